@@ -1,0 +1,55 @@
+package dtype
+
+// Casting is one of NumPy's rules for which conversions may happen unasked.
+type Casting uint8
+
+// The casting rules, from the strictest.
+const (
+	No       Casting = iota + 1 // only to the same type
+	Safe                        // where NumPy holds that no value is lost
+	SameKind                    // safe, or within a kind, as from float64 to float32
+	Unsafe                      // any conversion
+)
+
+// CanCast reports whether the rule allows converting from one type to another,
+// as numpy.can_cast does.
+func CanCast(from, to Type, rule Casting) bool {
+	if from.Size() == 0 || to.Size() == 0 {
+		return false
+	}
+	switch rule {
+	case No:
+		return from == to
+	case Safe:
+		return isSafe(from, to)
+	case SameKind:
+		return from.Kind() <= to.Kind()
+	default:
+		return rule == Unsafe
+	}
+}
+
+func isSafe(from, to Type) bool {
+	switch {
+	case from == to || from == Bool:
+		return true
+	case from.Kind() > to.Kind():
+		return false
+	case from.Kind() >= Float:
+		// float16 and bfloat16 have one size, and neither holds the other.
+		return partSize(to) > partSize(from) || partSize(to) == partSize(from) && to.Kind() > from.Kind()
+	case to.Kind() >= Float:
+		// NumPy calls int64 to float64 safe, though it rounds.
+		return partSize(to) > from.Size() || partSize(to) == 8
+	default:
+		return to.Size() > from.Size()
+	}
+}
+
+// partSize returns the bytes in the real part of an element.
+func partSize(t Type) int {
+	if t.Kind() == Complex {
+		return t.Size() / 2
+	}
+	return t.Size()
+}
