@@ -1,0 +1,92 @@
+package nvrtc
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"structs"
+
+	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
+)
+
+// oldestMajor is the first CUDA release that this package supports.
+const oldestMajor = 12
+
+// Local symbols let several versions live in one process.
+const dlopenMode = purego.RTLD_LAZY | purego.RTLD_LOCAL
+
+// load opens a file, or a name on the loader's path, and checks that it will
+// serve. A refused library is not unloaded: its initializers have run, and may
+// have left pointers to its code behind.
+func load(name string, maxMajor int) (*Library, error) {
+	handle, err := purego.Dlopen(name, dlopenMode)
+	if err != nil {
+		return nil, err
+	}
+	l := &Library{path: fileOf(handle, name)}
+	if err := l.prepare(handle, maxMajor); err != nil {
+		return nil, fmt.Errorf("%s: %w", l.path, err)
+	}
+	return l, nil
+}
+
+func (l *Library) prepare(handle uintptr, maxMajor int) (err error) {
+	if l.api, err = bind(handle); err != nil {
+		return err
+	}
+	if l.version, l.archs, err = l.api.describe(); err != nil {
+		return err
+	}
+	switch {
+	case l.version.Major < oldestMajor:
+		return fmt.Errorf("it is NVRTC %s, and %d.0 or later is needed", l.version, oldestMajor)
+	case maxMajor > 0 && l.version.Major > maxMajor:
+		return fmt.Errorf("it is NVRTC %s, which is too new for a CUDA %d driver", l.version, maxMajor)
+	}
+	return l.loadBuiltins()
+}
+
+// loadBuiltins loads NVRTC's companion library by its path. NVRTC asks for it by
+// name alone at the first compile, and the loader then finds it already there.
+func (l *Library) loadBuiltins() error {
+	name := "libnvrtc-builtins.so." + l.version.String()
+	for _, path := range []string{
+		filepath.Join(filepath.Dir(l.path), name),
+		filepath.Join(filepath.Dir(followLinks(l.path)), name),
+		name,
+	} {
+		if _, err := purego.Dlopen(path, dlopenMode); err == nil {
+			return nil
+		}
+	}
+	return errors.New("it needs " + name + " in the same folder")
+}
+
+// fileOf asks the loader which file it opened for name.
+func fileOf(handle uintptr, name string) string {
+	symbol, err := purego.Dlsym(handle, "nvrtcVersion")
+	if err != nil || filepath.IsAbs(name) {
+		return name
+	}
+	type dlInfo struct {
+		_       structs.HostLayout
+		file    *byte
+		_, _, _ uintptr
+	}
+	var dladdr func(addr uintptr, info *dlInfo) int32
+	purego.RegisterLibFunc(&dladdr, purego.RTLD_DEFAULT, "dladdr")
+	var info dlInfo
+	if dladdr(symbol, &info) == 0 {
+		return name
+	}
+	return unix.BytePtrToString(info.file)
+}
+
+// followLinks returns the file that path leads to, or path if there is none.
+func followLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
