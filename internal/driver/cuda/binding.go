@@ -1,0 +1,60 @@
+package cuda
+
+// handle is one of the driver's opaque pointers: a stream, a module or a function.
+type handle uintptr
+
+// attribute is a CUdevice_attribute.
+type attribute int32
+
+const (
+	maxThreadsPerBlock attribute = 1
+	maxGridDimX        attribute = 5
+	capabilityMajor    attribute = 75
+	capabilityMinor    attribute = 76
+)
+
+// maxParams is how many 8-byte parameters fit in a launch's 4,096 bytes.
+const maxParams = 512
+
+// binding is the part of the driver API that a device needs, one method to a call.
+// Each device has its own. A call that the driver fails returns a *driverError.
+type binding interface {
+	initialize() error
+	version() (version, error)
+	deviceCount() (int, error)
+
+	// selectDevice chooses the GPU that all the methods below work on.
+	selectDevice(ordinal int) error
+	name() (string, error)
+	totalMemory() (int, error)
+	attribute(a attribute) (int, error)
+	retainContext() error
+	releaseContext() error
+	// setContext makes the retained context current on the calling thread, which all
+	// the methods below require.
+	setContext() error
+
+	createStream() (handle, error) // one that does not wait for the legacy stream
+	destroyStream(stream handle) error
+	synchronize(stream handle) error
+
+	alloc(size int) (uint64, error)
+	free(addr uint64) error
+	upload(dst uint64, src []byte, stream handle) error
+	download(dst []byte, src uint64, stream handle) error
+	copy(dst, src uint64, size int, stream handle) error
+	zero(dst uint64, size int, stream handle) error
+
+	loadModule(image []byte) (handle, error)
+	unloadModule(module handle) error
+	function(module handle, name string) (handle, error)
+	launch(function handle, blocks, threads int, params []uint64, stream handle) error
+}
+
+// toolchain is a loaded NVRTC.
+type toolchain interface {
+	name() string   // such as "NVRTC 12.9"
+	origin() string // where it was loaded from
+	// compile returns errNoTarget if it cannot build for that target.
+	compile(source, target string) ([]byte, error)
+}

@@ -1,0 +1,194 @@
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"unsafe"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/nvrtc"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if diff := cmp.Diff(want, fmt.Sprint(err)); diff != "" {
+		t.Errorf("error (-want +got):\n%s", diff)
+	}
+}
+
+// compile skips the test for lack of NVRTC, unless the environment names one.
+func compile(t *testing.T, c driver.Compiler, source string) driver.Image {
+	t.Helper()
+	image, err := c.Compile(source)
+	if _, ok := errors.AsType[*nvrtc.NotFoundError](err); ok {
+		if setting := os.Getenv("GPUELEM_NVRTC"); setting == "" || setting == "off" {
+			t.Skipf("needs NVRTC: %v", err)
+		}
+	}
+	must(t, err)
+	return image
+}
+
+// echoSource is a kernel with as many parameters as there can be, one of them
+// narrow. It writes its grid and their values to the address in the first.
+func echoSource() string {
+	var params, stores strings.Builder
+	for i := 2; i < maxParams; i++ {
+		fmt.Fprintf(&params, ", word p%d", i)
+		fmt.Fprintf(&stores, "  out[%d] = p%[1]d;\n", i)
+	}
+	return fmt.Sprintf(`typedef unsigned long long word;
+extern "C" __global__ void echo(word *out, unsigned narrow%s) {
+  if (blockIdx.x || threadIdx.x) return;
+  out[0] = (word)gridDim.x << 32 | blockDim.x;
+  out[1] = narrow;
+%s}`, &params, &stores)
+}
+
+// rig is a device under test, with an image of echo that it can load.
+type rig struct {
+	driver.Device
+	image []byte
+}
+
+func (r rig) alloc(t *testing.T, size int) uint64 {
+	t.Helper()
+	addr, err := r.Alloc(size)
+	must(t, err)
+	t.Cleanup(func() { must(t, r.Free(addr)) })
+	return addr
+}
+
+func (r rig) loadEcho(t *testing.T) driver.Function {
+	t.Helper()
+	f, err := r.Load(r.image, "echo")
+	must(t, err)
+	return f
+}
+
+// checkEcho launches echo with values made from seed, and checks what arrives.
+func (r rig) checkEcho(echo driver.Function, out uint64, seed int) error {
+	params, want, got := make([]uint64, maxParams), make([]uint64, maxParams), make([]uint64, maxParams)
+	for i := range params {
+		params[i] = uint64(seed*maxParams+i) * 0x9e3779b97f4a7c15
+	}
+	copy(want, params)
+	blocks, threads := 1+seed, 32
+	params[0], want[0], want[1] = out, uint64(blocks<<32|threads), uint64(uint32(params[1]))
+	if err := r.Launch(echo, blocks, threads, params); err != nil {
+		return err
+	}
+	clear(params)
+	if err := r.Download(unsafe.Slice((*byte)(unsafe.Pointer(&got[0])), 8*len(got)), out); err != nil {
+		return err
+	}
+	if !slices.Equal(want, got) {
+		return fmt.Errorf("parameters (-want +got):\n%s", cmp.Diff(want, got))
+	}
+	return nil
+}
+
+func TestGPU(t *testing.T) {
+	dev, c, err := Open(0, "")
+	if errors.Is(err, driver.ErrNoGPU) {
+		t.Skipf("needs a GPU: %v", err)
+	}
+	must(t, err)
+	t.Cleanup(func() { must(t, dev.Close()) })
+	if info := dev.Info(); info.Name == "" || info.Memory <= 0 || info.Arch != c.Targets()[0] {
+		t.Errorf("got %+v and the targets %v", info, c.Targets())
+	}
+	testDevice(t, rig{dev, compile(t, c, echoSource()).Code})
+}
+
+// testDevice checks what must hold on the real driver and the fake one alike.
+func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself.
+	t.Run("memory", func(t *testing.T) {
+		a, b := r.alloc(t, 8), r.alloc(t, 8)
+		text := []byte("abcdefgh")
+		must(t, r.Upload(a, text))
+		clear(text)
+		must(t, r.Zero(b, 8))
+		must(t, r.Copy(b+1, a+2, 5))
+		must(t, r.Zero(b+3, 1))
+		must(t, errors.Join(r.Upload(0, nil), r.Download(nil, 0), r.Copy(0, 0, 0), r.Zero(0, 0)))
+		must(t, r.Download(text, b))
+		if diff := cmp.Diff("\x00cd\x00fg\x00\x00", string(text)); diff != "" {
+			t.Errorf("memory (-want +got):\n%s", diff)
+		}
+	})
+
+	t.Run("out of memory", func(t *testing.T) {
+		size := 4 * r.Info().Memory
+		_, err := r.Alloc(size)
+		if !errors.Is(err, driver.ErrOutOfMemory) {
+			t.Errorf("got error %v, want ErrOutOfMemory", err)
+		}
+		wantError(t, err, fmt.Sprintf("out of device memory: no room for %d bytes on a GPU with %d in all", size, r.Info().Memory))
+		r.alloc(t, 16)
+	})
+
+	t.Run("bad image", func(t *testing.T) {
+		for _, image := range [][]byte{nil, []byte("not code")} {
+			if _, err := r.Load(image, "echo"); codeOf(err) == 0 {
+				t.Errorf("loading %q: got error %v, want the driver's", image, err)
+			}
+		}
+		if _, err := r.Load(r.image, "absent"); !strings.HasPrefix(fmt.Sprint(err), `loading kernel "absent": `) {
+			t.Errorf("got error %v, want one that names the kernel", err)
+		}
+		must(t, r.Sync())
+	})
+
+	t.Run("32 goroutines", func(t *testing.T) {
+		echo := r.loadEcho(t)
+		var wg sync.WaitGroup
+		for g := range 32 {
+			out := r.alloc(t, 8*maxParams)
+			wg.Go(func() {
+				if g%2 == 0 {
+					runtime.LockOSThread() // for a thread that has never had a context
+				}
+				for i := range 20 {
+					if err := r.checkEcho(echo, out, g*20+i); err != nil {
+						t.Error(err)
+						return
+					}
+				}
+			})
+		}
+		wg.Wait()
+	})
+
+	t.Run("launch allocates nothing", func(t *testing.T) {
+		echo, params := r.loadEcho(t), make([]uint64, maxParams)
+		params[0] = r.alloc(t, 8*maxParams)
+		if n := testing.AllocsPerRun(1000, func() { must(t, r.Launch(echo, 1, 32, params)) }); n != 0 {
+			t.Errorf("%v allocations in a launch", n)
+		}
+	})
+
+	t.Run("launch limits", func(t *testing.T) {
+		echo, params := r.loadEcho(t), make([]uint64, maxParams)
+		must(t, r.Launch(echo, 0, 32, params))
+		wantError(t, r.Launch(echo, 1<<32+1, 32, params), "launching a kernel: 4294967297 blocks, where this GPU takes up to 2147483647")
+		wantError(t, r.Launch(echo, 1, 1025, params), "launching a kernel: 1025 threads to a block, where this GPU takes 1 to 1024")
+		wantError(t, r.Launch(echo, 1, 32, append(params, 0)), "launching a kernel: 513 parameters, where a launch takes up to 512")
+		must(t, r.Sync())
+	})
+}

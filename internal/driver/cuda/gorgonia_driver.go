@@ -1,0 +1,143 @@
+//go:build gorgonia
+
+package cuda
+
+import (
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"gorgonia.org/cu"
+)
+
+const backend = "gorgonia"
+
+// gorgoniaDriver calls the driver library that gorgonia.org/cu is linked to.
+type gorgoniaDriver struct {
+	device  cu.Device
+	context cu.CUContext
+}
+
+// newBinding has no use for a library's name, as the linker has chosen one.
+func newBinding(string) (binding, error) { return new(gorgoniaDriver), nil }
+
+// check recovers the code from one of cu's errors, which are of an unexported
+// integer type.
+func check(err error) error {
+	if err == nil {
+		return nil
+	}
+	if v := reflect.ValueOf(err); v.CanInt() {
+		return &driverError{code: code(v.Int()), name: err.Error()}
+	}
+	return err
+}
+
+// wrapper is one of cu's structs around a single pointer of the driver's.
+type wrapper interface {
+	cu.Stream | cu.Module | cu.Function
+}
+
+func wrap[W wrapper](h handle) W { return *(*W)(unsafe.Pointer(&h)) }
+
+func unwrap[W wrapper](w W, err error) (handle, error) {
+	return *(*handle)(unsafe.Pointer(&w)), check(err)
+}
+
+// initialize has nothing to do: importing cu starts the driver, or ends the process.
+func (*gorgoniaDriver) initialize() error { return nil }
+
+func (*gorgoniaDriver) version() (version, error) { return version(cu.Version()), nil }
+
+func (*gorgoniaDriver) deviceCount() (int, error) {
+	count, err := cu.NumDevices()
+	return count, check(err)
+}
+
+func (g *gorgoniaDriver) selectDevice(ordinal int) (err error) {
+	g.device, err = cu.GetDevice(ordinal)
+	return check(err)
+}
+
+func (g *gorgoniaDriver) name() (string, error) {
+	name, err := g.device.Name()
+	return name, check(err)
+}
+
+func (g *gorgoniaDriver) totalMemory() (int, error) {
+	size, err := g.device.TotalMem()
+	return int(size), check(err)
+}
+
+func (g *gorgoniaDriver) attribute(a attribute) (int, error) {
+	value, err := g.device.Attribute(cu.DeviceAttribute(a))
+	return value, check(err)
+}
+
+func (g *gorgoniaDriver) retainContext() (err error) {
+	g.context, err = g.device.RetainPrimaryCtx()
+	return check(err)
+}
+
+func (g *gorgoniaDriver) releaseContext() error { return check(g.device.ReleasePrimaryCtx()) }
+
+func (g *gorgoniaDriver) setContext() error { return check(cu.SetCurrentContext(g.context)) }
+
+func (*gorgoniaDriver) createStream() (handle, error) { return unwrap(cu.MakeStream(cu.NonBlocking)) }
+
+func (*gorgoniaDriver) destroyStream(stream handle) error {
+	s := wrap[cu.Stream](stream)
+	return check(s.Destroy())
+}
+
+func (*gorgoniaDriver) synchronize(stream handle) error {
+	return check(wrap[cu.Stream](stream).Synchronize())
+}
+
+func (*gorgoniaDriver) alloc(size int) (uint64, error) {
+	addr, err := cu.MemAlloc(int64(size))
+	return uint64(addr), check(err)
+}
+
+func (*gorgoniaDriver) free(addr uint64) error { return check(cu.MemFree(cu.DevicePtr(addr))) }
+
+func (*gorgoniaDriver) upload(dst uint64, src []byte, stream handle) error {
+	return check(cu.MemcpyHtoDAsync(cu.DevicePtr(dst), unsafe.Pointer(&src[0]), int64(len(src)), wrap[cu.Stream](stream)))
+}
+
+func (*gorgoniaDriver) download(dst []byte, src uint64, stream handle) error {
+	return check(cu.MemcpyDtoHAsync(unsafe.Pointer(&dst[0]), cu.DevicePtr(src), int64(len(dst)), wrap[cu.Stream](stream)))
+}
+
+func (*gorgoniaDriver) copy(dst, src uint64, size int, stream handle) error {
+	return check(cu.MemcpyDtoDAsync(cu.DevicePtr(dst), cu.DevicePtr(src), int64(size), wrap[cu.Stream](stream)))
+}
+
+func (*gorgoniaDriver) zero(dst uint64, size int, stream handle) error {
+	return check(cu.MemsetD8Async(cu.DevicePtr(dst), 0, int64(size), wrap[cu.Stream](stream)))
+}
+
+func (*gorgoniaDriver) loadModule(image []byte) (handle, error) {
+	return unwrap(cu.LoadData(string(image)))
+}
+
+func (*gorgoniaDriver) unloadModule(module handle) error {
+	return check(wrap[cu.Module](module).Unload())
+}
+
+func (*gorgoniaDriver) function(module handle, name string) (handle, error) {
+	return unwrap(wrap[cu.Module](module).Function(name))
+}
+
+// pointerLists saves each launch from allocating or clearing a list of its own.
+var pointerLists = sync.Pool{New: func() any { return new([maxParams]unsafe.Pointer) }}
+
+func (*gorgoniaDriver) launch(function handle, blocks, threads int, params []uint64, stream handle) error {
+	pointers := pointerLists.Get().(*[maxParams]unsafe.Pointer)
+	for i := range params {
+		pointers[i] = unsafe.Pointer(&params[i])
+	}
+	err := wrap[cu.Function](function).Launch(blocks, 1, 1, threads, 1, 1, 0, wrap[cu.Stream](stream), pointers[:len(params)])
+	pointerLists.Put(pointers)
+	return check(err)
+}
