@@ -1,0 +1,105 @@
+// Package codegen is gpuelem's compiler: from a kernel's text and its operands'
+// types and layouts, to CUDA C and the parameters of a launch. It touches no GPU
+// and no file. Most programs use package elemwise, which runs what this plans.
+//
+// Each stage returns the next: [Parse] gives a [Kernel], [Kernel.Check] gives a
+// [Program] for some operand types, [Program.Plan] picks a [Variant] for some
+// layouts, and [Program.Source] renders that.
+package codegen
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/codegen/internal/render"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// MaxArgs is the most arguments that a kernel may have.
+const MaxArgs = syntax.MaxArgs
+
+// Entry is the name of the __global__ function in every source.
+const Entry = render.Entry
+
+// Kernel is a parsed kernel, with no mistake that shows without its operands.
+// It is immutable.
+type Kernel struct{ checked *check.Kernel }
+
+// Arg is an argument of a kernel. One that is both In and Out is updated in place.
+type Arg struct {
+	Name    string
+	Type    dtype.Type // zero unless the signature fixes it
+	In, Out bool
+}
+
+// Parse reads a kernel. With an empty signature, the arguments are found from the
+// body. A mistake in either is an [*Error].
+func Parse(signature, body string) (*Kernel, error) {
+	checked, err := check.New(signature, body)
+	if err != nil {
+		return nil, public(err)
+	}
+	return &Kernel{checked}, nil
+}
+
+// Args returns the arguments in the signature's order.
+func (k *Kernel) Args() []Arg {
+	args := make([]Arg, len(k.checked.Args))
+	for i, arg := range k.checked.Args {
+		args[i] = Arg{arg.Name, arg.Fixed, arg.In, arg.Out}
+	}
+	return args
+}
+
+// Outputs returns the indices in Args of the outputs, in the order of the results.
+func (k *Kernel) Outputs() []int { return slices.Clone(k.checked.Outputs) }
+
+// Operand is what a call gives an argument: an array in device memory, or a scalar.
+type Operand struct {
+	DType dtype.Type // zero for an output whose type is left to the kernel
+
+	Base    uint64 // the address that Offset counts from
+	Offset  int    // in elements
+	Shape   []int
+	Strides []int // in elements
+
+	Scalar bool
+	Weak   bool      // the scalar is held in 64 bits, and takes the type of what it meets
+	Bits   [2]uint64 // the scalar's bytes, little-endian; an integer is extended to 64 bits
+}
+
+// Program is a kernel checked against the types of its operands. It is immutable.
+type Program struct {
+	checked *check.Program
+	planned plan.Kernel
+}
+
+// Check specialises k for one operand for each argument. Only their DType and
+// Weak matter here.
+func (k *Kernel) Check(operands []Operand) (*Program, error) {
+	types := make([]check.Operand, len(operands))
+	for i, operand := range operands {
+		types[i] = check.Operand{DType: operand.DType, Weak: operand.Weak}
+	}
+	checked, err := k.checked.Check(types)
+	if err != nil {
+		return nil, public(err)
+	}
+	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: len(checked.Faults) > 0}}
+	for _, arg := range checked.Args {
+		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In, Out: arg.Out})
+	}
+	return p, nil
+}
+
+// Type returns the type of the operand for Args()[arg], which for an output may
+// have been left to the kernel.
+func (p *Program) Type(arg int) dtype.Type { return p.checked.Args[arg].Var.DType }
+
+// Source returns the CUDA C of a variant that p planned, or of the zero Variant.
+// It includes no header.
+func (p *Program) Source(v Variant) (string, error) {
+	return render.Source(&p.checked.Program, &p.planned, v.planned)
+}

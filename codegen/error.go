@@ -1,0 +1,48 @@
+package codegen
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
+
+var (
+	// ErrType marks a type that an argument or an operation does not take, and a
+	// weak integer that does not fit in the type it meets.
+	ErrType = check.ErrType
+	// ErrFault marks what went wrong on the device because of the data, such as a failed assert.
+	ErrFault = errors.New("the kernel faulted")
+)
+
+// Error points at a place in a kernel's text. It prints with the line and a caret.
+type Error struct {
+	Part    string // "body" or "signature"
+	Line    int    // from 1
+	Column  int    // from 1, in characters
+	Message string
+	Hint    string // what to do about it; may be empty
+
+	excerpt string
+	cause   error
+}
+
+func (e *Error) Error() string {
+	text := fmt.Sprintf("%s:%d:%d: %s\n%s", e.Part, e.Line, e.Column, e.Message, e.excerpt)
+	if e.Hint != "" {
+		text += "\nhint: " + e.Hint
+	}
+	return text
+}
+
+// Unwrap returns [ErrType], [ErrFault] or [errors.ErrUnsupported] where one applies.
+func (e *Error) Unwrap() error { return e.cause }
+
+// public gives the compiler's errors the type that users can name.
+func public(err error) error {
+	if e, ok := errors.AsType[*syntax.Error](err); ok {
+		return &Error{e.Part, e.Line, e.Column, e.Message, e.Hint, e.Excerpt, e.Cause}
+	}
+	return err
+}

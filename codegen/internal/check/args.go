@@ -1,0 +1,124 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// inferArgs finds the arguments of a kernel that has no signature.
+func (k *Kernel) inferArgs() (err error) {
+	defer k.body.Catch(&err)
+	for _, use := range k.uses.order {
+		if _, isConstant := constants[use.first.Text]; use.readFirst && !isConstant {
+			k.addArg(use.first, Arg{In: true, Out: use.written})
+		}
+	}
+	for _, use := range k.uses.results() {
+		k.addArg(use.first, Arg{Out: true})
+	}
+	if k.Outputs == nil {
+		panic(syntax.Problemf(syntax.Span{}, "the kernel has no output").
+			Hintf("assign to a name that is not read afterwards, as in out = a*b, or name the output in a signature"))
+	}
+	return nil
+}
+
+// declareArgs takes the arguments from a signature.
+func (k *Kernel) declareArgs(sig syntax.Signature) (err error) {
+	defer sig.Catch(&err)
+	for _, decl := range sig.Left {
+		arg := declared(decl)
+		arg.In = true
+		if use := k.uses.named(decl.Name.Text); !sig.Arrow && use.written {
+			arg.In, arg.Out = use.readFirst, true
+		}
+		k.addArg(decl.Name, arg)
+	}
+	for _, decl := range sig.Right {
+		k.declareOutput(decl)
+	}
+	if k.Outputs == nil {
+		panic(syntax.Problemf(sig.Left[len(sig.Left)-1].Name.Span, "the body assigns none of the arguments").
+			Hintf(`name the output too, as in "a, b -> out"`))
+	}
+	return nil
+}
+
+func (k *Kernel) declareOutput(decl syntax.Decl) {
+	arg, i := declared(decl), k.argIndex(decl.Name.Text)
+	if i < 0 || k.Args[i].Out {
+		arg.Out = true
+		k.addArg(decl.Name, arg)
+		return
+	}
+	both := &k.Args[i]
+	if both.Fixed == 0 && both.TypeVar == "" {
+		both.Fixed, both.TypeVar = arg.Fixed, arg.TypeVar
+	}
+	if decl.Type != nil && (arg.Fixed != both.Fixed || arg.TypeVar != both.TypeVar) {
+		panic(syntax.Problemf(decl.Type.Span, "%q has another type as an input", both.Name).
+			Hintf("an argument on both sides is updated in place, so it has one type"))
+	}
+	both.Out = true
+	k.Outputs = append(k.Outputs, i)
+}
+
+func (k *Kernel) addArg(name *syntax.Name, arg Arg) {
+	if k.argIndex(name.Text) >= 0 {
+		problem := syntax.Problemf(name.Span, "argument %q is declared twice", name.Text)
+		if _, err := dtype.Parse(name.Text); err == nil {
+			problem = problem.Hintf("each argument needs a name after its type")
+		}
+		panic(problem)
+	}
+	if len(k.Args) == syntax.MaxArgs {
+		panic(syntax.Problemf(name.Span, "argument %q is past the limit of %d arguments", name.Text, syntax.MaxArgs))
+	}
+	if arg.Out {
+		k.Outputs = append(k.Outputs, len(k.Args))
+	}
+	arg.Name = name.Text
+	k.Args = append(k.Args, arg)
+}
+
+var cudaTypes = map[string]dtype.Type{"half": dtype.Float16, "float": dtype.Float32, "double": dtype.Float64, "int": dtype.Int32}
+
+// declared returns an Arg that has just the declaration's type.
+func declared(decl syntax.Decl) Arg {
+	if decl.Type == nil {
+		return Arg{}
+	}
+	name := decl.Type.Text
+	if len(name) == 1 && 'A' <= name[0] && name[0] <= 'Z' {
+		return Arg{TypeVar: name}
+	}
+	if t, ok := cudaTypes[strings.ToLower(name)]; ok {
+		return Arg{Fixed: t}
+	}
+	t, err := dtype.Parse(name)
+	if err != nil {
+		panic(typeNameProblem(decl.Type, err))
+	}
+	return Arg{Fixed: t}
+}
+
+// typeNameProblem turns the advice in an error of dtype.Parse into a hint.
+func typeNameProblem(name *syntax.Name, err error) syntax.Problem {
+	message, advice, _ := strings.Cut(err.Error(), ": ")
+	return syntax.Problemf(name.Span, "%s", message).Hintf("%s", advice)
+}
+
+func (k *Kernel) hasTypeVar(name string) bool {
+	return slices.ContainsFunc(k.Args, func(arg Arg) bool { return arg.TypeVar == name })
+}
+
+func (k *Kernel) argNames() []string {
+	names := make([]string, len(k.Args))
+	for i, arg := range k.Args {
+		names[i] = arg.Name
+	}
+	return names
+}

@@ -1,0 +1,102 @@
+package check
+
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// checker is one pass over a body. It reports a mistake by panicking with a
+// syntax.Problem; see syntax.Source.Catch.
+type checker struct {
+	*Kernel
+	typeVars   map[string]valueType
+	storeTypes map[string]dtype.Type // of the outputs whose type is given
+	program    *Program
+	variables  map[ir.Var]*ir.Var
+	turnTypes  map[*syntax.For]map[string]valueType // see loop.go
+
+	// The place in the body.
+	env         env
+	block       *ir.Block
+	loop        *loopState
+	conditional int // how many conditions decide whether it is reached
+	unreachable bool
+}
+
+func newChecker(k *Kernel, typeVars map[string]valueType) *checker {
+	c := &checker{
+		Kernel:     k,
+		typeVars:   typeVars,
+		storeTypes: map[string]dtype.Type{},
+		program:    &Program{Source: k.body.Source},
+		variables:  map[ir.Var]*ir.Var{},
+		turnTypes:  map[*syntax.For]map[string]valueType{},
+		env:        env{bindings: map[string]binding{}},
+		block:      &ir.Block{},
+	}
+	c.program.Body = c.block
+	return c
+}
+
+// variable returns the variable that holds a name while it has type t.
+func (c *checker) variable(name string, t dtype.Type) *ir.Var {
+	key := ir.Var{Typed: typed(t), Name: name}
+	if c.variables[key] == nil {
+		c.variables[key] = &key
+	}
+	return c.variables[key]
+}
+
+// save assigns v to a name's variable at the end of a block, and returns that variable.
+func (c *checker) save(name string, v value, in *ir.Block) value {
+	target := c.variable(name, v.DType)
+	if x := c.convert(v, v.valueType).expr; x != target {
+		in.Add(&ir.Assign{Var: target, X: x})
+	}
+	return value{valueType: v.valueType, at: v.at, expr: target}
+}
+
+// temporary returns v as a value that can be used again, and the step that computes it.
+func temporary(v value) (value, []*ir.Assign) {
+	if v.isConst() {
+		return v, nil
+	}
+	step := &ir.Assign{Var: &ir.Var{Typed: typed(v.DType), Name: "t"}, X: v.expr}
+	v.expr = step.Var
+	return v, []*ir.Assign{step}
+}
+
+// hold computes v now, so that later assignments do not change it.
+func (c *checker) hold(v value) value {
+	v, steps := temporary(v)
+	for _, step := range steps {
+		c.block.Add(step)
+	}
+	return v
+}
+
+// after returns v, to be evaluated after steps.
+func after(steps []*ir.Assign, v value) value {
+	if len(steps) > 0 && !v.isConst() {
+		v.expr = &ir.Let{Typed: typed(v.DType), Steps: steps, X: v.expr}
+	}
+	return v
+}
+
+// fault numbers something that can go wrong on the device.
+func (c *checker) fault(problem syntax.Problem) int {
+	c.program.Faults = append(c.program.Faults, problem)
+	return len(c.program.Faults)
+}
+
+// within checks code that runs only on a condition, and returns its statements.
+func (c *checker) within(check func()) *ir.Block {
+	outer, inner := c.block, &ir.Block{}
+	c.block = inner
+	c.conditional++
+	check()
+	c.conditional--
+	c.block = outer
+	return inner
+}

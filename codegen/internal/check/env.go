@@ -1,0 +1,110 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+)
+
+// binding is what a name holds at one place in the body.
+type binding struct {
+	value
+	partial bool // some path to here has not assigned it
+}
+
+// env holds the bindings. It keeps a journal, so that a branch costs only as much
+// as it changes, however many names there are.
+type env struct {
+	bindings map[string]binding
+	journal  []undo
+}
+
+type undo struct {
+	name    string
+	old     binding
+	existed bool
+}
+
+func (e *env) get(name string) (binding, bool) {
+	b, ok := e.bindings[name]
+	return b, ok
+}
+
+func (e *env) set(name string, b binding) {
+	old, existed := e.bindings[name]
+	e.journal = append(e.journal, undo{name, old, existed})
+	e.bindings[name] = b
+}
+
+func (e *env) mark() int { return len(e.journal) }
+
+func (e *env) rollBack(mark int) {
+	for _, u := range slices.Backward(e.journal[mark:]) {
+		if u.existed {
+			e.bindings[u.name] = u.old
+		} else {
+			delete(e.bindings, u.name)
+		}
+	}
+	e.journal = e.journal[:mark]
+}
+
+// path is one way to reach a place where several meet.
+type path struct {
+	changes map[string]binding // since the paths parted
+	end     *ir.Block          // where its values can be converted to the common types
+}
+
+// endPath ends the current path, which parted from the others at mark.
+func (c *checker) endPath(mark int, paths []path) []path {
+	if c.unreachable {
+		return paths
+	}
+	p := path{map[string]binding{}, &ir.Block{}}
+	for _, u := range c.env.journal[mark:] {
+		p.changes[u.name] = c.env.bindings[u.name]
+	}
+	c.block.Add(p.end)
+	return append(paths, p)
+}
+
+// merge continues from where paths meet. The env is as it was when they parted.
+func (c *checker) merge(paths []path) {
+	c.unreachable = len(paths) == 0
+	changed := map[string]bool{}
+	for _, p := range paths {
+		for name := range p.changes {
+			changed[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		c.env.set(name, c.mergeName(name, paths))
+	}
+}
+
+func (c *checker) mergeName(name string, paths []path) binding {
+	values := make([]value, len(paths))
+	for i, p := range paths {
+		b, ok := p.changes[name]
+		if !ok {
+			b, ok = c.env.get(name)
+		}
+		if !ok || b.partial {
+			return binding{partial: true}
+		}
+		values[i] = b.value
+	}
+	if len(paths) == 1 {
+		return binding{value: values[0]}
+	}
+	common := join(typesOf(values)...)
+	var merged value
+	for i, v := range values {
+		// An error about the result should point at a value that gave it its type.
+		if saved := c.save(name, c.convert(v, common), paths[i].end); i == 0 || v.valueType == common {
+			merged = saved
+		}
+	}
+	return binding{value: merged}
+}

@@ -1,0 +1,92 @@
+package check
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// unboundName explains a name that has no value, on some path or on all.
+func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Problem {
+	text := name.Text
+	switch {
+	case onSomePaths:
+		return syntax.Problemf(name.Span, "%q is not assigned on every path to here", text).Hintf("give it a value before the if or the loop")
+	case c.argIndex(text) >= 0:
+		return syntax.Problemf(name.Span, "output %q is read before it is assigned", text).
+			Hintf("to update it in place, name it on both sides of the arrow")
+	case text == discard:
+		return syntax.Problemf(name.Span, "_ cannot be read").Hintf("it only discards a value")
+	case c.uses.named(text).written:
+		return syntax.Problemf(name.Span, "%q is read before it is assigned", text).Hintf("give it a value first, or make it an argument")
+	}
+
+	problem := syntax.Problemf(name.Span, "undefined name %q (arguments are %s)", text, strings.Join(c.argNames(), ", "))
+	known := slices.Concat(slices.Sorted(maps.Keys(c.env.bindings)), slices.Sorted(maps.Keys(constants)))
+	switch near := nearest(text, known); {
+	case funcs.Named(text) != nil:
+		return problem.Hintf("%s is a function: call it, as in %[1]s(x)", text)
+	case strings.HasSuffix(strings.TrimRight(c.body.Text[:name.Start], " "), "//"):
+		return problem.Hintf("// is floor division; a comment starts with #")
+	case foreignNames[text] != "":
+		return problem.Hintf("write %s", foreignNames[text])
+	case near != "":
+		return problem.Hintf("did you mean %s?", near)
+	}
+	return problem.Hintf("add it to the signature, or assign it first")
+}
+
+var foreignNames = map[string]string{"M_PI": "pi", "INFINITY": "inf", "e": "exp(1)", "M_E": "exp(1)"}
+
+func (c *checker) unknownFunction(name *syntax.Name) syntax.Problem {
+	text := name.Text
+	if _, err := dtype.Parse(text); strings.Contains(err.Error(), ": write ") {
+		return typeNameProblem(name, err)
+	}
+	var known []string
+	for _, f := range funcs.All() {
+		known = append(append(known, f.Name), f.Aliases...)
+	}
+	for _, t := range dtype.All() {
+		known = append(known, t.String())
+	}
+
+	problem := syntax.Problemf(name.Span, "unknown function %q", text)
+	_, isVariable := c.env.get(text)
+	switch near := nearest(text, known); {
+	case isVariable:
+		return problem.Hintf("%s is a value: write %[1]s * (...) to multiply", text)
+	case foreignFunctions[text] != "":
+		return problem.Hintf("%s", foreignFunctions[text])
+	case funcs.Named(strings.TrimSuffix(text, "f")) != nil:
+		return problem.Hintf("write %s, which works on every float type", strings.TrimSuffix(text, "f"))
+	case slices.Contains([]string{"sum", "prod", "mean", "dot", "len", "any", "all", "cumsum", "argmax", "argmin"}, text):
+		return problem.Hintf("the body sees one element of each argument, not the array")
+	case near != "":
+		return problem.Hintf("did you mean %s?", near)
+	}
+	return problem.Hintf(`"gpuelem info" lists the functions`)
+}
+
+var foreignFunctions = map[string]string{"round": "write rint", "ln": "write log", "rsqrt": "write 1 / sqrt(x)"}
+
+// nearest returns the known name that text is most likely a slip for, or "".
+func nearest(text string, known []string) string {
+	const longest = 64 // the distance takes quadratic time
+	best, limit := "", 1+len(text)/4
+	for _, name := range known {
+		if len(text) > longest || len(name) > longest {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(strings.ToLower(text), strings.ToLower(name)); d <= limit && d < len(text) {
+			best, limit = name, d-1
+		}
+	}
+	return best
+}

@@ -1,0 +1,110 @@
+// Package check finds every mistake in a parsed kernel, and lowers a correct one
+// to typed IR.
+//
+// The same pass runs twice. When a kernel is made, the types that its operands
+// will give are unknown, and what depends on them is let through. It runs again
+// for each combination of operand types.
+package check
+
+import (
+	"errors"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// ErrType is the cause of errors that other types of operand would not give.
+var ErrType = errors.New("wrong type")
+
+// Kernel is a kernel whose names are resolved, and that is right as far as is
+// known without its operands. It is immutable.
+type Kernel struct {
+	Args    []Arg
+	Outputs []int // indices into Args, in the order of the results
+
+	body syntax.Body
+	uses uses
+}
+
+// Arg is an argument of a kernel.
+type Arg struct {
+	Name    string
+	Fixed   dtype.Type // the declared type, if any
+	TypeVar string     // the declared type variable, if any
+	In, Out bool
+}
+
+// Operand is the type that a call gives an argument. It is zero for an output
+// that is yet to be allocated.
+type Operand struct {
+	DType dtype.Type
+	Weak  bool
+}
+
+// Program is a kernel checked against the types of its operands.
+type Program struct {
+	ir.Program
+	Faults []syntax.Problem // what fault i+1 means
+	Limits []Limit
+	Source syntax.Source
+}
+
+// Limit says that the body converts a weak integer operand to a type, which must
+// hold its value.
+type Limit struct {
+	Arg  int
+	Type dtype.Type
+	At   syntax.Span
+}
+
+// New parses and checks a kernel.
+func New(signature, body string) (*Kernel, error) {
+	sig, err := syntax.ParseSignature(signature)
+	if err != nil {
+		return nil, err
+	}
+	k := &Kernel{}
+	if k.body, err = syntax.ParseBody(body); err != nil {
+		return nil, err
+	}
+	k.uses = findUses(k.body.Stmts)
+	if sig.Left == nil && !sig.Arrow {
+		err = k.inferArgs()
+	} else {
+		err = k.declareArgs(sig)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if _, err := k.lower(make([]Operand, len(k.Args)), nil); err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+// Check lowers the kernel for one operand type for each argument.
+func (k *Kernel) Check(operands []Operand) (*Program, error) {
+	if err := k.checkOperands(operands); err != nil {
+		return nil, err
+	}
+	return k.lower(operands, k.bindTypeVars(operands))
+}
+
+func (k *Kernel) lower(operands []Operand, typeVars map[string]valueType) (_ *Program, err error) {
+	defer k.body.Catch(&err)
+	c := newChecker(k, typeVars)
+	c.loadInputs(operands)
+	c.stmts(k.body.Stmts)
+	c.storeOutputs(operands)
+	return c.program, nil
+}
+
+func (k *Kernel) argIndex(name string) int {
+	for i, arg := range k.Args {
+		if arg.Name == name {
+			return i
+		}
+	}
+	return -1
+}

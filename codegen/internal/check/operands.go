@@ -1,0 +1,131 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// checkOperands holds operands against the types that the signature fixes.
+func (k *Kernel) checkOperands(operands []Operand) error {
+	if len(operands) != len(k.Args) {
+		return fmt.Errorf("%d operands were given for %d arguments", len(operands), len(k.Args))
+	}
+	for i, arg := range k.Args {
+		given := valueType(operands[i])
+		switch {
+		case given.DType == 0 && !arg.In:
+		case given.DType.Size() == 0:
+			return fmt.Errorf("%w: argument %q was given no type", ErrType, arg.Name)
+		case arg.Fixed == 0:
+		case arg.In && !given.castsTo(arg.Fixed, dtype.Safe):
+			return fmt.Errorf("%w: argument %q is declared %s, which cannot hold every %s: convert the operand, or declare a wider type",
+				ErrType, arg.Name, arg.Fixed, given)
+		case arg.Out && !dtype.CanCast(arg.Fixed, given.DType, dtype.SameKind):
+			return fmt.Errorf("%w: output %q is declared %s, which cannot be stored in an array of %s", ErrType, arg.Name, arg.Fixed, given)
+		}
+	}
+	return nil
+}
+
+// bindTypeVars gives each type variable the promotion of its inputs. As in NumPy,
+// an output does not widen the computation: it counts only where no input has a size.
+func (k *Kernel) bindTypeVars(operands []Operand) map[string]valueType {
+	sharing := map[string][]valueType{}
+	for _, inputs := range []bool{true, false} {
+		for i, arg := range k.Args {
+			if arg.TypeVar != "" && arg.In == inputs && operands[i].DType != 0 && (inputs || allWeak(sharing[arg.TypeVar])) {
+				sharing[arg.TypeVar] = append(sharing[arg.TypeVar], valueType(operands[i]))
+			}
+		}
+	}
+	bound := map[string]valueType{}
+	for name, types := range sharing {
+		bound[name] = join(types...)
+	}
+	return bound
+}
+
+// declaredType returns the type that the signature gives an argument, if any.
+func (c *checker) declaredType(arg Arg) valueType {
+	if arg.TypeVar != "" {
+		return c.typeVars[arg.TypeVar]
+	}
+	return valueType{DType: arg.Fixed}
+}
+
+// loadInputs binds each input's name to its element.
+func (c *checker) loadInputs(operands []Operand) {
+	c.program.Args = make([]ir.Arg, len(c.Args))
+	for i, arg := range c.Args {
+		c.program.Args[i] = ir.Arg{In: arg.In, Out: arg.Out}
+		if !arg.In {
+			continue
+		}
+		given := valueType(operands[i])
+		c.program.Args[i].Var = c.variable(arg.Name, given.DType)
+		v := value{valueType: given, expr: c.program.Args[i].Var}
+		if first := c.uses.named(arg.Name).first; first != nil {
+			v.at = first.Span
+		}
+		if given.Weak {
+			v.weakArg = i + 1
+		}
+		if want := c.declaredType(arg); want.known() {
+			v = c.convert(v, want)
+			v.wasWeak = given.Weak
+		}
+		if arg.Out {
+			c.storeTypes[arg.Name] = v.DType
+			v = c.save(arg.Name, v, c.block)
+		}
+		c.env.set(arg.Name, binding{value: v})
+	}
+	for _, arg := range c.Args {
+		if t := c.declaredType(arg); !arg.In && t.known() {
+			c.storeTypes[arg.Name] = t.DType
+		}
+	}
+}
+
+// storeOutputs ends the body by giving each output's value its operand's type.
+func (c *checker) storeOutputs(operands []Operand) {
+	// A type variable that only new outputs have is the promotion of their values.
+	sharing := map[string][]valueType{}
+	for _, i := range c.Outputs {
+		arg := c.Args[i]
+		sharing[arg.TypeVar] = append(sharing[arg.TypeVar], c.result(arg.Name).valueType)
+	}
+	for _, i := range c.Outputs {
+		arg := c.Args[i]
+		v, to := c.result(arg.Name), operands[i].DType
+		switch {
+		case to != 0:
+		case arg.TypeVar != "":
+			to = join(sharing[arg.TypeVar]...).DType
+		default:
+			to = v.DType
+		}
+		c.program.Args[i].Var = c.variable(arg.Name, to)
+		c.save(arg.Name, c.store(arg.Name, v, to, false), c.block)
+	}
+}
+
+// result returns an output's value at the end of the body.
+func (c *checker) result(name string) value {
+	b, assigned := c.env.get(name)
+	switch {
+	case !c.uses.named(name).written:
+		var at syntax.Span
+		if n := len(c.body.Stmts); n > 0 {
+			at = c.body.Stmts[n-1].Pos()
+		}
+		panic(syntax.Problemf(at, "output %q is never assigned", name).Hintf("write %s = ...", name))
+	case !assigned || b.partial:
+		panic(syntax.Problemf(c.uses.named(name).first.Span, "output %q is not assigned on every path", name).
+			Hintf("give it a value first, or name it on both sides of the arrow to keep the old one"))
+	}
+	return b.value
+}

@@ -1,0 +1,105 @@
+package check
+
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
+
+func (c *checker) stmts(list []syntax.Stmt) {
+	for _, stmt := range list {
+		if c.unreachable {
+			panic(syntax.Problemf(stmt.Pos(), "this statement is never reached").Hintf("a break or continue comes before it on every path"))
+		}
+		switch s := stmt.(type) {
+		case *syntax.Assign:
+			c.assign(s)
+		case *syntax.If:
+			c.ifStmt(s)
+		case *syntax.For:
+			c.forStmt(s)
+		case *syntax.Branch:
+			c.branch(s)
+		case *syntax.Assert:
+			cond := c.truth(c.expr(s.Cond))
+			c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(syntax.Problemf(s.Span, "assertion failed"))})
+		}
+	}
+}
+
+func (c *checker) assign(s *syntax.Assign) {
+	values := c.results(s)
+	if len(values) != len(s.Targets) {
+		panic(syntax.Problemf(s.Span, "cannot assign %s to %s", count(len(values), "value"), count(len(s.Targets), "name")))
+	}
+	if len(values) > 1 {
+		for i, v := range values {
+			values[i] = c.hold(v)
+		}
+	}
+	for i, target := range s.Targets {
+		c.bind(target, values[i])
+	}
+}
+
+// results checks the right side of an assignment, which may be one call with several results.
+func (c *checker) results(s *syntax.Assign) []value {
+	call, _ := s.Values[0].(*syntax.Call)
+	if call == nil || len(s.Values) > 1 || len(s.Targets) == 1 {
+		return c.exprs(s.Values)
+	}
+	f := funcs.Named(call.Func.Text)
+	if f == nil || f.Parts == nil {
+		return c.exprs(s.Values)
+	}
+	checkInputs(call, f.Inputs)
+	args := c.exprs(call.Args)
+	for i, arg := range args {
+		args[i] = c.hold(arg)
+	}
+	results := make([]value, len(f.Parts))
+	for i, part := range f.Parts {
+		results[i] = c.apply(funcs.Named(part), args, call.Span, call.Func)
+	}
+	return results
+}
+
+// bind assigns a value to a name.
+func (c *checker) bind(target *syntax.Name, v value) {
+	name := target.Text
+	i := c.argIndex(name)
+	switch {
+	case i < 0 && name == discard:
+		c.hold(v) // it can still fault
+		return
+	case i >= 0 && !c.Args[i].Out:
+		panic(syntax.Problemf(target.Span, "cannot assign to input %q", name).
+			Hintf("use a new name, or put %s after the arrow too, to update it in place", name))
+	}
+	if t, given := c.storeTypes[name]; given {
+		v = c.store(name, v, t, c.uses.named(name).read)
+	} else if i >= 0 && c.Args[i].TypeVar != "" && c.typeVars == nil {
+		v = c.convert(v, valueType{})
+	}
+	if !v.isConst() {
+		v = c.save(name, v, c.block)
+	}
+	c.env.set(name, binding{value: v})
+}
+
+func (c *checker) ifStmt(s *syntax.If) {
+	stmt := &ir.If{Cond: c.truth(c.expr(s.Cond))}
+	mark := c.env.mark()
+	var paths []path
+	side := func(list []syntax.Stmt) *ir.Block {
+		return c.within(func() {
+			c.stmts(list)
+			paths = c.endPath(mark, paths)
+			c.env.rollBack(mark)
+			c.unreachable = false
+		})
+	}
+	stmt.Then, stmt.Else = side(s.Then), side(s.Else)
+	c.block.Add(stmt)
+	c.merge(paths)
+}

@@ -1,0 +1,101 @@
+package check
+
+import "github.com/gpuelem/gpuelem/codegen/internal/syntax"
+
+// uses is how a body uses its names, going by the order of its text.
+type uses struct {
+	byName map[string]*use
+	order  []*use // by first use
+}
+
+type use struct {
+	first         *syntax.Name
+	read, written bool
+	readFirst     bool // it is read before any assignment
+	readLast      bool // it is read after the last assignment
+	readNextTurn  bool // another statement reads it in the loop that last assigns it
+	counter       bool // a loop's header assigns it
+
+	readInLoop *syntax.For // the last outermost loop in which another statement read it
+}
+
+// discard is the name that takes a result that is not wanted.
+const discard = "_"
+
+func findUses(stmts []syntax.Stmt) uses {
+	u := uses{byName: map[string]*use{}}
+	var outermost *syntax.For
+	syntax.Visitor{
+		Read: func(name *syntax.Name, in *syntax.Assign) {
+			use := u.of(name)
+			use.readFirst = use.readFirst || !use.written
+			use.read, use.readLast = true, true
+			if in == nil || len(in.Targets) > 1 || in.Targets[0].Text != name.Text {
+				use.readInLoop = outermost
+			}
+		},
+		Write: func(name *syntax.Name) {
+			use := u.of(name)
+			use.written, use.readLast = true, false
+			use.readNextTurn = outermost != nil && use.readInLoop == outermost
+		},
+		Loop: func(loop *syntax.For, visit func()) {
+			if outermost == nil {
+				outermost = loop
+				defer func() { outermost = nil }()
+			}
+			visit()
+			for _, name := range counters(loop) {
+				u.of(name).counter = true
+			}
+		},
+	}.Walk(stmts)
+	return u
+}
+
+func counters(loop *syntax.For) []*syntax.Name {
+	switch {
+	case loop.Counter != nil:
+		return []*syntax.Name{loop.Counter}
+	case loop.Init != nil:
+		return loop.Init.Targets
+	}
+	return nil
+}
+
+func (u *uses) of(name *syntax.Name) *use {
+	if u.byName[name.Text] == nil {
+		u.byName[name.Text] = &use{first: name}
+		u.order = append(u.order, u.byName[name.Text])
+	}
+	return u.byName[name.Text]
+}
+
+// named returns how a name is used, which is not at all if the body lacks it.
+func (u *uses) named(name string) use {
+	if found := u.byName[name]; found != nil {
+		return *found
+	}
+	return use{}
+}
+
+// results returns the names that a body with no signature computes for its caller.
+func (u *uses) results() []*use {
+	var unread, carried []*use
+	inPlace := false
+	for _, use := range u.order {
+		switch {
+		case use.readFirst:
+			inPlace = inPlace || use.written
+		case use.readLast || use.counter || use.first.Text == discard:
+		case use.readNextTurn:
+			carried = append(carried, use)
+		default:
+			unread = append(unread, use)
+		}
+	}
+	if unread == nil && !inPlace {
+		return carried
+	}
+	return unread
+}

@@ -1,0 +1,148 @@
+// Package ir is a kernel body after checking: every value has one type, and
+// every conversion and possible fault is explicit. The checker builds it and the
+// renderer spells it.
+//
+// A float16 or bfloat16 value is held in a float32. It is rounded only by a
+// Round, and when it is stored to an operand.
+package ir
+
+import "github.com/gpuelem/gpuelem/dtype"
+
+// Program is a body specialised for the types of its operands.
+type Program struct {
+	Args   []Arg
+	Body   *Block
+	Weight int // how many operations the body has
+}
+
+// Arg is an argument. Its Var has the operand's own type, holds an input's
+// element before the body, and an output's after it.
+type Arg struct {
+	Var     *Var
+	In, Out bool
+}
+
+// Expr is an expression.
+type Expr interface{ Type() dtype.Type }
+
+// Typed gives an expression its type.
+type Typed struct{ DType dtype.Type }
+
+// Type returns the type of the expression.
+func (t Typed) Type() dtype.Type { return t.DType }
+
+// The expressions.
+type (
+	// Var is a variable. A name has one Var for each type that it takes.
+	Var struct {
+		Typed
+		Name string
+	}
+
+	// Const is a real number: Int in two's complement for bools and integers, or else Float.
+	Const struct {
+		Typed
+		Int   uint64
+		Float float64
+	}
+
+	// Apply is an operation on arguments of the types that its spelling is for.
+	Apply struct {
+		Typed
+		Spelling string // see funcs.Loop
+		Args     []Expr
+	}
+
+	// Convert changes a value's type, as NumPy's astype does.
+	Convert struct {
+		Typed
+		X Expr
+	}
+
+	// Round rounds a float32 or float64 to a half type.
+	Round struct {
+		Typed
+		X Expr
+	}
+
+	// Guard is the integer X if that is from Min to Max. If not, it faults and is 0.
+	Guard struct {
+		Typed
+		X, Min, Max Expr
+		Fault       int
+	}
+
+	// Select evaluates Cond, and then only the side that it picks.
+	Select struct {
+		Typed
+		Cond, Then, Else Expr
+	}
+
+	// Logic is && or || over bools, and stops as soon as the result is known.
+	Logic struct {
+		Typed
+		And  bool
+		Args []Expr
+	}
+
+	// Let makes its assignments in order, and then is X.
+	Let struct {
+		Typed
+		Steps []*Assign
+		X     Expr
+	}
+)
+
+// Stmt is a statement.
+type Stmt interface{ stmt() }
+
+// The statements.
+type (
+	// Block is statements in order. It opens no scope.
+	Block struct{ Stmts []Stmt }
+
+	// Assign stores a value of the variable's type.
+	Assign struct {
+		Var *Var
+		X   Expr
+	}
+
+	// If runs one of two blocks.
+	If struct {
+		Cond       Expr
+		Then, Else *Block
+	}
+
+	// Loop is C's for. Cond may be nil, and Post holds only assignments.
+	Loop struct {
+		Cond       Expr
+		Body, Post *Block
+	}
+
+	// Branch is break or continue.
+	Branch struct{ Break bool }
+
+	// Assert faults, and leaves the body, where Cond is false.
+	Assert struct {
+		Cond  Expr
+		Fault int
+	}
+)
+
+// Add appends a statement.
+func (b *Block) Add(s Stmt) { b.Stmts = append(b.Stmts, s) }
+
+func (*Block) stmt()  {}
+func (*Assign) stmt() {}
+func (*If) stmt()     {}
+func (*Loop) stmt()   {}
+func (*Branch) stmt() {}
+func (*Assert) stmt() {}
+
+// Held returns the type that holds values of type t while a body runs.
+func Held(t dtype.Type) dtype.Type {
+	if t == dtype.Float16 || t == dtype.BFloat16 {
+		return dtype.Float32
+	}
+	return t
+}

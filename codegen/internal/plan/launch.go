@@ -1,0 +1,132 @@
+package plan
+
+import (
+	"errors"
+	"math/bits"
+
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// Kernel is what planning needs to know of a checked kernel.
+type Kernel struct {
+	Args   []Arg
+	Lead   int  // the output whose memory the loop follows
+	Weight int  // operations in the body
+	Faults bool // whether the body takes a status slot
+}
+
+// Arg is one argument of a Kernel.
+type Arg struct {
+	Size    int // of an element, in bytes
+	In, Out bool
+}
+
+// Operand is an array or a scalar.
+type Operand struct {
+	Layout layout.Layout
+	Base   uint64 // the address that Layout counts from
+	Scalar bool
+	Bits   [2]uint64 // a scalar's bytes
+}
+
+// Launch is a planned call. Its memory is reused by the next Plan.
+type Launch struct {
+	Variant Variant
+	Blocks  int
+	Params  []uint64 // with 0 for the addresses of the table and the status
+	Table   []uint64 // the generic variant's
+
+	loop      layout.Loop
+	layouts   []layout.Layout
+	addresses []uint64 // of each operand's first element visited
+	count     int
+}
+
+const maxBlocks = 1<<31 - 1
+
+// Plan plans a call over a shape that every operand broadcasts to.
+func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) error {
+	l.layouts, l.addresses, l.Params, l.Table = l.layouts[:0], l.addresses[:0], l.Params[:0], l.Table[:0]
+	l.Variant, l.Blocks = Variant{}, 0
+	if l.count = layout.Size(shape); l.count == 0 {
+		return nil
+	}
+	for i := range operands {
+		l.layouts = append(l.layouts, operands[i].Layout)
+	}
+	l.loop.Coalesce(shape, l.layouts, k.Lead)
+	for i := range operands {
+		l.addresses = append(l.addresses, operands[i].Base+uint64(l.loop.Offsets[i]*k.Args[i].Size))
+	}
+
+	if !generic {
+		l.choose(k, operands)
+	}
+	perBlock := Threads
+	if l.Variant.Generic() {
+		l.fillTable(k, operands)
+	} else {
+		l.fillParams(k, operands)
+		perBlock *= int(l.Variant.Lanes) * int(l.Variant.Unroll)
+	}
+	if l.Blocks = (l.count + perBlock - 1) / perBlock; l.Blocks > maxBlocks {
+		return errors.New("the call has more elements than one launch can cover: split it along an axis")
+	}
+	return nil
+}
+
+func (l *Launch) fillParams(k *Kernel, operands []Operand) {
+	l.Variant.EachParam(k, func(kind ParamKind, arg, axis int) {
+		var word uint64
+		switch kind {
+		case Count:
+			word = uint64(l.count)
+		case Size:
+			word = uint64(l.loop.Shape[axis])
+		case Magic:
+			word = magic(l.loop.Shape[axis], l.Variant.Wide)
+		case Shift:
+			word = shift(l.loop.Shape[axis])
+		case Data:
+			word = l.addresses[arg]
+		case Stride:
+			word = uint64(l.loop.Stride(axis, arg))
+		case Value, Real:
+			word = operands[arg].Bits[0]
+		case Imag:
+			word = operands[arg].Bits[1]
+		}
+		l.Params = append(l.Params, word)
+	})
+}
+
+// fillTable lays out the Table of generic.cu.tmpl.
+func (l *Launch) fillTable(k *Kernel, operands []Operand) {
+	l.Table = append(l.Table, uint64(l.count), uint64(len(l.loop.Shape)))
+	for i, operand := range operands {
+		l.Table = append(l.Table, operand.Bits[0], operand.Bits[1], l.addresses[i], 0)
+	}
+	for axis, size := range l.loop.Shape {
+		l.Table = append(l.Table, uint64(size), magic(size, true), shift(size))
+		for i := range operands {
+			l.Table = append(l.Table, uint64(l.loop.Stride(axis, i)))
+		}
+	}
+	l.Params = append(l.Params, 0)
+	if k.Faults {
+		l.Params = append(l.Params, 0)
+	}
+}
+
+// With these, i / size is (mulhi(i, magic) + i) >> shift, for any i whose top bit
+// is clear (Granlund and Montgomery, 1994).
+func shift(size int) uint64 { return uint64(bits.Len(uint(size - 1))) }
+
+func magic(size int, wide bool) uint64 {
+	excess := 1<<shift(size) - uint64(size)
+	if !wide {
+		return excess<<32/uint64(size) + 1
+	}
+	quotient, _ := bits.Div64(excess, 0, uint64(size))
+	return quotient + 1
+}

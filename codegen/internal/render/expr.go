@@ -1,0 +1,153 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// binding says how tightly a piece of C holds together, which decides its brackets.
+type binding uint8
+
+const (
+	loose binding = iota
+	sum
+	product
+	signed
+	atom
+)
+
+type code struct {
+	text string
+	binding
+}
+
+// within returns c's text for a place that needs at least the given binding.
+func (c code) within(least binding) string {
+	if c.binding < least {
+		return "(" + c.text + ")"
+	}
+	return c.text
+}
+
+func call(function string, args ...string) code {
+	return code{function + "(" + strings.Join(args, ", ") + ")", atom}
+}
+
+func (w *bodyWriter) expr(expr ir.Expr) code {
+	switch e := expr.(type) {
+	case *ir.Var:
+		return code{w.variable(e), atom}
+	case *ir.Const:
+		text := literal(e)
+		if text[0] == '-' {
+			return code{text, signed}
+		}
+		return code{text, atom}
+	case *ir.Apply:
+		return w.apply(e)
+	case *ir.Convert:
+		return convert(w.expr(e.X), ir.Held(e.X.Type()), ir.Held(e.DType))
+	case *ir.Round:
+		x := w.expr(e.X)
+		if e.DType == dtype.Float16 && e.X.Type() == dtype.Float64 {
+			x = call("round_to_odd", x.text)
+		}
+		return call("float", call(storedType(e.DType), x.text).text)
+	case *ir.Guard:
+		return call("checked", w.expr(e.X).text, w.expr(e.Min).text, w.expr(e.Max).text, "status", fmt.Sprint(e.Fault))
+	case *ir.Select:
+		return code{w.expr(e.Cond).within(sum) + " ? " + w.expr(e.Then).within(sum) + " : " + w.expr(e.Else).within(sum), loose}
+	case *ir.Logic:
+		return w.logic(e)
+	case *ir.Let:
+		var parts []string
+		for _, step := range e.Steps {
+			parts = append(parts, w.assignment(step))
+		}
+		return call("", append(parts, w.expr(e.X).text)...)
+	}
+	panic(fmt.Sprintf("render: unknown expression %T", expr))
+}
+
+func (w *bodyWriter) logic(e *ir.Logic) code {
+	parts := make([]string, len(e.Args))
+	for i, arg := range e.Args {
+		parts[i] = w.expr(arg).within(sum)
+	}
+	if e.And {
+		return code{strings.Join(parts, " && "), loose}
+	}
+	return code{strings.Join(parts, " || "), loose}
+}
+
+var infixBindings = map[string]binding{"$0 + $1": sum, "$0 - $1": sum, "$0 * $1": product, "$0 / $1": product}
+
+// apply fills in a spelling from the function table.
+func (w *bodyWriter) apply(e *ir.Apply) code {
+	if e.Spelling == "$0" {
+		return w.expr(e.Args[0])
+	}
+	t, suffix := ir.Held(e.Args[0].Type()), ""
+	if t == dtype.Float32 {
+		suffix = "f"
+	}
+	own, isInfix := infixBindings[e.Spelling]
+	if strings.HasSuffix(e.Spelling, ")") && !strings.Contains(e.Spelling, ") ") {
+		own = atom
+	}
+
+	var text strings.Builder
+	pieces := strings.Split(e.Spelling, "$")
+	text.WriteString(pieces[0])
+	for i, piece := range pieces[1:] {
+		before, name, after := pieces[i], piece[0], piece[1:]
+		switch name {
+		case 'T':
+			text.WriteString(cTypes[t])
+		case 'f':
+			text.WriteString(suffix)
+		default:
+			least := atom
+			if isInfix {
+				least = own + binding(i) // the right operand must bind tighter
+			} else if isArgument(before, after) {
+				least = loose
+			} else if strings.HasSuffix(before, " ") || strings.HasPrefix(after, " ") {
+				least = sum
+			}
+			text.WriteString(w.expr(e.Args[name-'0']).within(least))
+		}
+		text.WriteString(after)
+	}
+	return code{text.String(), own}
+}
+
+// isArgument reports whether the place between two texts is a whole argument of a call.
+func isArgument(before, after string) bool {
+	return (strings.HasSuffix(before, "(") || strings.HasSuffix(before, ", ")) &&
+		(strings.HasPrefix(after, ")") || strings.HasPrefix(after, ","))
+}
+
+// convert spells a conversion between two types that values are held in.
+func convert(x code, from, to dtype.Type) code {
+	fromComplex, toComplex := from.Kind() == dtype.Complex, to.Kind() == dtype.Complex
+	switch {
+	case from == to:
+		return x
+	case fromComplex && toComplex:
+		return call("complex_as<"+cTypes[partType(to)]+">", x.text)
+	case fromComplex && to == dtype.Bool:
+		return call("complex_truth", x.text)
+	case fromComplex:
+		return convert(code{x.within(atom) + ".real", atom}, partType(from), to)
+	case toComplex:
+		return code{cTypes[to] + "{" + convert(x, from, partType(to)).text + ", 0}", atom}
+	case from.Kind() == dtype.Float && to.Kind() != dtype.Float && to != dtype.Bool:
+		return call("saturate<"+cTypes[to]+">", x.text)
+	default:
+		return call(cTypes[to], x.text)
+	}
+}

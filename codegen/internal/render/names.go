@@ -1,0 +1,84 @@
+package render
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+)
+
+// names gives each variable a C name, as close to the user's as is safe.
+type names struct {
+	stems   map[*ir.Var]string
+	taken   map[string]bool
+	repeats map[string]int
+}
+
+func newNames(args []ir.Arg) *names {
+	n := &names{stems: map[*ir.Var]string{}, taken: map[string]bool{}, repeats: map[string]int{}}
+	for _, arg := range args {
+		n.stem(arg.Var) // before any local can take the name
+	}
+	return n
+}
+
+// stem returns an ASCII name that no other variable has, and that a suffix makes safe.
+func (n *names) stem(v *ir.Var) string {
+	if stem, ok := n.stems[v]; ok {
+		return stem
+	}
+	base := strings.Join(strings.FieldsFunc(v.Name, func(r rune) bool { return !isAlphanumeric(r) }), "_")
+	if base == "" || base[0] <= '9' {
+		base = "v" + base
+	}
+	stem := base
+	for n.taken[stem] {
+		n.repeats[base]++
+		stem = base + strconv.Itoa(n.repeats[base]+1)
+	}
+	n.stems[v], n.taken[stem] = stem, true
+	return stem
+}
+
+// plainName matches names that no compiler or header defines as a macro, but for a few in reserved.
+var plainName = regexp.MustCompile(`^([a-z][a-z0-9]*|[A-Z])$`)
+
+// local returns a variable's name inside the body.
+func (n *names) local(v *ir.Var) string {
+	stem := n.stem(v)
+	if !plainName.MatchString(stem) || reserved()[stem] {
+		return stem + "_"
+	}
+	return stem
+}
+
+const keywords = `alignas alignof and asm auto bitand bitor bool break case catch char class compl concept const
+	consteval constexpr constinit continue decltype default delete do double else enum explicit export extern false
+	float for friend goto if inline int long mutable namespace new noexcept not nullptr operator or private protected
+	public register requires restrict return short signed sizeof static struct switch template this throw true try
+	typedef typeid typename typeof union unsigned using virtual void volatile while xor`
+
+const macros = `linux unix i386 errno stdin stdout stderr I`
+
+// reserved holds the words that a variable of the body must not hide or become.
+var reserved = sync.OnceValue(func() map[string]bool {
+	code := []string{keywords, macros, "status"}
+	for _, h := range allHelpers() {
+		code = append(code, h.name)
+	}
+	for _, f := range funcs.All() {
+		for _, loop := range f.Loops {
+			for _, suffix := range []string{"", "f"} {
+				code = append(code, strings.NewReplacer("$f", suffix, "$T", "").Replace(loop.Spelling))
+			}
+		}
+	}
+	words := map[string]bool{}
+	for word := range identifiers(strings.Join(code, "\n")) {
+		words[word] = true
+	}
+	return words
+})

@@ -1,0 +1,88 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// skeletonData is what the skeletons in package templates see.
+type skeletonData struct {
+	plan.Variant
+	Entry   string
+	Threads int
+	Faults  bool
+	Args    []argData
+	Params  []string // a line for the loop's, and one for each argument's
+}
+
+type argData struct {
+	Stem    string // the skeleton's names for the argument start with this
+	CType   string // in memory
+	Index   string // picks the current one of a thread's vectors
+	In, Out bool
+	IsPair  bool // a scalar that comes as two parameters
+	plan.Access
+}
+
+// Is reports whether the argument's access has the given name.
+func (a argData) Is(access string) bool { return a.Access.String() == access }
+
+func (d skeletonData) HasViews() bool { return slices.ContainsFunc(d.Args, argData.IsView) }
+
+func (d skeletonData) InnerAxes() int { return int(d.Rank) - 1 }
+
+func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) skeletonData {
+	d := skeletonData{Variant: variant, Entry: Entry, Threads: plan.Threads, Faults: kernel.Faults}
+	for i, arg := range program.Args {
+		a := argData{Stem: names.stem(arg.Var), CType: storedType(arg.Var.DType), In: arg.In, Out: arg.Out, Access: variant.Access[i]}
+		a.IsPair = a.Access == plan.Scalar && arg.Var.DType == dtype.Complex128
+		if variant.Unroll > 1 {
+			a.Index = "[u]"
+		}
+		d.Args = append(d.Args, a)
+	}
+
+	lineOf := 0
+	variant.EachParam(kernel, func(kind plan.ParamKind, arg, axis int) {
+		if d.Params == nil || arg != lineOf {
+			d.Params, lineOf = append(d.Params, d.param(kind, arg, axis)), arg
+		} else {
+			d.Params[len(d.Params)-1] += ", " + d.param(kind, arg, axis)
+		}
+	})
+	return d
+}
+
+// param declares one launch parameter.
+func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
+	switch kind {
+	case plan.Count:
+		return "index_t n"
+	case plan.Size:
+		return fmt.Sprint("index_t size", axis)
+	case plan.Magic:
+		return fmt.Sprint("index_t magic", axis)
+	case plan.Shift:
+		return fmt.Sprint("u32 shift", axis)
+	case plan.Status:
+		return "u32* status"
+	}
+	switch a := d.Args[arg]; {
+	case kind == plan.Stride:
+		return fmt.Sprint("offset_t ", a.Stem, "_stride", axis)
+	case kind == plan.Value:
+		return a.CType + " " + a.Stem + "_value"
+	case kind == plan.Real:
+		return "double " + a.Stem + "_real"
+	case kind == plan.Imag:
+		return "double " + a.Stem + "_imag"
+	case a.Out:
+		return a.CType + "* " + a.Stem + "_data"
+	default:
+		return "const " + a.CType + "* " + a.Stem + "_data"
+	}
+}

@@ -1,0 +1,85 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+var cTypes = map[dtype.Type]string{
+	dtype.Bool: "bool",
+	dtype.Int8: "i8", dtype.Int16: "i16", dtype.Int32: "i32", dtype.Int64: "i64",
+	dtype.Uint8: "u8", dtype.Uint16: "u16", dtype.Uint32: "u32", dtype.Uint64: "u64",
+	dtype.Float16: "f16", dtype.BFloat16: "bf16", dtype.Float32: "float", dtype.Float64: "double",
+	dtype.Complex64: "c64", dtype.Complex128: "c128",
+}
+
+// heldType is the C type of a value in the body.
+func heldType(t dtype.Type) string { return cTypes[ir.Held(t)] }
+
+// storedType is the C type of an element in memory. A bool is a byte there, since
+// C leaves a bool that is neither 0 nor 1 undefined.
+func storedType(t dtype.Type) string {
+	if t == dtype.Bool {
+		return "u8"
+	}
+	return cTypes[t]
+}
+
+// partType is the type of a complex type's real part.
+func partType(t dtype.Type) dtype.Type {
+	if t == dtype.Complex64 {
+		return dtype.Float32
+	}
+	return dtype.Float64
+}
+
+// literal spells a constant so that C gives it exactly its type.
+func literal(c *ir.Const) string {
+	switch t := ir.Held(c.DType); {
+	case t == dtype.Bool:
+		return strconv.FormatBool(c.Int != 0)
+	case t.Kind() == dtype.Float:
+		return floatLiteral(c.Float, t)
+	case t == dtype.Uint32:
+		return fmt.Sprint(c.Int, "U")
+	case t == dtype.Uint64:
+		return fmt.Sprint(c.Int, "ULL")
+	case int64(c.Int) == math.MinInt64:
+		return "i64(1ULL << 63)"
+	case t == dtype.Int64:
+		return fmt.Sprint(int64(c.Int), "LL")
+	case t == dtype.Int32 && int64(c.Int) != math.MinInt32:
+		return fmt.Sprint(int64(c.Int))
+	default:
+		return fmt.Sprintf("%s(%d)", cTypes[t], int64(c.Int))
+	}
+}
+
+func floatLiteral(x float64, t dtype.Type) string {
+	suffix, bits, special := "", 64, "double(%s())"
+	if t == dtype.Float32 {
+		x, suffix, bits, special = float64(float32(x)), "f", 32, "%s()"
+	}
+	switch {
+	case math.IsNaN(x):
+		return fmt.Sprintf(special, "not_a_number")
+	case math.IsInf(x, 1):
+		return fmt.Sprintf(special, "infinity")
+	case math.IsInf(x, -1):
+		return "-" + fmt.Sprintf(special, "infinity")
+	}
+	text := strconv.FormatFloat(x, 'g', -1, bits)
+	// A compiler may read a float's digits as a double first, and round twice.
+	if asDouble, _ := strconv.ParseFloat(text, 64); bits == 32 && float32(asDouble) != float32(x) {
+		text = strconv.FormatFloat(x, 'g', -1, 64)
+	}
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	return text + suffix
+}

@@ -1,0 +1,114 @@
+package syntax
+
+import "math/big"
+
+// Node is a piece of a body.
+type Node interface{ Pos() Span }
+
+// Expr is an expression. Operators appear as calls of their NumPy functions.
+type Expr interface{ Node }
+
+// The expressions.
+type (
+	// Name is a variable, an argument or a constant.
+	Name struct {
+		Span
+		Text string
+	}
+
+	// Number is a literal: an integer if Int is set, and otherwise a float.
+	Number struct {
+		Span
+		Int   *big.Int
+		Float float64
+	}
+
+	// Call applies a function or a conversion.
+	Call struct {
+		Span
+		Func Name
+		Args []Expr
+	}
+
+	// Unary is an operator before its operand.
+	Unary struct {
+		Span
+		Op Operator
+		X  Expr
+	}
+
+	// Chain is operands joined from the left by operators of one precedence. It
+	// is flat so that a sum of many terms is not a deep tree.
+	Chain struct {
+		Span
+		Kind     ChainKind
+		Operands []Expr
+		Ops      []Operator // one fewer than Operands
+	}
+
+	// Conditional is Cond ? Then : Else.
+	Conditional struct {
+		Span
+		Cond, Then, Else Expr
+	}
+)
+
+// ChainKind says how a Chain is evaluated.
+type ChainKind uint8
+
+// The kinds of chain.
+const (
+	Arithmetic  ChainKind = iota // a - b + c is (a - b) + c
+	Comparisons                  // a < b < c is a < b && b < c
+	Logical                      // && or ||, which stop as soon as the result is known
+)
+
+// Operator is an operator as the user spelt it, such as "&&" or "and".
+type Operator struct {
+	Span
+	Text string
+}
+
+// Stmt is a statement.
+type Stmt interface{ Node }
+
+// The statements.
+type (
+	// Assign evaluates all its values, and then stores them. The parser rewrites
+	// x += y and x++ into this form.
+	Assign struct {
+		Span
+		Targets []*Name
+		Values  []Expr
+	}
+
+	// If has its else-if as the one statement of Else.
+	If struct {
+		Span
+		Cond       Expr
+		Then, Else []Stmt
+	}
+
+	// For is any loop. A range loop has Count, and may have Counter; the others
+	// may have Init, Cond and Post.
+	For struct {
+		Span
+		Counter    *Name
+		Count      Expr
+		Init, Post *Assign
+		Cond       Expr
+		Body       []Stmt
+	}
+
+	// Branch is break or continue.
+	Branch struct {
+		Span
+		Break bool
+	}
+
+	// Assert faults where Cond is false.
+	Assert struct {
+		Span
+		Cond Expr
+	}
+)

@@ -1,0 +1,145 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+type tokenKind uint8
+
+const (
+	endToken tokenKind = iota
+	newlineToken
+	nameToken
+	numberToken
+	symbolToken // an operator, a bracket or a keyword
+)
+
+type token struct {
+	Span
+	kind tokenKind
+	text string
+}
+
+// symbols has the longer ones first, so that the first match is the right one.
+var symbols = strings.Fields(`**= //= <<= >>= ** // << >> <= >= == != && || := += -= *= /= %= &= |= ^= ->
+	+ - * / % & | ^ ~ ! < > = ? : ; , . @ ( ) [ ] { }`)
+
+var keywords = []string{"if", "else", "for", "break", "continue", "assert", "and", "or", "not"}
+
+// lexer cuts a text into tokens, one at a time.
+type lexer struct {
+	text     string
+	at       int
+	brackets int // how many ( and [ are open
+	last     token
+}
+
+func (l *lexer) next() token {
+	l.last = l.scan()
+	return l.last
+}
+
+func (l *lexer) scan() token {
+	for l.at < len(l.text) {
+		rest := l.text[l.at:]
+		r, size := utf8.DecodeRuneInString(rest)
+		switch {
+		case r == '\n' && l.lineCanEnd():
+			return l.take(newlineToken, 1)
+		case unicode.IsSpace(r):
+			l.at += size
+		case r == '#':
+			l.at += prefixLen(rest, func(r rune) bool { return r != '\n' && r != '\r' })
+		case strings.HasPrefix(rest, "\\\n") || strings.HasPrefix(rest, "\\\r\n"):
+			l.at += strings.IndexByte(rest, '\n') + 1
+		case r == '_' || unicode.IsLetter(r):
+			return l.word(rest)
+		case isDigit(rest, 0) || r == '.' && isDigit(rest, 1):
+			return l.take(numberToken, numberLen(rest))
+		default:
+			return l.symbol(rest)
+		}
+	}
+	// The end is placed after the last token, where something is missing.
+	end := l.last.End
+	if l.last.kind == newlineToken {
+		end--
+	}
+	return token{Span: Span{end, end}}
+}
+
+// lineCanEnd is false inside brackets and after an operator.
+func (l *lexer) lineCanEnd() bool {
+	if l.last.kind == symbolToken {
+		return l.brackets == 0 && slices.Contains([]string{")", "]", "}", "++", "--", "break", "continue"}, l.last.text)
+	}
+	return l.brackets == 0 && (l.last.kind == nameToken || l.last.kind == numberToken)
+}
+
+func (l *lexer) take(kind tokenKind, size int) token {
+	l.at += size
+	return token{Span{l.at - size, l.at}, kind, l.text[l.at-size : l.at]}
+}
+
+func (l *lexer) word(rest string) token {
+	t := l.take(nameToken, prefixLen(rest, isWordRune))
+	if slices.Contains(keywords, t.text) {
+		t.kind = symbolToken
+	}
+	return t
+}
+
+func (l *lexer) symbol(rest string) token {
+	// a--b is a subtraction, as in Python, so these count only where a statement ends.
+	if strings.HasPrefix(rest, "++") || strings.HasPrefix(rest, "--") {
+		after := strings.TrimLeft(rest[2:], " \t")
+		if after == "" || strings.ContainsAny(after[:1], "\r\n;{}#") {
+			return l.take(symbolToken, 2)
+		}
+	}
+	for _, s := range symbols {
+		if !strings.HasPrefix(rest, s) {
+			continue
+		}
+		switch s {
+		case "(", "[":
+			l.brackets++
+		case ")", "]":
+			l.brackets--
+		}
+		return l.take(symbolToken, len(s))
+	}
+	r, size := utf8.DecodeRuneInString(rest)
+	panic(Problemf(Span{l.at, l.at + size}, "unexpected character %q", r).Hintf("%s", characterHints[r]))
+}
+
+var characterHints = map[rune]string{
+	'"': "a kernel has no strings", '\'': "a kernel has no strings",
+	'−': "write - for minus", '–': "write - for minus", '×': "write * to multiply", '·': "write * to multiply",
+	'÷': "write / to divide", '²': "write **2", '≤': "write <=", '≥': "write >=", '≠': "write !=", '→': "write ->",
+	utf8.RuneError: "the text must be UTF-8",
+}
+
+// numberLen measures anything that starts like a number; the parser judges it.
+func numberLen(s string) int {
+	n := 0
+	for {
+		n += prefixLen(s[n:], func(r rune) bool { return r == '.' || isWordRune(r) })
+		isHex := strings.HasPrefix(s, "0x") || strings.HasPrefix(s, "0X")
+		if isHex || !strings.ContainsAny(s[n-1:n], "eE") || !isDigit(s, n+1) || s[n] != '+' && s[n] != '-' {
+			return n
+		}
+		n++
+	}
+}
+
+func prefixLen(s string, keep func(rune) bool) int {
+	return len(s) - len(strings.TrimLeftFunc(s, keep))
+}
+
+func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func isDigit(s string, i int) bool { return i < len(s) && '0' <= s[i] && s[i] <= '9' }

@@ -1,0 +1,211 @@
+package syntax
+
+import "strings"
+
+// Body is a parsed kernel body.
+type Body struct {
+	Source
+	Stmts []Stmt
+}
+
+// ParseBody parses a kernel's statements.
+func ParseBody(text string) (body Body, err error) {
+	if body.Source, err = newSource("body", text); err != nil {
+		return body, err
+	}
+	defer body.Catch(&err)
+	p := newParser(body.Text)
+	body.Stmts = p.stmts()
+	if p.tok.kind != endToken {
+		panic(p.unexpected("a statement"))
+	}
+	return body, nil
+}
+
+func (p *parser) stmts() []Stmt {
+	var list []Stmt
+	for {
+		for p.tok.kind == newlineToken || p.is(";") {
+			p.advance()
+		}
+		if p.tok.kind == endToken || p.is("}") {
+			return list
+		}
+		list = append(list, p.stmt())
+		if p.tok.kind != newlineToken && p.tok.kind != endToken && !p.is(";", "}") && p.prev.text != "}" {
+			panic(p.unexpected("the end of the statement"))
+		}
+	}
+}
+
+func (p *parser) block() []Stmt {
+	if p.tok.kind == newlineToken && p.peek().text == "{" {
+		p.advance()
+	}
+	if !p.is("{") {
+		problem := p.unexpected(`"{"`)
+		if !p.is("=") {
+			problem = problem.Hintf("a block goes in braces, as in Go: if x > 0 { y = 1 }")
+		}
+		panic(problem)
+	}
+	open := p.advance()
+	defer p.nest()()
+	list := p.stmts()
+	p.close(open, "}")
+	return list
+}
+
+func (p *parser) stmt() Stmt {
+	switch {
+	case p.is("if"):
+		return p.ifStmt()
+	case p.is("for"):
+		return p.forStmt()
+	case p.is("break", "continue"):
+		t := p.advance()
+		if p.loops == 0 {
+			panic(Problemf(t.Span, "%s is not inside a loop", t.text))
+		}
+		return &Branch{t.Span, t.text == "break"}
+	case p.accept("assert"):
+		start := p.prev.Span
+		cond := p.expr()
+		return &Assert{start.To(p.prev.Span), cond}
+	case p.is("else", "//", "/"):
+		panic(p.unexpected("a statement"))
+	case p.startsAssignment():
+		return p.assignment()
+	}
+	panic(p.notAStatement())
+}
+
+var assignOps = strings.Fields("= := += -= *= /= //= %= **= &= |= ^= <<= >>= ++ --")
+
+func (p *parser) startsAssignment() bool {
+	if p.tok.kind != nameToken {
+		return false
+	}
+	ahead := *p
+	ahead.advance()
+	return ahead.is(",") || ahead.is(assignOps...)
+}
+
+var wordHints = map[string]string{
+	"return": "assign the result to an output, as in out = a*b",
+	"while":  "write for x < 10 { ... }, as in Go",
+	"elif":   "write else if",
+	"def":    "a body is only the statements; its arguments go in the signature",
+	"func":   "a body is only the statements; its arguments go in the signature",
+	"import": "every function is there without an import",
+	"switch": "write if and else if",
+}
+
+// notAStatement explains text that is not an assignment, where one should be.
+func (p *parser) notAStatement() Problem {
+	first := p.tok
+	if hint, ok := wordHints[first.text]; ok {
+		return Problemf(first.Span, "there is no %s in a kernel", first.text).Hintf("%s", hint)
+	}
+	if next := p.peek(); first.kind == nameToken && next.kind == nameToken {
+		return Problemf(first.To(next.Span), "variables are not declared").
+			Hintf("write %s = ...; it takes the type of its value, and float32(x) converts", next.text)
+	}
+	x := p.expr()
+	if p.is(assignOps...) {
+		return Problemf(x.Pos(), "only a name can be assigned to")
+	}
+	if first.text == "-" || first.text == "+" {
+		return Problemf(x.Pos(), "this value is not used").Hintf("to continue a line, end it with the operator")
+	}
+	return Problemf(x.Pos(), "this value is not used").Hintf("assign it to an output, as in out = a*b")
+}
+
+func (p *parser) assignment() *Assign {
+	s := &Assign{Targets: []*Name{p.name()}}
+	for p.accept(",") {
+		s.Targets = append(s.Targets, p.name())
+	}
+	if !p.is("=", ":=") && (len(s.Targets) > 1 || !p.is(assignOps...)) {
+		panic(p.unexpected(`"="`))
+	}
+	target, op := s.Targets[0], p.operator()
+	update := func(symbol string, by Expr) []Expr {
+		return []Expr{&Chain{target.To(p.prev.Span), Arithmetic, []Expr{target, by}, []Operator{{op.Span, symbol}}}}
+	}
+	switch op.Text {
+	case "=", ":=":
+		s.Values = p.exprList()
+	case "++", "--":
+		s.Values = update(op.Text[:1], parseNumber(token{op.Span, numberToken, "1"}))
+	default:
+		s.Values = update(strings.TrimSuffix(op.Text, "="), p.expr())
+	}
+	s.Span = target.To(p.prev.Span)
+	return s
+}
+
+func (p *parser) ifStmt() *If {
+	s := &If{Span: p.advance().Span, Cond: p.expr(), Then: p.block()}
+	if p.tok.kind == newlineToken && p.peek().text == "else" {
+		p.advance()
+	}
+	if p.accept("else") {
+		if p.is("if") {
+			defer p.nest()()
+			s.Else = []Stmt{p.ifStmt()}
+		} else {
+			s.Else = p.block()
+		}
+	}
+	return s
+}
+
+func (p *parser) forStmt() *For {
+	loop := &For{Span: p.advance().Span}
+	switch {
+	case p.is("{"):
+	case p.tok.kind == nameToken && p.peek().text == "in":
+		panic(Problemf(p.peek().Span, "a loop is not written with \"in\"").Hintf("write for %s := range n { ... }, as in Go", p.tok.text))
+	case p.rangeClause(loop):
+	case p.is(";") || p.startsAssignment():
+		p.threeClauses(loop)
+	default:
+		loop.Cond = p.expr()
+	}
+	p.loops++
+	loop.Body = p.block()
+	p.loops--
+	return loop
+}
+
+// rangeClause parses "i := range n" or "range n", if that comes next. Anywhere
+// else, range is a name like any other.
+func (p *parser) rangeClause(loop *For) bool {
+	ahead := *p
+	var counter *Name
+	if next := p.peek().text; p.tok.kind == nameToken && (next == ":=" || next == "=") {
+		counter = ahead.name()
+		ahead.advance()
+	}
+	if ahead.advance().text != "range" || ahead.tok.kind == symbolToken && !ahead.is("(", "-", "+", "~") {
+		return false
+	}
+	*p = ahead
+	loop.Counter, loop.Count = counter, p.expr()
+	return true
+}
+
+func (p *parser) threeClauses(loop *For) {
+	if !p.is(";") {
+		loop.Init = p.assignment()
+	}
+	p.expect(";")
+	if !p.is(";") {
+		loop.Cond = p.expr()
+	}
+	p.expect(";")
+	if !p.is("{") {
+		loop.Post = p.assignment()
+	}
+}

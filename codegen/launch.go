@@ -1,0 +1,83 @@
+package codegen
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// Variant names one source of a Program. It stands for a class of layouts, since
+// sizes and strides are launch parameters. Variants can be compared, and be map
+// keys. The zero Variant is the generic one, which is right for any layout.
+type Variant struct{ planned plan.Variant }
+
+// Call is one use of a Program.
+type Call struct {
+	Shape    []int     // of the outputs; every operand broadcasts to it
+	Operands []Operand // of the types that the Program was checked for
+	Generic  bool      // asks for the generic variant
+}
+
+// Launch is a planned call. Planning into the same Launch again reuses its
+// memory, and allocates nothing.
+type Launch struct {
+	Variant Variant
+	Blocks  int // 0 when there are no elements, and so nothing to launch
+	Threads int
+
+	// Params has each parameter in the low bytes of a word. The caller fills in two.
+	// If Table is not empty, the first is the address of a copy of it on the device.
+	// If the Program can fault, the last is the address of the call's status: a
+	// uint32 that starts as 0.
+	Params []uint64
+	Table  []uint64
+
+	planned  plan.Launch
+	operands []plan.Operand
+}
+
+// Plan chooses the variant, the grid and the parameters for a call.
+func (p *Program) Plan(call Call, into *Launch) error {
+	if len(call.Operands) != len(p.planned.Args) {
+		return fmt.Errorf("%d operands were given for %d arguments", len(call.Operands), len(p.planned.Args))
+	}
+	into.operands = into.operands[:0]
+	for i := range call.Operands {
+		o := &call.Operands[i]
+		if len(o.Strides) != len(o.Shape) || !layout.Broadcasts(o.Shape, call.Shape) || o.Scalar && p.planned.Args[i].Out {
+			return errors.New("every operand must broadcast to the call's shape, and every output must be an array")
+		}
+		into.operands = append(into.operands, plan.Operand{
+			Layout: layout.Layout{Shape: o.Shape, Strides: o.Strides, Offset: o.Offset}, Base: o.Base, Scalar: o.Scalar, Bits: o.Bits,
+		})
+	}
+	for _, limit := range p.checked.Limits {
+		o := &call.Operands[limit.Arg]
+		if problem, fits := check.Fits(check.Integer(o.DType, o.Bits[0]), limit.Type, limit.At); !fits {
+			problem.Message = p.checked.Args[limit.Arg].Var.Name + " = " + problem.Message
+			return public(p.checked.Source.Locate(problem))
+		}
+	}
+
+	l := &into.planned
+	err := l.Plan(&p.planned, call.Shape, into.operands, call.Generic)
+	into.Variant, into.Blocks, into.Threads, into.Params, into.Table = Variant{l.Variant}, l.Blocks, plan.Threads, l.Params, l.Table
+	return err
+}
+
+// CanFault reports whether the program takes a status parameter.
+func (p *Program) CanFault() bool { return p.planned.Faults }
+
+// Fault returns what a finished call's status means: nil, or an [*Error] that is [ErrFault].
+func (p *Program) Fault(status uint32) error {
+	switch {
+	case status == 0:
+		return nil
+	case int(status) > len(p.checked.Faults):
+		return fmt.Errorf("%w, with unknown status %d", ErrFault, status)
+	}
+	return public(p.checked.Source.Locate(p.checked.Faults[status-1].Because(ErrFault)))
+}

@@ -1,0 +1,157 @@
+package elemwise
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// call is the state of one use of a kernel. Calls are pooled, with their slices,
+// which is what lets Run allocate nothing.
+type call struct {
+	kernel   *Kernel
+	givesAll bool // the operands with no name include the outputs
+	options
+
+	// One for each argument.
+	values   []any
+	arrays   []*Array // nil for a scalar, and for an output until it is allocated
+	operands []codegen.Operand
+
+	entered bool
+	held    []*buffer // to release at the end
+	owned   []*Array  // to close at the end
+
+	program *program
+	shape   []int
+	inputs  []layout.Layout
+	launch  codegen.Launch
+}
+
+var calls = sync.Pool{New: func() any { return new(call) }}
+
+func newCall(k *Kernel, givesAll bool) *call {
+	c := calls.Get().(*call)
+	c.kernel, c.givesAll = k, givesAll
+	return c
+}
+
+// run is a call's whole path, from operands to queued work.
+func (c *call) run(args []any) error {
+	if err := c.bind(args); err != nil {
+		return err
+	}
+	if err := c.enterDevice(); err != nil {
+		return err
+	}
+	if err := c.check(); err != nil {
+		return err
+	}
+	if err := c.uploadSlices(); err != nil {
+		return err
+	}
+	if err := c.separate(); err != nil {
+		return err
+	}
+	if err := c.addOutputs(); err != nil {
+		return err
+	}
+	if err := c.plan(); err != nil {
+		return err
+	}
+	return c.queue()
+}
+
+// source is run, without the steps that need a device.
+func (c *call) source(args []any) (string, error) {
+	if err := c.bind(args); err != nil {
+		return "", err
+	}
+	if err := c.check(); err != nil {
+		return "", err
+	}
+	if err := c.addOutputs(); err != nil {
+		return "", err
+	}
+	if err := c.plan(); err != nil {
+		return "", err
+	}
+	return c.program.Source(c.launch.Variant)
+}
+
+// check finds the call's types and shape.
+func (c *call) check() (err error) {
+	if c.program, err = c.kernel.program(c.operands); err != nil {
+		return err
+	}
+	return c.broadcast()
+}
+
+// addOutputs allocates the outputs that were not given, or with no device, describes them.
+func (c *call) addOutputs() error {
+	var l layout.Layout
+	for _, i := range c.kernel.outputs {
+		if c.arrays[i] != nil {
+			continue
+		}
+		if l.Shape == nil {
+			l = c.outputLayout()
+		}
+		a := &Array{dtype: c.program.Type(i), layout: l}
+		if c.entered {
+			if err := c.device.allocate(a); err != nil {
+				return err
+			}
+			c.owned = append(c.owned, a)
+		}
+		c.setArray(i, a)
+	}
+	return nil
+}
+
+func (c *call) outputLayout() layout.Layout {
+	switch c.order {
+	case OrderC:
+		return layout.C(c.shape)
+	case OrderF:
+		return layout.F(c.shape)
+	}
+	return layout.K(c.shape, c.inputs)
+}
+
+func (c *call) plan() error {
+	return c.program.Plan(codegen.Call{Shape: c.shape, Operands: c.operands, Generic: c.generic}, &c.launch)
+}
+
+// result hands the kernel's i-th output over to the caller.
+func (c *call) result(i int) *Array {
+	a := c.arrays[c.kernel.outputs[i]]
+	c.owned = slices.DeleteFunc(c.owned, func(owned *Array) bool { return owned == a })
+	return a
+}
+
+// end lets go of all that the call used. Its work is queued by now, so memory
+// that is freed here is reused only after that work.
+func (c *call) end() {
+	for _, b := range c.held {
+		b.release()
+	}
+	for _, a := range c.owned {
+		a.buffer.close()
+	}
+	if c.entered {
+		c.device.leave()
+	}
+	c.values, c.arrays, c.held, c.owned = emptied(c.values), emptied(c.arrays), emptied(c.held), emptied(c.owned)
+	c.operands, c.inputs = c.operands[:0], c.inputs[:0]
+	c.kernel, c.program, c.options, c.entered = nil, nil, options{}, false
+	calls.Put(c)
+}
+
+// emptied keeps a slice's memory, but not what it pointed to.
+func emptied[T any](list []T) []T {
+	clear(list)
+	return list[:0]
+}

@@ -1,0 +1,167 @@
+package elemwise
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/scalar"
+)
+
+// bind sorts what the caller passed into options and an operand for each argument.
+func (c *call) bind(args []any) error {
+	if c.kernel == nil || c.kernel.parsed == nil {
+		return errorf(ErrArgs, "the kernel is not one that NewKernel returned")
+	}
+	for range c.kernel.args {
+		c.values, c.arrays, c.operands = append(c.values, nil), append(c.arrays, nil), append(c.operands, codegen.Operand{})
+	}
+	for _, arg := range args {
+		switch arg := arg.(type) {
+		case *Array:
+		case NamedArg:
+			if err := c.bindNamed(arg); err != nil {
+				return err
+			}
+		case Option:
+			arg.apply(&c.options)
+		}
+	}
+	if c.order > OrderF {
+		return errorf(ErrArgs, "the order must be OrderK, OrderC or OrderF")
+	}
+	if err := c.bindInOrder(args); err != nil {
+		return err
+	}
+	for i, value := range c.values {
+		if value == nil && !c.needs(i) {
+			continue
+		}
+		if err := c.describe(i, value); err != nil {
+			return c.about(i, err)
+		}
+	}
+	return nil
+}
+
+func (c *call) bindNamed(named NamedArg) error {
+	i := slices.IndexFunc(c.kernel.args, func(arg codegen.Arg) bool { return arg.Name == named.Name })
+	switch {
+	case i < 0:
+		return errorf(ErrArgs, "the kernel has no argument %q (its arguments are %s)", named.Name, c.names(func(int) bool { return true }))
+	case c.values[i] != nil:
+		return errorf(ErrArgs, "argument %q is given twice", named.Name)
+	case named.Value == nil:
+		return c.about(i, errNotOperand(nil))
+	}
+	c.values[i] = named.Value
+	return nil
+}
+
+// needs reports whether the caller must give argument i.
+func (c *call) needs(i int) bool { return c.givesAll || c.kernel.args[i].In }
+
+func (c *call) bindInOrder(args []any) error {
+	isOpen := func(i int) bool { return c.values[i] == nil && c.needs(i) }
+	next, extra := 0, 0
+	for _, arg := range args {
+		switch arg.(type) {
+		case *Array:
+		case NamedArg, Option:
+			continue
+		}
+		for next < len(c.values) && !isOpen(next) {
+			next++
+		}
+		if next == len(c.values) {
+			extra++
+			continue
+		}
+		if c.values[next] = arg; arg == nil {
+			return c.about(next, errNotOperand(nil))
+		}
+	}
+
+	if extra > 0 && c.givesAll {
+		return errorf(ErrArgs, "too many operands: the kernel's arguments are %s", c.names(c.needs))
+	}
+	if extra > 0 {
+		return errorf(ErrArgs, "too many operands: the kernel's inputs are %s; to give the outputs too, use Run", c.names(c.needs))
+	}
+	for i := next; i < len(c.values); i++ {
+		if isOpen(i) {
+			return errorf(ErrArgs, "no operand for %s: the call needs %s", c.names(isOpen), c.names(c.needs))
+		}
+	}
+	return nil
+}
+
+// describe finds the type and the layout of what was given for argument i.
+func (c *call) describe(i int, value any) error {
+	arg := &c.kernel.args[i]
+	if a, ok := value.(*Array); ok {
+		if a = a.self(); a.err != nil {
+			return a.err
+		}
+		c.setArray(i, a)
+		return nil
+	}
+	if arg.Out {
+		return errorf(ErrType, "it is written to, so it must be an array, not a %T", value)
+	}
+
+	v, err := scalar.From(value)
+	if err == nil && v.DType == 0 {
+		host := asHostSlice(value)
+		if host.dtype == 0 {
+			return errNotOperand(value)
+		}
+		c.setArray(i, Placeholder(host.dtype, host.shape()...)) // until uploadSlices
+		return nil
+	}
+	// Converting here lets one compiled kernel serve scalars of every type.
+	if err == nil && arg.Type != 0 {
+		v, err = v.To(arg.Type, dtype.Safe)
+	}
+	if err != nil {
+		return kindError{err, ErrType}
+	}
+	c.operands[i] = codegen.Operand{DType: v.DType, Scalar: true, Weak: v.Weak, Bits: v.Bits}
+	return nil
+}
+
+func errNotOperand(value any) error {
+	if _, ok := value.(*Device); ok {
+		return errorf(ErrType, "a device is not an operand: pass it as On(dev)")
+	}
+	return errorf(ErrType, "an operand is an *Array, a number, a bool or a slice of those, not %T", value)
+}
+
+func (c *call) setArray(i int, a *Array) {
+	o := &c.operands[i]
+	c.arrays[i], o.DType, o.Offset, o.Shape, o.Strides = a, a.dtype, a.layout.Offset, a.layout.Shape, a.layout.Strides
+	if a.buffer != nil {
+		o.Base = a.buffer.block.Addr
+	}
+}
+
+// about says which argument an error is about.
+func (c *call) about(i int, err error) error {
+	return fmt.Errorf("argument %q: %w", c.kernel.args[i].Name, err)
+}
+
+// names lists the arguments that keep picks.
+func (c *call) names(keep func(i int) bool) string {
+	var names []string
+	for i, arg := range c.kernel.args {
+		if keep(i) {
+			names = append(names, arg.Name)
+		}
+	}
+	if names == nil {
+		return "none"
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,105 @@
+package elemwise
+
+import "github.com/gpuelem/gpuelem/internal/driver"
+
+// enterDevice finds the call's device, and keeps it and the arrays open until the call ends.
+func (c *call) enterDevice() error {
+	named := -1 // the argument that gave the device
+	for i, value := range c.values {
+		a, ok := value.(*Array)
+		if !ok {
+			continue
+		}
+		if err := a.acquire(); err != nil {
+			return c.about(i, err)
+		}
+		c.held = append(c.held, a.buffer)
+		switch d := a.buffer.device; {
+		case c.device == nil:
+			c.device, named = d, i
+		case d != c.device && named < 0:
+			return errorf(ErrArgs, "%q is not on the device that On names", c.kernel.args[i].Name)
+		case d != c.device:
+			return errorf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): copy one across through the host",
+				c.kernel.args[named].Name, c.kernel.args[i].Name, c.device.info.ID, d.info.ID)
+		}
+	}
+	if c.device == nil {
+		return errorf(ErrArgs, "no operand is an Array, so the call has no device: pass On(dev)")
+	}
+	err := c.device.enter()
+	c.entered = err == nil
+	return err
+}
+
+// uploadSlices gives memory to the placeholders that stand for Go slices.
+func (c *call) uploadSlices() error {
+	for i, a := range c.arrays {
+		if a == nil || a.buffer != nil {
+			continue
+		}
+		uploaded, err := FromBytes(c.device, a.dtype, asHostSlice(c.values[i]).data, OrderC, a.layout.Shape)
+		if err != nil {
+			return c.about(i, err)
+		}
+		c.owned = append(c.owned, uploaded)
+		c.setArray(i, uploaded)
+	}
+	return nil
+}
+
+// queue compiles the planned variant if need be, and launches it.
+func (c *call) queue() (err error) {
+	if c.launch.Blocks == 0 {
+		return nil
+	}
+	var f driver.Function
+	if !c.isPlainCopy() {
+		if f, err = c.device.modules.function(c.program, &c.launch.Variant); err != nil {
+			return err
+		}
+	}
+	if table := bytesOf(c.launch.Table); len(table) > 0 {
+		block, err := c.device.pool.Get(len(table))
+		if err != nil {
+			return err
+		}
+		defer c.device.pool.Put(block)
+		if err := c.device.driver.Upload(block.Addr, table); err != nil {
+			return err
+		}
+		c.launch.Params[0] = block.Addr
+	}
+
+	tracked := c.program.CanFault()
+	for _, b := range c.held {
+		tracked = tracked || b.ticket.Load() != nil
+	}
+	if !tracked {
+		return c.start(f)
+	}
+	var outputs []*buffer
+	for _, i := range c.kernel.outputs {
+		outputs = append(outputs, c.arrays[i].buffer)
+	}
+	return c.device.faults.record(c.program, c.held, outputs, func(status uint64) error {
+		if c.program.CanFault() {
+			c.launch.Params[len(c.launch.Params)-1] = status
+		}
+		return c.start(f)
+	})
+}
+
+// isPlainCopy reports whether the driver can do the call's work with no kernel.
+func (c *call) isPlainCopy() bool {
+	return c.kernel.onlyCopies && !c.generic && c.arrays[0] != nil && c.arrays[0].isDenseLike(c.arrays[1]) &&
+		c.arrays[0].address() != c.arrays[1].address()
+}
+
+func (c *call) start(f driver.Function) error {
+	if c.isPlainCopy() {
+		src, dst := c.arrays[0], c.arrays[1]
+		return c.device.driver.Copy(dst.address(), src.address(), src.Size()*src.dtype.Size())
+	}
+	return c.device.driver.Launch(f, c.launch.Blocks, c.launch.Threads, c.launch.Params)
+}

@@ -1,0 +1,52 @@
+package elemwise
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// broadcast finds the shape of the call. Outputs take part, but are never stretched.
+func (c *call) broadcast() error {
+	c.shape = c.shape[:0]
+	stretched := false
+	for i, a := range c.arrays {
+		if a == nil {
+			continue
+		}
+		if !c.givesAll && c.kernel.args[i].In {
+			c.inputs = append(c.inputs, a.layout)
+		}
+		if slices.Equal(c.shape, a.layout.Shape) {
+			continue
+		}
+		stretched = stretched || len(c.shape) > 0
+		var ok bool
+		if c.shape, ok = layout.Broadcast(c.shape, a.layout.Shape); !ok {
+			return c.mismatch(i)
+		}
+	}
+	if stretched {
+		if err := layout.CheckShape(c.shape); err != nil {
+			return errorf(ErrShape, "the operands broadcast too far: %w", err)
+		}
+	}
+	for _, i := range c.kernel.outputs {
+		if a := c.arrays[i]; a != nil && !slices.Equal(a.layout.Shape, c.shape) {
+			return errorf(ErrShape, "output %q has shape %s, but the operands broadcast to %s",
+				c.kernel.args[i].Name, layout.Format(a.layout.Shape), layout.Format(c.shape))
+		}
+	}
+	return nil
+}
+
+// mismatch names an earlier array that array i does not broadcast with.
+func (c *call) mismatch(i int) error {
+	shape := c.arrays[i].layout.Shape
+	other := slices.IndexFunc(c.arrays, func(a *Array) bool {
+		_, ok := layout.Broadcast(a.Shape(), shape)
+		return !ok
+	})
+	return errorf(ErrShape, "%q of shape %s and %q of shape %s do not broadcast: from the last axis back, sizes must be equal or 1",
+		c.kernel.args[other].Name, layout.Format(c.arrays[other].layout.Shape), c.kernel.args[i].Name, layout.Format(shape))
+}

@@ -1,0 +1,71 @@
+package elemwise
+
+import (
+	"sync"
+
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/scalar"
+)
+
+var copyKernel = sync.OnceValue(func() *Kernel {
+	k := MustKernel("src -> dst", "dst = src")
+	k.onlyCopies = true
+	return k
+})
+
+var convertKernels table[dtype.Type, *Kernel]
+
+// Copy returns a new array with a's elements. An [Order] sets its layout.
+func (a *Array) Copy(options ...Option) (*Array, error) { return a.callWith(copyKernel(), options) }
+
+// Convert returns a copy whose elements have another type, as NumPy's astype does.
+// A float beyond an integer type's range becomes its nearest value, and NaN becomes 0.
+func (a *Array) Convert(t dtype.Type, options ...Option) (*Array, error) {
+	if err := checkArray(t, nil); err != nil {
+		return nil, err
+	}
+	if t == a.DType() {
+		return a.Copy(options...)
+	}
+	k, ok := convertKernels.get(&t)
+	if !ok {
+		k = MustKernel("src -> dst", "dst = "+t.String()+"(src)")
+		convertKernels.put(t, k)
+	}
+	return a.callWith(k, options)
+}
+
+func (a *Array) callWith(k *Kernel, options []Option) (*Array, error) {
+	if err := a.Err(); err != nil {
+		return nil, err
+	}
+	args := []any{a}
+	for _, option := range options {
+		args = append(args, option)
+	}
+	return k.Call(args...)
+}
+
+// CopyFrom sets a's elements from an array, a Go slice or a scalar, which is
+// broadcast to a's shape. As in numpy.copyto, the type may change only within its
+// kind or to a later one.
+func (a *Array) CopyFrom(src any) error {
+	if err := a.Err(); err != nil {
+		return err
+	}
+	from := asHostSlice(src).dtype
+	if array, ok := src.(*Array); ok {
+		from = array.DType()
+	}
+	if from != 0 && !dtype.CanCast(from, a.dtype, dtype.SameKind) {
+		return errorf(ErrType, "copying %s into an array of %s could lose values: Convert it first", from, a.dtype)
+	}
+	// One kernel then fills an array of each type, whatever the scalar's.
+	if v, _ := scalar.From(src); v.DType != 0 {
+		var err error
+		if src, err = v.To(a.dtype, dtype.SameKind); err != nil {
+			return kindError{err, ErrType}
+		}
+	}
+	return copyKernel().Run(src, a)
+}

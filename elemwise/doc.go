@@ -1,0 +1,12 @@
+// Package elemwise runs expressions such as "out = a*b" over broadcast arrays on
+// a GPU, with NumPy's answers.
+//
+// Open a [Device], put an [Array] on it, and call a [Kernel]. A kernel is compiled
+// when it first meets some types and a class of layout, and is then cached on disk.
+//
+// Calls queue their work and return. [ToSlice], [Array.Wait] and whatever else
+// reads an array wait for it. Every type here may be shared between goroutines,
+// and calls on one device take effect in the order that they return.
+//
+// The kernel language is described in docs/language.md.
+package elemwise

@@ -1,0 +1,46 @@
+package elemwise
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/driver"
+)
+
+// The kinds of error, for [errors.Is]. One that points into a kernel's text is
+// also a [*codegen.Error], for [errors.As].
+var (
+	// ErrArgs marks too many or too few operands, an unknown name, a misplaced
+	// option, or arrays that are not on one device.
+	ErrArgs = errors.New("wrong arguments")
+	// ErrShape marks shapes that do not broadcast, and a bad shape, axis or index.
+	ErrShape = errors.New("wrong shape")
+	// ErrType marks a type that is not taken, or a number that does not fit in one.
+	ErrType = codegen.ErrType
+	// ErrOverlap marks an output that overlaps itself or another output.
+	ErrOverlap = errors.New("overlapping outputs")
+	// ErrFault marks a failed assert, or another fault that the data caused. It comes
+	// once for each array that the call, or a later call on its results, wrote.
+	ErrFault = codegen.ErrFault
+	// ErrClosed marks the use of an array or a device after Close.
+	ErrClosed = errors.New("closed")
+	// ErrOutOfMemory marks a failed allocation. The device is still usable.
+	ErrOutOfMemory = driver.ErrOutOfMemory
+	// ErrNoGPU marks a machine that has no GPU, as opposed to one that is unusable.
+	ErrNoGPU = driver.ErrNoGPU
+	// ErrDeviceName marks a name that [Open] does not know.
+	ErrDeviceName = errors.New("unknown device")
+)
+
+// kindError is of a kind that its message need not spell out.
+type kindError struct {
+	error
+	kind error
+}
+
+func (e kindError) Unwrap() []error { return []error{e.error, e.kind} }
+
+func errorf(kind error, format string, args ...any) error {
+	return kindError{fmt.Errorf(format, args...), kind}
+}

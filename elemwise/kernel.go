@@ -1,0 +1,140 @@
+package elemwise
+
+import (
+	"slices"
+	"strings"
+	"unique"
+
+	"github.com/gpuelem/gpuelem/codegen"
+)
+
+// Kernel is a body and its arguments. It is immutable, needs no device until it
+// is called, and works on any device from any goroutine.
+//
+// An operand is an [*Array], a Go slice, which is uploaded for the call, or a Go
+// scalar. A bool, int, *big.Int, float64 or complex128 is weak, as Python's scalars
+// are: it takes the type of what it meets. Operands may be [Named], and mixed with
+// values of [Option]. The arrays give the device.
+type Kernel struct {
+	signature, body string
+	parsed          *codegen.Kernel
+	args            []codegen.Arg
+	outputs         []int
+	onlyCopies      bool
+
+	programs table[operandTypes, *program]
+}
+
+// operandTypes has a byte for each operand: its type, and whether it is weak.
+type operandTypes [codegen.MaxArgs]uint8
+
+// program is a kernel checked for some operand types.
+type program struct {
+	*codegen.Program
+	// id is the same for kernels made again from one text, so they share what is loaded.
+	id unique.Handle[programID]
+}
+
+type programID struct {
+	signature, body string
+	types           operandTypes
+}
+
+// NewKernel parses and checks a kernel, such as "T a, T x, T y -> T out" with
+// "out = a*x + y". With an empty signature, the arguments are found from the body.
+// A mistake in either text is a [*codegen.Error].
+func NewKernel(signature, body string) (*Kernel, error) {
+	parsed, err := codegen.Parse(signature, body)
+	if err != nil {
+		return nil, err
+	}
+	return &Kernel{signature: signature, body: body, parsed: parsed, args: parsed.Args(), outputs: parsed.Outputs()}, nil
+}
+
+// MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
+func MustKernel(signature, body string) *Kernel {
+	k, err := NewKernel(signature, body)
+	if err != nil {
+		panic("elemwise: " + err.Error())
+	}
+	return k
+}
+
+// Args returns the arguments, in the order that [Kernel.Run] takes them.
+func (k *Kernel) Args() []codegen.Arg { return slices.Clone(k.args) }
+
+// Outputs returns the names of the outputs, in the order that [Kernel.CallAll] returns them.
+func (k *Kernel) Outputs() []string {
+	names := make([]string, len(k.outputs))
+	for i, arg := range k.outputs {
+		names[i] = k.args[arg].Name
+	}
+	return names
+}
+
+// Run queues the kernel with an operand for every argument, outputs included. An
+// output that overlaps an input gets what it would in memory of its own.
+//
+// With array operands, and once it is compiled, it allocates nothing.
+func (k *Kernel) Run(args ...any) error {
+	c := newCall(k, true)
+	defer c.end()
+	return c.run(args)
+}
+
+// Call queues a kernel that has one output, with an operand for each input, and
+// returns the output. See [Kernel.CallAll].
+func (k *Kernel) Call(args ...any) (*Array, error) {
+	if k != nil && len(k.outputs) > 1 {
+		return nil, errorf(ErrArgs, "the kernel has %d outputs (%s): use CallAll", len(k.outputs), strings.Join(k.Outputs(), ", "))
+	}
+	c := newCall(k, false)
+	defer c.end()
+	if err := c.run(args); err != nil {
+		return nil, err
+	}
+	return c.result(0), nil
+}
+
+// CallAll queues the kernel with an operand for each input, and returns its outputs.
+// They are new arrays of the broadcast shape, for the caller to close, but for those
+// that were passed in: in/out arguments, and outputs given with [Named].
+func (k *Kernel) CallAll(args ...any) ([]*Array, error) {
+	c := newCall(k, false)
+	defer c.end()
+	if err := c.run(args); err != nil {
+		return nil, err
+	}
+	results := make([]*Array, len(k.outputs))
+	for i := range results {
+		results[i] = c.result(i)
+	}
+	return results, nil
+}
+
+// Source returns the CUDA C that [Kernel.CallAll] would run for these operands,
+// which may be made with [Placeholder]. It needs no device and no compiler.
+func (k *Kernel) Source(args ...any) (string, error) {
+	c := newCall(k, false)
+	defer c.end()
+	return c.source(args)
+}
+
+func (k *Kernel) program(operands []codegen.Operand) (*program, error) {
+	var types operandTypes
+	for i := range operands {
+		if types[i] = uint8(operands[i].DType); operands[i].Weak {
+			types[i] |= 0x80
+		}
+	}
+	if p, ok := k.programs.get(&types); ok {
+		return p, nil
+	}
+	checked, err := k.parsed.Check(operands)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{checked, unique.Make(programID{k.signature, k.body, types})}
+	k.programs.put(types, p)
+	return p, nil
+}

@@ -1,0 +1,31 @@
+package elemwise
+
+import (
+	"fmt"
+
+	"github.com/gpuelem/gpuelem/internal/arrayfmt"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// Text waits for the array, and formats it as NumPy's print does. Of a large one,
+// only the edges are copied from the device.
+func (a *Array) Text() (string, error) {
+	shown := a.self()
+	if arrayfmt.Summarised(shown.layout.Shape) {
+		shown = a.view(func(l layout.Layout) (layout.Layout, error) { return l.Edges(arrayfmt.Edge), nil })
+	}
+	data, err := shown.Bytes()
+	if err != nil {
+		return "", err
+	}
+	return arrayfmt.Format(a.dtype, a.layout.Shape, data), nil
+}
+
+// String is [Array.Text], with any error in place of the elements.
+func (a *Array) String() string {
+	text, err := a.Text()
+	if err != nil {
+		return fmt.Sprintf("<array: %v>", err)
+	}
+	return text
+}

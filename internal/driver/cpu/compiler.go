@@ -1,0 +1,95 @@
+package cpu
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gpuelem/gpuelem/internal/driver"
+)
+
+//go:embed shim.h
+var shim string
+
+var (
+	// Contraction would fuse a*b + c, which NumPy rounds twice.
+	baseFlags = strings.Fields("-std=c++17 -shared -fPIC -w -ffp-contract=off -fno-math-errno -fno-strict-aliasing")
+	fastFlags = strings.Fields("-O2 -ftree-vectorize")
+	// The sanitizer ends the process on what a GPU would fault on or compute differently.
+	strictFlags = strings.Fields(`-O1 -DSHIM_STRICT -fsanitize-undefined-trap-on-error
+		-fsanitize=alignment,signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow`)
+)
+
+type compiler struct {
+	flags []string
+	find  func() (toolchain, error)
+}
+
+type toolchain struct {
+	command []string
+	version string
+}
+
+func newCompiler(strict bool) *compiler {
+	flags := fastFlags
+	if strict {
+		flags = strictFlags
+	}
+	return &compiler{flags: slices.Concat(baseFlags, flags), find: sync.OnceValues(findToolchain)}
+}
+
+func findToolchain() (toolchain, error) {
+	command := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++"))
+	out, err := exec.Command(command[0], append(command[1:], "--version")...).Output()
+	if err != nil {
+		return toolchain{}, fmt.Errorf("the CPU device needs a C++ compiler: install g++ or clang++, or set CXX to one (%w)", err)
+	}
+	version, _, _ := strings.Cut(string(out), "\n")
+	return toolchain{command, version}, nil
+}
+
+const target = "cpu-" + runtime.GOOS + "-" + runtime.GOARCH
+
+func (c *compiler) Targets() []string { return []string{target} }
+
+func (c *compiler) Options() string { return strings.Join(c.flags, " ") + "\n" + shim }
+
+func (c *compiler) Describe() (string, error) {
+	tools, err := c.find()
+	return tools.version, err
+}
+
+var kernelName = regexp.MustCompile(`__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)\(`)
+
+func (c *compiler) Compile(source string) (driver.Image, error) {
+	tools, err := c.find()
+	if err != nil {
+		return driver.Image{}, err
+	}
+	dir, err := os.MkdirTemp("", "gpuelem-")
+	if err != nil {
+		return driver.Image{}, loadError(err)
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // a leftover does no harm
+
+	unit := []string{shim, `#line 1 "kernel.cu"`, source}
+	for _, match := range kernelName.FindAllStringSubmatch(source, -1) {
+		unit = append(unit, "SHIM_EXPORT("+match[1]+")")
+	}
+	library := filepath.Join(dir, "kernel.so")
+	cmd := exec.Command(tools.command[0], slices.Concat(tools.command[1:], c.flags, []string{"-o", library, "-x", "c++", "-"})...)
+	cmd.Stdin = strings.NewReader(strings.Join(unit, "\n"))
+	if log, err := cmd.CombinedOutput(); err != nil {
+		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s", tools.version, err, log, source)
+	}
+	code, err := os.ReadFile(library)
+	return driver.Image{Target: target, Compiler: tools.version, Code: code}, err
+}

@@ -1,0 +1,69 @@
+// Package cpu is the back end that needs no GPU. It runs the same source as the
+// others, built by the host's C++ compiler under shim.h. Its work is finished by
+// the time that a method returns.
+package cpu
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/gpuelem/gpuelem/internal/driver"
+)
+
+type device struct {
+	strict bool
+
+	mu        sync.Mutex
+	mappings  map[uint64][]byte // by the address that Alloc returned
+	libraries []uintptr
+}
+
+// Open returns the CPU device and its compiler.
+func Open() (driver.Device, driver.Compiler) {
+	strict := driver.Strict.Load()
+	return &device{strict: strict, mappings: map[uint64][]byte{}}, newCompiler(strict)
+}
+
+func (d *device) Info() driver.Info {
+	return driver.Info{Name: fmt.Sprintf("CPU, %d threads", runtime.GOMAXPROCS(0)), Backend: "cpu", Arch: runtime.GOARCH}
+}
+
+// Load goes through a file, since that is all that the dynamic loader reads.
+func (d *device) Load(image []byte, name string) (driver.Function, error) {
+	file, err := os.CreateTemp("", "gpuelem-*.so")
+	if err != nil {
+		return 0, loadError(err)
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // a leftover does no harm
+	_, err = file.Write(image)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		return 0, loadError(err)
+	}
+	library, err := purego.Dlopen(file.Name(), purego.RTLD_NOW|purego.RTLD_LOCAL)
+	if err != nil {
+		return 0, loadError(err)
+	}
+	d.mu.Lock()
+	d.libraries = append(d.libraries, library)
+	d.mu.Unlock()
+	entry, err := purego.Dlsym(library, "run_"+name)
+	return driver.Function(entry), err
+}
+
+func loadError(err error) error {
+	return fmt.Errorf("loading a kernel on the CPU device: %w (set TMPDIR to a folder whose files can be written and run)", err)
+}
+
+func (d *device) Sync() error { return nil }
+
+func (d *device) Close() (err error) {
+	for _, library := range d.libraries {
+		err = cmp.Or(err, purego.Dlclose(library))
+	}
+	return err
+}

@@ -1,0 +1,84 @@
+package cpu
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpuelem/gpuelem/internal/driver"
+)
+
+// Alloc maps memory outside Go's heap, where running out is an error and not a crash.
+func (d *device) Alloc(size int) (uint64, error) {
+	page, guard := os.Getpagesize(), 0
+	if d.strict {
+		guard = page
+	}
+	mapping, err := unix.Mmap(-1, 0, roundUp(size, page)+2*guard, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if errors.Is(err, unix.ENOMEM) {
+		return 0, driver.ErrOutOfMemory
+	}
+	memory := mapping
+	if err == nil && d.strict {
+		memory, err = fence(mapping, size, guard)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("allocating %d bytes: %w", size, err)
+	}
+	addr := uint64(uintptr(unsafe.Pointer(&memory[0])))
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.mappings[addr] = mapping
+	return addr, nil
+}
+
+// fence makes the two ends of a mapping fault, and returns size bytes that stop
+// at the far one. Their start is not zero, which would hide a missing store.
+func fence(mapping []byte, size, guard int) ([]byte, error) {
+	end := len(mapping) - guard
+	memory := mapping[end-roundUp(size, 16) : end]
+	for i := range min(size, 1<<20) {
+		memory[i] = 0xa5
+	}
+	return memory, errors.Join(unix.Mprotect(mapping[:guard], unix.PROT_NONE), unix.Mprotect(mapping[end:], unix.PROT_NONE))
+}
+
+func roundUp(n, step int) int { return (n + step - 1) / step * step }
+
+func (d *device) Free(addr uint64) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	mapping := d.mappings[addr]
+	delete(d.mappings, addr)
+	return unix.Munmap(mapping)
+}
+
+// bytesAt views mapped memory, which the collector neither moves nor frees.
+func bytesAt(addr uint64, size int) []byte {
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&addr)), size)
+}
+
+func (d *device) Upload(dst uint64, src []byte) error {
+	copy(bytesAt(dst, len(src)), src)
+	return nil
+}
+
+func (d *device) Download(dst []byte, src uint64) error {
+	copy(dst, bytesAt(src, len(dst)))
+	return nil
+}
+
+func (d *device) Copy(dst, src uint64, size int) error {
+	inParallel(size, 1<<20, func(first, count int) {
+		copy(bytesAt(dst+uint64(first), count), bytesAt(src+uint64(first), count))
+	})
+	return nil
+}
+
+func (d *device) Zero(dst uint64, size int) error {
+	clear(bytesAt(dst, size))
+	return nil
+}

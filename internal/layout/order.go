@@ -1,0 +1,39 @@
+package layout
+
+// K returns the dense layout whose axes are in the order that the inputs agree
+// on, and in C order where they disagree or say nothing: NumPy's order='K'.
+func K(shape []int, inputs []Layout) Layout {
+	var fastest [MaxRank]int
+	rank := len(shape)
+	for placed := range rank {
+		axis, to := rank-1-placed, placed
+		for i := placed - 1; i >= 0; i-- {
+			faster, known := isFaster(axis, fastest[i], rank, inputs)
+			if known && !faster {
+				break
+			}
+			if known {
+				to = i
+			}
+		}
+		copy(fastest[to+1:placed+1], fastest[to:placed])
+		fastest[to] = axis
+	}
+	return dense(shape, func(i int) int { return fastest[i] })
+}
+
+// isFaster reports whether axis a has the smaller stride in every input that
+// moves along both a and b, and whether there is such an input.
+func isFaster(a, b, rank int, inputs []Layout) (faster, known bool) {
+	for i := range inputs {
+		strideA, strideB := abs(inputs[i].strideAlong(a, rank)), abs(inputs[i].strideAlong(b, rank))
+		if strideA == 0 || strideB == 0 {
+			continue
+		}
+		if strideA >= strideB {
+			return false, true
+		}
+		known = true
+	}
+	return known, known
+}

@@ -1,0 +1,37 @@
+// Conversions that a C cast gets wrong, and faults.
+
+//: saturate
+// C leaves a float beyond an integer type's range undefined.
+template <class T, class F>
+__device__ T saturate(F x) {
+  const T low = T(-1) < T(0) ? T(~0ULL << (8 * sizeof(T) - 1)) : T(0), high = T(~low);
+  return x != x ? T(0) : x <= F(low) ? low : x >= F(high) ? high : T(x);
+}
+
+//: round_to_odd
+// Keeps a double from meeting a false tie when it is rounded again, to float16.
+__device__ inline float round_to_odd(double x) {
+  const float nearest = float(x);
+  if (double(nearest) == x || x != x) return nearest;
+  return __uint_as_float((__float_as_uint(nearest) - (fabs(double(nearest)) > fabs(x))) | 1);
+}
+
+//: complex_as
+template <class T, class U>
+__device__ Complex<T> complex_as(Complex<U> z) { return {T(z.real), T(z.imag)}; }
+
+//: complex_truth
+template <class T>
+__device__ bool complex_truth(Complex<T> z) { return z.real != 0 || z.imag != 0; }
+
+//: raise_fault
+// A trap would cost the process its GPU. The largest number wins, whichever thread is first.
+__device__ inline void raise_fault(u32* status, u32 number) { atomicMax(status, number); }
+
+//: checked
+template <class T>
+__device__ T checked(T x, T low, T high, u32* status, u32 number) {
+  if (low <= x && x <= high) return x;
+  raise_fault(status, number);
+  return 0;
+}

@@ -1,0 +1,94 @@
+// Reaching elements. The skeleton defines index_t, offset_t, LANES and RANK.
+
+//: Vec
+// Neighbouring elements that move in one access.
+template <class T>
+struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
+  T lane[LANES];
+};
+
+//: load
+template <class T>
+__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
+
+//: store
+template <class T>
+__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
+
+//: gather
+// Loads elements that are misaligned, or apart.
+template <class T>
+__device__ Vec<T> gather(const T* p, offset_t step) {
+  Vec<T> v;
+#pragma unroll
+  for (int k = 0; k < LANES; k++) v.lane[k] = p[k * step];
+  return v;
+}
+
+//: Axis
+// Divides by an axis's size with a multiply and a shift, which the host works out.
+struct Axis {
+  index_t size, magic;
+  u32 shift;
+  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
+  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
+};
+
+//: View
+// An operand that is not contiguous. Axis 0 is the fastest, and the last needs no size.
+template <class T>
+struct View {
+  T* data;
+  const Axis* axes;
+  offset_t stride[RANK];
+
+  // Where the loop's i-th element is.
+  __device__ __forceinline__ offset_t offset(index_t i) const {
+    offset_t sum = 0;
+#pragma unroll
+    for (int d = 0; d < RANK - 1; d++) {
+      const index_t rest = axes[d].divide(i);
+      sum += offset_t(i - rest * axes[d].size) * stride[d];
+      i = rest;
+    }
+    return sum + offset_t(i) * stride[RANK - 1];
+  }
+  __device__ __forceinline__ T* at(index_t i) const { return data + offset(i); }
+};
+
+//: left_in_row
+__device__ inline index_t left_in_row(const Axis& row, index_t i) { return (row.divide(i) + 1) * row.size - i; }
+
+//: repeat_two_rows
+// Loads a vector that may cross into the next row, of an operand with one value a row.
+template <class T>
+__device__ __forceinline__ Vec<T> repeat_two_rows(const View<const T>& view, index_t i) {
+  const index_t left = left_in_row(view.axes[0], i);
+  const T first = *view.at(i), last = *view.at(i + LANES - 1);
+  Vec<T> v;
+#pragma unroll
+  for (int k = 0; k < LANES; k++) v.lane[k] = index_t(k) < left ? first : last;
+  return v;
+}
+
+//: gather_two_rows
+// Loads a vector that may cross into the next row.
+template <class T>
+__device__ __forceinline__ Vec<T> gather_two_rows(const View<const T>& view, index_t i) {
+  const index_t left = left_in_row(view.axes[0], i);
+  const offset_t first = view.offset(i), last = view.offset(i + LANES - 1), step = view.stride[0];
+  Vec<T> v;
+#pragma unroll
+  for (int k = 0; k < LANES; k++) v.lane[k] = view.data[index_t(k) < left ? first + k * step : last - (LANES - 1 - k) * step];
+  return v;
+}
+
+//: gather_lanes
+// Loads a vector that spans rows shorter than itself.
+template <class T>
+__device__ __forceinline__ Vec<T> gather_lanes(const View<const T>& view, index_t i) {
+  Vec<T> v;
+#pragma unroll
+  for (int k = 0; k < LANES; k++) v.lane[k] = *view.at(i + k);
+  return v;
+}
