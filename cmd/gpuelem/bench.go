@@ -1,0 +1,160 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/bench"
+	"github.com/gpuelem/gpuelem/internal/workload"
+)
+
+func benchCommand() *cobra.Command {
+	var (
+		kernel kernelFlags
+		device deviceFlag
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "bench {BODY OPERAND... | FILE.toml [NAME...]}",
+		Short: "Time kernels against the speed of the device's memory",
+		Long: `Time one kernel, or those of a TOML file. A kernel's floor is the time in which the
+device could copy its fewest bytes: each input array once, and each output once.
+
+` + operandHelp,
+		Example: `  gpuelem bench 'out = a + b' 'a=float32[8192,16384]' 'b=float32[16384]'
+  gpuelem bench testdata/bench/workloads.toml mul_f32 bias_gelu --json`,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			jobs, err := benchJobs(cmd, &kernel, words)
+			if err != nil {
+				return err
+			}
+			return device.use(cmd, func(dev *elemwise.Device) error {
+				r, err := measure(cmd.ErrOrStderr(), dev, jobs)
+				switch {
+				case len(r.rows) == 0:
+					return err
+				case asJSON:
+					return errors.Join(err, r.printJSON(cmd.OutOrStdout()))
+				default:
+					return errors.Join(err, r.printTable(cmd.OutOrStdout()))
+				}
+			})
+		},
+	}
+	kernel.register(cmd)
+	device.register(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, in the form that testdata/bench/peers.py writes")
+	return cmd
+}
+
+// benchJobs checks all that is to be timed, before any time is spent.
+func benchJobs(cmd *cobra.Command, kernel *kernelFlags, words []string) ([]workload.Job, error) {
+	if len(words) == 0 || !strings.EqualFold(filepath.Ext(words[0]), ".toml") {
+		w, err := kernel.workload(words)
+		if err != nil {
+			return nil, err
+		}
+		job, err := w.Check()
+		return []workload.Job{job}, err
+	}
+
+	if cmd.Flags().Changed("args") || cmd.Flags().Changed("order") {
+		return nil, usagef("--args and --order do not apply to a file: set args and order in its kernels")
+	}
+	path, names := words[0], words[1:]
+	workloads, err := workload.Load(path, names...)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []workload.Job
+	for _, w := range workloads {
+		switch job, err := w.Check(); {
+		case err == nil:
+			jobs = append(jobs, job)
+		case errors.Is(err, errors.ErrUnsupported) && len(names) == 0:
+			reason, _, _ := strings.Cut(err.Error(), "\n")
+			notef(cmd, "skipping %s: %s", w.Name, reason)
+		default:
+			return nil, fmt.Errorf("%s: %s: %w", path, w.Name, err)
+		}
+	}
+	if len(jobs) == 0 {
+		return nil, fmt.Errorf("%s has no kernel that can run", path)
+	}
+	return jobs, nil
+}
+
+type report struct {
+	device  string
+	copying bench.Timing
+	rows    []row
+}
+
+type row struct {
+	name string
+	bench.Timing
+}
+
+// measure carries on past a job that fails, so there may be both rows and an error.
+func measure(progress io.Writer, dev *elemwise.Device, jobs []workload.Job) (report, error) {
+	bar := progressbar.NewOptions(1+len(jobs),
+		progressbar.OptionSetWriter(progress), progressbar.OptionSetDescription("copy"),
+		progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
+	defer bar.Finish() //nolint:errcheck // progress is no part of the result
+
+	copying, err := bench.Copy(dev)
+	if err != nil {
+		return report{}, fmt.Errorf("timing a copy: %w", err)
+	}
+	r := report{device: dev.Info().Name, copying: copying}
+	var failures []error
+	for _, job := range jobs {
+		_ = bar.Add(1)
+		bar.Describe(job.Name)
+		if timing, err := bench.Call(dev, job); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", job.Name, err))
+		} else {
+			r.rows = append(r.rows, row{job.Name, timing})
+		}
+	}
+	return r, errors.Join(failures...)
+}
+
+func (r report) printTable(w io.Writer) error {
+	width := 0
+	for _, row := range r.rows {
+		width = max(width, len(row.name))
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: copies at %.1f GB/s\n\n", r.device, r.copying.GBps())
+	fmt.Fprintf(&b, "%-*s %11s %9s %14s\n", width, "", "µs", "GB/s", "time ÷ floor")
+	for _, row := range r.rows {
+		fmt.Fprintf(&b, "%-*s %11.1f %9.1f %14.3f\n",
+			width, row.name, row.Microseconds, row.GBps(), row.Microseconds/row.Floor(r.copying))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func (r report) printJSON(w io.Writer) error {
+	us := map[string]map[string]float64{}
+	for _, row := range r.rows {
+		us[row.name] = map[string]float64{"floor": row.Floor(r.copying), "gpuelem": row.Microseconds}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", " ")
+	return encoder.Encode(struct {
+		Device   string                        `json:"device"`
+		CopyGBps float64                       `json:"copy_GBps"`
+		US       map[string]map[string]float64 `json:"us"`
+	}{r.device, r.copying.GBps(), us})
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/workload"
+	"github.com/gpuelem/gpuelem/nvrtc"
+)
+
+// typicalLength is that of an input with no operand. Source does not depend on it.
+const typicalLength = 1 << 20
+
+var archName = regexp.MustCompile(`^(?:sm|compute)_(\d+[a-z]?)$`)
+
+func dumpCommand() *cobra.Command {
+	var (
+		kernel     kernelFlags
+		emit, arch string
+		generic    bool
+	)
+	cmd := &cobra.Command{
+		Use:   "dump BODY [OPERAND...]",
+		Short: "Print the CUDA C, PTX or cubin of a kernel",
+		Long: `Print the code that run would use for these operands, of which only the types and
+layouts count. With no operands, each input is a contiguous array of its declared
+type, else of float32. This needs no GPU, and NVRTC only for PTX or a cubin.
+
+` + operandHelp,
+		Example: `  gpuelem dump 'out = a*b'
+  gpuelem dump 'out = x + b' 'x=float16[128,256,56,56]' 'b=float16[256,1,1]'
+  gpuelem dump 'out = a*b' --emit cubin --arch sm_80 > mul.cubin`,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			target, err := compileTarget(emit, arch)
+			if err != nil {
+				return err
+			}
+			w, err := kernel.workload(words)
+			if err != nil {
+				return err
+			}
+			source, err := render(w, generic)
+			if err != nil {
+				return err
+			}
+			code := []byte(source)
+			if target != "" {
+				if code, err = compile(source, target); err != nil {
+					return err
+				}
+			}
+			_, err = cmd.OutOrStdout().Write(code)
+			return err
+		},
+	}
+	kernel.register(cmd)
+	cmd.Flags().StringVar(&emit, "emit", "cuda", "`form` of the code: cuda, ptx or cubin")
+	cmd.Flags().StringVar(&arch, "arch", "sm_90", "GPU `architecture` of the PTX or cubin")
+	cmd.Flags().BoolVar(&generic, "generic", false, "show the variant that is right for any layout")
+	return cmd
+}
+
+// compileTarget returns NVRTC's name for what the flags ask, or "" for the source.
+func compileTarget(emit, arch string) (string, error) {
+	m := archName.FindStringSubmatch(arch)
+	if m == nil {
+		return "", usagef("--arch %q is not an architecture such as sm_90", arch)
+	}
+	switch emit {
+	case "cuda":
+		return "", nil
+	case "ptx":
+		return "compute_" + m[1], nil
+	case "cubin":
+		return "sm_" + m[1], nil
+	}
+	return "", usagef("--emit %q is not cuda, ptx or cubin", emit)
+}
+
+func render(w workload.Workload, generic bool) (string, error) {
+	if len(w.Operands) == 0 {
+		k, err := w.Kernel()
+		if err != nil {
+			return "", err
+		}
+		for _, arg := range k.Args() {
+			if arg.In {
+				w.Operands[arg.Name] = fmt.Sprintf("%s[%d]", cmp.Or(arg.Type, dtype.Float32), typicalLength)
+			}
+		}
+	}
+	job, err := w.Check()
+	if err != nil {
+		return "", err
+	}
+	operands, err := job.Operands.Placeholders()
+	if err != nil {
+		return "", err
+	}
+	args := append(operands.Args(), job.Order)
+	if generic {
+		args = append(args, elemwise.Generic())
+	}
+	return job.Kernel.Source(args...)
+}
+
+func compile(source, target string) ([]byte, error) {
+	library, err := nvrtc.Open(nvrtc.Config{})
+	if err != nil {
+		return nil, err
+	}
+	return library.Compile(source, target)
+}

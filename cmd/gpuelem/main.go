@@ -1,0 +1,56 @@
+// Gpuelem runs, shows and times elementwise kernels from the command line:
+//
+//	gpuelem run 'out = a*b' 'a=[[1],[2],[3]]' 'b=[10,20]'
+//
+// It holds flags and printing only. docs/cli.md is its reference.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+)
+
+// Exit statuses.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// usageError is a mistake in the form of the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	accepted := false // cobra's own errors all come before this is set
+	root := &cobra.Command{
+		Use:              "gpuelem",
+		Short:            "Run NumPy-style expressions over broadcast arrays on a GPU",
+		Example:          `  gpuelem run 'out = a*b' 'a=[[1],[2],[3]]' 'b=[10,20]'`,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { accepted = true },
+	}
+	root.AddCommand(runCommand(), dumpCommand(), benchCommand(), infoCommand())
+
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return
+	}
+	notef(cmd, "%v", err)
+	if _, usage := errors.AsType[usageError](err); usage || !accepted || errors.Is(err, elemwise.ErrDeviceName) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "See '%s --help'.\n", cmd.CommandPath())
+		os.Exit(exitUsage)
+	}
+	os.Exit(exitFailure)
+}
+
+// notef tells the user something that is not a result.
+func notef(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintf(cmd.ErrOrStderr(), "gpuelem: "+format+"\n", args...)
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/elemwise/npy"
+	"github.com/gpuelem/gpuelem/internal/workload"
+)
+
+func runCommand() *cobra.Command {
+	var (
+		kernel kernelFlags
+		device deviceFlag
+		saves  []string
+	)
+	cmd := &cobra.Command{
+		Use:   "run BODY OPERAND...",
+		Short: "Run a kernel, and print or save its outputs",
+		Long:  "Run a kernel over broadcast operands, and print each output that has no -o.\n\n" + operandHelp,
+		Example: `  gpuelem run 'out = a*b' 'a=[[1],[2],[3]]' 'b=[10,20]'
+  gpuelem run 'q, r = divmod(a, b)' 'a=[7,-7]' b=2
+  gpuelem run 'out = hi - lo' x=x.npy 'hi=x[1:]' 'lo=x[:-1]' -o out=diff.npy
+  gpuelem run --args 'float32 p, float32 g -> p' 'p -= 0.1*g' 'p=[1,2]' 'g=[5,5]'`,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			w, err := kernel.workload(words)
+			if err != nil {
+				return err
+			}
+			job, err := w.Check()
+			if err != nil {
+				return err
+			}
+			paths, err := outputPaths(saves, job.Kernel.Outputs())
+			if err != nil {
+				return err
+			}
+			return device.use(cmd, func(dev *elemwise.Device) error { return run(cmd.OutOrStdout(), dev, job, paths) })
+		},
+	}
+	kernel.register(cmd)
+	device.register(cmd)
+	cmd.Flags().StringArrayVarP(&saves, "output", "o", nil, "save an output instead of printing it, as `NAME=FILE.npy` (may be repeated)")
+	return cmd
+}
+
+// outputPaths checks the -o flags, and returns the file for each output that has one.
+func outputPaths(saves, outputs []string) (map[string]string, error) {
+	paths, err := assignments(saves, "-o", "NAME=FILE.npy")
+	if err != nil {
+		return nil, err
+	}
+	savedIn := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		if !slices.Contains(outputs, name) {
+			return nil, usagef("-o %s: the kernel has no such output (it has %s)", name, strings.Join(outputs, ", "))
+		}
+		path, err := filepath.Abs(paths[name])
+		if err != nil {
+			return nil, err
+		}
+		if other, taken := savedIn[path]; taken {
+			return nil, usagef("-o: %s and %s cannot both be saved in %s", other, name, paths[name])
+		}
+		savedIn[path] = name
+	}
+	return paths, nil
+}
+
+func run(w io.Writer, dev *elemwise.Device, job workload.Job, paths map[string]string) (err error) {
+	operands, err := job.Operands.Load(dev)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, operands.Close()) }()
+
+	// Closing the device frees the new outputs.
+	outputs, err := job.Kernel.CallAll(append(operands.Args(), job.Order)...)
+	if err != nil {
+		return err
+	}
+	for i, name := range job.Kernel.Outputs() {
+		switch path, saved := paths[name]; {
+		case saved:
+			err = npy.Save(path, outputs[i])
+		case len(outputs) == 1:
+			err = printArray(w, "", outputs[i])
+		default:
+			err = printArray(w, name+" =\n", outputs[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printArray(w io.Writer, heading string, a *elemwise.Array) error {
+	text, err := a.Text()
+	if err == nil {
+		_, err = fmt.Fprintln(w, heading+text)
+	}
+	return err
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/gpuelem/gpuelem/nvrtc"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"gpuelem": main})
+}
+
+// inherited are the settings that choose a device and find its compiler.
+var inherited = []string{
+	"GPUELEM_DEVICE", "GPUELEM_NVRTC", "CXX", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX",
+	"CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH",
+}
+
+func TestScripts(t *testing.T) {
+	cacheDir := t.TempDir() // one for all scripts, as each new kernel costs a compile
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			for _, name := range inherited {
+				if value, ok := os.LookupEnv(name); ok {
+					env.Setenv(name, value)
+				}
+			}
+			env.Setenv("GPUELEM_CACHE_DIR", cacheDir)
+			return nil
+		},
+		Condition: condition,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "files": files, "halve": halve,
+		},
+	})
+}
+
+// condition adds [nvrtc], for a library that loads, and [gorgonia], for the build tag.
+func condition(name string) (bool, error) {
+	switch name {
+	case "nvrtc":
+		_, err := nvrtc.Open(nvrtc.Config{})
+		if setting := os.Getenv("GPUELEM_NVRTC"); setting != "" && setting != "off" {
+			return true, err // one that is asked for by name must load
+		}
+		return err == nil, nil
+	case "gorgonia":
+		info, ok := debug.ReadBuildInfo()
+		return ok && slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
+			return s.Key == "-tags" && strings.Contains(s.Value, name)
+		}), nil
+	}
+	return false, fmt.Errorf("unknown condition %q", name)
+}
+
+// exits STATUS PROGRAM ARG... runs a program that must fail with that status, and
+// print no result.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	if err := ts.Exec(args[1], args[2:]...); fmt.Sprint(err) != "exit status "+args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+	if ts.ReadFile("stdout") != "" || strings.Contains(ts.ReadFile("stderr"), "goroutine ") {
+		ts.Fatalf("the failure came with a result or a stack trace")
+	}
+}
+
+// files PATH prints the name and size of each file at or below PATH.
+func files(ts *testscript.TestScript, _ bool, args []string) {
+	out := ts.Stdout()
+	eachFile(ts, args[0], func(path string, size int64) { fmt.Fprintln(out, filepath.Base(path), size) })
+}
+
+// halve PATH cuts each file at or below PATH to half its length.
+func halve(ts *testscript.TestScript, _ bool, args []string) {
+	eachFile(ts, args[0], func(path string, size int64) { ts.Check(os.Truncate(path, size/2)) })
+}
+
+func eachFile(ts *testscript.TestScript, root string, visit func(path string, size int64)) {
+	ts.Check(filepath.Walk(ts.MkAbs(root), func(path string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			visit(path, info.Size())
+		}
+		return err
+	}))
+}

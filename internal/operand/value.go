@@ -1,0 +1,75 @@
+package operand
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// value is a parsed operand: where its data comes from, and the views taken of it.
+type value struct {
+	source any // a number, literal, file, random or reference
+	views  []view
+}
+
+// reference is the name of another operand.
+type reference string
+
+var (
+	// A path ends at the first extension that only views could follow. An .npz
+	// passes for one, so that the reader can explain what is wrong with it.
+	pathAndViews = regexp.MustCompile(`^(.*?\.(?i:np[yz]))((?:\[[^/]*|\.(?:T|transpose|reshape)\b[^/]*)?)$`)
+	identifier   = regexp.MustCompile(`^[\pL_][\pL\pN_]*`)
+)
+
+// parseValue reads the text of an operand, which may refer to the named ones.
+func parseValue(text string, names []string) (value, error) {
+	source, rest, err := parseSource(text, names)
+	if err != nil {
+		return value{}, err
+	}
+	views, err := parseViews(rest)
+	return value{source, views}, err
+}
+
+func parseSource(text string, names []string) (source any, rest string, err error) {
+	if m := pathAndViews.FindStringSubmatch(text); m != nil {
+		return file(m[1]), m[2], nil
+	}
+	if strings.HasPrefix(text, "[") {
+		return parseLiteral(text)
+	}
+	if n, err := parseNumber(text); !errors.Is(err, errNotANumber) {
+		return n, "", err
+	}
+
+	name := identifier.FindString(text)
+	rest = text[len(name):]
+	sizes, afterSizes, bracketed := enclosed(rest, "[", "]")
+	t, typeErr := dtype.Parse(name)
+	switch {
+	case typeErr == nil && bracketed:
+		shape, err := parseInts(sizes)
+		return random{t, shape}, afterSizes, err
+	case slices.Contains(names, name):
+		return reference(name), rest, nil
+	case typeErr == nil:
+		return nil, "", fmt.Errorf("random data needs a shape in brackets, as in %s[8,512]", t)
+	case name != "" && bracketed:
+		return nil, "", fmt.Errorf("%s is neither an operand nor a type: %w", name, typeErr)
+	default:
+		return nil, "", fmt.Errorf("%.40q is not a .npy file, a number, a [list], a TYPE[shape] or another operand", text)
+	}
+}
+
+// enclosed splits text that starts with left at the first right.
+func enclosed(text, left, right string) (inside, rest string, ok bool) {
+	if text, ok = strings.CutPrefix(text, left); !ok {
+		return "", "", false
+	}
+	return strings.Cut(text, right)
+}
