@@ -29,7 +29,10 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	text := fmt.Sprintf("%s:%d:%d: %s\n%s", e.Part, e.Line, e.Column, e.Message, e.excerpt)
+	text := fmt.Sprintf("%s:%d:%d: %s", e.Part, e.Line, e.Column, e.Message)
+	if e.excerpt != "" {
+		text += "\n" + e.excerpt
+	}
 	if e.Hint != "" {
 		text += "\nhint: " + e.Hint
 	}

@@ -109,7 +109,7 @@ func (c *call) describe(i int, value any) error {
 		return nil
 	}
 	if arg.Out {
-		return errorf(ErrType, "it is written to, so it must be an array, not a %T", value)
+		return errorf(ErrType, "the kernel writes to it, so it must be an array, not a scalar or a slice")
 	}
 
 	v, err := scalar.From(value)

@@ -37,20 +37,19 @@ struct f16 {
   }
 #else
   explicit f16(float x) {
-    const u32 size = __float_as_uint(x) & 0x7fffffff;
-    if (size > 0x7f800000) bits = 0x7e00;
-    else if (size >= 0x47800000) bits = 0x7c00;
+    const i32 size = __float_as_uint(x) & 0x7fffffff;
     // Adding a half leaves a subnormal's bits, rounded, at the bottom of the float.
-    else if (size < 0x38800000) bits = u16(__float_as_uint(fabsf(x) + 0.5f));
-    else bits = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
-    bits |= __float_as_uint(x) >> 16 & 0x8000;
+    const u32 small = __float_as_uint(fabsf(x) + 0.5f), normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
+    const u32 large = pick(size > 0x7f800000, 0x7e00, 0x7c00);
+    bits = pick(size < 0x38800000, small, pick(size < 0x47800000, normal, large)) | (__float_as_uint(x) >> 16 & 0x8000);
   }
   operator float() const {
-    const u32 size = bits & 0x7fff;
-    const float x = size < 0x400 ? size * 0x1p-24f
-                                 : __uint_as_float((size << 13) + (size < 0x7c00 ? 0x38000000 : 0x70000000));
-    return bits & 0x8000 ? -x : x;
+    const i32 size = bits & 0x7fff;
+    const u32 small = __float_as_uint(size * 0x1p-24f), normal = (size << 13) + pick(size < 0x7c00, 0x38000000, 0x70000000);
+    return __uint_as_float(pick(size < 0x400, small, normal) | u32(bits & 0x8000) << 16);
   }
+  // Has no branch, so that the host's compiler can vectorise it.
+  static u32 pick(bool first, u32 a, u32 b) { return b ^ ((a ^ b) & -u32(first)); }
 #endif
 };
 

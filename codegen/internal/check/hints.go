@@ -16,7 +16,7 @@ import (
 func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Problem {
 	text := name.Text
 	switch {
-	case onSomePaths:
+	case onSomePaths, c.uses.named(text).written && !c.uses.named(text).readFirst:
 		return syntax.Problemf(name.Span, "%q is not assigned on every path to here", text).Hintf("give it a value before the if or the loop")
 	case c.argIndex(text) >= 0:
 		return syntax.Problemf(name.Span, "output %q is read before it is assigned", text).

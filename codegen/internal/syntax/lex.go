@@ -52,9 +52,9 @@ func (l *lexer) scan() token {
 		case unicode.IsSpace(r):
 			l.at += size
 		case r == '#':
-			l.at += prefixLen(rest, func(r rune) bool { return r != '\n' && r != '\r' })
-		case strings.HasPrefix(rest, "\\\n") || strings.HasPrefix(rest, "\\\r\n"):
-			l.at += strings.IndexByte(rest, '\n') + 1
+			l.at += prefixLen(rest, func(r rune) bool { return r != '\n' })
+		case strings.HasPrefix(rest, "\\\n"):
+			l.at += 2
 		case r == '_' || unicode.IsLetter(r):
 			return l.word(rest)
 		case isDigit(rest, 0) || r == '.' && isDigit(rest, 1):
@@ -96,7 +96,7 @@ func (l *lexer) symbol(rest string) token {
 	// a--b is a subtraction, as in Python, so these count only where a statement ends.
 	if strings.HasPrefix(rest, "++") || strings.HasPrefix(rest, "--") {
 		after := strings.TrimLeft(rest[2:], " \t")
-		if after == "" || strings.ContainsAny(after[:1], "\r\n;{}#") {
+		if after == "" || strings.ContainsAny(after[:1], "\n;{}#") {
 			return l.take(symbolToken, 2)
 		}
 	}

@@ -84,7 +84,6 @@ func (s Source) Locate(p Problem) *Error {
 	lineStart := strings.LastIndexByte(s.Text[:p.Span.Start], '\n') + 1
 	before := s.Text[lineStart:p.Span.Start]
 	rest, _, _ := strings.Cut(s.Text[p.Span.Start:], "\n")
-	rest = strings.TrimRight(rest, "\r")
 	marked := rest[:min(len(rest), p.Span.End-p.Span.Start)]
 	return &Error{
 		Problem: p,
@@ -98,6 +97,9 @@ func (s Source) Locate(p Problem) *Error {
 // excerpt shows a line with a caret under the start of rest.
 func excerpt(before, rest []rune, marked int) string {
 	const context = 60 // generated bodies can be one very long line
+	if len(before)+len(rest) == 0 {
+		return ""
+	}
 	if len(before) > context {
 		before = append([]rune("..."), before[len(before)-context:]...)
 	}
@@ -108,11 +110,14 @@ func excerpt(before, rest []rune, marked int) string {
 	return "    " + line + "\n    " + strings.Repeat(" ", len(before)) + "^" + strings.Repeat("~", max(min(marked, context)-1, 0))
 }
 
-// newSource drops what editors add, and refuses a text past the limit.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// newSource evens out how editors save a text, and refuses a text past the limit.
 func newSource(name, text string) (Source, error) {
 	s := Source{name, strings.TrimPrefix(text, "\ufeff")}
 	if len(s.Text) > MaxBytes {
 		return s, s.Locate(Problemf(Span{}, "the %s has %d bytes, past the limit of 1 MiB", name, len(s.Text)))
 	}
+	s.Text = lineEnds.Replace(s.Text)
 	return s, nil
 }

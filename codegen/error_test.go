@@ -1,0 +1,153 @@
+package codegen_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/gpuelem/gpuelem/codegen"
+)
+
+// mistakes each give a signature, a body and the inputs' types, if they matter.
+var mistakes = [][3]string{
+	// The text.
+	{"", ""},
+	{"", "out = a *"},
+	{"", "out = (a + b"},
+	{"", "out = a + b)"},
+	{"", "out = a × b"},
+	{"", "out = 2x"},
+	{"", "out = 2 x"},
+	{"", "out = a + 010"},
+	{"", "out = a * 2j"},
+	{"", "out = a\n\t+ b"},
+	{"", "a*b"},
+	{"", "a + b = out"},
+	{"", "if a > 0 { out = 1"},
+	{"", "out = a; break"},
+	{"", "out = a; for { out += 1 }"},
+	{"", "out = a; for { break; out = 1 }"},
+	{"", "out, rest = a"},
+
+	// Habits from elsewhere.
+	{"", "out = np.sin(a)"},
+	{"", "out = math.Sqrt(a)"},
+	{"", "print(a)"},
+	{"", "out[i] = a[i]"},
+	{"", "out = a.astype(float32)"},
+	{"", "out = int(a)"},
+	{"", "out = (float)a"},
+	{"", "out = sinf(a)"},
+	{"", "out = sum(a)"},
+	{"", "out = a @ b"},
+	{"", "out = a if a > 0 else b"},
+	{"", "if a > 0:\n    out = 1"},
+	{"", "if a = 0 { out = 1 }"},
+	{"", "for i in range(3) { out = a }"},
+	{"", "while a > 0 { a -= 1 }"},
+	{"", "float y = a; out = y"},
+	{"", "return a*b"},
+	{"", "// the product\nout = a*b"},
+	{"", "out = a*b // the product"},
+	{"a, b -> out", "out = a*b // product"},
+	{"a -> out", "out = a * M_PI"},
+
+	// Signatures.
+	{"i8 a -> out", "out = a"},
+	{"flaot32 a -> out", "out = a"},
+	{"float32, float32 -> out", "out = 1"},
+	{"a, a -> out", "out = a"},
+	{"a ->", "out = a"},
+	{"a b c -> out", "out = a"},
+	{"a, if -> out", "out = a"},
+	{"u[n] -> out", "out = u"},
+	{"int32 p -> float32 p", "p += 1"},
+	{"a, b", "out = a*b"},
+
+	// Names and paths.
+	{"alpha, b -> out", "t = b\r\nout = alhpa * t"},
+	{"α -> out", "\tout = α * bb"},
+	{"a -> out", "out = sqr(a)"},
+	{"a -> out", "out = a(1 + a)"},
+	{"a -> out", "out = sin"},
+	{"a -> out", "out = max(a)"},
+	{"a -> out", "out = divmod(a, 2)"},
+	{"a -> out", "a = 1; out = a"},
+	{"a -> out", "out += a"},
+	{"a -> out", "t = a"},
+	{"a -> out", "if a > 0 { out = 1 }"},
+	{"a -> out", "for i := range 3 { t = a }; out = t"},
+	{"a -> out", "s += a; out = s"},
+
+	// Types.
+	{"uint8 a -> out", "out = a + 300"},
+	{"", "k = -1; out = a > 9 ? a : k", "uint8"},
+	{"", "out = a * 10**-3"},
+	{"", "out = a * 9**9**9"},
+	{"float32 a -> int32 out", "out = a*2"},
+	{"", "count += x", "int32 float"},
+	{"", "out = a ^ 2", "float32"},
+	{"", "out = a > 0 & b > 0", "float32 float32"},
+	{"", "out = a << b", "uint64 int8"},
+	{"", "out = -a", "bool"},
+	{"", "out = a*a", "complex64"},
+	{"", "out = 0; for range n { out += 1 }", "float32"},
+	{"float32 a -> out", "out = a", "float64"},
+
+	// Limits.
+	{"", "out = " + strings.Repeat("(", 201) + "a" + strings.Repeat(")", 201)},
+	{"", "out = a" + strings.Repeat(" ", 1<<20)},
+	{numbered("a%d, ", 64) + "-> out", "out = 1"},
+}
+
+func numbered(format string, n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
+func TestErrorMessages(t *testing.T) {
+	var all strings.Builder
+	for _, m := range mistakes {
+		_, _, err := check(t, m[0], m[1], strings.Fields(m[2])...)
+		fmt.Fprintf(&all, "== %.40q %.60q [%s]\n%v\n\n", m[0], m[1], m[2], err)
+	}
+	compareGolden(t, "testdata/errors.txt", all.String())
+}
+
+func TestErrorsCanBeTakenApart(t *testing.T) {
+	_, err := codegen.Parse("uint8 a -> out", "t = a\nout = t + 300")
+	got, _ := errors.AsType[*codegen.Error](err)
+	want := &codegen.Error{
+		Part: "body", Line: 2, Column: 11, Message: "300 does not fit in uint8",
+		Hint: "uint8 holds 0 to 255; convert what it meets to a wider type",
+	}
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(codegen.Error{})); diff != "" || !errors.Is(err, codegen.ErrType) {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+}
+
+// Each would run for hours if the checker's time grew faster than the text.
+func TestTextsAtTheLimitsAreAccepted(t *testing.T) {
+	for name, body := range map[string]string{
+		"brackets":     "out = " + strings.Repeat("(", 200) + "a" + strings.Repeat(")", 200),
+		"terms":        "out = a" + strings.Repeat("+a", 100_000),
+		"comparisons":  "out = " + strings.Repeat("0 < (", 199) + "a" + strings.Repeat(") < 2", 199),
+		"branches":     numbered("v%d = a;", 20_000) + numbered("if a > 0 { v%d = 0.5 };", 20_000) + "out = v0",
+		"nested loops": numbered("s%d = 0; for range 2 { s%[1]d += a;", 200) + strings.Repeat("}", 200) + "; out = s0",
+	} {
+		_, p, err := check(t, "a -> out", body, "int8")
+		if err == nil {
+			_, err = p.Source(codegen.Variant{})
+		}
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package codegen_test
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// FuzzParse holds that any text gives either source or an error that points into it.
+func FuzzParse(f *testing.F) {
+	for i, m := range mistakes {
+		if len(m[0])+len(m[1]) < 200 {
+			f.Add(m[0], m[1], uint64(i))
+		}
+	}
+	f.Add("re, im, limit -> steps, inside", statements, uint64(0x20b0b))
+	f.Add("T a, T b -> T q, r", "q, r = divmod(a, b); for i := 0; i < 3; i++ { if r { continue }; r = a < i < b ? -r**2 : 1e3 }", uint64(0x302))
+
+	f.Fuzz(func(t *testing.T, signature, body string, types uint64) {
+		source, err := render(signature, body, types)
+		located, ok := errors.AsType[*codegen.Error](err)
+		switch {
+		case err == nil && !strings.Contains(source, codegen.Entry):
+			t.Errorf("no kernel in the source:\n%s", source)
+		case ok:
+			text := map[string]string{"body": body, "signature": signature}[located.Part]
+			if lines := regexp.MustCompile("\r\n?|\n").Split(text, -1); located.Line > len(lines) || located.Column > len(lines[located.Line-1])+1 {
+				t.Errorf("the error is outside the text: %v", err)
+			}
+		case err != nil && !errors.Is(err, codegen.ErrType):
+			t.Errorf("the error has no place: %v", err)
+		}
+	})
+}
+
+// render takes each input's type from a byte of types.
+func render(signature, body string, types uint64) (string, error) {
+	k, err := codegen.Parse(signature, body)
+	if err != nil {
+		return "", err
+	}
+	choices := []codegen.Operand{weak(dtype.Bool), weak(dtype.Int64), weak(dtype.Uint64), weak(dtype.Float64), weak(dtype.Complex128)}
+	for _, t := range dtype.All() {
+		choices = append(choices, array(t))
+	}
+	operands := make([]codegen.Operand, len(k.Args()))
+	for i, arg := range k.Args() {
+		if arg.In {
+			operands[i] = choices[int(uint8(types>>(i%8*8)))%len(choices)]
+			operands[i].Weak = operands[i].Weak && !arg.Out
+		}
+	}
+	p, err := k.Check(operands)
+	if err != nil {
+		return "", err
+	}
+	return p.Source(codegen.Variant{})
+}

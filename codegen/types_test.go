@@ -1,0 +1,148 @@
+package codegen_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/fixture"
+)
+
+// check checks a kernel for inputs of the named types. "int", "float" and "True" are weak.
+func check(t *testing.T, signature, body string, types ...string) (*codegen.Kernel, *codegen.Program, error) {
+	t.Helper()
+	k, err := codegen.Parse(signature, body)
+	if err != nil {
+		return nil, nil, err
+	}
+	weak := map[string]dtype.Type{"int": dtype.Int64, "float": dtype.Float64, "True": dtype.Bool}
+	operands := make([]codegen.Operand, len(k.Args()))
+	for i, name := range types {
+		if operands[i] = (codegen.Operand{DType: weak[name], Weak: true, Scalar: true}); weak[name] == 0 {
+			operands[i] = codegen.Operand{DType: fixture.Type(t, name)}
+		}
+	}
+	p, err := k.Check(operands)
+	return k, p, err
+}
+
+// resultType returns the type of the first output, or "" if the types are refused.
+func resultType(t *testing.T, signature, body string, types ...string) string {
+	t.Helper()
+	k, p, err := check(t, signature, body, types...)
+	if errors.Is(err, codegen.ErrType) {
+		return ""
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p.Type(k.Outputs()[0]).String()
+}
+
+func TestResultTypesAgreeWithNumPy(t *testing.T) {
+	numpy := fixture.Load[map[string]map[string]string](t)
+	asOperand := strings.NewReplacer("2.5", "float", "2", "int")
+	for _, f := range codegen.Functions() {
+		want, ok := numpy[f.Name]
+		if !ok && !slices.Contains([]string{"erf", "erfc", "fma"}, f.Name) {
+			t.Errorf("NumPy has no %s", f.Name)
+		}
+		form := map[string]string{"where": "out = where(c, %s)", "clip": "out = clip(%s, b)", "divmod": "out, _ = divmod(%s)"}[f.Name]
+		if form == "" {
+			form = "out = " + f.Name + "(%s)"
+		}
+
+		// A weak value is tried both as an operand and as a literal.
+		operands, literals := map[string]string{}, map[string]string{}
+		for key := range want {
+			given := strings.Fields(key)
+			names, texts, types := []string{"a", "b"}[:len(given)], []string{"a", "b"}[:len(given)], []string{"bool", "bool", "bool"}
+			for i, operand := range given {
+				if types[i] = operand; operand[0] < 'a' {
+					types[i], texts[i] = asOperand.Replace(operand), operand
+				}
+			}
+			operands[key] = resultType(t, "a, b, c -> out", fmt.Sprintf(form, strings.Join(names, ", ")), types...)
+			literals[key] = resultType(t, "a, b, c -> out", fmt.Sprintf(form, strings.Join(texts, ", ")), types...)
+		}
+		if diff := cmp.Diff(want, operands) + cmp.Diff(want, literals); ok && diff != "" {
+			t.Errorf("%s (-NumPy +got):\n%s", f.Name, diff)
+		}
+	}
+}
+
+func TestTypesOfStatements(t *testing.T) {
+	for _, c := range []struct{ signature, body, types, want string }{
+		{"", "out = x * sqrt(2/pi)", "float32", "float32"},
+		{"", "out = x * (1 - s*s)", "float16 float", "float16"},
+		{"", "out = x * (x > 0 ? 1 : 0.5)", "float32", "float32"},
+		{"", "out = x * where(x > 0, 1, 0.5)", "float32", "float64"},
+		{"", "out = x + y", "float16 bfloat16", "float32"},
+		{"", "out = x * 0.5f", "bfloat16", "bfloat16"},
+		{"", "out = s", "int", "int64"},
+		{"", "t = x; t = t * 0.5; t = int16(t); out = t", "int8", "int16"},
+		{"", "if x > 0 { out = x } else { out = y }", "int8 uint8", "int16"},
+		{"", "out = 0; if x > 0 { out = x }", "uint8", "uint8"},
+		{"", "out = 0.0; if x > 0 { out = x }", "int8", "float64"},
+		{"", "s = 0; for i := range 3 { s += x*i }; out = s", "float32", "float32"},
+		{"", "a = 0; b = 0; for range 3 { a = b; b = x }; out = a", "int16", "int16"},
+		{"", "s = 0.0; for range 3 { s += x }; u = 0; for range 3 { u += s*y }; out = u", "float32 int8", "float32"},
+		{"", "s = x; for range 3 { if s > 0 { s = 0.5; break } }; out = s", "int8", "float64"},
+		{"T a, T b, T c -> T out", "out = a", "int8 uint8 float16", "float16"},
+		{"T a, T x -> T out", "out = a*x", "float int8", "float64"},
+		{"T a, U b -> out", "out = U(a)", "float32 int16", "int16"},
+		{"a, b -> T p, T q", "p = a; q = b", "int8 float16", "float16"},
+		{"half a, INT b -> Double out", "out = a*b", "int8 int16", "float64"},
+		{"float32 a -> out", "out = a", "int32", ""},
+		{"T a, T b -> T out", "out = a/b", "int32 int32", ""},
+		{"p, g -> p", "p -= g", "float32 float64", "float32"},
+		{"p, g -> p", "p -= g", "int32 float32", ""},
+	} {
+		if got := resultType(t, c.signature, c.body, strings.Fields(c.types)...); got != c.want {
+			t.Errorf("%q, %q on %s gives %q, want %q", c.signature, c.body, c.types, got, c.want)
+		}
+	}
+}
+
+func TestSignatureForms(t *testing.T) {
+	for _, c := range []struct{ signature, body, want string }{
+		{"float32 a, float32 b -> float32 out", "out = a*b", "a b -> out"},
+		{"\ufeffT a,\r\n T b,\r\n-> T out\r\n", "out = a*b", "a b -> out"},
+		{"float out, float a, float b", "out = a*b", "a b -> out"},
+		{"float a, float b", "b += a", "a b -> b"},
+		{"p, g -> norm, p", "p -= g; norm = g*g", "p g -> norm p"},
+		{"-> out", "out = 1", " -> out"},
+		{"pi, range, double -> int", "int = pi + range + double", "pi range double -> int"},
+		{"", "out = b*a + pi", "b a -> out"},
+		{"", "y = a*x + y", "a x y -> y"},
+		{"", "t = a + b; lo = t - 1; hi = t + 1", "a b -> lo hi"},
+		{"", "q, _ = divmod(a, b)", "a b -> q"},
+		{"", "out = 0; for i := range n { out += x }", "n x -> out"},
+		{"", "out = 1; for i := 0; i < 3; i++ { out *= x }", "x -> out"},
+		{"", "last = 0; out = 0; for i := range 3 { out += last; last = x*i }", "x -> out"},
+	} {
+		k, err := codegen.Parse(c.signature, c.body)
+		if err != nil {
+			t.Errorf("%q, %q: %v", c.signature, c.body, err)
+			continue
+		}
+		var inputs, outputs []string
+		for _, arg := range k.Args() {
+			if arg.In {
+				inputs = append(inputs, arg.Name)
+			}
+		}
+		for _, i := range k.Outputs() {
+			outputs = append(outputs, k.Args()[i].Name)
+		}
+		if got := strings.Join(inputs, " ") + " -> " + strings.Join(outputs, " "); got != c.want {
+			t.Errorf("%q, %q has the arguments %q, want %q", c.signature, c.body, got, c.want)
+		}
+	}
+}

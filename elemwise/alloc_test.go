@@ -1,0 +1,27 @@
+//go:build !race
+
+// The race detector makes sync.Pool drop what it is given.
+
+package elemwise_test
+
+import (
+	"testing"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+)
+
+func TestRunAllocatesNothing(t *testing.T) {
+	k := elemwise.MustKernel("", "out = a*b")
+	x, row, out := counting[float32](8, 8), counting[float32](8), counting[float32](8, 8)
+	even, odd := out.Slice("::2"), out.Slice("1::2")
+	for name, run := range map[string]func() error{
+		"contiguous":  func() error { return k.Run(x, x, out) },
+		"broadcast":   func() error { return k.Run(x, row, out) },
+		"in place":    func() error { return k.Run(out, x, out) },
+		"interleaved": func() error { return k.Run(even, row, odd) },
+	} {
+		if allocs := testing.AllocsPerRun(100, func() { noError(t, run()) }); allocs != 0 {
+			t.Errorf("%s: %v allocations", name, allocs)
+		}
+	}
+}

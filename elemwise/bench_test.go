@@ -1,0 +1,90 @@
+package elemwise_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/driver"
+)
+
+var mul = elemwise.MustKernel("", "out = a*b")
+
+func randomFloats(n int) []float32 {
+	values := make([]float32, n)
+	for i := range values {
+		values[i] = rand.Float32()
+	}
+	return values
+}
+
+// benchArrays returns three arrays on a device that is not in the tests' strict mode.
+func benchArrays(b *testing.B, n int) (x, y, out *elemwise.Array) {
+	b.Helper()
+	driver.Strict.Store(false)
+	defer driver.Strict.Store(true)
+	d := must(elemwise.Open("auto", elemwise.WithCacheDir(b.TempDir())))
+	b.Cleanup(func() { noError(b, d.Close()) })
+	x, y = must(elemwise.FromSlice(d, randomFloats(n))), must(elemwise.FromSlice(d, randomFloats(n)))
+	return x, y, must(mul.Call(x, y))
+}
+
+func benchmarkRun(b *testing.B, n int) {
+	b.Helper()
+	x, y, out := benchArrays(b, n)
+	b.ReportAllocs()
+	b.ResetTimer()
+	for range b.N {
+		if err := mul.Run(x, y, out); err != nil {
+			b.Fatal(err)
+		}
+	}
+	noError(b, out.Wait())
+}
+
+// BenchmarkSmallRun is to be read beside testdata/bench/bare_launch.cu.
+func BenchmarkSmallRun(b *testing.B) { benchmarkRun(b, 1024) }
+
+func BenchmarkSmallCall(b *testing.B) {
+	x, y, out := benchArrays(b, 1024)
+	b.ReportAllocs()
+	b.ResetTimer()
+	for range b.N {
+		if err := must(mul.Call(x, y)).Close(); err != nil {
+			b.Fatal(err)
+		}
+	}
+	noError(b, out.Wait())
+}
+
+// BenchmarkFirstCall takes a kernel that no cache has from its text to its result on the host.
+func BenchmarkFirstCall(b *testing.B) {
+	x, y, _ := benchArrays(b, 1024)
+	var times []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		k := elemwise.MustKernel("T a, T b -> T out", fmt.Sprint("out = a*b + ", rand.IntN(1<<24)))
+		must(elemwise.ToSlice[float32](must(k.Call(x, y))))
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms")
+}
+
+// BenchmarkLargeRun is to be read, on the CPU device, beside BenchmarkLargeGoLoop.
+func BenchmarkLargeRun(b *testing.B) { benchmarkRun(b, 1<<24) }
+
+func BenchmarkLargeGoLoop(b *testing.B) {
+	x, y, out := randomFloats(1<<24), randomFloats(1<<24), randomFloats(1<<24)
+	loop := func(x, y, out []float32) {
+		for i := range out {
+			out[i] = x[i] * y[i]
+		}
+	}
+	for b.Loop() {
+		loop(x, y, out)
+	}
+}

@@ -1,0 +1,69 @@
+package elemwise_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+)
+
+func TestStatements(t *testing.T) {
+	for name, c := range map[string]struct {
+		body string
+		want []int32 // for x from 0 to 5
+	}{
+		"else if":        {"if x < 2 { out = 10 } else if x < 4 { out = x }\nelse { out = -1 }", []int32{10, 10, 2, 3, -1, -1}},
+		"range":          {"out = x; for i := range x { out += i; i = 100 }", []int32{0, 1, 3, 6, 10, 15}},
+		"three clauses":  {"out = x*0; for i := 0; i < 9; i++ { if i == x { break }; if i%2 == 0 { continue }; out += i }", []int32{0, 0, 1, 1, 4, 4}},
+		"condition":      {"n = x; out = x*0; for n > 1 { n = n%2 ? 3*n + 1 : n//2; out++ }", []int32{0, 0, 1, 7, 2, 5}},
+		"no condition":   {"n = x; for { out = n; if n >= 4 { break }; n += 3 }", []int32{6, 4, 5, 6, 4, 5}},
+		"nested loops":   {"out = x*0; for i := range x { for range i { out++; if out == 5 { break } } }", []int32{0, 0, 1, 3, 5, 9}},
+		"swap":           {"a, b = 0, 1; for range x { a, b = b, a + b }; out = int32(a)", []int32{0, 1, 1, 2, 3, 5}},
+		"widening":       {"s = x; for range 2 { s = s/2 }; out = int32(s*4)", []int32{0, 1, 2, 3, 4, 5}},
+		"on the way out": {"s = x; for i := range 3 { if x == i { s = 0.5; break } }; out = int32(s*2)", []int32{1, 1, 1, 6, 8, 10}},
+		"updates":        {"out := x; out **= 2; out <<= 2; out //= 3; out %= 17; out ^= 1; out |= 16; out &= 23; out >>= 1; out--", []int32{7, 7, 9, 9, 9, 7}},
+		"chains":         {"out = int32(1 < x + 0 <= 3 != x)", []int32{0, 0, 1, 0, 0, 0}},
+		"logic":          {"out = int32(not x > 3 and x or x == 5) + int32(!x || x > 1 && x < 3)*2", []int32{2, 1, 3, 1, 0, 1}},
+		"not taken":      {"n = x - 3; out = (n >= 0 ? 2**n : 0) + where(n < 0, 0, 3**n) + (n >= 0 && 2**n > 1)", []int32{0, 0, 0, 2, 6, 14}},
+		"lines":          {"\ufeff# one\r\nt = (x\r\n  + 1) *  # two\r\n  2\r\n\r\nout = t \\\r\n - 1;;\r\n", []int32{1, 3, 5, 7, 9, 11}},
+		"old Mac lines":  {"t = x # one\rif t > 2 { t = 2 }\rout = t", []int32{0, 1, 2, 2, 2, 2}},
+		"C's words":      {"int = x; α = int; i = α; M_PI = i; _1 = M_PI; wrap_add = _1; body = wrap_add + 1; u32 = body; out = u32", []int32{1, 2, 3, 4, 5, 6}},
+		"long sum":       {"out = x" + strings.Repeat(" + x", 999), []int32{0, 1000, 2000, 3000, 4000, 5000}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			wantElements(t, must(must(elemwise.NewKernel("x -> out", c.body)).Call(counting[int32](6))), c.want...)
+		})
+	}
+}
+
+func TestOperandForms(t *testing.T) {
+	t.Parallel()
+	axpy := elemwise.MustKernel("float32 a, float32 x, float32 y -> float32 out", "out = a*x + y")
+	x, want := counting[float32](3), []float32{1, 3, 5}
+	wantElements(t, must(axpy.Call(2, x, true)), want...)
+	wantElements(t, must(axpy.Call(int16(2), []uint8{0, 1, 2}, float32(1), elemwise.On(dev))), want...)
+	wantElements(t, must(axpy.Call(elemwise.Named("y", 1.0), 2.0, x, elemwise.Generic())), want...)
+
+	wide := arrayOf(0.0, 0, 0)
+	if got := must(axpy.Call(2, x, 1, elemwise.Named("out", wide))); got != wide {
+		t.Error("a named output was not returned")
+	}
+	wantElements(t, wide, 1.0, 3, 5)
+
+	choose := elemwise.MustKernel("", "out = c ? z : w")
+	for _, options := range [][]any{nil, {elemwise.Generic()}} {
+		wantElements(t, must(choose.Call(append(options, arrayOf(true, false), 1+2i, complex64(3-4i))...)), complex64(1+2i), 3-4i)
+	}
+}
+
+func TestInPlace(t *testing.T) {
+	t.Parallel()
+	p := arrayOf[float32](1, 2)
+	results := must(elemwise.MustKernel("p, g -> step, p", "step = g/2; if p > 1 { p -= step }").CallAll(p, arrayOf(1.0, 1)))
+	if results[1] != p {
+		t.Error("the in/out argument was not returned")
+	}
+	wantElements(t, results[0], 0.5, 0.5)
+	wantElements[float32](t, p, 1, 1.5)
+}

@@ -1,0 +1,102 @@
+package elemwise_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/driver"
+)
+
+// dev is the device that GPUELEM_DEVICE chooses, in its strict mode.
+var dev *elemwise.Device
+
+func TestMain(m *testing.M) {
+	if err := runSuite(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runSuite(m *testing.M) error {
+	// An empty cache makes every run test the compilers too.
+	dir, err := os.MkdirTemp("", "gpuelem-test-")
+	if err != nil {
+		return err
+	}
+	if os.Getenv("GPUELEM_CACHE_DIR") == "" {
+		if err := os.Setenv("GPUELEM_CACHE_DIR", dir); err != nil {
+			return err
+		}
+	}
+	driver.Strict.Store(true)
+	if dev, err = elemwise.Open("auto"); err != nil {
+		return err
+	}
+	m.Run()
+	return errors.Join(dev.Close(), os.RemoveAll(dir))
+}
+
+// must fails the test, by a panic, on an error that the test is not about.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func noError(t testing.TB, err error) { //nolint:thelper // tests and benchmarks share it
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// open opens another device of dev's kind.
+func open(t *testing.T, options ...elemwise.DeviceOption) *elemwise.Device {
+	t.Helper()
+	d := must(elemwise.Open("auto", options...))
+	t.Cleanup(func() { noError(t, d.Close()) })
+	return d
+}
+
+func arrayOf[T dtype.Element](values ...T) *elemwise.Array {
+	return must(elemwise.FromSlice(dev, values))
+}
+
+// counting returns 0, 1, 2 and so on in the given shape.
+func counting[T int32 | int64 | float32](shape ...int) *elemwise.Array {
+	values := make([]T, elemwise.Placeholder(dtype.Bool, shape...).Size())
+	for i := range values {
+		values[i] = T(i)
+	}
+	return must(elemwise.FromSlice(dev, values, shape...))
+}
+
+func call(body string, args ...any) *elemwise.Array {
+	return must(elemwise.MustKernel("", body).Call(args...))
+}
+
+func wantElements[T dtype.Element](t *testing.T, a *elemwise.Array, want ...T) {
+	t.Helper()
+	got, err := elemwise.ToSlice[T](a)
+	noError(t, err)
+	if diff := cmp.Diff(want, got, cmpopts.EquateNaNs(), cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("elements (-want +got):\n%s", diff)
+	}
+}
+
+func wantError(t *testing.T, err, kind error, message string) {
+	t.Helper()
+	if diff := cmp.Diff(message, fmt.Sprint(err)); diff != "" || !errors.Is(err, kind) {
+		t.Errorf("is %q: %v; message (-want +got):\n%s", kind, errors.Is(err, kind), diff)
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
