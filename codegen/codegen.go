@@ -60,14 +60,19 @@ func (k *Kernel) Outputs() []int { return slices.Clone(k.checked.Outputs) }
 type Operand struct {
 	DType dtype.Type // zero for an output whose type is left to the kernel
 
-	Base    uint64 // the address that Offset counts from
-	Offset  int    // in elements
-	Shape   []int
-	Strides []int // in elements
+	Base   uint64 // the address that Layout counts from
+	Layout Layout
 
 	Scalar bool
 	Weak   bool      // the scalar is held in 64 bits, and takes the type of what it meets
 	Bits   [2]uint64 // the scalar's bytes, little-endian; an integer is extended to 64 bits
+}
+
+// Layout places an array's elements in memory. It counts in elements, not bytes.
+type Layout struct {
+	Shape   []int
+	Strides []int
+	Offset  int
 }
 
 // Program is a kernel checked against the types of its operands. It is immutable.

@@ -36,11 +36,11 @@ func compareGolden(t *testing.T, path, got string) {
 }
 
 func array(t dtype.Type, shape ...int) codegen.Operand {
-	return codegen.Operand{DType: t, Shape: shape, Strides: layout.C(shape).Strides}
+	return codegen.Operand{DType: t, Layout: codegen.Layout(layout.C(shape))}
 }
 
 func strided(t dtype.Type, offset int, shape, strides []int) codegen.Operand {
-	return codegen.Operand{DType: t, Offset: offset, Shape: shape, Strides: strides}
+	return codegen.Operand{DType: t, Layout: codegen.Layout{Shape: shape, Strides: strides, Offset: offset}}
 }
 
 func weak(t dtype.Type) codegen.Operand { return codegen.Operand{DType: t, Scalar: true, Weak: true} }
@@ -110,7 +110,7 @@ func TestGoldenSources(t *testing.T) {
 				t.Fatal(err)
 			}
 			var launch codegen.Launch
-			if err := p.Plan(codegen.Call{Shape: c.operands[k.Outputs()[0]].Shape, Operands: c.operands, Generic: c.generic}, &launch); err != nil {
+			if err := p.Plan(codegen.Call{Shape: c.operands[k.Outputs()[0]].Layout.Shape, Operands: c.operands, Generic: c.generic}, &launch); err != nil {
 				t.Fatal(err)
 			}
 			source, err := p.Source(launch.Variant)

@@ -47,12 +47,10 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	into.operands = into.operands[:0]
 	for i := range call.Operands {
 		o := &call.Operands[i]
-		if len(o.Strides) != len(o.Shape) || !layout.Broadcasts(o.Shape, call.Shape) || o.Scalar && p.planned.Args[i].Out {
+		if len(o.Layout.Strides) != len(o.Layout.Shape) || !layout.Broadcasts(o.Layout.Shape, call.Shape) || o.Scalar && p.planned.Args[i].Out {
 			return errors.New("every operand must broadcast to the call's shape, and every output must be an array")
 		}
-		into.operands = append(into.operands, plan.Operand{
-			Layout: layout.Layout{Shape: o.Shape, Strides: o.Strides, Offset: o.Offset}, Base: o.Base, Scalar: o.Scalar, Bits: o.Bits,
-		})
+		into.operands = append(into.operands, plan.Operand{Layout: (*layout.Layout)(&o.Layout), Base: o.Base, Scalar: o.Scalar, Bits: &o.Bits})
 	}
 	for _, limit := range p.checked.Limits {
 		o := &call.Operands[limit.Arg]

@@ -2,14 +2,14 @@ package elemwise
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// call is the state of one use of a kernel. Calls are pooled, with their slices,
-// which is what lets Run allocate nothing.
+// call is the state of one use of a kernel. Each kernel pools its calls, with their
+// slices, which is what lets Run allocate nothing.
 type call struct {
 	kernel   *Kernel
 	givesAll bool // the operands with no name include the outputs
@@ -24,17 +24,32 @@ type call struct {
 	held    []*buffer // to release at the end
 	owned   []*Array  // to close at the end
 
-	program *program
-	shape   []int
-	inputs  []layout.Layout
-	launch  codegen.Launch
+	shape  []int
+	inputs []layout.Layout
+	launch codegen.Launch
+
+	// These outlast the call, since the next one is likely to need the same.
+	program  *program
+	function loadedFunction
 }
 
-var calls = sync.Pool{New: func() any { return new(call) }}
+// loadedFunction is one variant of a program, ready to launch on one device.
+type loadedFunction struct {
+	device  *Device
+	program *program
+	variant codegen.Variant
+	handle  driver.Function
+}
 
 func newCall(k *Kernel, givesAll bool) *call {
-	c := calls.Get().(*call)
-	c.kernel, c.givesAll = k, givesAll
+	if k == nil {
+		k = new(Kernel) // for bind to refuse
+	}
+	c, ok := k.calls.Get().(*call)
+	if n := len(k.args); !ok {
+		c = &call{kernel: k, values: make([]any, n), arrays: make([]*Array, n), operands: make([]codegen.Operand, n)}
+	}
+	c.givesAll = givesAll
 	return c
 }
 
@@ -83,8 +98,10 @@ func (c *call) source(args []any) (string, error) {
 
 // check finds the call's types and shape.
 func (c *call) check() (err error) {
-	if c.program, err = c.kernel.program(c.operands); err != nil {
-		return err
+	if c.program == nil || !c.program.takes(c.operands) {
+		if c.program, err = c.kernel.program(c.operands); err != nil {
+			return err
+		}
 	}
 	return c.broadcast()
 }
@@ -144,10 +161,12 @@ func (c *call) end() {
 	if c.entered {
 		c.device.leave()
 	}
-	c.values, c.arrays, c.held, c.owned = emptied(c.values), emptied(c.arrays), emptied(c.held), emptied(c.owned)
-	c.operands, c.inputs = c.operands[:0], c.inputs[:0]
-	c.kernel, c.program, c.options, c.entered = nil, nil, options{}, false
-	calls.Put(c)
+	clear(c.values)
+	clear(c.arrays)
+	clear(c.operands)
+	c.held, c.owned, c.inputs = emptied(c.held), emptied(c.owned), c.inputs[:0]
+	c.options, c.entered = options{}, false
+	c.kernel.calls.Put(c)
 }
 
 // emptied keeps a slice's memory, but not what it pointed to.

@@ -12,11 +12,8 @@ import (
 
 // bind sorts what the caller passed into options and an operand for each argument.
 func (c *call) bind(args []any) error {
-	if c.kernel == nil || c.kernel.parsed == nil {
+	if c.kernel.parsed == nil {
 		return errorf(ErrArgs, "the kernel is not one that NewKernel returned")
-	}
-	for range c.kernel.args {
-		c.values, c.arrays, c.operands = append(c.values, nil), append(c.arrays, nil), append(c.operands, codegen.Operand{})
 	}
 	for _, arg := range args {
 		switch arg := arg.(type) {
@@ -141,7 +138,7 @@ func errNotOperand(value any) error {
 
 func (c *call) setArray(i int, a *Array) {
 	o := &c.operands[i]
-	c.arrays[i], o.DType, o.Offset, o.Shape, o.Strides = a, a.dtype, a.layout.Offset, a.layout.Shape, a.layout.Strides
+	c.arrays[i], o.DType, o.Layout = a, a.dtype, codegen.Layout(a.layout)
 	if a.buffer != nil {
 		o.Base = a.buffer.block.Addr
 	}

@@ -1,7 +1,5 @@
 package elemwise
 
-import "github.com/gpuelem/gpuelem/internal/driver"
-
 // enterDevice finds the call's device, and keeps it and the arrays open until the call ends.
 func (c *call) enterDevice() error {
 	named := -1 // the argument that gave the device
@@ -49,15 +47,16 @@ func (c *call) uploadSlices() error {
 }
 
 // queue compiles the planned variant if need be, and launches it.
-func (c *call) queue() (err error) {
+func (c *call) queue() error {
 	if c.launch.Blocks == 0 {
 		return nil
 	}
-	var f driver.Function
-	if !c.isPlainCopy() {
-		if f, err = c.device.modules.function(c.program, &c.launch.Variant); err != nil {
+	if f := &c.function; (f.device != c.device || f.program != c.program || f.variant != c.launch.Variant) && !c.isPlainCopy() {
+		handle, err := c.device.modules.function(c.program, c.launch.Variant)
+		if err != nil {
 			return err
 		}
+		*f = loadedFunction{c.device, c.program, c.launch.Variant, handle}
 	}
 	if table := bytesOf(c.launch.Table); len(table) > 0 {
 		block, err := c.device.pool.Get(len(table))
@@ -76,7 +75,7 @@ func (c *call) queue() (err error) {
 		tracked = tracked || b.ticket.Load() != nil
 	}
 	if !tracked {
-		return c.start(f)
+		return c.start()
 	}
 	var outputs []*buffer
 	for _, i := range c.kernel.outputs {
@@ -86,7 +85,7 @@ func (c *call) queue() (err error) {
 		if c.program.CanFault() {
 			c.launch.Params[len(c.launch.Params)-1] = status
 		}
-		return c.start(f)
+		return c.start()
 	})
 }
 
@@ -96,10 +95,10 @@ func (c *call) isPlainCopy() bool {
 		c.arrays[0].address() != c.arrays[1].address()
 }
 
-func (c *call) start(f driver.Function) error {
+func (c *call) start() error {
 	if c.isPlainCopy() {
 		src, dst := c.arrays[0], c.arrays[1]
 		return c.device.driver.Copy(dst.address(), src.address(), src.Size()*src.dtype.Size())
 	}
-	return c.device.driver.Launch(f, c.launch.Blocks, c.launch.Threads, c.launch.Params)
+	return c.device.driver.Launch(c.function.handle, c.launch.Blocks, c.launch.Threads, c.launch.Params)
 }

@@ -27,7 +27,7 @@ func (a *Array) Convert(t dtype.Type, options ...Option) (*Array, error) {
 	if t == a.DType() {
 		return a.Copy(options...)
 	}
-	k, ok := convertKernels.get(&t)
+	k, ok := convertKernels.get(t)
 	if !ok {
 		k = MustKernel("src -> dst", "dst = "+t.String()+"(src)")
 		convertKernels.put(t, k)

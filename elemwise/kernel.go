@@ -3,7 +3,7 @@ package elemwise
 import (
 	"slices"
 	"strings"
-	"unique"
+	"sync"
 
 	"github.com/gpuelem/gpuelem/codegen"
 )
@@ -23,21 +23,7 @@ type Kernel struct {
 	onlyCopies      bool
 
 	programs table[operandTypes, *program]
-}
-
-// operandTypes has a byte for each operand: its type, and whether it is weak.
-type operandTypes [codegen.MaxArgs]uint8
-
-// program is a kernel checked for some operand types.
-type program struct {
-	*codegen.Program
-	// id is the same for kernels made again from one text, so they share what is loaded.
-	id unique.Handle[programID]
-}
-
-type programID struct {
-	signature, body string
-	types           operandTypes
+	calls    sync.Pool
 }
 
 // NewKernel parses and checks a kernel, such as "T a, T x, T y -> T out" with
@@ -118,23 +104,4 @@ func (k *Kernel) Source(args ...any) (string, error) {
 	c := newCall(k, false)
 	defer c.end()
 	return c.source(args)
-}
-
-func (k *Kernel) program(operands []codegen.Operand) (*program, error) {
-	var types operandTypes
-	for i := range operands {
-		if types[i] = uint8(operands[i].DType); operands[i].Weak {
-			types[i] |= 0x80
-		}
-	}
-	if p, ok := k.programs.get(&types); ok {
-		return p, nil
-	}
-	checked, err := k.parsed.Check(operands)
-	if err != nil {
-		return nil, err
-	}
-	p := &program{checked, unique.Make(programID{k.signature, k.body, types})}
-	k.programs.put(types, p)
-	return p, nil
 }

@@ -28,12 +28,12 @@ type variantKey struct {
 	variant codegen.Variant
 }
 
-func (m *modules) function(p *program, variant *codegen.Variant) (driver.Function, error) {
-	key := variantKey{p.id, *variant}
-	if f, ok := m.byVariant.get(&key); ok {
+func (m *modules) function(p *program, variant codegen.Variant) (driver.Function, error) {
+	key := variantKey{p.id, variant}
+	if f, ok := m.byVariant.get(key); ok {
 		return f, nil
 	}
-	source, err := p.Source(*variant)
+	source, err := p.Source(variant)
 	if err != nil {
 		return 0, err
 	}

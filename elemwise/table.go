@@ -2,16 +2,16 @@ package elemwise
 
 import "sync"
 
-// table is a map that every call reads and few write. Unlike sync.Map, it does
+// table is a map that calls often read and seldom write. Unlike sync.Map, it does
 // not allocate to look up a large key.
 type table[K comparable, V any] struct {
 	mu      sync.RWMutex
 	entries map[K]V
 }
 
-func (t *table[K, V]) get(key *K) (V, bool) {
+func (t *table[K, V]) get(key K) (V, bool) {
 	t.mu.RLock()
-	value, ok := t.entries[*key]
+	value, ok := t.entries[key]
 	t.mu.RUnlock()
 	return value, ok
 }

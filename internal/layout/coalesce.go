@@ -18,7 +18,7 @@ func (l *Loop) Stride(axis, operand int) int { return l.strides[axis*len(l.Offse
 // Coalesce makes l the loop over shape, which has no size 0, that walks the lead
 // operand forwards through memory. It sorts the axes by that operand's strides,
 // and merges neighbours that are adjacent in every operand.
-func (l *Loop) Coalesce(shape []int, operands []Layout, lead int) {
+func (l *Loop) Coalesce(shape []int, operands []*Layout, lead int) {
 	rank := len(shape)
 	l.Shape, l.Offsets, l.strides, l.axes = l.Shape[:0], l.Offsets[:0], l.strides[:0], l.axes[:0]
 	for i := range operands {

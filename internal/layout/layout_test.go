@@ -148,7 +148,7 @@ func TestCoalesce(t *testing.T) {
 		"crossed":   {c, f, layout.Layout{Shape: []int{2, 3, 4}, Strides: []int{12, 4, 1}}},
 	} {
 		var loop layout.Loop
-		loop.Coalesce(shape, []layout.Layout{test.in, test.out}, 1)
+		loop.Coalesce(shape, []*layout.Layout{&test.in, &test.out}, 1)
 		got := layout.Layout{Shape: loop.Shape, Offset: loop.Offsets[0]}
 		for axis := range loop.Shape {
 			got.Strides = append(got.Strides, loop.Stride(axis, 0))

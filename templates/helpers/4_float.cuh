@@ -32,6 +32,13 @@ __device__ T number_min(T a, T b) { return a != a ? b : b != b ? a : float_min(a
 template <class T>
 __device__ T number_max(T a, T b) { return a != a ? b : b != b ? a : float_max(a, b); }
 
+//: float_hypot
+__device__ inline float float_hypot(float a, float b) { return hypotf(a, b); }
+// CUDA's rounds the largest double up to infinity, even beside a zero.
+__device__ inline double float_hypot(double a, double b) {
+  return fabs(b) < fabs(a) * 0x1p-27 ? fabs(a) : fabs(a) < fabs(b) * 0x1p-27 ? fabs(b) : hypot(a, b);
+}
+
 //: float_fmod
 __device__ inline float float_fmod(float a, float b) { return fmodf(a, b); }
 __device__ inline double float_fmod(double a, double b) { return fmod(a, b); }

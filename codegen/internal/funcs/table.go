@@ -67,7 +67,7 @@ var table = []*Function{
 	// Roots, exponentials and logarithms.
 	math("sqrt", "sqrt", "the square root"),
 	math("cbrt", "cbrt", "the cube root"),
-	fn("hypot", "sqrt(a*a + b*b), with no needless overflow", on(floats, "hypot$f($0, $1)")),
+	fn("hypot", "sqrt(a*a + b*b), with no needless overflow", on(floats, "float_hypot($0, $1)")),
 	math("exp", "exp", "e to the power x"),
 	math("exp2", "exp2", "2 to the power x"),
 	math("expm1", "expm1", "exp(x) - 1, accurate near 0"),

@@ -1,11 +1,15 @@
 package plan
 
+import "math/bits"
+
 const (
 	vectorBytes = 16 // the widest access that a thread can make
 
-	// Memory is kept busy by about this many bytes of loads from each thread.
-	bytesInFlight = 32
-	maxUnroll     = 4
+	// A thread takes more vectors until it loads or stores this many bytes. Fewer
+	// leave the memory idle, and more cost about 3%.
+	enoughLoaded = 16
+	enoughStored = 32
+	maxUnroll    = 4
 
 	// Past these a variant costs more to compile than it saves: the body is copied
 	// for each element that a thread handles, and the indexing for each view.
@@ -30,25 +34,28 @@ func (l *Launch) choose(k *Kernel, operands []Operand) {
 			widest = max(widest, k.Args[i].Size)
 		}
 	}
-	lanes := vectorBytes / widest
+	lanes := vectorBytes >> bits.TrailingZeros(uint(widest))
 	if k.Weight*lanes > maxInlinedOps || !l.classify(k, operands, lanes) {
 		lanes = 1
 		l.classify(k, operands, lanes)
 	}
 
-	loaded := 0
+	loaded, stored := 0, 0
 	for i, arg := range k.Args {
 		v.Wide = v.Wide || v.Access[i].IsView() && l.loop.Span(i) >= 1<<31
 		if arg.In && !operands[i].Scalar && !l.repeats(i) {
 			loaded += arg.Size * lanes
 		}
+		if arg.Out {
+			stored += arg.Size * lanes
+		}
 	}
-	unroll := maxUnroll
-	for unroll > 1 && (unroll/2*loaded >= bytesInFlight || k.Weight*lanes*unroll > maxInlinedOps) {
-		unroll /= 2
+	unroll := 1
+	for unroll < maxUnroll && unroll*loaded < enoughLoaded && unroll*stored < enoughStored && 2*unroll*lanes*k.Weight <= maxInlinedOps {
+		unroll *= 2
 	}
 	v.Lanes, v.Unroll = uint8(lanes), uint8(unroll)
-	v.Tail = lanes > 1 && (rank == 1 || l.loop.Shape[0]%lanes != 0)
+	v.Tail = lanes > 1 && (rank == 1 || l.loop.Shape[0]&(lanes-1) != 0)
 }
 
 // classify sets each operand's access for vectors of the given length. It reports

@@ -23,10 +23,10 @@ type Arg struct {
 
 // Operand is an array or a scalar.
 type Operand struct {
-	Layout layout.Layout
+	Layout *layout.Layout
 	Base   uint64 // the address that Layout counts from
 	Scalar bool
-	Bits   [2]uint64 // a scalar's bytes
+	Bits   *[2]uint64 // a scalar's bytes
 }
 
 // Launch is a planned call. Its memory is reused by the next Plan.
@@ -37,7 +37,7 @@ type Launch struct {
 	Table   []uint64 // the generic variant's
 
 	loop      layout.Loop
-	layouts   []layout.Layout
+	layouts   []*layout.Layout
 	addresses []uint64 // of each operand's first element visited
 	count     int
 }
@@ -62,14 +62,14 @@ func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) 
 	if !generic {
 		l.choose(k, operands)
 	}
-	perBlock := Threads
+	perBlock := Threads // a power of two
 	if l.Variant.Generic() {
 		l.fillTable(k, operands)
 	} else {
 		l.fillParams(k, operands)
 		perBlock *= int(l.Variant.Lanes) * int(l.Variant.Unroll)
 	}
-	if l.Blocks = (l.count + perBlock - 1) / perBlock; l.Blocks > maxBlocks {
+	if l.Blocks = (l.count + perBlock - 1) >> bits.TrailingZeros(uint(perBlock)); l.Blocks > maxBlocks {
 		return errors.New("the call has more elements than one launch can cover: split it along an axis")
 	}
 	return nil

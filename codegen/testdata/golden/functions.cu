@@ -160,6 +160,12 @@ __device__ T number_min(T a, T b) { return a != a ? b : b != b ? a : float_min(a
 template <class T>
 __device__ T number_max(T a, T b) { return a != a ? b : b != b ? a : float_max(a, b); }
 
+__device__ inline float float_hypot(float a, float b) { return hypotf(a, b); }
+// CUDA's rounds the largest double up to infinity, even beside a zero.
+__device__ inline double float_hypot(double a, double b) {
+  return fabs(b) < fabs(a) * 0x1p-27 ? fabs(a) : fabs(a) < fabs(b) * 0x1p-27 ? fabs(b) : hypot(a, b);
+}
+
 __device__ inline float float_fmod(float a, float b) { return fmodf(a, b); }
 __device__ inline double float_fmod(double a, double b) { return fmod(a, b); }
 
@@ -269,7 +275,7 @@ __device__ __forceinline__ void body(double a, double& out, u32* status) {
   out3 = out3 + rintf(float(a));
   out3 = out3 + sqrtf(float(a));
   out3 = out3 + cbrtf(float(a));
-  out3 = out3 + hypotf(float(a), float(a));
+  out3 = out3 + float_hypot(float(a), float(a));
   out3 = out3 + expf(float(a));
   out3 = out3 + exp2f(float(a));
   out3 = out3 + expm1f(float(a));

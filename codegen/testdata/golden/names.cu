@@ -4,7 +4,6 @@ using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int LANES = 4;  // elements in a vector
-constexpr int UNROLL = 2;  // vectors for each thread
 
 // Neighbouring elements that move in one access.
 template <class T>
@@ -34,24 +33,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     double x_value,
     const float* expf_data,
     float* status_data) {
-  const index_t first = (index_t(blockIdx.x) * UNROLL * BLOCK + threadIdx.x) * LANES;
-  if (first + LANES <= n) {
-    Vec<float> expf_vec[UNROLL];
-    Vec<float> status_vec[UNROLL] = {};
-    // Every load starts before any is used. One past the end repeats the first, to need no branch.
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
+  if (i + LANES <= n) {
+    const Vec<float> expf_vec = load(expf_data + i);
+    Vec<float> status_vec = {};
 #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-      const index_t next = first + u * BLOCK * LANES, i = next + LANES <= n ? next : first;
-      expf_vec[u] = load(expf_data + i);
-    }
-#pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-      const index_t i = first + u * BLOCK * LANES;
-      if (i + LANES > n) break;
-#pragma unroll
-      for (int k = 0; k < LANES; k++) body(int_value, body_value, v_value, n_value, M_PI_value, x_value, expf_vec[u].lane[k], status_vec[u].lane[k]);
-      store(status_data + i, status_vec[u]);
-    }
+    for (int k = 0; k < LANES; k++) body(int_value, body_value, v_value, n_value, M_PI_value, x_value, expf_vec.lane[k], status_vec.lane[k]);
+    store(status_data + i, status_vec);
   }
   // The last few elements fill no vector, and get a thread each.
   if (blockIdx.x == 0 && threadIdx.x < n % LANES) {

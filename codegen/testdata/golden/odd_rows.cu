@@ -4,7 +4,6 @@ using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int LANES = 8;  // elements in a vector
-constexpr int UNROLL = 2;  // vectors for each thread
 constexpr int RANK = 2;  // axes left after merging
 
 using u16 = unsigned short;
@@ -120,27 +119,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   const Axis axes[] = {{size0, magic0, shift0}};
   const View<const f16> scale_view = {scale_data, axes, {scale_stride0, scale_stride1}};
   const View<const f16> bias_view = {bias_data, axes, {bias_stride0, bias_stride1}};
-  const index_t first = (index_t(blockIdx.x) * UNROLL * BLOCK + threadIdx.x) * LANES;
-  if (first + LANES <= n) {
-    Vec<f16> x_vec[UNROLL];
-    Vec<f16> scale_vec[UNROLL];
-    Vec<f16> bias_vec[UNROLL];
-    // Every load starts before any is used. One past the end repeats the first, to need no branch.
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
+  if (i + LANES <= n) {
+    Vec<f16> x_vec = load(x_data + i);
+    const Vec<f16> scale_vec = repeat_two_rows(scale_view, i);
+    const Vec<f16> bias_vec = gather_two_rows(bias_view, i);
 #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-      const index_t next = first + u * BLOCK * LANES, i = next + LANES <= n ? next : first;
-      x_vec[u] = load(x_data + i);
-      scale_vec[u] = repeat_two_rows(scale_view, i);
-      bias_vec[u] = gather_two_rows(bias_view, i);
-    }
-#pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-      const index_t i = first + u * BLOCK * LANES;
-      if (i + LANES > n) break;
-#pragma unroll
-      for (int k = 0; k < LANES; k++) body(x_vec[u].lane[k], scale_vec[u].lane[k], bias_vec[u].lane[k]);
-      store(x_data + i, x_vec[u]);
-    }
+    for (int k = 0; k < LANES; k++) body(x_vec.lane[k], scale_vec.lane[k], bias_vec.lane[k]);
+    store(x_data + i, x_vec);
   }
   // The last few elements fill no vector, and get a thread each.
   if (blockIdx.x == 0 && threadIdx.x < n % LANES) {

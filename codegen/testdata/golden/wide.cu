@@ -4,7 +4,7 @@ using index_t = unsigned long long;
 using offset_t = long long;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int LANES = 1;  // elements in a vector
-constexpr int UNROLL = 4;  // vectors for each thread
+constexpr int UNROLL = 2;  // vectors for each thread
 constexpr int RANK = 2;  // axes left after merging
 
 using u8 = unsigned char;
