@@ -66,6 +66,10 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	return err
 }
 
+// Move updates a planned launch for an array operand that is now some bytes further
+// on, with nothing else changed. It reports false if the call must be planned again.
+func (l *Launch) Move(arg, bytes int) bool { return l.planned.Move(arg, bytes) }
+
 // CanFault reports whether the program takes a status parameter.
 func (p *Program) CanFault() bool { return p.planned.Faults }
 

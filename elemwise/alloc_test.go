@@ -5,6 +5,7 @@
 package elemwise_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
@@ -15,6 +16,7 @@ func TestRunAllocatesNothing(t *testing.T) {
 	x, row, out := counting[float32](8, 8), counting[float32](8), counting[float32](8, 8)
 	even, odd := out.Slice("::2"), out.Slice("1::2")
 	for name, run := range map[string]func() error{
+		"new layouts": func() error { return cmp.Or(k.Run(x, x, out), k.Run(x, row, out)) },
 		"contiguous":  func() error { return k.Run(x, x, out) },
 		"broadcast":   func() error { return k.Run(x, row, out) },
 		"in place":    func() error { return k.Run(out, x, out) },

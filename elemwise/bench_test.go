@@ -48,6 +48,20 @@ func benchmarkRun(b *testing.B, n int) {
 // BenchmarkSmallRun is to be read beside testdata/bench/bare_launch.cu.
 func BenchmarkSmallRun(b *testing.B) { benchmarkRun(b, 1024) }
 
+// BenchmarkSmallRunOnNewShapes plans every call afresh, as no two in a row have one shape.
+func BenchmarkSmallRunOnNewShapes(b *testing.B) {
+	x, y, out := benchArrays(b, 1024)
+	operands := [2][]any{{x, y, out}, {x.Slice(":512"), y.Slice(":512"), out.Slice(":512")}}
+	b.ReportAllocs()
+	b.ResetTimer()
+	for i := range b.N {
+		if err := mul.Run(operands[i%2]...); err != nil {
+			b.Fatal(err)
+		}
+	}
+	noError(b, out.Wait())
+}
+
 func BenchmarkSmallCall(b *testing.B) {
 	x, y, out := benchArrays(b, 1024)
 	b.ReportAllocs()

@@ -31,6 +31,7 @@ type call struct {
 	// These outlast the call, since the next one is likely to need the same.
 	program  *program
 	function loadedFunction
+	last     []seen // the operands that launch was planned for, if it can be repeated
 }
 
 // loadedFunction is one variant of a program, ready to launch on one device.
@@ -139,6 +140,7 @@ func (c *call) outputLayout() layout.Layout {
 }
 
 func (c *call) plan() error {
+	c.last = c.last[:0]
 	return c.program.Plan(codegen.Call{Shape: c.shape, Operands: c.operands, Generic: c.generic}, &c.launch)
 }
 
@@ -149,9 +151,14 @@ func (c *call) result(i int) *Array {
 	return a
 }
 
-// end lets go of all that the call used. Its work is queued by now, so memory
-// that is freed here is reused only after that work.
 func (c *call) end() {
+	c.reset()
+	c.kernel.calls.Put(c)
+}
+
+// reset lets go of all that the call used. Its work is queued by now, so memory
+// that is freed here is reused only after that work.
+func (c *call) reset() {
 	for _, b := range c.held {
 		b.release()
 	}
@@ -166,7 +173,6 @@ func (c *call) end() {
 	clear(c.operands)
 	c.held, c.owned, c.inputs = emptied(c.held), emptied(c.owned), c.inputs[:0]
 	c.options, c.entered = options{}, false
-	c.kernel.calls.Put(c)
 }
 
 // emptied keeps a slice's memory, but not what it pointed to.

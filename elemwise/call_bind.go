@@ -17,7 +17,6 @@ func (c *call) bind(args []any) error {
 	}
 	for _, arg := range args {
 		switch arg := arg.(type) {
-		case *Array:
 		case NamedArg:
 			if err := c.bindNamed(arg); err != nil {
 				return err
@@ -57,6 +56,14 @@ func (c *call) bindNamed(named NamedArg) error {
 	return nil
 }
 
+func isNamedOrOption(arg any) bool {
+	switch arg.(type) {
+	case NamedArg, Option:
+		return true
+	}
+	return false
+}
+
 // needs reports whether the caller must give argument i.
 func (c *call) needs(i int) bool { return c.givesAll || c.kernel.args[i].In }
 
@@ -64,9 +71,7 @@ func (c *call) bindInOrder(args []any) error {
 	isOpen := func(i int) bool { return c.values[i] == nil && c.needs(i) }
 	next, extra := 0, 0
 	for _, arg := range args {
-		switch arg.(type) {
-		case *Array:
-		case NamedArg, Option:
+		if isNamedOrOption(arg) {
 			continue
 		}
 		for next < len(c.values) && !isOpen(next) {

@@ -5,39 +5,47 @@ import "github.com/gpuelem/gpuelem/internal/layout"
 // separate makes the call's result independent of the order of its threads. It
 // copies each input that an output would overwrite before it is read.
 func (c *call) separate() error {
+	args := c.kernel.args
+	for _, o := range c.kernel.outputs {
+		if out := c.arrays[o]; out != nil && out.layout.RepeatsElements() {
+			return errorf(ErrOverlap, "output %q is a broadcast view, so its elements overlap: pass a copy", args[o].Name)
+		}
+	}
+	for {
+		o, i, found := c.findOverlap()
+		if !found {
+			return nil
+		}
+		if args[i].Out {
+			return errorf(ErrOverlap, "outputs %q and %q overlap: give each its own memory", args[o].Name, args[i].Name)
+		}
+		if err := c.copyInput(i); err != nil {
+			return c.about(i, err)
+		}
+	}
+}
+
+// findOverlap finds an output, and another argument that writing it would spoil.
+func (c *call) findOverlap() (output, other int, found bool) {
 	for _, o := range c.kernel.outputs {
 		out := c.arrays[o]
-		if out == nil {
-			continue
-		}
-		if out.layout.RepeatsElements() {
-			return errorf(ErrOverlap, "output %q is a broadcast view, so its elements overlap: pass a copy", c.kernel.args[o].Name)
-		}
 		for i, a := range c.arrays {
-			if i == o || a == nil || a.buffer != out.buffer {
+			if out == nil || a == nil || a.buffer != out.buffer || i == o {
 				continue
 			}
-			arg := &c.kernel.args[i]
-			// In step, each thread reads the element that it then writes.
-			if !arg.Out && layout.InStep(a.layout, out.layout) || !layout.MayOverlap(a.layout, out.layout) {
-				continue
-			}
-			if arg.Out {
-				return errorf(ErrOverlap, "outputs %q and %q overlap: give each its own memory", c.kernel.args[o].Name, arg.Name)
-			}
-			if err := c.copyInput(i); err != nil {
-				return err
+			// In step with an input, each thread reads the element that it then writes.
+			if (c.kernel.args[i].Out || !layout.InStep(a.layout, out.layout)) && layout.MayOverlap(a.layout, out.layout) {
+				return o, i, true
 			}
 		}
 	}
-	return nil
+	return 0, 0, false
 }
 
 func (c *call) copyInput(i int) error {
-	a := c.arrays[i]
-	copied, err := a.view(func(l layout.Layout) (layout.Layout, error) { return l.Unbroadcast(), nil }).Copy()
+	copied, err := c.arrays[i].view(func(l layout.Layout) (layout.Layout, error) { return l.Unbroadcast(), nil }).Copy()
 	if err != nil {
-		return c.about(i, err)
+		return err
 	}
 	c.owned = append(c.owned, copied)
 	c.setArray(i, copied)

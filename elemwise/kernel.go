@@ -65,7 +65,15 @@ func (k *Kernel) Outputs() []string {
 func (k *Kernel) Run(args ...any) error {
 	c := newCall(k, true)
 	defer c.end()
-	return c.run(args)
+	if fits, err := c.repeat(args); fits {
+		return err
+	}
+	c.reset()
+	if err := c.run(args); err != nil {
+		return err
+	}
+	c.remember(args)
+	return nil
 }
 
 // Call queues a kernel that has one output, with an operand for each input, and

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/bits"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -38,7 +39,8 @@ type Launch struct {
 
 	loop      layout.Loop
 	layouts   []*layout.Layout
-	addresses []uint64 // of each operand's first element visited
+	addresses []uint64              // of each operand's first element visited
+	places    [syntax.MaxArgs]int16 // of each array's address in Params
 	count     int
 }
 
@@ -75,6 +77,15 @@ func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) 
 	return nil
 }
 
+// Move adds to an array's address, unless that could change the variant.
+func (l *Launch) Move(arg, bytes int) bool {
+	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 {
+		return false
+	}
+	l.Params[l.places[arg]] += uint64(bytes)
+	return true
+}
+
 func (l *Launch) fillParams(k *Kernel, operands []Operand) {
 	l.Variant.EachParam(k, func(kind ParamKind, arg, axis int) {
 		var word uint64
@@ -88,7 +99,7 @@ func (l *Launch) fillParams(k *Kernel, operands []Operand) {
 		case Shift:
 			word = shift(l.loop.Shape[axis])
 		case Data:
-			word = l.addresses[arg]
+			word, l.places[arg] = l.addresses[arg], int16(len(l.Params))
 		case Stride:
 			word = uint64(l.loop.Stride(axis, arg))
 		case Value, Real:

@@ -126,6 +126,9 @@ func (d *device) Info() driver.Info { return d.info }
 
 func (d *device) Alloc(size int) (addr uint64, err error) {
 	err = d.do("allocating GPU memory", func() (err error) {
+		if size > d.info.Memory {
+			return &driverError{code: outOfMemory}
+		}
 		addr, err = d.api.alloc(size)
 		return err
 	})

@@ -134,7 +134,7 @@ func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself
 	})
 
 	t.Run("out of memory", func(t *testing.T) {
-		size := 4 * r.Info().Memory
+		size := r.Info().Memory // the context itself takes some
 		_, err := r.Alloc(size)
 		if !errors.Is(err, driver.ErrOutOfMemory) {
 			t.Errorf("got error %v, want ErrOutOfMemory", err)
