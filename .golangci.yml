@@ -25,6 +25,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      - path: _test\.go
+        linters: [errcheck]
+        source: defer \w+\.Close\(\)
 
 formatters:
   enable:

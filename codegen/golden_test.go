@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,7 +62,7 @@ inside = n == limit && !isnan(x)`
 func everyFunction(types ...dtype.Type) (body string) {
 	for _, f := range codegen.Functions() {
 		for _, t := range types {
-			if f.Outputs == 1 && strings.Contains(fmt.Sprint(f.Types), t.String()) {
+			if f.Outputs == 1 && slices.Contains(f.Types, t) {
 				args := strings.Repeat(fmt.Sprintf(", %s(a)", t), f.Inputs)[2:]
 				body += fmt.Sprintf("out += %s(%s)\n", f.Name, args)
 			}

@@ -3,6 +3,7 @@ package codegen_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -143,6 +144,19 @@ func TestSignatureForms(t *testing.T) {
 		}
 		if got := strings.Join(inputs, " ") + " -> " + strings.Join(outputs, " "); got != c.want {
 			t.Errorf("%q, %q has the arguments %q, want %q", c.signature, c.body, got, c.want)
+		}
+	}
+}
+
+func TestTheLanguagePageListsEveryFunction(t *testing.T) {
+	page, err := os.ReadFile("../docs/language.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	words := strings.Fields(strings.ReplaceAll(string(page), "`", " "))
+	for _, f := range codegen.Functions() {
+		if !slices.Contains(words, f.Name) {
+			t.Errorf("docs/language.md lacks %s", f.Name)
 		}
 	}
 }

@@ -51,10 +51,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noError(t testing.TB, err error) { //nolint:thelper // tests and benchmarks share it
-	t.Helper()
+func noError(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 

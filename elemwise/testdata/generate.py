@@ -22,7 +22,7 @@ COMPLEX = ["complex64", "complex128"]
 EXACT = """a + b; a - b; a * b; a / b; a // b; a % b; fmod(a, b); -a; +a; abs(a); fabs(a); sign(a); square(a); sqrt(a)
 copysign(a, b); a & b; a | b; a ^ b; ~a; a << b; a >> b; a < b; a <= b; a > b; a >= b; a == b; a != b
 logical_not(a); logical_and(a, b); logical_or(a, b); logical_xor(a, b); isnan(a); isinf(a); isfinite(a); signbit(a)
-where(a, a, b); floor(a); ceil(a); trunc(a); rint(a); power(a, 2)"""
+where(a, a, b); floor(a); ceil(a); trunc(a); rint(a); power(a, 2); a**2"""
 # NumPy's choice between two zeros depends on the machine.
 UNSIGNED_ZERO = "minimum(a, b); maximum(a, b); fmin(a, b); fmax(a, b); clip(a, b, 100)"
 ROUNDED = """a ** b; cbrt(a); hypot(a, b); exp(a); exp2(a); expm1(a); log(a); log2(a); log10(a); log1p(a); erf(a); erfc(a)

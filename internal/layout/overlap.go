@@ -42,10 +42,10 @@ func MayOverlap(a, b Layout) bool {
 	terms := b.appendTerms(a.appendTerms(room[:0]))
 	slices.SortFunc(terms, func(x, y term) int { return y.stride - x.stride })
 	reach, divisor := 0, 0
-	for i := len(terms) - 1; i >= 0; i-- {
-		divisor = gcd(divisor, terms[i].stride)
+	for i, t := range slices.Backward(terms) {
+		divisor = gcd(divisor, t.stride)
 		terms[i].restReach, terms[i].divisor = reach, divisor
-		reach += terms[i].stride * terms[i].most
+		reach += t.stride * t.most
 	}
 	steps := searchSteps
 	return highB >= lowA && canSum(terms, highB-lowA, &steps)

@@ -114,6 +114,10 @@ func (c *checker) choose(cond value, then, otherwise syntax.Expr) value {
 }
 
 func (c *checker) operator(op syntax.Operator, at syntax.Span, args ...value) value {
+	// NumPy's operator squares where its power function would widen a bool to int64.
+	if exponent := args[len(args)-1]; op.Text == "**" && args[0].DType == dtype.Bool && exponent.integer != nil && exponent.number() == 2 {
+		return c.applyNamed("square", at, args[0])
+	}
 	return c.apply(funcs.Operator(op.Text, len(args)), args, at, syntax.Name(op))
 }
 

@@ -111,11 +111,12 @@ func (w *bodyWriter) apply(e *ir.Apply) code {
 			text.WriteString(suffix)
 		default:
 			least := atom
-			if isInfix {
+			switch {
+			case isInfix:
 				least = own + binding(i) // the right operand must bind tighter
-			} else if isArgument(before, after) {
+			case isArgument(before, after):
 				least = loose
-			} else if strings.HasSuffix(before, " ") || strings.HasPrefix(after, " ") {
+			case strings.HasSuffix(before, " ") || strings.HasPrefix(after, " "):
 				least = sum
 			}
 			text.WriteString(w.expr(e.Args[name-'0']).within(least))

@@ -3,6 +3,7 @@ package render
 import (
 	"io/fs"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 
@@ -35,9 +36,9 @@ func helpersFor(code string) string {
 	}
 	note(code)
 	all := allHelpers()
-	for i := len(all) - 1; i >= 0; i-- {
-		if used[all[i].name] {
-			note(all[i].code)
+	for _, h := range slices.Backward(all) {
+		if used[h.name] {
+			note(h.code)
 		}
 	}
 

@@ -29,7 +29,7 @@ type argData struct {
 }
 
 // Is reports whether the argument's access has the given name.
-func (a argData) Is(access string) bool { return a.Access.String() == access }
+func (a argData) Is(access string) bool { return a.String() == access }
 
 func (d skeletonData) HasViews() bool { return slices.ContainsFunc(d.Args, argData.IsView) }
 

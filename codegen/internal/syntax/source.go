@@ -67,7 +67,7 @@ func (p Problem) Because(cause error) Problem {
 	return p
 }
 
-// Catch, when deferred, turns a panic with a Problem into an error in s. The
+// Catch is deferred, to turn a panic with a Problem into an error in s. The
 // parser and the checker stop at the first mistake that way, as go/parser does.
 func (s Source) Catch(err *error) {
 	switch r := recover().(type) {
