@@ -86,7 +86,7 @@ var mistakes = [][3]string{
 	// Types.
 	{"uint8 a -> out", "out = a + 300"},
 	{"", "k = -1; out = a > 9 ? a : k", "uint8"},
-	{"", "out = a * 10**-3"},
+	{"", "out = a**-3", "int32"},
 	{"", "out = a * 9**9**9"},
 	{"float32 a -> int32 out", "out = a*2"},
 	{"", "count += x", "int32 float"},
@@ -148,6 +148,26 @@ func TestTextsAtTheLimitsAreAccepted(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// NVRTC overflows its stack, and ends the process, on a few thousand levels.
+func TestSourceNestsLittleDeeperThanTheText(t *testing.T) {
+	chain := strings.Repeat(" * a", 20) + strings.Repeat(" + a", 20) + strings.Repeat(" | a", 20) + ")"
+	for _, open := range []string{"(", "abs(", "int32(a - ", "where(a, a, "} {
+		_, p, err := check(t, "", "out = "+strings.Repeat(open, 199)+"a"+strings.Repeat(chain, 199), "int32")
+		if err != nil {
+			t.Fatal(err)
+		}
+		source, err := p.Source(codegen.Variant{})
+		depth, deepest := 0, 0
+		for _, r := range source {
+			depth += map[rune]int{'(': 1, ')': -1}[r]
+			deepest = max(deepest, depth)
+		}
+		if err != nil || deepest > 3*200 {
+			t.Errorf("%s: brackets nest %d deep; error %v", open, deepest, err)
 		}
 	}
 }

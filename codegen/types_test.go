@@ -15,14 +15,14 @@ import (
 	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
-// check checks a kernel for inputs of the named types. "int", "float" and "True" are weak.
+// check checks a kernel for inputs of the named types. "int" and "float" are weak.
 func check(t *testing.T, signature, body string, types ...string) (*codegen.Kernel, *codegen.Program, error) {
 	t.Helper()
 	k, err := codegen.Parse(signature, body)
 	if err != nil {
 		return nil, nil, err
 	}
-	weak := map[string]dtype.Type{"int": dtype.Int64, "float": dtype.Float64, "True": dtype.Bool}
+	weak := map[string]dtype.Type{"int": dtype.Int64, "float": dtype.Float64}
 	operands := make([]codegen.Operand, len(k.Args()))
 	for i, name := range types {
 		if operands[i] = (codegen.Operand{DType: weak[name], Weak: true, Scalar: true}); weak[name] == 0 {
@@ -48,7 +48,7 @@ func resultType(t *testing.T, signature, body string, types ...string) string {
 
 func TestResultTypesAgreeWithNumPy(t *testing.T) {
 	numpy := fixture.Load[map[string]map[string]string](t)
-	asOperand := strings.NewReplacer("2.5", "float", "2", "int")
+	asOperand := strings.NewReplacer("2.5", "float", "2", "int", "True", "bool")
 	for _, f := range codegen.Functions() {
 		want, ok := numpy[f.Name]
 		if !ok && !slices.Contains([]string{"erf", "erfc", "fma"}, f.Name) {

@@ -43,9 +43,7 @@ type loadedFunction struct {
 }
 
 func newCall(k *Kernel, givesAll bool) *call {
-	if k == nil {
-		k = new(Kernel) // for bind to refuse
-	}
+	k = k.self()
 	c, ok := k.calls.Get().(*call)
 	if n := len(k.args); !ok {
 		c = &call{kernel: k, values: make([]any, n), arrays: make([]*Array, n), operands: make([]codegen.Operand, n)}

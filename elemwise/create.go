@@ -47,11 +47,11 @@ func Empty(dev *Device, t dtype.Type, shape ...int) (*Array, error) {
 	return a, nil
 }
 
-// filled returns a new array whose elements, if it has any, fill has set.
+// filled returns a new array whose elements fill has set.
 func filled(dev *Device, t dtype.Type, shape []int, fill func(*Array) error) (*Array, error) {
 	a, err := Empty(dev, t, shape...)
-	if err != nil || a.Size() == 0 {
-		return a, err
+	if err != nil {
+		return nil, err
 	}
 	if err := a.use(func(*Device) error { return fill(a) }); err != nil {
 		a.buffer.close()

@@ -149,6 +149,10 @@ func TestHalvesAreHeldInFloat32(t *testing.T) {
 	wantElements(t, results[0], h(0.1))
 	wantElements(t, results[1], h(math.Inf(1)))
 	wantElements(t, results[2], true)
+
+	wide := arrayOf[float32](0.1, 70000)
+	noError(t, elemwise.MustKernel("a -> float16 out", "out = a").Run(wide, wide))
+	wantElements(t, wide, h(0.1).Float32(), float32(math.Inf(1)))
 }
 
 func TestEmptyAnd0d(t *testing.T) {

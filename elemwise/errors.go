@@ -21,7 +21,8 @@ var (
 	// ErrOverlap marks an output that overlaps itself or another output.
 	ErrOverlap = errors.New("overlapping outputs")
 	// ErrFault marks a failed assert, or another fault that the data caused. It comes
-	// once for each array that the call, or a later call on its results, wrote.
+	// once for each array that the call, or a later call on its results, wrote. An
+	// array and its views count as one.
 	ErrFault = codegen.ErrFault
 	// ErrClosed marks the use of an array or a device after Close.
 	ErrClosed = errors.New("closed")

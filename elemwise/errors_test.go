@@ -48,7 +48,7 @@ func TestBadInput(t *testing.T) {
 			`argument "out": the kernel writes to it, so it must be an array, not a scalar or a slice`:                                  mul.Run(x, 2, make([]float32, 3)),
 			"the array holds float32, not float64: ask for that type, or Convert it first":                                              errorOf(elemwise.ToSlice[float64](x)),
 			"copying float32 into an array of int32 could lose values: Convert it first":                                                ints.CopyFrom(x.Slice("0")),
-			"300 does not fit in uint8":                             errorOf(elemwise.Full(dev, dtype.Uint8, 300, 2)),
+			"300 does not fit in uint8":                             errorOf(elemwise.Full(dev, dtype.Uint8, 300, 0)),
 			"converting float64(2.5) to int32 could lose its value": errorOf(elemwise.Full(dev, dtype.Int32, 2.5, 2)),
 			"Arange: 299 does not fit in uint8":                     errorOf(elemwise.Arange(dev, dtype.Uint8, 0, 300, 1)),
 			"dtype.Type(99) is not an element type":                 errorOf(x.Convert(99)),

@@ -12,7 +12,7 @@ import (
 // is called, and works on any device from any goroutine.
 //
 // An operand is an [*Array], a Go slice, which is uploaded for the call, or a Go
-// scalar. A bool, int, *big.Int, float64 or complex128 is weak, as Python's scalars
+// scalar. An int, *big.Int, float64 or complex128 is weak, as Python's scalars
 // are: it takes the type of what it meets. Operands may be [Named], and mixed with
 // values of [Option]. The arrays give the device.
 type Kernel struct {
@@ -46,13 +46,21 @@ func MustKernel(signature, body string) *Kernel {
 	return k
 }
 
+// self lets every method work on a nil Kernel, as on a zero one, which calls refuse.
+func (k *Kernel) self() *Kernel {
+	if k == nil {
+		return new(Kernel)
+	}
+	return k
+}
+
 // Args returns the arguments, in the order that [Kernel.Run] takes them.
-func (k *Kernel) Args() []codegen.Arg { return slices.Clone(k.args) }
+func (k *Kernel) Args() []codegen.Arg { return slices.Clone(k.self().args) }
 
 // Outputs returns the names of the outputs, in the order that [Kernel.CallAll] returns them.
 func (k *Kernel) Outputs() []string {
-	names := make([]string, len(k.outputs))
-	for i, arg := range k.outputs {
+	names := make([]string, len(k.self().outputs))
+	for i, arg := range k.self().outputs {
 		names[i] = k.args[arg].Name
 	}
 	return names
@@ -79,7 +87,7 @@ func (k *Kernel) Run(args ...any) error {
 // Call queues a kernel that has one output, with an operand for each input, and
 // returns the output. See [Kernel.CallAll].
 func (k *Kernel) Call(args ...any) (*Array, error) {
-	if k != nil && len(k.outputs) > 1 {
+	if len(k.self().outputs) > 1 {
 		return nil, errorf(ErrArgs, "the kernel has %d outputs (%s): use CallAll", len(k.outputs), strings.Join(k.Outputs(), ", "))
 	}
 	c := newCall(k, false)

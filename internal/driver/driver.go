@@ -8,7 +8,8 @@ import (
 )
 
 // Device is memory, loaded code and one in-order stream of work. Its methods may
-// be called from any goroutine, but none may overlap or follow Close.
+// be called from any goroutine, but none may overlap or follow Close. Copying or
+// clearing no bytes does nothing.
 type Device interface {
 	Info() Info
 

@@ -22,7 +22,7 @@ func From(x any) (Value, error) {
 	case Value:
 		return x, nil
 	case bool:
-		v := Value{DType: dtype.Bool, Weak: true}
+		v := Value{DType: dtype.Bool}
 		if x {
 			v.Bits[0] = 1
 		}

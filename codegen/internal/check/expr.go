@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -111,69 +110,6 @@ func (c *checker) choose(cond value, then, otherwise syntax.Expr) value {
 	t := join(a.valueType, b.valueType)
 	choice := &ir.Select{Typed: typed(t.DType), Cond: c.truth(cond), Then: c.convert(a, t).expr, Else: c.convert(b, t).expr}
 	return value{valueType: t, expr: choice}
-}
-
-func (c *checker) operator(op syntax.Operator, at syntax.Span, args ...value) value {
-	// NumPy's operator squares where its power function would widen a bool to int64.
-	if exponent := args[len(args)-1]; op.Text == "**" && args[0].DType == dtype.Bool && exponent.integer != nil && exponent.number() == 2 {
-		return c.applyNamed("square", at, args[0])
-	}
-	return c.apply(funcs.Operator(op.Text, len(args)), args, at, syntax.Name(op))
-}
-
-// stepsPerTemporary keeps a long sum from nesting deeper than C++ compilers allow.
-const stepsPerTemporary = 32
-
-func (c *checker) arithmetic(chain *syntax.Chain) value {
-	var steps []*ir.Assign
-	v := c.expr(chain.Operands[0])
-	for i, op := range chain.Ops {
-		if (i+1)%stepsPerTemporary == 0 {
-			var step []*ir.Assign
-			v, step = temporary(v)
-			steps = append(steps, step...)
-		}
-		operand := c.expr(chain.Operands[i+1])
-		v = c.operator(op, chain.To(operand.at), v, operand)
-	}
-	return after(steps, v)
-}
-
-func (c *checker) comparisons(chain *syntax.Chain) value {
-	var links []value
-	left := c.expr(chain.Operands[0])
-	for i, op := range chain.Ops {
-		var step []*ir.Assign
-		right := c.expr(chain.Operands[i+1])
-		if _, isName := chain.Operands[i+1].(*syntax.Name); !isName && i+1 < len(chain.Ops) {
-			right, step = temporary(right)
-		}
-		links = append(links, after(step, c.operator(op, left.at.To(right.at), left, right)))
-		left = right
-	}
-	if len(links) == 1 {
-		return links[0]
-	}
-	return c.logic(true, links)
-}
-
-func (c *checker) logical(chain *syntax.Chain) value {
-	values := []value{c.expr(chain.Operands[0])}
-	for _, operand := range chain.Operands[1:] {
-		values = append(values, c.maybe(operand))
-	}
-	return c.logic(chain.Ops[0].Text == "&&" || chain.Ops[0].Text == "and", values)
-}
-
-func (c *checker) logic(and bool, values []value) value {
-	logic := &ir.Logic{Typed: typed(dtype.Bool), And: and}
-	for _, v := range values {
-		logic.Args = append(logic.Args, c.truth(v))
-	}
-	if slices.ContainsFunc(values, func(v value) bool { return !v.known() }) {
-		return value{expr: logic}
-	}
-	return value{valueType: valueType{dtype.Bool, allWeak(typesOf(values))}, expr: logic}
 }
 
 func count(n int, noun string) string {

@@ -78,16 +78,18 @@ func foldInt(name string, a, b *big.Int) *big.Int {
 	case "bitwise_xor":
 		return n.Xor(a, b)
 	}
+	switch {
+	case name == "floor_divide" && b.Sign() != 0:
+		return floorDivide(a, b)
+	case name == "remainder" && b.Sign() != 0:
+		return n.Sub(a, n.Mul(b, floorDivide(a, b)))
+	}
 	if b.Sign() < 0 {
 		return nil
 	}
 	// A count past this is sure to give too large a result, or to change nothing more.
 	count := uint(min(intConst(b, syntax.Span{}).number(), maxConstBits+1))
 	switch {
-	case name == "floor_divide" && count > 0:
-		return n.Div(a, b)
-	case name == "remainder" && count > 0:
-		return n.Mod(a, b)
 	case name == "left_shift":
 		return n.Lsh(a, count)
 	case name == "right_shift":
@@ -96,4 +98,12 @@ func foldInt(name string, a, b *big.Int) *big.Int {
 		return n.Exp(a, big.NewInt(int64(count)), nil)
 	}
 	return nil
+}
+
+// floorDivide rounds down, which big.Int's Div does only for a positive divisor.
+func floorDivide(a, b *big.Int) *big.Int {
+	if b.Sign() < 0 {
+		a, b = new(big.Int).Neg(a), new(big.Int).Neg(b)
+	}
+	return new(big.Int).Div(a, b)
 }

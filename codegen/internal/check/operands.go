@@ -108,6 +108,9 @@ func (c *checker) storeOutputs(operands []Operand) {
 		default:
 			to = v.DType
 		}
+		if declared := c.declaredType(arg).DType; ir.Held(declared) != declared && to != declared {
+			v = c.cast(v, declared) // the store will not round to it
+		}
 		c.program.Args[i].Var = c.variable(arg.Name, to)
 		c.save(arg.Name, c.store(arg.Name, v, to, false), c.block)
 	}

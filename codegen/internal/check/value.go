@@ -144,11 +144,13 @@ func (v value) number() float64 {
 	return x
 }
 
+// These are NumPy's bools, for which True + True is True.
+var yes, no = value{valueType: strongBool, integer: big.NewInt(1)}, value{valueType: strongBool, integer: big.NewInt(0)}
+
 // constants are the names that have a value unless the kernel gives them another.
 var constants = map[string]value{
 	"pi":   floatConst(math.Pi, syntax.Span{}),
 	"inf":  floatConst(math.Inf(1), syntax.Span{}),
 	"nan":  floatConst(math.NaN(), syntax.Span{}),
-	"true": boolConst(true, syntax.Span{}), "True": boolConst(true, syntax.Span{}),
-	"false": boolConst(false, syntax.Span{}), "False": boolConst(false, syntax.Span{}),
+	"true": yes, "True": yes, "false": no, "False": no,
 }

@@ -1,0 +1,101 @@
+package check
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// operator applies an operator's function, but for where Python's operator differs from it.
+func (c *checker) operator(op syntax.Operator, at syntax.Span, args ...value) value {
+	f, last := funcs.Operator(op.Text, len(args)), args[len(args)-1]
+	keepsBools := f.Rule == funcs.Logical || f.Rule == funcs.Comparison || slices.Contains([]string{"&", "|", "^"}, op.Text)
+	if allWeak(typesOf(args)) && !keepsBools {
+		// (k > 0) - (k < 0) counts, as it does for a Python scalar.
+		for i, v := range args {
+			if v.DType == dtype.Bool {
+				args[i] = c.convert(v, weakInt)
+			}
+		}
+	}
+	if base := args[0]; f.Rule == funcs.Power && last.integer != nil {
+		switch {
+		case base.DType == dtype.Bool && last.number() == 2:
+			return c.applyNamed("square", at, base)
+		case base.integer != nil && base.integer.BitLen() > 1 && last.number() < 0:
+			// 10**-3 is a float, and pow would not give the nearest one.
+			inverse := c.applyNamed("power", at, base, c.applyNamed("negative", at, last))
+			x, _ := new(big.Rat).SetFrac(big.NewInt(1), inverse.integer).Float64()
+			return floatConst(x, at)
+		case base.Weak && last.number() < 0:
+			args[1] = floatConst(last.number(), last.at)
+		}
+	}
+	return c.apply(f, args, at, syntax.Name(op))
+}
+
+// maxDepth is how deep arithmetic nests before it goes into a temporary. NVRTC
+// overflows its stack on a few thousand levels.
+const maxDepth = 32
+
+func (c *checker) arithmetic(chain *syntax.Chain) value {
+	var steps []*ir.Assign
+	shallow := func(v value) value {
+		if let, ok := v.expr.(*ir.Let); ok {
+			steps, v.expr = append(steps, let.Steps...), let.X
+		}
+		if ir.DeeperThan(v.expr, maxDepth) {
+			var step []*ir.Assign
+			v, step = temporary(v)
+			steps = append(steps, step...)
+		}
+		return v
+	}
+	v := c.expr(chain.Operands[0])
+	for i, op := range chain.Ops {
+		left, right := shallow(v), shallow(c.expr(chain.Operands[i+1]))
+		v = c.operator(op, chain.To(right.at), left, right)
+	}
+	return after(steps, v)
+}
+
+func (c *checker) comparisons(chain *syntax.Chain) value {
+	var links []value
+	left := c.expr(chain.Operands[0])
+	for i, op := range chain.Ops {
+		var step []*ir.Assign
+		right := c.expr(chain.Operands[i+1])
+		if _, isName := chain.Operands[i+1].(*syntax.Name); !isName && i+1 < len(chain.Ops) {
+			right, step = temporary(right)
+		}
+		links = append(links, after(step, c.operator(op, left.at.To(right.at), left, right)))
+		left = right
+	}
+	if len(links) == 1 {
+		return links[0]
+	}
+	return c.logic(true, links)
+}
+
+func (c *checker) logical(chain *syntax.Chain) value {
+	values := []value{c.expr(chain.Operands[0])}
+	for _, operand := range chain.Operands[1:] {
+		values = append(values, c.maybe(operand))
+	}
+	return c.logic(chain.Ops[0].Text == "&&" || chain.Ops[0].Text == "and", values)
+}
+
+func (c *checker) logic(and bool, values []value) value {
+	logic := &ir.Logic{Typed: typed(dtype.Bool), And: and}
+	for _, v := range values {
+		logic.Args = append(logic.Args, c.truth(v))
+	}
+	if slices.ContainsFunc(values, func(v value) bool { return !v.known() }) {
+		return value{expr: logic}
+	}
+	return value{valueType: valueType{dtype.Bool, allWeak(typesOf(values))}, expr: logic}
+}
