@@ -69,7 +69,7 @@ func (k *Kernel) Outputs() []string {
 // Run queues the kernel with an operand for every argument, outputs included. An
 // output that overlaps an input gets what it would in memory of its own.
 //
-// With array operands, and once it is compiled, it allocates nothing.
+// With array operands it allocates nothing, but in the cases that docs/performance.md lists.
 func (k *Kernel) Run(args ...any) error {
 	c := newCall(k, true)
 	defer c.end()
