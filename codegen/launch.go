@@ -7,6 +7,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // Variant names one source of a Program. It stands for a class of layouts, since
@@ -54,9 +55,9 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	}
 	for _, limit := range p.checked.Limits {
 		o := &call.Operands[limit.Arg]
-		if problem, fits := check.Fits(check.Integer(o.DType, o.Bits[0]), limit.Type, limit.At); !fits {
-			problem.Message = p.checked.Args[limit.Arg].Var.Name + " = " + problem.Message
-			return public(p.checked.Source.Locate(problem))
+		if v := (scalar.Value{DType: o.DType, Weak: true, Bits: o.Bits}); !v.Fits(limit.Type) {
+			what := p.checked.Args[limit.Arg].Var.Name + " = " + v.String()
+			return public(p.checked.Source.Locate(check.OutOfRange(limit.At, what, limit.Type).Because(ErrType)))
 		}
 	}
 

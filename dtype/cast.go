@@ -37,19 +37,11 @@ func isSafe(from, to Type) bool {
 		return false
 	case from.Kind() >= Float:
 		// float16 and bfloat16 have one size, and neither holds the other.
-		return partSize(to) > partSize(from) || partSize(to) == partSize(from) && to.Kind() > from.Kind()
+		return to.Real().Size() > from.Real().Size() || to.Real().Size() == from.Real().Size() && to.Kind() > from.Kind()
 	case to.Kind() >= Float:
 		// NumPy calls int64 to float64 safe, though it rounds.
-		return partSize(to) > from.Size() || partSize(to) == 8
+		return to.Real().Size() > from.Size() || to.Real().Size() == 8
 	default:
 		return to.Size() > from.Size()
 	}
-}
-
-// partSize returns the bytes in the real part of an element.
-func partSize(t Type) int {
-	if t.Kind() == Complex {
-		return t.Size() / 2
-	}
-	return t.Size()
 }

@@ -88,6 +88,17 @@ func (t Type) Size() int { return t.traits().size }
 // Kind returns the family of t, or 0 if t is not a type.
 func (t Type) Kind() Kind { return t.traits().kind }
 
+// Real returns the type of each part of a complex type, and any other type as it is.
+func (t Type) Real() Type {
+	switch t {
+	case Complex64:
+		return Float32
+	case Complex128:
+		return Float64
+	}
+	return t
+}
+
 // String returns NumPy's name for t.
 func (t Type) String() string {
 	if name := t.traits().name; name != "" {

@@ -65,12 +65,6 @@ func (a *Array) Device() *Device {
 	return nil
 }
 
-// SharesMemory reports whether a and b are views of one array, whether or not
-// they have an element in common.
-func (a *Array) SharesMemory(b *Array) bool {
-	return a.self().buffer != nil && a.buffer == b.self().buffer
-}
-
 // Err returns why the array cannot be used: it is a bad view, or it is closed.
 func (a *Array) Err() error {
 	switch a = a.self(); {

@@ -108,11 +108,7 @@ func normalise(h header, data []byte) {
 			data[i] = min(b, 1)
 		}
 	case h.bigEndian:
-		size := h.dtype.Size()
-		if h.dtype.Kind() == dtype.Complex {
-			size /= 2
-		}
-		for number := range slices.Chunk(data, size) {
+		for number := range slices.Chunk(data, h.dtype.Real().Size()) {
 			slices.Reverse(number)
 		}
 	}

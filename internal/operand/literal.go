@@ -8,9 +8,8 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/layout"
 )
-
-const maxAxes = 64
 
 // literal is an array written out as nested lists.
 type literal struct {
@@ -35,8 +34,8 @@ func (p *listParser) item(depth int) ([]int, error) {
 	if !p.accept("[") {
 		return nil, p.number()
 	}
-	if depth == maxAxes {
-		return nil, fmt.Errorf("the lists nest deeper than the limit of %d axes", maxAxes)
+	if depth == layout.MaxRank {
+		return nil, fmt.Errorf("the lists nest deeper than the limit of %d axes", layout.MaxRank)
 	}
 
 	var first []int

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // number is a weak scalar, or an element of a list.
@@ -80,7 +81,7 @@ func (n number) put(element []byte, t dtype.Type) bool {
 	z := n.complex()
 	switch t.Kind() {
 	case dtype.Complex:
-		part := realPart(t)
+		part := t.Real()
 		return putFloat(element, part, real(z)) && putFloat(element[part.Size():], part, imag(z))
 	case dtype.Float:
 		return imag(z) == 0 && putFloat(element, t, real(z))
@@ -94,7 +95,9 @@ func (n number) put(element []byte, t dtype.Type) bool {
 		}
 		whole, _ = big.NewFloat(x).Int(nil)
 	}
-	return putInteger(element, t, whole)
+	v, err := scalar.From(whole)
+	copy(element[:t.Size()], binary.LittleEndian.AppendUint64(nil, v.Bits[0]))
+	return err == nil && v.Fits(t)
 }
 
 func (n number) complex() complex128 {
@@ -111,23 +114,6 @@ func (n number) complex() complex128 {
 		return 1
 	}
 	return 0
-}
-
-func putInteger(element []byte, t dtype.Type, n *big.Int) bool {
-	width := 8 * t.Size()
-	if t == dtype.Bool {
-		width = 1
-	}
-	var word [8]byte
-	fits := n.IsUint64() && n.BitLen() <= width
-	binary.LittleEndian.PutUint64(word[:], n.Uint64())
-	if t.Kind() == dtype.Signed {
-		spare := 64 - width
-		fits = n.IsInt64() && n.Int64()<<spare>>spare == n.Int64()
-		binary.LittleEndian.PutUint64(word[:], uint64(n.Int64()))
-	}
-	copy(element, word[:t.Size()])
-	return fits
 }
 
 // putFloat rounds x into an element, and reports whether it did not overflow.
@@ -149,16 +135,4 @@ func putFloat(element []byte, t dtype.Type, x float64) bool {
 		binary.LittleEndian.PutUint64(element, math.Float64bits(x))
 	}
 	return !math.IsInf(float64(stored), 0) || math.IsInf(x, 0)
-}
-
-// realPart returns the type of each part of a complex type, and any other as it is.
-func realPart(t dtype.Type) dtype.Type {
-	switch t {
-	case dtype.Complex64:
-		return dtype.Float32
-	case dtype.Complex128:
-		return dtype.Float64
-	default:
-		return t
-	}
 }

@@ -52,7 +52,7 @@ func Random(dev *elemwise.Device, seed string, t dtype.Type, shape ...int) (*ele
 			runs.Go(func() { fill(run, t, generator(seed, start+i)) })
 		}
 		runs.Wait()
-		if err := upload(dev, flat.Slice(fmt.Sprintf("%d:%d", start, start+count)), buffer[:count*t.Size()]); err != nil {
+		if err := upload(dev, flat.Index(elemwise.Range(start, start+count)), buffer[:count*t.Size()]); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}
 	}
@@ -77,7 +77,7 @@ func fill(data []byte, t dtype.Type, rng *rand.Rand) {
 			copy(data[i:], word[:])
 		}
 	default:
-		part := realPart(t)
+		part := t.Real()
 		for i, size := 0, part.Size(); i < len(data); i += size {
 			putFloat(data[i:], part, rng.NormFloat64())
 		}

@@ -132,15 +132,18 @@ func (v Value) To(t dtype.Type, rule dtype.Casting) (Value, error) {
 		return v, fmt.Errorf("converting %s to %s could lose its value", v, t)
 	case t.Kind() >= dtype.Float:
 		return inexact(t, v.number()), nil
-	case !v.fits(t):
+	case !v.Fits(t):
 		return v, fmt.Errorf("%s does not fit in %s", v, t)
 	}
 	return Value{DType: t, Bits: v.Bits}, nil
 }
 
-func (v Value) fits(t dtype.Type) bool {
+// Fits reports whether the integer v is in the range of an integer type, or of bool.
+func (v Value) Fits(t dtype.Type) bool {
 	bits, negative := 8*t.Size(), v.DType.Kind() == dtype.Signed && int64(v.Bits[0]) < 0
 	switch {
+	case t == dtype.Bool:
+		return v.Bits[0] <= 1
 	case t.Kind() != dtype.Signed:
 		return !negative && v.Bits[0]>>bits == 0
 	case negative:

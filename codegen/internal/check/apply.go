@@ -53,6 +53,10 @@ func (c *checker) apply(f *funcs.Function, args []value, at syntax.Span, spelt s
 	return value{valueType: valueType{result.DType, weak}, at: at, expr: result}
 }
 
+func (c *checker) applyNamed(name string, at syntax.Span, args ...value) value {
+	return c.apply(funcs.Named(name), args, at, syntax.Name{Span: at, Text: name})
+}
+
 // wide gives the type that holds weak values of each kind.
 var wide = map[dtype.Kind]dtype.Type{
 	dtype.Signed: dtype.Int64, dtype.Unsigned: dtype.Uint64, dtype.Float: dtype.Float64, dtype.Complex: dtype.Complex128,
@@ -101,17 +105,14 @@ func (c *checker) makeComparable(args []value) {
 		if !v.Weak || !v.isInteger() {
 			continue
 		}
-		if v.isConst() && other.isInteger() {
-			if _, fits := Fits(v.integer, other.DType, v.at); fits {
-				args[i] = c.convert(v, valueType{DType: other.DType})
-				continue
-			}
-		}
-		if v.isConst() && !v.integer.IsInt64() && !v.integer.IsUint64() {
+		switch {
+		case v.isConst() && other.isInteger() && fits(v.integer, other.DType):
+			args[i] = c.convert(v, valueType{DType: other.DType})
+		case v.isConst() && !fits(v.integer, v.DType):
 			args[i] = floatConst(math.Inf(v.integer.Sign()), v.at)
-			continue
+		default:
+			args[i] = c.convert(v, valueType{DType: v.DType})
 		}
-		args[i] = c.convert(v, valueType{DType: v.DType})
 	}
 	if !args[0].isInteger() || !args[1].isInteger() || join(typesOf(args)...).isInteger() {
 		return

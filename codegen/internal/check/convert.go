@@ -43,7 +43,7 @@ func converted(x ir.Expr, to dtype.Type) ir.Expr {
 func (c *checker) narrow(x ir.Expr, v value, to dtype.Type) ir.Expr {
 	switch x := x.(type) {
 	case *ir.Const:
-		return constant(intConst(Integer(x.DType, x.Int), v.at), to)
+		return constant(intConst(integerOf(x), v.at), to)
 	case *ir.Select:
 		return &ir.Select{Typed: typed(to), Cond: x.Cond, Then: c.narrow(x.Then, v, to), Else: c.narrow(x.Else, v, to)}
 	}
@@ -51,7 +51,7 @@ func (c *checker) narrow(x ir.Expr, v value, to dtype.Type) ir.Expr {
 		c.program.Limits = append(c.program.Limits, Limit{v.weakArg - 1, to, v.at})
 		return converted(x, to)
 	}
-	return converted(c.guard(x, to, outOfRange(v.at, "this integer", to)), to)
+	return converted(c.guard(x, to, OutOfRange(v.at, "this integer", to)), to)
 }
 
 // guard faults unless the integer x fits in another type too.
@@ -78,7 +78,7 @@ func (c *checker) cast(v value, to dtype.Type) value {
 	}
 	// Only a float64 would round twice by going through float32.
 	from := dtype.Float32
-	if v.DType == dtype.Float64 || v.DType == dtype.Complex128 {
+	if v.DType.Real() == dtype.Float64 {
 		from = dtype.Float64
 	}
 	x := c.convert(v, valueType{DType: from}).expr
@@ -111,8 +111,8 @@ func constant(v value, to dtype.Type) ir.Expr {
 	case to.Kind() == dtype.Complex || v.integer == nil:
 		return converted(constant(v, dtype.Float64), to)
 	}
-	if problem, ok := Fits(v.integer, to, v.at); !ok {
-		panic(problem)
+	if !fits(v.integer, to) {
+		panic(OutOfRange(v.at, v.integer.String(), to).Because(ErrType))
 	}
 	if v.integer.Sign() < 0 {
 		return &ir.Const{Typed: typed(to), Int: uint64(v.integer.Int64())}
@@ -120,23 +120,20 @@ func constant(v value, to dtype.Type) ir.Expr {
 	return &ir.Const{Typed: typed(to), Int: v.integer.Uint64()}
 }
 
-// Integer returns the value of an integer of type t, given in two's complement.
-func Integer(t dtype.Type, bits uint64) *big.Int {
-	if t.Kind() == dtype.Signed {
-		return big.NewInt(int64(bits))
+func integerOf(x *ir.Const) *big.Int {
+	if x.DType.Kind() == dtype.Signed {
+		return big.NewInt(int64(x.Int))
 	}
-	return new(big.Int).SetUint64(bits)
+	return new(big.Int).SetUint64(x.Int)
 }
 
-// Fits reports whether an integer type holds n, and if not, describes that.
-func Fits(n *big.Int, t dtype.Type, at syntax.Span) (syntax.Problem, bool) {
-	if low, high := integerRange(t); n.Cmp(low) < 0 || n.Cmp(high) > 0 {
-		return outOfRange(at, n.String(), t).Because(ErrType), false
-	}
-	return syntax.Problem{}, true
+func fits(n *big.Int, t dtype.Type) bool {
+	low, high := integerRange(t)
+	return n.Cmp(low) >= 0 && n.Cmp(high) <= 0
 }
 
-func outOfRange(at syntax.Span, what string, t dtype.Type) syntax.Problem {
+// OutOfRange describes an integer that does not fit in a type.
+func OutOfRange(at syntax.Span, what string, t dtype.Type) syntax.Problem {
 	low, high := integerRange(t)
 	return syntax.Problemf(at, "%s does not fit in %s", what, t).
 		Hintf("%s holds %d to %d; convert what it meets to a wider type", t, low, high)

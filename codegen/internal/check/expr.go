@@ -67,20 +67,9 @@ func (c *checker) name(name *syntax.Name) value {
 
 func (c *checker) call(call *syntax.Call) value {
 	name := call.Func.Text
-	if t, err := dtype.Parse(name); err == nil || c.hasTypeVar(name) {
-		checkInputs(call, 1)
-		if err != nil {
-			t = c.typeVars[name].DType
-		}
-		if t == 0 && c.typeVars != nil {
-			panic(syntax.Problemf(call.Func.Span, "no operand gives %s a type", name).Hintf("pass the output, or name a type").Because(ErrType))
-		}
-		return c.cast(c.expr(call.Args[0]), t)
-	}
-
 	f := funcs.Named(name)
 	if f == nil {
-		panic(c.unknownFunction(&call.Func))
+		return c.conversion(call)
 	}
 	checkInputs(call, f.Inputs)
 	switch {
@@ -97,6 +86,23 @@ func (c *checker) call(call *syntax.Call) value {
 		return v
 	}
 	return c.apply(f, c.exprs(call.Args), call.Span, call.Func)
+}
+
+// conversion checks a call whose name is not a function's, and so must be a type's.
+func (c *checker) conversion(call *syntax.Call) value {
+	name := call.Func.Text
+	t, err := dtype.Parse(name)
+	if err != nil && !c.hasTypeVar(name) {
+		panic(c.unknownFunction(&call.Func, err))
+	}
+	checkInputs(call, 1)
+	if err != nil {
+		t = c.typeVars[name].DType
+	}
+	if t == 0 && c.typeVars != nil {
+		panic(syntax.Problemf(call.Func.Span, "no operand gives %s a type", name).Hintf("pass the output, or name a type").Because(ErrType))
+	}
+	return c.cast(c.expr(call.Args[0]), t)
 }
 
 func checkInputs(call *syntax.Call, want int) {

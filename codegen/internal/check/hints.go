@@ -44,10 +44,11 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 
 var foreignNames = map[string]string{"M_PI": "pi", "INFINITY": "inf", "e": "exp(1)", "M_E": "exp(1)"}
 
-func (c *checker) unknownFunction(name *syntax.Name) syntax.Problem {
+// unknownFunction explains a call of a name that dtype.Parse refused too, with asType.
+func (c *checker) unknownFunction(name *syntax.Name, asType error) syntax.Problem {
 	text := name.Text
-	if _, err := dtype.Parse(text); strings.Contains(err.Error(), ": write ") {
-		return typeNameProblem(name, err)
+	if strings.Contains(asType.Error(), ": write ") {
+		return typeNameProblem(name, asType)
 	}
 	var known []string
 	for _, f := range funcs.All() {

@@ -4,7 +4,6 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -164,8 +163,4 @@ func (c *checker) branch(s *syntax.Branch) {
 	*paths = c.endPath(c.loop.mark, *paths)
 	c.block.Add(&ir.Branch{Break: s.Break})
 	c.unreachable = true
-}
-
-func (c *checker) applyNamed(name string, at syntax.Span, args ...value) value {
-	return c.apply(funcs.Named(name), args, at, syntax.Name{Span: at, Text: name})
 }

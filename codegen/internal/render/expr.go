@@ -139,13 +139,13 @@ func convert(x code, from, to dtype.Type) code {
 	case from == to:
 		return x
 	case fromComplex && toComplex:
-		return call("complex_as<"+cTypes[partType(to)]+">", x.text)
+		return call("complex_as<"+cTypes[to.Real()]+">", x.text)
 	case fromComplex && to == dtype.Bool:
 		return call("complex_truth", x.text)
 	case fromComplex:
-		return convert(code{x.within(atom) + ".real", atom}, partType(from), to)
+		return convert(code{x.within(atom) + ".real", atom}, from.Real(), to)
 	case toComplex:
-		return code{cTypes[to] + "{" + convert(x, from, partType(to)).text + ", 0}", atom}
+		return code{cTypes[to] + "{" + convert(x, from, to.Real()).text + ", 0}", atom}
 	case from.Kind() == dtype.Float && to.Kind() != dtype.Float && to != dtype.Bool:
 		return call("saturate<"+cTypes[to]+">", x.text)
 	default:

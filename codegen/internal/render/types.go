@@ -30,14 +30,6 @@ func storedType(t dtype.Type) string {
 	return cTypes[t]
 }
 
-// partType is the type of a complex type's real part.
-func partType(t dtype.Type) dtype.Type {
-	if t == dtype.Complex64 {
-		return dtype.Float32
-	}
-	return dtype.Float64
-}
-
 // literal spells a constant so that C gives it exactly its type.
 func literal(c *ir.Const) string {
 	switch t := ir.Held(c.DType); {
