@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
@@ -14,6 +15,9 @@ import (
 // sizes and strides are launch parameters. Variants can be compared, and be map
 // keys. The zero Variant is the generic one, which is right for any layout.
 type Variant struct{ planned plan.Variant }
+
+// String says "generic", or how each operand is reached, such as "flat,rows,flat".
+func (v Variant) String() string { return v.planned.String() }
 
 // Call is one use of a Program.
 type Call struct {
@@ -36,8 +40,9 @@ type Launch struct {
 	Params []uint64
 	Table  []uint64
 
-	planned  plan.Launch
-	operands []plan.Operand
+	planned   plan.Launch
+	operands  []plan.Operand
+	converted [MaxArgs][2]uint64
 }
 
 // Plan chooses the variant, the grid and the parameters for a call.
@@ -59,6 +64,14 @@ func (p *Program) Plan(call Call, into *Launch) error {
 			what := p.checked.Args[limit.Arg].Var.Name + " = " + v.String()
 			return public(p.checked.Source.Locate(check.OutOfRange(limit.At, what, limit.Type).Because(ErrType)))
 		}
+	}
+	for _, arg := range p.checked.Converted {
+		o := &call.Operands[arg]
+		v, err := scalar.Value{DType: o.DType, Weak: true, Bits: o.Bits}.To(p.Type(arg), dtype.Safe)
+		if err != nil {
+			return err
+		}
+		into.converted[arg], into.operands[arg].Bits = v.Bits, &into.converted[arg]
 	}
 
 	l := &into.planned

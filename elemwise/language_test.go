@@ -1,6 +1,7 @@
 package elemwise_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -57,6 +58,33 @@ func TestOperandForms(t *testing.T) {
 	for _, options := range [][]any{nil, {elemwise.Generic()}} {
 		wantElements(t, must(choose.Call(append(options, arrayOf(true, false), 1+2i, complex64(3-4i))...)), complex64(1+2i), 3-4i)
 	}
+}
+
+func TestTypeVariablesTakeWeakScalarsOnTheHost(t *testing.T) {
+	t.Parallel()
+	scale := elemwise.MustKernel("T k, T x -> T out", "out = k*x")
+	x := counting[float32](3)
+	want := must(scale.Source(x, x, elemwise.Generic()))
+	for _, k := range []any{3, 3.0, float32(3)} {
+		wantElements[float32](t, must(scale.Call(k, x)), 0, 3, 6)
+		wantElements[float32](t, must(scale.Call(k, x, elemwise.Generic())), 0, 3, 6)
+		if must(scale.Source(k, x, elemwise.Generic())) != want {
+			t.Errorf("a scalar of type %T needs a generic variant of its own", k)
+		}
+	}
+	wantElements[int8](t, must(scale.Call(-3, arrayOf[int8](1, 2))), -3, -6)
+	wantElements[uint64](t, must(scale.Call(3, arrayOf[uint64](1<<62))), 3<<62)
+	if _, err := scale.Call(-1, arrayOf[uint64](1)); !errors.Is(err, elemwise.ErrType) {
+		t.Errorf("-1 as a uint64: got %v, want ErrType", err)
+	}
+}
+
+func TestEveryGivenOutputSizesAWeakTypeVariable(t *testing.T) {
+	t.Parallel()
+	p, q := arrayOf[float32](0), arrayOf(0.0)
+	noError(t, elemwise.MustKernel("v -> T p, T q", "p = v; q = v").Run(0.1, p, q))
+	wantElements[float32](t, p, 0.1)
+	wantElements(t, q, 0.1)
 }
 
 func TestInPlace(t *testing.T) {

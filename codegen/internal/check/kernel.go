@@ -47,7 +47,9 @@ type Program struct {
 	ir.Program
 	Faults []syntax.Problem // what fault i+1 means
 	Limits []Limit
-	Source syntax.Source
+	// Converted lists the weak operands that the host converts to their Vars' types.
+	Converted []int
+	Source    syntax.Source
 }
 
 // Limit says that the body converts a weak integer operand to a type, which must

@@ -34,11 +34,13 @@ func (k *Kernel) checkOperands(operands []Operand) error {
 // an output does not widen the computation: it counts only where no input has a size.
 func (k *Kernel) bindTypeVars(operands []Operand) map[string]valueType {
 	sharing := map[string][]valueType{}
-	for _, inputs := range []bool{true, false} {
-		for i, arg := range k.Args {
-			if arg.TypeVar != "" && arg.In == inputs && operands[i].DType != 0 && (inputs || allWeak(sharing[arg.TypeVar])) {
-				sharing[arg.TypeVar] = append(sharing[arg.TypeVar], valueType(operands[i]))
-			}
+	sized := map[string]bool{} // by an input
+	for i, arg := range k.Args {
+		sized[arg.TypeVar] = sized[arg.TypeVar] || arg.In && !operands[i].Weak
+	}
+	for i, arg := range k.Args {
+		if arg.TypeVar != "" && operands[i].DType != 0 && (arg.In || !sized[arg.TypeVar]) {
+			sharing[arg.TypeVar] = append(sharing[arg.TypeVar], valueType(operands[i]))
 		}
 	}
 	bound := map[string]valueType{}
@@ -74,6 +76,9 @@ func (c *checker) loadInputs(operands []Operand) {
 			v.weakArg = i + 1
 		}
 		if want := c.declaredType(arg); want.known() {
+			if given.Weak && !want.Weak {
+				v = c.convertOnHost(i, v, ir.Held(want.DType))
+			}
 			v = c.convert(v, want)
 			v.wasWeak = given.Weak
 		}
@@ -88,6 +93,18 @@ func (c *checker) loadInputs(operands []Operand) {
 			c.storeTypes[arg.Name] = t.DType
 		}
 	}
+}
+
+// convertOnHost has a weak operand arrive in the type that the signature gives it.
+// One compiled kernel then serves 2, 2.5 and a scalar of that type.
+func (c *checker) convertOnHost(arg int, v value, to dtype.Type) value {
+	param := c.variable(c.Args[arg].Name, to)
+	c.program.Args[arg].Var, c.program.Converted = param, append(c.program.Converted, arg)
+	converted := value{valueType: valueType{DType: to}, expr: param, at: v.at}
+	if converted.isInteger() {
+		c.program.Limits = append(c.program.Limits, Limit{arg, to, v.at})
+	}
+	return converted
 }
 
 // storeOutputs ends the body by giving each output's value its operand's type.

@@ -3,7 +3,11 @@
 // allocates nothing.
 package plan
 
-import "github.com/gpuelem/gpuelem/codegen/internal/syntax"
+import (
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
 
 // Threads is the number of threads in a block.
 const Threads = 256
@@ -22,6 +26,21 @@ type Variant struct {
 
 // Generic reports whether v is the zero Variant.
 func (v *Variant) Generic() bool { return v.Rank == 0 }
+
+func (v *Variant) String() string {
+	if v.Generic() {
+		return "generic"
+	}
+	// Unused places read as scalars, so any scalars after the last array go unsaid.
+	var names []string
+	for _, access := range v.Access {
+		names = append(names, strings.ToLower(access.String()))
+	}
+	for len(names) > 0 && v.Access[len(names)-1] == Scalar {
+		names = names[:len(names)-1]
+	}
+	return strings.Join(names, ",")
+}
 
 // Access is how a thread reaches one vector of an operand. A row is a run along
 // the loop's fastest axis.

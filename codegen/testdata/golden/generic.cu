@@ -47,8 +47,8 @@ struct Axis {
   __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
 };
 
-__device__ __forceinline__ void body(double a, float x, float y, f16& out_element) {
-  float out = float(a) * x + y;
+__device__ __forceinline__ void body(float a, float x, float y, f16& out_element) {
+  float out = a * x + y;
   out_element = f16(out);
 }
 
@@ -85,7 +85,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
     i = rest;
   }
   body(
-      table->operands[0].at<double>(offset[0]),
+      table->operands[0].at<float>(offset[0]),
       table->operands[1].at<f16>(offset[1]),
       table->operands[2].at<f16>(offset[2]),
       table->operands[3].at<f16>(offset[3]));
