@@ -4,80 +4,80 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
-	"slices"
+	"errors"
+	"fmt"
+	"io"
 )
 
-// An entry's file holds, in this order:
-//
-//	the line "gpuelem kernel 1\n", where 1 is the format version
-//	the fields source, options and target, which end the header
-//	the fields compiler and code
-//	the SHA-256 of all of the above
-//
-// A field is a little-endian 64-bit length and that many bytes. The file's name
-// is the SHA-256 of its header in hexadecimal, and the extension.
-const (
-	signature = "gpuelem kernel 1\n"
-	extension = ".gpukernel"
-)
+// ErrDamaged marks an entry or a bundle that is cut, changed or not gpuelem's at all.
+var ErrDamaged = errors.New("damaged")
 
-// slot is the place of one source's code for one target.
-type slot struct {
-	target string
-	header []byte
-	name   string
+func damagef(format string, args ...any) error {
+	return fmt.Errorf("%w: "+format, append([]any{ErrDamaged}, args...)...)
 }
 
-func newSlot(key Key, target string) slot {
-	header := []byte(signature)
-	for _, field := range []string{key.Source, key.Options, target} {
-		header = appendField(header, field)
+// format is the frame of both kinds of file: a line such as "gpuelem kernel 1",
+// some fields, and the SHA-256 of all that. A field is a little-endian 64-bit
+// length and that many bytes.
+//
+// Every version must keep the line's form and the checksum, so that one release
+// can tell another's files from damage.
+type format struct {
+	kind    string
+	version int
+}
+
+func (f format) magic() []byte { return []byte("gpuelem " + f.kind + " ") }
+
+func (f format) start() []byte { return fmt.Appendln(f.magic(), f.version) }
+
+func appendFields(data []byte, fields ...string) []byte {
+	for _, field := range fields {
+		data = append(binary.LittleEndian.AppendUint64(data, uint64(len(field))), field...)
 	}
-	sum := sha256.Sum256(header)
-	return slot{target: target, header: header, name: hex.EncodeToString(sum[:]) + extension}
+	return data
 }
 
-func (s slot) encode(e *Entry) []byte {
-	data := appendField(slices.Clone(s.header), e.Compiler)
-	data = appendField(data, e.Code)
+func seal(data []byte) []byte {
 	sum := sha256.Sum256(data)
 	return append(data, sum[:]...)
 }
 
-// decode returns nil unless data is a whole entry that belongs in this slot.
-func (s slot) decode(data []byte) *Entry {
+// read splits a whole file into its fields. It stops early in a file of another kind,
+// which could be of any length. For another version, the error matches [errors.ErrUnsupported].
+func (f format) read(r io.Reader) ([][]byte, error) {
+	magic := f.magic()
+	start, err := io.ReadAll(io.LimitReader(r, int64(len(magic))))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(start) == 0:
+		return nil, damagef("it is empty")
+	case !bytes.HasPrefix(magic, start):
+		return nil, damagef("it does not start as a gpuelem %s does", f.kind)
+	}
+	data, err := io.ReadAll(io.MultiReader(bytes.NewReader(start), r))
+	if err != nil {
+		return nil, err
+	}
+
 	end := len(data) - sha256.Size
 	if end < 0 || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]) {
-		return nil
+		return nil, damagef("its checksum is wrong, so it was cut short or changed")
 	}
-	rest, ok := bytes.CutPrefix(data[:end], s.header)
+	rest, ok := bytes.CutPrefix(data[:end], f.start())
 	if !ok {
-		return nil
+		line, _, _ := bytes.Cut(data, []byte("\n"))
+		return nil, fmt.Errorf("%w: its format is %.30q, from a later release than this one", errors.ErrUnsupported, line)
 	}
-	compiler, rest, ok := cutField(rest)
-	if !ok {
-		return nil
-	}
-	code, rest, ok := cutField(rest)
-	if !ok || len(rest) > 0 {
-		return nil
-	}
-	return &Entry{Target: s.target, Compiler: string(compiler), Code: code}
-}
 
-func appendField[T string | []byte](data []byte, field T) []byte {
-	data = binary.LittleEndian.AppendUint64(data, uint64(len(field)))
-	return append(data, field...)
-}
-
-func cutField(data []byte) (field, rest []byte, ok bool) {
-	if len(data) < 8 {
-		return nil, nil, false
+	var fields [][]byte
+	for len(rest) > 0 {
+		if len(rest) < 8 || binary.LittleEndian.Uint64(rest) > uint64(len(rest)-8) {
+			return nil, damagef("a field runs past its end")
+		}
+		next := 8 + binary.LittleEndian.Uint64(rest)
+		fields, rest = append(fields, rest[8:next:next]), rest[next:]
 	}
-	size, data := binary.LittleEndian.Uint64(data), data[8:]
-	if size > uint64(len(data)) {
-		return nil, nil, false
-	}
-	return data[:size:size], data[size:], true
+	return fields, nil
 }

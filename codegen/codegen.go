@@ -103,6 +103,15 @@ func (k *Kernel) Check(operands []Operand) (*Program, error) {
 // have been left to the kernel.
 func (p *Program) Type(arg int) dtype.Type { return p.checked.Args[arg].Var.DType }
 
+// Types returns [Program.Type] for each argument.
+func (p *Program) Types() []dtype.Type {
+	types := make([]dtype.Type, len(p.checked.Args))
+	for arg := range types {
+		types[arg] = p.Type(arg)
+	}
+	return types
+}
+
 // Source returns the CUDA C of a variant that p planned, or of the zero Variant.
 // It includes no header.
 func (p *Program) Source(v Variant) (string, error) {

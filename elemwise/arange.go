@@ -13,7 +13,7 @@ import (
 // arangeKernel rounds as NumPy does, which steps by the difference of the first
 // two elements. An element's index is the sum of two small broadcast arrays.
 var arangeKernel = sync.OnceValue(func() *Kernel {
-	return MustKernel("T first, T second, int64 row, int64 column -> out",
+	return libraryKernel("arange", "T first, T second, int64 row, int64 column -> out",
 		"i = row + column; out = i == 0 ? first : i == 1 ? second : first + T(i) * (second - first)")
 })
 
@@ -21,7 +21,7 @@ var arangeKernel = sync.OnceValue(func() *Kernel {
 // numpy.arange does. The type must be a float type, or an integer type if the
 // bounds are integers.
 func Arange[N int | float64](dev *Device, t dtype.Type, start, stop, step N) (*Array, error) {
-	if t.Kind() < dtype.Unsigned || t.Kind() > dtype.Float {
+	if !hasArange(t) {
 		return nil, errorf(ErrType, "Arange needs an integer or float type, not %s", t)
 	}
 	n, ok := arangeSize(start, stop, step)
@@ -40,10 +40,7 @@ func Arange[N int | float64](dev *Device, t dtype.Type, start, stop, step N) (*A
 		if err != nil {
 			return nil, errorf(ErrType, "Arange: %w", err)
 		}
-		if t.Size() == 2 && t.Kind() == dtype.Float {
-			v, _ = v.To(dtype.Float32, dtype.Safe) // so that the index is not rounded to a half
-		}
-		values[i] = v
+		values[i], _ = v.To(arangeSteps(t), dtype.Safe)
 	}
 
 	columns := int(math.Sqrt(float64(n)))/16*16 + 16
@@ -54,13 +51,23 @@ func Arange[N int | float64](dev *Device, t dtype.Type, start, stop, step N) (*A
 			return err
 		}
 		defer row.buffer.close()
-		return arangeKernel().Run(values[0], values[1], row, multiples(1, columns), a)
+		return arangeKernel().Run(values[0], values[1], row, multiples(1, columns), a, genericIfSmall(n))
 	})
 	if err != nil {
 		return nil, err
 	}
 	a.layout = layout.C([]int{n})
 	return a, nil
+}
+
+func hasArange(t dtype.Type) bool { return t.Kind() >= dtype.Unsigned && t.Kind() <= dtype.Float }
+
+// arangeSteps returns the type to count in, so that the index is not rounded to a half.
+func arangeSteps(t dtype.Type) dtype.Type {
+	if t.Size() == 2 && t.Kind() == dtype.Float {
+		return dtype.Float32
+	}
+	return t
 }
 
 func arangeSize[N int | float64](start, stop, step N) (n int, ok bool) {

@@ -3,6 +3,8 @@ package elemwise_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -86,6 +88,22 @@ func BenchmarkFirstCall(b *testing.B) {
 	}
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms")
+}
+
+// BenchmarkSecondWarm finds a file's entries among 20,000 others.
+func BenchmarkSecondWarm(b *testing.B) {
+	dir := b.TempDir()
+	for i := range 20000 {
+		noError(b, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%064x.gpukernel", i)), make([]byte, 8<<10), 0o600))
+	}
+	warm := func() elemwise.WarmReport {
+		return must(elemwise.MustKernelFile([]byte(mixFile)).Warm(b.Context(), elemwise.WarmConfig{Archs: []string{arch()}}, elemwise.WithCacheDir(dir)))
+	}
+	entries := warm().Compiled
+	for b.Loop() {
+		warm()
+	}
+	b.ReportMetric(b.Elapsed().Seconds()*1e3/float64(b.N*entries), "ms/entry")
 }
 
 // BenchmarkLargeRun is to be read, on the CPU device, beside BenchmarkLargeGoLoop.

@@ -36,10 +36,9 @@ type call struct {
 
 // loadedFunction is one variant of a program, ready to launch on one device.
 type loadedFunction struct {
-	device  *Device
-	program *program
-	variant codegen.Variant
-	handle  driver.Function
+	device *Device
+	unit
+	handle driver.Function
 }
 
 func newCall(k *Kernel, givesAll bool) *call {
@@ -78,21 +77,18 @@ func (c *call) run(args []any) error {
 	return c.queue()
 }
 
-// source is run, without the steps that need a device.
-func (c *call) source(args []any) (string, error) {
+// rehearse is run, without the steps that need a device.
+func (c *call) rehearse(args []any) error {
 	if err := c.bind(args); err != nil {
-		return "", err
+		return err
 	}
 	if err := c.check(); err != nil {
-		return "", err
+		return err
 	}
 	if err := c.addOutputs(); err != nil {
-		return "", err
+		return err
 	}
-	if err := c.plan(); err != nil {
-		return "", err
-	}
-	return c.program.Source(c.launch.Variant)
+	return c.plan()
 }
 
 // check finds the call's types and shape.

@@ -46,17 +46,15 @@ func (c *call) uploadSlices() error {
 	return nil
 }
 
-// queue compiles the planned variant if need be, and launches it.
+// queue loads the planned variant, and launches it.
 func (c *call) queue() error {
 	if c.launch.Blocks == 0 {
 		return nil
 	}
-	if f := &c.function; (f.device != c.device || f.program != c.program || f.variant != c.launch.Variant) && !c.isPlainCopy() {
-		handle, err := c.device.modules.function(c.program, c.launch.Variant)
-		if err != nil {
+	if !c.isPlainCopy() {
+		if err := c.load(); err != nil {
 			return err
 		}
-		*f = loadedFunction{c.device, c.program, c.launch.Variant, handle}
 	}
 	if table := bytesOf(c.launch.Table); len(table) > 0 {
 		block, err := c.device.pool.Get(len(table))

@@ -7,8 +7,8 @@ import "github.com/gpuelem/gpuelem/internal/layout"
 func (c *call) separate() error {
 	args := c.kernel.args
 	for _, o := range c.kernel.outputs {
-		if out := c.arrays[o]; out != nil && out.layout.RepeatsElements() {
-			return errorf(ErrOverlap, "output %q is a broadcast view, so its elements overlap: pass a copy", args[o].Name)
+		if out := c.arrays[o]; out != nil && out.layout.MayRepeat() {
+			return errorf(ErrOverlap, "output %q is a broadcast or strided view whose elements may overlap: pass a copy", args[o].Name)
 		}
 	}
 	for {

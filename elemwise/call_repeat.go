@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"log/slog"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -71,5 +72,6 @@ func (c *call) repeat(args []any) (fits bool, err error) {
 		return false, nil
 	}
 	c.device, c.entered = device, true
+	device.modules.store.note(memoryHit, slog.LevelDebug, &c.function.unit)
 	return true, device.driver.Launch(c.function.handle, c.launch.Blocks, c.launch.Threads, c.launch.Params)
 }

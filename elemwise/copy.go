@@ -8,12 +8,27 @@ import (
 )
 
 var copyKernel = sync.OnceValue(func() *Kernel {
-	k := MustKernel("src -> dst", "dst = src")
+	k := libraryKernel("copy", "src -> dst", "dst = src")
 	k.onlyCopies = true
 	return k
 })
 
 var convertKernels table[dtype.Type, *Kernel]
+
+func convertKernel(to dtype.Type) *Kernel {
+	k, ok := convertKernels.get(to)
+	if !ok {
+		k = libraryKernel("convert", "src -> dst", "dst = "+to.String()+"(src)")
+		convertKernels.put(to, k)
+	}
+	return k
+}
+
+// tunedFrom is the size from which the library's one-off jobs, such as gathering a
+// view for the host, get a variant of their own. Below it a compile would never pay.
+const tunedFrom = 1 << 16
+
+func genericIfSmall(size int) Option { return generic(size < tunedFrom) }
 
 // Copy returns a new array with a's elements. An [Order] sets its layout.
 func (a *Array) Copy(options ...Option) (*Array, error) { return a.callWith(copyKernel(), options) }
@@ -27,12 +42,7 @@ func (a *Array) Convert(t dtype.Type, options ...Option) (*Array, error) {
 	if t == a.DType() {
 		return a.Copy(options...)
 	}
-	k, ok := convertKernels.get(t)
-	if !ok {
-		k = MustKernel("src -> dst", "dst = "+t.String()+"(src)")
-		convertKernels.put(t, k)
-	}
-	return a.callWith(k, options)
+	return a.callWith(convertKernel(t), options)
 }
 
 func (a *Array) callWith(k *Kernel, options []Option) (*Array, error) {
@@ -59,6 +69,9 @@ func (a *Array) CopyFrom(src any) error {
 	}
 	if from != 0 && !dtype.CanCast(from, a.dtype, dtype.SameKind) {
 		return errorf(ErrType, "copying %s into an array of %s could lose values: Convert it first", from, a.dtype)
+	}
+	if from != 0 && from != a.dtype {
+		return convertKernel(a.dtype).Run(src, a)
 	}
 	// One kernel then fills an array of each type, whatever the scalar's.
 	if v, _ := scalar.From(src); v.DType != 0 {

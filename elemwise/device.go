@@ -3,25 +3,20 @@ package elemwise
 import (
 	"cmp"
 	"errors"
-	"os"
-	"strconv"
-	"strings"
 	"sync"
 
-	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/internal/driver"
-	"github.com/gpuelem/gpuelem/internal/driver/cpu"
-	"github.com/gpuelem/gpuelem/internal/driver/cuda"
 	"github.com/gpuelem/gpuelem/internal/pool"
 )
 
 // Device is a GPU or the CPU, with the memory and the kernels that are on it.
 type Device struct {
-	info    DeviceInfo
-	driver  driver.Device
-	pool    *pool.Pool
-	modules modules
-	faults  faultLog
+	info     DeviceInfo
+	driver   driver.Device
+	pool     *pool.Pool
+	modules  modules
+	faults   faultLog
+	recorder *recorder // nil if nothing is recorded
 
 	calls lease
 	idle  chan struct{} // closed when the last call ends after Close
@@ -40,87 +35,38 @@ type DeviceInfo struct {
 	Fallback bool   // it is the CPU because "auto" found no GPU
 }
 
-// DeviceOption changes how [Open] sets a device up.
-type DeviceOption func(*settings)
-
-type settings struct{ cacheDir, nvrtc string }
-
-// WithCacheDir keeps compiled kernels in dir, or in memory alone if dir is "".
-// It overrides GPUELEM_CACHE_DIR. The default is gpuelem in [os.UserCacheDir].
-func WithCacheDir(dir string) DeviceOption { return func(s *settings) { s.cacheDir = dir } }
-
-// WithNVRTC gives the path of the NVRTC library, or "off" for none. It overrides
-// GPUELEM_NVRTC. The default is to search the usual places.
-func WithNVRTC(path string) DeviceOption { return func(s *settings) { s.nvrtc = path } }
-
 // Open opens the device "cpu", "cuda:N" or "auto".
 //
 // "auto" and "" leave the choice to GPUELEM_DEVICE. If that is unset or "auto", they
 // take the first GPU, or the CPU on a machine that has none. A GPU that is present
-// but unusable is an error.
+// but unusable is an error. So is a bundle that is damaged, or that is stale where
+// there is no compiler: see [ErrNotWarmed].
 func Open(name string, options ...DeviceOption) (*Device, error) {
-	s := settings{cacheDir: cmp.Or(os.Getenv("GPUELEM_CACHE_DIR"), cache.DefaultDir())}
-	for _, option := range options {
-		if option != nil {
-			option(&s)
-		}
-	}
-	from := ""
-	if name == "" || name == "auto" {
-		name, from = cmp.Or(os.Getenv("GPUELEM_DEVICE"), "auto"), " in GPUELEM_DEVICE"
-	}
-
-	switch ordinal, err := strconv.ParseUint(strings.TrimPrefix(name, "cuda:"), 10, 16); {
-	case name == "cpu":
-		return openCPU(s), nil
-	case name == "cuda":
-		return openCUDA(0, s)
-	case err == nil && strings.HasPrefix(name, "cuda:"):
-		return openCUDA(int(ordinal), s)
-	case name != "auto":
-		return nil, errorf(ErrDeviceName, "unknown device %q%s: write auto, cpu or cuda:N", name, from)
-	}
-	d, err := openCUDA(0, s)
-	if errors.Is(err, ErrNoGPU) {
-		d, err = openCPU(s), nil
-		d.info.Fallback = true
-	}
-	return d, err
-}
-
-func openCPU(s settings) *Device {
-	backend, compiler := cpu.Open()
-	return newDevice("cpu", backend, compiler, s)
-}
-
-func openCUDA(ordinal int, s settings) (*Device, error) {
-	backend, compiler, err := cuda.Open(ordinal, s.nvrtc)
+	s, err := newSettings(options)
 	if err != nil {
 		return nil, err
 	}
-	return newDevice("cuda:"+strconv.Itoa(ordinal), backend, compiler, s), nil
-}
-
-func newDevice(id string, backend driver.Device, compiler driver.Compiler, s settings) *Device {
-	about := backend.Info()
-	d := &Device{
-		info: DeviceInfo{
-			ID: id, Name: about.Name, Backend: about.Backend, Arch: about.Arch,
-			Driver: about.Driver, Memory: about.Memory, CacheDir: s.cacheDir,
-		},
-		driver:  backend,
-		pool:    pool.New(backend),
-		modules: modules{driver: backend, compiler: compiler, cache: cache.Open(s.cacheDir)},
-		idle:    make(chan struct{}),
+	b, err := openBackend(name, s.nvrtc)
+	if err != nil {
+		return nil, err
 	}
-	d.faults.device = d
+	d := &Device{info: b.info, driver: b.driver, pool: pool.New(b.driver), idle: make(chan struct{})}
+	d.info.CacheDir, d.faults.device = s.cacheDir, d
+	d.modules.driver, d.modules.store = b.driver, &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}}
 	d.close = sync.OnceValue(func() error {
 		if !d.calls.close() {
 			<-d.idle
 		}
-		return cmp.Or(d.pool.Close(), d.driver.Close())
+		return cmp.Or(d.pool.Close(), d.driver.Close(), d.recorder.failure())
 	})
-	return d
+
+	if err = d.modules.store.openBundle(s); err == nil {
+		d.recorder, err = openRecorder(s.record, s.log)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
 }
 
 // Info describes the device.
@@ -138,7 +84,11 @@ func (d *Device) Compiler() (string, error) {
 		return "", err
 	}
 	defer d.leave()
-	return d.modules.compiler.Describe()
+	name, origin, err := d.modules.store.compiler.Describe()
+	if err != nil {
+		return "", err
+	}
+	return name + ", from " + origin, nil
 }
 
 // Sync waits for all the work queued on the device. A kernel's fault is not
@@ -152,7 +102,8 @@ func (d *Device) Sync() error {
 }
 
 // Close waits for the calls in progress and the queued work, and frees all the
-// device's arrays. Closing again does nothing.
+// device's arrays. Closing again does nothing. If a kernel could not be recorded,
+// it returns why.
 func (d *Device) Close() error {
 	if d == nil || d.driver == nil {
 		return nil

@@ -37,6 +37,7 @@ func TestManyGoroutines(t *testing.T) {
 	if d.InUse() != 0 {
 		t.Errorf("%d bytes leaked", d.InUse())
 	}
+	wantStats(t, d, elemwise.CacheStats{Compiles: 1, MemoryHits: 32*50 - 1})
 }
 
 func TestOneKernelOnTwoDevices(t *testing.T) {
@@ -66,7 +67,7 @@ func TestTheCacheIsKeyedBySource(t *testing.T) {
 	second := open(t, elemwise.WithCacheDir(dir), elemwise.WithNVRTC("off"))
 	wantElements[int32](t, must(callOn(second, elemwise.MustKernel("", "out = a * 3  # again"), 4)), 12)
 	_, err := callOn(second, elemwise.MustKernel("", "out = a*4"), 4)
-	if err == nil || !strings.Contains(err.Error(), "C++ compiler") && !strings.Contains(err.Error(), "NVRTC") {
+	if !errors.Is(err, elemwise.ErrNotWarmed) || !strings.Contains(err.Error(), "C++ compiler") && !strings.Contains(err.Error(), "NVRTC") {
 		t.Errorf("got %v, want an error that names the missing compiler", err)
 	}
 	if inUse := second.InUse(); inUse != 4 {

@@ -30,7 +30,10 @@ var (
 	ErrOutOfMemory = driver.ErrOutOfMemory
 	// ErrNoGPU marks a machine that has no GPU, as opposed to one that is unusable.
 	ErrNoGPU = driver.ErrNoGPU
-	// ErrDeviceName marks a name that [Open] does not know.
+	// ErrNotWarmed marks a kernel, or a whole bundle, that has no code for a device
+	// where there is no compiler either. The message says what to warm.
+	ErrNotWarmed = errors.New("not warmed")
+	// ErrDeviceName marks the name of a device or an architecture that is not known.
 	ErrDeviceName = errors.New("unknown device")
 )
 

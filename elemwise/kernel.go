@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 // are: it takes the type of what it meets. Operands may be [Named], and mixed with
 // values of [Option]. The arrays give the device.
 type Kernel struct {
+	name            string // from a kernel file; may be empty
 	signature, body string
 	parsed          *codegen.Kernel
 	args            []codegen.Arg
@@ -38,12 +40,28 @@ func NewKernel(signature, body string) (*Kernel, error) {
 }
 
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
-func MustKernel(signature, body string) *Kernel {
-	k, err := NewKernel(signature, body)
+func MustKernel(signature, body string) *Kernel { return must(NewKernel(signature, body)) }
+
+func must[T any](value T, err error) T {
 	if err != nil {
 		panic("elemwise: " + err.Error())
 	}
+	return value
+}
+
+// libraryKernel makes one of this package's own kernels.
+func libraryKernel(name, signature, body string) *Kernel {
+	k := MustKernel(signature, body)
+	k.name = name
 	return k
+}
+
+// label is what logs and listings call the kernel: its name, or the start of its body.
+func (k *Kernel) label() string {
+	if k.name != "" {
+		return k.name
+	}
+	return fmt.Sprintf("%.60s", strings.Join(strings.Fields(k.body), " "))
 }
 
 // self lets every method work on a nil Kernel, as on a zero one, which calls refuse.
@@ -119,5 +137,8 @@ func (k *Kernel) CallAll(args ...any) ([]*Array, error) {
 func (k *Kernel) Source(args ...any) (string, error) {
 	c := newCall(k, false)
 	defer c.end()
-	return c.source(args)
+	if err := c.rehearse(args); err != nil {
+		return "", err
+	}
+	return c.program.Source(c.launch.Variant)
 }

@@ -60,18 +60,29 @@ func TestOperandForms(t *testing.T) {
 	}
 }
 
-func TestTypeVariablesTakeWeakScalarsOnTheHost(t *testing.T) {
+func TestOneGenericVariantServesEverySpellingOfAScalar(t *testing.T) {
 	t.Parallel()
 	scale := elemwise.MustKernel("T k, T x -> T out", "out = k*x")
 	x := counting[float32](3)
-	want := must(scale.Source(x, x, elemwise.Generic()))
-	for _, k := range []any{3, 3.0, float32(3)} {
-		wantElements[float32](t, must(scale.Call(k, x)), 0, 3, 6)
-		wantElements[float32](t, must(scale.Call(k, x, elemwise.Generic())), 0, 3, 6)
-		if must(scale.Source(k, x, elemwise.Generic())) != want {
-			t.Errorf("a scalar of type %T needs a generic variant of its own", k)
+	for _, kernel := range []*elemwise.Kernel{scale, elemwise.MustKernel("k, x -> out", "out = x; if x > 0 { out = (k + x)*x - x*x }")} {
+		want := must(kernel.Source(x, x, elemwise.Generic()))
+		for _, k := range []any{3, 3.0, float32(3)} {
+			wantElements[float32](t, must(kernel.Call(k, x)), 0, 3, 6)
+			wantElements[float32](t, must(kernel.Call(k, x, elemwise.Generic())), 0, 3, 6)
+			if must(kernel.Source(k, x, elemwise.Generic())) != want {
+				t.Errorf("a scalar of type %T needs a generic variant of its own", k)
+			}
 		}
 	}
+
+	// A scalar that is also used as it is, or as two types, keeps all its bits.
+	const tiny = 1e-30
+	wantElements[float32](t, call("out = x*k*0 + k*k/tiny/tiny", x, tiny, tiny), 1, 1, 1)
+	wantElements(t, call("out = x*k*0 + y*k", x, 0.1, arrayOf(1.0)), 0.1, 0.1, 0.1)
+	wantElements[uint8](t, call("out = x + uint8(k)", arrayOf[uint8](1), 300), 45)
+	wantElements[int8](t, call("out = x + int8(k)", arrayOf[int8](0), 300.0), 127)
+	// NumPy rounds a Python integer to float64 first.
+	wantElements[float32](t, call("out = x + k", arrayOf[float32](0), 1<<60+1<<36+1), 1<<60)
 	wantElements[int8](t, must(scale.Call(-3, arrayOf[int8](1, 2))), -3, -6)
 	wantElements[uint64](t, must(scale.Call(3, arrayOf[uint64](1<<62))), 3<<62)
 	if _, err := scale.Call(-1, arrayOf[uint64](1)); !errors.Is(err, elemwise.ErrType) {

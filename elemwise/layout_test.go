@@ -26,7 +26,7 @@ type mirror struct {
 type axisCut struct{ before, step, after int }
 
 // newMirror makes a view of the given shape. The base has its axes in the given order.
-func newMirror(rng *rand.Rand, t dtype.Type, shape, order []int, cuts []axisCut, offset int) mirror {
+func newMirror(d *elemwise.Device, rng *rand.Rand, t dtype.Type, shape, order []int, cuts []axisCut, offset int) mirror {
 	m := mirror{shape: shape, strides: make([]int, len(shape)), offset: offset}
 	baseShape, inverse, selectors := make([]int, len(shape)), make([]int, len(shape)), make([]elemwise.Selector, len(shape))
 	size := 1
@@ -44,7 +44,7 @@ func newMirror(rng *rand.Rand, t dtype.Type, shape, order []int, cuts []axisCut,
 	for range offset + size {
 		m.values = append(m.values, rng.IntN(12))
 	}
-	m.base = must(elemwise.FromBytes(dev, t, encode(t, m.values), elemwise.OrderC, []int{len(m.values)}))
+	m.base = must(elemwise.FromBytes(d, t, encode(t, m.values), elemwise.OrderC, []int{len(m.values)}))
 	m.view = m.base.Index(elemwise.From(offset)).Reshape(baseShape...).Transpose(inverse...).Index(selectors...)
 	for axis, cut := range cuts {
 		selectors[axis] = elemwise.All().Step(cut.step)
@@ -82,7 +82,7 @@ func encode(t dtype.Type, values []int) (data []byte) {
 	return data
 }
 
-func randomMirror(rng *rand.Rand, t dtype.Type, shape []int, mayBroadcast bool) mirror {
+func randomMirror(d *elemwise.Device, rng *rand.Rand, t dtype.Type, shape []int, mayBroadcast bool) mirror {
 	if mayBroadcast && rng.IntN(2) == 0 {
 		shape = slices.Clone(shape[rng.IntN(len(shape)+1):])
 		for axis := range shape {
@@ -107,7 +107,7 @@ func randomMirror(rng *rand.Rand, t dtype.Type, shape []int, mayBroadcast bool) 
 			cuts[len(cuts)-1] = axisCut{16 * rng.IntN(2), 1, 16}
 		}
 	}
-	return newMirror(rng, t, shape, order, cuts, offset)
+	return newMirror(d, rng, t, shape, order, cuts, offset)
 }
 
 // randomShape has sizes on both sides of a vector and of a block.
@@ -124,12 +124,39 @@ func randomShape(rng *rand.Rand) []int {
 	}
 }
 
-func TestRandomLayoutsAgreeWithGo(t *testing.T) {
-	// Each number up to 127 is exact in every type, and no two operands can swap unseen.
-	kernels := []*elemwise.Kernel{
-		elemwise.MustKernel("a, b -> out", "out = a*10 + b"),
-		elemwise.MustKernel("out, b -> out", "out = out*10 + b"),
+// Each number up to 127 is exact in every type, and no two operands can swap unseen.
+var mixKernels = []*elemwise.Kernel{
+	elemwise.MustKernel("a, b -> out", "out = a*10 + b"),
+	elemwise.MustKernel("out, b -> out", "out = out*10 + b"),
+}
+
+// checkRandomLayouts runs mixKernels on views of the given types, once with each option.
+func checkRandomLayouts(t *testing.T, d *elemwise.Device, seed, trials int, types [3]dtype.Type, options ...elemwise.Option) {
+	t.Helper()
+	rng := rand.New(rand.NewPCG(uint64(seed), 0))
+	for trial := range trials {
+		shape := randomShape(rng)
+		a, b, out := randomMirror(d, rng, types[0], shape, true), randomMirror(d, rng, types[1], shape, true), randomMirror(d, rng, types[2], shape, false)
+		k, args := mixKernels[0], []any{a.view, b.view, out.view}
+		if trial%5 == 0 {
+			a, k, args = out, mixKernels[1], []any{out.view, b.view}
+		}
+		// The whole base is compared, so that a store outside the view shows.
+		want := slices.Clone(out.values)
+		for i := range out.view.Size() {
+			want[out.at(shape, i)] = a.values[a.at(shape, i)]*10 + b.values[b.at(shape, i)]
+		}
+		for _, option := range options {
+			noError(t, out.base.CopyFrom(must(elemwise.FromBytes(d, types[2], encode(types[2], out.values), elemwise.OrderC, out.base.Shape()))))
+			noError(t, k.Run(append(args, option)...))
+			if diff := cmp.Diff(encode(types[2], want), must(out.base.Bytes())); diff != "" {
+				t.Fatalf("trial %d, %T: shape %v, strides %v, %v, %v (-want +got):\n%s", trial, option, shape, a.strides, b.strides, out.strides, diff)
+			}
+		}
 	}
+}
+
+func TestRandomLayoutsAgreeWithGo(t *testing.T) {
 	for seed, types := range [][3]dtype.Type{
 		{dtype.Float32, dtype.Float32, dtype.Float32},
 		{dtype.Uint8, dtype.Uint8, dtype.Uint8},
@@ -139,27 +166,7 @@ func TestRandomLayoutsAgreeWithGo(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(types), func(t *testing.T) {
 			t.Parallel()
-			rng := rand.New(rand.NewPCG(uint64(seed), 0))
-			for trial := range 50 {
-				shape := randomShape(rng)
-				a, b, out := randomMirror(rng, types[0], shape, true), randomMirror(rng, types[1], shape, true), randomMirror(rng, types[2], shape, false)
-				k, args := kernels[0], []any{a.view, b.view, out.view}
-				if trial%5 == 0 {
-					a, k, args = out, kernels[1], []any{out.view, b.view}
-				}
-				// The whole base is compared, so that a store outside the view shows.
-				want := slices.Clone(out.values)
-				for i := range out.view.Size() {
-					want[out.at(shape, i)] = a.values[a.at(shape, i)]*10 + b.values[b.at(shape, i)]
-				}
-				for _, options := range [][]any{nil, {elemwise.Generic()}} {
-					noError(t, out.base.CopyFrom(must(elemwise.FromBytes(dev, types[2], encode(types[2], out.values), elemwise.OrderC, out.base.Shape()))))
-					noError(t, k.Run(append(args, options...)...))
-					if diff := cmp.Diff(encode(types[2], want), must(out.base.Bytes())); diff != "" {
-						t.Fatalf("trial %d %v: shape %v, strides %v, %v, %v (-want +got):\n%s", trial, options, shape, a.strides, b.strides, out.strides, diff)
-					}
-				}
-			}
+			checkRandomLayouts(t, dev, seed, 50, types, elemwise.OrderK, elemwise.Generic())
 		})
 	}
 }

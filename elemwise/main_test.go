@@ -99,4 +99,11 @@ func wantError(t *testing.T, err, kind error, message string) {
 	}
 }
 
+func wantStats(t *testing.T, d *elemwise.Device, want elemwise.CacheStats) {
+	t.Helper()
+	if diff := cmp.Diff(want, d.CacheStats()); diff != "" {
+		t.Errorf("counts (-want +got):\n%s", diff)
+	}
+}
+
 func errorOf[T any](_ T, err error) error { return err }

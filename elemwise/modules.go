@@ -2,74 +2,55 @@ package elemwise
 
 import (
 	"crypto/sha256"
-	"sync"
-	"unique"
+	"log/slog"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
-// modules takes a device from a planned variant to a function that it can launch:
-// through memory, then the disk cache, then the compiler.
+// modules is the code that a device has loaded.
 type modules struct {
-	driver   driver.Device
-	compiler driver.Compiler
-	cache    *cache.Cache
+	driver driver.Device
+	store  *store
 
-	byVariant table[variantKey, driver.Function]
-
-	loading  sync.Mutex
-	bySource map[[sha256.Size]byte]driver.Function
+	byUnit   table[unitID, driver.Function]
+	bySource table[[sha256.Size]byte, driver.Function]
+	loading  singleflight.Group
 }
 
-type variantKey struct {
-	program unique.Handle[programID]
-	variant codegen.Variant
-}
+// unobtainable stands in byUnit for a tuned variant that is in no cache, where there
+// is no compiler.
+const unobtainable driver.Function = 0
 
-func (m *modules) function(p *program, variant codegen.Variant) (driver.Function, error) {
-	key := variantKey{p.id, variant}
-	if f, ok := m.byVariant.get(key); ok {
-		return f, nil
-	}
-	source, err := p.Source(variant)
-	if err != nil {
-		return 0, err
-	}
-	var f driver.Function
-	_, err = m.cache.Load(
-		cache.Key{Source: source, Options: m.compiler.Options(), Targets: m.compiler.Targets()},
-		func() (cache.Entry, error) {
-			image, err := m.compiler.Compile(source)
-			return cache.Entry(image), err
-		},
-		func(entry cache.Entry) (err error) {
-			f, err = m.load(source, entry.Code)
+var errUnobtainable error = driver.NoCompilerError{Err: ErrNotWarmed}
+
+// load fetches and loads each source once, however many goroutines or kernels arrive with it.
+func (m *modules) load(u *unit, source string) (driver.Function, error) {
+	hash := sha256.Sum256([]byte(source))
+	fetched := false
+	_, err, _ := m.loading.Do(string(hash[:]), func() (any, error) {
+		if _, ok := m.bySource.get(hash); ok {
+			return nil, nil
+		}
+		fetched = true
+		return m.store.fetch(u, source, func(e cache.Entry) error {
+			f, err := m.driver.Load(e.Code, codegen.Entry)
+			if err == nil {
+				m.bySource.put(hash, f)
+			}
 			return err
 		})
+	})
 	if err != nil {
 		return 0, err
 	}
-	m.byVariant.put(key, f)
-	return f, nil
-}
-
-// load loads each source once, however many goroutines or kernels arrive with it.
-func (m *modules) load(source string, code []byte) (driver.Function, error) {
-	hash := sha256.Sum256([]byte(source))
-	m.loading.Lock()
-	defer m.loading.Unlock()
-	if f, ok := m.bySource[hash]; ok {
-		return f, nil
+	if !fetched {
+		m.store.note(memoryHit, slog.LevelDebug, u)
 	}
-	f, err := m.driver.Load(code, codegen.Entry)
-	if err != nil {
-		return 0, err
-	}
-	if m.bySource == nil {
-		m.bySource = map[[sha256.Size]byte]driver.Function{}
-	}
-	m.bySource[hash] = f
+	f, _ := m.bySource.get(hash)
+	m.byUnit.put(u.id(), f)
 	return f, nil
 }

@@ -1,5 +1,7 @@
 package elemwise
 
+import "strings"
+
 // Option changes one call. Options go among its operands, in any place.
 type Option interface{ apply(*options) }
 
@@ -20,6 +22,19 @@ const (
 	OrderF              // the first axis is fastest
 )
 
+// ParseOrder reads "K", "C" or "F", in either letter case.
+func ParseOrder(text string) (Order, error) {
+	for order := range OrderF + 1 {
+		if strings.EqualFold(text, order.String()) {
+			return order, nil
+		}
+	}
+	return OrderK, errorf(ErrArgs, "order %q is not C, F or K", text)
+}
+
+// String returns the order's letter.
+func (order Order) String() string { return [...]string{"K", "C", "F", "?"}[min(order, OrderF+1)] }
+
 func (order Order) apply(o *options) { o.order = order }
 
 type onDevice struct{ device *Device }
@@ -29,13 +44,13 @@ func On(dev *Device) Option { return onDevice{dev} }
 
 func (on onDevice) apply(o *options) { o.device = on.device }
 
-type generic struct{}
+type generic bool
 
 // Generic runs the one variant of a kernel that is right for any layout, rather
 // than one tuned to the operands. It is slower, and gives the same results.
-func Generic() Option { return generic{} }
+func Generic() Option { return generic(true) }
 
-func (generic) apply(o *options) { o.generic = true }
+func (g generic) apply(o *options) { o.generic = bool(g) }
 
 // NamedArg is an operand for the argument of a given name.
 type NamedArg struct {

@@ -45,12 +45,22 @@ func TestOverlappingViews(t *testing.T) {
 	wantElements[int32](t, y, 0, 0, 1, 2, 3, 4)
 }
 
+func TestSlidingWindowsCanOnlyBeRead(t *testing.T) {
+	t.Parallel()
+	x := counting[int32](5)
+	windows := x.Slice("1:").AsStrided([]int{3, 2}, []int{1, 1}, 0)
+	wantElements[int32](t, call("out = a*2", windows), 2, 4, 4, 6, 6, 8)
+	wantError(t, windows.CopyFrom(0), elemwise.ErrOverlap, `output "dst" is a broadcast or strided view whose elements may overlap: pass a copy`)
+	wantError(t, x.Slice("1:").AsStrided([]int{2}, []int{-1}, 0).Err(), elemwise.ErrShape,
+		"shape (2,) with strides (-1,) and offset 0 reaches outside an array of shape (4,)")
+}
+
 func TestOutputsMustNotOverlap(t *testing.T) {
 	t.Parallel()
 	k, x := elemwise.MustKernel("-> p, q", "p = 1; q = 2"), counting[int32](4)
 	wantError(t, k.Run(x.Slice(":3"), x.Slice("1:")), elemwise.ErrOverlap, `outputs "p" and "q" overlap: give each its own memory`)
 	wantError(t, k.Run(x.Slice(":1").BroadcastTo(2), x.Slice("2:")), elemwise.ErrOverlap,
-		`output "p" is a broadcast view, so its elements overlap: pass a copy`)
+		`output "p" is a broadcast or strided view whose elements may overlap: pass a copy`)
 	wantElements[int32](t, x, 0, 1, 2, 3)
 
 	noError(t, k.Run(x.Slice("::2"), x.Slice("1::2")))

@@ -1,6 +1,8 @@
 package elemwise
 
 import (
+	"slices"
+	"strings"
 	"unique"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -9,6 +11,7 @@ import (
 // program is a kernel checked for some operand types.
 type program struct {
 	*codegen.Program
+	label string // the kernel's
 	types operandTypes
 	// id is the same for kernels made again from one text, so they share what is loaded.
 	id unique.Handle[programID]
@@ -42,9 +45,35 @@ func (k *Kernel) program(operands []codegen.Operand) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{checked, types, unique.Make(programID{k.signature, k.body, types})}
+	p := &program{checked, k.label(), types, unique.Make(programID{k.signature, k.body, types})}
 	k.programs.put(types, p)
 	return p, nil
+}
+
+// unit is one variant of a program, which is what gets compiled.
+type unit struct {
+	program *program
+	variant codegen.Variant
+}
+
+type unitID struct {
+	program unique.Handle[programID]
+	variant codegen.Variant
+}
+
+func (u *unit) id() unitID { return unitID{u.program.id, u.variant} }
+
+func (u *unit) isGeneric() bool { return u.variant == codegen.Variant{} }
+
+// describe tells a kernel's units apart for a person, as in "float32 flat,rows,flat".
+func (u *unit) describe() string {
+	var types []string
+	for _, t := range u.program.Types() {
+		if !slices.Contains(types, t.String()) {
+			types = append(types, t.String())
+		}
+	}
+	return strings.Join(types, ",") + " " + u.variant.String()
 }
 
 // takes reports whether p was checked for the types of these operands.

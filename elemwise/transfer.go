@@ -60,7 +60,7 @@ func download[T any](a *Array) (data []T, err error) {
 		}
 		dense := a
 		if !a.layout.IsC() {
-			if dense, err = a.Copy(OrderC); err != nil {
+			if dense, err = a.Copy(OrderC, genericIfSmall(a.Size())); err != nil {
 				return err
 			}
 			defer dense.buffer.close()

@@ -81,6 +81,13 @@ func (a *Array) BroadcastTo(shape ...int) *Array {
 	return a.view(func(l layout.Layout) (layout.Layout, error) { return l.BroadcastTo(shape) })
 }
 
+// AsStrided returns the view that has the given shape and strides, and starts offset
+// elements after a's first. It must lie between a's lowest and highest elements in
+// memory. A view whose axes interleave, such as a sliding window, cannot be an output.
+func (a *Array) AsStrided(shape, strides []int, offset int) *Array {
+	return a.view(func(l layout.Layout) (layout.Layout, error) { return l.AsStrided(shape, strides, offset) })
+}
+
 // Squeeze returns the view without the given axes, which must have size 1. With no
 // axes it drops all such.
 func (a *Array) Squeeze(axes ...int) *Array {

@@ -8,11 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/bench"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/operand"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
 
@@ -58,11 +59,11 @@ device could copy its fewest bytes: each input array once, and each output once.
 // benchJobs checks all that is to be timed, before any time is spent.
 func benchJobs(cmd *cobra.Command, kernel *kernelFlags, words []string) ([]workload.Job, error) {
 	if len(words) == 0 || !strings.EqualFold(filepath.Ext(words[0]), ".toml") {
-		w, err := kernel.workload(words)
+		entry, err := kernel.entry(words)
 		if err != nil {
 			return nil, err
 		}
-		job, err := w.Check()
+		job, err := workload.Check(entry)
 		return []workload.Job{job}, err
 	}
 
@@ -70,20 +71,29 @@ func benchJobs(cmd *cobra.Command, kernel *kernelFlags, words []string) ([]workl
 		return nil, usagef("--args and --order do not apply to a file: set args and order in its kernels")
 	}
 	path, names := words[0], words[1:]
-	workloads, err := workload.Load(path, names...)
+	file, err := kernelfile.Load(path)
 	if err != nil {
 		return nil, err
 	}
+	entries := file.Entries
+	if len(names) > 0 {
+		entries = make([]kernelfile.Entry, len(names))
+		for i, name := range names {
+			if entries[i], err = file.Entry(name); err != nil {
+				return nil, err
+			}
+		}
+	}
 	var jobs []workload.Job
-	for _, w := range workloads {
-		switch job, err := w.Check(); {
+	for _, e := range entries {
+		switch job, err := workload.Check(e); {
 		case err == nil:
 			jobs = append(jobs, job)
-		case errors.Is(err, errors.ErrUnsupported) && len(names) == 0:
+		case len(names) == 0 && (errors.Is(err, errors.ErrUnsupported) || errors.Is(err, operand.ErrMissing) && len(e.Operands) == 0):
 			reason, _, _ := strings.Cut(err.Error(), "\n")
-			notef(cmd, "skipping %s: %s", w.Name, reason)
+			notef(cmd, "skipping %s: %s", e.Name, reason)
 		default:
-			return nil, fmt.Errorf("%s: %s: %w", path, w.Name, err)
+			return nil, e.Locate(err)
 		}
 	}
 	if len(jobs) == 0 {
@@ -105,10 +115,7 @@ type row struct {
 
 // measure carries on past a job that fails, so there may be both rows and an error.
 func measure(progress io.Writer, dev *elemwise.Device, jobs []workload.Job) (report, error) {
-	bar := progressbar.NewOptions(1+len(jobs),
-		progressbar.OptionSetWriter(progress), progressbar.OptionSetDescription("copy"),
-		progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),
-		progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
+	bar := newBar(progress, "copy", 1+len(jobs))
 	defer bar.Finish() //nolint:errcheck // progress is no part of the result
 
 	copying, err := bench.Copy(dev)

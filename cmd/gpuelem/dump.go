@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/workload"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
@@ -40,11 +41,11 @@ type, else of float32. This needs no GPU, and NVRTC only for PTX or a cubin.
 			if err != nil {
 				return err
 			}
-			w, err := kernel.workload(words)
+			entry, err := kernel.entry(words)
 			if err != nil {
 				return err
 			}
-			source, err := render(w, generic)
+			source, err := render(entry, generic)
 			if err != nil {
 				return err
 			}
@@ -82,27 +83,27 @@ func compileTarget(emit, arch string) (string, error) {
 	return "", usagef("--emit %q is not cuda, ptx or cubin", emit)
 }
 
-func render(w workload.Workload, generic bool) (string, error) {
-	if len(w.Operands) == 0 {
-		k, err := w.Kernel()
+func render(e kernelfile.Entry, generic bool) (string, error) {
+	if len(e.Operands) == 0 {
+		k, err := workload.Kernel(e)
 		if err != nil {
 			return "", err
 		}
 		for _, arg := range k.Args() {
 			if arg.In {
-				w.Operands[arg.Name] = fmt.Sprintf("%s[%d]", cmp.Or(arg.Type, dtype.Float32), typicalLength)
+				e.Operands[arg.Name] = fmt.Sprintf("%s[%d]", cmp.Or(arg.Type, dtype.Float32), typicalLength)
 			}
 		}
 	}
-	job, err := w.Check()
+	job, err := workload.Check(e)
 	if err != nil {
 		return "", err
 	}
-	operands, err := job.Operands.Placeholders()
+	operands, err := job.Placeholders()
 	if err != nil {
 		return "", err
 	}
-	args := append(operands.Args(), job.Order)
+	args := operands.Args()
 	if generic {
 		args = append(args, elemwise.Generic())
 	}

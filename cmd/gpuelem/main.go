@@ -1,4 +1,4 @@
-// Gpuelem runs, shows and times elementwise kernels from the command line:
+// Gpuelem runs, shows, times and precompiles elementwise kernels from the command line:
 //
 //	gpuelem run 'out = a*b' 'a=[[1],[2],[3]]' 'b=[10,20]'
 //
@@ -8,8 +8,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/elemwise"
@@ -24,6 +26,9 @@ const (
 // usageError is a mistake in the form of the command line.
 type usageError struct{ error }
 
+// errReported is a failure whose causes have been printed.
+var errReported = errors.New("failed")
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
@@ -36,18 +41,28 @@ func main() {
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { accepted = true },
 	}
-	root.AddCommand(runCommand(), dumpCommand(), benchCommand(), infoCommand())
+	root.AddCommand(runCommand(), dumpCommand(), benchCommand(), warmCommand(), cacheCommand(), infoCommand())
 
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return
 	}
-	notef(cmd, "%v", err)
+	if !errors.Is(err, errReported) {
+		notef(cmd, "%v", err)
+	}
 	if _, usage := errors.AsType[usageError](err); usage || !accepted || errors.Is(err, elemwise.ErrDeviceName) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "See '%s --help'.\n", cmd.CommandPath())
 		os.Exit(exitUsage)
 	}
 	os.Exit(exitFailure)
+}
+
+// newBar returns a progress bar that leaves nothing behind.
+func newBar(w io.Writer, description string, total int, more ...progressbar.Option) *progressbar.ProgressBar {
+	return progressbar.NewOptions(total, append(more,
+		progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(description),
+		progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())...)
 }
 
 // notef tells the user something that is not a result.

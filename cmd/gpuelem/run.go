@@ -31,11 +31,11 @@ func runCommand() *cobra.Command {
   gpuelem run 'out = hi - lo' x=x.npy 'hi=x[1:]' 'lo=x[:-1]' -o out=diff.npy
   gpuelem run --args 'float32 p, float32 g -> p' 'p -= 0.1*g' 'p=[1,2]' 'g=[5,5]'`,
 		RunE: func(cmd *cobra.Command, words []string) error {
-			w, err := kernel.workload(words)
+			entry, err := kernel.entry(words)
 			if err != nil {
 				return err
 			}
-			job, err := w.Check()
+			job, err := workload.Check(entry)
 			if err != nil {
 				return err
 			}
@@ -49,6 +49,7 @@ func runCommand() *cobra.Command {
 	kernel.register(cmd)
 	device.register(cmd)
 	cmd.Flags().StringArrayVarP(&saves, "output", "o", nil, "save an output instead of printing it, as `NAME=FILE.npy` (may be repeated)")
+	cmd.Flags().BoolVarP(&device.verbose, "verbose", "v", false, "say where each kernel's code came from")
 	return cmd
 }
 
@@ -76,14 +77,14 @@ func outputPaths(saves, outputs []string) (map[string]string, error) {
 }
 
 func run(w io.Writer, dev *elemwise.Device, job workload.Job, paths map[string]string) (err error) {
-	operands, err := job.Operands.Load(dev)
+	operands, err := job.Load(dev)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, operands.Close()) }()
 
 	// Closing the device frees the new outputs.
-	outputs, err := job.Kernel.CallAll(append(operands.Args(), job.Order)...)
+	outputs, err := job.Kernel.CallAll(operands.Args()...)
 	if err != nil {
 		return err
 	}

@@ -3,20 +3,25 @@ package main
 import (
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sys/unix"
 
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gpuelem": main})
+	testscript.Main(m, map[string]func(){"gpuelem": main, "unprivileged": unprivileged})
 }
 
 // inherited are the settings that choose a device and find its compiler.
@@ -41,7 +46,7 @@ func TestScripts(t *testing.T) {
 		},
 		Condition: condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "files": files, "halve": halve,
+			"exits": exits, "files": files, "spoil": spoil, "release": release,
 		},
 	})
 }
@@ -81,9 +86,43 @@ func files(ts *testscript.TestScript, _ bool, args []string) {
 	eachFile(ts, args[0], func(path string, size int64) { fmt.Fprintln(out, filepath.Base(path), size) })
 }
 
-// halve PATH cuts each file at or below PATH to half its length.
-func halve(ts *testscript.TestScript, _ bool, args []string) {
-	eachFile(ts, args[0], func(path string, size int64) { ts.Check(os.Truncate(path, size/2)) })
+// spoil cut|flip|empty|foreign PATH damages each file at or below PATH.
+func spoil(ts *testscript.TestScript, _ bool, args []string) {
+	eachFile(ts, args[1], func(path string, size int64) {
+		data := []byte(ts.ReadFile(path))
+		data[size/2] ^= 1
+		spoilt := map[string][]byte{"cut": data[:size/2], "flip": data, "empty": nil, "foreign": []byte("<html>Not found</html>")}
+		ts.Check(os.WriteFile(path, spoilt[args[0]], 0o600))
+	})
+}
+
+// release DIR OLD NEW makes DIR/gpuelem another release, whose templates have NEW
+// in the place of OLD, which is as long.
+func release(ts *testscript.TestScript, _ bool, args []string) {
+	self, err := os.Executable()
+	ts.Check(err)
+	binary := ts.ReadFile(self)
+	if !strings.Contains(binary, args[1]) || len(args[1]) != len(args[2]) {
+		ts.Fatalf("cannot put %q in the place of %q", args[2], args[1])
+	}
+	// No other script may fork meanwhile, or its child would keep the file busy.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	ts.Check(os.MkdirAll(ts.MkAbs(args[0]), 0o700))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]+"/gpuelem"), []byte(strings.ReplaceAll(binary, args[1], args[2])), 0o700))
+}
+
+// unprivileged PROGRAM ARG... runs a program that file modes bind, even as root.
+func unprivileged() {
+	runtime.LockOSThread()
+	program, err := exec.LookPath(os.Args[1])
+	if err == nil && os.Geteuid() == 0 {
+		err = unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0)
+	}
+	if err == nil {
+		err = syscall.Exec(program, os.Args[1:], os.Environ())
+	}
+	log.Fatal(err)
 }
 
 func eachFile(ts *testscript.TestScript, root string, visit func(path string, size int64)) {

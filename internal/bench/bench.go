@@ -10,7 +10,6 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/operand"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
 
@@ -43,7 +42,7 @@ func Copy(dev *elemwise.Device) (_ Timing, err error) {
 	if dev.Info().ID == "cpu" {
 		size = cpuCopyBytes
 	}
-	src, err := operand.Random(dev, "copy", dtype.Uint8, size)
+	src, err := workload.Random(dev, "copy", dtype.Uint8, size)
 	if err != nil {
 		return Timing{}, err
 	}
@@ -60,12 +59,12 @@ func Copy(dev *elemwise.Device) (_ Timing, err error) {
 
 // Call times a job. Each call allocates and frees the outputs that have no operand.
 func Call(dev *elemwise.Device, job workload.Job) (_ Timing, err error) {
-	operands, err := job.Operands.Load(dev)
+	operands, err := job.Load(dev)
 	if err != nil {
 		return Timing{}, err
 	}
 	defer func() { err = errors.Join(err, operands.Close()) }()
-	args, names := append(operands.Args(), job.Order), job.Kernel.Outputs()
+	args, names := operands.Args(), job.Kernel.Outputs()
 
 	// call shows each output to visit, before it frees it.
 	call := func(visit func(*elemwise.Array) error) error {

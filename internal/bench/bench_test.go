@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
 
@@ -30,7 +31,7 @@ func TestCallCountsEachArrayOnce(t *testing.T) {
 		2 * 4096:    {"a": "float32[1024]", "b": "a", "out": "a"},
 		2*4096 + 16: {"x": "float32[1028]", "a": "x[4:]", "b": "x[:-4]"},
 	} {
-		job, err := workload.Workload{Body: "out = a + b", Operands: operands, Order: elemwise.OrderK}.Check()
+		job, err := workload.Check(kernelfile.Entry{Definition: kernelfile.Definition{Body: "out = a + b"}, Operands: operands})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -60,11 +60,19 @@ type Compiler interface {
 	Targets() []string
 	// Options returns all that changes an image's results, besides source and target.
 	Options() string
-	// Compile builds source for one of Targets. It is safe for concurrent use.
+	// Compile builds source for one of Targets. It is safe for concurrent use. If it
+	// could build no source at all, the error is a [NoCompilerError].
 	Compile(source string) (Image, error)
-	// Describe gives the compiler's name, version and path.
-	Describe() (string, error)
+	// Describe gives the compiler's name, as its images have it, and where it is from.
+	Describe() (name, origin string, err error)
 }
+
+// NoCompilerError says why there is no compiler for a device.
+type NoCompilerError struct{ Err error }
+
+func (e NoCompilerError) Error() string { return e.Err.Error() }
+
+func (e NoCompilerError) Unwrap() error { return e.Err }
 
 // Image is compiled code.
 type Image struct {

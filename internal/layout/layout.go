@@ -13,8 +13,8 @@ import (
 // MaxRank is the most axes that an array may have.
 const MaxRank = 64
 
-// maxSize keeps byte offsets within an int for the widest element, of 16 bytes.
-const maxSize = 1 << 58
+// MaxSize keeps byte offsets within an int for the widest element, of 16 bytes.
+const MaxSize = 1 << 58
 
 // Layout places an array's elements in a buffer. Its slices are never changed,
 // so layouts may share them. The zero Layout is a 0-d array.
@@ -34,7 +34,7 @@ func CheckShape(shape []int) error {
 		if n < 0 {
 			return fmt.Errorf("shape %s has a negative size", Format(shape))
 		}
-		if n > maxSize/size {
+		if n > MaxSize/size {
 			return fmt.Errorf("shape %s is past the limit of 2^58 elements", Format(shape))
 		}
 		size *= max(n, 1)

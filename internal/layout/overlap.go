@@ -2,11 +2,18 @@ package layout
 
 import "slices"
 
-// RepeatsElements reports whether two positions of l are one element. Of the
-// views in this package, only a broadcast does that.
-func (l Layout) RepeatsElements() bool {
-	for axis, stride := range l.Strides {
-		if stride == 0 && l.Shape[axis] > 1 {
+// MayRepeat reports whether two positions of l could be one element. They cannot if
+// each axis steps over all the axes with shorter strides, as it does in every view
+// but a broadcast and some of AsStrided's.
+func (l Layout) MayRepeat() bool {
+	for axis, n := range l.Shape {
+		stride, reach := abs(l.Strides[axis]), 0
+		for other, size := range l.Shape {
+			if inner := abs(l.Strides[other]); inner <= stride && other != axis {
+				reach += (size - 1) * inner
+			}
+		}
+		if n > 1 && reach >= stride {
 			return Size(l.Shape) > 0
 		}
 	}
@@ -36,8 +43,8 @@ func MayOverlap(a, b Layout) bool {
 	}
 	// They meet if steps up from a's lowest element and down from b's highest
 	// can add up to the distance between the two.
-	lowA, _ := a.bounds()
-	_, highB := b.bounds()
+	lowA, _ := a.Bounds()
+	_, highB := b.Bounds()
 	var room [2 * MaxRank]term
 	terms := b.appendTerms(a.appendTerms(room[:0]))
 	slices.SortFunc(terms, func(x, y term) int { return y.stride - x.stride })
@@ -89,8 +96,8 @@ func canSum(terms []term, sum int, steps *int) bool {
 	return false
 }
 
-// bounds returns the lowest and highest offsets of a layout that has elements.
-func (l Layout) bounds() (low, high int) {
+// Bounds returns the lowest and highest offsets of a layout that has elements.
+func (l Layout) Bounds() (low, high int) {
 	low, high = l.Offset, l.Offset
 	for axis, n := range l.Shape {
 		reach := (n - 1) * l.Strides[axis]

@@ -1,8 +1,9 @@
-// Package operand turns the operands of a command line or a workload file, such
-// as "a.npy[::-1]" or "float32[8,3].T", into the arguments of a kernel call.
+// Package operand turns the operands of a command line or a kernel file, such
+// as "a.npy[::-1]" or "float32[8,3].T", into types and layouts, and back. It needs no device.
 package operand
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -12,6 +13,9 @@ import (
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 )
+
+// ErrMissing marks an input that has no operand.
+var ErrMissing = errors.New("no operand")
 
 // List is the operands of one call, parsed and checked against the kernel's
 // arguments. Nothing has been read or allocated for it.
@@ -23,18 +27,11 @@ type List struct {
 
 // Parse reads the text of each named operand. Relative paths start from dir.
 func Parse(args []codegen.Arg, texts map[string]string, dir string) (*List, error) {
-	l := &List{args: args, values: map[string]value{}, roots: map[string]string{}}
-	names := slices.Sorted(maps.Keys(texts))
-	for _, name := range names {
-		v, err := parseValue(strings.TrimSpace(texts[name]), names)
-		if err != nil {
-			return nil, fmt.Errorf("operand %s: %w", name, err)
-		}
-		if path, ok := v.source.(file); ok && !filepath.IsAbs(string(path)) && dir != "" {
-			v.source = file(filepath.Join(dir, string(path)))
-		}
-		l.values[name] = v
+	values, err := parseValues(texts, dir)
+	if err != nil {
+		return nil, err
 	}
+	l := &List{args: args, values: values, roots: map[string]string{}}
 
 	unused := maps.Clone(texts)
 	var argNames []string
@@ -58,10 +55,26 @@ func Parse(args []codegen.Arg, texts map[string]string, dir string) (*List, erro
 	}
 	for _, arg := range args {
 		if _, given := texts[arg.Name]; arg.In && !given {
-			return nil, fmt.Errorf("input %[1]s has no operand: give one such as %[1]s=2.5 or %[1]s=FILE.npy", arg.Name)
+			return nil, fmt.Errorf("input %[1]s has %[2]w: give one such as %[1]s=2.5 or %[1]s=FILE.npy", arg.Name, ErrMissing)
 		}
 	}
 	return l, nil
+}
+
+func parseValues(texts map[string]string, dir string) (map[string]value, error) {
+	values := map[string]value{}
+	names := slices.Sorted(maps.Keys(texts))
+	for _, name := range names {
+		v, err := parseValue(strings.TrimSpace(texts[name]), names)
+		if err != nil {
+			return nil, fmt.Errorf("operand %s: %w", name, err)
+		}
+		if path, ok := v.source.(File); ok && !filepath.IsAbs(string(path)) && dir != "" {
+			v.source = File(filepath.Join(dir, string(path)))
+		}
+		values[name] = v
+	}
+	return values, nil
 }
 
 // follow returns name, the operand that it is a view of, and so on to the last.

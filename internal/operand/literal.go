@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -83,21 +82,18 @@ func describe(shape []int) string {
 	return "a list of shape " + strings.ReplaceAll(fmt.Sprint(shape), " ", ",")
 }
 
-// load makes an array of type t, or of NumPy's default type if t is zero.
-func (l literal) load(dev *elemwise.Device, t dtype.Type) (*elemwise.Array, error) {
+// data gives the numbers type t, or NumPy's default type if t is zero.
+func (l literal) data(t dtype.Type) (Data, error) {
 	if t == 0 {
 		t = l.defaultType()
 	}
 	data := make([]byte, len(l.numbers)*t.Size())
 	for i, n := range l.numbers {
 		if !n.put(data[i*t.Size():], t) {
-			return nil, fmt.Errorf("%s does not fit in %s", n.text, t)
+			return Data{}, n.errRange(t)
 		}
 	}
-	if dev == nil {
-		return elemwise.Placeholder(t, l.shape...), nil
-	}
-	return elemwise.FromBytes(dev, t, data, elemwise.OrderC, l.shape)
+	return Data{t, l.shape, data}, nil
 }
 
 func (l literal) defaultType() dtype.Type {

@@ -58,6 +58,17 @@ func parseNumber(text string) (number, error) {
 	return number{text, v}, nil
 }
 
+// typed returns the scalar that TYPE(number) stands for.
+func (n number) typed(t dtype.Type) (scalar.Value, error) {
+	if !n.put(make([]byte, t.Size()), t) {
+		return scalar.Value{}, n.errRange(t)
+	}
+	v, _ := scalar.From(n.value)
+	return v.To(t, dtype.SameKind)
+}
+
+func (n number) errRange(t dtype.Type) error { return fmt.Errorf("%s does not fit in %s", n.text, t) }
+
 // defaultType returns the type that NumPy gives an array of this number alone.
 func (n number) defaultType() dtype.Type {
 	switch v := n.value.(type) {
@@ -82,9 +93,9 @@ func (n number) put(element []byte, t dtype.Type) bool {
 	switch t.Kind() {
 	case dtype.Complex:
 		part := t.Real()
-		return putFloat(element, part, real(z)) && putFloat(element[part.Size():], part, imag(z))
+		return PutFloat(element, part, real(z)) && PutFloat(element[part.Size():], part, imag(z))
 	case dtype.Float:
-		return imag(z) == 0 && putFloat(element, t, real(z))
+		return imag(z) == 0 && PutFloat(element, t, real(z))
 	}
 
 	whole, ok := n.value.(*big.Int)
@@ -116,8 +127,8 @@ func (n number) complex() complex128 {
 	return 0
 }
 
-// putFloat rounds x into an element, and reports whether it did not overflow.
-func putFloat(element []byte, t dtype.Type, x float64) bool {
+// PutFloat rounds x into an element, and reports whether it did not overflow.
+func PutFloat(element []byte, t dtype.Type, x float64) bool {
 	var stored float32
 	switch t {
 	case dtype.Float16:

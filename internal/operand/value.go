@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // value is a parsed operand: where its data comes from, and the views taken of it.
 type value struct {
-	source any // a number, literal, file, random or reference
-	views  []view
+	source   any // a scalar.Value, literal, File, Random or reference
+	views    []view
+	viewText string
 }
 
 // reference is the name of another operand.
@@ -22,7 +24,7 @@ type reference string
 var (
 	// A path ends at the first extension that only views could follow. An .npz
 	// passes for one, so that the reader can explain what is wrong with it.
-	pathAndViews = regexp.MustCompile(`^(.*?\.(?i:np[yz]))((?:\[[^/]*|\.(?:T|transpose|reshape)\b[^/]*)?)$`)
+	pathAndViews = regexp.MustCompile(`^(.*?\.(?i:np[yz]))((?:\[[^/]*|\.(?:T|transpose|reshape|as_strided)\b[^/]*)?)$`)
 	identifier   = regexp.MustCompile(`^[\pL_][\pL\pN_]*`)
 )
 
@@ -33,28 +35,37 @@ func parseValue(text string, names []string) (value, error) {
 		return value{}, err
 	}
 	views, err := parseViews(rest)
-	return value{source, views}, err
+	return value{source, views, rest}, err
 }
 
 func parseSource(text string, names []string) (source any, rest string, err error) {
 	if m := pathAndViews.FindStringSubmatch(text); m != nil {
-		return file(m[1]), m[2], nil
+		return File(m[1]), m[2], nil
 	}
 	if strings.HasPrefix(text, "[") {
 		return parseLiteral(text)
 	}
 	if n, err := parseNumber(text); !errors.Is(err, errNotANumber) {
-		return n, "", err
+		v, _ := scalar.From(n.value)
+		return v, "", err
 	}
 
 	name := identifier.FindString(text)
 	rest = text[len(name):]
 	sizes, afterSizes, bracketed := enclosed(rest, "[", "]")
+	digits, afterDigits, called := enclosed(rest, "(", ")")
 	t, typeErr := dtype.Parse(name)
 	switch {
+	case typeErr == nil && called:
+		n, err := parseNumber(strings.TrimSpace(digits))
+		if err != nil {
+			return nil, "", err
+		}
+		v, err := n.typed(t)
+		return v, afterDigits, err
 	case typeErr == nil && bracketed:
 		shape, err := parseInts(sizes)
-		return random{t, shape}, afterSizes, err
+		return Random{t, shape}, afterSizes, err
 	case slices.Contains(names, name):
 		return reference(name), rest, nil
 	case typeErr == nil:

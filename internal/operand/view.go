@@ -1,20 +1,24 @@
 package operand
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-type view func(*elemwise.Array) *elemwise.Array
+type view func(layout.Layout) (layout.Layout, error)
 
-var methods = map[string]func(*elemwise.Array, ...int) *elemwise.Array{
-	".transpose": (*elemwise.Array).Transpose,
-	".reshape":   (*elemwise.Array).Reshape,
+var methods = map[string]func(layout.Layout, []int) (layout.Layout, error){
+	".transpose": layout.Layout.Transpose,
+	".reshape":   layout.Layout.Reshape,
 }
+
+var asStrided = regexp.MustCompile(`^\.as_strided\(\s*\((.*?)\)\s*,\s*\((.*?)\)\s*(?:,\s*(-?\d+)\s*)?\)`)
 
 func parseViews(text string) ([]view, error) {
 	var views []view
@@ -30,10 +34,18 @@ func parseViews(text string) ([]view, error) {
 
 func parseView(text string) (v view, rest string, err error) {
 	if spec, rest, ok := enclosed(text, "[", "]"); ok {
-		return func(a *elemwise.Array) *elemwise.Array { return a.Slice(spec) }, rest, nil
+		items, err := layout.ParseIndex(spec)
+		return func(l layout.Layout) (layout.Layout, error) { return l.Index(items) }, rest, err
 	}
 	if rest, ok := strings.CutPrefix(text, ".T"); ok {
-		return (*elemwise.Array).T, rest, nil
+		return func(l layout.Layout) (layout.Layout, error) { return l.Transpose(nil) }, rest, nil
+	}
+	if m := asStrided.FindStringSubmatch(text); m != nil {
+		shape, shapeErr := parseInts(m[1])
+		strides, stridesErr := parseInts(m[2])
+		offset, offsetErr := parseInts(cmp.Or(m[3], "0"))
+		v = func(l layout.Layout) (layout.Layout, error) { return l.AsStrided(shape, strides, offset[0]) }
+		return v, text[len(m[0]):], cmp.Or(shapeErr, stridesErr, offsetErr)
 	}
 	for name, method := range methods {
 		// NumPy takes the numbers one by one or as a tuple.
@@ -43,10 +55,10 @@ func parseView(text string) (v view, rest string, err error) {
 		}
 		if ok {
 			ints, err := parseInts(inside)
-			return func(a *elemwise.Array) *elemwise.Array { return method(a, ints...) }, rest, err
+			return func(l layout.Layout) (layout.Layout, error) { return method(l, ints) }, rest, err
 		}
 	}
-	return nil, "", fmt.Errorf("%.40q is not a view: those are [...], .T, .transpose(...) and .reshape(...)", text)
+	return nil, "", fmt.Errorf("%.40q is not a view: those are [...], .T, .transpose(...), .reshape(...) and .as_strided(...)", text)
 }
 
 // parseInts reads whole numbers between commas. A last comma is allowed.
@@ -63,18 +75,4 @@ func parseInts(text string) ([]int, error) {
 		ints = append(ints, n)
 	}
 	return ints, nil
-}
-
-func applyViews(base any, views []view) (any, error) {
-	if len(views) == 0 {
-		return base, nil
-	}
-	a, ok := base.(*elemwise.Array)
-	if !ok {
-		return nil, errors.New("a scalar has no views")
-	}
-	for _, v := range views {
-		a = v(a)
-	}
-	return a, a.Err()
 }

@@ -99,6 +99,7 @@ func (k *Kernel) lower(operands []Operand, typeVars map[string]valueType) (_ *Pr
 	c.loadInputs(operands)
 	c.stmts(k.body.Stmts)
 	c.storeOutputs(operands)
+	c.program.hoistConversions(operands)
 	return c.program, nil
 }
 

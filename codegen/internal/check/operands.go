@@ -76,9 +76,6 @@ func (c *checker) loadInputs(operands []Operand) {
 			v.weakArg = i + 1
 		}
 		if want := c.declaredType(arg); want.known() {
-			if given.Weak && !want.Weak {
-				v = c.convertOnHost(i, v, ir.Held(want.DType))
-			}
 			v = c.convert(v, want)
 			v.wasWeak = given.Weak
 		}
@@ -93,18 +90,6 @@ func (c *checker) loadInputs(operands []Operand) {
 			c.storeTypes[arg.Name] = t.DType
 		}
 	}
-}
-
-// convertOnHost has a weak operand arrive in the type that the signature gives it.
-// One compiled kernel then serves 2, 2.5 and a scalar of that type.
-func (c *checker) convertOnHost(arg int, v value, to dtype.Type) value {
-	param := c.variable(c.Args[arg].Name, to)
-	c.program.Args[arg].Var, c.program.Converted = param, append(c.program.Converted, arg)
-	converted := value{valueType: valueType{DType: to}, expr: param, at: v.at}
-	if converted.isInteger() {
-		c.program.Limits = append(c.program.Limits, Limit{arg, to, v.at})
-	}
-	return converted
 }
 
 // storeOutputs ends the body by giving each output's value its operand's type.

@@ -6,11 +6,7 @@
 // Round, and when it is stored to an operand.
 package ir
 
-import (
-	"slices"
-
-	"github.com/gpuelem/gpuelem/dtype"
-)
+import "github.com/gpuelem/gpuelem/dtype"
 
 // Program is a body specialised for the types of its operands.
 type Program struct {
@@ -149,29 +145,4 @@ func Held(t dtype.Type) dtype.Type {
 		return dtype.Float32
 	}
 	return t
-}
-
-// DeeperThan reports whether an expression nests more than the given number of levels.
-func DeeperThan(expr Expr, levels int) bool {
-	var operands []Expr
-	switch e := expr.(type) {
-	case *Apply:
-		operands = e.Args
-	case *Logic:
-		operands = e.Args
-	case *Convert:
-		operands = []Expr{e.X}
-	case *Round:
-		operands = []Expr{e.X}
-	case *Guard:
-		operands = []Expr{e.X}
-	case *Select:
-		operands = []Expr{e.Cond, e.Then, e.Else}
-	case *Let:
-		operands = []Expr{e.X}
-		for _, step := range e.Steps {
-			operands = append(operands, step.X)
-		}
-	}
-	return slices.ContainsFunc(operands, func(x Expr) bool { return levels == 0 || DeeperThan(x, levels-1) })
 }

@@ -38,9 +38,10 @@ type toolchain struct {
 	version string
 }
 
-func newCompiler(strict bool) *compiler {
+// NewCompiler returns the CPU device's compiler.
+func NewCompiler() driver.Compiler {
 	flags := fastFlags
-	if strict {
+	if driver.Strict.Load() {
 		flags = strictFlags
 	}
 	return &compiler{flags: slices.Concat(baseFlags, flags), find: sync.OnceValues(findToolchain)}
@@ -50,7 +51,8 @@ func findToolchain() (toolchain, error) {
 	command := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++"))
 	out, err := exec.Command(command[0], append(command[1:], "--version")...).Output()
 	if err != nil {
-		return toolchain{}, fmt.Errorf("the CPU device needs a C++ compiler: install g++ or clang++, or set CXX to one (%w)", err)
+		err = fmt.Errorf("the CPU device needs a C++ compiler: install g++ or clang++, or set CXX to one (%w)", err)
+		return toolchain{}, driver.NoCompilerError{Err: err}
 	}
 	version, _, _ := strings.Cut(string(out), "\n")
 	return toolchain{command, version}, nil
@@ -62,9 +64,9 @@ func (c *compiler) Targets() []string { return []string{target} }
 
 func (c *compiler) Options() string { return strings.Join(c.flags, " ") + "\n" + shim }
 
-func (c *compiler) Describe() (string, error) {
+func (c *compiler) Describe() (name, origin string, err error) {
 	tools, err := c.find()
-	return tools.version, err
+	return tools.version, strings.Join(tools.command, " "), err
 }
 
 var kernelName = regexp.MustCompile(`__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)\(`)

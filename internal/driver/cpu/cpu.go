@@ -25,8 +25,7 @@ type device struct {
 
 // Open returns the CPU device and its compiler.
 func Open() (driver.Device, driver.Compiler) {
-	strict := driver.Strict.Load()
-	return &device{strict: strict, mappings: map[uint64][]byte{}}, newCompiler(strict)
+	return &device{strict: driver.Strict.Load(), mappings: map[uint64][]byte{}}, NewCompiler()
 }
 
 func (d *device) Info() driver.Info {

@@ -17,12 +17,28 @@ type compiler struct {
 }
 
 func newCompiler(arch int, v version, nvrtcPath string) *compiler {
-	return &compiler{
-		targets: targetsFor(arch),
-		load: sync.OnceValues(func() (toolchain, error) {
-			return newToolchain(nvrtc.Config{Path: nvrtcPath, MaxMajor: v.major()})
-		}),
+	return &compiler{targetsFor(arch), lazily(newToolchain, nvrtc.Config{Path: nvrtcPath, MaxMajor: v.major()})}
+}
+
+// Compilers returns a compiler for each target, such as "sm_90" or "compute_80". They
+// need no GPU, and make cubins whichever binding the program was built with.
+func Compilers(targets []string, nvrtcPath string) []driver.Compiler {
+	load := lazily(loadNVRTC, nvrtc.Config{Path: nvrtcPath})
+	compilers := make([]driver.Compiler, len(targets))
+	for i, target := range targets {
+		compilers[i] = &compiler{[]string{target}, load}
 	}
+	return compilers
+}
+
+func lazily(load func(nvrtc.Config) (toolchain, error), config nvrtc.Config) func() (toolchain, error) {
+	return sync.OnceValues(func() (toolchain, error) {
+		tc, err := load(config)
+		if err != nil {
+			return nil, driver.NoCompilerError{Err: err}
+		}
+		return tc, nil
+	})
 }
 
 func (c *compiler) Targets() []string { return slices.Clone(c.targets) }
@@ -45,44 +61,14 @@ func (c *compiler) Compile(source string) (driver.Image, error) {
 		}
 		return driver.Image{Target: target, Compiler: tc.name(), Code: code}, nil
 	}
-	return driver.Image{}, fmt.Errorf("%s no longer compiles for this GPU (%s); install an older one, and set GPUELEM_NVRTC to its path",
-		tc.name(), c.targets[0])
+	err = fmt.Errorf("%s does not compile for %s; install a release that does, and set GPUELEM_NVRTC to its path", tc.name(), c.targets[0])
+	return driver.Image{}, driver.NoCompilerError{Err: err}
 }
 
-func (c *compiler) Describe() (string, error) {
+func (c *compiler) Describe() (name, origin string, err error) {
 	tc, err := c.load()
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	return fmt.Sprintf("%s (%s)", tc.name(), tc.origin()), nil
+	return tc.name(), tc.origin(), nil
 }
-
-// portableArchs are the architectures whose code also runs on later GPUs, newest
-// first. Those of Tegra chips are not among them.
-var portableArchs = []int{121, 120, 103, 100, 90, 89, 86, 80, 75, 70, 61, 60, 52, 50}
-
-// targetsFor lists what a GPU can load, best first: a cubin of its own major
-// version up to its own minor, or the PTX of any architecture up to its own.
-func targetsFor(arch int) []string {
-	archs := []int{arch}
-	if base := arch / 10 * 10; base != arch && !slices.Contains(portableArchs, base) {
-		archs = append(archs, base) // a GPU that is newer than the list
-	}
-	for _, a := range portableArchs {
-		if a < arch {
-			archs = append(archs, a)
-		}
-	}
-	var cubins, ptx []string
-	for _, a := range archs {
-		if a/10 == arch/10 {
-			cubins = append(cubins, cubinTarget(a))
-		}
-		ptx = append(ptx, ptxTarget(a))
-	}
-	return append(cubins, ptx...)
-}
-
-func cubinTarget(arch int) string { return fmt.Sprintf("sm_%d", arch) }
-
-func ptxTarget(arch int) string { return fmt.Sprintf("compute_%d", arch) }

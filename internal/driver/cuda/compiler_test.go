@@ -30,6 +30,22 @@ func TestTargets(t *testing.T) {
 	}
 }
 
+func TestParseTargets(t *testing.T) {
+	for names, want := range map[string]string{
+		"sm_90":              "sm_90 compute_90",
+		"sm_100 sm_80 sm_80": "sm_80 compute_80 sm_100",
+		"sm_87":              "compute_86 sm_87",
+		"compute_90 sm_80":   "sm_80 compute_90",
+	} {
+		got, err := ParseTargets(strings.Fields(names), true)
+		if diff := cmp.Diff(strings.Fields(want), got); err != nil || diff != "" {
+			t.Errorf("%s: error %v, targets (-want +got):\n%s", names, err, diff)
+		}
+	}
+	_, err := ParseTargets([]string{"sm_90a"}, false)
+	wantError(t, err, `unknown architecture "sm_90a": write one such as sm_90, or compute_90 for PTX, or cpu`)
+}
+
 func TestCompileChoosesATarget(t *testing.T) {
 	for arch, want := range map[int]map[string]string{
 		90:  {"cuda": "sm_90", "gorgonia": "compute_90"},
@@ -44,8 +60,8 @@ func TestCompileChoosesATarget(t *testing.T) {
 		if strings.HasPrefix(image.Target, "compute_") && toolkitOf(image.Code) != image.Compiler {
 			t.Errorf("%s wrote PTX that seems to be from %s", image.Compiler, toolkitOf(image.Code))
 		}
-		if text, err := c.Describe(); err != nil || !strings.HasPrefix(text, image.Compiler+" (") {
-			t.Errorf("%s is described as %q (error %v)", image.Compiler, text, err)
+		if name, origin, err := c.Describe(); err != nil || name != image.Compiler || origin == "" {
+			t.Errorf("%s is described as %q from %q (error %v)", image.Compiler, name, origin, err)
 		}
 	}
 }
@@ -60,7 +76,7 @@ func TestCompileFailures(t *testing.T) {
 	}
 
 	_, err = newCompiler(35, anyDriver, "").Compile(emptyEcho)
-	wantError(t, err, name+" no longer compiles for this GPU (sm_35); install an older one, and set GPUELEM_NVRTC to its path")
+	wantError(t, err, name+" does not compile for sm_35; install a release that does, and set GPUELEM_NVRTC to its path")
 }
 
 func TestNVRTCOff(t *testing.T) {
@@ -71,7 +87,7 @@ func TestNVRTCOff(t *testing.T) {
 			t.Errorf("%+v: the cache's key depends on NVRTC", c)
 		}
 		_, compileErr := compiler.Compile(emptyEcho)
-		_, describeErr := compiler.Describe()
+		_, _, describeErr := compiler.Describe()
 		wantError(t, compileErr, new(nvrtc.NotFoundError).Error())
 		wantError(t, describeErr, new(nvrtc.NotFoundError).Error())
 	}

@@ -1,4 +1,4 @@
-package operand
+package workload
 
 import (
 	"crypto/sha256"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/operand"
 )
 
 const (
@@ -19,20 +20,6 @@ const (
 	// The host holds one piece at a time, so an array may be larger than its memory.
 	pieceElements = 32 * runElements
 )
-
-// random is an array of seeded random data.
-type random struct {
-	dtype dtype.Type
-	shape []int
-}
-
-func (r random) load(dev *elemwise.Device, name string) (*elemwise.Array, error) {
-	if dev == nil {
-		a := elemwise.Placeholder(r.dtype, r.shape...)
-		return a, a.Err()
-	}
-	return Random(dev, name, r.dtype, r.shape...)
-}
 
 // Random returns an array whose elements depend only on seed and t. Floats and
 // the parts of complex numbers are standard normal; other types take each of
@@ -79,7 +66,7 @@ func fill(data []byte, t dtype.Type, rng *rand.Rand) {
 	default:
 		part := t.Real()
 		for i, size := 0, part.Size(); i < len(data); i += size {
-			putFloat(data[i:], part, rng.NormFloat64())
+			operand.PutFloat(data[i:], part, rng.NormFloat64())
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package npy
+package npyformat
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package workload
+package kernelfile
 
 import (
 	"fmt"
@@ -19,11 +19,14 @@ func ReadText(path string) (string, error) {
 		return "", err
 	}
 	defer f.Close() //nolint:errcheck // only read
+	return readText(path, f)
+}
 
-	decoded := transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+func readText(name string, r io.Reader) (string, error) {
+	decoded := transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	text, err := io.ReadAll(io.LimitReader(decoded, maxTextBytes+1))
 	if len(text) > maxTextBytes {
-		return "", fmt.Errorf("%s is longer than the limit of %d MiB", path, maxTextBytes>>20)
+		return "", fmt.Errorf("%s is longer than the limit of %d MiB", name, maxTextBytes>>20)
 	}
 	return string(text), err
 }

@@ -1,4 +1,6 @@
-package npy
+// Package npyformat reads and writes the headers of NumPy's .npy files. It knows
+// nothing of devices, so a kernel can be planned from a file without loading it.
+package npyformat
 
 import (
 	"encoding/binary"
@@ -6,12 +8,11 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
 const (
@@ -23,40 +24,38 @@ const (
 	growthDigits   = 21      // the room that NumPy leaves for the outermost axis to grow
 )
 
-// header describes the data that follows it.
-type header struct {
-	dtype     dtype.Type
-	bigEndian bool
-	fortran   bool
-	shape     []int
+// Header describes the data that follows it.
+type Header struct {
+	DType     dtype.Type
+	BigEndian bool
+	Fortran   bool
+	Shape     []int
 }
 
-// layout returns an array with the header's type, shape and strides, and no memory.
-// Its error says whether such an array can exist.
-func (h header) layout() *elemwise.Array {
-	if !h.fortran {
-		return elemwise.Placeholder(h.dtype, h.shape...)
+// Layout returns where the data's elements are.
+func (h Header) Layout() layout.Layout {
+	if h.Fortran {
+		return layout.F(h.Shape)
 	}
-	reversed := slices.Clone(h.shape)
-	slices.Reverse(reversed)
-	return elemwise.Placeholder(h.dtype, reversed...).T()
+	return layout.C(h.Shape)
 }
 
-func (h header) dataBytes() int { return h.layout().Size() * h.dtype.Size() }
+// DataBytes returns the length of the data.
+func (h Header) DataBytes() int { return layout.Size(h.Shape) * h.DType.Size() }
 
-// readHeader reads up to the first byte of the data, and no further.
-func readHeader(r io.Reader) (header, error) {
+// ReadHeader reads up to the first byte of the data, and no further.
+func ReadHeader(r io.Reader) (Header, error) {
 	start := make([]byte, len(magic)+2)
 	n, err := io.ReadFull(r, start)
 	switch seen := string(start[:min(n, len(magic))]); {
 	case errors.Is(err, io.EOF):
-		return header{}, fmt.Errorf("the file is empty: %w", err)
+		return Header{}, fmt.Errorf("the file is empty: %w", err)
 	case strings.HasPrefix(seen, zipMagic):
-		return header{}, errors.New("this is an .npz archive: unzip it, or save one array with numpy.save")
+		return Header{}, errors.New("this is an .npz archive: unzip it, or save one array with numpy.save")
 	case !strings.HasPrefix(magic, seen):
-		return header{}, errors.New("not a .npy file: save the array with numpy.save")
+		return Header{}, errors.New("not a .npy file: save the array with numpy.save")
 	case err != nil:
-		return header{}, inHeader(err)
+		return Header{}, inHeader(err)
 	}
 
 	var length [4]byte
@@ -66,19 +65,19 @@ func readHeader(r io.Reader) (header, error) {
 	case (major == 2 || major == 3) && minor == 0:
 		_, err = io.ReadFull(r, length[:])
 	default:
-		return header{}, fmt.Errorf("unknown format version %d.%d: the known ones are 1.0, 2.0 and 3.0", major, minor)
+		return Header{}, fmt.Errorf("unknown format version %d.%d: the known ones are 1.0, 2.0 and 3.0", major, minor)
 	}
 	if err != nil {
-		return header{}, inHeader(err)
+		return Header{}, inHeader(err)
 	}
 	size := binary.LittleEndian.Uint32(length[:])
 	if size > maxHeaderBytes {
-		return header{}, fmt.Errorf("the header claims to be %d bytes long, and the limit is %d", size, maxHeaderBytes)
+		return Header{}, fmt.Errorf("the header claims to be %d bytes long, and the limit is %d", size, maxHeaderBytes)
 	}
 
 	text := make([]byte, size)
 	if _, err := io.ReadFull(r, text); err != nil {
-		return header{}, inHeader(err)
+		return Header{}, inHeader(err)
 	}
 	return parseHeader(string(text))
 }
@@ -102,36 +101,36 @@ func entry(key, value string) *regexp.Regexp {
 	return regexp.MustCompile(`['"]` + key + `['"]\s*:\s*(` + value + `)`)
 }
 
-func parseHeader(text string) (header, error) {
+func parseHeader(text string) (Header, error) {
 	descr := descrEntry.FindStringSubmatch(text)
 	fortran := fortranEntry.FindStringSubmatch(text)
 	shape := shapeEntry.FindStringSubmatch(text)
 	if descr == nil || fortran == nil || shape == nil {
-		return header{}, fmt.Errorf("damaged header %.100q: it needs a descr, a fortran_order and a shape", strings.TrimSpace(text))
+		return Header{}, fmt.Errorf("damaged header %.100q: it needs a descr, a fortran_order and a shape", strings.TrimSpace(text))
 	}
 
 	t, bigEndian, err := parseDescr(strings.Trim(descr[1], `'"`))
 	if err != nil {
-		return header{}, err
+		return Header{}, err
 	}
-	h := header{dtype: t, bigEndian: bigEndian, fortran: fortran[1] == "True"}
+	h := Header{DType: t, BigEndian: bigEndian, Fortran: fortran[1] == "True"}
 	for _, number := range digits.FindAllString(shape[1], -1) {
 		n, err := strconv.Atoi(number)
 		if err != nil {
-			return header{}, fmt.Errorf("the header claims an axis of %.30s elements, which is too many", number)
+			return Header{}, fmt.Errorf("the header claims an axis of %.30s elements, which is too many", number)
 		}
-		h.shape = append(h.shape, n)
+		h.Shape = append(h.Shape, n)
 	}
-	if err := h.layout().Err(); err != nil {
-		return header{}, fmt.Errorf("the header claims an impossible array: %w", err)
+	if err := layout.CheckShape(h.Shape); err != nil {
+		return Header{}, fmt.Errorf("the header claims an impossible array: %w", err)
 	}
 	return h, nil
 }
 
-// encode returns the header as numpy.save writes it, for little-endian data.
-func (h header) encode() []byte {
-	sizes := make([]string, len(h.shape))
-	for i, n := range h.shape {
+// Encode returns the header as numpy.save writes it, for little-endian data.
+func (h Header) Encode() []byte {
+	sizes := make([]string, len(h.Shape))
+	for i, n := range h.Shape {
 		sizes[i] = strconv.Itoa(n)
 	}
 	tuple := strings.Join(sizes, ", ")
@@ -139,11 +138,11 @@ func (h header) encode() []byte {
 		tuple += ","
 	}
 	fortran, outermost := "False", 0
-	if h.fortran {
+	if h.Fortran {
 		fortran, outermost = "True", len(sizes)-1
 	}
 
-	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }", descrOf(h.dtype), fortran, tuple)
+	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }", descrOf(h.DType), fortran, tuple)
 	if len(sizes) > 0 {
 		text += strings.Repeat(" ", growthDigits-len(sizes[outermost]))
 	}

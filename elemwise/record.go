@@ -1,0 +1,65 @@
+package elemwise
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/operand"
+)
+
+// entry writes the call down as a kernel file would. It is named after its variant's
+// source, so every process gives one variant the same name.
+func (c *call) entry(source string) kernelfile.Entry {
+	k, hash := c.kernel, sha256.Sum256([]byte(source))
+	e := kernelfile.Entry{
+		Name:       fmt.Sprintf("%s_%x", cmp.Or(k.name, "kernel"), hash[:5]),
+		Definition: kernelfile.Definition{Args: k.signature, Body: k.body},
+		Operands:   map[string]string{},
+	}
+	for i, arg := range k.args {
+		if c.values[i] != nil {
+			e.Operands[arg.Name] = operand.Text(c.operands[i])
+		} else if c.order != OrderK {
+			e.Order = c.order.String()
+		}
+	}
+	return e
+}
+
+// recorder adds entries to a kernel file at once, since a program may never close
+// its device. A failure to do so fails no call.
+type recorder struct {
+	file  *kernelfile.Appender
+	log   *slog.Logger
+	first atomic.Pointer[error]
+}
+
+// openRecorder returns nil if path is "".
+func openRecorder(path string, log *slog.Logger) (*recorder, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := kernelfile.NewAppender(path)
+	if err != nil {
+		return nil, fmt.Errorf("recording kernels: %w", err)
+	}
+	return &recorder{file: file, log: log}, nil
+}
+
+func (r *recorder) add(e kernelfile.Entry) {
+	if err := r.file.Add(e); err != nil {
+		r.log.Warn("cannot record a kernel", "kernel", e.Name, "error", err)
+		r.first.CompareAndSwap(nil, new(fmt.Errorf("recording kernels: %w", err)))
+	}
+}
+
+func (r *recorder) failure() error {
+	if r == nil || r.first.Load() == nil {
+		return nil
+	}
+	return *r.first.Load()
+}

@@ -1,0 +1,196 @@
+package elemwise
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/operand"
+	"github.com/gpuelem/gpuelem/internal/scalar"
+)
+
+// warmPlan is all that a kernel file has compiled. It is found by rehearsing calls on
+// placeholders, so it cannot differ from what those calls would run.
+type warmPlan struct {
+	sources  []warmSource // no two the same
+	failures []error      // one for each entry that cannot be warmed
+
+	seen  map[unitID]bool
+	types map[dtype.Type]bool
+}
+
+type warmSource struct {
+	unit
+	text  string
+	entry *kernelfile.Entry // that first needed it; nil for the library's kernels
+}
+
+// Source does not depend on these sizes, but for their being whole vectors.
+const typicalRows, typicalColumns = 64, 1024
+
+func (f *KernelFile) plan() (*warmPlan, error) {
+	p := &warmPlan{seen: map[unitID]bool{}, types: map[dtype.Type]bool{}}
+	called := map[kernelfile.Definition]bool{}
+	for _, e := range f.file.Entries {
+		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0
+	}
+	for _, e := range f.file.Entries {
+		k, err := f.kernel(e)
+		if err == nil {
+			err = p.addEntry(&e, k)
+		}
+		if err != nil && (!errors.Is(err, errUntyped) || !called[e.Definition]) {
+			p.failures = append(p.failures, e.Locate(err))
+		}
+	}
+	if err := p.addLibrary(); err != nil {
+		return nil, err
+	}
+	return p, p.render()
+}
+
+var errUntyped = errors.New("give the kernel operands, or each input a type in args")
+
+func (p *warmPlan) addEntry(e *kernelfile.Entry, k *Kernel) error {
+	order, err := ParseOrder(cmp.Or(e.Order, "K"))
+	if err != nil {
+		return err
+	}
+	calls, err := callsToWarm(e, k)
+	for i := 0; i < len(calls) && err == nil; i++ {
+		err = p.add(e, k, append(calls[i], order)...)
+	}
+	return err
+}
+
+// callsToWarm returns the operands of each call that an entry stands for.
+func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
+	if len(e.Operands) == 0 {
+		return commonCalls(k)
+	}
+	list, err := operand.Parse(k.args, e.Operands, e.Dir)
+	if err != nil {
+		return nil, err
+	}
+	operands, err := list.Describe()
+	var args []any
+	for _, arg := range k.args {
+		switch o, given := operands[arg.Name]; {
+		case o.IsScalar():
+			args = append(args, Named(arg.Name, o.Scalar))
+		case given:
+			args = append(args, Named(arg.Name, &Array{dtype: o.DType, layout: o.Layout}))
+		}
+	}
+	return [][]any{args}, err
+}
+
+// commonCalls has every input contiguous; then each in turn a scalar, a row and a
+// column; and for two inputs, a column with a row.
+func commonCalls(k *Kernel) ([][]any, error) {
+	var whole []any
+	var stretchable []int // places in whole
+	for _, arg := range k.args {
+		switch {
+		case !arg.In:
+			continue
+		case arg.Type == 0:
+			return nil, fmt.Errorf("nothing says which type of %q to compile for: %w", arg.Name, errUntyped)
+		case !arg.Out:
+			stretchable = append(stretchable, len(whole))
+		}
+		whole = append(whole, Placeholder(arg.Type, typicalRows, typicalColumns))
+	}
+	calls := [][]any{whole}
+	with := func(call []any, i int, change func(*Array) any) []any {
+		call = slices.Clone(call)
+		call[i] = change(call[i].(*Array))
+		return call
+	}
+	asScalar := func(a *Array) any { return scalar.Value{DType: a.dtype} }
+	asRow := func(a *Array) any { return a.Index(At(0)) }
+	asColumn := func(a *Array) any { return Placeholder(a.dtype, typicalRows, 1) }
+	if len(whole) > 1 {
+		for _, i := range stretchable {
+			calls = append(calls, with(whole, i, asScalar), with(whole, i, asRow), with(whole, i, asColumn))
+		}
+	}
+	if len(whole) == 2 && len(stretchable) == 2 {
+		calls = append(calls, with(with(whole, 0, asColumn), 1, asRow), with(with(whole, 0, asRow), 1, asColumn))
+	}
+	return calls, nil
+}
+
+// add plans the variant that a call selects, and the generic one.
+func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
+	c := newCall(k, false)
+	defer c.end()
+	if err := c.rehearse(args); err != nil {
+		return err
+	}
+	for _, u := range []unit{{c.program, c.launch.Variant}, {program: c.program}} {
+		if !p.seen[u.id()] {
+			p.seen[u.id()], p.sources = true, append(p.sources, warmSource{unit: u, entry: e})
+		}
+	}
+	for i, o := range c.operands {
+		if !o.Weak {
+			p.types[o.DType] = true
+		}
+		// Reading such an output back gathers it first.
+		if a := c.arrays[i]; k.args[i].Out && !k.onlyCopies && !a.layout.IsC() && a.Size() >= tunedFrom {
+			if err := p.add(nil, copyKernel(), a, OrderC); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addLibrary plans what Copy, Full, Convert, Arange and the like run for the file's types.
+func (p *warmPlan) addLibrary() error {
+	var errs []error
+	add := func(k *Kernel, args ...any) { errs = append(errs, p.add(nil, k, args...)) }
+	types := slices.Sorted(maps.Keys(p.types))
+	for _, t := range types {
+		whole := Placeholder(t, typicalRows, typicalColumns)
+		add(copyKernel(), scalar.Value{DType: t}, Named("dst", whole))
+		if step := (scalar.Value{DType: arangeSteps(t)}); hasArange(t) {
+			add(arangeKernel(), step, step, Placeholder(dtype.Int64, typicalRows, 1), Placeholder(dtype.Int64, typicalColumns), Named("out", whole))
+		}
+		for _, to := range types {
+			if to != t {
+				add(convertKernel(to), whole)
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// render gives each unit its text, on all cores, and drops those that repeat another's.
+func (p *warmPlan) render() error {
+	var all errgroup.Group
+	all.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range p.sources {
+		all.Go(func() (err error) {
+			s := &p.sources[i]
+			s.text, err = s.program.Source(s.variant)
+			return err
+		})
+	}
+	err := all.Wait()
+	seen := map[string]bool{}
+	p.sources = slices.DeleteFunc(p.sources, func(s warmSource) bool {
+		repeats := seen[s.text]
+		seen[s.text] = true
+		return repeats
+	})
+	return err
+}

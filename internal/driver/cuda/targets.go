@@ -1,0 +1,65 @@
+package cuda
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// portableArchs are the architectures whose code also runs on later GPUs, newest
+// first. Those of Tegra chips are not among them.
+var portableArchs = []int{121, 120, 103, 100, 90, 89, 86, 80, 75, 70, 61, 60, 52, 50}
+
+// targetsFor lists what a GPU can load, best first: a cubin of its own major
+// version up to its own minor, or the PTX of any architecture up to its own.
+func targetsFor(arch int) []string {
+	archs := []int{arch}
+	if base := arch / 10 * 10; base != arch && !slices.Contains(portableArchs, base) {
+		archs = append(archs, base) // a GPU that is newer than the list
+	}
+	for _, a := range portableArchs {
+		if a < arch {
+			archs = append(archs, a)
+		}
+	}
+	var cubins, ptx []string
+	for _, a := range archs {
+		if a/10 == arch/10 {
+			cubins = append(cubins, cubinTarget(a))
+		}
+		ptx = append(ptx, ptxTarget(a))
+	}
+	return append(cubins, ptx...)
+}
+
+func cubinTarget(arch int) string { return fmt.Sprintf("sm_%d", arch) }
+
+func ptxTarget(arch int) string { return fmt.Sprintf("compute_%d", arch) }
+
+var targetName = regexp.MustCompile(`^(sm|compute)_([1-9]\d{1,2})$`)
+
+// ParseTargets checks names such as "sm_90", and returns them sorted and without
+// repeats. With forLaterGPUs it adds, unless there is some PTX among them, the PTX
+// that every GPU from the oldest of them on can load.
+func ParseTargets(names []string, forLaterGPUs bool) ([]string, error) {
+	archs, hasPTX := map[string]int{}, false
+	for _, name := range names {
+		m := targetName.FindStringSubmatch(name)
+		if m == nil {
+			return nil, fmt.Errorf("unknown architecture %.40q: write one such as sm_90, or compute_90 for PTX, or cpu", name)
+		}
+		archs[name], _ = strconv.Atoi(m[2])
+		hasPTX = hasPTX || m[1] == "compute"
+	}
+	targets := slices.SortedFunc(maps.Keys(archs), func(a, b string) int { return cmp.Or(archs[a]-archs[b], cmp.Compare(b, a)) })
+	if forLaterGPUs && !hasPTX && len(targets) > 0 {
+		oldest := archs[targets[0]]
+		if i := slices.IndexFunc(portableArchs, func(arch int) bool { return arch <= oldest }); i >= 0 {
+			return ParseTargets(append(targets, ptxTarget(portableArchs[i])), false)
+		}
+	}
+	return targets, nil
+}

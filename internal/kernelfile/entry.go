@@ -1,0 +1,83 @@
+// Package kernelfile reads and writes kernel files: TOML with a [[kernel]] table for
+// each kernel, or each call of one. It deals in text, and checks no body or operand.
+package kernelfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/gpuelem/gpuelem/codegen"
+)
+
+// Entry is one [[kernel]] table.
+type Entry struct {
+	Name string `toml:"name"`
+	// Like names the entry whose Definition this one shares.
+	Like string `toml:"like,omitempty"`
+	Definition
+	Operands map[string]string `toml:"operands,inline,omitempty"`
+
+	Order    string         `toml:"order,omitempty"`
+	Axis     []int          `toml:"axis,omitempty"`
+	Keepdims bool           `toml:"keepdims,omitempty"`
+	Dim      map[string]int `toml:"dim,inline,omitempty"`
+
+	Dir string `toml:"-"` // where the operands' relative paths start
+
+	file  string
+	lines lines
+}
+
+// Definition is the part of an entry that makes the kernel. The rest describes a call.
+type Definition struct {
+	Args     string `toml:"args,omitempty"`
+	Body     string `toml:"body,omitempty,multiline"`
+	Lang     string `toml:"lang,omitempty"`
+	Preamble string `toml:"preamble,omitempty,multiline"`
+}
+
+const keys = "name, like, args, body, operands, order, axis, keepdims, dim, lang and preamble"
+
+// Supported returns an error that matches [errors.ErrUnsupported] if the entry asks
+// for what no kernel can do.
+func (e Entry) Supported() error {
+	used := map[string]bool{
+		"axis": e.Axis != nil, "keepdims": e.Keepdims, "dim": e.Dim != nil, "lang": e.Lang != "", "preamble": e.Preamble != "",
+	}
+	maps.DeleteFunc(used, func(_ string, isUsed bool) bool { return !isUsed })
+	if len(used) > 0 {
+		return fmt.Errorf("%w: %s", errors.ErrUnsupported, strings.Join(slices.Sorted(maps.Keys(used)), ", "))
+	}
+	return nil
+}
+
+// Locate puts the file, the line and the entry's name in front of an error about it.
+func (e Entry) Locate(err error) error {
+	line := e.lines.table
+	if in, ok := errors.AsType[*codegen.Error](err); ok {
+		line = cmp.Or(e.lines.of(in.Part, in.Line), line)
+	}
+	return fmt.Errorf("%s: kernel %q: %w", e.place(line), e.Name, err)
+}
+
+func (e Entry) place(line int) string {
+	if line == 0 {
+		return e.file
+	}
+	return fmt.Sprint(e.file, ":", line)
+}
+
+// String returns the entry's table.
+func (e Entry) String() string {
+	if e.Like != "" {
+		e.Definition = Definition{}
+	}
+	text, _ := toml.Marshal(map[string][]Entry{"kernel": {e}}) // fails only for types that an Entry lacks
+	return string(text)
+}

@@ -1,0 +1,177 @@
+package kernelfile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/gpuelem/gpuelem/cache"
+)
+
+// File is a kernel file, or the one inside a bundle.
+type File struct {
+	Name    string // for errors
+	Entries []Entry
+	Targets []string // of the bundle
+
+	byName map[string]int
+}
+
+// Load reads the kernel file or the bundle at path.
+func Load(path string) (*File, error) {
+	r, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close() //nolint:errcheck // only read
+	return Read(path, r)
+}
+
+// Read reads a kernel file or a bundle. Its operands' paths start from name's folder.
+func Read(name string, r io.Reader) (*File, error) {
+	buffered := bufio.NewReader(r)
+	if cache.IsBundle(buffered) {
+		bundle, err := cache.ReadBundle(buffered)
+		if err != nil {
+			return nil, fmt.Errorf("bundle %s: %w", name, err)
+		}
+		return InBundle(name, bundle)
+	}
+	text, err := readText(name, buffered)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Name: name}
+	if err := f.add(text); err != nil {
+		return nil, err
+	}
+	if len(f.Entries) == 0 {
+		return nil, fmt.Errorf("%s has no [[kernel]] table", name)
+	}
+	return f, nil
+}
+
+// InBundle returns the file that a bundle was built from.
+func InBundle(name string, bundle *cache.Bundle) (*File, error) {
+	f := &File{Name: name, Targets: bundle.Targets}
+	return f, f.add(bundle.Definitions)
+}
+
+// Entry returns the entry of a given name.
+func (f *File) Entry(name string) (Entry, error) {
+	if i, ok := f.byName[name]; ok {
+		return f.Entries[i], nil
+	}
+	const most = 30
+	var names []string
+	for _, e := range f.Entries[:min(len(f.Entries), most)] {
+		names = append(names, e.Name)
+	}
+	if len(f.Entries) > most {
+		names = append(names, "...")
+	}
+	return Entry{}, fmt.Errorf("%s has no kernel named %q (it has %s)", f.Name, name, strings.Join(names, ", "))
+}
+
+// add reads tables that follow those already read.
+func (f *File) add(text string) error {
+	// TOML keeps the line ends of a string, and they must not reach a bundle.
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	var file struct {
+		Kernel []struct {
+			Entry
+			Operands map[string]any `toml:"operands"`
+		}
+	}
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
+		return locate(f.Name, err)
+	}
+
+	if f.byName == nil {
+		f.byName = map[string]int{}
+	}
+	first, places := len(f.Entries), findLines([]byte(text))
+	for i, table := range file.Kernel {
+		e := table.Entry
+		e.file, e.Dir, e.Operands = f.Name, filepath.Dir(f.Name), map[string]string{}
+		if len(places) == len(file.Kernel) {
+			e.lines = places[i]
+		}
+		for name, v := range table.Operands {
+			e.Operands[name] = operandText(v)
+		}
+		if e.Name == "" {
+			return fmt.Errorf("%s: kernel %d has no name", e.place(e.lines.table), len(f.Entries)+1)
+		}
+		if j, taken := f.byName[e.Name]; taken {
+			other := f.Entries[j]
+			return e.Locate(fmt.Errorf("the name is taken by the kernel at %s", other.place(other.lines.table)))
+		}
+		f.byName[e.Name], f.Entries = len(f.Entries), append(f.Entries, e)
+	}
+	for i := first; i < len(f.Entries); i++ {
+		if err := f.define(&f.Entries[i]); err != nil {
+			return f.Entries[i].Locate(err)
+		}
+	}
+	return nil
+}
+
+// define checks that an entry has a body, or gives it that of the one that it is like.
+func (f *File) define(e *Entry) error {
+	switch {
+	case e.Like == "" && e.Body == "":
+		return errors.New("it has no body")
+	case e.Like == "":
+		return nil
+	case e.Definition != Definition{}:
+		return errors.New("like brings the args, body, lang and preamble of another kernel: remove either it or them")
+	}
+	other, err := f.Entry(e.Like)
+	if err != nil {
+		return err
+	}
+	if other.Like != "" {
+		return fmt.Errorf("like must name a kernel that has its own body, and %q has none", e.Like)
+	}
+	e.Definition, e.lines.args, e.lines.body = other.Definition, other.lines.args, other.lines.body
+	return nil
+}
+
+// locate puts the line and column in front of a decoder's error.
+func locate(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, column := first.Position()
+		return fmt.Errorf("%s:%d:%d: unknown key %s (a [[kernel]] table has %s)",
+			path, line, column, strings.Join(first.Key(), "."), keys)
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := bad.Position()
+		return fmt.Errorf("%s:%d:%d: %w", path, line, column, err)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// operandText lets numbers and lists be written without quotes.
+func operandText(v any) string {
+	switch v := v.(type) {
+	case float64:
+		return strconv.FormatFloat(v, 'e', -1, 64) // never the text of an integer
+	case []any:
+		items := make([]string, len(v))
+		for i, item := range v {
+			items[i] = operandText(item)
+		}
+		return "[" + strings.Join(items, ",") + "]"
+	default:
+		return fmt.Sprint(v)
+	}
+}
