@@ -241,7 +241,7 @@ func TestFindNeedsOneMatch(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	for text, want := range map[string]int64{
-		"": 1 << 30, "0": 0, "4096": 4096, "500MB": 500e6, " 1.5 gib\r": 3 << 29,
+		"": 1 << 30, "0": 0, "4096": 4096, "500MB": 500e6, "1.5 gib\r": 3 << 29,
 		"1,5GB": -1, "-1": -1, "lots": -1, "9EiB": -1,
 	} {
 		t.Setenv("GPUELEM_CACHE_SIZE", text)

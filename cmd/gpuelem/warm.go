@@ -60,8 +60,8 @@ func warm(cmd *cobra.Command, file *elemwise.KernelFile, config elemwise.WarmCon
 	if report.Fallback {
 		notef(cmd, noGPU+"; to compile for a GPU, pass --arch")
 	}
-	if bar == nil && report.Failed == 0 {
-		return err // it never got going
+	if err != nil && report.Failed == 0 {
+		return err
 	}
 
 	summary := fmt.Sprintf("%s: %d compiled, %d already there", strings.Join(report.Targets, ", "), report.Compiled, report.Cached)
