@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/gpuelem/gpuelem/internal/signals"
 )
 
 // result is an nvrtcResult. Zero means success.
@@ -106,7 +108,9 @@ func (p *program) compile(flags []string) error {
 	for i, flag := range flags {
 		options[i] = &[]byte(flag + "\x00")[0]
 	}
-	return p.api.check(p.api.compileProgram(p.handle, int32(len(options)), options))
+	var r result
+	signals.Preserve(func() { r = p.api.compileProgram(p.handle, int32(len(options)), options) })
+	return p.api.check(r)
 }
 
 func (p *program) cubin() ([]byte, error) { return p.fetch(p.api.cubin) }

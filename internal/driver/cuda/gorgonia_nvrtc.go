@@ -11,6 +11,7 @@ import (
 
 	cunvrtc "gorgonia.org/cu/nvrtc"
 
+	"github.com/gpuelem/gpuelem/internal/signals"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
@@ -44,7 +45,7 @@ func (g gorgoniaNVRTC) compile(source, target string) ([]byte, error) {
 	}
 	defer program.Destroy() //nolint:errcheck // It fails only for a program that was never made.
 
-	err = program.Compile(g.version.Flags(target)...)
+	signals.Preserve(func() { err = program.Compile(g.version.Flags(target)...) })
 	if errors.Is(err, cunvrtc.InvalidOption) {
 		return nil, errNoTarget // the package cannot list architectures, so this is how it tells
 	}
