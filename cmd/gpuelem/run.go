@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ import (
 	"github.com/gpuelem/gpuelem/elemwise/npy"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
+
+const queuesSetting = "CUDA_DEVICE_MAX_CONNECTIONS"
 
 func runCommand() *cobra.Command {
 	var (
@@ -42,6 +45,11 @@ func runCommand() *cobra.Command {
 			paths, err := outputPaths(saves, job.Kernel.Outputs())
 			if err != nil {
 				return err
+			}
+			// The driver sets up eight work queues by default, and one stream needs one.
+			// The other seven are over a quarter of a short run's time.
+			if _, set := os.LookupEnv(queuesSetting); !set {
+				_ = os.Setenv(queuesSetting, "1")
 			}
 			return device.use(cmd, func(dev *elemwise.Device) error { return run(cmd.OutOrStdout(), dev, job, paths) })
 		},

@@ -3,11 +3,8 @@ package main
 import (
 	"fmt"
 	"io/fs"
-	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,14 +12,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"golang.org/x/sys/unix"
 
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gpuelem": main, "unprivileged": unprivileged})
-}
+// programs are what the scripts can exec.
+var programs = map[string]func(){"gpuelem": main}
+
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
 // inherited are the settings that choose a device and find its compiler.
 var inherited = []string{
@@ -110,19 +107,6 @@ func release(ts *testscript.TestScript, _ bool, args []string) {
 	defer syscall.ForkLock.RUnlock()
 	ts.Check(os.MkdirAll(ts.MkAbs(args[0]), 0o700))
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]+"/gpuelem"), []byte(strings.ReplaceAll(binary, args[1], args[2])), 0o700))
-}
-
-// unprivileged PROGRAM ARG... runs a program that file modes bind, even as root.
-func unprivileged() {
-	runtime.LockOSThread()
-	program, err := exec.LookPath(os.Args[1])
-	if err == nil && os.Geteuid() == 0 {
-		err = unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0)
-	}
-	if err == nil {
-		err = syscall.Exec(program, os.Args[1:], os.Environ())
-	}
-	log.Fatal(err)
 }
 
 func eachFile(ts *testscript.TestScript, root string, visit func(path string, size int64)) {
