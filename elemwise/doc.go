@@ -3,6 +3,7 @@
 //
 // Open a [Device], put an [Array] on it, and call a [Kernel]. A kernel is compiled
 // when it first meets some types and a class of layout, and is then cached on disk.
+// [KernelFile.Warm] compiles ahead of time, for machines that have no compiler.
 //
 // Calls queue their work and return. [ToSlice], [Array.Wait] and whatever else
 // reads an array wait for it. Every type here may be shared between goroutines,
