@@ -50,12 +50,13 @@ func readEntry(r io.Reader, id string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	const count = codeFields + 2
-	if len(fields) != count {
-		return Entry{}, damagef("it has %d fields instead of %d", len(fields), count)
+	if len(fields) != codeFields && len(fields) != codeFields+2 {
+		return Entry{}, damagef("it has %d fields", len(fields))
 	}
 	e := entryOf(fields)
-	e.Name, e.Variant = string(fields[codeFields]), string(fields[codeFields+1])
+	if labels := fields[codeFields:]; len(labels) > 0 {
+		e.Name, e.Variant = string(labels[0]), string(labels[1])
+	}
 	if e.id() != id {
 		return Entry{}, damagef("it holds another kernel than its name says")
 	}

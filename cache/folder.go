@@ -2,6 +2,7 @@ package cache
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,7 +28,10 @@ type Folder struct {
 
 // Open returns the cache in dir, which is created when the first entry is stored.
 // It holds up to size bytes, and then drops the least recently used.
-func Open(dir string, size int64) *Folder { return &Folder{dir: filepath.Clean(dir), size: size} }
+// If dir is "", it holds nothing and takes nothing.
+func Open(dir string, size int64) *Folder {
+	return &Folder{dir: cmp.Or(dir, os.DevNull), size: size} // below which no file can be
+}
 
 func (f *Folder) path(id string) string { return filepath.Join(f.dir, id+extension) }
 

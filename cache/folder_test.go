@@ -124,6 +124,15 @@ func TestFoldersArePrivateAndMadeOnDemand(t *testing.T) {
 	}
 }
 
+func TestNoFolderIsNotTheCurrentOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, Open(".", roomy), 0)
+	none := Open("", roomy)
+	if removed, _ := none.Clear(); removed.Files > 0 || none.Has(numbered(0).Key) || none.Put(numbered(1)) == nil {
+		t.Error("the current folder was used")
+	}
+}
+
 func TestTheLeastRecentlyUsedGo(t *testing.T) {
 	dir := t.TempDir()
 	fresh := func() *Folder { return Open(dir, 4*entrySize) }

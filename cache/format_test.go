@@ -40,6 +40,11 @@ func TestEntryFormat(t *testing.T) {
 		t.Errorf("file (-want +got):\n%s", diff)
 	}
 	wantEntry(t, Open(dir, roomy), sample)
+
+	unnamed, err := readEntry(bytes.NewReader(sealed(entryStart+codeBytes)), sample.id())
+	if diff := cmp.Diff(Entry{Key: sample.Key, Compiler: "cc", Code: sample.Code}, unnamed); err != nil || diff != "" {
+		t.Errorf("error %v, entry with no labels (-want +got):\n%s", err, diff)
+	}
 }
 
 func TestBundleFormat(t *testing.T) {

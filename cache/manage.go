@@ -83,7 +83,10 @@ func (f *Folder) Clear() (Removed, error) {
 	if err != nil {
 		return Removed{}, err
 	}
-	return f.keepOnly(files, -1)
+	for i := range files {
+		files[i].useless = true
+	}
+	return f.keepOnly(files, 0)
 }
 
 // file is an entry, or one that is being written.
@@ -91,7 +94,7 @@ type file struct {
 	name    string
 	size    int64
 	used    time.Time
-	useless bool // damaged, or left by a killed writer
+	useless bool // whatever the room: damaged, say, or left by a killed writer
 }
 
 // ourName matches an entry's file, and the one that renameio writes first.
@@ -131,6 +134,9 @@ func (f *Folder) scan() ([]file, error) {
 func (f *Folder) keepOnly(files []file, size int64) (removed Removed, first error) {
 	var kept []file
 	for _, file := range files {
+		if file.temporary() && !file.useless {
+			continue // it is being written, and its writer will make room for it
+		}
 		if !file.useless {
 			if size -= file.size; size >= 0 {
 				kept = append(kept, file)
@@ -150,7 +156,9 @@ func (f *Folder) keepOnly(files []file, size int64) (removed Removed, first erro
 
 func sizeOf(files []file) (total int64) {
 	for _, file := range files {
-		total += file.size
+		if !file.temporary() {
+			total += file.size
+		}
 	}
 	return total
 }

@@ -43,8 +43,7 @@ var roles = map[string]func(dir string, seed uint64) error{
 			if errors.Is(err, fs.ErrNotExist) {
 				got, err = want, f.Put(want)
 			}
-			// Pruning to a small size may take a file from under its writer.
-			if err != nil && !errors.Is(err, fs.ErrNotExist) || !bytes.Equal(got.Code, want.Code) {
+			if err != nil || !bytes.Equal(got.Code, want.Code) {
 				return fmt.Errorf("entry %s: got %.20q and error %w", want.Name, got.Code, err)
 			}
 		}

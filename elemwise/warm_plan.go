@@ -3,7 +3,6 @@ package elemwise
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
-	"github.com/gpuelem/gpuelem/internal/operand"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
@@ -31,9 +29,6 @@ type warmSource struct {
 	text  string
 	entry *kernelfile.Entry // that first needed it; nil for the library's kernels
 }
-
-// Source does not depend on these sizes, but for their being whole vectors.
-const typicalRows, typicalColumns = 64, 1024
 
 func (f *KernelFile) plan() (*warmPlan, error) {
 	p := &warmPlan{seen: map[unitID]bool{}, types: map[dtype.Type]bool{}}
@@ -56,8 +51,6 @@ func (f *KernelFile) plan() (*warmPlan, error) {
 	return p, p.render()
 }
 
-var errUntyped = errors.New("give the kernel operands, or each input a type in args")
-
 func (p *warmPlan) addEntry(e *kernelfile.Entry, k *Kernel) error {
 	order, err := ParseOrder(cmp.Or(e.Order, "K"))
 	if err != nil {
@@ -70,64 +63,6 @@ func (p *warmPlan) addEntry(e *kernelfile.Entry, k *Kernel) error {
 	return err
 }
 
-// callsToWarm returns the operands of each call that an entry stands for.
-func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
-	if len(e.Operands) == 0 {
-		return commonCalls(k)
-	}
-	list, err := operand.Parse(k.args, e.Operands, e.Dir)
-	if err != nil {
-		return nil, err
-	}
-	operands, err := list.Describe()
-	var args []any
-	for _, arg := range k.args {
-		switch o, given := operands[arg.Name]; {
-		case o.IsScalar():
-			args = append(args, Named(arg.Name, o.Scalar))
-		case given:
-			args = append(args, Named(arg.Name, &Array{dtype: o.DType, layout: o.Layout}))
-		}
-	}
-	return [][]any{args}, err
-}
-
-// commonCalls has every input contiguous; then each in turn a scalar, a row and a
-// column; and for two inputs, a column with a row.
-func commonCalls(k *Kernel) ([][]any, error) {
-	var whole []any
-	var stretchable []int // places in whole
-	for _, arg := range k.args {
-		switch {
-		case !arg.In:
-			continue
-		case arg.Type == 0:
-			return nil, fmt.Errorf("nothing says which type of %q to compile for: %w", arg.Name, errUntyped)
-		case !arg.Out:
-			stretchable = append(stretchable, len(whole))
-		}
-		whole = append(whole, Placeholder(arg.Type, typicalRows, typicalColumns))
-	}
-	calls := [][]any{whole}
-	with := func(call []any, i int, change func(*Array) any) []any {
-		call = slices.Clone(call)
-		call[i] = change(call[i].(*Array))
-		return call
-	}
-	asScalar := func(a *Array) any { return scalar.Value{DType: a.dtype} }
-	asRow := func(a *Array) any { return a.Index(At(0)) }
-	asColumn := func(a *Array) any { return Placeholder(a.dtype, typicalRows, 1) }
-	if len(whole) > 1 {
-		for _, i := range stretchable {
-			calls = append(calls, with(whole, i, asScalar), with(whole, i, asRow), with(whole, i, asColumn))
-		}
-	}
-	if len(whole) == 2 && len(stretchable) == 2 {
-		calls = append(calls, with(with(whole, 0, asColumn), 1, asRow), with(with(whole, 0, asRow), 1, asColumn))
-	}
-	return calls, nil
-}
-
 // add plans the variant that a call selects, and the generic one.
 func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 	c := newCall(k, false)
@@ -135,7 +70,13 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 	if err := c.rehearse(args); err != nil {
 		return err
 	}
-	for _, u := range []unit{{c.program, c.launch.Variant}, {program: c.program}} {
+	units := []unit{{c.program, c.launch.Variant}, {program: c.program}}
+	if e != nil && !p.seen[units[1].id()] {
+		for _, swapped := range c.swapPrograms() {
+			units = append(units, unit{program: swapped})
+		}
+	}
+	for _, u := range units {
 		if !p.seen[u.id()] {
 			p.seen[u.id()], p.sources = true, append(p.sources, warmSource{unit: u, entry: e})
 		}

@@ -98,6 +98,34 @@ func TestFixedTypesWarmTheCommonBroadcasts(t *testing.T) {
 	wantStats(t, d, elemwise.CacheStats{BundleHits: 1 + 9, MemoryHits: 5})
 }
 
+func TestScalarsAndArraysMaySwapPlaces(t *testing.T) {
+	bundle := bundleOf(t, []byte(`
+[[kernel]]
+name = "less"
+body = "out = a < b"
+operands = { a = "int8[64]", b = "int8[64]" }
+
+[[kernel]]
+name = "axpy"
+args = "T a, T x, T y -> T out"
+body = "out = a*x + y"
+operands = { a = 2.5, x = "float16[64]", y = "float16[64]" }`))
+	file, d := elemwise.MustKernelFile(bundle), open(t, noCompiler(t, bundle)...)
+	less, x := file.MustKernel("less"), must(elemwise.FromSlice(d, []int8{1, 2, 3}))
+	for _, args := range [][]any{{x, 3}, {x, 2.5}, {x, int8(3)}, {1, x.Slice("::-1")}} {
+		wantElements(t, must(less.Call(args...)), true, true, false)
+	}
+	h := must(x.Convert(dtype.Float16))
+	for _, c := range []struct {
+		args []any
+		want string
+	}{{[]any{h, h, h}, "[ 2.  6. 12.]"}, {[]any{2, h, 0.5}, "[2.5 4.5 6.5]"}, {[]any{dtype.NewF16(2), h, h}, "[3. 6. 9.]"}} {
+		if got := must(file.MustKernel("axpy").Call(c.args...)).String(); got != c.want {
+			t.Errorf("%v: got %s, want %s", c.args, got, c.want)
+		}
+	}
+}
+
 func TestTheErrorGivesTheEntryToAdd(t *testing.T) {
 	k := elemwise.MustKernel("", "t = a*k # it's \"text\"\nout = t + 1")
 	var entry string

@@ -113,7 +113,7 @@ func verifyEntries(out io.Writer, folder *cache.Folder, _ []string) error {
 	}
 	checked := english.Plural(len(entries), "entry", "")
 	if len(faults) > 0 {
-		return fmt.Errorf("found damage in %d of %s, which `gpuelem cache prune` deletes:\n%w", len(faults), checked, errors.Join(faults...))
+		return fmt.Errorf("%d of %s cannot be used; `gpuelem cache prune` deletes those that are damaged:\n%w", len(faults), checked, errors.Join(faults...))
 	}
 	_, err = fmt.Fprintf(out, "%s, none damaged\n", checked)
 	return err

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -105,6 +106,9 @@ func (f *File) add(text string) error {
 			e.lines = places[i]
 		}
 		for name, v := range table.Operands {
+			if _, isTable := v.(map[string]any); isTable {
+				return e.Locate(fmt.Errorf("operand %s is a table: write a number, a list, or text in quotes", name))
+			}
 			e.Operands[name] = operandText(v)
 		}
 		if e.Name == "" {
@@ -145,6 +149,9 @@ func (f *File) define(e *Entry) error {
 	return nil
 }
 
+// wrongKind matches the decoder's message for a value of the wrong kind, which goes on to name Go types.
+var wrongKind = regexp.MustCompile(`cannot (?:decode|store) (?:TOML |an? )?(.+?) in(?:to)? `)
+
 // locate puts the line and column in front of a decoder's error.
 func locate(path string, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
@@ -155,6 +162,9 @@ func locate(path string, err error) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
+		if m := wrongKind.FindStringSubmatch(bad.Error()); m != nil {
+			err = fmt.Errorf(`a TOML %s does not belong here: the form is [[kernel]], then args = "a -> out", operands = { a = "int8[4]" } and so on`, m[1])
+		}
 		return fmt.Errorf("%s:%d:%d: %w", path, line, column, err)
 	}
 	return fmt.Errorf("%s: %w", path, err)

@@ -71,7 +71,9 @@ func TestReadErrors(t *testing.T) {
 		good + "operand = 1":            ":4:1: unknown key kernel.operand (a [[kernel]] table has " + keys + ")",
 		good + "dir = '/'":              ":4:1: unknown key kernel.dir",
 		good + "args = 'a\n":            ":4:10: toml: ",
-		good + "keepdims = 'no'":        ":4:12: toml: ",
+		good + "keepdims = 'no'":        ":4:12: a TOML string does not belong here",
+		good + "operands = ['a']":       ":4:12: a TOML array does not belong here",
+		good + "operands = {a.npy = 1}": `:1: kernel "k": operand a is a table`,
 
 		good + "[[kernel]]\nname = 'j'\nlike = 'i'": `:4: kernel "j": k.toml has no kernel named "i" (it has k, j)`,
 		good + "[[kernel]]\nname = 'j'\nlike = 'j'": `:4: kernel "j": like must name a kernel that has its own body`,

@@ -104,7 +104,7 @@ func TestErrors(t *testing.T) {
 		declared dtype.Type
 		want     string
 	}{
-		{texts{}, 0, "input a has no operand: give one such as a=2.5 or a=FILE.npy"},
+		{texts{}, 0, "input a has no operand: give one such as a=2.5, a=FILE.npy or a=\"float32[1024]\""},
 		{texts{"a": "1", "b": "c", "c": "2"}, 0, "nothing uses operand b, c (the arguments are a)"},
 		{texts{"a": "b", "b": "c[1:]", "c": "b.T"}, 0, "operand b is a view of itself: a -> b -> c -> b"},
 		{texts{"a": "b.T", "b": "2"}, 0, "operand a: a scalar has no views"},

@@ -1,0 +1,115 @@
+package elemwise
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/operand"
+	"github.com/gpuelem/gpuelem/internal/scalar"
+)
+
+// Source does not depend on these sizes, but for their being whole vectors.
+const typicalRows, typicalColumns = 64, 1024
+
+var errUntyped = errors.New("give the kernel operands, or each input a type in args")
+
+// callsToWarm returns the operands of each call that an entry stands for.
+func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
+	if len(e.Operands) == 0 {
+		return commonCalls(k)
+	}
+	list, err := operand.Parse(k.args, e.Operands, e.Dir)
+	if err != nil {
+		return nil, err
+	}
+	operands, err := list.Describe()
+	var args []any
+	for _, arg := range k.args {
+		switch o, given := operands[arg.Name]; {
+		case o.IsScalar():
+			args = append(args, Named(arg.Name, o.Scalar))
+		case given:
+			args = append(args, Named(arg.Name, &Array{dtype: o.DType, layout: o.Layout}))
+		}
+	}
+	return [][]any{args}, err
+}
+
+// commonCalls has every input contiguous; then each in turn a scalar, a row and a
+// column; and for two inputs, a column with a row.
+func commonCalls(k *Kernel) ([][]any, error) {
+	var whole []any
+	var stretchable []int // places in whole
+	for _, arg := range k.args {
+		switch {
+		case !arg.In:
+			continue
+		case arg.Type == 0:
+			return nil, fmt.Errorf("nothing says which type of %q to compile for: %w", arg.Name, errUntyped)
+		case !arg.Out:
+			stretchable = append(stretchable, len(whole))
+		}
+		whole = append(whole, Placeholder(arg.Type, typicalRows, typicalColumns))
+	}
+	calls := [][]any{whole}
+	with := func(call []any, i int, change func(*Array) any) []any {
+		call = slices.Clone(call)
+		call[i] = change(call[i].(*Array))
+		return call
+	}
+	asScalar := func(a *Array) any { return scalar.Value{DType: a.dtype} }
+	asRow := func(a *Array) any { return a.Index(At(0)) }
+	asColumn := func(a *Array) any { return Placeholder(a.dtype, typicalRows, 1) }
+	if len(whole) > 1 {
+		for _, i := range stretchable {
+			calls = append(calls, with(whole, i, asScalar), with(whole, i, asRow), with(whole, i, asColumn))
+		}
+	}
+	if len(whole) == 2 && len(stretchable) == 2 {
+		calls = append(calls, with(with(whole, 0, asColumn), 1, asRow), with(with(whole, 0, asRow), 1, asColumn))
+	}
+	return calls, nil
+}
+
+// swapPrograms returns what the call would run with one input swapped for a Go int, a Go
+// float64 or, if it is one of those, an array like the others, where the outputs then
+// keep their types. Most swaps leave every parameter's type as it is, and need nothing.
+func (c *call) swapPrograms() []*program {
+	given := make([]codegen.Operand, len(c.operands))
+	weak, arrays := []codegen.Operand{{DType: dtype.Int64, Weak: true}, {DType: dtype.Float64, Weak: true}}, []codegen.Operand{}
+	for i, o := range c.operands {
+		if c.values[i] != nil {
+			given[i] = codegen.Operand{DType: o.DType, Weak: o.Weak}
+		}
+		if c.kernel.args[i].In && !o.Scalar {
+			arrays = append(arrays, given[i])
+		}
+	}
+
+	var programs []*program
+	for i, arg := range c.kernel.args {
+		if arg.Out || arg.Type != 0 {
+			continue
+		}
+		swaps := weak
+		if given[i].Weak {
+			swaps = slices.Concat(weak, arrays)
+		} else if len(arrays) == 1 && !c.operands[i].Scalar {
+			continue // without its only array, the call has none of its types
+		}
+		for _, swap := range swaps {
+			operands := slices.Clone(given)
+			operands[i] = swap
+			p, err := c.kernel.program(operands)
+			if err == nil && !slices.Equal(p.Types(), c.program.Types()) &&
+				!slices.ContainsFunc(c.kernel.outputs, func(out int) bool { return p.Type(out) != c.program.Type(out) }) {
+				programs = append(programs, p)
+			}
+		}
+	}
+	return programs
+}
