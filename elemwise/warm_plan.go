@@ -20,8 +20,8 @@ type warmPlan struct {
 	sources  []warmSource // no two the same
 	failures []error      // one for each entry that cannot be warmed
 
-	seen  map[unitID]bool
-	types map[dtype.Type]bool
+	seen, swapped map[unitID]bool
+	types         map[dtype.Type]bool
 }
 
 type warmSource struct {
@@ -31,7 +31,7 @@ type warmSource struct {
 }
 
 func (f *KernelFile) plan() (*warmPlan, error) {
-	p := &warmPlan{seen: map[unitID]bool{}, types: map[dtype.Type]bool{}}
+	p := &warmPlan{seen: map[unitID]bool{}, swapped: map[unitID]bool{}, types: map[dtype.Type]bool{}}
 	called := map[kernelfile.Definition]bool{}
 	for _, e := range f.file.Entries {
 		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0
@@ -71,7 +71,8 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 		return err
 	}
 	units := []unit{{c.program, c.launch.Variant}, {program: c.program}}
-	if e != nil && !p.seen[units[1].id()] {
+	if id := units[1].id(); e != nil && !p.swapped[id] {
+		p.swapped[id] = true
 		for _, swapped := range c.swapPrograms() {
 			units = append(units, unit{program: swapped})
 		}
