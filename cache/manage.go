@@ -132,17 +132,19 @@ func (f *Folder) scan() ([]file, error) {
 // keepOnly keeps the first sound files up to a size, and deletes the others. It carries
 // on past one that it cannot delete, and returns the first such error.
 func (f *Folder) keepOnly(files []file, size int64) (removed Removed, first error) {
-	var kept []file
+	var kept, dropped []file
 	for _, file := range files {
-		if file.temporary() && !file.useless {
-			continue // it is being written, and its writer will make room for it
+		switch {
+		case file.useless:
+			dropped = append(dropped, file)
+		case file.temporary(): // it is being written, and its writer will make room for it
+		case file.size <= size:
+			kept, size = append(kept, file), size-file.size
+		default:
+			dropped, size = append(dropped, file), -1 // nothing older may take its place
 		}
-		if !file.useless {
-			if size -= file.size; size >= 0 {
-				kept = append(kept, file)
-				continue
-			}
-		}
+	}
+	for _, file := range dropped {
 		switch err := os.Remove(filepath.Join(f.dir, file.name)); {
 		case err == nil:
 			removed.Files, removed.Bytes = removed.Files+1, removed.Bytes+file.size

@@ -91,6 +91,7 @@ func (c *call) swapPrograms() []*program {
 	}
 
 	var programs []*program
+	types := c.program.Types()
 	for i, arg := range c.kernel.args {
 		if arg.Out || arg.Type != 0 {
 			continue
@@ -105,8 +106,8 @@ func (c *call) swapPrograms() []*program {
 			operands := slices.Clone(given)
 			operands[i] = swap
 			p, err := c.kernel.program(operands)
-			if err == nil && !slices.Equal(p.Types(), c.program.Types()) &&
-				!slices.ContainsFunc(c.kernel.outputs, func(out int) bool { return p.Type(out) != c.program.Type(out) }) {
+			if err == nil && !slices.Equal(p.Types(), types) &&
+				!slices.ContainsFunc(c.kernel.outputs, func(out int) bool { return p.Type(out) != types[out] }) {
 				programs = append(programs, p)
 			}
 		}

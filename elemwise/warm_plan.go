@@ -87,7 +87,7 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 			p.types[o.DType] = true
 		}
 		// Reading such an output back gathers it first.
-		if a := c.arrays[i]; k.args[i].Out && !k.onlyCopies && !a.layout.IsC() && a.Size() >= tunedFrom {
+		if a := c.arrays[i]; k.args[i].Out && !a.layout.IsC() && a.Size() >= tunedFrom {
 			if err := p.add(nil, copyKernel(), a, OrderC); err != nil {
 				return err
 			}

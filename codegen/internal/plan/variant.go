@@ -32,12 +32,13 @@ func (v *Variant) String() string {
 		return "generic"
 	}
 	// Unused places read as scalars, so any scalars after the last array go unsaid.
-	var names []string
-	for _, access := range v.Access {
-		names = append(names, strings.ToLower(access.String()))
+	used := v.Access[:]
+	for len(used) > 0 && used[len(used)-1] == Scalar {
+		used = used[:len(used)-1]
 	}
-	for len(names) > 0 && v.Access[len(names)-1] == Scalar {
-		names = names[:len(names)-1]
+	names := make([]string, len(used))
+	for i, access := range used {
+		names[i] = strings.ToLower(access.String())
 	}
 	return strings.Join(names, ",")
 }

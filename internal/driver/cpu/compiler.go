@@ -29,8 +29,9 @@ var (
 )
 
 type compiler struct {
-	flags []string
-	find  func() (toolchain, error)
+	flags   []string
+	options string
+	find    func() (toolchain, error)
 }
 
 type toolchain struct {
@@ -44,7 +45,8 @@ func NewCompiler() driver.Compiler {
 	if driver.Strict.Load() {
 		flags = strictFlags
 	}
-	return &compiler{flags: slices.Concat(baseFlags, flags), find: sync.OnceValues(findToolchain)}
+	flags = slices.Concat(baseFlags, flags)
+	return &compiler{flags: flags, options: strings.Join(flags, " ") + "\n" + shim, find: sync.OnceValues(findToolchain)}
 }
 
 func findToolchain() (toolchain, error) {
@@ -62,7 +64,7 @@ const target = "cpu-" + runtime.GOOS + "-" + runtime.GOARCH
 
 func (c *compiler) Targets() []string { return []string{target} }
 
-func (c *compiler) Options() string { return strings.Join(c.flags, " ") + "\n" + shim }
+func (c *compiler) Options() string { return c.options }
 
 func (c *compiler) Describe() (name, origin string, err error) {
 	tools, err := c.find()
