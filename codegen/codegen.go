@@ -8,6 +8,8 @@
 package codegen
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
@@ -32,6 +34,8 @@ type Arg struct {
 	Name    string
 	Type    dtype.Type // zero unless the signature fixes it
 	In, Out bool
+	// Optional marks an input of a function's own kernel that a call may leave out.
+	Optional bool
 }
 
 // Parse reads a kernel. With an empty signature, the arguments are found from the
@@ -48,7 +52,7 @@ func Parse(signature, body string) (*Kernel, error) {
 func (k *Kernel) Args() []Arg {
 	args := make([]Arg, len(k.checked.Args))
 	for i, arg := range k.checked.Args {
-		args[i] = Arg{arg.Name, arg.Fixed, arg.In, arg.Out}
+		args[i] = Arg{arg.Name, arg.Fixed, arg.In, arg.Out, arg.Optional}
 	}
 	return args
 }
@@ -58,7 +62,7 @@ func (k *Kernel) Outputs() []int { return slices.Clone(k.checked.Outputs) }
 
 // Operand is what a call gives an argument: an array in device memory, or a scalar.
 type Operand struct {
-	DType dtype.Type // zero for an output whose type is left to the kernel
+	DType dtype.Type // zero for an output whose type is left to the kernel, or an input left out
 
 	Base   uint64 // the address that Layout counts from
 	Layout Layout
@@ -81,20 +85,61 @@ type Program struct {
 	planned plan.Kernel
 }
 
+// Options are what a [Program] depends on besides its kernel and its operands' types.
+type Options struct {
+	// DType, if set, is the type that the results are computed in, as with NumPy's dtype=.
+	DType dtype.Type
+	// Casting, if set, is the rule for every conversion that the text does not ask for.
+	Casting dtype.Casting
+	// Masked gives each [Call] one more operand, a bool. Where that is false, an output
+	// that was given a type is left alone, and any other is 0.
+	Masked bool
+	// At makes a program whose calls have Indices. See [Kernel.Target].
+	At bool
+	// FastMath makes a source for a compiler that trades accuracy for speed.
+	FastMath bool
+}
+
+// Target returns the index of the input that a program with [Options.At] updates: the one
+// that is also the output, or else the first. A call gives the output the same operand.
+func (k *Kernel) Target() (int, error) {
+	args, outputs := k.checked.Args, k.checked.Outputs
+	if len(outputs) == 1 && args[outputs[0]].In {
+		return outputs[0], nil
+	}
+	first := slices.IndexFunc(args, func(arg check.Arg) bool { return arg.In })
+	if first < 0 || len(outputs) > 1 {
+		return 0, errors.New("updating an array at indices needs a kernel with an input and just one output")
+	}
+	return first, nil
+}
+
 // Check specialises k for one operand for each argument. Only their DType and
 // Weak matter here.
-func (k *Kernel) Check(operands []Operand) (*Program, error) {
+func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
+	if options.DType != 0 && options.DType.Size() == 0 || options.Casting > dtype.Unsafe {
+		return nil, fmt.Errorf("%w: the result type or the casting rule is not one of package dtype's", ErrType)
+	}
+	if options.Masked && len(operands) == MaxArgs {
+		return nil, fmt.Errorf("with its mask, the call is past the limit of %d arguments", MaxArgs)
+	}
 	types := make([]check.Operand, len(operands))
 	for i, operand := range operands {
 		types[i] = check.Operand{DType: operand.DType, Weak: operand.Weak}
 	}
-	checked, err := k.checked.Check(types)
+	checked, err := k.checked.Check(types, check.Options{DType: options.DType, Casting: options.Casting, Masked: options.Masked, FastMath: options.FastMath})
 	if err != nil {
 		return nil, public(err)
 	}
-	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: len(checked.Faults) > 0}}
+	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: checked.FaultCount > 0}}
+	if options.At {
+		p.planned.At, p.planned.Faults = true, true
+		if p.planned.Target, err = k.Target(); err != nil {
+			return nil, err
+		}
+	}
 	for _, arg := range checked.Args {
-		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In, Out: arg.Out})
+		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In || arg.Kept, Out: arg.Out})
 	}
 	return p, nil
 }

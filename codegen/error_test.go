@@ -23,7 +23,7 @@ var mistakes = [][3]string{
 	{"", "out = 2x"},
 	{"", "out = 2 x"},
 	{"", "out = a + 010"},
-	{"", "out = a * 2j"},
+	{"", "out = a * 2i"},
 	{"", "out = a\n\t+ b"},
 	{"", "a*b"},
 	{"", "a + b = out"},
@@ -76,6 +76,14 @@ var mistakes = [][3]string{
 	{"a -> out", "out = sin"},
 	{"a -> out", "out = max(a)"},
 	{"a -> out", "out = divmod(a, 2)"},
+	{"a -> out", "out = logadexp(a, 2)"},
+	{"a -> out", "out = round(a, digits=2)"},
+	{"a -> out", "out = round(a, 2, decimals=2)"},
+	{"a -> out", "out = clip(a, min=0, 1)"},
+	{"a -> out", "out = nan_to_num(a, 0)"},
+	{"a -> out", "out = add(a, 1, out=a)"},
+	{"a -> out", "out = a + None"},
+	{"a -> out", "out = a.conj"},
 	{"a -> out", "a = 1; out = a"},
 	{"a -> out", "out += a"},
 	{"a -> out", "t = a"},
@@ -94,12 +102,19 @@ var mistakes = [][3]string{
 	{"", "out = a > 0 & b > 0", "float32 float32"},
 	{"", "out = a << b", "uint64 int8"},
 	{"", "out = -a", "bool"},
-	{"", "out = a*a", "complex64"},
+	{"", "out = a - b", "bool bool"},
+	{"", "out = floor(a)", "complex64"},
+	{"", "out = a // 2j", "float32"},
+	{"", "out = ldexp(a, b)", "float32 float32"},
+	{"", "out = isclose(a, 1, rtol=1j)", "float32"},
+	{"", "out = clip(a, 300, 400)", "uint8"},
+	{"float32 a -> float32 out", "out = a * 1j"},
 	{"", "out = 0; for range n { out += 1 }", "float32"},
 	{"float32 a -> out", "out = a", "float64"},
 
 	// Limits.
 	{"", "out = " + strings.Repeat("(", 201) + "a" + strings.Repeat(")", 201)},
+	{"", "out = a" + strings.Repeat(".real", 201)},
 	{"", "out = a" + strings.Repeat(" ", 1<<20)},
 	{numbered("a%d, ", 64) + "-> out", "out = 1"},
 }
@@ -115,7 +130,7 @@ func numbered(format string, n int) string {
 func TestErrorMessages(t *testing.T) {
 	var all strings.Builder
 	for _, m := range mistakes {
-		_, _, err := check(t, m[0], m[1], strings.Fields(m[2])...)
+		_, err := check(t, m[0], m[1], strings.Fields(m[2])...)
 		fmt.Fprintf(&all, "== %.40q %.60q [%s]\n%v\n\n", m[0], m[1], m[2], err)
 	}
 	compareGolden(t, "testdata/errors.txt", all.String())
@@ -142,7 +157,7 @@ func TestTextsAtTheLimitsAreAccepted(t *testing.T) {
 		"branches":     numbered("v%d = a;", 20_000) + numbered("if a > 0 { v%d = 0.5 };", 20_000) + "out = v0",
 		"nested loops": numbered("s%d = 0; for range 2 { s%[1]d += a;", 200) + strings.Repeat("}", 200) + "; out = s0",
 	} {
-		_, p, err := check(t, "a -> out", body, "int8")
+		p, err := check(t, "a -> out", body, "int8")
 		if err == nil {
 			_, err = p.Source(codegen.Variant{})
 		}
@@ -156,7 +171,7 @@ func TestTextsAtTheLimitsAreAccepted(t *testing.T) {
 func TestSourceNestsLittleDeeperThanTheText(t *testing.T) {
 	chain := strings.Repeat(" * a", 20) + strings.Repeat(" + a", 20) + strings.Repeat(" | a", 20) + ")"
 	for _, open := range []string{"(", "abs(", "int32(a - ", "where(a, a, "} {
-		_, p, err := check(t, "", "out = "+strings.Repeat(open, 199)+"a"+strings.Repeat(chain, 199), "int32")
+		p, err := check(t, "", "out = "+strings.Repeat(open, 199)+"a"+strings.Repeat(chain, 199), "int32")
 		if err != nil {
 			t.Fatal(err)
 		}

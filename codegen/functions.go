@@ -1,27 +1,77 @@
 package codegen
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // Function describes a function that a body can call.
 type Function struct {
-	Name            string // NumPy's
-	Aliases         []string
-	Operator        string // the operator that calls it, if any
-	Inputs, Outputs int
-	Types           []dtype.Type // it computes in the first of these that holds all its operands
-	Doc             string
+	Name     string // NumPy's, or else SciPy's or C's
+	Aliases  []string
+	Operator string // the operator that calls it, if any
+	Group    string // such as "Rounding"
+	// Inputs is as Python would declare them: "name=default" for one that may be left
+	// out, and "*" before those that a body can give only by name.
+	Inputs  []string
+	Outputs []string
+	Types   []dtype.Type // it computes in the first of these that holds all its operands
+	Doc     string       // what it gives, with any code between backquotes
 }
 
-// Functions lists the functions of the language, with related ones together.
+// String returns the function's name and inputs, such as "round(x, decimals=0)".
+func (f Function) String() string { return f.Name + "(" + strings.Join(f.Inputs, ", ") + ")" }
+
+// Functions lists the functions of the language, group by group.
 func Functions() []Function {
 	var list []Function
 	for _, f := range funcs.All() {
-		list = append(list, Function{f.Name, slices.Clone(f.Aliases), f.Operator, f.Inputs, max(len(f.Parts), 1), f.Types(), f.Doc})
+		list = append(list, describe(f))
 	}
 	return list
+}
+
+// LookUp finds a function by its name or an alias. The error suggests what may have been meant.
+func LookUp(name string) (Function, error) {
+	f, err := lookUp(name)
+	if err != nil {
+		return Function{}, err
+	}
+	return describe(f), nil
+}
+
+// ParseFunction returns the kernel that applies the named function to its inputs.
+func ParseFunction(name string) (*Kernel, error) {
+	f, err := lookUp(name)
+	if err != nil {
+		return nil, err
+	}
+	checked, err := check.Ready(f)
+	if err != nil {
+		return nil, public(err)
+	}
+	return &Kernel{checked}, nil
+}
+
+func lookUp(name string) (*funcs.Function, error) {
+	if f := funcs.Named(name); f != nil {
+		return f, nil
+	}
+	return nil, fmt.Errorf("no function is named %.40q: %s", name, check.FunctionHint(name))
+}
+
+func describe(f *funcs.Function) Function {
+	var inputs []string
+	for i, p := range f.Params {
+		if p.Keyword && !f.Params[i-1].Keyword {
+			inputs = append(inputs, "*")
+		}
+		inputs = append(inputs, strings.TrimSuffix(p.Name+"="+p.Default, "="))
+	}
+	return Function{f.Name, slices.Clone(f.Aliases), f.Operator, f.Group, inputs, slices.Clone(f.Results), f.Types(), f.Doc}
 }

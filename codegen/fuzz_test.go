@@ -19,6 +19,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add("re, im, limit -> steps, inside", statements, uint64(0x20b0b))
 	f.Add("T a, T b -> T q, r", "q, r = divmod(a, b); for i := 0; i < 3; i++ { if r { continue }; r = a < i < b ? -r**2 : 1e3 }", uint64(0x302))
+	f.Add("", "m, e = frexp(a); out = clip(round(z.imag, decimals=e), None, b) + nan_to_num(m, nan=1)**b * 2j", uint64(0xe9000000_01120f))
 
 	f.Fuzz(func(t *testing.T, signature, body string, types uint64) {
 		source, err := render(signature, body, types)
@@ -54,7 +55,8 @@ func render(signature, body string, types uint64) (string, error) {
 			operands[i].Weak = operands[i].Weak && !arg.Out
 		}
 	}
-	p, err := k.Check(operands)
+	options := codegen.Options{DType: dtype.Type(types >> 60), Casting: dtype.Casting(types>>57&7) % 5, Masked: types>>56&1 == 1 && len(operands) < codegen.MaxArgs}
+	p, err := k.Check(operands, options)
 	if err != nil {
 		return "", err
 	}

@@ -58,23 +58,11 @@ assert 0 <= n <= 255
 steps = uint8(n)
 inside = n == limit && !isnan(x)`
 
-// everyFunction calls each function that has one result, on each of the types.
-func everyFunction(types ...dtype.Type) (body string) {
-	for _, f := range codegen.Functions() {
-		for _, t := range types {
-			if f.Outputs == 1 && slices.Contains(f.Types, t) {
-				args := strings.Repeat(fmt.Sprintf(", %s(a)", t), f.Inputs)[2:]
-				body += fmt.Sprintf("out += %s(%s)\n", f.Name, args)
-			}
-		}
-	}
-	return body
-}
-
-// Between them, the golden kernels have every kind of access and every helper.
+// Between them, the golden kernels have every kind of access.
 var goldens = map[string]struct {
 	signature, body string
-	operands        []codegen.Operand // the last is an output
+	operands        []codegen.Operand // with the outputs' and any mask's
+	options         codegen.Options
 	generic         bool
 }{
 	"mul": {body: "out = a*b", operands: []codegen.Operand{array(dtype.Float32, 1000), array(dtype.Float32, 1000), array(dtype.Float32, 1000)}},
@@ -95,8 +83,12 @@ var goldens = map[string]struct {
 	"names": {signature: "int, body, α, n, M_PI, __x, expf -> status", body: "linux = int + body*α; i = exp(linux) - n; status = i*M_PI/__x + expf",
 		operands: []codegen.Operand{weak(dtype.Float64), weak(dtype.Float64), weak(dtype.Float64), weak(dtype.Float64),
 			weak(dtype.Float64), weak(dtype.Float64), array(dtype.Float32, 8), array(dtype.Float32, 8)}},
-	"functions": {signature: "a -> out", body: "out = int64(a) < uint64(a) || complex64(a) ? nan : float16(a)\n" + everyFunction(dtype.Int16, dtype.Float32),
-		operands: []codegen.Operand{array(dtype.Float64, 8), array(dtype.Float64, 8)}},
+	"complex": {body: "out = z.conj() * 2j", options: codegen.Options{FastMath: true},
+		operands: []codegen.Operand{array(dtype.Complex64, 8), array(dtype.Complex64, 8)}},
+	"masked": {body: "out = a / b", options: codegen.Options{DType: dtype.Float32, Masked: true},
+		operands: []codegen.Operand{array(dtype.Int8, 8), array(dtype.Float64, 8), array(dtype.Float16, 8), array(dtype.Bool, 8)}},
+	"at": {body: "out = a + b", options: codegen.Options{At: true},
+		operands: []codegen.Operand{array(dtype.Float32, 8), array(dtype.Float32, 8), array(dtype.Float32, 8)}},
 }
 
 func TestGoldenSources(t *testing.T) {
@@ -106,7 +98,7 @@ func TestGoldenSources(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			p, err := k.Check(c.operands)
+			p, err := k.Check(c.operands[:len(k.Args())], c.options)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -126,25 +118,47 @@ func TestGoldenSources(t *testing.T) {
 	}
 }
 
-func TestGoldenSourcesCompile(t *testing.T) {
+func openNVRTC(t *testing.T) *nvrtc.Library {
+	t.Helper()
 	library, err := nvrtc.Open(nvrtc.Config{})
 	if _, missing := errors.AsType[*nvrtc.NotFoundError](err); missing && os.Getenv("GPUELEM_NVRTC") == "" {
 		t.Skip("needs NVRTC, which was not found")
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	noError(t, err)
+	return library
+}
+
+func TestGoldenSourcesCompile(t *testing.T) {
+	library := openNVRTC(t)
 	for name := range goldens {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			source, err := os.ReadFile(filepath.Join("testdata", "golden", name+".cu"))
-			if err != nil {
-				t.Fatal(err)
-			}
+			source := must(os.ReadFile(filepath.Join("testdata", "golden", name+".cu")))
 			for _, arch := range []string{"sm_75", "sm_90", "sm_120"} {
-				if _, err := library.Compile(string(source), arch); err != nil {
-					t.Error(err)
+				_, err := library.Compile(string(source), arch, nvrtc.Exact)
+				noError(t, err)
+			}
+		})
+	}
+}
+
+func TestEveryFunctionCompiles(t *testing.T) {
+	library := openNVRTC(t)
+	for _, as := range []dtype.Type{dtype.Bool, dtype.Int16, dtype.Uint64, dtype.Float16, dtype.BFloat16, dtype.Float64, dtype.Complex64, dtype.Complex128} {
+		t.Run(as.String(), func(t *testing.T) {
+			t.Parallel()
+			body := "x, b, c, condition, n, total = a, a, a, a, 3, a**k\n"
+			for _, f := range codegen.Functions() {
+				if slices.Contains(f.Types, as) {
+					inputs := strings.NewReplacer("*, ", "", "largest", "1", "None", "a").Replace(strings.Join(f.Inputs, ", "))
+					body += fmt.Sprintf("%s = %s(%s); total += %s\n", strings.Join(f.Outputs, ", "), f.Name, inputs, f.Outputs[0])
 				}
+			}
+			k := must(codegen.Parse("a, k -> total", body))
+			for options, arch := range map[nvrtc.Options]string{nvrtc.Exact: "compute_75", nvrtc.FastMath: "compute_90"} {
+				p := must(k.Check([]codegen.Operand{array(as), weak(dtype.Float64), {}}, codegen.Options{FastMath: options == nvrtc.FastMath}))
+				_, err := library.Compile(must(p.Source(codegen.Variant{})), arch, options)
+				noError(t, err)
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package codegen
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
@@ -24,6 +25,10 @@ type Call struct {
 	Shape    []int     // of the outputs; every operand broadcasts to it
 	Operands []Operand // of the types that the Program was checked for
 	Generic  bool      // asks for the generic variant
+
+	// Indices, for [Options.At], pick places along the target's first axes. Shape is then
+	// what they broadcast to, followed by the target's other axes.
+	Indices []Operand
 }
 
 // Launch is a planned call. Planning into the same Launch again reuses its
@@ -40,9 +45,20 @@ type Launch struct {
 	Params []uint64
 	Table  []uint64
 
+	// If there are Stages, the kernel is launched once for each, in place of Blocks, with its
+	// Word as the third parameter. The second is the address of Scratch bytes on the device.
+	Stages  []Stage
+	Scratch int
+
 	planned   plan.Launch
 	operands  []plan.Operand
 	converted [MaxArgs][2]uint64
+}
+
+// Stage is one of a call's launches.
+type Stage struct {
+	Blocks int
+	Word   uint64
 }
 
 // Plan chooses the variant, the grid and the parameters for a call.
@@ -53,14 +69,15 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	into.operands = into.operands[:0]
 	for i := range call.Operands {
 		o := &call.Operands[i]
-		if len(o.Layout.Strides) != len(o.Layout.Shape) || !layout.Broadcasts(o.Layout.Shape, call.Shape) || o.Scalar && p.planned.Args[i].Out {
+		isTarget := p.planned.At && (i == p.planned.Lead || i == p.planned.Target)
+		if !isTarget && !o.broadcastsTo(call.Shape) || o.Scalar && p.planned.Args[i].Out {
 			return errors.New("every operand must broadcast to the call's shape, and every output must be an array")
 		}
-		into.operands = append(into.operands, plan.Operand{Layout: (*layout.Layout)(&o.Layout), Base: o.Base, Scalar: o.Scalar, Bits: &o.Bits})
+		into.operands = append(into.operands, o.planned())
 	}
 	for _, limit := range p.checked.Limits {
 		o := &call.Operands[limit.Arg]
-		if v := (scalar.Value{DType: o.DType, Weak: true, Bits: o.Bits}); !v.Fits(limit.Type) {
+		if v := (scalar.Value{DType: o.DType, Weak: true, Bits: o.Bits}); !v.Fits(limit.Type) && v.Sign() != limit.Ignored {
 			what := p.checked.Args[limit.Arg].Var.Name + " = " + v.String()
 			return public(p.checked.Source.Locate(check.OutOfRange(limit.At, what, limit.Type).Because(ErrType)))
 		}
@@ -74,10 +91,45 @@ func (p *Program) Plan(call Call, into *Launch) error {
 		into.converted[arg], into.operands[arg].Bits = v.Bits, &into.converted[arg]
 	}
 
+	var err error
 	l := &into.planned
-	err := l.Plan(&p.planned, call.Shape, into.operands, call.Generic)
+	if p.planned.At {
+		err = p.planAt(call, into)
+	} else {
+		err = l.Plan(&p.planned, call.Shape, into.operands, call.Generic)
+	}
 	into.Variant, into.Blocks, into.Threads, into.Params, into.Table = Variant{l.Variant}, l.Blocks, plan.Threads, l.Params, l.Table
+	into.Stages, into.Scratch = into.Stages[:0], l.Scratch
+	for _, stage := range l.Stages {
+		into.Stages = append(into.Stages, Stage(stage))
+	}
 	return err
+}
+
+func (p *Program) planAt(call Call, into *Launch) error {
+	target := call.Operands[p.planned.Lead].Layout
+	inner := len(target.Shape) - len(call.Indices)
+	split := len(call.Shape) - inner
+	if inner < 0 || split < 0 || len(target.Strides) != len(target.Shape) || !slices.Equal(call.Shape[split:], target.Shape[len(call.Indices):]) {
+		return errors.New("the call's shape must end with those of the target's axes that have no index")
+	}
+	indices := make([]plan.Index, len(call.Indices))
+	for i := range indices {
+		o := &call.Indices[i]
+		if kind := o.DType.Kind(); kind != dtype.Signed && kind != dtype.Unsigned || !o.broadcastsTo(call.Shape[:split]) {
+			return errors.New("every index must be of integers, and broadcast to the start of the call's shape")
+		}
+		indices[i] = plan.Index{Operand: o.planned(), Size: o.DType.Size(), Signed: o.DType.Kind() == dtype.Signed}
+	}
+	return into.planned.PlanAt(&p.planned, call.Shape, into.operands, indices)
+}
+
+func (o *Operand) broadcastsTo(shape []int) bool {
+	return len(o.Layout.Strides) == len(o.Layout.Shape) && layout.Broadcasts(o.Layout.Shape, shape)
+}
+
+func (o *Operand) planned() plan.Operand {
+	return plan.Operand{Layout: (*layout.Layout)(&o.Layout), Base: o.Base, Scalar: o.Scalar, Bits: &o.Bits}
 }
 
 // Move updates a planned launch for an array operand that is now some bytes further
@@ -87,11 +139,14 @@ func (l *Launch) Move(arg, bytes int) bool { return l.planned.Move(arg, bytes) }
 // CanFault reports whether the program takes a status parameter.
 func (p *Program) CanFault() bool { return p.planned.Faults }
 
-// Fault returns what a finished call's status means: nil, or an [*Error] that is [ErrFault].
+// Fault returns what a finished call's status means: nil, or an [ErrFault]. Unless an index
+// of the call was at fault, that is an [*Error].
 func (p *Program) Fault(status uint32) error {
 	switch {
 	case status == 0:
 		return nil
+	case int(status) > len(p.checked.Faults) && p.planned.At:
+		return fmt.Errorf("%w: an index is out of range for axis %d of the array that At updates", ErrFault, int(status)-len(p.checked.Faults)-1)
 	case int(status) > len(p.checked.Faults):
 		return fmt.Errorf("%w, with unknown status %d", ErrFault, status)
 	}

@@ -1,81 +1,49 @@
 package codegen_test
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
-// check checks a kernel for inputs of the named types. "int" and "float" are weak.
-func check(t *testing.T, signature, body string, types ...string) (*codegen.Kernel, *codegen.Program, error) {
-	t.Helper()
-	k, err := codegen.Parse(signature, body)
+func must[T any](value T, err error) T {
 	if err != nil {
-		return nil, nil, err
+		panic(err)
 	}
-	weak := map[string]dtype.Type{"int": dtype.Int64, "float": dtype.Float64}
+	return value
+}
+
+func noError(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// operandsOf gives k's first arguments the named types. "int", "float" and "complex" are weak.
+func operandsOf(t *testing.T, k *codegen.Kernel, types []string) []codegen.Operand {
+	t.Helper()
+	weak := map[string]dtype.Type{"int": dtype.Int64, "float": dtype.Float64, "complex": dtype.Complex128}
 	operands := make([]codegen.Operand, len(k.Args()))
 	for i, name := range types {
 		if operands[i] = (codegen.Operand{DType: weak[name], Weak: true, Scalar: true}); weak[name] == 0 {
 			operands[i] = codegen.Operand{DType: fixture.Type(t, name)}
 		}
 	}
-	p, err := k.Check(operands)
-	return k, p, err
+	return operands
 }
 
-// resultType returns the type of the first output, or "" if the types are refused.
-func resultType(t *testing.T, signature, body string, types ...string) string {
+// check checks a kernel for inputs of the named types.
+func check(t *testing.T, signature, body string, types ...string) (*codegen.Program, error) {
 	t.Helper()
-	k, p, err := check(t, signature, body, types...)
-	if errors.Is(err, codegen.ErrType) {
-		return ""
-	}
+	k, err := codegen.Parse(signature, body)
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
-	return p.Type(k.Outputs()[0]).String()
-}
-
-func TestResultTypesAgreeWithNumPy(t *testing.T) {
-	numpy := fixture.Load[map[string]map[string]string](t)
-	asOperand := strings.NewReplacer("2.5", "float", "2", "int", "True", "bool")
-	for _, f := range codegen.Functions() {
-		want, ok := numpy[f.Name]
-		if !ok && !slices.Contains([]string{"erf", "erfc", "fma"}, f.Name) {
-			t.Errorf("NumPy has no %s", f.Name)
-		}
-		form := map[string]string{"where": "out = where(c, %s)", "clip": "out = clip(%s, b)", "divmod": "out, _ = divmod(%s)"}[f.Name]
-		if form == "" {
-			form = "out = " + f.Name + "(%s)"
-		}
-
-		// A weak value is tried both as an operand and as a literal.
-		operands, literals := map[string]string{}, map[string]string{}
-		for key := range want {
-			given := strings.Fields(key)
-			names, texts, types := []string{"a", "b"}[:len(given)], []string{"a", "b"}[:len(given)], []string{"bool", "bool", "bool"}
-			for i, operand := range given {
-				if types[i] = operand; operand[0] < 'a' {
-					types[i], texts[i] = asOperand.Replace(operand), operand
-				}
-			}
-			operands[key] = resultType(t, "a, b, c -> out", fmt.Sprintf(form, strings.Join(names, ", ")), types...)
-			literals[key] = resultType(t, "a, b, c -> out", fmt.Sprintf(form, strings.Join(texts, ", ")), types...)
-		}
-		if diff := cmp.Diff(want, operands) + cmp.Diff(want, literals); ok && diff != "" {
-			t.Errorf("%s (-NumPy +got):\n%s", f.Name, diff)
-		}
-	}
+	return k.Check(operandsOf(t, k, types), codegen.Options{})
 }
 
 func TestTypesOfStatements(t *testing.T) {
@@ -87,6 +55,10 @@ func TestTypesOfStatements(t *testing.T) {
 		{"", "out = x + y", "float16 bfloat16", "float32"},
 		{"", "out = x * 0.5f", "bfloat16", "bfloat16"},
 		{"", "out = s", "int", "int64"},
+		{"", "out = exp(2j*pi*x)", "float32", "complex64"},
+		{"", "out = x * (1 + 2j).imag + x.conj().real", "float16", "float16"},
+		{"", "_, e = frexp(s); out = x + e + bitwise_count(7)", "float int8", "int8"},
+		{"", "z = 0; for range 3 { z = z*z + c }; out = abs(z)", "complex64", "float32"},
 		{"", "t = x; t = t * 0.5; t = int16(t); out = t", "int8", "int16"},
 		{"", "if x > 0 { out = x } else { out = y }", "int8 uint8", "int16"},
 		{"", "out = 0; if x > 0 { out = x }", "uint8", "uint8"},
@@ -98,14 +70,14 @@ func TestTypesOfStatements(t *testing.T) {
 		{"T a, T b, T c -> T out", "out = a", "int8 uint8 float16", "float16"},
 		{"T a, T x -> T out", "out = a*x", "float int8", "float64"},
 		{"T a, U b -> out", "out = U(a)", "float32 int16", "int16"},
-		{"a, b -> T p, T q", "p = a; q = b", "int8 float16", "float16"},
+		{"a, b -> T p, T q", "p = a; q = b", "int8 float16", "float16 float16"},
 		{"half a, INT b -> Double out", "out = a*b", "int8 int16", "float64"},
 		{"float32 a -> out", "out = a", "int32", ""},
 		{"T a, T b -> T out", "out = a/b", "int32 int32", ""},
 		{"p, g -> p", "p -= g", "float32 float64", "float32"},
 		{"p, g -> p", "p -= g", "int32 float32", ""},
 	} {
-		if got := resultType(t, c.signature, c.body, strings.Fields(c.types)...); got != c.want {
+		if got := resultTypes(t, must(codegen.Parse(c.signature, c.body)), strings.Fields(c.types), codegen.Options{}); got != c.want {
 			t.Errorf("%q, %q on %s gives %q, want %q", c.signature, c.body, c.types, got, c.want)
 		}
 	}
@@ -144,19 +116,6 @@ func TestSignatureForms(t *testing.T) {
 		}
 		if got := strings.Join(inputs, " ") + " -> " + strings.Join(outputs, " "); got != c.want {
 			t.Errorf("%q, %q has the arguments %q, want %q", c.signature, c.body, got, c.want)
-		}
-	}
-}
-
-func TestTheLanguagePageListsEveryFunction(t *testing.T) {
-	page, err := os.ReadFile("../docs/language.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	words := strings.Fields(strings.ReplaceAll(string(page), "`", " "))
-	for _, f := range codegen.Functions() {
-		if !slices.Contains(words, f.Name) {
-			t.Errorf("docs/language.md lacks %s", f.Name)
 		}
 	}
 }

@@ -1,5 +1,10 @@
 package dtype
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Casting is one of NumPy's rules for which conversions may happen unasked.
 type Casting uint8
 
@@ -10,6 +15,29 @@ const (
 	SameKind                    // safe, or within a kind, as from float64 to float32
 	Unsafe                      // any conversion
 )
+
+var castingNames = [...]string{No: "no", Safe: "safe", SameKind: "same_kind", Unsafe: "unsafe"}
+
+// String returns NumPy's name for the rule.
+func (rule Casting) String() string {
+	if rule < No || rule > Unsafe {
+		return fmt.Sprintf("dtype.Casting(%d)", uint8(rule))
+	}
+	return castingNames[rule]
+}
+
+// ParseCasting returns the rule that has the given name in NumPy, in any letter case.
+func ParseCasting(name string) (Casting, error) {
+	if strings.EqualFold(name, "equiv") {
+		return No, nil // they differ only in byte order
+	}
+	for rule := No; rule <= Unsafe; rule++ {
+		if strings.EqualFold(name, rule.String()) {
+			return rule, nil
+		}
+	}
+	return 0, fmt.Errorf("unknown casting rule %q: the rules are %s", name, strings.Join(castingNames[No:], ", "))
+}
 
 // CanCast reports whether the rule allows converting from one type to another,
 // as numpy.can_cast does.

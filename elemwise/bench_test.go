@@ -1,6 +1,7 @@
 package elemwise_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/elemwise/ufunc"
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
@@ -118,5 +120,24 @@ func BenchmarkLargeGoLoop(b *testing.B) {
 	}
 	for b.Loop() {
 		loop(x, y, out)
+	}
+}
+
+// BenchmarkAt adds 2^24 float32 at random indices, into targets of several sizes.
+func BenchmarkAt(b *testing.B) {
+	const n = 1 << 24
+	values, _, _ := benchArrays(b, n)
+	for _, places := range []int{1, 1 << 8, 1 << 16, 1 << 24} {
+		b.Run(fmt.Sprint(places), func(b *testing.B) {
+			picks := make([]int32, n)
+			for i := range picks {
+				picks[i] = int32(rand.IntN(places))
+			}
+			target, indices := must(elemwise.Zeros(values.Device(), values.DType(), places)), must(elemwise.FromSlice(values.Device(), picks))
+			noError(b, errors.Join(ufunc.Add.At(target, indices, values), target.Wait()))
+			for b.Loop() {
+				noError(b, errors.Join(ufunc.Add.At(target, indices, values), target.Wait()))
+			}
+		})
 	}
 }

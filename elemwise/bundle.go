@@ -12,7 +12,6 @@ import (
 
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
-	"github.com/gpuelem/gpuelem/internal/operand"
 	"github.com/gpuelem/gpuelem/internal/replace"
 )
 
@@ -59,7 +58,7 @@ func (s *store) checkBundle(name string) error {
 		return err
 	}
 	current := len(plan.failures) == 0 && !slices.ContainsFunc(plan.sources, func(source warmSource) bool {
-		_, found := s.bundle.Get(s.key(source.text, targets[0]))
+		_, found := s.bundle.Get(s.key(&source.unit, source.text, targets[0]))
 		return !found
 	})
 	if !current {
@@ -98,8 +97,8 @@ func isBundle(path string) bool {
 func (f *KernelFile) writeBundle(path string, bundle *cache.Bundle) error {
 	var tables []string
 	for _, e := range f.file.Entries {
-		var err error
-		if e.Operands, err = operand.WithoutFiles(e.Operands, e.Dir); err != nil {
+		e, err := e.WithoutFiles()
+		if err != nil {
 			return e.Locate(err)
 		}
 		tables = append(tables, e.String())

@@ -15,7 +15,10 @@ type call struct {
 	givesAll bool // the operands with no name include the outputs
 	options
 
-	// One for each argument.
+	target int // the argument that At updates
+
+	// One for each of the kernel's arguments, then for any mask, and then for each of At's indices.
+	args     []codegen.Arg
 	values   []any
 	arrays   []*Array // nil for a scalar, and for an output until it is allocated
 	operands []codegen.Operand
@@ -45,7 +48,7 @@ func newCall(k *Kernel, givesAll bool) *call {
 	k = k.self()
 	c, ok := k.calls.Get().(*call)
 	if n := len(k.args); !ok {
-		c = &call{kernel: k, values: make([]any, n), arrays: make([]*Array, n), operands: make([]codegen.Operand, n)}
+		c = &call{kernel: k, args: slices.Clip(k.args), values: make([]any, n), arrays: make([]*Array, n), operands: make([]codegen.Operand, n)}
 	}
 	c.givesAll = givesAll
 	return c
@@ -93,10 +96,15 @@ func (c *call) rehearse(args []any) error {
 
 // check finds the call's types and shape.
 func (c *call) check() (err error) {
-	if c.program == nil || !c.program.takes(c.operands) {
-		if c.program, err = c.kernel.program(c.operands); err != nil {
+	operands := c.operands[:len(c.kernel.args)]
+	options := codegen.Options{DType: c.dtype, Casting: c.casting, Masked: c.masked, At: c.indices != nil, FastMath: c.kernel.fastMath}
+	if c.program == nil || !c.program.takes(operands, options) {
+		if c.program, err = c.kernel.program(operands, options); err != nil {
 			return err
 		}
+	}
+	if c.shape = c.shape[:0]; options.At {
+		return c.broadcastAt()
 	}
 	return c.broadcast()
 }
@@ -135,7 +143,8 @@ func (c *call) outputLayout() layout.Layout {
 
 func (c *call) plan() error {
 	c.last = c.last[:0]
-	return c.program.Plan(codegen.Call{Shape: c.shape, Operands: c.operands, Generic: c.generic}, &c.launch)
+	n := len(c.operands) - len(c.indices)
+	return c.program.Plan(codegen.Call{Shape: c.shape, Operands: c.operands[:n], Indices: c.operands[n:], Generic: c.generic}, &c.launch)
 }
 
 // result hands the kernel's i-th output over to the caller.
@@ -165,6 +174,9 @@ func (c *call) reset() {
 	clear(c.values)
 	clear(c.arrays)
 	clear(c.operands)
+	if n := len(c.kernel.args); len(c.args) > n {
+		c.args, c.values, c.arrays, c.operands = c.args[:n], c.values[:n], c.arrays[:n], c.operands[:n]
+	}
 	c.held, c.owned, c.inputs = emptied(c.held), emptied(c.owned), c.inputs[:0]
 	c.options, c.entered = options{}, false
 }

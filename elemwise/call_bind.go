@@ -7,13 +7,14 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // bind sorts what the caller passed into options and an operand for each argument.
 func (c *call) bind(args []any) error {
 	if c.kernel.parsed == nil {
-		return errorf(ErrArgs, "the kernel is not one that NewKernel returned")
+		return c.kernel.Err()
 	}
 	for _, arg := range args {
 		switch arg := arg.(type) {
@@ -23,6 +24,10 @@ func (c *call) bind(args []any) error {
 			}
 		case Option:
 			arg.apply(&c.options)
+		case kernelfile.Call:
+			if err := c.bindEntry(arg); err != nil {
+				return err
+			}
 		}
 	}
 	if c.order > OrderF {
@@ -31,15 +36,57 @@ func (c *call) bind(args []any) error {
 	if err := c.bindInOrder(args); err != nil {
 		return err
 	}
+	if err := c.bindOptions(); err != nil {
+		return err
+	}
 	for i, value := range c.values {
-		if value == nil && !c.needs(i) {
+		if value == nil && i < len(c.kernel.args) {
+			c.operands[i].Scalar = c.args[i].Optional // which takes up a parameter, but no memory
 			continue
 		}
 		if err := c.describe(i, value); err != nil {
 			return c.about(i, err)
 		}
 	}
+	if i := len(c.kernel.args); c.masked && c.operands[i].DType != dtype.Bool {
+		return errorf(ErrType, "the mask of Where must be of bools, not %s: compare it with something", c.operands[i].DType)
+	}
+	if c.outer {
+		return c.spreadOuter()
+	}
 	return nil
+}
+
+// bindEntry takes the operands and options of a kernel file's entry.
+func (c *call) bindEntry(entry kernelfile.Call) (err error) {
+	for i, arg := range c.args {
+		c.values[i] = entry.Operands[arg.Name]
+	}
+	c.mask, c.masked = entry.Operands[kernelfile.MaskName]
+	for axis := range entry.Indices {
+		c.indices = append(c.indices, entry.Operands[kernelfile.IndexName(axis)])
+	}
+	c.dtype, c.casting = entry.DType, entry.Casting
+	c.order, err = ParseOrder(entry.Order)
+	return err
+}
+
+// bindOptions adds an argument for each operand that an option brought.
+func (c *call) bindOptions() error {
+	add := func(name string, value any) {
+		c.args, c.values = append(c.args, codegen.Arg{Name: name, In: true}), append(c.values, value)
+		c.arrays, c.operands = append(c.arrays, nil), append(c.operands, codegen.Operand{})
+	}
+	if c.masked {
+		add(kernelfile.MaskName, c.mask)
+	}
+	if c.indices == nil {
+		return nil
+	}
+	for axis, index := range c.indices {
+		add(kernelfile.IndexName(axis), index)
+	}
+	return c.bindTarget()
 }
 
 func (c *call) bindNamed(named NamedArg) error {
@@ -49,7 +96,7 @@ func (c *call) bindNamed(named NamedArg) error {
 		return errorf(ErrArgs, "the kernel has no argument %q (its arguments are %s)", named.Name, c.names(func(int) bool { return true }))
 	case c.values[i] != nil:
 		return errorf(ErrArgs, "argument %q is given twice", named.Name)
-	case named.Value == nil:
+	case named.Value == nil && !c.args[i].Optional:
 		return c.about(i, errNotOperand(nil))
 	}
 	c.values[i] = named.Value
@@ -58,39 +105,43 @@ func (c *call) bindNamed(named NamedArg) error {
 
 func isNamedOrOption(arg any) bool {
 	switch arg.(type) {
-	case NamedArg, Option:
+	case NamedArg, Option, kernelfile.Call:
 		return true
 	}
 	return false
 }
 
 // needs reports whether the caller must give argument i.
-func (c *call) needs(i int) bool { return c.givesAll || c.kernel.args[i].In }
+func (c *call) needs(i int) bool { return (c.givesAll || c.args[i].In) && !c.args[i].Optional }
 
 func (c *call) bindInOrder(args []any) error {
 	isOpen := func(i int) bool { return c.values[i] == nil && c.needs(i) }
-	next, extra := 0, 0
+	next, extra, spare := 0, 0, c.spare(args)
 	for _, arg := range args {
 		if isNamedOrOption(arg) {
 			continue
 		}
-		for next < len(c.values) && !isOpen(next) {
+		for next < len(c.values) && !isOpen(next) && (spare <= 0 || c.values[next] != nil || !c.args[next].Optional) {
 			next++
 		}
 		if next == len(c.values) {
 			extra++
 			continue
 		}
-		if c.values[next] = arg; arg == nil {
+		if c.values[next] = arg; c.args[next].Optional {
+			spare--
+		} else if arg == nil {
 			return c.about(next, errNotOperand(nil))
 		}
+		next++
 	}
 
 	if extra > 0 && c.givesAll {
-		return errorf(ErrArgs, "too many operands: the kernel's arguments are %s", c.names(c.needs))
+		return errorf(ErrArgs, "too many operands: the kernel's arguments are %s", c.names(func(int) bool { return true }))
 	}
 	if extra > 0 {
-		return errorf(ErrArgs, "too many operands: the kernel's inputs are %s; to give the outputs too, use Run", c.names(c.needs))
+		inputs := c.names(func(i int) bool { return c.args[i].In })
+		return errorf(ErrArgs, "too many operands: the kernel's inputs are %s; to give the outputs too, use Run", inputs)
 	}
 	for i := next; i < len(c.values); i++ {
 		if isOpen(i) {
@@ -100,9 +151,27 @@ func (c *call) bindInOrder(args []any) error {
 	return nil
 }
 
+// spare counts the operands with no name that are left over for a function's optional inputs.
+func (c *call) spare(args []any) (n int) {
+	if c.kernel.ufunc == "" {
+		return 0
+	}
+	for _, arg := range args {
+		if !isNamedOrOption(arg) {
+			n++
+		}
+	}
+	for i, value := range c.values {
+		if value == nil && c.needs(i) {
+			n--
+		}
+	}
+	return n
+}
+
 // describe finds the type and the layout of what was given for argument i.
 func (c *call) describe(i int, value any) error {
-	arg := &c.kernel.args[i]
+	arg := &c.args[i]
 	if a, ok := value.(*Array); ok {
 		if a = a.self(); a.err != nil {
 			return a.err
@@ -124,7 +193,7 @@ func (c *call) describe(i int, value any) error {
 		return nil
 	}
 	// Converting here lets one compiled kernel serve scalars of every type.
-	if err == nil && arg.Type != 0 {
+	if err == nil && arg.Type != 0 && c.casting == 0 {
 		v, err = v.To(arg.Type, dtype.Safe)
 	}
 	if err != nil {
@@ -151,7 +220,7 @@ func (c *call) setArray(i int, a *Array) {
 
 // about says which argument an error is about.
 func (c *call) about(i int, err error) error {
-	return fmt.Errorf("argument %q: %w", c.kernel.args[i].Name, err)
+	return fmt.Errorf("argument %q: %w", c.args[i].Name, err)
 }
 
 // names lists the arguments that keep picks.

@@ -16,10 +16,10 @@ func (c *call) enterDevice() error {
 		case c.device == nil:
 			c.device, named = d, i
 		case d != c.device && named < 0:
-			return errorf(ErrArgs, "%q is not on the device that On names", c.kernel.args[i].Name)
+			return errorf(ErrArgs, "%q is not on the device that On names", c.args[i].Name)
 		case d != c.device:
 			return errorf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): copy one across through the host",
-				c.kernel.args[named].Name, c.kernel.args[i].Name, c.device.info.ID, d.info.ID)
+				c.args[named].Name, c.args[i].Name, c.device.info.ID, d.info.ID)
 		}
 	}
 	if c.device == nil {
@@ -68,6 +68,15 @@ func (c *call) queue() error {
 		c.launch.Params[0] = block.Addr
 	}
 
+	if c.launch.Scratch > 0 {
+		block, err := c.device.pool.Get(c.launch.Scratch)
+		if err != nil {
+			return err
+		}
+		defer c.device.pool.Put(block)
+		c.launch.Params[1] = block.Addr
+	}
+
 	tracked := c.program.CanFault()
 	for _, b := range c.held {
 		tracked = tracked || b.ticket.Load() != nil
@@ -89,7 +98,7 @@ func (c *call) queue() error {
 
 // isPlainCopy reports whether the driver can do the call's work with no kernel.
 func (c *call) isPlainCopy() bool {
-	return c.kernel.onlyCopies && !c.generic && c.arrays[0] != nil && c.arrays[0].isDenseLike(c.arrays[1]) &&
+	return c.kernel.onlyCopies && !c.generic && !c.masked && c.dtype == 0 && c.arrays[0] != nil && c.arrays[0].isDenseLike(c.arrays[1]) &&
 		c.arrays[0].address() != c.arrays[1].address()
 }
 
@@ -98,5 +107,15 @@ func (c *call) start() error {
 		src, dst := c.arrays[0], c.arrays[1]
 		return c.device.driver.Copy(dst.address(), src.address(), src.Size()*src.dtype.Size())
 	}
-	return c.device.driver.Launch(c.function.handle, c.launch.Blocks, c.launch.Threads, c.launch.Params)
+	l := &c.launch
+	if len(l.Stages) == 0 {
+		return c.device.driver.Launch(c.function.handle, l.Blocks, l.Threads, l.Params)
+	}
+	for _, stage := range l.Stages {
+		l.Params[2] = stage.Word
+		if err := c.device.driver.Launch(c.function.handle, stage.Blocks, l.Threads, l.Params); err != nil {
+			return err
+		}
+	}
+	return nil
 }

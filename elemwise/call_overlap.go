@@ -5,7 +5,7 @@ import "github.com/gpuelem/gpuelem/internal/layout"
 // separate makes the call's result independent of the order of its threads. It
 // copies each input that an output would overwrite before it is read.
 func (c *call) separate() error {
-	args := c.kernel.args
+	args := c.args
 	for _, o := range c.kernel.outputs {
 		if out := c.arrays[o]; out != nil && out.layout.MayRepeat() {
 			return errorf(ErrOverlap, "output %q is a broadcast or strided view whose elements may overlap: pass a copy", args[o].Name)
@@ -33,8 +33,9 @@ func (c *call) findOverlap() (output, other int, found bool) {
 			if out == nil || a == nil || a.buffer != out.buffer || i == o {
 				continue
 			}
-			// In step with an input, each thread reads the element that it then writes.
-			if (c.kernel.args[i].Out || !layout.InStep(a.layout, out.layout)) && layout.MayOverlap(a.layout, out.layout) {
+			// In step with an input, each thread reads the element that it then writes. Under At, only its target is.
+			inStep := !c.args[i].Out && layout.InStep(a.layout, out.layout) && (c.indices == nil || i == c.target)
+			if !inStep && layout.MayOverlap(a.layout, out.layout) {
 				return o, i, true
 			}
 		}

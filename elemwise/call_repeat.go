@@ -23,7 +23,7 @@ type seen struct {
 // remember notes the operands of a run that has just been queued, if its launch
 // would serve again with no more than its addresses changed.
 func (c *call) remember(args []any) {
-	if slices.ContainsFunc(args, isNamedOrOption) || len(c.owned) > 0 || c.kernel.onlyCopies ||
+	if slices.ContainsFunc(args, isNamedOrOption) || len(args) != len(c.arrays) || len(c.owned) > 0 || c.kernel.onlyCopies ||
 		c.launch.Variant == (codegen.Variant{}) || c.program.CanFault() {
 		return
 	}

@@ -8,13 +8,12 @@ import (
 
 // broadcast finds the shape of the call. Outputs take part, but are never stretched.
 func (c *call) broadcast() error {
-	c.shape = c.shape[:0]
 	stretched := false
 	for i, a := range c.arrays {
 		if a == nil {
 			continue
 		}
-		if !c.givesAll && c.kernel.args[i].In {
+		if !c.givesAll && c.args[i].In {
 			c.inputs = append(c.inputs, a.layout)
 		}
 		if slices.Equal(c.shape, a.layout.Shape) {
@@ -34,7 +33,7 @@ func (c *call) broadcast() error {
 	for _, i := range c.kernel.outputs {
 		if a := c.arrays[i]; a != nil && !slices.Equal(a.layout.Shape, c.shape) {
 			return errorf(ErrShape, "output %q has shape %s, but the operands broadcast to %s",
-				c.kernel.args[i].Name, layout.Format(a.layout.Shape), layout.Format(c.shape))
+				c.args[i].Name, layout.Format(a.layout.Shape), layout.Format(c.shape))
 		}
 	}
 	return nil
@@ -48,5 +47,5 @@ func (c *call) mismatch(i int) error {
 		return !ok
 	})
 	return errorf(ErrShape, "%q of shape %s and %q of shape %s do not broadcast: from the last axis back, sizes must be equal or 1",
-		c.kernel.args[other].Name, layout.Format(c.arrays[other].layout.Shape), c.kernel.args[i].Name, layout.Format(shape))
+		c.args[other].Name, layout.Format(c.arrays[other].layout.Shape), c.args[i].Name, layout.Format(shape))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gpuelem/gpuelem/codegen"
 )
@@ -23,8 +24,14 @@ type Kernel struct {
 	args            []codegen.Arg
 	outputs         []int
 	onlyCopies      bool
+	fastMath        bool
 
-	programs table[operandTypes, *program]
+	ufunc  string // the function that it applies, whose text is parsed on first use
+	parse  sync.Once
+	err    error
+	faster atomic.Pointer[Kernel]
+
+	programs table[programKey, *program]
 	calls    sync.Pool
 }
 
@@ -37,6 +44,49 @@ func NewKernel(signature, body string) (*Kernel, error) {
 		return nil, err
 	}
 	return &Kernel{signature: signature, body: body, parsed: parsed, args: parsed.Args(), outputs: parsed.Outputs()}, nil
+}
+
+// Ufunc returns the kernel that applies one of the language's functions, by its name or an
+// alias. Package ufunc has them all. It does no work until it is used, which is when an
+// unknown name is an error. An optional input may be left out, or be nil.
+func Ufunc(name string) *Kernel {
+	if name == "" {
+		return nil
+	}
+	return &Kernel{name: name, ufunc: name}
+}
+
+func (k *Kernel) parseUfunc() {
+	var err error
+	if k.parsed, err = codegen.ParseFunction(k.ufunc); err != nil {
+		k.err = kindError{err, ErrArgs}
+		return
+	}
+	k.args, k.outputs = k.parsed.Args(), k.parsed.Outputs()
+}
+
+// Err returns why the kernel cannot be called, whatever its operands.
+func (k *Kernel) Err() error {
+	if k = k.self(); k.parsed == nil && k.err == nil {
+		return errorf(ErrArgs, "the kernel is not one that NewKernel returned")
+	}
+	return k.err
+}
+
+// FastMath returns the same kernel, compiled with CUDA's fast math. That fuses products into
+// sums, flushes float32 subnormals to zero, and approximates float32 division, roots and the
+// commonest functions, so the results are no longer NumPy's. It pays only in a kernel that
+// is bound by arithmetic.
+func (k *Kernel) FastMath() *Kernel {
+	if k.Err() != nil || k.fastMath {
+		return k
+	}
+	if k.faster.Load() == nil {
+		fast := &Kernel{name: k.name, signature: k.signature, body: k.body, parsed: k.parsed, args: k.args, outputs: k.outputs, ufunc: k.ufunc}
+		fast.fastMath = true
+		k.faster.CompareAndSwap(nil, fast)
+	}
+	return k.faster.Load()
 }
 
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
@@ -65,9 +115,13 @@ func (k *Kernel) label() string {
 }
 
 // self lets every method work on a nil Kernel, as on a zero one, which calls refuse.
+// It also finishes making one from Ufunc.
 func (k *Kernel) self() *Kernel {
 	if k == nil {
 		return new(Kernel)
+	}
+	if k.ufunc != "" {
+		k.parse.Do(k.parseUfunc)
 	}
 	return k
 }
@@ -106,7 +160,7 @@ func (k *Kernel) Run(args ...any) error {
 // returns the output. See [Kernel.CallAll].
 func (k *Kernel) Call(args ...any) (*Array, error) {
 	if len(k.self().outputs) > 1 {
-		return nil, errorf(ErrArgs, "the kernel has %d outputs (%s): use CallAll", len(k.outputs), strings.Join(k.Outputs(), ", "))
+		return nil, k.errOutputs("CallAll")
 	}
 	c := newCall(k, false)
 	defer c.end()
@@ -114,6 +168,10 @@ func (k *Kernel) Call(args ...any) (*Array, error) {
 		return nil, err
 	}
 	return c.result(0), nil
+}
+
+func (k *Kernel) errOutputs(remedy string) error {
+	return errorf(ErrArgs, "the kernel has %d outputs (%s): use %s", len(k.outputs), strings.Join(k.Outputs(), ", "), remedy)
 }
 
 // CallAll queues the kernel with an operand for each input, and returns its outputs.

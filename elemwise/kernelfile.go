@@ -36,7 +36,7 @@ func newKernelFile(file *kernelfile.File, err error) (*KernelFile, error) {
 			if e.Like != "" {
 				return f.kernels[e.Like]()
 			}
-			k, err := NewKernel(e.Args, e.Body)
+			k, err := kernelfile.Make(kernelfile.Entry{Definition: e.Definition}, NewKernel, Ufunc)
 			if err == nil {
 				k.name = e.Name
 			}
@@ -48,8 +48,8 @@ func newKernelFile(file *kernelfile.File, err error) (*KernelFile, error) {
 
 var errNoKernelFile = errorf(ErrArgs, "the kernel file is not one that LoadKernelFile or ParseKernelFile returned")
 
-// Kernel returns the kernel of a given name, which its entry's args and body make. The
-// entry's operands and order describe a call to warm, and are no part of the kernel.
+// Kernel returns the kernel of a given name, which its entry's args and body, or its ufunc,
+// make. The entry's operands and options describe a call to warm, and are no part of the kernel.
 func (f *KernelFile) Kernel(name string) (*Kernel, error) {
 	if f == nil || f.file == nil {
 		return nil, errNoKernelFile

@@ -3,7 +3,7 @@ package elemwise_test
 import (
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -11,36 +11,17 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
 // dev is the device that GPUELEM_DEVICE chooses, in its strict mode.
 var dev *elemwise.Device
 
 func TestMain(m *testing.M) {
-	if err := runSuite(m); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func runSuite(m *testing.M) error {
-	// An empty cache makes every run test the compilers too.
-	dir, err := os.MkdirTemp("", "gpuelem-test-")
-	if err != nil {
-		return err
-	}
-	if os.Getenv("GPUELEM_CACHE_DIR") == "" {
-		if err := os.Setenv("GPUELEM_CACHE_DIR", dir); err != nil {
-			return err
-		}
-	}
-	driver.Strict.Store(true)
-	if dev, err = elemwise.Open("auto"); err != nil {
-		return err
-	}
-	m.Run()
-	return errors.Join(dev.Close(), os.RemoveAll(dir))
+	fixture.Main(m, func() (_ io.Closer, err error) {
+		dev, err = elemwise.Open("auto")
+		return dev, err
+	})
 }
 
 // must fails the test, by a panic, on an error that the test is not about.

@@ -3,10 +3,8 @@ package elemwise_test
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"testing"
-	"unsafe"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -18,69 +16,40 @@ import (
 type answers struct {
 	Cases []struct {
 		Name    string
-		A, B    stored
+		A, B    fixture.Array
 		Results []struct {
-			Expr, Match string
-			Want        stored
+			Expr string
+			Want fixture.Array
 		}
+	}
+	Calls []struct {
+		Ufunc, Method, DType, Casting string
+		Inputs, Index, Want           []fixture.Array
+		Out, Where                    *fixture.Array
 	}
 	Ranges []struct {
 		Bounds [3]float64
-		Want   stored
+		Want   fixture.Array
 	}
 }
 
-type stored struct {
-	Type  string
-	Shape []int
-	Data  []byte
-}
-
-func (s stored) upload(t *testing.T) *elemwise.Array {
+func upload(t *testing.T, arrays ...fixture.Array) (operands []any) {
 	t.Helper()
-	return must(elemwise.FromBytes(dev, fixture.Type(t, s.Type), s.Data, elemwise.OrderC, s.Shape))
-}
-
-func as[T any](data []byte) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(*new(T))))
-}
-
-// numbers decodes elements, or their parts, to values that cmp can compare and show.
-func numbers(t dtype.Type, data []byte) (list []any) {
-	for element := range slices.Chunk(data, t.Size()) {
-		switch t {
-		case dtype.Float16:
-			list = append(list, float64(as[dtype.F16](element)[0].Float32()))
-		case dtype.BFloat16:
-			list = append(list, float64(as[dtype.BF16](element)[0].Float32()))
-		case dtype.Float32:
-			list = append(list, float64(as[float32](element)[0]))
-		case dtype.Float64:
-			list = append(list, as[float64](element)[0])
-		case dtype.Complex64:
-			list = append(list, numbers(dtype.Float32, element)...)
-		case dtype.Complex128:
-			list = append(list, numbers(dtype.Float64, element)...)
-		default:
-			list = append(list, fmt.Sprintf("%x", element))
-		}
+	for _, a := range arrays {
+		operands = append(operands, must(elemwise.FromBytes(dev, fixture.Type(t, a.Type), a.Data, elemwise.OrderC, a.Shape)))
 	}
-	return list
+	return operands
 }
 
-// matching compares floats to the bit, by value, or within a few units in the last place.
-func matching(match string, t dtype.Type) cmp.Option {
-	// The step above 1 and the least step, times the steps allowed. 5 is CUDA's bound for erfc.
-	step := map[dtype.Type][2]float64{
-		dtype.Float16: {0x1p-10, 0x1p-24}, dtype.BFloat16: {0x1p-7, 0x1p-133},
-		dtype.Float32: {4 * 0x1p-23, 4 * 0x1p-149}, dtype.Float64: {5 * 0x1p-52, 5 * 0x1p-1074},
-	}[t]
-	return cmp.Comparer(func(a, b float64) bool {
-		if math.IsNaN(a) && math.IsNaN(b) || a == b && (match == "value" || math.Signbit(a) == math.Signbit(b)) {
-			return true
-		}
-		return match == "ulps" && a != b && math.Abs(a-b) <= max(step[0]*min(math.Abs(a), math.Abs(b)), step[1])
-	})
+// wantAnswer compares an array's type, shape and bits with NumPy's.
+func wantAnswer(t *testing.T, what string, want fixture.Array, got *elemwise.Array) {
+	t.Helper()
+	diff := cmp.Diff(
+		[]any{want.Type, want.Shape, fixture.Texts(fixture.Type(t, want.Type), want.Data)},
+		[]any{got.DType().String(), got.Shape(), fixture.Texts(got.DType(), must(got.Bytes()))})
+	if diff != "" {
+		t.Errorf("%s (-NumPy +got):\n%s", what, diff)
+	}
 }
 
 func TestValuesAgreeWithNumPy(t *testing.T) {
@@ -94,30 +63,47 @@ func TestValuesAgreeWithNumPy(t *testing.T) {
 				statements = append(statements, names[i]+" = "+r.Expr)
 			}
 			k := must(elemwise.NewKernel("a, b -> "+strings.Join(names, ", "), strings.Join(statements, "\n")))
-			outputs, err := k.CallAll(c.A.upload(t), c.B.upload(t))
+			outputs, err := k.CallAll(upload(t, c.A, c.B)...)
 			noError(t, err)
 			for i, r := range c.Results {
-				got, want := outputs[i], fixture.Type(t, r.Want.Type)
-				if got.DType() != want {
-					t.Errorf("%s is %v, want %v", r.Expr, got.DType(), want)
-					continue
-				}
-				diff := cmp.Diff(numbers(want, repeated(r.Want, got)), numbers(got.DType(), must(got.Bytes())), matching(r.Match, got.DType()))
-				if diff != "" {
-					t.Errorf("%s (-NumPy +got):\n%s", r.Expr, diff)
-				}
+				wantAnswer(t, r.Expr, r.Want, outputs[i])
 			}
 		})
 	}
 }
 
-// repeated broadcasts an answer that depends on the column alone to got's shape.
-func repeated(want stored, got *elemwise.Array) (data []byte) {
-	size := got.DType().Size()
-	for element := range slices.Chunk(want.Data, size) {
-		data = append(data, slices.Repeat(element, got.Size()*size/len(want.Data))...)
+func TestCallOptionsAgreeWithNumPy(t *testing.T) {
+	for _, c := range fixture.Load[answers](t).Calls {
+		t.Run(c.Ufunc+" "+c.Method, func(t *testing.T) {
+			t.Parallel()
+			k, args := elemwise.Ufunc(c.Ufunc), upload(t, c.Inputs...)
+			if c.DType != "" {
+				args = append(args, elemwise.DType(fixture.Type(t, c.DType)))
+			}
+			if c.Casting != "" {
+				args = append(args, elemwise.Casting(must(dtype.ParseCasting(c.Casting))))
+			}
+			if c.Out != nil {
+				args = append(args, elemwise.Named("out", upload(t, *c.Out)[0]))
+			}
+			if c.Where != nil {
+				args = append(args, elemwise.Where(upload(t, *c.Where)[0]))
+			}
+			var outputs []*elemwise.Array
+			switch c.Method {
+			case "at":
+				outputs = append(outputs, args[0].(*elemwise.Array))
+				noError(t, k.At(outputs[0], upload(t, c.Index...), args[1:]...))
+			case "outer":
+				outputs = must(k.OuterAll(args...))
+			default:
+				outputs = must(k.CallAll(args...))
+			}
+			for i, want := range c.Want {
+				wantAnswer(t, k.Outputs()[i], want, outputs[i])
+			}
+		})
 	}
-	return data
 }
 
 func TestArangeAgreesWithNumPy(t *testing.T) {
@@ -130,9 +116,7 @@ func TestArangeAgreesWithNumPy(t *testing.T) {
 		} else {
 			got = must(elemwise.Arange(dev, to, int(b[0]), int(b[1]), int(b[2])))
 		}
-		if diff := cmp.Diff(numbers(to, r.Want.Data), numbers(to, must(got.Bytes()))) + cmp.Diff(r.Want.Shape, got.Shape()); diff != "" {
-			t.Errorf("%v %v (-NumPy +got):\n%s", to, b, diff)
-		}
+		wantAnswer(t, fmt.Sprint(to, b), r.Want, got)
 	}
 }
 

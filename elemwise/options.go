@@ -1,6 +1,10 @@
 package elemwise
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gpuelem/gpuelem/dtype"
+)
 
 // Option changes one call. Options go among its operands, in any place.
 type Option interface{ apply(*options) }
@@ -9,6 +13,12 @@ type options struct {
 	order   Order
 	device  *Device
 	generic bool
+	dtype   dtype.Type
+	casting dtype.Casting
+	masked  bool
+	mask    any
+	outer   bool
+	indices []any // At's
 }
 
 // Order is a way to lay an array out in memory. As an [Option], it sets the layout
@@ -36,6 +46,34 @@ func ParseOrder(text string) (Order, error) {
 func (order Order) String() string { return [...]string{"K", "C", "F", "?"}[min(order, OrderF+1)] }
 
 func (order Order) apply(o *options) { o.order = order }
+
+type resultType dtype.Type
+
+// DType has a call compute its results in type t, as NumPy's dtype= does. The inputs whose
+// types would decide the results' are converted to t first, so adding two int8 as int16
+// does not wrap, and the results are then converted if need be. To convert only the result,
+// pass an output of that type. The zero Type leaves the types to the kernel.
+func DType(t dtype.Type) Option { return resultType(t) }
+
+func (t resultType) apply(o *options) { o.dtype = dtype.Type(t) }
+
+type casting dtype.Casting
+
+// Casting sets the rule for every conversion that the kernel's text does not ask for, as
+// NumPy's casting= does. By default it is [dtype.Safe] for an input whose type the
+// signature fixes, and [dtype.SameKind] for all else.
+func Casting(rule dtype.Casting) Option { return casting(rule) }
+
+func (rule casting) apply(o *options) { o.casting = dtype.Casting(rule) }
+
+type where struct{ mask any }
+
+// Where runs the kernel only where a mask of bools is true, as NumPy's where= does. The mask
+// is one more operand, and broadcasts with the others. Elsewhere nothing can fault, an output
+// that was passed in keeps its elements, and a new one has zeros.
+func Where(mask any) Option { return where{mask} }
+
+func (w where) apply(o *options) { o.masked, o.mask = true, w.mask }
 
 type onDevice struct{ device *Device }
 

@@ -12,14 +12,20 @@ import (
 type program struct {
 	*codegen.Program
 	label string // the kernel's
-	types operandTypes
+	programKey
 	// id is the same for kernels made again from one text, so they share what is loaded.
 	id unique.Handle[programID]
 }
 
 type programID struct {
-	signature, body string
-	types           operandTypes
+	ufunc, signature, body string
+	programKey
+}
+
+// programKey tells one kernel's programs apart.
+type programKey struct {
+	types   operandTypes
+	options codegen.Options
 }
 
 // operandTypes has a typeByte for each operand.
@@ -33,20 +39,20 @@ func typeByte(o *codegen.Operand) uint8 {
 	return uint8(o.DType)
 }
 
-func (k *Kernel) program(operands []codegen.Operand) (*program, error) {
-	var types operandTypes
+func (k *Kernel) program(operands []codegen.Operand, options codegen.Options) (*program, error) {
+	key := programKey{options: options}
 	for i := range operands {
-		types[i] = typeByte(&operands[i])
+		key.types[i] = typeByte(&operands[i])
 	}
-	if p, ok := k.programs.get(types); ok {
+	if p, ok := k.programs.get(key); ok {
 		return p, nil
 	}
-	checked, err := k.parsed.Check(operands)
+	checked, err := k.parsed.Check(operands, options)
 	if err != nil {
 		return nil, err
 	}
-	p := &program{checked, k.label(), types, unique.Make(programID{k.signature, k.body, types})}
-	k.programs.put(types, p)
+	p := &program{checked, k.label(), key, unique.Make(programID{k.ufunc, k.signature, k.body, key})}
+	k.programs.put(key, p)
 	return p, nil
 }
 
@@ -73,15 +79,22 @@ func (u *unit) describe() string {
 			types = append(types, t.String())
 		}
 	}
-	return strings.Join(types, ",") + " " + u.variant.String()
+	text := strings.Join(types, ",") + " " + u.variant.String()
+	if u.program.options.At {
+		text += " at"
+	}
+	if u.program.options.FastMath {
+		text += " fast-math"
+	}
+	return text
 }
 
-// takes reports whether p was checked for the types of these operands.
-func (p *program) takes(operands []codegen.Operand) bool {
+// takes reports whether p was checked for these options and the types of these operands.
+func (p *program) takes(operands []codegen.Operand, options codegen.Options) bool {
 	for i := range operands {
 		if p.types[i] != typeByte(&operands[i]) {
 			return false
 		}
 	}
-	return true
+	return p.options == options
 }

@@ -17,15 +17,23 @@ func (c *call) entry(source string) kernelfile.Entry {
 	k, hash := c.kernel, sha256.Sum256([]byte(source))
 	e := kernelfile.Entry{
 		Name:       fmt.Sprintf("%s_%x", cmp.Or(k.name, "kernel"), hash[:5]),
-		Definition: kernelfile.Definition{Args: k.signature, Body: k.body},
-		Operands:   map[string]string{},
+		Definition: kernelfile.Definition{Ufunc: k.ufunc, Args: k.signature, Body: k.body, FastMath: k.fastMath},
 	}
-	for i, arg := range k.args {
-		if c.values[i] != nil {
-			e.Operands[arg.Name] = operand.Text(c.operands[i])
-		} else if c.order != OrderK {
+	texts := map[string]string{}
+	for i, arg := range c.args {
+		switch {
+		case c.values[i] != nil && (arg.In || c.indices == nil):
+			texts[arg.Name] = operand.Text(c.operands[i])
+		case arg.Out && c.order != OrderK:
 			e.Order = c.order.String()
 		}
+	}
+	e.SetOperands(texts)
+	if c.dtype != 0 {
+		e.DType = c.dtype.String()
+	}
+	if c.casting != 0 {
+		e.Casting = c.casting.String()
 	}
 	return e
 }

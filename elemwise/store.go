@@ -21,8 +21,8 @@ type store struct {
 	putErr atomic.Pointer[error] // why the folder first failed to take an entry
 }
 
-func (s *store) key(source, target string) cache.Key {
-	return cache.Key{Source: source, Options: s.compiler.Options(), Target: target}
+func (s *store) key(u *unit, source, target string) cache.Key {
+	return cache.Key{Source: source, Options: s.compiler.Options(u.program.options.FastMath), Target: target}
 }
 
 // fetch returns the code for the best target that accept takes. No fault in the
@@ -31,7 +31,7 @@ func (s *store) fetch(u *unit, source string, accept func(cache.Entry) error) (c
 	var passedOver error // which explains a miss, if there is then no compiler
 	for _, target := range s.compiler.Targets() {
 		for _, place := range [...]event{bundleHit, diskHit} {
-			e, found, err := s.look(place, s.key(source, target))
+			e, found, err := s.look(place, s.key(u, source, target))
 			if found {
 				err = accept(e)
 			}
@@ -68,13 +68,13 @@ func (s *store) look(place event, key cache.Key) (e cache.Entry, found bool, err
 
 func (s *store) compile(u *unit, source string) (cache.Entry, error) {
 	start := time.Now()
-	image, err := s.compiler.Compile(source)
+	image, err := s.compiler.Compile(source, u.program.options.FastMath)
 	if err != nil {
 		return cache.Entry{}, err
 	}
 	s.note(compiled, slog.LevelInfo, u, slog.String("target", image.Target), slog.Duration("took", time.Since(start)))
 
-	e := cache.Entry{Key: s.key(source, image.Target), Compiler: image.Compiler, Code: image.Code, Name: u.program.label, Variant: u.describe()}
+	e := cache.Entry{Key: s.key(u, source, image.Target), Compiler: image.Compiler, Code: image.Code, Name: u.program.label, Variant: u.describe()}
 	if s.folder != nil {
 		if err := s.folder.Put(e); err != nil && s.putErr.CompareAndSwap(nil, &err) {
 			s.log.Warn("cannot write to the cache", "error", err)

@@ -17,26 +17,25 @@ const typicalRows, typicalColumns = 64, 1024
 
 var errUntyped = errors.New("give the kernel operands, or each input a type in args")
 
-// callsToWarm returns the operands of each call that an entry stands for.
+// callsToWarm returns the operands and options of each call that an entry stands for.
 func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
-	if len(e.Operands) == 0 {
-		return commonCalls(k)
+	options, err := e.ParseOptions()
+	if err != nil {
+		return nil, err
 	}
-	list, err := operand.Parse(k.args, e.Operands, e.Dir)
+	if len(e.Operands) == 0 && e.Where == "" && e.At == nil {
+		calls, err := commonCalls(k)
+		for i := range calls {
+			calls[i] = append(calls[i], options)
+		}
+		return calls, err
+	}
+	list, err := e.ParseOperands(k.args)
 	if err != nil {
 		return nil, err
 	}
 	operands, err := list.Describe()
-	var args []any
-	for _, arg := range k.args {
-		switch o, given := operands[arg.Name]; {
-		case o.IsScalar():
-			args = append(args, Named(arg.Name, o.Scalar))
-		case given:
-			args = append(args, Named(arg.Name, &Array{dtype: o.DType, layout: o.Layout}))
-		}
-	}
-	return [][]any{args}, err
+	return [][]any{{options.With(operands, func(o operand.Operand) any { return &Array{dtype: o.DType, layout: o.Layout} })}}, err
 }
 
 // commonCalls has every input contiguous; then each in turn a scalar, a row and a
@@ -77,11 +76,11 @@ func commonCalls(k *Kernel) ([][]any, error) {
 
 // swapPrograms returns what the call would run with one input swapped for a Go int, a Go
 // float64 or, if it is one of those, an array like the others, where the outputs then
-// keep their types. Most swaps leave every parameter's type as it is, and need nothing.
+// keep their types. Most swaps leave the source as it is, and so add nothing.
 func (c *call) swapPrograms() []*program {
-	given := make([]codegen.Operand, len(c.operands))
+	given := make([]codegen.Operand, len(c.kernel.args))
 	weak, arrays := []codegen.Operand{{DType: dtype.Int64, Weak: true}, {DType: dtype.Float64, Weak: true}}, []codegen.Operand{}
-	for i, o := range c.operands {
+	for i, o := range c.operands[:len(given)] {
 		if c.values[i] != nil {
 			given[i] = codegen.Operand{DType: o.DType, Weak: o.Weak}
 		}
@@ -93,7 +92,7 @@ func (c *call) swapPrograms() []*program {
 	var programs []*program
 	types := c.program.Types()
 	for i, arg := range c.kernel.args {
-		if arg.Out || arg.Type != 0 {
+		if arg.Out || arg.Type != 0 || c.values[i] == nil || c.indices != nil && i == c.target {
 			continue
 		}
 		swaps := weak
@@ -105,9 +104,8 @@ func (c *call) swapPrograms() []*program {
 		for _, swap := range swaps {
 			operands := slices.Clone(given)
 			operands[i] = swap
-			p, err := c.kernel.program(operands)
-			if err == nil && !slices.Equal(p.Types(), types) &&
-				!slices.ContainsFunc(c.kernel.outputs, func(out int) bool { return p.Type(out) != types[out] }) {
+			p, err := c.kernel.program(operands, c.program.options)
+			if err == nil && !slices.ContainsFunc(c.kernel.outputs, func(out int) bool { return p.Type(out) != types[out] }) {
 				programs = append(programs, p)
 			}
 		}

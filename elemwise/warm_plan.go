@@ -1,7 +1,6 @@
 package elemwise
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"runtime"
@@ -52,13 +51,9 @@ func (f *KernelFile) plan() (*warmPlan, error) {
 }
 
 func (p *warmPlan) addEntry(e *kernelfile.Entry, k *Kernel) error {
-	order, err := ParseOrder(cmp.Or(e.Order, "K"))
-	if err != nil {
-		return err
-	}
 	calls, err := callsToWarm(e, k)
 	for i := 0; i < len(calls) && err == nil; i++ {
-		err = p.add(e, k, append(calls[i], order)...)
+		err = p.add(e, k, calls[i]...)
 	}
 	return err
 }
@@ -83,11 +78,11 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 		}
 	}
 	for i, o := range c.operands {
-		if !o.Weak {
+		if !o.Weak && o.DType != 0 {
 			p.types[o.DType] = true
 		}
 		// Reading such an output back gathers it first.
-		if a := c.arrays[i]; k.args[i].Out && !a.layout.IsC() && a.Size() >= tunedFrom {
+		if a := c.arrays[i]; c.args[i].Out && !a.layout.IsC() && a.Size() >= tunedFrom {
 			if err := p.add(nil, copyKernel(), a, OrderC); err != nil {
 				return err
 			}

@@ -14,9 +14,16 @@ import (
 	"strings"
 )
 
-// Options are the compiler options that change a kernel's results. They ask for
-// IEEE arithmetic, with each operation rounded by itself.
-const Options = "--std=c++17 --fmad=false --ftz=false --prec-div=true --prec-sqrt=true"
+// Options are the compiler options that change a kernel's results.
+type Options string
+
+const (
+	// Exact asks for IEEE arithmetic, with each operation rounded by itself.
+	Exact Options = "--std=c++17 --fmad=false --ftz=false --prec-div=true --prec-sqrt=true"
+	// FastMath fuses products into sums, flushes float32 subnormals to zero, and
+	// approximates float32 division, roots and the commonest functions.
+	FastMath Options = "--std=c++17 --use_fast_math"
+)
 
 // Version is a release of NVRTC, which has the number of its CUDA toolkit.
 type Version struct{ Major, Minor int }
@@ -24,10 +31,10 @@ type Version struct{ Major, Minor int }
 // String gives the version in the form "12.9".
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
 
-// Flags returns all the options that this version is given for a target: [Options],
-// and those that it knows of the ones that only save time.
-func (v Version) Flags(target string) []string {
-	flags := append(strings.Fields(Options), "--gpu-architecture="+target)
+// Flags returns all the options that this version is given for a target: the given
+// ones, and those that it knows of the ones that only save time.
+func (v Version) Flags(target string, options Options) []string {
+	flags := append(strings.Fields(string(options)), "--gpu-architecture="+target)
 	if v.atLeast(12, 4) {
 		// Declaring textures and the device runtime takes much of a small compile.
 		flags = append(flags, "--minimal")
@@ -75,7 +82,7 @@ func (e *CompileError) Error() string {
 
 // Compile returns a cubin for a target such as "sm_90", and the text of PTX for
 // one such as "compute_90". A mistake in the source gives a [*CompileError].
-func (l *Library) Compile(source, target string) ([]byte, error) {
+func (l *Library) Compile(source, target string, options Options) ([]byte, error) {
 	if err := l.checkTarget(target); err != nil {
 		return nil, err
 	}
@@ -88,7 +95,7 @@ func (l *Library) Compile(source, target string) ([]byte, error) {
 	}
 	defer p.destroy()
 
-	if err := p.compile(l.version.Flags(target)); err != nil {
+	if err := p.compile(l.version.Flags(target, options)); err != nil {
 		log := p.log()
 		if log == "" {
 			log = err.Error()

@@ -37,7 +37,7 @@ func wantError(t *testing.T, err error, want string) {
 }
 
 func TestCubin(t *testing.T) {
-	cubin, err := installed(t).Compile(kernel, "sm_90")
+	cubin, err := installed(t).Compile(kernel, "sm_90", Exact)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +48,7 @@ func TestCubin(t *testing.T) {
 }
 
 func TestPTXHasIEEEArithmetic(t *testing.T) {
-	ptx, err := installed(t).Compile(kernel, "compute_80")
+	ptx, err := installed(t).Compile(kernel, "compute_80", Exact)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +64,7 @@ func TestPTXHasIEEEArithmetic(t *testing.T) {
 
 func TestCompileError(t *testing.T) {
 	const source = "__global__ void k(float *x) {\n  x[0] = missing;\n}"
-	_, err := installed(t).Compile(source, "sm_90")
+	_, err := installed(t).Compile(source, "sm_90", Exact)
 	failure, ok := errors.AsType[*CompileError](err)
 	if !ok {
 		t.Fatalf("got error %v, want a CompileError", err)
@@ -83,7 +83,7 @@ func TestConcurrentCompiles(t *testing.T) {
 	for i := range 8 {
 		wg.Go(func() {
 			name := fmt.Sprintf("kernel%d(", i)
-			cubin, err := l.Compile(strings.Replace(kernel, "k(", name, 1), "sm_90")
+			cubin, err := l.Compile(strings.Replace(kernel, "k(", name, 1), "sm_90", Exact)
 			if want := strings.TrimSuffix(name, "("); err != nil || !bytes.Contains(cubin, []byte(want)) {
 				t.Errorf("no code for %s (error %v)", want, err)
 			}
@@ -98,12 +98,12 @@ func TestCompileRefusals(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, target := range []string{"sm_80", "compute_120", "sm_090", "90", "sm_90 -G", ""} {
-		_, err := l.Compile(kernel, target)
+		_, err := l.Compile(kernel, target, Exact)
 		wantError(t, err, fmt.Sprintf("NVRTC 12.1 has no target %q; it has sm_75, sm_90, and compute_ in place of sm_ for PTX", target))
 	}
-	_, err = l.Compile("a\x00b", "sm_90")
+	_, err = l.Compile("a\x00b", "sm_90", Exact)
 	wantError(t, err, "the source contains a NUL byte, where NVRTC would stop reading")
-	_, err = l.Compile(kernel, "sm_90a")
+	_, err = l.Compile(kernel, "sm_90a", Exact)
 	wantError(t, err, "passing the source to NVRTC: NVRTC_ERROR_OUT_OF_MEMORY")
 }
 
@@ -115,8 +115,8 @@ func TestFlagsSuitTheVersion(t *testing.T) {
 		{12, 9}: " --minimal --no-cache",
 		{13, 0}: " --minimal --no-cache",
 	} {
-		want := strings.Fields(Options + " --gpu-architecture=sm_90" + extra)
-		if diff := cmp.Diff(want, version.Flags("sm_90")); diff != "" {
+		want := strings.Fields(string(Exact) + " --gpu-architecture=sm_90" + extra)
+		if diff := cmp.Diff(want, version.Flags("sm_90", Exact)); diff != "" {
 			t.Errorf("%v (-want +got):\n%s", version, diff)
 		}
 	}

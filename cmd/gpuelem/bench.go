@@ -67,8 +67,8 @@ func benchJobs(cmd *cobra.Command, kernel *kernelFlags, words []string) ([]workl
 		return []workload.Job{job}, err
 	}
 
-	if cmd.Flags().Changed("args") || cmd.Flags().Changed("order") {
-		return nil, usagef("--args and --order do not apply to a file: set args and order in its kernels")
+	if flag := kernel.changed(); flag != "" {
+		return nil, usagef("--%s does not apply to a file: set %s in its kernels", flag, strings.ReplaceAll(flag, "-", "_"))
 	}
 	path, names := words[0], words[1:]
 	file, err := kernelfile.Load(path)

@@ -51,7 +51,7 @@ type, else of float32. This needs no GPU, and NVRTC only for PTX or a cubin.
 			}
 			code := []byte(source)
 			if target != "" {
-				if code, err = compile(source, target); err != nil {
+				if code, err = compile(source, target, entry.FastMath); err != nil {
 					return err
 				}
 			}
@@ -90,7 +90,7 @@ func render(e kernelfile.Entry, generic bool) (string, error) {
 			return "", err
 		}
 		for _, arg := range k.Args() {
-			if arg.In {
+			if arg.In && !arg.Optional {
 				e.Operands[arg.Name] = fmt.Sprintf("%s[%d]", cmp.Or(arg.Type, dtype.Float32), typicalLength)
 			}
 		}
@@ -110,10 +110,13 @@ func render(e kernelfile.Entry, generic bool) (string, error) {
 	return job.Kernel.Source(args...)
 }
 
-func compile(source, target string) ([]byte, error) {
+func compile(source, target string, fastMath bool) ([]byte, error) {
 	library, err := nvrtc.Open(nvrtc.Config{})
 	if err != nil {
 		return nil, err
 	}
-	return library.Compile(source, target)
+	if fastMath {
+		return library.Compile(source, target, nvrtc.FastMath)
+	}
+	return library.Compile(source, target, nvrtc.Exact)
 }

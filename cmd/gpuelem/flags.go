@@ -1,17 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
-const operandHelp = `BODY is the kernel's text, or @FILE. An OPERAND is NAME=VALUE, with one of these values:
+const operandHelp = `BODY is the kernel's text, @FILE, or a function's name. An OPERAND is NAME=VALUE, with one of these values:
 
   a.npy                a NumPy file
   2.5                  a scalar, which takes its type from the arrays that it meets
@@ -24,30 +27,60 @@ const operandHelp = `BODY is the kernel's text, or @FILE. An OPERAND is NAME=VAL
 const noGPU = "no NVIDIA GPU found, so using the CPU device"
 
 // kernelFlags are the flags of the commands that take BODY OPERAND...
-type kernelFlags struct{ signature, order string }
+type kernelFlags struct {
+	kernelfile.Entry
+	set *pflag.FlagSet
+}
 
 func (f *kernelFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.signature, "args", "", "the kernel's `signature`, such as 'float32 a, T b -> out' (default: found from BODY)")
-	cmd.Flags().StringVar(&f.order, "order", "K", "axis `order` of new outputs: C, F, or K to follow the inputs")
+	f.set = pflag.NewFlagSet("kernel", pflag.ContinueOnError)
+	f.set.StringVar(&f.Args, "args", "", "the kernel's `signature`, such as 'float32 a, T b -> out' (default: found from BODY)")
+	f.set.BoolVar(&f.FastMath, "fast-math", false, "compile with CUDA's fast math, which gives up NumPy's answers")
+	f.set.StringVar(&f.Order, "order", "K", "axis `order` of new outputs: C, F, or K to follow the inputs")
+	f.set.StringVar(&f.DType, "dtype", "", "compute the results in this `type`")
+	f.set.StringVar(&f.Casting, "casting", "", "the `rule` for conversions: no, safe, same_kind or unsafe")
+	f.set.StringVar(&f.Where, "where", "", "run only where this `VALUE`, a mask of bools, is true")
+	f.set.StringArrayVar(&f.At, "at", nil, "update the first input at the indices in this `VALUE` (repeat it for more axes)")
+	cmd.Flags().AddFlagSet(f.set)
 }
+
+// changed returns the name of one of the flags that was given, or "".
+func (f *kernelFlags) changed() (name string) {
+	f.set.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			name = flag.Name
+		}
+	})
+	return name
+}
+
+// bareName matches what cannot be a body, and so must be a function's name.
+var bareName = regexp.MustCompile(`^\w+$`)
 
 // entry joins the flags to the words BODY OPERAND...
 func (f *kernelFlags) entry(words []string) (kernelfile.Entry, error) {
 	if len(words) == 0 {
 		return kernelfile.Entry{}, usagef("missing the kernel's body, such as 'out = a*b'")
 	}
-	if _, err := elemwise.ParseOrder(f.order); err != nil {
-		return kernelfile.Entry{}, usageError{err}
+	e := f.Entry
+	_, orderErr := elemwise.ParseOrder(e.Order)
+	_, err := e.ParseOptions()
+	if err := cmp.Or(orderErr, err); err != nil {
+		return e, usageError{err}
 	}
-	operands, err := assignments(words[1:], "operand", "NAME=VALUE")
-	if err != nil {
-		return kernelfile.Entry{}, err
+	if e.Operands, err = assignments(words[1:], "operand", "NAME=VALUE"); err != nil {
+		return e, err
 	}
-	body := words[0]
-	if path, ok := strings.CutPrefix(body, "@"); ok {
-		body, err = kernelfile.ReadText(path)
+	e.Name = "kernel"
+	switch path, isFile := strings.CutPrefix(words[0], "@"); {
+	case isFile:
+		e.Body, err = kernelfile.ReadText(path)
+	case bareName.MatchString(words[0]) && e.Args == "":
+		e.Ufunc = words[0]
+	default:
+		e.Body = words[0]
 	}
-	return kernelfile.Entry{Name: "kernel", Definition: kernelfile.Definition{Args: f.signature, Body: body}, Operands: operands, Order: f.order}, err
+	return e, err
 }
 
 // assignments splits each word at its first equals sign.

@@ -85,22 +85,21 @@ func (s *sheet) functions() {
 
 func (s *sheet) function(name string) error {
 	functions := codegen.Functions()
-	i := slices.IndexFunc(functions, func(f codegen.Function) bool {
-		return f.Name == name || slices.Contains(f.Aliases, name) || f.Operator == name && name != ""
-	})
-	if i < 0 {
-		return fmt.Errorf("no function is named %q: 'gpuelem info' lists them", name)
+	if i := slices.IndexFunc(functions, func(f codegen.Function) bool { return f.Operator == name && name != "" }); i >= 0 {
+		name = functions[i].Name
 	}
-	f := functions[i]
+	f, err := codegen.LookUp(name)
+	if err != nil {
+		return err
+	}
 	var types []string
 	for _, t := range f.Types {
 		types = append(types, t.String())
 	}
-	s.add("function", f.Name)
+	s.add("function", f.String())
 	s.add("aliases", wrap(f.Aliases))
 	s.add("operator", f.Operator)
-	s.add("inputs", fmt.Sprint(f.Inputs))
-	s.add("outputs", fmt.Sprint(f.Outputs))
+	s.add("outputs", strings.Join(f.Outputs, ", "))
 	s.add("types", wrap(types))
 	s.add("gives", wrap(strings.Fields(f.Doc)))
 	return nil

@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Writes numpy.json.gz: expressions, and the values that NumPy gives them.
+"""Writes numpy.json.gz: expressions, and the values that NumPy gives them; and calls with options.
 
 Each case has a column a and a row b of awkward values, and the same text is
-evaluated here and as a kernel. NumPy has no bfloat16, so that is computed in
-float32 and rounded by ml_dtypes.
+evaluated here and as a kernel. NumPy has no bfloat16, so that is ml_dtypes's.
 """
 import base64
 import gzip
@@ -19,15 +18,10 @@ BF16 = np.dtype(ml_dtypes.bfloat16)
 REALS = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 bfloat16 float32 float64".split()
 COMPLEX = ["complex64", "complex128"]
 
-EXACT = """a + b; a - b; a * b; a / b; a // b; a % b; fmod(a, b); -a; +a; abs(a); fabs(a); sign(a); square(a); sqrt(a)
-copysign(a, b); a & b; a | b; a ^ b; ~a; a << b; a >> b; a < b; a <= b; a > b; a >= b; a == b; a != b
-logical_not(a); logical_and(a, b); logical_or(a, b); logical_xor(a, b); isnan(a); isinf(a); isfinite(a); signbit(a)
-where(a, a, b); floor(a); ceil(a); trunc(a); rint(a); power(a, 2); a**2"""
-# NumPy's choice between two zeros depends on the machine.
-UNSIGNED_ZERO = "minimum(a, b); maximum(a, b); fmin(a, b); fmax(a, b); clip(a, b, 100)"
-ROUNDED = """a ** b; cbrt(a); hypot(a, b); exp(a); exp2(a); expm1(a); log(a); log2(a); log10(a); log1p(a); erf(a); erfc(a)
-sin(a); cos(a); tan(a); arcsin(a); arccos(a); arctan(a); arctan2(a, b); sinh(a); cosh(a); tanh(a); arcsinh(a); arccosh(a); arctanh(a)"""
-MIXED = "a + b; a * b; a / b; a // b; a % b; a < b; a == b; a >= b; b < a; where(a < b, a, b); a >> b; a ** (b & 3)"
+# elemwise/ufunc has the functions. These are the ways to write them.
+OPERATORS = """a + b; a - b; a * b; a / b; a // b; a % b; -a; +a; a & b; a | b; a ^ b; ~a; a << b; a >> b; a < b; a <= b; a > b; a >= b
+a == b; a != b; a**2; a.real; a.imag; (a + 1).conjugate(); (a + b).round(1).real; a.clip(1, 2.5)"""
+IMAGINARY = "a + 2j; 1.5J - a; a * -2j; (1 + 2j) * a; a / 4j; a + (3 + 4j).imag; a == 2j; where(a == 0, 1j, a); (a + 0j)**2"
 PRECEDENCE = """-a**2; 2**-1.0*a; a - b - 3; a / 2 / b; a - (b - 3); a + b * 3 % 5; a // 3 * 3; a << 1 + 2; a & 6 == 6; a | b ^ 5 & 3
 ~a + 1; a--b; -a // 2; -a % 3; 2**3**2 + a; a * -b; (a < b) == (b < 3); 0x10 + 0b11 + 0o7 + 1_000 + a; a * 1e-2 + .5 - 2.
 a + -7 // 2; a + -7 % 3; a + (1 << 4) - (33 >> 1); a + (6 & 3 | 8 ^ 1) + ~5; a * (7 / 2); a + 7 // -2 + 7 % -2; a + 7.5 // 2
@@ -66,31 +60,77 @@ def convert(name):
     return astype
 
 
-def from_math(f):
-    return lambda x: np.vectorize(f, otypes="d")(x).astype(np.sqrt(x).dtype)
-
-
-NAMES = vars(np) | {name: convert(name) for name in REALS + COMPLEX} | {"erf": from_math(math.erf), "erfc": from_math(math.erfc)}
+NAMES = vars(np) | {name: convert(name) for name in REALS + COMPLEX}
 
 
 def encode(x):
     return {"type": x.dtype.name, "shape": x.shape, "data": base64.b64encode(np.ascontiguousarray(x).tobytes()).decode()}
 
 
-def case(name, types, groups, values=awkward):
-    a, b = values(types[0])[:, None], values(types[-1])
+def case(name, t, exprs, values=awkward):
+    a, b = values(t)[:, None], values(t)
     held = {k: x.astype("f") if x.dtype == BF16 else x for k, x in {"a": a, "b": b}.items()}
     results = []
-    for match, exprs in groups.items():
-        for expr in exprs.replace("\n", "; ").split("; "):
-            try:
-                want = eval(expr, NAMES, held)
-            except (TypeError, ValueError):
-                continue
-            if a.dtype == BF16 and want.dtype == "f" and not expr.startswith("float32"):
-                want = want.astype(BF16)
-            results.append({"expr": expr, "match": match, "want": encode(want)})
-    return {"name": f"{name} {' '.join(types)}", "a": encode(a), "b": encode(b), "results": results}
+    for expr in exprs.replace("\n", "; ").split("; "):
+        try:
+            want = eval(expr, NAMES, held)
+        except TypeError:
+            continue
+        results.append({"expr": expr, "want": encode(np.broadcast_to(want, (len(a), len(b))))})
+    return {"name": f"{name} {t}", "a": encode(a), "b": encode(b), "results": results}
+
+
+def small(t):
+    return np.array([-9, -1, 0, 2, 6, 7], t)
+
+
+def call(ufunc, *inputs, method="__call__", out=None, where=None, index=(), **options):
+    """Describes a call of a ufunc, and makes it."""
+    f, extra = getattr(np, ufunc), {k: v for k, v in {"out": out, "where": where}.items() if v is not None}
+    text = {"ufunc": ufunc, "method": method, "inputs": list(map(encode, inputs)), "index": list(map(encode, index))}
+    text |= options | {k: encode(v) for k, v in extra.items()}
+    if method == "at":
+        f.at(inputs[0], index, *inputs[1:])
+        return text | {"want": [encode(inputs[0])]}
+    want = getattr(f, method)(*inputs, **extra, **options)
+    return text | {"want": list(map(encode, want if isinstance(want, tuple) else [want]))}
+
+
+def calls_with_options():
+    rng = np.random.default_rng(4)
+
+    def data(t, *shape):
+        return (rng.normal(0, 40, shape) + (1j * rng.normal(0, 9, shape) if t in "FD" else 0)).astype(t)
+
+    def index(t, size, *shape):
+        return rng.integers(0 if t.isupper() else -size, size, shape).astype(t)
+
+    yield call("multiply", data("b", 30), data("b", 30), dtype="int16")
+    yield call("add", data("d", 30), data("f", 30), dtype="float16")
+    yield call("add", data("f", 30), data("d", 30), dtype="int8", casting="unsafe")
+    yield call("divide", data("l", 30), data("B", 30), dtype="float32", out=data("d", 30))
+    yield call("subtract", data("d", 30), data("d", 30), dtype="float16", out=data("f", 30))
+    yield call("subtract", data("D", 30), data("f", 30), casting="unsafe", out=data("h", 30))
+    yield call("less", data("l", 30), data("f", 30), dtype="bool")
+    yield call("divmod", data("b", 30), data("b", 30), dtype="float64")
+    yield call("sqrt", np.array([-4, 9, 0], "f"), dtype="complex64")
+    for t in "?bedD":
+        yield call("add", data(t, 5, 67), data(t, 67), out=data(t, 5, 67), where=rng.random((5, 67)) < 0.5)
+    yield call("negative", data("f", 8), out=data("d", 3, 8), where=np.array([[True], [False], [True]]))
+    yield call("subtract", data("h", 2, 3), data("f", 4, 1, 2), method="outer")
+    yield call("divmod", data("b", 3), data("b", 4), method="outer", dtype="int32")
+    yield call("add", data("i", 3), data("i", 2), method="outer", out=data("l", 3, 2), where=np.array([True, False]))
+
+    # Float sums and differences come out right only if repeated indices are taken in order.
+    for size, count, t in (1, 40, "l"), (15, 1, "b"), (16, 65, "B"), (300, 4200, "h"), (5000, 900, "L"):
+        yield call("add", data("f", size), data("f", count), method="at", index=(index(t, size, count),))
+    yield call("subtract", data("e", 7, 3), data("e", 3), method="at", index=(index("i", 7, 4, 25),))
+    yield call("add", data("D", 5, 6, 2), data("f", 20, 1, 1), method="at", index=(index("I", 5, 20, 1), index("l", 6, 3)))
+    yield call("maximum", data("b", 9), data("b", 50), method="at", index=(index("H", 9, 50),))
+    yield call("logical_xor", data("?", 9), rng.random(50) < 0.5, method="at", index=(index("l", 9, 50),))
+    yield call("negative", data("l", 2, 9), method="at", index=(np.array(-1), index("l", 9, 30)))
+    yield call("add", data("f", 4), data("d", 30), method="at", index=(index("l", 4, 30),))
+    yield call("add", data("f", 4), data("f", 0), method="at", index=(index("l", 4, 0),))
 
 
 def arange(t, *bounds):
@@ -98,16 +138,15 @@ def arange(t, *bounds):
 
 
 with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-    cases = [case("arithmetic", [t], {"bits": EXACT, "value": UNSIGNED_ZERO}) for t in REALS]
-    cases += [case("math", [t], {"ulps": ROUNDED}) for t in ["uint8", "int32", "float16", "bfloat16", "float32", "float64"]]
-    cases += [case("conversions", [t], {"bits": "; ".join(f"{to}(a)" for to in REALS + COMPLEX)}) for t in REALS + COMPLEX]
-    pairs = ["int8 uint8", "int64 uint64", "uint64 int8", "uint32 int32", "bool int16", "int32 float32", "uint8 float16", "float32 float64"]
-    cases += [case("mixed", pair.split(), {"bits": MIXED.rsplit("; ", 1)[0], "ulps": MIXED.rsplit("; ", 1)[1]}) for pair in pairs]
-    cases += [case("weak", [t], {"bits": WEAK}) for t in ["uint8", "int64", "uint64", "float32"]]
-    cases += [case("weak", ["float16"], {"bits": "a + 1; a * 2.5; a == 0.1; a >= 0.1; 0.1 > a; a < 1e9; a == 100.7"})]
-    cases += [case("precedence", ["int32"], {"bits": PRECEDENCE}, lambda t: np.array([-9, -1, 0, 2, 6, 7], t))]
+    cases = [case("operators", t, OPERATORS) for t in ["bool", "int16", "uint64", "float32"]]
+    cases += [case("conversions", t, "; ".join(f"{to}(a)" for to in REALS + COMPLEX)) for t in REALS + COMPLEX]
+    cases += [case("weak", t, WEAK) for t in ["uint8", "int64", "uint64", "float32"]]
+    cases += [case("weak", "float16", "a + 1; a * 2.5; a == 0.1; a >= 0.1; 0.1 > a; a < 1e9; a == 100.7; a ** 0.5")]
+    cases += [case("imaginary", t, IMAGINARY, small) for t in ["int8", "float16", "complex64"]]
+    cases += [case("precedence", "int32", PRECEDENCE, small)]
+    calls = list(calls_with_options())
     ranges = [arange("int32", 0, 1000, 1), arange("uint8", 255, -1, -3), arange("int64", -5, 5, 3), arange("int16", 3, 3, 1)]
     ranges += [arange("float32", 0.1, 30, 0.1), arange("float64", 1, -1, -0.3), arange("float16", 0, 3000, 1.25), arange("float32", 2, 3, 9)]
 
-answers = json.dumps({"cases": cases, "ranges": ranges})
+answers = json.dumps({"cases": cases, "calls": calls, "ranges": ranges})
 pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(answers.encode(), mtime=0))

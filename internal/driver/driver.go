@@ -59,10 +59,10 @@ type Compiler interface {
 	// Targets lists the kinds of image that the device can load, best first.
 	Targets() []string
 	// Options returns all that changes an image's results, besides source and target.
-	Options() string
+	Options(fastMath bool) string
 	// Compile builds source for one of Targets. It is safe for concurrent use. If it
 	// could build no source at all, the error is a [NoCompilerError].
-	Compile(source string) (Image, error)
+	Compile(source string, fastMath bool) (Image, error)
 	// Describe gives the compiler's name, as its images have it, and where it is from.
 	Describe() (name, origin string, err error)
 }

@@ -24,6 +24,10 @@ type Entry struct {
 	Operands map[string]string `toml:"operands,inline,omitempty"`
 
 	Order    string         `toml:"order,omitempty"`
+	DType    string         `toml:"dtype,omitempty"`
+	Casting  string         `toml:"casting,omitempty"`
+	Where    string         `toml:"where,omitempty"` // an operand's text
+	At       []string       `toml:"at,omitempty"`    // likewise, for each indexed axis
 	Axis     []int          `toml:"axis,omitempty"`
 	Keepdims bool           `toml:"keepdims,omitempty"`
 	Dim      map[string]int `toml:"dim,inline,omitempty"`
@@ -36,13 +40,15 @@ type Entry struct {
 
 // Definition is the part of an entry that makes the kernel. The rest describes a call.
 type Definition struct {
+	Ufunc    string `toml:"ufunc,omitempty"` // a function's name, in place of Args and Body
 	Args     string `toml:"args,omitempty"`
 	Body     string `toml:"body,omitempty,multiline"`
+	FastMath bool   `toml:"fast_math,omitempty"`
 	Lang     string `toml:"lang,omitempty"`
 	Preamble string `toml:"preamble,omitempty,multiline"`
 }
 
-const keys = "name, like, args, body, operands, order, axis, keepdims, dim, lang and preamble"
+const keys = "name, like, ufunc, args, body, fast_math, operands, order, dtype, casting, where, at, axis, keepdims, dim, lang and preamble"
 
 // Supported returns an error that matches [errors.ErrUnsupported] if the entry asks
 // for what no kernel can do.
@@ -55,6 +61,29 @@ func (e Entry) Supported() error {
 		return fmt.Errorf("%w: %s", errors.ErrUnsupported, strings.Join(slices.Sorted(maps.Keys(used)), ", "))
 	}
 	return nil
+}
+
+// Kernel is what [Make] needs of a kernel.
+type Kernel[K any] interface {
+	Err() error
+	FastMath() K
+}
+
+// Make makes the kernel of an entry's Definition, with one of two constructors.
+func Make[K Kernel[K]](e Entry, fromText func(args, body string) (K, error), ufunc func(name string) K) (k K, err error) {
+	if err := e.Supported(); err != nil {
+		return k, err
+	}
+	if e.Ufunc != "" {
+		k = ufunc(e.Ufunc)
+		err = k.Err()
+	} else {
+		k, err = fromText(e.Args, e.Body)
+	}
+	if err == nil && e.FastMath {
+		k = k.FastMath()
+	}
+	return k, err
 }
 
 // Locate puts the file, the line and the entry's name in front of an error about it.

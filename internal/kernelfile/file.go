@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -89,6 +90,8 @@ func (f *File) add(text string) error {
 		Kernel []struct {
 			Entry
 			Operands map[string]any `toml:"operands"`
+			Where    any            `toml:"where"`
+			At       any            `toml:"at"`
 		}
 	}
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
@@ -111,6 +114,12 @@ func (f *File) add(text string) error {
 			}
 			e.Operands[name] = operandText(v)
 		}
+		if table.Where != nil {
+			e.Where = operandText(table.Where)
+		}
+		if table.At != nil {
+			e.At = indexTexts(table.At)
+		}
 		if e.Name == "" {
 			return fmt.Errorf("%s: kernel %d has no name", e.place(e.lines.table), len(f.Entries)+1)
 		}
@@ -131,12 +140,14 @@ func (f *File) add(text string) error {
 // define checks that an entry has a body, or gives it that of the one that it is like.
 func (f *File) define(e *Entry) error {
 	switch {
-	case e.Like == "" && e.Body == "":
-		return errors.New("it has no body")
+	case e.Ufunc != "" && e.Args+e.Body != "":
+		return errors.New("ufunc brings a function's own args and body: remove either it or them")
+	case e.Like == "" && e.Body == "" && e.Ufunc == "":
+		return errors.New("it has no body, and names no ufunc")
 	case e.Like == "":
 		return nil
 	case e.Definition != Definition{}:
-		return errors.New("like brings the args, body, lang and preamble of another kernel: remove either it or them")
+		return errors.New("like brings the ufunc, args, body, fast_math, lang and preamble of another kernel: remove either it or them")
 	}
 	other, err := f.Entry(e.Like)
 	if err != nil {
@@ -168,6 +179,19 @@ func locate(path string, err error) error {
 		return fmt.Errorf("%s:%d:%d: %w", path, line, column, err)
 	}
 	return fmt.Errorf("%s: %w", path, err)
+}
+
+// indexTexts reads a list of texts as an index for each axis, and anything else as one index.
+func indexTexts(v any) []string {
+	list, _ := v.([]any)
+	if !slices.ContainsFunc(list, func(item any) bool { _, isText := item.(string); return isText }) {
+		list = []any{v}
+	}
+	texts := make([]string, len(list))
+	for axis, item := range list {
+		texts[axis] = operandText(item)
+	}
+	return texts
 }
 
 // operandText lets numbers and lists be written without quotes.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/npyformat"
@@ -64,7 +65,7 @@ func (l *List) Describe() (map[string]Operand, error) {
 	return l.Resolve(func(_ string, source Source) (dtype.Type, layout.Layout, error) { return source.describe() })
 }
 
-// Resolve opens each array once, and returns every operand by name.
+// Resolve opens each array once, and returns the arguments' operands by name.
 func (l *List) Resolve(open Opener) (map[string]Operand, error) {
 	resolved := map[string]Operand{}
 	for _, name := range slices.Sorted(maps.Keys(l.values)) {
@@ -72,6 +73,9 @@ func (l *List) Resolve(open Opener) (map[string]Operand, error) {
 			return nil, err
 		}
 	}
+	maps.DeleteFunc(resolved, func(name string, _ Operand) bool {
+		return !slices.ContainsFunc(l.args, func(arg codegen.Arg) bool { return arg.Name == name })
+	})
 	return resolved, nil
 }
 

@@ -140,7 +140,7 @@ func (v Value) To(t dtype.Type, rule dtype.Casting) (Value, error) {
 
 // Fits reports whether the integer v is in the range of an integer type, or of bool.
 func (v Value) Fits(t dtype.Type) bool {
-	bits, negative := 8*t.Size(), v.DType.Kind() == dtype.Signed && int64(v.Bits[0]) < 0
+	bits, negative := 8*t.Size(), v.Sign() < 0
 	switch {
 	case t == dtype.Bool:
 		return v.Bits[0] <= 1
@@ -151,6 +151,14 @@ func (v Value) Fits(t dtype.Type) bool {
 	default:
 		return v.Bits[0]>>(bits-1) == 0
 	}
+}
+
+// Sign returns -1 for a negative integer, and 1 for any other.
+func (v Value) Sign() int {
+	if v.DType.Kind() == dtype.Signed && int64(v.Bits[0]) < 0 {
+		return -1
+	}
+	return 1
 }
 
 // String gives the number, and its type unless it is weak.

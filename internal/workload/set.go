@@ -2,7 +2,9 @@ package workload
 
 import (
 	"errors"
+	"slices"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/npy"
@@ -54,18 +56,11 @@ func (s *Set) open(root string, source operand.Source) (_ dtype.Type, _ layout.L
 	return a.DType(), layout.Layout{Shape: a.Shape(), Strides: a.Strides()}, err
 }
 
-// Args returns all that the kernel is called with: its operands by name, and the options.
+// Args returns all that the kernel is called with.
 func (s *Set) Args() []any {
-	args := []any{s.job.order, elemwise.On(s.dev)}
-	for _, arg := range s.job.Kernel.Args() {
-		switch o, given := s.operands[arg.Name]; {
-		case o.IsScalar():
-			args = append(args, elemwise.Named(arg.Name, o.Scalar))
-		case given:
-			args = append(args, elemwise.Named(arg.Name, s.roots[o.Root].AsStrided(o.Layout.Shape, o.Layout.Strides, o.Layout.Offset)))
-		}
-	}
-	return args
+	return []any{elemwise.On(s.dev), s.job.call.With(s.operands, func(o operand.Operand) any {
+		return s.roots[o.Root].AsStrided(o.Layout.Shape, o.Layout.Strides, o.Layout.Offset)
+	})}
 }
 
 // Has reports whether there is an operand of that name. If there is one for an
@@ -79,8 +74,9 @@ func (s *Set) Has(name string) bool {
 // count for no more than the array does.
 func (s *Set) InputBytes() int {
 	viewed := map[*elemwise.Array]int{}
-	for _, arg := range s.job.Kernel.Args() {
-		if o := s.operands[arg.Name]; arg.In && !o.IsScalar() {
+	args := s.job.Kernel.Args()
+	for name, o := range s.operands {
+		if !o.IsScalar() && !slices.ContainsFunc(args, func(arg codegen.Arg) bool { return arg.Name == name && !arg.In }) {
 			viewed[s.roots[o.Root]] += layout.Size(o.Layout.Shape)
 		}
 	}

@@ -16,25 +16,23 @@ type Job struct {
 	Kernel *elemwise.Kernel
 
 	operands *operand.List
-	order    elemwise.Order
+	call     kernelfile.Call
 }
 
 // Kernel checks an entry's signature and body. If they are well formed but beyond
 // what gpuelem runs, the error matches [errors.ErrUnsupported].
 func Kernel(e kernelfile.Entry) (*elemwise.Kernel, error) {
-	if err := e.Supported(); err != nil {
-		return nil, err
-	}
-	return elemwise.NewKernel(e.Args, e.Body)
+	return kernelfile.Make(e, elemwise.NewKernel, elemwise.Ufunc)
 }
 
-// Check parses an entry's kernel and its operands. It needs no device.
+// Check parses an entry's kernel, its options and its operands. It needs no device.
 func Check(e kernelfile.Entry) (Job, error) {
 	k, err := Kernel(e)
 	if err != nil {
 		return Job{}, err
 	}
-	order, orderErr := elemwise.ParseOrder(cmp.Or(e.Order, "K"))
-	operands, err := operand.Parse(k.Args(), e.Operands, e.Dir)
-	return Job{e.Name, k, operands, order}, cmp.Or(orderErr, err)
+	call, optionErr := e.ParseOptions()
+	_, orderErr := elemwise.ParseOrder(call.Order)
+	operands, err := e.ParseOperands(k.Args())
+	return Job{e.Name, k, operands, call}, cmp.Or(optionErr, orderErr, err)
 }

@@ -73,6 +73,9 @@ struct bf16 {
 template <class T>
 struct alignas(2 * sizeof(T)) Complex {
   T real, imag;
+  __device__ Complex operator-() const { return {-real, -imag}; }
+  __device__ Complex operator+(Complex z) const { return {real + z.real, imag + z.imag}; }
+  __device__ Complex operator-(Complex z) const { return {real - z.real, imag - z.imag}; }
 };
 //: c64
 using c64 = Complex<float>;

@@ -20,6 +20,46 @@ __device__ bool is_negative(T x) { return T(-1) < T(0) && i64(x) < 0; }
 template <class T>
 __device__ T int_abs(T x) { return is_negative(x) ? wrap_sub(T(0), x) : x; }
 
+//: magnitude_of
+template <class T>
+__device__ u64 magnitude_of(T x) { return is_negative(x) ? 0 - u64(x) : u64(x); }
+
+//: count_bits
+template <class T>
+__device__ u8 count_bits(T x) { return __popcll(magnitude_of(x)); }
+
+//: euclid
+template <class T>
+__device__ T euclid(T a, T b) {
+  while (b != 0) {
+    const T rest = a % b;
+    a = b, b = rest;
+  }
+  return a;
+}
+
+//: common_divisor
+template <class T>
+__device__ u64 common_divisor(T a, T b) {
+  return sizeof(T) == 8 ? euclid<u64>(magnitude_of(a), magnitude_of(b)) : euclid<u32>(magnitude_of(a), magnitude_of(b));
+}
+
+//: int_gcd
+template <class T>
+__device__ T int_gcd(T a, T b) { return T(common_divisor(a, b)); }
+
+//: int_lcm
+template <class T>
+__device__ T int_lcm(T a, T b) { return a == 0 ? a : T(magnitude_of(a) / common_divisor(a, b) * magnitude_of(b)); }
+
+//: int_reciprocal
+// For 0, NumPy converts an infinity, and this is what x86 makes of that.
+template <class T>
+__device__ T int_reciprocal(T x) {
+  if (x == 0 && is_negative(T(-1)) && sizeof(T) >= 4) return T(1ULL << (8 * sizeof(T) - 1));
+  return magnitude_of(x) == 1 ? x : T(0);
+}
+
 //: int_fmod
 // C's % overflows for the least integer over -1.
 template <class T>

@@ -1,10 +1,12 @@
 package check
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
@@ -13,44 +15,119 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// apply checks a use of f, which the user wrote as spelt, over the span at.
+// apply checks a use of f, which the user wrote as spelt, over the span at. There is an
+// operand for each parameter, which may be None for an optional one.
 func (c *checker) apply(f *funcs.Function, args []value, at syntax.Span, spelt syntax.Name) value {
 	if folded, ok := fold(f, args, at); ok {
 		return folded
 	}
-	if deciding(typesOf(args)) == nil {
+	given := typesOf(slices.DeleteFunc(slices.Clone(args), func(v value) bool { return v.isNone }))
+	if deciding(given) == nil {
 		return value{at: at, expr: &ir.Var{}}
 	}
 	c.program.Weight++
-	weak := allWeak(typesOf(args))
+	weak := allWeak(given)
 	args = slices.Clone(args)
 
-	loop := dtype.Bool
+	if f.Rule == funcs.Clip {
+		f, args = c.clip(f, args)
+	}
+	if c.Casting == dtype.No {
+		refusePromotion(f, args, spelt)
+	}
 	if f.Rule == funcs.Comparison {
 		c.makeComparable(args)
 	}
-	if f.Rule != funcs.Logical {
-		loop = loopType(f, typesOf(args), spelt)
-	}
+	loop := loopType(f, args, spelt)
 	if weak && loop != dtype.Bool {
 		loop = wide[loop.Kind()] // a function of weak bools
 	}
+	var result ir.Expr
 	if f.Rule == funcs.Power {
-		f, args = c.power(f, args, loop)
+		result = c.power(f, args, loop, spelt)
+	} else {
+		result = c.inLoop(f, args, loop, spelt)
 	}
+	if t := result.Type(); weak && t != dtype.Bool && t != loop {
+		result = converted(result, wide[max(t.Kind(), dtype.Signed)])
+	}
+	return value{valueType: valueType{result.Type(), weak}, at: at, expr: result}
+}
 
-	result := &ir.Apply{Typed: typed(loop), Spelling: f.Spelling(loop)}
-	for _, arg := range args {
-		// Otherwise float16(0.1) == 0.1 would be false, where NumPy has it true.
-		if f.Rule == funcs.Comparison && ir.Held(loop) != loop && (arg.Weak || arg.wasWeak) {
-			arg = c.cast(arg, loop)
+// refusePromotion holds a use of f to the casting rule "no". Every other rule allows promotion.
+func refusePromotion(f *funcs.Function, args []value, spelt syntax.Name) {
+	loop := loopType(f, args, spelt)
+	for i, v := range args {
+		comparesAsItIs := f.Rule == funcs.Comparison && args[1-i].isInteger() && v.isInteger() && v.DType.Size() == 8
+		if f.Params[i].Role == funcs.Joined && !v.castsTo(loop, dtype.No) && !comparesAsItIs {
+			panic(refusedBy(dtype.No, syntax.Problemf(v.at, "%s would convert this %s to %s", spelt.Text, v.valueType, loop)))
 		}
-		result.Args = append(result.Args, c.convert(arg, valueType{DType: loop}).expr)
 	}
-	if f.Rule == funcs.Comparison || f.Rule == funcs.Predicate {
-		result.DType = dtype.Bool
+}
+
+// inLoop converts f's operands for its loop of a type, and applies that.
+func (c *checker) inLoop(f *funcs.Function, args []value, t dtype.Type, spelt syntax.Name) *ir.Apply {
+	loop := f.Loop(t)
+	result := &ir.Apply{Typed: typed(cmp.Or(loop.Gives, t)), Spelling: loop.Spelling}
+	if c.FastMath && loop.Fast != "" {
+		result.Spelling = loop.Fast
 	}
-	return value{valueType: valueType{result.DType, weak}, at: at, expr: result}
+	for i, v := range args {
+		p := f.Params[i]
+		if p.Role == funcs.Setting && !strings.Contains(loop.Spelling, fmt.Sprint("$", i)) {
+			break
+		}
+		if v.isNone {
+			v = defaultOf(p, t)
+		}
+		to := operandType(p, v, t, spelt)
+		// Otherwise float16(0.1) == 0.1 would be false, where NumPy has it true.
+		if ir.Held(to) != to && (f.Rule == funcs.Narrow || f.Rule == funcs.Comparison && v.isScalar()) {
+			v = c.cast(v, to)
+		}
+		result.Args = append(result.Args, c.convert(v, valueType{DType: to}).expr)
+	}
+	return result
+}
+
+// operandType returns the type that v converts to, as a parameter of the loop for t.
+func operandType(p funcs.Param, v value, t dtype.Type, spelt syntax.Name) dtype.Type {
+	refuse := func(wanted string) syntax.Problem {
+		return syntax.Problemf(v.at, "%s needs %s for %s, not this %s", spelt.Text, wanted, p.Name, v.valueType).Because(ErrType)
+	}
+	switch p.Role {
+	case funcs.Truth:
+		return dtype.Bool
+	case funcs.Whole:
+		if !v.castsTo(dtype.Int64, dtype.Safe) {
+			panic(refuse("an integer that int64 holds").Hintf("convert it: int64(...)"))
+		}
+		return dtype.Int64
+	case funcs.Setting:
+		if v.DType.Kind() == dtype.Complex {
+			panic(refuse("a real number"))
+		}
+		return t.Real()
+	}
+	return t
+}
+
+var largest = map[dtype.Type]float64{
+	dtype.Float16: 0x1.ffcp15, dtype.BFloat16: 0x1.fep127, dtype.Float32: math.MaxFloat32, dtype.Float64: math.MaxFloat64,
+}
+
+// defaultOf returns what a parameter that is left out has in the loop for t.
+func defaultOf(p funcs.Param, t dtype.Type) value {
+	switch p.Default {
+	case funcs.Largest:
+		return floatConst(largest[t.Real()], syntax.Span{})
+	case "-" + funcs.Largest:
+		return floatConst(-largest[t.Real()], syntax.Span{})
+	case "0", "false":
+		return intConst(new(big.Int), syntax.Span{})
+	}
+	x, _ := strconv.ParseFloat(p.Default, 64) // the table's, so it is a number
+	return floatConst(x, syntax.Span{})
 }
 
 func (c *checker) applyNamed(name string, at syntax.Span, args ...value) value {
@@ -63,7 +140,17 @@ var wide = map[dtype.Kind]dtype.Type{
 }
 
 // loopType returns the type that f's operands convert to.
-func loopType(f *funcs.Function, types []valueType, spelt syntax.Name) dtype.Type {
+func loopType(f *funcs.Function, args []value, spelt syntax.Name) dtype.Type {
+	var types []valueType
+	for i, v := range args {
+		if f.Params[i].Role == funcs.Joined {
+			types = append(types, v.valueType)
+		}
+	}
+	// With no operand that has a size, NumPy takes its first loop, so ldexp(1, n) is a float16.
+	if types == nil || len(args) > 1 && len(types) == 1 && types[0] == weakInt && args[1].isInteger() && f.Loop(dtype.Int64) == nil {
+		return f.Types()[0]
+	}
 	common := join(types...).DType
 	if common == dtype.Bool && f.NotBool != "" {
 		panic(syntax.Problemf(spelt.Span, "%s is not defined for bools", spelt.Text).Hintf("%s", f.NotBool).Because(ErrType))
@@ -81,75 +168,11 @@ func loopType(f *funcs.Function, types []valueType, spelt syntax.Name) dtype.Typ
 	}
 	problem := syntax.Problemf(spelt.Span, "%s is not defined for %s", spelt.Text, strings.Join(given, " and ")).
 		Hintf("it works on %s", strings.Join(known, ", ")).Because(ErrType)
-	switch {
-	case common.Kind() == dtype.Complex:
-		problem = problem.Hintf("complex values can be copied, chosen and converted, but have no arithmetic").
-			Because(errors.Join(ErrType, errors.ErrUnsupported))
-	case spelt.Text == "^":
+	switch spelt.Text {
+	case "^":
 		problem = problem.Hintf("^ is exclusive or, on integers; write ** for a power")
-	case spelt.Text == "&" || spelt.Text == "|":
+	case "&", "|":
 		problem = problem.Hintf("%s works on integers and binds tighter than a comparison: bracket each one, or write %[1]s%[1]s", spelt.Text)
 	}
 	panic(problem)
-}
-
-// makeComparable rewrites two integers so that they meet in a type that holds both.
-func (c *checker) makeComparable(args []value) {
-	if !args[0].isInteger() || !args[1].isInteger() {
-		if args[0].DType != dtype.Bool && args[1].DType != dtype.Bool {
-			return
-		}
-	}
-	for i, v := range args {
-		other := args[1-i]
-		if !v.Weak || !v.isInteger() {
-			continue
-		}
-		switch {
-		case v.isConst() && other.isInteger() && fits(v.integer, other.DType):
-			args[i] = c.convert(v, valueType{DType: other.DType})
-		case v.isConst() && !fits(v.integer, v.DType):
-			args[i] = floatConst(math.Inf(v.integer.Sign()), v.at)
-		default:
-			args[i] = c.convert(v, valueType{DType: v.DType})
-		}
-	}
-	if !args[0].isInteger() || !args[1].isInteger() || join(typesOf(args)...).isInteger() {
-		return
-	}
-	order := &ir.Apply{Typed: typed(dtype.Int32), Spelling: funcs.MixedOrder}
-	for _, v := range args {
-		order.Args = append(order.Args, converted(v.expr, wide[v.DType.Kind()]))
-	}
-	args[0], args[1] = value{valueType: valueType{DType: dtype.Int32}, expr: order}, intConst(new(big.Int), args[1].at)
-}
-
-// power guards an integer's exponent. For a float it takes NumPy's short cuts,
-// which are exact where pow is not.
-func (c *checker) power(f *funcs.Function, args []value, loop dtype.Type) (*funcs.Function, []value) {
-	base, exponent := args[0], args[1]
-	if loop.Kind() == dtype.Float && exponent.isConst() {
-		switch exponent.number() {
-		case 1:
-			return funcs.Named("positive"), args[:1]
-		case 2:
-			return funcs.Named("square"), args[:1]
-		case 0.5:
-			return funcs.Named("sqrt"), args[:1]
-		case -1:
-			return funcs.Named("divide"), []value{floatConst(1, base.at), base}
-		}
-	}
-	if loop.Kind() != dtype.Signed || exponent.DType.Kind() != dtype.Signed {
-		return f, args
-	}
-	problem := syntax.Problemf(exponent.at, "an integer cannot be raised to a negative power").
-		Hintf("make the base a float, as in 2.0**n or float32(x)**n")
-	if !exponent.isConst() {
-		exponent = c.convert(exponent, valueType{DType: loop})
-		exponent.expr = c.guard(exponent.expr, dtype.Uint64, problem)
-	} else if exponent.integer.Sign() < 0 {
-		panic(problem)
-	}
-	return f, []value{base, exponent}
 }

@@ -10,6 +10,7 @@ import (
 // syntax.Problem; see syntax.Source.Catch.
 type checker struct {
 	*Kernel
+	Options
 	typeVars   map[string]valueType
 	storeTypes map[string]dtype.Type // of the outputs whose type is given
 	program    *Program
@@ -24,9 +25,10 @@ type checker struct {
 	unreachable bool
 }
 
-func newChecker(k *Kernel, typeVars map[string]valueType) *checker {
+func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *checker {
 	c := &checker{
 		Kernel:     k,
+		Options:    options,
 		typeVars:   typeVars,
 		storeTypes: map[string]dtype.Type{},
 		program:    &Program{Source: k.body.Source},
@@ -35,7 +37,7 @@ func newChecker(k *Kernel, typeVars map[string]valueType) *checker {
 		env:        env{bindings: map[string]binding{}},
 		block:      &ir.Block{},
 	}
-	c.program.Body = c.block
+	c.program.Body, c.program.FastMath = c.block, options.FastMath
 	return c
 }
 
@@ -87,7 +89,8 @@ func after(steps []*ir.Assign, v value) value {
 // fault numbers something that can go wrong on the device.
 func (c *checker) fault(problem syntax.Problem) int {
 	c.program.Faults = append(c.program.Faults, problem)
-	return len(c.program.Faults)
+	c.program.FaultCount++
+	return c.program.FaultCount
 }
 
 // within checks code that runs only on a condition, and returns its statements.

@@ -31,6 +31,9 @@ func converted(x ir.Expr, to dtype.Type) ir.Expr {
 	if x.Type() == to {
 		return x
 	}
+	if z, ok := x.(*ir.Const); ok && z.DType.Kind() == dtype.Complex && to.Kind() == dtype.Complex {
+		return &ir.Const{Typed: typed(to), Float: z.Float, Imag: z.Imag}
+	}
 	// Converting each side keeps c ? 1 : 0.5 out of float64.
 	if choice, ok := x.(*ir.Select); ok {
 		return &ir.Select{Typed: typed(to), Cond: choice.Cond, Then: converted(choice.Then, to), Else: converted(choice.Else, to)}
@@ -48,7 +51,7 @@ func (c *checker) narrow(x ir.Expr, v value, to dtype.Type) ir.Expr {
 		return &ir.Select{Typed: typed(to), Cond: x.Cond, Then: c.narrow(x.Then, v, to), Else: c.narrow(x.Else, v, to)}
 	}
 	if v.weakArg > 0 && c.conditional == 0 {
-		c.program.Limits = append(c.program.Limits, Limit{v.weakArg - 1, to, v.at})
+		c.program.Limits = append(c.program.Limits, Limit{v.weakArg - 1, to, v.at, v.ignored})
 		return converted(x, to)
 	}
 	return converted(c.guard(x, to, OutOfRange(v.at, "this integer", to)), to)
@@ -88,14 +91,22 @@ func (c *checker) cast(v value, to dtype.Type) value {
 // store converts a value for an output of the given type. The store to memory
 // rounds a half type, which is too late only if the body reads the value back.
 func (c *checker) store(name string, v value, to dtype.Type, readBack bool) value {
-	if v.known() && to != 0 && !v.castsTo(to, dtype.SameKind) {
-		panic(syntax.Problemf(v.at, "cannot store this %s in %q, which is %s", v.valueType, name, to).
-			Hintf("if that is what you mean, convert it: %s(...)", to).Because(ErrType))
+	if rule := c.casting(dtype.SameKind); v.known() && to != 0 && !v.castsTo(to, rule) {
+		problem := syntax.Problemf(v.at, "cannot store this %s in %q, which is %s", v.valueType, name, to).Because(ErrType)
+		if c.Casting != 0 || c.ready {
+			panic(refusedBy(rule, problem))
+		}
+		panic(problem.Hintf("if that is what you mean, convert it: %s(...)", to))
 	}
-	if ir.Held(to) != to && v.DType != to && (readBack || v.DType == dtype.Float64) {
+	if ir.Held(to) != to && v.DType != to && (readBack || v.DType.Real() == dtype.Float64) {
 		return c.cast(v, to)
 	}
 	return c.convert(v, valueType{DType: to})
+}
+
+// refusedBy blames a conversion's problem on the call's casting rule.
+func refusedBy(rule dtype.Casting, problem syntax.Problem) syntax.Problem {
+	return problem.Hintf("the casting rule %q does not allow it; a call can set another", rule).Because(ErrType)
 }
 
 // truth returns whether v is not zero.
@@ -106,9 +117,9 @@ func constant(v value, to dtype.Type) ir.Expr {
 	switch {
 	case to == dtype.Bool:
 		return &ir.Const{Typed: typed(to), Int: boolConst(v.number() != 0, v.at).integer.Uint64()}
-	case to.Kind() == dtype.Float:
+	case to.Kind() >= dtype.Float:
 		return &ir.Const{Typed: typed(to), Float: v.number()}
-	case to.Kind() == dtype.Complex || v.integer == nil:
+	case v.integer == nil:
 		return converted(constant(v, dtype.Float64), to)
 	}
 	if !fits(v.integer, to) {

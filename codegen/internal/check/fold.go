@@ -19,7 +19,7 @@ func fold(f *funcs.Function, args []value, at syntax.Span) (value, bool) {
 		return value{}, false
 	}
 	a, b := args[0], args[len(args)-1]
-	if a.integer == nil || b.integer == nil || f.Rule == funcs.Division {
+	if a.integer == nil || b.integer == nil || f.Operator == "/" {
 		x, ok := foldFloat(f.Name, a.number(), b.number())
 		return floatConst(x, at), ok
 	}

@@ -42,7 +42,7 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 	return problem.Hintf("add it to the signature, or assign it first")
 }
 
-var foreignNames = map[string]string{"M_PI": "pi", "INFINITY": "inf", "e": "exp(1)", "M_E": "exp(1)"}
+var foreignNames = map[string]string{"M_PI": "pi", "INFINITY": "inf", "e": "exp(1)", "M_E": "exp(1)", "j": "1j for the imaginary unit"}
 
 // unknownFunction explains a call of a name that dtype.Parse refused too, with asType.
 func (c *checker) unknownFunction(name *syntax.Name, asType error) syntax.Problem {
@@ -50,32 +50,39 @@ func (c *checker) unknownFunction(name *syntax.Name, asType error) syntax.Proble
 	if strings.Contains(asType.Error(), ": write ") {
 		return typeNameProblem(name, asType)
 	}
-	var known []string
+	problem := syntax.Problemf(name.Span, "unknown function %q", text)
+	if _, isVariable := c.env.get(text); isVariable {
+		return problem.Hintf("%s is a value: write %[1]s * (...) to multiply", text)
+	}
+	var types []string
+	for _, t := range dtype.All() {
+		types = append(types, t.String())
+	}
+	return problem.Hintf("%s", FunctionHint(text, types...))
+}
+
+// FunctionHint says what may have been meant by a name that is neither a function's nor
+// one of the others that are known.
+func FunctionHint(name string, known ...string) string {
 	for _, f := range funcs.All() {
 		known = append(append(known, f.Name), f.Aliases...)
 	}
-	for _, t := range dtype.All() {
-		known = append(known, t.String())
-	}
-
-	problem := syntax.Problemf(name.Span, "unknown function %q", text)
-	_, isVariable := c.env.get(text)
-	switch near := nearest(text, known); {
-	case isVariable:
-		return problem.Hintf("%s is a value: write %[1]s * (...) to multiply", text)
-	case foreignFunctions[text] != "":
-		return problem.Hintf("%s", foreignFunctions[text])
-	case funcs.Named(strings.TrimSuffix(text, "f")) != nil:
-		return problem.Hintf("write %s, which works on every float type", strings.TrimSuffix(text, "f"))
-	case slices.Contains([]string{"sum", "prod", "mean", "dot", "len", "any", "all", "cumsum", "argmax", "argmin"}, text):
-		return problem.Hintf("the body sees one element of each argument, not the array")
+	switch near := nearest(name, known); {
+	case foreignFunctions[name] != "":
+		return "write " + foreignFunctions[name]
+	case funcs.Named(strings.TrimSuffix(name, "f")) != nil:
+		return "write " + strings.TrimSuffix(name, "f") + ", which works on every float type"
+	case slices.Contains([]string{"sum", "prod", "mean", "dot", "len", "any", "all", "cumsum", "argmax", "argmin"}, name):
+		return "the body sees one element of each argument, not the array"
 	case near != "":
-		return problem.Hintf("did you mean %s?", near)
+		return "did you mean " + near + "?"
 	}
-	return problem.Hintf(`"gpuelem info" lists the functions`)
+	return `"gpuelem info" lists the functions`
 }
 
-var foreignFunctions = map[string]string{"round": "write rint", "ln": "write log", "rsqrt": "write 1 / sqrt(x)"}
+var foreignFunctions = map[string]string{
+	"ln": "log", "exp10": "10.0**x", "popcount": "bitwise_count", "clamp": "clip", "phase": "angle", "arg": "angle",
+}
 
 // nearest returns the known name that text is most likely a slip for, or "".
 func nearest(text string, known []string) string {

@@ -8,7 +8,9 @@ package check
 
 import (
 	"errors"
+	"strings"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -23,8 +25,9 @@ type Kernel struct {
 	Args    []Arg
 	Outputs []int // indices into Args, in the order of the results
 
-	body syntax.Body
-	uses uses
+	body  syntax.Body
+	uses  uses
+	ready bool // it is a function's own kernel; see Ready
 }
 
 // Arg is an argument of a kernel.
@@ -33,6 +36,8 @@ type Arg struct {
 	Fixed   dtype.Type // the declared type, if any
 	TypeVar string     // the declared type variable, if any
 	In, Out bool
+	// Optional is for an input of a function's own kernel, whose Operand may be zero.
+	Optional bool
 }
 
 // Operand is the type that a call gives an argument. It is zero for an output
@@ -58,6 +63,8 @@ type Limit struct {
 	Arg  int
 	Type dtype.Type
 	At   syntax.Span
+	// Ignored is 1 or -1 if the body deals with a value that is too high or too low.
+	Ignored int
 }
 
 // New parses and checks a kernel.
@@ -79,27 +86,56 @@ func New(signature, body string) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := k.lower(make([]Operand, len(k.Args)), nil); err != nil {
+	if _, err := k.lower(make([]Operand, len(k.Args)), Options{}, nil, nil); err != nil {
 		return nil, err
 	}
 	return k, nil
 }
 
-// Check lowers the kernel for one operand type for each argument.
-func (k *Kernel) Check(operands []Operand) (*Program, error) {
-	if err := k.checkOperands(operands); err != nil {
+// Ready returns the kernel that applies a function to its inputs.
+func Ready(f *funcs.Function) (*Kernel, error) {
+	var inputs, operands []string
+	for _, p := range f.Params {
+		inputs, operands = append(inputs, p.Name), append(operands, p.Name)
+		if p.Keyword {
+			operands[len(operands)-1] += "=" + p.Name
+		}
+	}
+	outputs := strings.Join(f.Results, ", ")
+	k, err := New(strings.Join(inputs, ", ")+" -> "+outputs, outputs+" = "+f.Name+"("+strings.Join(operands, ", ")+")")
+	if err != nil {
 		return nil, err
 	}
-	return k.lower(operands, k.bindTypeVars(operands))
+	for i, p := range f.Params {
+		k.Args[i].Optional = p.Default != ""
+	}
+	k.ready = true
+	return k, nil
 }
 
-func (k *Kernel) lower(operands []Operand, typeVars map[string]valueType) (_ *Program, err error) {
+// Check lowers the kernel for one operand type for each argument.
+func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
+	if err := k.checkOperands(operands, options); err != nil {
+		return nil, err
+	}
+	typeVars := k.bindTypeVars(operands)
+	forced, err := k.forceTypes(operands, options, typeVars)
+	if err != nil {
+		return nil, err
+	}
+	return k.lower(operands, options, typeVars, forced)
+}
+
+func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]valueType, forced map[string]dtype.Type) (_ *Program, err error) {
 	defer k.body.Catch(&err)
-	c := newChecker(k, typeVars)
-	c.loadInputs(operands)
+	c := newChecker(k, options, typeVars)
+	c.loadInputs(operands, forced)
 	c.stmts(k.body.Stmts)
 	c.storeOutputs(operands)
 	c.program.hoistConversions(operands)
+	if options.Masked {
+		c.program.addMask(operands)
+	}
 	return c.program, nil
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -9,21 +10,24 @@ import (
 )
 
 // checkOperands holds operands against the types that the signature fixes.
-func (k *Kernel) checkOperands(operands []Operand) error {
+func (k *Kernel) checkOperands(operands []Operand, options Options) error {
 	if len(operands) != len(k.Args) {
 		return fmt.Errorf("%d operands were given for %d arguments", len(operands), len(k.Args))
 	}
 	for i, arg := range k.Args {
 		given := valueType(operands[i])
 		switch {
-		case given.DType == 0 && !arg.In:
+		case given.DType == 0 && (!arg.In || arg.Optional):
 		case given.DType.Size() == 0:
 			return fmt.Errorf("%w: argument %q was given no type", ErrType, arg.Name)
 		case arg.Fixed == 0:
-		case arg.In && !given.castsTo(arg.Fixed, dtype.Safe):
+		case arg.In && !given.castsTo(arg.Fixed, options.casting(dtype.Safe)):
+			if options.Casting != 0 {
+				return errCasting(arg.Name, given, arg.Fixed, options.Casting)
+			}
 			return fmt.Errorf("%w: argument %q is declared %s, which cannot hold every %s: convert the operand, or declare a wider type",
 				ErrType, arg.Name, arg.Fixed, given)
-		case arg.Out && !dtype.CanCast(arg.Fixed, given.DType, dtype.SameKind):
+		case arg.Out && !dtype.CanCast(cmp.Or(options.DType, arg.Fixed), given.DType, options.casting(dtype.SameKind)):
 			return fmt.Errorf("%w: output %q is declared %s, which cannot be stored in an array of %s", ErrType, arg.Name, arg.Fixed, given)
 		}
 	}
@@ -58,8 +62,8 @@ func (c *checker) declaredType(arg Arg) valueType {
 	return valueType{DType: arg.Fixed}
 }
 
-// loadInputs binds each input's name to its element.
-func (c *checker) loadInputs(operands []Operand) {
+// loadInputs binds each input's name to its element, in any type that is forced on it.
+func (c *checker) loadInputs(operands []Operand, forced map[string]dtype.Type) {
 	c.program.Args = make([]ir.Arg, len(c.Args))
 	for i, arg := range c.Args {
 		c.program.Args[i] = ir.Arg{In: arg.In, Out: arg.Out}
@@ -67,6 +71,11 @@ func (c *checker) loadInputs(operands []Operand) {
 			continue
 		}
 		given := valueType(operands[i])
+		if arg.Optional && !given.known() {
+			c.program.Args[i].Var = c.variable(arg.Name, dtype.Bool)
+			c.env.set(arg.Name, binding{value: constants["None"]})
+			continue
+		}
 		c.program.Args[i].Var = c.variable(arg.Name, given.DType)
 		v := value{valueType: given, expr: c.program.Args[i].Var}
 		if first := c.uses.named(arg.Name).first; first != nil {
@@ -75,9 +84,8 @@ func (c *checker) loadInputs(operands []Operand) {
 		if given.Weak {
 			v.weakArg = i + 1
 		}
-		if want := c.declaredType(arg); want.known() {
-			v = c.convert(v, want)
-			v.wasWeak = given.Weak
+		if want := cmp.Or(valueType{DType: forced[arg.Name]}, c.declaredType(arg)); want.known() {
+			v = c.load(v, want, arg.Fixed != 0)
 		}
 		if arg.Out {
 			c.storeTypes[arg.Name] = v.DType
@@ -90,6 +98,16 @@ func (c *checker) loadInputs(operands []Operand) {
 			c.storeTypes[arg.Name] = t.DType
 		}
 	}
+}
+
+// load converts an input. A weak one stays unrounded in a half type, unless that is fixed.
+func (c *checker) load(v value, to valueType, fixed bool) value {
+	loaded := c.convert(v, to)
+	if t := to.DType; v.known() && ir.Held(t) != t && !dtype.CanCast(v.DType, t, dtype.Safe) && (fixed || !v.Weak) {
+		loaded = c.cast(v, t)
+	}
+	loaded.wasWeak = v.Weak
+	return loaded
 }
 
 // storeOutputs ends the body by giving each output's value its operand's type.
@@ -105,6 +123,8 @@ func (c *checker) storeOutputs(operands []Operand) {
 		v, to := c.result(arg.Name), operands[i].DType
 		switch {
 		case to != 0:
+		case c.DType != 0:
+			to = c.DType
 		case arg.TypeVar != "":
 			to = join(sharing[arg.TypeVar]...).DType
 		default:
@@ -112,6 +132,9 @@ func (c *checker) storeOutputs(operands []Operand) {
 		}
 		if declared := c.declaredType(arg).DType; ir.Held(declared) != declared && to != declared {
 			v = c.cast(v, declared) // the store will not round to it
+		}
+		if c.DType != 0 {
+			v = c.forceResult(arg.Name, v, to)
 		}
 		c.program.Args[i].Var = c.variable(arg.Name, to)
 		c.save(arg.Name, c.store(arg.Name, v, to, false), c.block)

@@ -13,7 +13,7 @@ import (
 // operator applies an operator's function, but for where Python's operator differs from it.
 func (c *checker) operator(op syntax.Operator, at syntax.Span, args ...value) value {
 	f, last := funcs.Operator(op.Text, len(args)), args[len(args)-1]
-	keepsBools := f.Rule == funcs.Logical || f.Rule == funcs.Comparison || slices.Contains([]string{"&", "|", "^"}, op.Text)
+	keepsBools := f.Params[0].Role == funcs.Truth || f.Rule == funcs.Comparison || slices.Contains([]string{"&", "|", "^"}, op.Text)
 	if allWeak(typesOf(args)) && !keepsBools {
 		// (k > 0) - (k < 0) counts, as it does for a Python scalar.
 		for i, v := range args {

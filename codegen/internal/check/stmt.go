@@ -52,14 +52,13 @@ func (c *checker) results(s *syntax.Assign) []value {
 	if f == nil || f.Parts == nil {
 		return c.exprs(s.Values)
 	}
-	checkInputs(call, f.Inputs)
-	args := c.exprs(call.Args)
+	args := c.operands(f, call)
 	for i, arg := range args {
 		args[i] = c.hold(arg)
 	}
 	results := make([]value, len(f.Parts))
 	for i, part := range f.Parts {
-		results[i] = c.apply(funcs.Named(part), args, call.Span, call.Func)
+		results[i] = c.apply(part, args, call.Span, call.Func)
 	}
 	return results
 }

@@ -44,7 +44,7 @@ func (t valueType) String() string {
 // castsTo applies a casting rule. A weak value casts to any type of its kind or a later one.
 func (t valueType) castsTo(to dtype.Type, rule dtype.Casting) bool {
 	if t.Weak {
-		return dtype.PromoteWeak(to, t.DType.Kind()) == to
+		return rule == dtype.Unsafe || dtype.PromoteWeak(to, t.DType.Kind()) == to
 	}
 	return dtype.CanCast(t.DType, to, rule)
 }
@@ -100,8 +100,12 @@ type value struct {
 	float   float64
 
 	weakArg int  // 1 + the index of the weak operand that this is, or 0
+	ignored int  // with weakArg: see Limit.Ignored
 	wasWeak bool // a weak operand that a type variable gave its type, unrounded
+	isNone  bool // it stands for an optional operand that is left out
 }
+
+func (v value) isScalar() bool { return v.Weak || v.wasWeak }
 
 func (v value) isConst() bool { return v.known() && v.expr == nil }
 
@@ -125,6 +129,11 @@ func intConst(n *big.Int, at syntax.Span) value {
 
 func floatConst(x float64, at syntax.Span) value {
 	return value{valueType: weakFloat, float: x, at: at}
+}
+
+// imaginary returns a literal such as 2j. The device's compiler folds what is made of it.
+func imaginary(x float64) value {
+	return value{valueType: valueType{dtype.Complex128, true}, expr: &ir.Const{Typed: typed(dtype.Complex128), Imag: x}}
 }
 
 func boolConst(b bool, at syntax.Span) value {
@@ -152,5 +161,6 @@ var constants = map[string]value{
 	"pi":   floatConst(math.Pi, syntax.Span{}),
 	"inf":  floatConst(math.Inf(1), syntax.Span{}),
 	"nan":  floatConst(math.NaN(), syntax.Span{}),
+	"None": {isNone: true},
 	"true": yes, "True": yes, "false": no, "False": no,
 }

@@ -1,6 +1,6 @@
 // Package funcs is the table of the language's functions and operators. A row is
-// the only place where one is defined: the checker, the renderer and the list
-// that users see all read it.
+// the only place where one is defined: the checker, the renderer, the ready kernels
+// and the reference all read it.
 package funcs
 
 import (
@@ -15,76 +15,103 @@ type Function struct {
 	Name     string
 	Aliases  []string
 	Operator string
-	Doc      string
-	Inputs   int
+	Group    string
+	Doc      string // what it gives, in terms of its parameters
+	Params   []Param
 	Loops    []Loop
 	Rule     Rule
 
-	// Parts names the functions that give each result of one that has several.
-	Parts []string
+	// Results names the results, and Parts gives each one if there are several.
+	Results []string
+	Parts   []*Function
 	// NotBool, if set, refuses operands that are all bools, and says what to write.
 	NotBool string
+	// IntegersAs, if set, is the least type that operands which are all integers compute in.
+	IntegersAs dtype.Type
 }
+
+// Param is one of a function's inputs.
+type Param struct {
+	Name    string
+	Role    Role
+	Default string // a number, false, None or ±Largest; "" if it must be given
+	Keyword bool   // it must be given by name
+}
+
+// Largest, as a Default, is the largest finite number of the loop's type.
+const Largest = "largest"
+
+// Role says which type an operand converts to.
+type Role uint8
+
+// The roles.
+const (
+	Joined  Role = iota // the loop's, which it helps to choose
+	Setting             // the loop's real type, which it has no say in
+	Truth               // bool
+	Whole               // int64
+)
 
 // Loop is, as in NumPy, a function's code for operands of one type.
 type Loop struct {
 	Types Set
-	// Spelling is CUDA C in which $0 is the first operand, $T is the operands' C
-	// type, and $f is the suffix that C's math functions have for that type.
+	// Spelling is CUDA C in which $0 is the first operand, $T is its C type, $S is its
+	// type in memory, and $f is the suffix that C's math functions have for it.
 	Spelling string
+	Fast     string     // replaces Spelling under fast math, if set
+	Gives    dtype.Type // the result's type, if it is not the operands'
 }
 
-// Rule says how a function's types depart from the usual, in which the operands
-// convert to the first loop that holds them all and the result has that type.
+// Rule names what the checker does for a function besides choosing a loop.
 type Rule uint8
 
 // The rules.
 const (
 	Usual      Rule = iota
-	Predicate       // gives a bool
-	Comparison      // gives a bool, and is exact for any two integers
-	Logical         // takes any operand for its truth
-	Division        // divides integers as float64
-	Power           // needs an integer's exponent not to be negative
+	Comparison      // is exact for any two integers
+	Power           // needs an integer's exponent not to be negative, and has short cuts
 	Choice          // evaluates only the operand that its condition picks
+	Clip            // ignores a weak bound that is beyond an integer type
+	Narrow          // sees a half type's operands as they would be stored
 )
 
-// Set is a set of types, by kind.
-type Set uint8
+// Set is a set of types.
+type Set uint16
 
 const (
-	bools     = Set(1 << dtype.Boolean)
-	ints      = Set(1<<dtype.Signed | 1<<dtype.Unsigned)
-	floats    = Set(1 << dtype.Float)
-	complexes = Set(1 << dtype.Complex)
+	bools     = Set(1 << dtype.Bool)
+	ints      = Set(1<<(dtype.Uint64+1) - 1<<dtype.Int8)
+	f16, bf16 = Set(1 << dtype.Float16), Set(1 << dtype.BFloat16)
+	f32, f64  = Set(1 << dtype.Float32), Set(1 << dtype.Float64)
+	c64, c128 = Set(1 << dtype.Complex64), Set(1 << dtype.Complex128)
+	floats    = f16 | bf16 | f32 | f64
+	complexes = c64 | c128
 	reals     = bools | ints | floats
 )
 
-func (s Set) has(t dtype.Type) bool { return s&(1<<t.Kind()) != 0 }
+// Loop returns f's loop for t, or that of its first part. It is nil if there is none.
+func (f *Function) Loop(t dtype.Type) *Loop {
+	if f.Parts != nil {
+		return f.Parts[0].Loop(t)
+	}
+	for i, loop := range f.Loops {
+		if loop.Types&(1<<t) != 0 {
+			return &f.Loops[i]
+		}
+	}
+	return nil
+}
 
 // Types returns the types that f has loops for.
 func (f *Function) Types() []dtype.Type {
-	if f.Parts != nil {
-		return Named(f.Parts[0]).Types()
-	}
-	return slices.DeleteFunc(dtype.All(), func(t dtype.Type) bool { return f.Spelling(t) == "" })
+	return slices.DeleteFunc(dtype.All(), func(t dtype.Type) bool { return f.Loop(t) == nil })
 }
 
-// Spelling returns the code of f's loop for t, or "" if it has none.
-func (f *Function) Spelling(t dtype.Type) string {
-	for _, loop := range f.Loops {
-		if loop.Types.has(t) {
-			return loop.Spelling
-		}
-	}
-	return ""
-}
-
-// LoopType returns the type that operands of the given types convert to, or 0
-// if f has no loop for them.
+// LoopType returns the type that operands of the given types convert to: the first
+// that has a loop and holds them all, or 0.
 func (f *Function) LoopType(operands []dtype.Type) dtype.Type {
-	if f.Rule == Division && dtype.Promote(operands...).Kind() < dtype.Float {
-		return dtype.Float64
+	if f.IntegersAs != 0 && dtype.Promote(operands...).Kind() < dtype.Float {
+		operands = append(slices.Clip(operands), f.IntegersAs)
 	}
 	for _, to := range f.Types() {
 		if !slices.ContainsFunc(operands, func(from dtype.Type) bool { return !dtype.CanCast(from, to, dtype.Safe) }) {
@@ -95,7 +122,7 @@ func (f *Function) LoopType(operands []dtype.Type) dtype.Type {
 }
 
 // All returns the table.
-func All() []*Function { return table }
+func All() []*Function { return table() }
 
 // Named returns the function with the given name or alias, or nil.
 func Named(name string) *Function { return index()[key{name, 0}] }
@@ -115,9 +142,9 @@ type key struct {
 
 var index = sync.OnceValue(func() map[key]*Function {
 	byKey := map[key]*Function{}
-	for _, f := range table {
+	for _, f := range table() {
 		byKey[key{f.Name, 0}] = f
-		byKey[key{f.Operator, f.Inputs}] = f
+		byKey[key{f.Operator, len(f.Params)}] = f
 		for _, alias := range f.Aliases {
 			byKey[key{alias, 0}] = f
 		}

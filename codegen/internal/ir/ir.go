@@ -13,6 +13,12 @@ type Program struct {
 	Args   []Arg
 	Body   *Block
 	Weight int // how many operations the body has
+	// FaultCount is the highest Fault in the body.
+	FaultCount int
+	FastMath   bool
+	// Masked makes the last argument a bool that the body never sees. Where it is false,
+	// outputs that are In or Kept stay as they are, and the others become 0.
+	Masked bool
 }
 
 // Arg is an argument. Its Var has the operand's own type, holds an input's
@@ -20,6 +26,7 @@ type Program struct {
 type Arg struct {
 	Var     *Var
 	In, Out bool
+	Kept    bool // see Program.Masked
 }
 
 // Expr is an expression.
@@ -39,11 +46,11 @@ type (
 		Name string
 	}
 
-	// Const is a real number: Int in two's complement for bools and integers, or else Float.
+	// Const is a number: Int in two's complement for bools and integers, or else Float and Imag.
 	Const struct {
 		Typed
-		Int   uint64
-		Float float64
+		Int         uint64
+		Float, Imag float64
 	}
 
 	// Apply is an operation on arguments of the types that its spelling is for.

@@ -14,6 +14,8 @@ type Kernel struct {
 	Lead   int  // the output whose memory the loop follows
 	Weight int  // operations in the body
 	Faults bool // whether the body takes a status slot
+	At     bool // whether PlanAt is what plans it
+	Target int  // for PlanAt, the input that Lead is written back to
 }
 
 // Arg is one argument of a Kernel.
@@ -36,6 +38,8 @@ type Launch struct {
 	Blocks  int
 	Params  []uint64 // with 0 for the addresses of the table and the status
 	Table   []uint64 // the generic variant's
+	Stages  []Stage  // PlanAt's
+	Scratch int      // likewise, in bytes
 
 	loop      layout.Loop
 	layouts   []*layout.Layout
@@ -48,8 +52,7 @@ const maxBlocks = 1<<31 - 1
 
 // Plan plans a call over a shape that every operand broadcasts to.
 func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) error {
-	l.layouts, l.addresses, l.Params, l.Table = l.layouts[:0], l.addresses[:0], l.Params[:0], l.Table[:0]
-	l.Variant, l.Blocks = Variant{}, 0
+	l.reset()
 	if l.count = layout.Size(shape); l.count == 0 {
 		return nil
 	}
@@ -75,6 +78,11 @@ func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) 
 		return errors.New("the call has more elements than one launch can cover: split it along an axis")
 	}
 	return nil
+}
+
+func (l *Launch) reset() {
+	l.layouts, l.addresses, l.Params, l.Table, l.Stages = l.layouts[:0], l.addresses[:0], l.Params[:0], l.Table[:0], l.Stages[:0]
+	l.Variant, l.Blocks, l.Scratch = Variant{}, 0, 0
 }
 
 // Move adds to an array's address, unless that could change the variant.

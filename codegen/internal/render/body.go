@@ -19,15 +19,16 @@ type bodyWriter struct {
 
 func renderBody(program *ir.Program, names *names, faults bool) string {
 	w := &bodyWriter{names: names, declared: map[*ir.Var]bool{}}
-	var params, stores []string
+	var params, stores, zeroings []string
 	for _, arg := range program.Args {
 		name, held, stored := names.local(arg.Var), heldType(arg.Var.DType), storedType(arg.Var.DType)
 		w.declared[arg.Var] = true
-		switch element := names.stem(arg.Var) + "_element"; {
+		element := names.stem(arg.Var) + "_element"
+		switch {
 		case !arg.Out:
 			params = append(params, held+" "+name)
 		case held == stored:
-			params = append(params, held+"& "+name)
+			params, element = append(params, held+"& "+name), name
 		default:
 			params = append(params, stored+"& "+element)
 			stores = append(stores, fmt.Sprintf("%s = %s(%s);", element, stored, name))
@@ -35,6 +36,14 @@ func renderBody(program *ir.Program, names *names, faults bool) string {
 				w.line("%s %s = %s;", held, name, element)
 			}
 		}
+		if arg.Out && !arg.In && !arg.Kept {
+			zeroings = append(zeroings, element+" = {};")
+		}
+	}
+	if program.Masked {
+		// Leaving before the stores keeps every bit, which converting a NaN and back might not.
+		mask := names.local(program.Args[len(program.Args)-1].Var)
+		w.line("if (!%s) { %s }", mask, strings.Join(append(zeroings, "return;"), " "))
 	}
 	if faults {
 		params = append(params, "u32* status")

@@ -95,7 +95,7 @@ func (w *bodyWriter) apply(e *ir.Apply) code {
 		suffix = "f"
 	}
 	own, isInfix := infixBindings[e.Spelling]
-	if strings.HasSuffix(e.Spelling, ")") && !strings.Contains(e.Spelling, ") ") {
+	if strings.HasSuffix(e.Spelling, ")") && !strings.Contains(e.Spelling, ") ") || !strings.ContainsAny(e.Spelling, " -!") {
 		own = atom
 	}
 
@@ -107,6 +107,8 @@ func (w *bodyWriter) apply(e *ir.Apply) code {
 		switch name {
 		case 'T':
 			text.WriteString(cTypes[t])
+		case 'S':
+			text.WriteString(storedType(e.Args[0].Type()))
 		case 'f':
 			text.WriteString(suffix)
 		default:

@@ -71,14 +71,15 @@ var reserved = sync.OnceValue(func() map[string]bool {
 	}
 	for _, f := range funcs.All() {
 		for _, loop := range f.Loops {
-			for _, suffix := range []string{"", "f"} {
-				code = append(code, strings.NewReplacer("$f", suffix, "$T", "").Replace(loop.Spelling))
-			}
+			code = append(code, loop.Spelling, strings.ReplaceAll(loop.Spelling, "$f", "f"))
 		}
 	}
 	words := map[string]bool{}
 	for word := range identifiers(strings.Join(code, "\n")) {
 		words[word] = true
+	}
+	for _, placeholder := range []string{"f", "S", "T"} {
+		delete(words, placeholder)
 	}
 	return words
 })

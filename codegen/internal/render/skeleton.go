@@ -17,14 +17,18 @@ type skeletonData struct {
 	Faults  bool
 	Args    []argData
 	Params  []string // a line for the loop's, and one for each argument's
+
+	// For At.
+	Lead, DigitBits, Batch, FirstIndexFault int
 }
 
 type argData struct {
-	Stem    string // the skeleton's names for the argument start with this
-	CType   string // in memory
-	Index   string // picks the current one of a thread's vectors
-	In, Out bool
-	IsPair  bool // a scalar that comes as two parameters
+	Stem     string // the skeleton's names for the argument start with this
+	CType    string // in memory
+	Index    string // picks the current one of a thread's vectors
+	In, Out  bool
+	IsPair   bool // a scalar that comes as two parameters
+	IsTarget bool // of At, as an input or an output
 	plan.Access
 }
 
@@ -37,9 +41,11 @@ func (d skeletonData) InnerAxes() int { return int(d.Rank) - 1 }
 
 func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) skeletonData {
 	d := skeletonData{Variant: variant, Entry: Entry, Threads: plan.Threads, Faults: kernel.Faults}
+	d.Lead, d.DigitBits, d.Batch, d.FirstIndexFault = kernel.Lead, plan.DigitBits, kernel.Batch(), program.FaultCount+1
 	for i, arg := range program.Args {
-		a := argData{Stem: names.stem(arg.Var), CType: storedType(arg.Var.DType), In: arg.In, Out: arg.Out, Access: variant.Access[i]}
+		a := argData{Stem: names.stem(arg.Var), CType: storedType(arg.Var.DType), In: kernel.Args[i].In, Out: arg.Out, Access: variant.Access[i]}
 		a.IsPair = a.Access == plan.Scalar && arg.Var.DType == dtype.Complex128
+		a.IsTarget = i == kernel.Lead || i == kernel.Target
 		if variant.Unroll > 1 {
 			a.Index = "[u]"
 		}

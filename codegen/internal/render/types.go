@@ -37,6 +37,8 @@ func literal(c *ir.Const) string {
 		return strconv.FormatBool(c.Int != 0)
 	case t.Kind() == dtype.Float:
 		return floatLiteral(c.Float, t)
+	case t.Kind() == dtype.Complex:
+		return cTypes[t] + "{" + floatLiteral(c.Float, t.Real()) + ", " + floatLiteral(c.Imag, t.Real()) + "}"
 	case t == dtype.Uint32:
 		return fmt.Sprint(c.Int, "U")
 	case t == dtype.Uint64:

@@ -19,15 +19,17 @@ type (
 	// Number is a literal: an integer if Int is set, and otherwise a float.
 	Number struct {
 		Span
-		Int   *big.Int
-		Float float64
+		Int       *big.Int
+		Float     float64
+		Imaginary bool // it is Float times j
 	}
 
 	// Call applies a function or a conversion.
 	Call struct {
 		Span
-		Func Name
-		Args []Expr
+		Func     Name
+		Args     []Expr
+		Keywords []*Name // of the last Args
 	}
 
 	// Unary is an operator before its operand.

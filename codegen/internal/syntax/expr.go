@@ -1,10 +1,7 @@
 package syntax
 
 import (
-	"errors"
-	"math/big"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 )
 
@@ -85,8 +82,8 @@ func (p *parser) operator() Operator {
 
 // power binds tighter than a sign on its left, and looser than one on its right.
 func (p *parser) power() Expr {
-	start, base := p.tok.Span, p.operand()
-	p.refuseSuffix()
+	start := p.tok.Span
+	base := p.suffixes(start, p.operand())
 	if !p.is("**") {
 		return base
 	}
@@ -116,62 +113,52 @@ func (p *parser) operand() Expr {
 	if name.Text == "print" || name.Text == "printf" {
 		panic(Problemf(name.Span, "a kernel cannot print").Hintf("assign the value to an output, and print that"))
 	}
-	open := p.advance()
+	return p.operands(&Call{Span: name.Span, Func: *name})
+}
+
+// operands adds those in brackets to a call.
+func (p *parser) operands(call *Call) *Call {
+	open := p.expect("(")
 	defer p.nest()()
-	call := &Call{Func: *name}
-	if !p.is(")") {
-		call.Args = p.exprList()
+	for more := !p.is(")"); more; more = p.accept(",") && !p.is(")") {
+		if p.tok.kind == nameToken && p.peek().text == "=" {
+			call.Keywords = append(call.Keywords, p.name())
+			p.advance()
+		} else if call.Keywords != nil {
+			panic(Problemf(p.tok.Span, "an operand with no name follows a named one"))
+		}
+		call.Args = append(call.Args, p.expr())
 	}
-	call.Span = name.To(p.close(open, ")").Span)
+	call.Span = call.To(p.close(open, ")").Span)
 	return call
 }
 
-// refuseSuffix explains indexing and selectors, which an element has no use for.
-func (p *parser) refuseSuffix() {
-	switch {
-	case p.is("["):
+// members says, of the functions that a NumPy array also has as members, which are methods.
+var members = map[string]bool{"real": false, "imag": false, "conj": true, "conjugate": true, "clip": true, "round": true}
+
+// suffixes parses what follows x, which starts at start.
+func (p *parser) suffixes(start Span, x Expr) Expr {
+	if p.is("[") {
 		panic(Problemf(p.tok.Span, "an elementwise value cannot be indexed").
 			Hintf("the body runs once for each element, so write a for a[i]; pass a shifted view to reach a neighbour"))
-	case p.is("."):
-		at, member := p.prev.To(p.peek().Span), p.peek().text
-		switch p.prev.text {
-		case "np", "numpy", "cp", "cupy", "jnp", "torch", "math":
-			panic(Problemf(at, "there is no module %q in a kernel", p.prev.text).Hintf("write just %s", strings.ToLower(member)))
-		}
-		panic(Problemf(p.tok.Span, "an elementwise value has no fields or methods").Hintf("call a function, as in abs(x) or float32(x)"))
 	}
-}
-
-// maxDigits keeps the time to read an integer small; no type holds one so long.
-const maxDigits = 400
-
-var (
-	integerForm = regexp.MustCompile(`^(0[xXbBoO]\w+|[1-9][\d_]*|0+)$`)
-	floatForm   = regexp.MustCompile(`^([\d_]*\.[\d_]*|[\d_]+)([eE][-+]?\d+)?[fF]?$`)
-)
-
-func parseNumber(t token) *Number {
-	problem := Problemf(t.Span, "malformed number")
-	switch {
-	case integerForm.MatchString(t.text):
-		if len(t.text) > maxDigits {
-			panic(Problemf(t.Span, "this integer is past the limit of %d digits", maxDigits))
-		}
-		if n, ok := new(big.Int).SetString(t.text, 0); ok {
-			return &Number{Span: t.Span, Int: n}
-		}
-	case strings.Trim(t.text, "0123456789_") == "":
-		problem = problem.Hintf("drop the leading zero, or write 0o for octal")
-	case floatForm.MatchString(t.text):
-		// Too large a number reads as infinity, as in Python.
-		x, err := strconv.ParseFloat(strings.TrimRight(t.text, "fF"), 64)
-		if !errors.Is(err, strconv.ErrSyntax) {
-			return &Number{Span: t.Span, Float: x}
-		}
-	case floatForm.MatchString(strings.TrimSuffix(t.text, "j")):
-		problem = Problemf(t.Span, "complex literals are not supported").Hintf("pass the value as an operand").Because(errors.ErrUnsupported)
-	default:
-		problem = problem.Hintf("write 2*x to multiply, and uint32(2) to give a number a type")
+	if !p.is(".") {
+		return x
 	}
-	panic(problem)
+	member := p.peek()
+	if slices.Contains([]string{"np", "numpy", "cp", "cupy", "jnp", "torch", "math"}, p.prev.text) {
+		panic(Problemf(p.prev.To(member.Span), "there is no module %q in a kernel", p.prev.text).
+			Hintf("write just %s", strings.ToLower(member.text)))
+	}
+	isMethod, known := members[member.text]
+	if !known {
+		panic(Problemf(p.tok.Span, "an elementwise value has no such field or method").Hintf("call a function, as in abs(x) or float32(x)"))
+	}
+	p.advance()
+	defer p.nest()()
+	call := &Call{Span: start.To(member.Span), Func: *p.name(), Args: []Expr{x}}
+	if isMethod {
+		p.operands(call)
+	}
+	return p.suffixes(start, call)
 }

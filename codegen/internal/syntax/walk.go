@@ -1,11 +1,12 @@
 package syntax
 
 // Visitor receives the names in a body, in the order that they take effect.
-// Read and Loop may be nil.
+// Any of its functions may be nil.
 type Visitor struct {
-	Read  func(name *Name, in *Assign) // in is the assignment that reads it, if any
-	Write func(name *Name)
-	Loop  func(loop *For, visit func()) // wraps the visit to all that repeats
+	Assign func(s *Assign)
+	Read   func(name *Name, in *Assign) // in is the assignment that reads it, if any
+	Write  func(name *Name)
+	Loop   func(loop *For, visit func()) // wraps the visit to all that repeats
 }
 
 // Walk visits the names in stmts.
@@ -30,7 +31,7 @@ func (v Visitor) Walk(stmts []Stmt) {
 func (v Visitor) WalkTurn(loop *For) {
 	v.read(nil, loop.Cond)
 	if loop.Counter != nil {
-		v.Write(loop.Counter)
+		v.write(loop.Counter)
 	}
 	v.Walk(loop.Body)
 	v.assign(loop.Post)
@@ -51,8 +52,15 @@ func (v Visitor) assign(s *Assign) {
 		return
 	}
 	v.read(s, s.Values...)
-	for _, target := range s.Targets {
-		v.Write(target)
+	v.write(s.Targets...)
+	if v.Assign != nil {
+		v.Assign(s)
+	}
+}
+
+func (v Visitor) write(names ...*Name) {
+	for i := 0; i < len(names) && v.Write != nil; i++ {
+		v.Write(names[i])
 	}
 }
 

@@ -47,11 +47,6 @@ struct Axis {
   __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
 };
 
-__device__ __forceinline__ void body(float a, float x, float y, f16& out_element) {
-  float out = a * x + y;
-  out_element = f16(out);
-}
-
 // An array's address, or else a scalar, which is read as an array with no strides.
 struct alignas(16) Operand {
   u64 scalar[2];
@@ -59,6 +54,11 @@ struct alignas(16) Operand {
   template <class T>
   __device__ T& at(i64 offset) const { return ((T*)(address ? address : u64(scalar)))[offset]; }
 };
+
+__device__ __forceinline__ void body(float a, float x, float y, f16& out_element) {
+  float out = a * x + y;
+  out_element = f16(out);
+}
 
 struct Step {
   Axis axis;

@@ -14,6 +14,9 @@ using u64 = unsigned long long;
 template <class T>
 struct alignas(2 * sizeof(T)) Complex {
   T real, imag;
+  __device__ Complex operator-() const { return {-real, -imag}; }
+  __device__ Complex operator+(Complex z) const { return {real + z.real, imag + z.imag}; }
+  __device__ Complex operator-(Complex z) const { return {real - z.real, imag - z.imag}; }
 };
 
 using c64 = Complex<float>;

@@ -20,18 +20,21 @@ import (
 var shim string
 
 var (
+	baseFlags = strings.Fields("-std=c++17 -shared -fPIC -w -fno-math-errno -fno-strict-aliasing")
 	// Contraction would fuse a*b + c, which NumPy rounds twice.
-	baseFlags = strings.Fields("-std=c++17 -shared -fPIC -w -ffp-contract=off -fno-math-errno -fno-strict-aliasing")
-	fastFlags = strings.Fields("-O2 -ftree-vectorize")
+	exactFlags = strings.Fields("-ffp-contract=off")
+	// -ffast-math would go much further than CUDA does: it assumes that there is no NaN,
+	// and can turn subnormals off for the whole process.
+	fastMathFlags = strings.Fields("-ffp-contract=fast -freciprocal-math")
+	usualFlags    = strings.Fields("-O2 -ftree-vectorize")
 	// The sanitizer ends the process on what a GPU would fault on or compute differently.
 	strictFlags = strings.Fields(`-O1 -DSHIM_STRICT -fsanitize-undefined-trap-on-error
 		-fsanitize=alignment,signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow`)
 )
 
 type compiler struct {
-	flags   []string
-	options string
-	find    func() (toolchain, error)
+	flags map[bool][]string // by whether the math is fast
+	find  func() (toolchain, error)
 }
 
 type toolchain struct {
@@ -41,12 +44,14 @@ type toolchain struct {
 
 // NewCompiler returns the CPU device's compiler.
 func NewCompiler() driver.Compiler {
-	flags := fastFlags
+	flags := usualFlags
 	if driver.Strict.Load() {
 		flags = strictFlags
 	}
-	flags = slices.Concat(baseFlags, flags)
-	return &compiler{flags: flags, options: strings.Join(flags, " ") + "\n" + shim, find: sync.OnceValues(findToolchain)}
+	return &compiler{
+		flags: map[bool][]string{false: slices.Concat(baseFlags, flags, exactFlags), true: slices.Concat(baseFlags, flags, fastMathFlags)},
+		find:  sync.OnceValues(findToolchain),
+	}
 }
 
 func findToolchain() (toolchain, error) {
@@ -64,7 +69,9 @@ const target = "cpu-" + runtime.GOOS + "-" + runtime.GOARCH
 
 func (c *compiler) Targets() []string { return []string{target} }
 
-func (c *compiler) Options() string { return c.options }
+func (c *compiler) Options(fastMath bool) string {
+	return strings.Join(c.flags[fastMath], " ") + "\n" + shim
+}
 
 func (c *compiler) Describe() (name, origin string, err error) {
 	tools, err := c.find()
@@ -73,7 +80,7 @@ func (c *compiler) Describe() (name, origin string, err error) {
 
 var kernelName = regexp.MustCompile(`__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)\(`)
 
-func (c *compiler) Compile(source string) (driver.Image, error) {
+func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 	tools, err := c.find()
 	if err != nil {
 		return driver.Image{}, err
@@ -89,7 +96,7 @@ func (c *compiler) Compile(source string) (driver.Image, error) {
 		unit = append(unit, "SHIM_EXPORT("+match[1]+")")
 	}
 	library := filepath.Join(dir, "kernel.so")
-	cmd := exec.Command(tools.command[0], slices.Concat(tools.command[1:], c.flags, []string{"-o", library, "-x", "c++", "-"})...)
+	cmd := exec.Command(tools.command[0], slices.Concat(tools.command[1:], c.flags[fastMath], []string{"-o", library, "-x", "c++", "-"})...)
 	cmd.Stdin = strings.NewReader(strings.Join(unit, "\n"))
 	if log, err := cmd.CombinedOutput(); err != nil {
 		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s", tools.version, err, log, source)

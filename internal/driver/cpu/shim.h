@@ -6,6 +6,7 @@
 
 #define __device__
 #define __forceinline__ inline __attribute__((always_inline))
+#define __noinline__ __attribute__((noinline))
 #define __global__ __forceinline__ __attribute__((visibility("hidden")))
 #define __launch_bounds__(...)
 
@@ -33,6 +34,48 @@ inline unsigned __float_as_uint(float x) { return shim::low_bytes<unsigned>(x); 
 inline long long __double_as_longlong(double x) { return shim::low_bytes<long long>(x); }
 inline unsigned __umulhi(unsigned a, unsigned b) { return shim::u64(a) * b >> 32; }
 inline shim::u64 __umul64hi(shim::u64 a, shim::u64 b) { return (unsigned __int128)a * b >> 64; }
+
+inline int __popcll(shim::u64 x) { return __builtin_popcountll(x); }
+
+// CUDA overloads C's math functions for float.
+#define SHIM_UNARY(name) inline float name(float x) { return name##f(x); }
+#define SHIM_BINARY(name) inline float name(float x, float y) { return name##f(x, y); }
+SHIM_UNARY(exp) SHIM_UNARY(exp2) SHIM_UNARY(fabs) SHIM_UNARY(floor) SHIM_UNARY(log) SHIM_UNARY(log1p)
+SHIM_UNARY(rint) SHIM_UNARY(sin) SHIM_UNARY(sqrt) SHIM_UNARY(trunc)
+SHIM_BINARY(atan2) SHIM_BINARY(copysign) SHIM_BINARY(fmax) SHIM_BINARY(fmin) SHIM_BINARY(fmod) SHIM_BINARY(nextafter)
+inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
+inline float frexp(float x, int* exponent) { return frexpf(x, exponent); }
+inline float ldexp(float x, int exponent) { return ldexpf(x, exponent); }
+template <class T>
+inline void sincos(T x, T* sine, T* cosine) { *sine = sin(x), *cosine = cos(x); }
+
+namespace shim {
+
+constexpr long double ROOT_2 = 1.41421356237309504880L, ROOT_PI = 1.77245385090551602730L;
+
+// Solves erf(x) = y by Newton's method, given both y and 1 - |y|, since either may have lost digits.
+inline long double inverse_erf(long double y, long double rest) {
+  if (!(rest > 0)) return rest == 0 ? y * HUGE_VALL : NAN;
+  const bool in_tail = rest < 0.5;
+  long double x = in_tail ? sqrtl(-logl(rest)) : 0;
+  for (int turn = 0; turn < 7; turn++) {
+    const long double slope = 2 / ROOT_PI * expl(-x * x), tail = erfcl(x);
+    x += (in_tail ? logl(tail / rest) * tail : fabsl(y) - erfl(x)) / slope;
+  }
+  return copysignl(x, y);
+}
+
+}  // namespace shim
+
+// These the C library lacks. Its newer releases declare rsqrt, which a macro cannot clash with.
+#define rsqrt(x) double(1 / sqrtl(x))
+#define rsqrtf(x) float(1 / sqrt(double(x)))
+inline double erfinv(double y) { return shim::inverse_erf(y, 1 - fabsl(y)); }
+inline double normcdf(double x) { return erfcl(-x / shim::ROOT_2) / 2; }
+inline double normcdfinv(double p) { return shim::ROOT_2 * shim::inverse_erf(2.0L * p - 1, 2 * (p < 0.5 ? p : 1 - p)); }
+inline float erfinvf(float y) { return erfinv(y); }
+inline float normcdff(float x) { return normcdf(x); }
+inline float normcdfinvf(float p) { return normcdfinv(p); }
 
 inline void atomicMax(unsigned* p, unsigned x) {
   unsigned old = __atomic_load_n(p, __ATOMIC_RELAXED);

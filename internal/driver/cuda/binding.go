@@ -1,5 +1,7 @@
 package cuda
 
+import "github.com/gpuelem/gpuelem/nvrtc"
+
 // handle is one of the driver's opaque pointers: a stream, a module or a function.
 type handle uintptr
 
@@ -56,5 +58,5 @@ type toolchain interface {
 	name() string   // such as "NVRTC 12.9"
 	origin() string // where it was loaded from
 	// compile returns errNoTarget if it cannot build for that target.
-	compile(source, target string) ([]byte, error)
+	compile(source, target string, options nvrtc.Options) ([]byte, error)
 }

@@ -43,16 +43,23 @@ func lazily(load func(nvrtc.Config) (toolchain, error), config nvrtc.Config) fun
 
 func (c *compiler) Targets() []string { return slices.Clone(c.targets) }
 
-func (c *compiler) Options() string { return nvrtc.Options }
+func (c *compiler) Options(fastMath bool) string { return string(optionsFor(fastMath)) }
+
+func optionsFor(fastMath bool) nvrtc.Options {
+	if fastMath {
+		return nvrtc.FastMath
+	}
+	return nvrtc.Exact
+}
 
 // Compile builds for the best target that NVRTC knows.
-func (c *compiler) Compile(source string) (driver.Image, error) {
+func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 	tc, err := c.load()
 	if err != nil {
 		return driver.Image{}, err
 	}
 	for _, target := range c.targets {
-		code, err := tc.compile(source, target)
+		code, err := tc.compile(source, target, optionsFor(fastMath))
 		if errors.Is(err, errNoTarget) {
 			continue
 		}

@@ -70,12 +70,12 @@ func TestCompileFailures(t *testing.T) {
 	c := newCompiler(90, anyDriver, "")
 	name := compile(t, c, emptyEcho).Compiler
 
-	_, err := c.Compile("nonsense")
+	_, err := c.Compile("nonsense", false)
 	if e, ok := errors.AsType[*nvrtc.CompileError](err); !ok || e.Source != "nonsense" || !strings.Contains(e.Log, "kernel.cu(1)") {
 		t.Errorf("got error %v, want a CompileError with the log and the source", err)
 	}
 
-	_, err = newCompiler(35, anyDriver, "").Compile(emptyEcho)
+	_, err = newCompiler(35, anyDriver, "").Compile(emptyEcho, false)
 	wantError(t, err, name+" does not compile for sm_35; install a release that does, and set GPUELEM_NVRTC to its path")
 }
 
@@ -83,10 +83,10 @@ func TestNVRTCOff(t *testing.T) {
 	for _, c := range []struct{ path, setting string }{{"off", ""}, {"", "off"}} {
 		t.Setenv("GPUELEM_NVRTC", c.setting)
 		compiler := newCompiler(90, anyDriver, c.path)
-		if compiler.Targets()[0] != "sm_90" || compiler.Options() != nvrtc.Options {
+		if compiler.Targets()[0] != "sm_90" || compiler.Options(false) != string(nvrtc.Exact) {
 			t.Errorf("%+v: the cache's key depends on NVRTC", c)
 		}
-		_, compileErr := compiler.Compile(emptyEcho)
+		_, compileErr := compiler.Compile(emptyEcho, false)
 		_, _, describeErr := compiler.Describe()
 		wantError(t, compileErr, new(nvrtc.NotFoundError).Error())
 		wantError(t, describeErr, new(nvrtc.NotFoundError).Error())

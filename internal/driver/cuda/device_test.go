@@ -34,7 +34,7 @@ func wantError(t *testing.T, err error, want string) {
 // compile skips the test for lack of NVRTC, unless the environment names one.
 func compile(t *testing.T, c driver.Compiler, source string) driver.Image {
 	t.Helper()
-	image, err := c.Compile(source)
+	image, err := c.Compile(source, false)
 	if _, ok := errors.AsType[*nvrtc.NotFoundError](err); ok {
 		if setting := os.Getenv("GPUELEM_NVRTC"); setting == "" || setting == "off" {
 			t.Skipf("needs NVRTC: %v", err)

@@ -117,7 +117,7 @@ func TestOldDriver(t *testing.T) {
 		"and the driver supports only CUDA 12.2; update the driver, or use an NVRTC no newer than it")
 
 	installed := compile(t, newCompiler(d.arch, anyDriver, ""), emptyEcho).Compiler
-	image, err := newCompiler(d.arch, d.driver, "").Compile(emptyEcho)
+	image, err := newCompiler(d.arch, d.driver, "").Compile(emptyEcho, false)
 	if err != nil && !strings.HasPrefix(installed, "NVRTC 12.") {
 		if want := installed + ", which is too new for a CUDA 12 driver"; !strings.Contains(err.Error(), want) {
 			t.Errorf("the error lacks %q:\n%v", want, err)

@@ -35,7 +35,7 @@ func (g gorgoniaNVRTC) name() string { return "NVRTC " + g.version.String() }
 
 func (gorgoniaNVRTC) origin() string { return "linked through gorgonia.org/cu/nvrtc" }
 
-func (g gorgoniaNVRTC) compile(source, target string) ([]byte, error) {
+func (g gorgoniaNVRTC) compile(source, target string, options nvrtc.Options) ([]byte, error) {
 	if !strings.HasPrefix(target, "compute_") {
 		return nil, errNoTarget
 	}
@@ -45,7 +45,7 @@ func (g gorgoniaNVRTC) compile(source, target string) ([]byte, error) {
 	}
 	defer program.Destroy() //nolint:errcheck // It fails only for a program that was never made.
 
-	signals.Preserve(func() { err = program.Compile(g.version.Flags(target)...) })
+	signals.Preserve(func() { err = program.Compile(g.version.Flags(target, options)...) })
 	if errors.Is(err, cunvrtc.InvalidOption) {
 		return nil, errNoTarget // the package cannot list architectures, so this is how it tells
 	}

@@ -21,10 +21,10 @@ func (l loadedNVRTC) name() string { return "NVRTC " + l.lib.Version().String() 
 
 func (l loadedNVRTC) origin() string { return l.lib.Path() }
 
-func (l loadedNVRTC) compile(source, target string) ([]byte, error) {
+func (l loadedNVRTC) compile(source, target string, options nvrtc.Options) ([]byte, error) {
 	isTarget := func(arch int) bool { return target == cubinTarget(arch) || target == ptxTarget(arch) }
 	if !slices.ContainsFunc(l.lib.Archs(), isTarget) {
 		return nil, errNoTarget
 	}
-	return l.lib.Compile(source, target)
+	return l.lib.Compile(source, target, options)
 }

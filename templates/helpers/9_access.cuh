@@ -34,6 +34,15 @@ struct Axis {
   __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
 };
 
+//: Operand
+// An array's address, or else a scalar, which is read as an array with no strides.
+struct alignas(16) Operand {
+  u64 scalar[2];
+  u64 address;
+  template <class T>
+  __device__ T& at(i64 offset) const { return ((T*)(address ? address : u64(scalar)))[offset]; }
+};
+
 //: View
 // An operand that is not contiguous. Axis 0 is the fastest, and the last needs no size.
 template <class T>

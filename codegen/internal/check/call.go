@@ -1,0 +1,117 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+func (c *checker) call(call *syntax.Call) value {
+	name := call.Func.Text
+	f := funcs.Named(name)
+	switch {
+	case f == nil:
+		return c.conversion(call)
+	case f.Parts != nil:
+		match(f.Params, call)
+		panic(syntax.Problemf(call.Span, "%s gives %d results", name, len(f.Parts)).
+			Hintf("assign them all, as in %s = %s(...)", strings.Join(f.Results, ", "), name))
+	case f.Rule == funcs.Choice:
+		// As in NumPy, an array's condition makes an array of two weak sides.
+		args := match(f.Params, call)
+		cond := c.expr(args[0])
+		v := c.choose(cond, args[1], args[2])
+		if !cond.known() {
+			return c.convert(v, valueType{})
+		}
+		v.Weak = v.Weak && cond.Weak
+		return v
+	}
+	return c.apply(f, c.operands(f, call), call.Span, call.Func)
+}
+
+// operands checks those of a call, and returns one for each of f's parameters.
+func (c *checker) operands(f *funcs.Function, call *syntax.Call) []value {
+	values := make([]value, len(f.Params))
+	for i, arg := range match(f.Params, call) {
+		if name, isName := arg.(*syntax.Name); arg == nil || isName && f.Params[i].Default != "" && c.name(name).isNone {
+			values[i].isNone = true
+		} else {
+			values[i] = c.expr(arg)
+		}
+	}
+	return values
+}
+
+// match returns what a call gives each parameter, which may be nil for an optional one.
+func match(params []funcs.Param, call *syntax.Call) []syntax.Expr {
+	var least, most int
+	var optional []string
+	for _, p := range params {
+		if p.Default == "" {
+			least++
+		} else {
+			optional = append(optional, p.Name)
+		}
+		if !p.Keyword {
+			most++
+		}
+	}
+	named := "it has no named operands"
+	if optional != nil {
+		named = "these can be given by name: " + strings.Join(optional, ", ")
+	}
+
+	args, inOrder := make([]syntax.Expr, len(params)), len(call.Args)-len(call.Keywords)
+	copy(args, call.Args[:inOrder])
+	for k, keyword := range call.Keywords {
+		i := slices.Index(optional, keyword.Text)
+		if i < 0 {
+			panic(syntax.Problemf(keyword.Span, "%s takes no operand named %s", call.Func.Text, keyword.Text).Hintf("%s", named))
+		}
+		if args[least+i] != nil {
+			panic(syntax.Problemf(keyword.Span, "%s is given twice", keyword.Text))
+		}
+		args[least+i] = call.Args[inOrder+k]
+	}
+	if inOrder < least || inOrder > most {
+		wanted := count(most, "operand")
+		if least < most {
+			wanted = fmt.Sprint(least, " to ", wanted)
+		}
+		problem := syntax.Problemf(call.Span, "%s takes %s, not %d", call.Func.Text, wanted, inOrder)
+		if optional != nil {
+			problem = problem.Hintf("%s", named)
+		}
+		panic(problem)
+	}
+	return args
+}
+
+// conversion checks a call whose name is not a function's, and so must be a type's.
+func (c *checker) conversion(call *syntax.Call) value {
+	name := call.Func.Text
+	t, err := dtype.Parse(name)
+	if err != nil && !c.hasTypeVar(name) {
+		panic(c.unknownFunction(&call.Func, err))
+	}
+	x := match([]funcs.Param{{}}, call)[0]
+	if err != nil {
+		t = c.typeVars[name].DType
+	}
+	if t == 0 && c.typeVars != nil {
+		panic(syntax.Problemf(call.Func.Span, "no operand gives %s a type", name).Hintf("pass the output, or name a type").Because(ErrType))
+	}
+	return c.cast(c.expr(x), t)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

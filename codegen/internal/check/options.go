@@ -1,0 +1,75 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// Options are all that a Program depends on besides its text and its operands' types.
+type Options struct {
+	DType    dtype.Type    // of the results, if set
+	Casting  dtype.Casting // if set, the rule for every conversion that the text does not ask for
+	Masked   bool          // see ir.Program
+	FastMath bool
+}
+
+// casting returns the rule for a conversion that has the given one by default.
+func (o Options) casting(usual dtype.Casting) dtype.Casting { return cmp.Or(o.Casting, usual) }
+
+func errCasting(name string, from valueType, to dtype.Type, rule dtype.Casting) error {
+	return fmt.Errorf("%w: argument %q would be converted from %s to %s, which the casting rule %q does not allow",
+		ErrType, name, from, to, rule)
+}
+
+// forceTypes returns the inputs that are converted on load for the sake of the results'
+// type, and binds their type variables to it. That is how NumPy's dtype= picks a loop.
+func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[string]valueType) (map[string]dtype.Type, error) {
+	forced, reached := map[string]dtype.Type{}, k.reach(options.DType)
+	for i, arg := range k.Args {
+		how, isReached := reached[arg.Name]
+		if !isReached || arg.Fixed != 0 || arg.In && operands[i].DType == 0 {
+			continue
+		}
+		t := options.DType
+		if how == throughPart && t.Kind() == dtype.Float && cmp.Or(typeVars[arg.TypeVar].DType, operands[i].DType).Kind() == dtype.Complex {
+			t = dtype.Promote(t, dtype.Complex64)
+		}
+		if arg.TypeVar != "" {
+			typeVars[arg.TypeVar] = valueType{DType: t}
+		} else if arg.In {
+			forced[arg.Name] = t
+		}
+	}
+	rule := options.casting(dtype.SameKind)
+	for i, arg := range k.Args {
+		given, to := valueType(operands[i]), cmp.Or(forced[arg.Name], typeVars[arg.TypeVar].DType)
+		if arg.In && to != 0 && !given.castsTo(to, rule) {
+			return nil, errCasting(arg.Name, given, to, rule)
+		}
+	}
+	return forced, nil
+}
+
+// forceResult gives an output's value the type that the call asks for, on its way to being stored.
+func (c *checker) forceResult(name string, v value, stored dtype.Type) value {
+	if c.ready && v.DType != c.DType {
+		panic(syntax.Problemf(v.at, "this function cannot give %s", c.DType).
+			Hintf("to convert its result, pass an output of that type").Because(ErrType))
+	}
+	if v = c.store(name, v, c.DType, false); stored != c.DType && ir.Held(c.DType) != c.DType {
+		return c.cast(v, c.DType) // the store will not round to it
+	}
+	return v
+}
+
+// addMask adds the argument that ir.Program.Masked describes.
+func (p *Program) addMask(operands []Operand) {
+	for i, operand := range operands {
+		p.Args[i].Kept = p.Args[i].Out && operand.DType != 0
+	}
+	p.Masked, p.Args = true, append(p.Args, ir.Arg{Var: &ir.Var{Typed: typed(dtype.Bool), Name: "mask"}, In: true})
+}

@@ -1,0 +1,103 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// route is how a name's type gets to an output.
+type route uint8
+
+const (
+	throughPart route = iota + 1 // only by way of a function such as abs, which makes a complex type real
+	direct
+)
+
+// tracer follows a type back from the outputs, through the operations that pass theirs on.
+type tracer struct {
+	wanted  dtype.Type
+	routes  map[string]route
+	pending []string
+}
+
+// reach returns the names that would give the outputs the type t, if they had it. A
+// condition, an operand of a comparison and one of a conversion are not among them.
+func (k *Kernel) reach(t dtype.Type) map[string]route {
+	if t == 0 {
+		return nil
+	}
+	assigned := map[string][]syntax.Expr{}
+	syntax.Visitor{Assign: func(s *syntax.Assign) {
+		for i, target := range s.Targets {
+			assigned[target.Text] = append(assigned[target.Text], s.Values[min(i, len(s.Values)-1)])
+		}
+	}}.Walk(k.body.Stmts)
+
+	tr := &tracer{wanted: t, routes: map[string]route{}}
+	for _, i := range k.Outputs {
+		tr.name(k.Args[i].Name, direct)
+	}
+	for i := 0; i < len(tr.pending); i++ {
+		name := tr.pending[i]
+		for _, x := range assigned[name] {
+			tr.expr(x, tr.routes[name])
+		}
+	}
+	return tr.routes
+}
+
+func (tr *tracer) name(name string, r route) {
+	if r > tr.routes[name] {
+		tr.routes[name], tr.pending = r, append(tr.pending, name)
+	}
+}
+
+func (tr *tracer) expr(expr syntax.Expr, r route) {
+	switch e := expr.(type) {
+	case *syntax.Name:
+		tr.name(e.Text, r)
+	case *syntax.Conditional:
+		tr.expr(e.Then, r)
+		tr.expr(e.Else, r)
+	case *syntax.Unary:
+		tr.operands(funcs.Operator(e.Op.Text, 1), r, e.X)
+	case *syntax.Call:
+		if f := funcs.Named(e.Func.Text); f != nil {
+			tr.operands(f, r, match(f.Params, e)...)
+		}
+	case *syntax.Chain:
+		if e.Kind != syntax.Arithmetic {
+			return
+		}
+		for i, op := range slices.Backward(e.Ops) {
+			if !tr.passes(funcs.Operator(op.Text, 2)) {
+				return
+			}
+			tr.expr(e.Operands[i+1], r)
+		}
+		tr.expr(e.Operands[0], r)
+	}
+}
+
+func (tr *tracer) operands(f *funcs.Function, r route, args ...syntax.Expr) {
+	if !tr.passes(f) {
+		return
+	}
+	if loop := f.Loop(dtype.Complex64); loop != nil && loop.Gives != 0 {
+		r = throughPart
+	}
+	for i, arg := range args {
+		if f.Params[i].Role == funcs.Joined {
+			tr.expr(arg, r)
+		}
+	}
+}
+
+// passes reports whether operands of the wanted type give a result of that type.
+func (tr *tracer) passes(f *funcs.Function) bool {
+	loop := f.Loop(tr.wanted)
+	return loop != nil && loop.Gives == 0
+}

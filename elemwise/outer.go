@@ -1,0 +1,49 @@
+package elemwise
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// Outer is [Kernel.Call] on every pair of an element of the first input and one of the
+// second, as NumPy's ufunc.outer is. The result has the first's axes and then the second's.
+func (k *Kernel) Outer(args ...any) (*Array, error) {
+	if len(k.self().outputs) > 1 {
+		return nil, k.errOutputs("OuterAll")
+	}
+	return k.Call(append(slices.Clip(args), outer{})...)
+}
+
+// OuterAll is [Kernel.Outer] for any number of outputs.
+func (k *Kernel) OuterAll(args ...any) ([]*Array, error) {
+	return k.CallAll(append(slices.Clip(args), outer{})...)
+}
+
+type outer struct{}
+
+func (outer) apply(o *options) { o.outer = true }
+
+// spreadOuter gives the first input an axis of size 1 for each of the second's.
+func (c *call) spreadOuter() error {
+	var inputs []int
+	isInput := func(i int) bool { return c.args[i].In && !c.args[i].Optional && i < len(c.kernel.args) }
+	for i := range c.args {
+		if isInput(i) {
+			inputs = append(inputs, i)
+		}
+	}
+	if len(inputs) != 2 {
+		return errorf(ErrArgs, "Outer needs a kernel with two inputs, and this one has %d (%s)", len(inputs), c.names(isInput))
+	}
+	first, second := c.arrays[inputs[0]], c.arrays[inputs[1]]
+	if first == nil || second == nil {
+		return nil
+	}
+	newAxes := slices.Repeat([]layout.Index{{Kind: layout.NewAxis}}, len(second.layout.Shape))
+	spread := first.view(func(l layout.Layout) (layout.Layout, error) {
+		return l.Index(append([]layout.Index{{Kind: layout.Ellipsis}}, newAxes...))
+	})
+	c.setArray(inputs[0], spread)
+	return spread.err
+}
