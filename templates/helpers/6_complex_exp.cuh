@@ -18,7 +18,7 @@ __device__ Complex<T> complex_sqrt(Complex<T> z) {
 //: complex_rsqrt
 __device__ inline c128 complex_rsqrt(c128 z) {
   if (z.real == 0 && z.imag == 0) return {infinity(), -z.imag};
-  if (has_infinity(z)) return {0, copysign(0.0, -z.imag)};
+  if (has_infinity(z)) return {0, -copysign(0.0, z.imag)};
   return complex_reciprocal(complex_sqrt(z));
 }
 

@@ -61,7 +61,7 @@ func (l *Launch) PlanAt(k *Kernel, shape []int, operands []Operand, indices []In
 	chunk := max(leastChunk, ceilDivide(count, mostSorters))
 	sorters := ceilDivide(count, chunk)
 	counts := sorters << DigitBits
-	group := int(math.Sqrt(float64(counts)))
+	group := int(math.Sqrt(float64(counts))) / 4 // a thread scans a group, after summing those before it, which is cheaper
 	groups := ceilDivide(counts, group)
 	l.Scratch = 8 * (2*count + counts + groups)
 
@@ -88,7 +88,7 @@ func (l *Launch) PlanAt(k *Kernel, shape []int, operands []Operand, indices []In
 		}
 		t.add(index.Size, target.Shape[axis])
 	}
-	l.Table, l.Params = t.finish(), append(l.Params, 0, 0, 0, 0)
+	l.Table, l.Params = append(t.words, t.steps...), append(l.Params, 0, 0, 0, 0)
 
 	passes := 0
 	stage := func(step, threads int) {
@@ -110,17 +110,14 @@ func (l *Launch) PlanAt(k *Kernel, shape []int, operands []Operand, indices []In
 
 // Batch returns how many updates of one place have their operands loaded together. The
 // body is copied for each.
-func (k *Kernel) Batch() int { return max(1, min(8, maxInlinedOps/8/max(k.Weight, len(k.Args)))) }
+func (k *Kernel) Batch() int { return max(1, min(16, maxInlinedOps/8/max(k.Weight, len(k.Args)))) }
 
 func ceilDivide(a, b int) int { return (a + b - 1) / b }
 
 func blocksFor(threads int) int { return ceilDivide(threads, Threads) }
 
 // tableWriter lays out the Table of at.cu.tmpl, and then the steps of all its walks.
-type tableWriter struct {
-	words, steps []uint64
-	walks        []int // where each is in words
-}
+type tableWriter struct{ words, steps []uint64 }
 
 func (t *tableWriter) add(values ...int) {
 	for _, v := range values {
@@ -148,16 +145,15 @@ func (t *tableWriter) walk(l layout.Layout, from, to int) {
 			sizes, strides = append(sizes, size), append(strides, l.Strides[axis])
 		}
 	}
-	t.walks = append(t.walks, len(t.words))
-	t.add(len(t.steps), len(sizes))
-	for i, size := range sizes {
+	slowest := len(sizes) - 1
+	if slowest < 0 {
+		t.add(0, 0)
+		return
+	}
+	t.add(len(t.steps)/stepWords|slowest<<32, strides[slowest])
+	for i, size := range sizes[:slowest] {
 		t.steps = append(t.steps, uint64(size), magic(size, true), shift(size), uint64(strides[i]))
 	}
 }
 
-func (t *tableWriter) finish() []uint64 {
-	for _, at := range t.walks {
-		t.words[at] += uint64(len(t.words) - at)
-	}
-	return append(t.words, t.steps...)
-}
+const stepWords = 4

@@ -4,7 +4,7 @@ using index_t = unsigned long long;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int ARGS = 3;
 constexpr int DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS;
-constexpr int BATCH = 8;  // updates of one element whose operands load together
+constexpr int BATCH = 16;  // updates of one element whose operands load together
 
 using u8 = unsigned char;
 using u16 = unsigned short;
@@ -38,23 +38,24 @@ __device__ __forceinline__ void body(float a, float b, float& out, u32* status) 
   out = a + b;
 }
 
-// Finds the i-th element, in C order, along some of an operand's axes.
+struct Step {
+  Axis axis;
+  i64 stride;
+};
+
+// Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have a Step.
 struct Walk {
-  u64 words_to_steps, rank;
-  struct Step {
-    Axis axis;
-    i64 stride;
-  };
-  __device__ i64 offset(u64 i) const {
-    const Step* step = reinterpret_cast<const Step*>(&words_to_steps + words_to_steps);
+  u32 first_step, steps;
+  i64 stride;
+  __device__ __forceinline__ i64 offset(const Step* all, u64 i) const {
     i64 sum = 0;
 #pragma unroll 1
-    for (u64 d = 1; d < rank; d++, step++) {
-      const u64 rest = step->axis.divide(i);
-      sum += i64(i - rest * step->axis.size) * step->stride;
+    for (u32 d = first_step; d < first_step + steps; d++) {
+      const u64 rest = all[d].axis.divide(i);
+      sum += i64(i - rest * all[d].axis.size) * all[d].stride;
       i = rest;
     }
-    return rank == 0 ? 0 : sum + i64(i) * step->stride;
+    return sum + i64(i) * stride;
   }
 };
 
@@ -65,14 +66,14 @@ struct Index {
   u64 size;   // of the axis
 
   // The place that it picks for a position, which is size or more if it is out of range.
-  __device__ u64 pick(u64 position) const {
-    const i64 at = walk.offset(position), width = bytes < 0 ? -bytes : bytes, unused = 64 - 8 * width;
+  __device__ u64 pick(const Step* steps, u64 position) const {
+    const i64 at = walk.offset(steps, position), width = bytes < 0 ? -bytes : bytes, unused = 64 - 8 * width;
     const u64 n = width == 8 ? operand.at<u64>(at) : width == 4 ? operand.at<u32>(at) : width == 2 ? operand.at<u16>(at) : operand.at<u8>(at);
     return bytes < 0 && i64(n << unused) < 0 ? (i64(n << unused) >> unused) + size : n;
   }
 };
 
-// One Index for each indexed axis follows it.
+// One Index for each indexed axis follows it, and then the Steps.
 struct Table {
   u64 count, places, position_bits;
   u64 chunk, sorters, group;  // keys for each sorting thread, those threads, and counts for each scanning thread
@@ -82,14 +83,17 @@ struct Table {
     Operand operand;
     Walk outer, inner;
   } args[ARGS];
+
+  __device__ const Index* index(u64 axis) const { return reinterpret_cast<const Index*>(this + 1) + axis; }
+  __device__ const Step* steps() const { return reinterpret_cast<const Step*>(index(indices)); }
 };
 
 // A key is a place in the target, and then the position of the index that picks it.
 __device__ inline u64 key_of(const Table& t, u64 position, u32* status) {
-  const Index* index = reinterpret_cast<const Index*>(&t + 1);
+  const Index* index = t.index(0);
   u64 place = 0;
   for (u64 axis = 0; axis < t.indices; axis++, index++) {
-    const u64 picked = index->pick(position);
+    const u64 picked = index->pick(t.steps(), position);
     if (picked >= index->size) {
       raise_fault(status, 1 + axis);
       place = t.places;
@@ -100,31 +104,71 @@ __device__ inline u64 key_of(const Table& t, u64 position, u32* status) {
   return place << t.position_bits | position;
 }
 
+// Finds the first key after the k-th that is at least limit, in steps that double and then halve.
+__device__ inline u64 end_of_run(const u64* keys, u64 count, u64 k, u64 limit) {
+  u64 step = 1;
+  for (; k + step < count && keys[k + step] < limit; step *= 2) k += step;
+  while (step /= 2) {
+    if (k + step < count && keys[k + step] < limit) k += step;
+  }
+  return k + 1;
+}
+
+template <class T>
+__device__ __forceinline__ void load_batch(T* batch, const T* data, Walk walk, const Step* steps, const u64* positions) {
+  if (walk.steps == 0) {
+#pragma unroll
+    for (int u = 0; u < BATCH; u++) batch[u] = data[i64(positions[u]) * walk.stride];
+  } else {
+#pragma unroll
+    for (int u = 0; u < BATCH; u++) batch[u] = data[walk.offset(steps, positions[u])];
+  }
+}
+
 // The thread that has the first of a run of sorted keys makes all the run's updates, in order.
 __device__ inline void apply_run(const Table& t, const u64* keys, u64 i, u32* status) {
   u64 k = t.inner.divide(i);
-  const u64 j = i - k * t.inner.size, bits = t.position_bits;
   if (k >= t.count) return;
-  const u64 place = keys[k] >> bits;
-  if (place == t.places || (k > 0 && keys[k - 1] >> bits == place)) return;
-  const auto& target = t.args[2];
-  float& element = target.operand.at<float>(target.outer.offset(place) + target.inner.offset(j));
+  const u64 j = i - k * t.inner.size, place = keys[k] >> t.position_bits, least = place << t.position_bits;
+  if (place == t.places || (k > 0 && keys[k - 1] >= least)) return;
+  const u64 end = end_of_run(keys, t.count, k, (place + 1) << t.position_bits);
+
+  const Step* steps = t.steps();
+  float* const b_data = &t.args[1].operand.at<float>(t.args[1].inner.offset(steps, j));
+  const Walk b_walk = t.args[1].outer;
+  float* const out_data = &t.args[2].operand.at<float>(t.args[2].inner.offset(steps, j));
+  const Walk out_walk = t.args[2].outer;
+  float& element = out_data[out_walk.offset(steps, place)];
   float value = element;
-  for (bool mine[BATCH] = {};; k += BATCH) {
+  // One thread has little to hide its loads behind, so it starts many together.
+  for (; k + BATCH <= end; k += BATCH) {
+    u64 positions[BATCH];
+#pragma unroll
+    for (int u = 0; u < BATCH; u++) positions[u] = keys[k + u] - least;
     float b_batch[BATCH];
+    load_batch(b_batch, b_data, b_walk, steps, positions);
 #pragma unroll
-    for (int u = 0; u < BATCH; u++) {
-      const u64 position = k + u < t.count ? keys[k + u] - (place << bits) : ~0ULL;
-      mine[u] = position >> bits == 0;
-      if (mine[u]) b_batch[u] = t.args[1].operand.at<float>(t.args[1].outer.offset(position) + t.args[1].inner.offset(j));
-    }
-#pragma unroll
-    for (int u = 0; u < BATCH; u++) {
-      if (mine[u]) body(value, b_batch[u], value, status);
-    }
-    if (!mine[BATCH - 1]) break;
+    for (int u = 0; u < BATCH; u++) body(value, b_batch[u], value, status);
+  }
+#pragma unroll 1
+  for (; k < end; k++) {
+    body(value, b_data[b_walk.offset(steps, keys[k] - least)], value, status);
   }
   element = value;
+}
+
+// Shows visit each word of a range, in order. The compiler would not start a load before an earlier store.
+template <class Visit>
+__device__ __forceinline__ void each_word(u64* words, u64 k, u64 end, Visit visit) {
+  for (; k < end; k += 16) {
+    u64 loaded[16];
+#pragma unroll
+    for (int u = 0; u < 16; u++) loaded[u] = words[int_min(k + u, end - 1)];
+#pragma unroll
+    for (int u = 0; u < 16; u++) {
+      if (k + u < end) visit(loaded[u], words[k + u]);
+    }
+  }
 }
 
 enum { MAKE_KEYS, COUNT_DIGITS, SUM_GROUPS, SCAN_GROUPS, MOVE_KEYS, APPLY_RUNS };
@@ -136,34 +180,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
   const u64 i = index_t(blockIdx.x) * BLOCK + threadIdx.x, step = stage & 0xff, pass = stage >> 8;
   u64 *keys = scratch + pass % 2 * t.count, *moved = scratch + (pass + 1) % 2 * t.count;
   // counts has a row for each digit and a column for each sorting thread. Scanned, it says where their keys go.
-  u64 *counts = scratch + 2 * t.count, *sums = counts + DIGITS * t.sorters;
+  const u64 sorters = t.sorters, cells = DIGITS * sorters;
+  u64 *counts = scratch + 2 * t.count, *sums = counts + cells;
 
   if (step == MAKE_KEYS) {
     if (i < t.count) keys[i] = key_of(t, i, status);
   } else if (step == APPLY_RUNS) {
     apply_run(t, keys, i, status);
   } else if (step == SUM_GROUPS || step == SCAN_GROUPS) {
-    const u64 first = i * t.group, end = int_min(first + t.group, DIGITS * t.sorters);
+    const u64 first = i * t.group, end = int_min(first + t.group, cells);
     if (first >= end) return;
     u64 sum = 0;
-    if (step == SUM_GROUPS) {
-      for (u64 c = first; c < end; c++) sum += counts[c];
-      sums[i] = sum;
-      return;
-    }
-    for (u64 g = 0; g < i; g++) sum += sums[g];
-    for (u64 c = first; c < end; c++) {
-      const u64 n = counts[c];
-      counts[c] = sum, sum += n;
-    }
-  } else if (i < t.sorters) {
-    const u64 end = int_min((i + 1) * t.chunk, t.count), shift = t.position_bits + pass * DIGIT_BITS, sorters = t.sorters;
+    if (step == SCAN_GROUPS) each_word(sums, 0, i, [&](u64 n, u64&) { sum += n; });
+    each_word(counts, first, end, [&](u64 n, u64& cell) {
+      if (step == SCAN_GROUPS) cell = sum;
+      sum += n;
+    });
+    if (step == SUM_GROUPS) sums[i] = sum;
+  } else if (i < sorters) {
+    const u64 shift = t.position_bits + pass * DIGIT_BITS;
     u64 next[DIGITS];
     for (int d = 0; d < DIGITS; d++) next[d] = step == MOVE_KEYS ? counts[d * sorters + i] : 0;
-    for (u64 k = i * t.chunk; k < end; k++) {
-      const u64 key = keys[k], to = next[key >> shift & (DIGITS - 1)]++;
+    each_word(keys, i * t.chunk, int_min((i + 1) * t.chunk, t.count), [&](u64 key, u64&) {
+      const u64 to = next[key >> shift & (DIGITS - 1)]++;
       if (step == MOVE_KEYS) moved[to] = key;
-    }
+    });
     for (int d = 0; d < DIGITS && step == COUNT_DIGITS; d++) counts[d * sorters + i] = next[d];
   }
 }
