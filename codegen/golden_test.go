@@ -147,14 +147,14 @@ func TestEveryFunctionCompiles(t *testing.T) {
 	for _, as := range []dtype.Type{dtype.Bool, dtype.Int16, dtype.Uint64, dtype.Float16, dtype.BFloat16, dtype.Float64, dtype.Complex64, dtype.Complex128} {
 		t.Run(as.String(), func(t *testing.T) {
 			t.Parallel()
-			body := "x, b, c, condition, n, total = a, a, a, a, 3, a**k\n"
+			body := []string{"x, b, c, condition, n, total = a, a, a, a, 3, a**k"}
 			for _, f := range codegen.Functions() {
 				if slices.Contains(f.Types, as) {
 					inputs := strings.NewReplacer("*, ", "", "largest", "1", "None", "a").Replace(strings.Join(f.Inputs, ", "))
-					body += fmt.Sprintf("%s = %s(%s); total += %s\n", strings.Join(f.Outputs, ", "), f.Name, inputs, f.Outputs[0])
+					body = append(body, fmt.Sprintf("%s = %s(%s); total += %s", strings.Join(f.Outputs, ", "), f.Name, inputs, f.Outputs[0]))
 				}
 			}
-			k := must(codegen.Parse("a, k -> total", body))
+			k := must(codegen.Parse("a, k -> total", strings.Join(body, "\n")))
 			for options, arch := range map[nvrtc.Options]string{nvrtc.Exact: "compute_75", nvrtc.FastMath: "compute_90"} {
 				p := must(k.Check([]codegen.Operand{array(as), weak(dtype.Float64), {}}, codegen.Options{FastMath: options == nvrtc.FastMath}))
 				_, err := library.Compile(must(p.Source(codegen.Variant{})), arch, options)

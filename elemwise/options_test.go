@@ -124,7 +124,7 @@ func TestFastMathHasItsOwnCacheEntry(t *testing.T) {
 	options := map[string]bool{}
 	folder := cache.Open(dir, 1<<30)
 	for _, item := range must(folder.List()) {
-		options[must(folder.Find(item.ID)).Key.Options] = true
+		options[must(folder.Find(item.ID)).Options] = true
 	}
 	if len(options) != 2 {
 		t.Errorf("the entries have %d sets of options, want 2", len(options))

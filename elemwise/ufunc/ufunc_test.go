@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
@@ -78,4 +81,28 @@ func TestAKernelIsParsedOnlyWhenItIsUsed(t *testing.T) {
 		t.Errorf("making one took %v allocations, want just its own", allocations)
 	}
 	wantPrinted(t, `no function is named "arctan3": did you mean arctan?`, k, 1, 2)
+}
+
+// A function's spelling in C must keep its operands, and itself, in one piece.
+func TestAFormulaGivesWhatItsStepsDo(t *testing.T) {
+	for _, operands := range [][]any{{[]int32{5, 2}, []int32{3, 1}}, {[]float32{0.75, 5}, []float32{0.5, 3}}, {[]complex64{1 + 2i}, []complex64{3i}}} {
+		p, q := elemwise.Named("p", operands[0]), elemwise.Named("q", operands[1])
+		as := must(ufunc.Positive.Call(operands[0], elemwise.On(dev))).DType()
+		t.Run(as.String(), func(t *testing.T) {
+			t.Parallel()
+			body := []string{"product, difference = p*q, p - q"}
+			for _, f := range codegen.Functions() {
+				if !slices.Contains(f.Types, as) || len(f.Outputs) > 1 || f.Name == "ldexp" {
+					continue
+				}
+				n := len(slices.DeleteFunc(f.Inputs, func(input string) bool { return strings.ContainsAny(input, "=*") }))
+				body = append(body,
+					fmt.Sprintf("step = %s(%s)", f.Name, strings.Join([]string{"product", "difference", "product"}[:n], ", ")),
+					fmt.Sprintf("whole = p / %s(%s)", f.Name, strings.Join([]string{"p*q", "p - q", "p*q"}[:n], ", ")),
+					"assert isclose(whole, p / step, 0, 0, true)")
+			}
+			k := must(elemwise.NewKernel("p, q -> whole", strings.Join(body, "\n")))
+			noError(t, must(k.Call(p, q, elemwise.On(dev))).Wait())
+		})
+	}
 }

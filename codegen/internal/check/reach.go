@@ -40,8 +40,9 @@ func (k *Kernel) reach(t dtype.Type) map[string]route {
 	for _, i := range k.Outputs {
 		tr.name(k.Args[i].Name, direct)
 	}
-	for i := 0; i < len(tr.pending); i++ {
-		name := tr.pending[i]
+	for len(tr.pending) > 0 {
+		name := tr.pending[0]
+		tr.pending = tr.pending[1:]
 		for _, x := range assigned[name] {
 			tr.expr(x, tr.routes[name])
 		}

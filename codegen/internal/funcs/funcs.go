@@ -38,7 +38,7 @@ type Param struct {
 	Keyword bool   // it must be given by name
 }
 
-// Largest, as a Default, is the largest finite number of the loop's type.
+// Largest is the Default that stands for the largest finite number of the loop's type.
 const Largest = "largest"
 
 // Role says which type an operand converts to.

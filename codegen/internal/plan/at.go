@@ -88,7 +88,8 @@ func (l *Launch) PlanAt(k *Kernel, shape []int, operands []Operand, indices []In
 		}
 		t.add(index.Size, target.Shape[axis])
 	}
-	l.Table, l.Params = append(t.words, t.steps...), append(l.Params, 0, 0, 0, 0)
+	t.words = append(t.words, t.steps...)
+	l.Table, l.Params = t.words, append(l.Params, 0, 0, 0, 0)
 
 	passes := 0
 	stage := func(step, threads int) {

@@ -65,11 +65,14 @@ inline long double inverse_erf(long double y, long double rest) {
   return copysignl(x, y);
 }
 
+inline double inverse_root(double x) { return 1 / sqrtl(x); }
+inline float inverse_root(float x) { return 1 / sqrt(double(x)); }
+
 }  // namespace shim
 
 // These the C library lacks. Its newer releases declare rsqrt, which a macro cannot clash with.
-#define rsqrt(x) double(1 / sqrtl(x))
-#define rsqrtf(x) float(1 / sqrt(double(x)))
+#define rsqrt shim::inverse_root
+#define rsqrtf shim::inverse_root
 inline double erfinv(double y) { return shim::inverse_erf(y, 1 - fabsl(y)); }
 inline double normcdf(double x) { return erfcl(-x / shim::ROOT_2) / 2; }
 inline double normcdfinv(double p) { return shim::ROOT_2 * shim::inverse_erf(2.0L * p - 1, 2 * (p < 0.5 ? p : 1 - p)); }
