@@ -21,7 +21,8 @@ import (
 // The index is an integer [*Array], Go slice or scalar, which picks along the first axis, or
 // a []any of those, which broadcast together and pick along one axis each. A negative index
 // counts from the end. One that is out of range is an [ErrShape] in a Go value, and nothing is
-// updated. In an array it is skipped, and the target's next wait returns an [ErrFault].
+// updated. In an array, or under a mask that does not rule it out, it is skipped, and the
+// target's next wait returns an [ErrFault].
 func (k *Kernel) At(target *Array, index any, operands ...any) error {
 	if err := k.Err(); err != nil {
 		return err
@@ -37,8 +38,10 @@ func (k *Kernel) At(target *Array, index any, operands ...any) error {
 	if len(indices) == 0 {
 		return errorf(ErrArgs, "At needs at least one index")
 	}
-	for axis, size := range target.Shape()[:min(len(indices), len(target.Shape()))] {
-		if err := checkHostIndex(indices[axis], axis, size); err != nil {
+	// Only the device can tell which indices a mask rules out.
+	shape, isMasked := target.Shape(), slices.ContainsFunc(operands, func(x any) bool { _, is := x.(where); return is })
+	for axis := 0; axis < min(len(indices), len(shape)) && !isMasked; axis++ {
+		if err := checkHostIndex(indices[axis], axis, shape[axis]); err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // The hash gives another result for any other order of updates.
 func TestAtTakesRepeatedIndicesInOrder(t *testing.T) {
 	t.Parallel()
-	hash, random := elemwise.MustKernel("", "h = h*31 + x"), rand.New(rand.NewPCG(4, 4))
+	hash, random := elemwise.MustKernel("", "h = h*31 + load"), rand.New(rand.NewPCG(4, 4))
 	// The last has more keys than its sorting threads take at the least.
 	for _, c := range []struct{ places, count int }{{1, 9}, {3, 64}, {17, 1000}, {256, 70_001}, {100_000, 5000}, {200, 1<<22 + 77}} {
 		want, indices, values := make([]uint32, c.places), make([]int32, c.count), make([]uint32, c.count)
@@ -47,6 +47,13 @@ func TestAtWithOptions(t *testing.T) {
 	wantElements[int32](t, a, 23, 20, 46)
 	noError(t, elemwise.MustKernel("", "y = k*x + y").At(a, -1, elemwise.Named("x", 5), 2))
 	wantElements[int32](t, a, 23, 20, 56)
+
+	// A mask can rule out padding, even if it is out of range.
+	padded, rows := []int{1, 99, 0}, counting[int32](2, 2)
+	noError(t, ufunc.Add.At(rows, padded, 10, elemwise.Where(arrayOf(true, true, false, false, false, true).Reshape(3, 2))))
+	wantElements[int32](t, rows, 0, 11, 12, 13)
+	noError(t, ufunc.Add.At(rows, padded, 10, elemwise.Where([]bool{false, true})))
+	wantError(t, rows.Wait(), elemwise.ErrFault, "the kernel faulted: an index is out of range for axis 0 of the array that At updates")
 }
 
 func TestAtChecksItsIndices(t *testing.T) {
@@ -93,7 +100,7 @@ func TestAtRefusals(t *testing.T) {
 		{ufunc.Add.At(a, some, []float32{1, 2}), elemwise.ErrShape,
 			`"b" of shape (2,) does not broadcast to (2,3), which is the shape that the indices pick`},
 		{ufunc.Add.At(a.Slice("0").BroadcastTo(2, 3), some, 1), elemwise.ErrOverlap,
-			`output "out" is a broadcast or strided view whose elements may overlap: pass a copy`},
+			`output "a" is a broadcast or strided view whose elements may overlap: pass a copy`},
 	} {
 		wantError(t, c.err, c.kind, c.message)
 	}

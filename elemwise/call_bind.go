@@ -116,7 +116,11 @@ func (c *call) needs(i int) bool { return (c.givesAll || c.args[i].In) && !c.arg
 
 func (c *call) bindInOrder(args []any) error {
 	isOpen := func(i int) bool { return c.values[i] == nil && c.needs(i) }
-	next, extra, spare := 0, 0, c.spare(args)
+	spare, err := c.spare(args)
+	if err != nil {
+		return err
+	}
+	next, extra := 0, 0
 	for _, arg := range args {
 		if isNamedOrOption(arg) {
 			continue
@@ -152,21 +156,29 @@ func (c *call) bindInOrder(args []any) error {
 }
 
 // spare counts the operands with no name that are left over for a function's optional inputs.
-func (c *call) spare(args []any) (n int) {
+func (c *call) spare(args []any) (n int, err error) {
 	if c.kernel.ufunc == "" {
-		return 0
+		return 0, nil
 	}
 	for _, arg := range args {
 		if !isNamedOrOption(arg) {
 			n++
 		}
 	}
+	optional := 0
 	for i, value := range c.values {
 		if value == nil && c.needs(i) {
 			n--
+		} else if value == nil && c.args[i].Optional {
+			optional++
 		}
 	}
-	return n
+	// Clip.Run(x, low, high) lacks its output, and must not overwrite high.
+	if c.givesAll && 0 < n && n < optional && c.values[c.kernel.outputs[0]] == nil {
+		return 0, errorf(ErrArgs, "Run takes all of %s or none before the output, with nil for one left out; or name them",
+			c.names(func(i int) bool { return c.args[i].Optional }))
+	}
+	return n, nil
 }
 
 // describe finds the type and the layout of what was given for argument i.
@@ -220,7 +232,15 @@ func (c *call) setArray(i int, a *Array) {
 
 // about says which argument an error is about.
 func (c *call) about(i int, err error) error {
-	return fmt.Errorf("argument %q: %w", c.args[i].Name, err)
+	return fmt.Errorf("argument %q: %w", c.name(i), err)
+}
+
+// name returns what the caller knows an argument as. At's output is just its target.
+func (c *call) name(i int) string {
+	if c.indices != nil && c.args[i].Out {
+		i = c.target
+	}
+	return c.args[i].Name
 }
 
 // names lists the arguments that keep picks.

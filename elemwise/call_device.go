@@ -98,7 +98,7 @@ func (c *call) queue() error {
 
 // isPlainCopy reports whether the driver can do the call's work with no kernel.
 func (c *call) isPlainCopy() bool {
-	return c.kernel.onlyCopies && !c.generic && !c.masked && c.dtype == 0 && c.arrays[0] != nil && c.arrays[0].isDenseLike(c.arrays[1]) &&
+	return c.kernel.onlyCopies && !c.generic && !c.masked && c.arrays[0] != nil && c.arrays[0].isDenseLike(c.arrays[1]) &&
 		c.arrays[0].address() != c.arrays[1].address()
 }
 

@@ -8,7 +8,7 @@ func (c *call) separate() error {
 	args := c.args
 	for _, o := range c.kernel.outputs {
 		if out := c.arrays[o]; out != nil && out.layout.MayRepeat() {
-			return errorf(ErrOverlap, "output %q is a broadcast or strided view whose elements may overlap: pass a copy", args[o].Name)
+			return errorf(ErrOverlap, "output %q is a broadcast or strided view whose elements may overlap: pass a copy", c.name(o))
 		}
 	}
 	for {

@@ -31,29 +31,37 @@ const tunedFrom = 1 << 16
 func genericIfSmall(size int) Option { return generic(size < tunedFrom) }
 
 // Copy returns a new array with a's elements. An [Order] sets its layout.
-func (a *Array) Copy(options ...Option) (*Array, error) { return a.callWith(copyKernel(), options) }
+func (a *Array) Copy(options ...Option) (*Array, error) { return a.convert(a.DType(), options) }
 
-// Convert returns a copy whose elements have another type, as NumPy's astype does.
-// A float beyond an integer type's range becomes its nearest value, and NaN becomes 0.
+// Convert returns a copy whose elements have another type, as NumPy's astype does. Any
+// conversion is allowed, unless there is a [Casting]. A float beyond an integer type's range
+// becomes its nearest value, and NaN becomes 0.
 func (a *Array) Convert(t dtype.Type, options ...Option) (*Array, error) {
 	if err := checkArray(t, nil); err != nil {
 		return nil, err
 	}
-	if t == a.DType() {
-		return a.Copy(options...)
-	}
-	return a.callWith(convertKernel(t), options)
+	return a.convert(t, options)
 }
 
-func (a *Array) callWith(k *Kernel, options []Option) (*Array, error) {
+func (a *Array) convert(t dtype.Type, list []Option) (*Array, error) {
 	if err := a.Err(); err != nil {
 		return nil, err
 	}
-	args := []any{a}
-	for _, option := range options {
-		args = append(args, option)
+	args, given := []any{a}, options{}
+	for _, option := range list {
+		if args = append(args, option); option != nil {
+			option.apply(&given)
+		}
 	}
-	return k.Call(args...)
+	switch {
+	case given.dtype != 0:
+		return nil, errorf(ErrArgs, "Copy and Convert take no DType: give the type to Convert")
+	case given.casting != 0 && !dtype.CanCast(a.dtype, t, given.casting):
+		return nil, errorf(ErrType, "the casting rule %q does not allow converting %s to %s", given.casting, a.dtype, t)
+	case t == a.dtype:
+		return copyKernel().Call(args...)
+	}
+	return convertKernel(t).Call(args...)
 }
 
 // CopyFrom sets a's elements from an array, a Go slice or a scalar, which is

@@ -50,10 +50,11 @@ func NewKernel(signature, body string) (*Kernel, error) {
 // alias. Package ufunc has them all. It does no work until it is used, which is when an
 // unknown name is an error. An optional input may be left out, or be nil.
 func Ufunc(name string) *Kernel {
+	k := &Kernel{name: name, ufunc: name}
 	if name == "" {
-		return nil
+		k.parseUfunc() // for its error, since self would take k for a kernel of another kind
 	}
-	return &Kernel{name: name, ufunc: name}
+	return k
 }
 
 func (k *Kernel) parseUfunc() {

@@ -26,6 +26,8 @@ func TestDTypeConvertsTheInputsThatDecideTheResult(t *testing.T) {
 	wantElements[int16](t, as(dtype.Int16, "x, limit, n -> out", "s = 0; for range n { s += x }; out = x > limit ? s : 0", small, limit, 3), 300, 0)
 	wantElements[int16](t, as(dtype.Int16, "T x, T y -> T out", "out = x*y", small, 200), 20000, -20000)
 	wantElements[float32](t, as(dtype.Float32, "", "out = x * (n >> 1) + (x > 0)", small, arrayOf[int8](9)), 401, -400)
+	wantElements[float32](t, as(dtype.Float32, "", "out = ldexp(x, n) + n + (n & 1)", small, arrayOf(3)), 804, -796)
+	wantElements[int8](t, as(dtype.Int16, "", "x = x*2 // 4", arrayOf[int8](100)), 50)
 	wantElements[float32](t, as(dtype.Float32, "", "out = x > 0", small), 1, 0)
 	wantElements[float32](t, as(dtype.Float32, "", "out = abs(z)", arrayOf(3+4i)), 5)
 	wantElements[int64](t, as(dtype.Int64, "int8 x -> int8 out", "out = x + x", small), -56, 56)
@@ -48,6 +50,15 @@ func TestCastingAppliesToFixedTypesAndToStores(t *testing.T) {
 		`wrong type: argument "a" would be converted from float64 to float16, which the casting rule "safe" does not allow`)
 
 	single := arrayOf[float32](1)
+	wantElements[float32](t, must(arrayOf(1.0).Convert(dtype.Float32, elemwise.Casting(dtype.SameKind))), 1)
+	wantError(t, errorOf(wide.Convert(dtype.Float32, elemwise.Casting(dtype.Safe))), elemwise.ErrType,
+		`the casting rule "safe" does not allow converting float64 to float32`)
+	wantError(t, errorOf(wide.Copy(elemwise.DType(dtype.Float32))), elemwise.ErrArgs, "Copy and Convert take no DType: give the type to Convert")
+	wantError(t, errorOf(ufunc.Where.Call(true, single, wide, elemwise.Casting(dtype.No))), elemwise.ErrType,
+		`body:1:24: the choice would convert this float32 to float64
+    out = where(condition, a, b)
+                           ^
+hint: the casting rule "no" does not allow it; a call can set another`)
 	noError(t, ufunc.Add.Run(single, wide, single))
 	wantError(t, ufunc.Add.Run(single, wide, single, elemwise.Casting(dtype.Safe)), elemwise.ErrType,
 		`body:1:7: cannot store this float64 in "out", which is float32

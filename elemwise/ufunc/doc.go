@@ -6,6 +6,7 @@
 // does no work: a kernel is parsed when it is first used, and compiled for the types it meets.
 //
 // An input that has a default may be left out, be nil, or be given with [elemwise.Named].
+// So that it cannot mistake one for the output, Run takes them in order only all together.
 // A formula of several functions is quicker as one kernel, which reads its operands once.
 package ufunc
 

@@ -50,6 +50,10 @@ func TestOptionalInputs(t *testing.T) {
 		noError(t, ufunc.Round.Run(args...))
 	}
 	wantPrinted(t, "float64 [-1.  2. inf]", ufunc.Positive, x)
+	const want = "Run takes all of min, max or none before the output, with nil for one left out; or name them"
+	if diff := cmp.Diff(want, fmt.Sprint(ufunc.Clip.Run(x, x, x))); diff != "" {
+		t.Errorf("with no output (-want +got):\n%s", diff)
+	}
 }
 
 func TestScalarOperandsActAsLiteralsDo(t *testing.T) {
@@ -65,6 +69,10 @@ func TestScalarOperandsActAsLiteralsDo(t *testing.T) {
 	wantPrinted(t, "float64 [ -0. -inf   9.]", ufunc.Power, edges, 1)
 	wantPrinted(t, "float64 [ 0. inf]", ufunc.Power, edges.Slice(":2"), 4)
 	wantPrinted(t, "float64 [-inf  -0.]", ufunc.Power, edges.Slice(":2"), -1)
+	power := elemwise.MustKernel("", "out = z**k")
+	wantPrinted(t, "complex128 [0.+2.j]", power, arrayOf(-4+0i), 0.5)
+	wantPrinted(t, "complex128 [0.-0.j]", power, arrayOf(complex(math.Inf(1), 1)), -1)
+	wantPrinted(t, "complex128 [-2.+2.j]", power, arrayOf(1+1i), 3)
 	wantPrinted(t, "bool [ True  True  True]", ufunc.Greater, bytes, -1)
 }
 
@@ -81,6 +89,7 @@ func TestAKernelIsParsedOnlyWhenItIsUsed(t *testing.T) {
 		t.Errorf("making one took %v allocations, want just its own", allocations)
 	}
 	wantPrinted(t, `no function is named "arctan3": did you mean arctan?`, k, 1, 2)
+	wantPrinted(t, `no function is named "": "gpuelem info" lists the functions`, elemwise.Ufunc(""))
 }
 
 // A function's spelling in C must keep its operands, and itself, in one piece.

@@ -94,3 +94,9 @@ __device__ Complex<T> complex_power(Complex<T> a, Complex<T> b) {
   const bool is_safe = (magnitude_of(exponent) + 1) * magnitude_of(n) < (sizeof(T) == 4 ? 120 : 1000);
   return is_safe ? whole_power(a, n) : shifted(whole_power(shifted(a, -exponent), n), exponent * n);
 }
+
+//: complex_short_cut
+template <class T>
+__device__ Complex<T> complex_short_cut(Complex<T> z, T exponent) {
+  return exponent == 2 ? complex_square(z) : exponent == 1 ? z : exponent == -1 ? complex_reciprocal(z) : complex_sqrt(z);
+}

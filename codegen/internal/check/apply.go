@@ -82,7 +82,8 @@ func (c *checker) inLoop(f *funcs.Function, args []value, t dtype.Type, spelt sy
 		}
 		to := operandType(p, v, t, spelt)
 		// Otherwise float16(0.1) == 0.1 would be false, where NumPy has it true.
-		if ir.Held(to) != to && (f.Rule == funcs.Narrow || f.Rule == funcs.Comparison && v.isScalar()) {
+		isCompared := p.Role == funcs.Joined && (f.Rule == funcs.Comparison || f.Rule == funcs.Closeness)
+		if ir.Held(to) != to && (f.Rule == funcs.Narrow || isCompared && v.isScalar()) {
 			v = c.cast(v, to)
 		}
 		result.Args = append(result.Args, c.convert(v, valueType{DType: to}).expr)

@@ -12,6 +12,7 @@ type checker struct {
 	*Kernel
 	Options
 	typeVars   map[string]valueType
+	forced     forced
 	storeTypes map[string]dtype.Type // of the outputs whose type is given
 	program    *Program
 	variables  map[ir.Var]*ir.Var

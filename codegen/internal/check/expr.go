@@ -1,8 +1,10 @@
 package check
 
 import (
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
 )
 
 func (c *checker) expr(expr syntax.Expr) value {
@@ -11,6 +13,10 @@ func (c *checker) expr(expr syntax.Expr) value {
 	case *syntax.Name:
 		if v = c.name(e); v.isNone {
 			panic(syntax.Problemf(e.Span, "None is not a value").Hintf("it only leaves out an optional operand, as in clip(x, 0, None)"))
+		}
+		if t := c.forced.uses[e]; t != 0 {
+			v.at = e.Span
+			v = c.load(v, valueType{DType: t}, false)
 		}
 	case *syntax.Number:
 		v = number(e)
@@ -73,6 +79,9 @@ func (c *checker) name(name *syntax.Name) value {
 
 func (c *checker) choose(cond value, then, otherwise syntax.Expr) value {
 	a, b := c.maybe(then), c.maybe(otherwise)
+	if c.Casting == dtype.No {
+		refusePromotion(funcs.Named("where"), []value{cond, a, b}, syntax.Name{Text: "the choice"})
+	}
 	t := join(a.valueType, b.valueType)
 	choice := &ir.Select{Typed: typed(t.DType), Cond: c.truth(cond), Then: c.convert(a, t).expr, Else: c.convert(b, t).expr}
 	return value{valueType: t, expr: choice}

@@ -47,7 +47,7 @@ var foreignNames = map[string]string{"M_PI": "pi", "INFINITY": "inf", "e": "exp(
 // unknownFunction explains a call of a name that dtype.Parse refused too, with asType.
 func (c *checker) unknownFunction(name *syntax.Name, asType error) syntax.Problem {
 	text := name.Text
-	if strings.Contains(asType.Error(), ": write ") {
+	if strings.Contains(asType.Error(), ": write ") && foreignFunctions[text] == "" {
 		return typeNameProblem(name, asType)
 	}
 	problem := syntax.Problemf(name.Span, "unknown function %q", text)
@@ -82,6 +82,7 @@ func FunctionHint(name string, known ...string) string {
 
 var foreignFunctions = map[string]string{
 	"ln": "log", "exp10": "10.0**x", "popcount": "bitwise_count", "clamp": "clip", "phase": "angle", "arg": "angle",
+	"complex": "x + 1j*y, or complex64(x) to convert",
 }
 
 // nearest returns the known name that text is most likely a slip for, or "".

@@ -86,7 +86,7 @@ func New(signature, body string) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := k.lower(make([]Operand, len(k.Args)), Options{}, nil, nil); err != nil {
+	if _, err := k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{}); err != nil {
 		return nil, err
 	}
 	return k, nil
@@ -126,10 +126,11 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	return k.lower(operands, options, typeVars, forced)
 }
 
-func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]valueType, forced map[string]dtype.Type) (_ *Program, err error) {
+func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]valueType, forced forced) (_ *Program, err error) {
 	defer k.body.Catch(&err)
 	c := newChecker(k, options, typeVars)
-	c.loadInputs(operands, forced)
+	c.forced = forced
+	c.loadInputs(operands)
 	c.stmts(k.body.Stmts)
 	c.storeOutputs(operands)
 	c.program.hoistConversions(operands)

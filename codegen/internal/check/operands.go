@@ -62,8 +62,8 @@ func (c *checker) declaredType(arg Arg) valueType {
 	return valueType{DType: arg.Fixed}
 }
 
-// loadInputs binds each input's name to its element, in any type that is forced on it.
-func (c *checker) loadInputs(operands []Operand, forced map[string]dtype.Type) {
+// loadInputs binds each input's name to its element.
+func (c *checker) loadInputs(operands []Operand) {
 	c.program.Args = make([]ir.Arg, len(c.Args))
 	for i, arg := range c.Args {
 		c.program.Args[i] = ir.Arg{In: arg.In, Out: arg.Out}
@@ -84,7 +84,7 @@ func (c *checker) loadInputs(operands []Operand, forced map[string]dtype.Type) {
 		if given.Weak {
 			v.weakArg = i + 1
 		}
-		if want := cmp.Or(valueType{DType: forced[arg.Name]}, c.declaredType(arg)); want.known() {
+		if want := cmp.Or(valueType{DType: c.forced.inPlace[arg.Name]}, c.declaredType(arg)); want.known() {
 			v = c.load(v, want, arg.Fixed != 0)
 		}
 		if arg.Out {

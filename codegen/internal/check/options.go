@@ -25,12 +25,19 @@ func errCasting(name string, from valueType, to dtype.Type, rule dtype.Casting) 
 		ErrType, name, from, to, rule)
 }
 
-// forceTypes returns the inputs that are converted on load for the sake of the results'
-// type, and binds their type variables to it. That is how NumPy's dtype= picks a loop.
-func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[string]valueType) (map[string]dtype.Type, error) {
-	forced, reached := map[string]dtype.Type{}, k.reach(options.DType)
+// forced has the inputs that are converted for the sake of the results' type.
+type forced struct {
+	uses    map[*syntax.Name]dtype.Type // only these, since another use may need the input's own type
+	inPlace map[string]dtype.Type       // on load, since the body assigns them too
+}
+
+// forceTypes finds what is forced, and binds the type variables of such inputs to the
+// results' type. For one function, that is how NumPy's dtype= picks a loop.
+func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[string]valueType) (forced, error) {
+	f, reached := forced{map[*syntax.Name]dtype.Type{}, map[string]dtype.Type{}}, k.reach(options.DType)
+	types := make([]dtype.Type, len(k.Args))
 	for i, arg := range k.Args {
-		how, isReached := reached[arg.Name]
+		how, isReached := reached.routes[arg.Name]
 		if !isReached || arg.Fixed != 0 || arg.In && operands[i].DType == 0 {
 			continue
 		}
@@ -38,20 +45,25 @@ func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[st
 		if how == throughPart && t.Kind() == dtype.Float && cmp.Or(typeVars[arg.TypeVar].DType, operands[i].DType).Kind() == dtype.Complex {
 			t = dtype.Promote(t, dtype.Complex64)
 		}
-		if arg.TypeVar != "" {
+		switch types[i] = t; {
+		case arg.TypeVar != "":
 			typeVars[arg.TypeVar] = valueType{DType: t}
-		} else if arg.In {
-			forced[arg.Name] = t
+		case arg.Out:
+			f.inPlace[arg.Name] = t
+		default:
+			for _, use := range reached.uses[arg.Name] {
+				f.uses[use] = t
+			}
 		}
 	}
 	rule := options.casting(dtype.SameKind)
 	for i, arg := range k.Args {
-		given, to := valueType(operands[i]), cmp.Or(forced[arg.Name], typeVars[arg.TypeVar].DType)
+		given, to := valueType(operands[i]), cmp.Or(typeVars[arg.TypeVar].DType, types[i])
 		if arg.In && to != 0 && !given.castsTo(to, rule) {
-			return nil, errCasting(arg.Name, given, to, rule)
+			return f, errCasting(arg.Name, given, to, rule)
 		}
 	}
-	return forced, nil
+	return f, nil
 }
 
 // forceResult gives an output's value the type that the call asks for, on its way to being stored.

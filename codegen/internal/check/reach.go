@@ -20,14 +20,15 @@ const (
 type tracer struct {
 	wanted  dtype.Type
 	routes  map[string]route
+	uses    map[string][]*syntax.Name // that lie on a route
 	pending []string
 }
 
-// reach returns the names that would give the outputs the type t, if they had it. A
+// reach finds the names that would give the outputs the type t, if they had it. A
 // condition, an operand of a comparison and one of a conversion are not among them.
-func (k *Kernel) reach(t dtype.Type) map[string]route {
+func (k *Kernel) reach(t dtype.Type) *tracer {
 	if t == 0 {
-		return nil
+		return &tracer{}
 	}
 	assigned := map[string][]syntax.Expr{}
 	syntax.Visitor{Assign: func(s *syntax.Assign) {
@@ -36,7 +37,7 @@ func (k *Kernel) reach(t dtype.Type) map[string]route {
 		}
 	}}.Walk(k.body.Stmts)
 
-	tr := &tracer{wanted: t, routes: map[string]route{}}
+	tr := &tracer{wanted: t, routes: map[string]route{}, uses: map[string][]*syntax.Name{}}
 	for _, i := range k.Outputs {
 		tr.name(k.Args[i].Name, direct)
 	}
@@ -47,7 +48,7 @@ func (k *Kernel) reach(t dtype.Type) map[string]route {
 			tr.expr(x, tr.routes[name])
 		}
 	}
-	return tr.routes
+	return tr
 }
 
 func (tr *tracer) name(name string, r route) {
@@ -59,6 +60,7 @@ func (tr *tracer) name(name string, r route) {
 func (tr *tracer) expr(expr syntax.Expr, r route) {
 	switch e := expr.(type) {
 	case *syntax.Name:
+		tr.uses[e.Text] = append(tr.uses[e.Text], e)
 		tr.name(e.Text, r)
 	case *syntax.Conditional:
 		tr.expr(e.Then, r)

@@ -65,7 +65,7 @@ func (c *checker) power(f *funcs.Function, args []value, loop dtype.Type, spelt 
 		if name := shortCuts[exponent.number()]; name != "" {
 			return c.inLoop(funcs.Named(name), args[:1], loop, spelt)
 		}
-	case hasShortCuts && exponent.isScalar() && loop.Kind() == dtype.Float:
+	case hasShortCuts && exponent.isScalar():
 		general := c.inLoop(f, args, loop, spelt)
 		var steps []*ir.Assign
 		for i, x := range general.Args {
@@ -73,6 +73,9 @@ func (c *checker) power(f *funcs.Function, args []value, loop dtype.Type, spelt 
 			general.Args[i], steps = held.expr, append(steps, step...)
 		}
 		either := &ir.Apply{Typed: typed(loop), Spelling: funcs.ScalarPower, Args: []ir.Expr{general.Args[0], general.Args[1], general}}
+		if loop.Kind() == dtype.Complex {
+			either.Spelling = funcs.ComplexScalarPower
+		}
 		return &ir.Let{Typed: typed(loop), Steps: steps, X: either}
 	}
 	return c.inLoop(f, args, loop, spelt)

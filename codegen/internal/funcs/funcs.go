@@ -69,6 +69,7 @@ type Rule uint8
 const (
 	Usual      Rule = iota
 	Comparison      // is exact for any two integers
+	Closeness       // rounds a weak operand to a half type, as a Comparison does
 	Power           // needs an integer's exponent not to be negative, and has short cuts
 	Choice          // evaluates only the operand that its condition picks
 	Clip            // ignores a weak bound that is beyond an integer type

@@ -74,7 +74,7 @@ func tests() []*Function {
 		fn("isclose", "whether `abs(a - b) <= atol + rtol*abs(b)` for a finite b, or the two are equal",
 			on(floats, "float_close($0, $1, $2, $3, $4)"), on(complexes, "complex_close($0, $1, $2, $3, $4)")).
 			takes(a, b, option("rtol", Setting, "1e-05"), option("atol", Setting, "1e-08"), option("equal_nan", Truth, "false")).
-			gives(dtype.Bool).integersAs(dtype.Float64),
+			gives(dtype.Bool).integersAs(dtype.Float64).rule(Closeness),
 		logical("!", "logical_not", "whether the value is zero", "!$0"),
 		logical("", "logical_and", "whether both are not zero", "$0 && $1"),
 		logical("", "logical_or", "whether either is not zero", "$0 || $1"),
@@ -206,4 +206,6 @@ const (
 	MixedOrder = "mixed_order($0, $1)"
 	// ScalarPower takes the short cuts for the exponents 2, 0.5 and -1, or else gives $2.
 	ScalarPower = "has_short_cut($1) ? short_cut($0, $1) : $2"
+	// ComplexScalarPower is likewise.
+	ComplexScalarPower = "$1.imag == 0 && has_short_cut($1.real) ? complex_short_cut($0, $1.real) : $2"
 )

@@ -67,7 +67,7 @@ func (l *Launch) PlanAt(k *Kernel, shape []int, operands []Operand, indices []In
 
 	t := tableWriter{words: l.Table}
 	t.add(count, places, positionBits, chunk, sorters, group, len(indices))
-	t.axis(max(inner, 1))
+	t.words = append(t.words, uint64(inner), magic(max(inner, 1), true), shift(max(inner, 1)))
 	for i, o := range operands {
 		t.operand(o, k.Args[i].Size)
 		if i == k.Lead || i == k.Target {
@@ -124,10 +124,6 @@ func (t *tableWriter) add(values ...int) {
 	for _, v := range values {
 		t.words = append(t.words, uint64(v))
 	}
-}
-
-func (t *tableWriter) axis(size int) {
-	t.words = append(t.words, uint64(size), magic(size, true), shift(size))
 }
 
 func (t *tableWriter) operand(o Operand, size int) {

@@ -115,7 +115,7 @@ __device__ inline u64 end_of_run(const u64* keys, u64 count, u64 k, u64 limit) {
 }
 
 template <class T>
-__device__ __forceinline__ void load_batch(T* batch, const T* data, Walk walk, const Step* steps, const u64* positions) {
+__device__ __forceinline__ void load_together(T* batch, const T* data, Walk walk, const Step* steps, const u64* positions) {
   if (walk.steps == 0) {
 #pragma unroll
     for (int u = 0; u < BATCH; u++) batch[u] = data[i64(positions[u]) * walk.stride];
@@ -146,7 +146,7 @@ __device__ inline void apply_run(const Table& t, const u64* keys, u64 i, u32* st
 #pragma unroll
     for (int u = 0; u < BATCH; u++) positions[u] = keys[k + u] - least;
     float b_batch[BATCH];
-    load_batch(b_batch, b_data, b_walk, steps, positions);
+    load_together(b_batch, b_data, b_walk, steps, positions);
 #pragma unroll
     for (int u = 0; u < BATCH; u++) body(value, b_batch[u], value, status);
   }

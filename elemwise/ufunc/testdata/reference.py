@@ -131,7 +131,7 @@ NAMES = vars(np) | {
 }
 
 # NumPy rounds these to a half type between their steps, and gpuelem only at the end.
-SEVERAL_STEPS = ("round", "sinc", "isclose", "angle")
+SEVERAL_STEPS = ("round", "sinc", "angle", "isclose(a, b, 0.25")
 IN_BFLOAT16 = {"spacing(a)": np.spacing, "nan_to_num(a)": lambda a: np.nan_to_num(a.astype("f"), posinf=BF16_MAX, neginf=-BF16_MAX).astype(BF16)}
 BF16_MAX = float(ml_dtypes.finfo(BF16).max)
 
