@@ -127,7 +127,9 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	for i, operand := range operands {
 		types[i] = check.Operand{DType: operand.DType, Weak: operand.Weak}
 	}
-	checked, err := k.checked.Check(types, check.Options{DType: options.DType, Casting: options.Casting, Masked: options.Masked, FastMath: options.FastMath})
+	checked, err := k.checked.Check(types, check.Options{
+		DType: options.DType, Casting: options.Casting, Masked: options.Masked, FastMath: options.FastMath,
+	})
 	if err != nil {
 		return nil, public(err)
 	}

@@ -57,38 +57,6 @@ func (c *call) bind(args []any) error {
 	return nil
 }
 
-// bindEntry takes the operands and options of a kernel file's entry.
-func (c *call) bindEntry(entry kernelfile.Call) (err error) {
-	for i, arg := range c.args {
-		c.values[i] = entry.Operands[arg.Name]
-	}
-	c.mask, c.masked = entry.Operands[kernelfile.MaskName]
-	for axis := range entry.Indices {
-		c.indices = append(c.indices, entry.Operands[kernelfile.IndexName(axis)])
-	}
-	c.dtype, c.casting = entry.DType, entry.Casting
-	c.order, err = ParseOrder(entry.Order)
-	return err
-}
-
-// bindOptions adds an argument for each operand that an option brought.
-func (c *call) bindOptions() error {
-	add := func(name string, value any) {
-		c.args, c.values = append(c.args, codegen.Arg{Name: name, In: true}), append(c.values, value)
-		c.arrays, c.operands = append(c.arrays, nil), append(c.operands, codegen.Operand{})
-	}
-	if c.masked {
-		add(kernelfile.MaskName, c.mask)
-	}
-	if c.indices == nil {
-		return nil
-	}
-	for axis, index := range c.indices {
-		add(kernelfile.IndexName(axis), index)
-	}
-	return c.bindTarget()
-}
-
 func (c *call) bindNamed(named NamedArg) error {
 	i := slices.IndexFunc(c.kernel.args, func(arg codegen.Arg) bool { return arg.Name == named.Name })
 	switch {
@@ -153,32 +121,6 @@ func (c *call) bindInOrder(args []any) error {
 		}
 	}
 	return nil
-}
-
-// spare counts the operands with no name that are left over for a function's optional inputs.
-func (c *call) spare(args []any) (n int, err error) {
-	if c.kernel.ufunc == "" {
-		return 0, nil
-	}
-	for _, arg := range args {
-		if !isNamedOrOption(arg) {
-			n++
-		}
-	}
-	optional := 0
-	for i, value := range c.values {
-		if value == nil && c.needs(i) {
-			n--
-		} else if value == nil && c.args[i].Optional {
-			optional++
-		}
-	}
-	// Clip.Run(x, low, high) lacks its output, and must not overwrite high.
-	if c.givesAll && 0 < n && n < optional && c.values[c.kernel.outputs[0]] == nil {
-		return 0, errorf(ErrArgs, "Run takes all of %s or none before the output, with nil for one left out; or name them",
-			c.names(func(i int) bool { return c.args[i].Optional }))
-	}
-	return n, nil
 }
 
 // describe finds the type and the layout of what was given for argument i.

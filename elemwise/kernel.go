@@ -46,50 +46,6 @@ func NewKernel(signature, body string) (*Kernel, error) {
 	return &Kernel{signature: signature, body: body, parsed: parsed, args: parsed.Args(), outputs: parsed.Outputs()}, nil
 }
 
-// Ufunc returns the kernel that applies one of the language's functions, by its name or an
-// alias. Package ufunc has them all. It does no work until it is used, which is when an
-// unknown name is an error. An optional input may be left out, or be nil.
-func Ufunc(name string) *Kernel {
-	k := &Kernel{name: name, ufunc: name}
-	if name == "" {
-		k.parseUfunc() // for its error, since self would take k for a kernel of another kind
-	}
-	return k
-}
-
-func (k *Kernel) parseUfunc() {
-	var err error
-	if k.parsed, err = codegen.ParseFunction(k.ufunc); err != nil {
-		k.err = kindError{err, ErrArgs}
-		return
-	}
-	k.args, k.outputs = k.parsed.Args(), k.parsed.Outputs()
-}
-
-// Err returns why the kernel cannot be called, whatever its operands.
-func (k *Kernel) Err() error {
-	if k = k.self(); k.parsed == nil && k.err == nil {
-		return errorf(ErrArgs, "the kernel is not one that NewKernel returned")
-	}
-	return k.err
-}
-
-// FastMath returns the same kernel, compiled with CUDA's fast math. That fuses products into
-// sums, flushes float32 subnormals to zero, and approximates float32 division, roots and the
-// commonest functions, so the results are no longer NumPy's. It pays only in a kernel that
-// is bound by arithmetic.
-func (k *Kernel) FastMath() *Kernel {
-	if k.Err() != nil || k.fastMath {
-		return k
-	}
-	if k.faster.Load() == nil {
-		fast := &Kernel{name: k.name, signature: k.signature, body: k.body, parsed: k.parsed, args: k.args, outputs: k.outputs, ufunc: k.ufunc}
-		fast.fastMath = true
-		k.faster.CompareAndSwap(nil, fast)
-	}
-	return k.faster.Load()
-}
-
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
 func MustKernel(signature, body string) *Kernel { return must(NewKernel(signature, body)) }
 
@@ -125,6 +81,30 @@ func (k *Kernel) self() *Kernel {
 		k.parse.Do(k.parseUfunc)
 	}
 	return k
+}
+
+// Err returns why the kernel cannot be called, whatever its operands.
+func (k *Kernel) Err() error {
+	if k = k.self(); k.parsed == nil && k.err == nil {
+		return errorf(ErrArgs, "the kernel is not one that NewKernel returned")
+	}
+	return k.err
+}
+
+// FastMath returns the same kernel, compiled with CUDA's fast math. That fuses products into
+// sums, flushes float32 subnormals to zero, and approximates float32 division, roots and the
+// commonest functions, so the results are no longer NumPy's. It pays only in a kernel that
+// is bound by arithmetic.
+func (k *Kernel) FastMath() *Kernel {
+	if k.Err() != nil || k.fastMath {
+		return k
+	}
+	if k.faster.Load() == nil {
+		fast := &Kernel{name: k.name, signature: k.signature, body: k.body, parsed: k.parsed, args: k.args, outputs: k.outputs, ufunc: k.ufunc}
+		fast.fastMath = true
+		k.faster.CompareAndSwap(nil, fast)
+	}
+	return k.faster.Load()
 }
 
 // Args returns the arguments, in the order that [Kernel.Run] takes them.
