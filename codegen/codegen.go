@@ -133,9 +133,9 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	if err != nil {
 		return nil, public(err)
 	}
-	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: checked.FaultCount > 0}}
+	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: len(checked.Faults) > 0}}
 	if options.At {
-		p.planned.At, p.planned.Faults = true, true
+		p.planned.At, p.planned.Faults, p.planned.IndexFault = true, true, len(checked.Faults)+1
 		if p.planned.Target, err = k.Target(); err != nil {
 			return nil, err
 		}

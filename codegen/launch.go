@@ -69,8 +69,7 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	into.operands = into.operands[:0]
 	for i := range call.Operands {
 		o := &call.Operands[i]
-		isTarget := p.planned.At && (i == p.planned.Lead || i == p.planned.Target)
-		if !isTarget && !o.broadcastsTo(call.Shape) || o.Scalar && p.planned.Args[i].Out {
+		if !p.planned.IsTarget(i) && !o.broadcastsTo(call.Shape) || o.Scalar && p.planned.Args[i].Out {
 			return errors.New("every operand must broadcast to the call's shape, and every output must be an array")
 		}
 		into.operands = append(into.operands, o.planned())
@@ -145,8 +144,8 @@ func (p *Program) Fault(status uint32) error {
 	switch {
 	case status == 0:
 		return nil
-	case int(status) > len(p.checked.Faults) && p.planned.At:
-		return fmt.Errorf("%w: an index is out of range for axis %d of the array that At updates", ErrFault, int(status)-len(p.checked.Faults)-1)
+	case p.planned.At && int(status) >= p.planned.IndexFault:
+		return fmt.Errorf("%w: an index is out of range for axis %d of the array that At updates", ErrFault, int(status)-p.planned.IndexFault)
 	case int(status) > len(p.checked.Faults):
 		return fmt.Errorf("%w, with unknown status %d", ErrFault, status)
 	}

@@ -14,6 +14,9 @@ func Ufunc(name string) *Kernel {
 }
 
 func (k *Kernel) parseUfunc() {
+	if k.parsed != nil {
+		return // FastMath copied it
+	}
 	var err error
 	if k.parsed, err = codegen.ParseFunction(k.ufunc); err != nil {
 		k.err = kindError{err, ErrArgs}

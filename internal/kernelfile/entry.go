@@ -69,18 +69,15 @@ type Kernel[K any] interface {
 	FastMath() K
 }
 
-// Make makes the kernel of an entry's Definition, with one of two constructors.
-func Make[K Kernel[K]](e Entry, fromText func(args, body string) (K, error), ufunc func(name string) K) (k K, err error) {
-	if err := e.Supported(); err != nil {
-		return k, err
-	}
-	if e.Ufunc != "" {
-		k = ufunc(e.Ufunc)
+// Make makes the kernel of a Definition that is supported, with one of two constructors.
+func Make[K Kernel[K]](d Definition, fromText func(args, body string) (K, error), ufunc func(name string) K) (k K, err error) {
+	if d.Ufunc != "" {
+		k = ufunc(d.Ufunc)
 		err = k.Err()
 	} else {
-		k, err = fromText(e.Args, e.Body)
+		k, err = fromText(d.Args, d.Body)
 	}
-	if err == nil && e.FastMath {
+	if err == nil && d.FastMath {
 		k = k.FastMath()
 	}
 	return k, err

@@ -22,7 +22,10 @@ type Job struct {
 // Kernel checks an entry's signature and body. If they are well formed but beyond
 // what gpuelem runs, the error matches [errors.ErrUnsupported].
 func Kernel(e kernelfile.Entry) (*elemwise.Kernel, error) {
-	return kernelfile.Make(e, elemwise.NewKernel, elemwise.Ufunc)
+	if err := e.Supported(); err != nil {
+		return nil, err
+	}
+	return kernelfile.Make(e.Definition, elemwise.NewKernel, elemwise.Ufunc)
 }
 
 // Check parses an entry's kernel, its options and its operands. It needs no device.

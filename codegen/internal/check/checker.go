@@ -90,8 +90,7 @@ func after(steps []*ir.Assign, v value) value {
 // fault numbers something that can go wrong on the device.
 func (c *checker) fault(problem syntax.Problem) int {
 	c.program.Faults = append(c.program.Faults, problem)
-	c.program.FaultCount++
-	return c.program.FaultCount
+	return len(c.program.Faults)
 }
 
 // within checks code that runs only on a condition, and returns its statements.

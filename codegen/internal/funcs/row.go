@@ -20,7 +20,7 @@ func group(name string, rows ...*Function) []*Function {
 func fn(names, doc string, loops ...Loop) *Function {
 	all := strings.Fields(names)
 	f := &Function{Name: all[0], Aliases: all[1:], Doc: doc, Loops: loops, Params: []Param{{Name: "x"}}, Results: []string{"out"}}
-	for i := 1; loops != nil && strings.Contains(loops[0].Spelling, "$"+string(rune('0'+i))); i++ {
+	for i := 1; strings.Contains(loops[0].Spelling, "$"+string(rune('0'+i))); i++ {
 		f.Params[0].Name = "a"
 		f.Params = append(f.Params, Param{Name: string(rune('a' + i))})
 	}

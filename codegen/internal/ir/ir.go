@@ -10,12 +10,10 @@ import "github.com/gpuelem/gpuelem/dtype"
 
 // Program is a body specialised for the types of its operands.
 type Program struct {
-	Args   []Arg
-	Body   *Block
-	Weight int // how many operations the body has
-	// FaultCount is the highest Fault in the body.
-	FaultCount int
-	FastMath   bool
+	Args     []Arg
+	Body     *Block
+	Weight   int // how many operations the body has
+	FastMath bool
 	// Masked makes the last argument a bool that the body never sees. Where it is false,
 	// outputs that are In or Kept stay as they are, and the others become 0.
 	Masked bool

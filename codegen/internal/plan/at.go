@@ -67,10 +67,10 @@ func (l *Launch) PlanAt(k *Kernel, shape []int, operands []Operand, indices []In
 
 	t := tableWriter{words: l.Table}
 	t.add(count, places, positionBits, chunk, sorters, group, len(indices))
-	t.words = append(t.words, uint64(inner), magic(max(inner, 1), true), shift(max(inner, 1)))
+	t.words = appendAxis(t.words, inner)
 	for i, o := range operands {
 		t.operand(o, k.Args[i].Size)
-		if i == k.Lead || i == k.Target {
+		if k.IsTarget(i) {
 			t.walk(indexed, 0, len(indices))
 			t.walk(*target, len(indices), len(target.Shape))
 			continue
@@ -109,6 +109,9 @@ func (l *Launch) PlanAt(k *Kernel, shape []int, operands []Operand, indices []In
 	return nil
 }
 
+// IsTarget reports whether an argument is the array that At updates, as its input or its output.
+func (k *Kernel) IsTarget(arg int) bool { return k.At && (arg == k.Lead || arg == k.Target) }
+
 // Batch returns how many updates of one place have their operands loaded together. The
 // body is copied for each.
 func (k *Kernel) Batch() int { return max(1, min(16, maxInlinedOps/8/max(k.Weight, len(k.Args)))) }
@@ -127,7 +130,7 @@ func (t *tableWriter) add(values ...int) {
 }
 
 func (t *tableWriter) operand(o Operand, size int) {
-	t.words = append(t.words, o.Bits[0], o.Bits[1], o.Base+uint64(o.Layout.Offset*size), 0)
+	t.words = appendOperand(t.words, o, o.Base+uint64(o.Layout.Offset*size))
 }
 
 // walk adds a Walk over some of l's axes, in C order.
@@ -149,7 +152,7 @@ func (t *tableWriter) walk(l layout.Layout, from, to int) {
 	}
 	t.add(len(t.steps)/stepWords|slowest<<32, strides[slowest])
 	for i, size := range sizes[:slowest] {
-		t.steps = append(t.steps, uint64(size), magic(size, true), shift(size), uint64(strides[i]))
+		t.steps = append(appendAxis(t.steps, size), uint64(strides[i]))
 	}
 }
 

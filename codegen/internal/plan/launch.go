@@ -14,8 +14,10 @@ type Kernel struct {
 	Lead   int  // the output whose memory the loop follows
 	Weight int  // operations in the body
 	Faults bool // whether the body takes a status slot
-	At     bool // whether PlanAt is what plans it
-	Target int  // for PlanAt, the input that Lead is written back to
+
+	At         bool // whether PlanAt is what plans it
+	Target     int  // for At, the input that Lead is written back to
+	IndexFault int  // for At, the status of a bad index on axis 0; the other axes' follow
 }
 
 // Arg is one argument of a Kernel.
@@ -123,10 +125,10 @@ func (l *Launch) fillParams(k *Kernel, operands []Operand) {
 func (l *Launch) fillTable(k *Kernel, operands []Operand) {
 	l.Table = append(l.Table, uint64(l.count), uint64(len(l.loop.Shape)))
 	for i, operand := range operands {
-		l.Table = append(l.Table, operand.Bits[0], operand.Bits[1], l.addresses[i], 0)
+		l.Table = appendOperand(l.Table, operand, l.addresses[i])
 	}
 	for axis, size := range l.loop.Shape {
-		l.Table = append(l.Table, uint64(size), magic(size, true), shift(size))
+		l.Table = appendAxis(l.Table, size)
 		for i := range operands {
 			l.Table = append(l.Table, uint64(l.loop.Stride(axis, i)))
 		}
@@ -135,6 +137,16 @@ func (l *Launch) fillTable(k *Kernel, operands []Operand) {
 	if k.Faults {
 		l.Params = append(l.Params, 0)
 	}
+}
+
+// appendOperand and appendAxis lay out the device helpers Operand and Axis.
+func appendOperand(table []uint64, o Operand, address uint64) []uint64 {
+	return append(table, o.Bits[0], o.Bits[1], address, 0)
+}
+
+func appendAxis(table []uint64, size int) []uint64 {
+	divisor := max(size, 1) // nothing is divided by an empty axis
+	return append(table, uint64(size), magic(divisor, true), shift(divisor))
 }
 
 // With these, i / size is (mulhi(i, magic) + i) >> shift, for any i whose top bit

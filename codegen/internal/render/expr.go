@@ -118,7 +118,7 @@ func (w *bodyWriter) apply(e *ir.Apply) code {
 				least = own + binding(i) // the right operand must bind tighter
 			case isArgument(before, after):
 				least = loose
-			case strings.ContainsAny(before+after, "+-*/%"):
+			case strings.ContainsAny(before+after, "+-*/%"): // beside an operator that could split a sum or a product
 			case strings.HasSuffix(before, " ") || strings.HasPrefix(after, " "):
 				least = sum
 			}

@@ -42,12 +42,12 @@ func (d skeletonData) InnerAxes() int { return int(d.Rank) - 1 }
 
 func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) skeletonData {
 	d := skeletonData{Variant: variant, Entry: Entry, Threads: plan.Threads, Faults: kernel.Faults}
-	d.Lead, d.DigitBits, d.Batch, d.FirstIndexFault = kernel.Lead, plan.DigitBits, kernel.Batch(), program.FaultCount+1
+	d.Lead, d.DigitBits, d.Batch, d.FirstIndexFault = kernel.Lead, plan.DigitBits, kernel.Batch(), kernel.IndexFault
 	d.Masked = program.Masked
 	for i, arg := range program.Args {
 		a := argData{Stem: names.stem(arg.Var), CType: storedType(arg.Var.DType), In: kernel.Args[i].In, Out: arg.Out, Access: variant.Access[i]}
 		a.IsPair = a.Access == plan.Scalar && arg.Var.DType == dtype.Complex128
-		a.IsTarget = i == kernel.Lead || i == kernel.Target
+		a.IsTarget = kernel.IsTarget(i)
 		if variant.Unroll > 1 {
 			a.Index = "[u]"
 		}
