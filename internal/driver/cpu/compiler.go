@@ -16,11 +16,18 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
-//go:embed shim.h
-var shim string
+var (
+	//go:embed shim.h
+	shim string
+	//go:embed context.h
+	contextSwitch string
+	//go:embed fibers.h
+	fibers string
+)
 
 var (
-	baseFlags = strings.Fields("-std=c++17 -shared -fPIC -w -fno-math-errno -fno-strict-aliasing")
+	// Were a template's __shared__ array visible, all libraries would use the first one loaded, whatever its size.
+	baseFlags = strings.Fields("-std=c++17 -shared -fPIC -fvisibility=hidden -w -fno-math-errno -fno-strict-aliasing")
 	// Contraction would fuse a*b + c, which NumPy rounds twice.
 	exactFlags = strings.Fields("-ffp-contract=off")
 	// -ffast-math would go much further than CUDA does: it assumes that there is no NaN,
@@ -70,7 +77,7 @@ const target = "cpu-" + runtime.GOOS + "-" + runtime.GOARCH
 func (c *compiler) Targets() []string { return []string{target} }
 
 func (c *compiler) Options(fastMath bool) string {
-	return strings.Join(c.flags[fastMath], " ") + "\n" + shim
+	return strings.Join(c.flags[fastMath], " ") + "\n" + shim + contextSwitch + fibers
 }
 
 func (c *compiler) Describe() (name, origin string, err error) {
@@ -79,6 +86,19 @@ func (c *compiler) Describe() (name, origin string, err error) {
 }
 
 var kernelName = regexp.MustCompile(`__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)\(`)
+
+// translationUnit puts source under the headers that it needs, and exports its kernels.
+func translationUnit(source string) string {
+	unit, runner := []string{shim}, "Loop"
+	if strings.Contains(source, "__syncthreads") || strings.Contains(source, "__shfl") {
+		unit, runner = append(unit, contextSwitch, fibers), "Fibers"
+	}
+	unit = append(unit, `#line 1 "kernel.cu"`, source)
+	for _, match := range kernelName.FindAllStringSubmatch(source, -1) {
+		unit = append(unit, "SHIM_EXPORT("+match[1]+", "+runner+")")
+	}
+	return strings.Join(unit, "\n")
+}
 
 func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 	tools, err := c.find()
@@ -91,13 +111,9 @@ func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // a leftover does no harm
 
-	unit := []string{shim, `#line 1 "kernel.cu"`, source}
-	for _, match := range kernelName.FindAllStringSubmatch(source, -1) {
-		unit = append(unit, "SHIM_EXPORT("+match[1]+")")
-	}
 	library := filepath.Join(dir, "kernel.so")
 	cmd := exec.Command(tools.command[0], slices.Concat(tools.command[1:], c.flags[fastMath], []string{"-o", library, "-x", "c++", "-"})...)
-	cmd.Stdin = strings.NewReader(strings.Join(unit, "\n"))
+	cmd.Stdin = strings.NewReader(translationUnit(source))
 	if log, err := cmd.CombinedOutput(); err != nil {
 		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s", tools.version, err, log, source)
 	}

@@ -50,7 +50,7 @@ func (d *device) Load(image []byte, name string) (driver.Function, error) {
 	d.mu.Lock()
 	d.libraries = append(d.libraries, library)
 	d.mu.Unlock()
-	entry, err := purego.Dlsym(library, "run_"+name)
+	entry, err := purego.Dlsym(library, "entry_"+name)
 	return driver.Function(entry), err
 }
 
@@ -64,5 +64,5 @@ func (d *device) Close() (err error) {
 	for _, library := range d.libraries {
 		err = cmp.Or(err, purego.Dlclose(library))
 	}
-	return err
+	return cmp.Or(err, stacks.unmapIdle())
 }

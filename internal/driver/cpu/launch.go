@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"cmp"
+	"fmt"
 	"runtime"
 	"structs"
 	"sync"
@@ -8,18 +10,29 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
-// blocksPerShare is enough work to be worth waking another thread for.
+// blocksPerShare is enough work to be worth waking another thread for, unless the
+// blocks run on fibers: one of those can cover millions of elements.
 const blocksPerShare = 64
+
+const warpSize, maxThreads = 32, 1024
+
+// entry is shim::Entry. A [driver.Function] is the address of one.
+type entry struct {
+	_        structs.HostLayout
+	run      uintptr
+	onFibers bool
+}
 
 // blockRange is shim::Blocks.
 type blockRange struct {
-	_                           structs.HostLayout
-	params                      *uint64
-	first, count, threads, seed uint64
+	_                                          structs.HostLayout
+	params                                     *uint64
+	first, count, total, threads, seed, stacks uint64
 }
 
 // frame is what C reads during a call. It is pooled because it must be on the heap.
@@ -34,52 +47,68 @@ var frames = sync.Pool{New: func() any { return new(frame) }}
 var launches atomic.Uint64
 
 func (d *device) Launch(f driver.Function, blocks, threads int, params []uint64) error {
-	all := blockRange{params: &params[0], count: uint64(blocks), threads: uint64(threads)}
+	kernel := *(**entry)(unsafe.Pointer(&f))
+	leastShare := blocksPerShare
+	if kernel.onFibers {
+		if threads <= 0 || threads > maxThreads || threads%warpSize != 0 {
+			return fmt.Errorf("a kernel that synchronises needs blocks of 1 to %d whole warps, not %d threads", maxThreads/warpSize, threads)
+		}
+		leastShare = 1
+	}
+	all := blockRange{params: &params[0], count: uint64(blocks), total: uint64(blocks), threads: uint64(threads)}
 	if d.strict {
 		all.seed = launches.Add(1)
 	}
-	if blocks <= blocksPerShare {
-		all.run(f)
-	} else {
-		all.runInParallel(f)
+	if blocks <= leastShare {
+		return all.run(kernel)
 	}
+	return all.runInParallel(kernel, leastShare)
+}
+
+func (r blockRange) run(kernel *entry) error {
+	if kernel.onFibers {
+		set, err := stacks.get(int(r.threads))
+		if err != nil {
+			return err
+		}
+		defer stacks.put(set)
+		r.stacks = set.address()
+	}
+	frame := frames.Get().(*frame)
+	frame.blocks, frame.args[0] = r, uintptr(unsafe.Pointer(&frame.blocks))
+	purego.SyscallN(kernel.run, frame.args[:]...)
+	frames.Put(frame)
 	return nil
 }
 
-func (r blockRange) run(f driver.Function) {
-	frame := frames.Get().(*frame)
-	frame.blocks, frame.args[0] = r, uintptr(unsafe.Pointer(&frame.blocks))
-	purego.SyscallN(uintptr(f), frame.args[:]...)
-	frames.Put(frame)
-}
-
-func (r blockRange) runInParallel(f driver.Function) {
-	inParallel(int(r.count), blocksPerShare, func(first, count int) {
+func (r blockRange) runInParallel(kernel *entry, leastShare int) error {
+	return inParallel(int(r.count), leastShare, func(first, count int) error {
 		share := r
 		share.first, share.count = uint64(first), uint64(count)
-		share.run(f)
+		return share.run(kernel)
 	})
 }
 
 // inParallel covers 0 to n-1 on all cores. Each takes a share of at least the given
 // size whenever it is free, as some blocks take much longer than others.
-func inParallel(n, leastShare int, work func(first, count int)) {
+func inParallel(n, leastShare int, work func(first, count int) error) error {
 	workers := min(runtime.GOMAXPROCS(0), (n+leastShare-1)/leastShare)
 	share := max(leastShare, n/(8*max(workers, 1)))
 	var next atomic.Int64
-	take := func() {
+	take := func() error {
 		for {
 			first := int(next.Add(int64(share))) - share
 			if first >= n {
-				return
+				return nil
 			}
-			work(first, min(share, n-first))
+			if err := work(first, min(share, n-first)); err != nil {
+				return err
+			}
 		}
 	}
-	var others sync.WaitGroup
+	var others errgroup.Group
 	for range workers - 1 {
 		others.Go(take)
 	}
-	take()
-	others.Wait()
+	return cmp.Or(take(), others.Wait())
 }

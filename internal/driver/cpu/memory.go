@@ -72,10 +72,10 @@ func (d *device) Download(dst []byte, src uint64) error {
 }
 
 func (d *device) Copy(dst, src uint64, size int) error {
-	inParallel(size, 1<<20, func(first, count int) {
+	return inParallel(size, 1<<20, func(first, count int) error {
 		copy(bytesAt(dst+uint64(first), count), bytesAt(src+uint64(first), count))
+		return nil
 	})
-	return nil
 }
 
 func (d *device) Zero(dst uint64, size int) error {

@@ -9,6 +9,10 @@
 #define __noinline__ __attribute__((noinline))
 #define __global__ __forceinline__ __attribute__((visibility("hidden")))
 #define __launch_bounds__(...)
+// A block has an OS thread to itself. Without `used`, the compiler may conclude that
+// a function which never names the variable cannot change it, barrier or not.
+#define __shared__ __attribute__((used)) thread_local
+#define memcpy __builtin_memcpy
 
 namespace shim {
 
@@ -36,6 +40,9 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return shim::u64(a) * b >> 32
 inline shim::u64 __umul64hi(shim::u64 a, shim::u64 b) { return (unsigned __int128)a * b >> 64; }
 
 inline int __popcll(shim::u64 x) { return __builtin_popcountll(x); }
+
+// CUDA's takes the reciprocal of a divisor above 2^126 as zero.
+inline float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y; }
 
 // CUDA overloads C's math functions for float.
 #define SHIM_UNARY(name) inline float name(float x) { return name##f(x); }
@@ -85,6 +92,11 @@ inline void atomicMax(unsigned* p, unsigned x) {
   while (old < x && !__atomic_compare_exchange_n(p, &old, x, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
 }
 
+inline unsigned atomicAdd(unsigned* p, unsigned x) { return __atomic_fetch_add(p, x, __ATOMIC_RELAXED); }
+
+extern "C" int sched_yield();
+inline void __nanosleep(unsigned) { sched_yield(); }
+
 namespace shim {
 
 // Visits 0 to n-1 in order or, under test, in an order that the seed picks.
@@ -97,16 +109,35 @@ inline u64 nth(u64 i, u64 n, u64 seed) {
 #endif
 }
 
+// One OS thread's share of a launch: count blocks from first on, out of total.
 struct Blocks {
   const u64* params;
-  u64 first, count, threads, seed;
+  u64 first, count, total, threads, seed, stacks;
 };
 
-// A constructor, because braces evaluate its arguments from left to right and a call need not.
+// What a library exports for each kernel.
+struct Entry {
+  void (*run)(const Blocks*);
+  bool on_fibers;
+};
+
+// Hands a launch's parameters to Body's constructor, because braces evaluate
+// its arguments from left to right and a call need not.
+template <class Body, class... Params>
+__forceinline__ void unpack(void (*)(Params...), const Blocks blocks) {
+  const u64* word = blocks.params;
+  Body{blocks, low_bytes<Params>(*word++)...};
+}
+
+// Runs each thread to its end before the next one starts.
 template <auto kernel>
-struct Run {
+struct Loop {
+  static constexpr bool on_fibers = false;
+
+  static void run(const Blocks* blocks) { unpack<Loop>(kernel, *blocks); }
+
   template <class... Params>
-  __forceinline__ Run(const Blocks blocks, Params... params) {
+  __forceinline__ Loop(const Blocks blocks, Params... params) {
     for (u64 b = 0; b < blocks.count; b++) {
       blockIdx.x = blocks.first + nth(b, blocks.count, blocks.seed);
       for (u64 t = 0; t < blocks.threads; t++) {
@@ -117,13 +148,8 @@ struct Run {
   }
 };
 
-template <auto kernel, class... Params>
-__forceinline__ void run(void (*)(Params...), const Blocks blocks) {
-  const u64* word = blocks.params;
-  Run<kernel>{blocks, low_bytes<Params>(*word++)...};
-}
-
 }  // namespace shim
 
-#define SHIM_EXPORT(kernel) \
-  extern "C" void run_##kernel(const shim::Blocks* blocks) { shim::run<kernel>(kernel, *blocks); }
+#define SHIM_EXPORT(kernel, Runner)                                                   \
+  extern "C" __attribute__((visibility("default"))) const shim::Entry entry_##kernel{ \
+      shim::Runner<kernel>::run, shim::Runner<kernel>::on_fibers};
