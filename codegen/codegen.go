@@ -34,7 +34,8 @@ type Arg struct {
 	Name    string
 	Type    dtype.Type // zero unless the signature fixes it
 	In, Out bool
-	// Optional marks an input of a function's own kernel that a call may leave out.
+	Dims    []string // the names of its core dimensions
+	// Optional marks an input of a built-in kernel that a call may leave out.
 	Optional bool
 }
 
@@ -52,7 +53,10 @@ func Parse(signature, body string) (*Kernel, error) {
 func (k *Kernel) Args() []Arg {
 	args := make([]Arg, len(k.checked.Args))
 	for i, arg := range k.checked.Args {
-		args[i] = Arg{arg.Name, arg.Fixed, arg.In, arg.Out, arg.Optional}
+		args[i] = Arg{arg.Name, arg.Fixed, arg.In, arg.Out, nil, arg.Optional}
+		if arg.Array {
+			args[i].Dims = []string{k.checked.Dim}
+		}
 	}
 	return args
 }
@@ -66,6 +70,9 @@ type Operand struct {
 
 	Base   uint64 // the address that Layout counts from
 	Layout Layout
+	// Along is for an argument with a core dimension. It has the axes that stand for that,
+	// and Layout the others. Its Offset is 0.
+	Along Layout
 
 	Scalar bool
 	Weak   bool      // the scalar is held in 64 bits, and takes the type of what it meets
@@ -92,7 +99,8 @@ type Options struct {
 	// Casting, if set, is the rule for every conversion that the text does not ask for.
 	Casting dtype.Casting
 	// Masked gives each [Call] one more operand, a bool. Where that is false, an output
-	// that was given a type is left alone, and any other is 0.
+	// that was given a type is left alone, and any other is 0. A reduction's own kernel
+	// leaves those elements out instead, and any other with a core dimension takes no mask.
 	Masked bool
 	// At makes a program whose calls have Indices. See [Kernel.Target].
 	At bool
@@ -104,6 +112,9 @@ type Options struct {
 // that is also the output, or else the first. A call gives the output the same operand.
 func (k *Kernel) Target() (int, error) {
 	args, outputs := k.checked.Args, k.checked.Outputs
+	if k.checked.Dim != "" {
+		return 0, errors.New("updating an array at indices needs an elementwise kernel, and this one has a core dimension")
+	}
 	if len(outputs) == 1 && args[outputs[0]].In {
 		return outputs[0], nil
 	}
@@ -134,6 +145,10 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 		return nil, public(err)
 	}
 	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: len(checked.Faults) > 0}}
+	if core := checked.Core; core != nil {
+		p.planned.Passes, p.planned.Indices, p.planned.IndexFault = checked.Passes, core.Indices, core.IndexFault
+		p.planned.Faults = p.planned.Faults || core.Indices > 0
+	}
 	if options.At {
 		p.planned.At, p.planned.Faults, p.planned.IndexFault = true, true, len(checked.Faults)+1
 		if p.planned.Target, err = k.Target(); err != nil {
@@ -141,7 +156,7 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 		}
 	}
 	for _, arg := range checked.Args {
-		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In || arg.Kept, Out: arg.Out})
+		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In || arg.Kept, Out: arg.Out, Array: arg.Array})
 	}
 	return p, nil
 }

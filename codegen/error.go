@@ -12,6 +12,10 @@ var (
 	// ErrType marks a type that an argument or an operation does not take, and a
 	// weak integer that does not fit in the type it meets.
 	ErrType = check.ErrType
+	// ErrArgs marks an option that a kernel does not take.
+	ErrArgs = check.ErrArgs
+	// ErrShape marks a reduction of no elements that has no value, such as their maximum.
+	ErrShape = errors.New("wrong shape")
 	// ErrFault marks what went wrong on the device because of the data, such as a failed assert.
 	ErrFault = errors.New("the kernel faulted")
 )
@@ -39,7 +43,7 @@ func (e *Error) Error() string {
 	return text
 }
 
-// Unwrap returns [ErrType], [ErrFault] or [errors.ErrUnsupported] where one applies.
+// Unwrap returns [ErrType], [ErrShape], [ErrFault] or [errors.ErrUnsupported] where one applies.
 func (e *Error) Unwrap() error { return e.cause }
 
 // public gives the compiler's errors the type that users can name.

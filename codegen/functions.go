@@ -36,8 +36,21 @@ func Functions() []Function {
 	return list
 }
 
-// LookUp finds a function by its name or an alias. The error suggests what may have been meant.
+// Reductions lists the functions that take a whole array: reductions, scans and len.
+func Reductions() []Function {
+	var list []Function
+	for _, r := range funcs.Reductions() {
+		list = append(list, describeReduction(r))
+	}
+	return list
+}
+
+// LookUp finds a function or a reduction by its name or an alias, so min and max are the
+// reductions. The error suggests what may have been meant.
 func LookUp(name string) (Function, error) {
+	if r := funcs.ReductionNamed(name); r != nil {
+		return describeReduction(r), nil
+	}
 	f, err := lookUp(name)
 	if err != nil {
 		return Function{}, err
@@ -45,8 +58,15 @@ func LookUp(name string) (Function, error) {
 	return describe(f), nil
 }
 
-// ParseFunction returns the kernel that applies the named function to its inputs.
+// ParseFunction returns the kernel that applies what [LookUp] finds to its inputs.
 func ParseFunction(name string) (*Kernel, error) {
+	if r := funcs.ReductionNamed(name); r != nil {
+		checked, err := check.ReadyReduction(r)
+		if err != nil {
+			return nil, err
+		}
+		return &Kernel{checked}, nil
+	}
 	f, err := lookUp(name)
 	if err != nil {
 		return nil, err
@@ -63,6 +83,12 @@ func lookUp(name string) (*funcs.Function, error) {
 		return f, nil
 	}
 	return nil, fmt.Errorf("no function is named %.40q: %s", name, check.FunctionHint(name))
+}
+
+func describeReduction(r *funcs.Reduction) Function {
+	f := describe(&funcs.Function{Name: r.Name, Group: "Reductions and scans", Doc: r.Doc, Params: r.Params, Results: []string{"out"}})
+	f.Types = dtype.All()
+	return f
 }
 
 func describe(f *funcs.Function) Function {

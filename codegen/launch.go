@@ -29,6 +29,11 @@ type Call struct {
 	// Indices, for [Options.At], pick places along the target's first axes. Shape is then
 	// what they broadcast to, followed by the target's other axes.
 	Indices []Operand
+
+	// Core is the shape of the axes that stand for a core dimension, which Shape then lacks.
+	Core []int
+	// Runs is, for [ReduceAt], the axis of Shape that its indices lie along.
+	Runs int
 }
 
 // Launch is a planned call. Planning into the same Launch again reuses its
@@ -49,6 +54,7 @@ type Launch struct {
 	// Word as the third parameter. The second is the address of Scratch bytes on the device.
 	Stages  []Stage
 	Scratch int
+	Clear   bool // the scratch memory must start as zeros
 
 	planned   plan.Launch
 	operands  []plan.Operand
@@ -69,8 +75,11 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	into.operands = into.operands[:0]
 	for i := range call.Operands {
 		o := &call.Operands[i]
-		if !p.planned.IsTarget(i) && !o.broadcastsTo(call.Shape) || o.Scalar && p.planned.Args[i].Out {
+		if !p.planned.IsTarget(i) && !o.Layout.broadcastsTo(call.Shape) || o.Scalar && p.planned.Args[i].Out {
 			return errors.New("every operand must broadcast to the call's shape, and every output must be an array")
+		}
+		if len(o.Along.Shape) > 0 && (!p.planned.Args[i].Array || !o.Along.broadcastsTo(call.Core)) {
+			return errors.New("only an argument with a core dimension has axes along it, and they must broadcast to the core's shape")
 		}
 		into.operands = append(into.operands, o.planned())
 	}
@@ -92,17 +101,30 @@ func (p *Program) Plan(call Call, into *Launch) error {
 
 	var err error
 	l := &into.planned
-	if p.planned.At {
+	switch {
+	case p.planned.At:
 		err = p.planAt(call, into)
-	} else {
+	case p.planned.Passes != nil:
+		err = p.planCore(call, into)
+	default:
 		err = l.Plan(&p.planned, call.Shape, into.operands, call.Generic)
 	}
-	into.Variant, into.Blocks, into.Threads, into.Params, into.Table = Variant{l.Variant}, l.Blocks, plan.Threads, l.Params, l.Table
-	into.Stages, into.Scratch = into.Stages[:0], l.Scratch
+	into.Variant, into.Blocks, into.Threads, into.Params, into.Table = Variant{l.Variant}, l.Blocks, l.Threads, l.Params, l.Table
+	into.Stages, into.Scratch, into.Clear = into.Stages[:0], l.Scratch, l.Clear
 	for _, stage := range l.Stages {
 		into.Stages = append(into.Stages, Stage(stage))
 	}
 	return err
+}
+
+func (p *Program) planCore(call Call, into *Launch) error {
+	if problem := p.checked.IfEmpty; problem != nil && layout.Size(call.Core) == 0 {
+		return public(p.checked.Source.Locate(problem.Because(ErrShape)))
+	}
+	if p.planned.Indices > 0 && (call.Runs < 0 || call.Runs >= len(call.Shape) || len(call.Core) != 1) {
+		return errors.New("the indices must lie along an axis of the call's shape, and pick along one axis")
+	}
+	return into.planned.PlanCore(&p.planned, call.Shape, call.Core, into.operands, call.Runs, call.Generic)
 }
 
 func (p *Program) planAt(call Call, into *Launch) error {
@@ -115,7 +137,7 @@ func (p *Program) planAt(call Call, into *Launch) error {
 	indices := make([]plan.Index, len(call.Indices))
 	for i := range indices {
 		o := &call.Indices[i]
-		if kind := o.DType.Kind(); kind != dtype.Signed && kind != dtype.Unsigned || !o.broadcastsTo(call.Shape[:split]) {
+		if kind := o.DType.Kind(); kind != dtype.Signed && kind != dtype.Unsigned || !o.Layout.broadcastsTo(call.Shape[:split]) {
 			return errors.New("every index must be of integers, and broadcast to the start of the call's shape")
 		}
 		indices[i] = plan.Index{Operand: o.planned(), Size: o.DType.Size(), Signed: o.DType.Kind() == dtype.Signed}
@@ -123,12 +145,12 @@ func (p *Program) planAt(call Call, into *Launch) error {
 	return into.planned.PlanAt(&p.planned, call.Shape, into.operands, indices)
 }
 
-func (o *Operand) broadcastsTo(shape []int) bool {
-	return len(o.Layout.Strides) == len(o.Layout.Shape) && layout.Broadcasts(o.Layout.Shape, shape)
+func (l *Layout) broadcastsTo(shape []int) bool {
+	return len(l.Strides) == len(l.Shape) && layout.Broadcasts(l.Shape, shape)
 }
 
 func (o *Operand) planned() plan.Operand {
-	return plan.Operand{Layout: (*layout.Layout)(&o.Layout), Base: o.Base, Scalar: o.Scalar, Bits: &o.Bits}
+	return plan.Operand{Layout: (*layout.Layout)(&o.Layout), Along: (*layout.Layout)(&o.Along), Base: o.Base, Scalar: o.Scalar, Bits: &o.Bits}
 }
 
 // Move updates a planned launch for an array operand that is now some bytes further
@@ -146,6 +168,8 @@ func (p *Program) Fault(status uint32) error {
 		return nil
 	case p.planned.At && int(status) >= p.planned.IndexFault:
 		return fmt.Errorf("%w: an index is out of range for axis %d of the array that At updates", ErrFault, int(status)-p.planned.IndexFault)
+	case p.planned.Indices > 0 && int(status) == p.planned.IndexFault:
+		return fmt.Errorf("%w: an index of ReduceAt is out of range", ErrFault)
 	case int(status) > len(p.checked.Faults):
 		return fmt.Errorf("%w, with unknown status %d", ErrFault, status)
 	}

@@ -41,7 +41,7 @@ func (k *Kernel) At(target *Array, index any, operands ...any) error {
 	// Only the device can tell which indices a mask rules out.
 	shape, isMasked := target.Shape(), slices.ContainsFunc(operands, func(x any) bool { _, is := x.(where); return is })
 	for axis := 0; axis < min(len(indices), len(shape)) && !isMasked; axis++ {
-		if err := checkHostIndex(indices[axis], axis, shape[axis]); err != nil {
+		if err := checkHostIndex(indices[axis], axis, -shape[axis], shape[axis]); err != nil {
 			return err
 		}
 	}
@@ -52,8 +52,8 @@ func (k *Kernel) At(target *Array, index any, operands ...any) error {
 	return c.run(append([]any{Named(k.args[arg].Name, target)}, operands...))
 }
 
-// checkHostIndex refuses a Go slice or scalar that has an integer out of range.
-func checkHostIndex(index any, axis, size int) error {
+// checkHostIndex refuses a Go slice or scalar that has an integer below least, or not below size.
+func checkHostIndex(index any, axis, least, size int) error {
 	host := asHostSlice(index)
 	if v, _ := scalar.From(index); v.DType != 0 {
 		host = hostSlice{v.DType, bytesOf(v.Bits[:])[:v.DType.Size()]}
@@ -69,7 +69,7 @@ func checkHostIndex(index any, axis, size int) error {
 		if host.dtype.Kind() == dtype.Signed {
 			v.Bits[0] = uint64(int64(v.Bits[0]) << unused >> unused)
 		}
-		if n := v.Bits[0]; n >= uint64(size) && (v.Sign() > 0 || int64(n) < -int64(size)) {
+		if n := v.Bits[0]; n >= uint64(size) && (v.Sign() >= 0 || int64(n) < int64(least)) {
 			return errorf(ErrShape, "index %s is out of range for axis %d, which has size %d", v, axis, size)
 		}
 	}

@@ -30,6 +30,7 @@ type call struct {
 	shape  []int
 	inputs []layout.Layout
 	launch codegen.Launch
+	cores
 
 	// These outlast the call, since the next one is likely to need the same.
 	program  *program
@@ -103,8 +104,11 @@ func (c *call) check() (err error) {
 			return err
 		}
 	}
-	if c.shape = c.shape[:0]; options.At {
+	switch c.shape = c.shape[:0]; {
+	case options.At:
 		return c.broadcastAt()
+	case c.kernel.hasCore():
+		return c.broadcastCores()
 	}
 	return c.broadcast()
 }
@@ -116,8 +120,10 @@ func (c *call) addOutputs() error {
 		if c.arrays[i] != nil {
 			continue
 		}
-		if l.Shape == nil {
-			l = c.outputLayout()
+		if c.kernel.hasCore() {
+			l = c.coreOutputLayout(i)
+		} else if l.Shape == nil {
+			l = c.outputLayout(c.shape)
 		}
 		a := &Array{dtype: c.program.Type(i), layout: l}
 		if c.entered {
@@ -131,18 +137,21 @@ func (c *call) addOutputs() error {
 	return nil
 }
 
-func (c *call) outputLayout() layout.Layout {
+func (c *call) outputLayout(shape []int) layout.Layout {
 	switch c.order {
 	case OrderC:
-		return layout.C(c.shape)
+		return layout.C(shape)
 	case OrderF:
-		return layout.F(c.shape)
+		return layout.F(shape)
 	}
-	return layout.K(c.shape, c.inputs)
+	return layout.K(shape, c.inputs)
 }
 
 func (c *call) plan() error {
 	c.last = c.last[:0]
+	if c.kernel.hasCore() {
+		return c.program.Plan(codegen.Call{Shape: c.shape, Core: c.core, Runs: c.runs, Operands: c.splitOperands(), Generic: c.generic}, &c.launch)
+	}
 	n := len(c.operands) - len(c.indices)
 	return c.program.Plan(codegen.Call{Shape: c.shape, Operands: c.operands[:n], Indices: c.operands[n:], Generic: c.generic}, &c.launch)
 }

@@ -74,7 +74,11 @@ func (c *call) queue() error {
 			return err
 		}
 		defer c.device.pool.Put(block)
-		c.launch.Params[1] = block.Addr
+		if c.launch.Params[1] = block.Addr; c.launch.Clear {
+			if err := c.device.driver.Zero(block.Addr, c.launch.Scratch); err != nil {
+				return err
+			}
+		}
 	}
 
 	tracked := c.program.CanFault()

@@ -1,6 +1,8 @@
 package elemwise
 
 import (
+	"strings"
+
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
@@ -15,6 +17,7 @@ func (c *call) bindEntry(entry kernelfile.Call) (err error) {
 		c.indices = append(c.indices, entry.Operands[kernelfile.IndexName(axis)])
 	}
 	c.dtype, c.casting = entry.DType, entry.Casting
+	c.axes, c.keepDims = entry.Axes, entry.KeepDims
 	c.order, err = ParseOrder(entry.Order)
 	return err
 }
@@ -24,6 +27,12 @@ func (c *call) bindOptions() error {
 	add := func(name string, value any) {
 		c.args, c.values = append(c.args, codegen.Arg{Name: name, In: true}), append(c.values, value)
 		c.arrays, c.operands = append(c.arrays, nil), append(c.operands, codegen.Operand{})
+	}
+	if (c.axes.Given || c.keepDims) && !c.kernel.hasCore() {
+		return errorf(ErrArgs, `an elementwise kernel takes no axis and no keepdims: declare a core dimension, as in "a[n] -> out", or use Reduce`)
+	}
+	if err := c.bindInitial(); err != nil {
+		return err
 	}
 	if c.masked {
 		add(kernelfile.MaskName, c.mask)
@@ -35,4 +44,30 @@ func (c *call) bindOptions() error {
 		add(kernelfile.IndexName(axis), index)
 	}
 	return c.bindTarget()
+}
+
+// bindInitial gives the values of Initial to the optional arguments that are for them.
+func (c *call) bindInitial() error {
+	if c.initial == nil {
+		return nil
+	}
+	wanted := 0
+	for i, arg := range c.args {
+		if !arg.Optional || !strings.HasPrefix(arg.Name, "initial") {
+			continue
+		}
+		if c.values[i] != nil {
+			return errorf(ErrArgs, "argument %q is given twice", arg.Name)
+		}
+		if wanted++; wanted <= len(c.initial) {
+			c.values[i] = c.initial[wanted-1]
+		}
+	}
+	switch {
+	case wanted == 0:
+		return errorf(ErrArgs, "only Reduce, Sum, Prod, Min and Max take an initial value")
+	case wanted != len(c.initial):
+		return errorf(ErrArgs, "Initial needs a value for each of the kernel's outputs, which is %d, not %d", wanted, len(c.initial))
+	}
+	return nil
 }

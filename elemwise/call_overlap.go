@@ -1,6 +1,10 @@
 package elemwise
 
-import "github.com/gpuelem/gpuelem/internal/layout"
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
 
 // separate makes the call's result independent of the order of its threads. It
 // copies each input that an output would overwrite before it is read.
@@ -33,14 +37,24 @@ func (c *call) findOverlap() (output, other int, found bool) {
 			if out == nil || a == nil || a.buffer != out.buffer || i == o {
 				continue
 			}
-			// In step with an input, each thread reads the element that it then writes. Under At, only its target is.
-			inStep := !c.args[i].Out && layout.InStep(a.layout, out.layout) && (c.indices == nil || i == c.target)
-			if !inStep && layout.MayOverlap(a.layout, out.layout) {
+			if !c.inStep(i, o) && layout.MayOverlap(a.layout, out.layout) {
 				return o, i, true
 			}
 		}
 	}
 	return 0, 0, false
+}
+
+// inStep reports whether each element of an input is read only by the thread that then writes it to an output.
+func (c *call) inStep(i, o int) bool {
+	in, out := c.arrays[i].layout, c.arrays[o].layout
+	switch {
+	case c.args[i].Out, c.indices != nil && i != c.target:
+		return false
+	case c.kernel.hasCore() && (!c.isArray(i) || !c.isArray(o) || !slices.Equal(in.Shape, out.Shape)):
+		return false
+	}
+	return layout.InStep(in, out)
 }
 
 func (c *call) copyInput(i int) error {

@@ -24,7 +24,7 @@ type seen struct {
 // would serve again with no more than its addresses changed.
 func (c *call) remember(args []any) {
 	if slices.ContainsFunc(args, isNamedOrOption) || len(args) != len(c.arrays) || len(c.owned) > 0 || c.kernel.onlyCopies ||
-		c.launch.Variant == (codegen.Variant{}) || c.program.CanFault() {
+		c.launch.Variant == (codegen.Variant{}) || c.program.CanFault() || len(c.launch.Stages) > 0 {
 		return
 	}
 	for i, a := range c.arrays {

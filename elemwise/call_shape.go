@@ -22,7 +22,7 @@ func (c *call) broadcast() error {
 		stretched = stretched || len(c.shape) > 0
 		var ok bool
 		if c.shape, ok = layout.Broadcast(c.shape, a.layout.Shape); !ok {
-			return c.mismatch(i)
+			return c.mismatch(i, func(int) bool { return true })
 		}
 	}
 	if stretched {
@@ -39,13 +39,14 @@ func (c *call) broadcast() error {
 	return nil
 }
 
-// mismatch names an earlier array that array i does not broadcast with.
-func (c *call) mismatch(i int) error {
-	shape := c.arrays[i].layout.Shape
-	other := slices.IndexFunc(c.arrays, func(a *Array) bool {
-		_, ok := layout.Broadcast(a.Shape(), shape)
-		return !ok
-	})
+// mismatch names an earlier array, of those that count, that array i does not broadcast with.
+func (c *call) mismatch(i int, counts func(int) bool) error {
+	shape, other := c.arrays[i].layout.Shape, 0
+	for ; other < i; other++ {
+		if _, ok := layout.Broadcast(c.arrays[other].Shape(), shape); !ok && counts(other) {
+			break
+		}
+	}
 	return errorf(ErrShape, "%q of shape %s and %q of shape %s do not broadcast: from the last axis back, sizes must be equal or 1",
 		c.args[other].Name, layout.Format(c.arrays[other].layout.Shape), c.args[i].Name, layout.Format(shape))
 }

@@ -13,9 +13,10 @@ import (
 var (
 	// ErrArgs marks too many or too few operands, an unknown name, a misplaced
 	// option, or arrays that are not on one device.
-	ErrArgs = errors.New("wrong arguments")
-	// ErrShape marks shapes that do not broadcast, and a bad shape, axis or index.
-	ErrShape = errors.New("wrong shape")
+	ErrArgs = codegen.ErrArgs
+	// ErrShape marks shapes that do not broadcast, a bad shape, axis or index, and a
+	// reduction of no elements that has no value.
+	ErrShape = codegen.ErrShape
 	// ErrType marks a type that is not taken, or a number that does not fit in one.
 	ErrType = codegen.ErrType
 	// ErrOverlap marks an output that overlaps itself or another output.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gpuelem/gpuelem/codegen"
 )
@@ -24,15 +23,21 @@ type Kernel struct {
 	args            []codegen.Arg
 	outputs         []int
 	onlyCopies      bool
-	fastMath        bool
+	traits
 
-	ufunc  string // the function that it applies, whose text is parsed on first use
-	parse  sync.Once
-	err    error
-	faster atomic.Pointer[Kernel]
+	ufunc string // the function that it applies, whose text is parsed on first use
+	parse sync.Once
+	err   error
 
+	derived  table[traits, *Kernel]
 	programs table[programKey, *program]
 	calls    sync.Pool
+}
+
+// traits tell apart the kernels that have one text.
+type traits struct {
+	fastMath, associative bool
+	method                codegen.Method // if it folds with the kernel that the text makes
 }
 
 // NewKernel parses and checks a kernel, such as "T a, T x, T y -> T out" with
@@ -96,15 +101,28 @@ func (k *Kernel) Err() error {
 // commonest functions, so the results are no longer NumPy's. It pays only in a kernel that
 // is bound by arithmetic.
 func (k *Kernel) FastMath() *Kernel {
-	if k.Err() != nil || k.fastMath {
+	return k.derive(func(t traits) traits { return traits{true, t.associative, t.method} }, nil)
+}
+
+// derive returns the kernel that has k's text and other traits. The first time, it shows that
+// one to finish, unless that is nil.
+func (k *Kernel) derive(change func(traits) traits, finish func(*Kernel)) *Kernel {
+	if k.Err() != nil {
+		return k.self()
+	}
+	t := change(k.traits)
+	if t == k.traits && finish == nil {
 		return k
 	}
-	if k.faster.Load() == nil {
-		fast := &Kernel{name: k.name, signature: k.signature, body: k.body, parsed: k.parsed, args: k.args, outputs: k.outputs, ufunc: k.ufunc}
-		fast.fastMath = true
-		k.faster.CompareAndSwap(nil, fast)
+	derived, ok := k.derived.get(t)
+	if !ok {
+		derived = &Kernel{name: k.name, signature: k.signature, body: k.body, ufunc: k.ufunc, traits: t, parsed: k.parsed, args: k.args, outputs: k.outputs}
+		if finish != nil {
+			finish(derived)
+		}
+		k.derived.put(t, derived)
 	}
-	return k.faster.Load()
+	return derived
 }
 
 // Args returns the arguments, in the order that [Kernel.Run] takes them.

@@ -2,7 +2,7 @@ package elemwise
 
 import "github.com/gpuelem/gpuelem/codegen"
 
-// Ufunc returns the kernel that applies one of the language's functions, by its name or an
+// Ufunc returns the kernel that applies one of the language's functions or reductions, by its name or an
 // alias. Package ufunc has them all. It does no work until it is used, which is when an
 // unknown name is an error. An optional input may be left out, or be nil.
 func Ufunc(name string) *Kernel {
@@ -14,8 +14,8 @@ func Ufunc(name string) *Kernel {
 }
 
 func (k *Kernel) parseUfunc() {
-	if k.parsed != nil {
-		return // FastMath copied it
+	if k.parsed != nil || k.err != nil {
+		return // derive made it
 	}
 	var err error
 	if k.parsed, err = codegen.ParseFunction(k.ufunc); err != nil {
@@ -27,7 +27,8 @@ func (k *Kernel) parseUfunc() {
 
 // spare counts the operands with no name that are left over for a function's optional inputs.
 func (c *call) spare(args []any) (n int, err error) {
-	if c.kernel.ufunc == "" {
+	// A reduction's are given only by name, since NumPy has the axis in that place.
+	if c.kernel.ufunc == "" || c.kernel.isReduction() {
 		return 0, nil
 	}
 	for _, arg := range args {

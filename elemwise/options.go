@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
 // Option changes one call. Options go among its operands, in any place.
@@ -19,6 +20,10 @@ type options struct {
 	mask    any
 	outer   bool
 	indices []any // At's
+
+	axes     kernelfile.Axes
+	keepDims bool
+	initial  []any
 }
 
 // Order is a way to lay an array out in memory. As an [Option], it sets the layout
@@ -70,10 +75,41 @@ type where struct{ mask any }
 
 // Where runs the kernel only where a mask of bools is true, as NumPy's where= does. The mask
 // is one more operand, and broadcasts with the others. Elsewhere nothing can fault, an output
-// that was passed in keeps its elements, and a new one has zeros.
+// that was passed in keeps its elements, and a new one has zeros. A reduction leaves those
+// elements out.
 func Where(mask any) Option { return where{mask} }
 
 func (w where) apply(o *options) { o.masked, o.mask = true, w.mask }
+
+type axes kernelfile.Axes
+
+// Axis names the axes that stand together for a kernel's core dimension, or that a reduction
+// or a scan works along. A negative one counts from the end, and their order does not matter.
+//
+// They are those of each array argument and of the outputs. An array argument that has no
+// more axes than that, beside one that has, is all core.
+func Axis(list ...int) Option { return axes{Given: true, List: list} }
+
+// AllAxes is [Axis] for every axis, as NumPy's axis=None is.
+func AllAxes() Option { return axes{Given: true, All: true} }
+
+func (a axes) apply(o *options) { o.axes = kernelfile.Axes(a) }
+
+type keepDims struct{}
+
+// KeepDims leaves the axes that are reduced in the outputs, with size 1, so that those
+// broadcast against the inputs.
+func KeepDims() Option { return keepDims{} }
+
+func (keepDims) apply(o *options) { o.keepDims = true }
+
+type initial []any
+
+// Initial gives the value that a reduction starts from, in place of any identity, or one value
+// for each part of a tuple. It may be an array that broadcasts with the result.
+func Initial(values ...any) Option { return append(initial{}, values...) }
+
+func (values initial) apply(o *options) { o.initial = values }
 
 type onDevice struct{ device *Device }
 
@@ -85,7 +121,8 @@ func (on onDevice) apply(o *options) { o.device = on.device }
 type generic bool
 
 // Generic runs the one variant of a kernel that is right for any layout, rather
-// than one tuned to the operands. It is slower, and gives the same results.
+// than one tuned to the operands. It is slower, and gives the same results, but that a
+// reduction or a scan may add its floats in another order.
 func Generic() Option { return generic(true) }
 
 func (g generic) apply(o *options) { o.generic = bool(g) }

@@ -19,6 +19,7 @@ type program struct {
 
 type programID struct {
 	ufunc, signature, body string
+	traits
 	programKey
 }
 
@@ -51,7 +52,7 @@ func (k *Kernel) program(operands []codegen.Operand, options codegen.Options) (*
 	if err != nil {
 		return nil, err
 	}
-	p := &program{checked, k.label(), key, unique.Make(programID{k.ufunc, k.signature, k.body, key})}
+	p := &program{checked, k.label(), key, unique.Make(programID{k.ufunc, k.signature, k.body, k.traits, key})}
 	k.programs.put(key, p)
 	return p, nil
 }

@@ -17,7 +17,8 @@ func (c *call) entry(source string) kernelfile.Entry {
 	k, hash := c.kernel, sha256.Sum256([]byte(source))
 	e := kernelfile.Entry{
 		Name:       fmt.Sprintf("%s_%x", cmp.Or(k.name, "kernel"), hash[:5]),
-		Definition: kernelfile.Definition{Ufunc: k.ufunc, Args: k.signature, Body: k.body, FastMath: k.fastMath},
+		Definition: kernelfile.Definition{Ufunc: k.ufunc, Args: k.signature, Body: k.body, FastMath: k.fastMath, Associative: k.associative},
+		Method:     k.method.String(), Axis: c.axes.Value(), Keepdims: c.keepDims,
 	}
 	texts := map[string]string{}
 	for i, arg := range c.args {

@@ -12,7 +12,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
-// Source does not depend on these sizes, but for their being whole vectors.
+// An elementwise source does not depend on these sizes, but for their being whole vectors.
 const typicalRows, typicalColumns = 64, 1024
 
 var errUntyped = errors.New("give the kernel operands, or each input a type in args")
@@ -39,17 +39,24 @@ func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 }
 
 // commonCalls has every input contiguous; then each in turn a scalar, a row and a
-// column; and for two inputs, a column with a row.
+// column; and for two inputs, a column with a row. With a core dimension there is only the first,
+// with scalars for the other inputs.
 func commonCalls(k *Kernel) ([][]any, error) {
 	var whole []any
 	var stretchable []int // places in whole
 	for _, arg := range k.args {
 		switch {
-		case !arg.In:
+		case !arg.In || arg.Optional && k.hasCore():
 			continue
 		case arg.Type == 0:
 			return nil, fmt.Errorf("nothing says which type of %q to compile for: %w", arg.Name, errUntyped)
-		case !arg.Out:
+		case k.hasCore() && arg.Dims == nil:
+			whole = append(whole, scalar.Value{DType: arg.Type})
+			if arg.Out {
+				whole[len(whole)-1] = Placeholder(arg.Type, typicalRows)
+			}
+			continue
+		case !arg.Out && !k.hasCore():
 			stretchable = append(stretchable, len(whole))
 		}
 		whole = append(whole, Placeholder(arg.Type, typicalRows, typicalColumns))
@@ -92,7 +99,7 @@ func (c *call) swapPrograms() []*program {
 	var programs []*program
 	types := c.program.Types()
 	for i, arg := range c.kernel.args {
-		if arg.Out || arg.Type != 0 || c.values[i] == nil || c.indices != nil && i == c.target {
+		if arg.Out || arg.Dims != nil || arg.Type != 0 || c.values[i] == nil || c.indices != nil && i == c.target {
 			continue
 		}
 		swaps := weak

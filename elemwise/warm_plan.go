@@ -51,6 +51,10 @@ func (f *KernelFile) plan() (*warmPlan, error) {
 }
 
 func (p *warmPlan) addEntry(e *kernelfile.Entry, k *Kernel) error {
+	k, err := kernelfile.Called(*e, k)
+	if err != nil {
+		return err
+	}
 	calls, err := callsToWarm(e, k)
 	for i := 0; i < len(calls) && err == nil; i++ {
 		err = p.add(e, k, calls[i]...)

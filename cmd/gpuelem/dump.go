@@ -14,8 +14,8 @@ import (
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
-// typicalLength is that of an input with no operand. Source does not depend on it.
-const typicalLength = 1 << 20
+// typicalLength is that of each axis of an input with no operand.
+const typicalLength = 4096
 
 var archName = regexp.MustCompile(`^(?:sm|compute)_(\d+[a-z]?)$`)
 
@@ -30,7 +30,8 @@ func dumpCommand() *cobra.Command {
 		Short: "Print the CUDA C, PTX or cubin of a kernel",
 		Long: `Print the code that run would use for these operands, of which only the types and
 layouts count. With no operands, each input is a contiguous array of its declared
-type, else of float32. This needs no GPU, and NVRTC only for PTX or a cubin.
+type, else of float32, and of shape (4096,4096) if it has a core dimension. This
+needs no GPU, and NVRTC only for PTX or a cubin.
 
 ` + operandHelp,
 		Example: `  gpuelem dump 'out = a*b'
@@ -90,8 +91,14 @@ func render(e kernelfile.Entry, generic bool) (string, error) {
 			return "", err
 		}
 		for _, arg := range k.Args() {
-			if arg.In && !arg.Optional {
-				e.Operands[arg.Name] = fmt.Sprintf("%s[%d]", cmp.Or(arg.Type, dtype.Float32), typicalLength)
+			switch t := cmp.Or(arg.Type, dtype.Float32); {
+			case !arg.In || arg.Optional:
+			case arg.Dims != nil:
+				e.Operands[arg.Name] = fmt.Sprintf("%s[%d,%[2]d]", t, typicalLength)
+			case e.Method != "":
+				e.Operands[arg.Name] = fmt.Sprintf("int64[%d]", typicalLength) // reduceat's indices
+			default:
+				e.Operands[arg.Name] = fmt.Sprintf("%s[%d]", t, typicalLength)
 			}
 		}
 	}

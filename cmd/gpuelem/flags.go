@@ -41,6 +41,13 @@ func (f *kernelFlags) register(cmd *cobra.Command) {
 	f.set.StringVar(&f.Casting, "casting", "", "the `rule` for conversions: no, safe, same_kind or unsafe")
 	f.set.StringVar(&f.Where, "where", "", "run only where this `VALUE`, a mask of bools, is true")
 	f.set.StringArrayVar(&f.At, "at", nil, "update the first input at the indices in this `VALUE` (repeat it for more axes)")
+	f.set.Func("axis", "the `axes` that stand for the core dimension, such as 0,2 or all", func(text string) error {
+		f.Axis = text
+		return nil
+	})
+	f.set.BoolVar(&f.Keepdims, "keepdims", false, "keep the reduced axes, with size 1")
+	f.set.StringVar(&f.Method, "method", "", "fold with the kernel, by this `method`: reduce, accumulate or reduceat")
+	f.set.BoolVar(&f.Associative, "associative", false, "declare that the kernel may fold in parallel")
 	cmd.Flags().AddFlagSet(f.set)
 }
 

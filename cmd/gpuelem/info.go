@@ -76,7 +76,7 @@ func (s *sheet) device(dev *elemwise.Device) error {
 
 func (s *sheet) functions() {
 	var names []string
-	for _, f := range codegen.Functions() {
+	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions()) {
 		names = append(names, f.Name)
 	}
 	slices.Sort(names)

@@ -31,6 +31,8 @@ func runCommand() *cobra.Command {
 		Long:  "Run a kernel over broadcast operands, and print each output that has no -o.\n\n" + operandHelp,
 		Example: `  gpuelem run 'out = a*b' 'a=[[1],[2],[3]]' 'b=[10,20]'
   gpuelem run add 'a=[0,0,0]' b=1 --at '[0,2,2]'
+  gpuelem run --args 'x[n] -> y[n]' 'y = x / sum(x)' 'x=[[1,3],[2,2]]' --axis 0
+  gpuelem run subtract --method reduce 'a=[10,1,2]'
   gpuelem run 'q, r = divmod(a, b)' 'a=[7,-7]' b=2
   gpuelem run 'out = hi - lo' x=x.npy 'hi=x[1:]' 'lo=x[:-1]' -o out=diff.npy
   gpuelem run --args 'float32 p, float32 g -> p' 'p -= 0.1*g' 'p=[1,2]' 'g=[5,5]'`,

@@ -22,14 +22,16 @@ type Call struct {
 	Order    string
 	DType    dtype.Type
 	Casting  dtype.Casting
+	Axes     Axes
+	KeepDims bool
 	Indices  int            // how many axes at has an index for
 	Operands map[string]any // which With fills in
 }
 
 // ParseOptions reads all of an entry's call but its operands.
 func (e Entry) ParseOptions() (call Call, err error) {
-	call = Call{Order: cmp.Or(e.Order, "K"), Indices: len(e.At)}
-	if e.DType != "" {
+	call = Call{Order: cmp.Or(e.Order, "K"), Indices: len(e.At), KeepDims: e.Keepdims}
+	if call.Axes, err = parseAxes(e.Axis); e.DType != "" && err == nil {
 		call.DType, err = dtype.Parse(e.DType)
 	}
 	if e.Casting != "" && err == nil {

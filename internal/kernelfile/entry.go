@@ -23,12 +23,13 @@ type Entry struct {
 	Definition
 	Operands map[string]string `toml:"operands,inline,omitempty"`
 
+	Method   string         `toml:"method,omitempty"` // which folds with the kernel, in place of calling it
 	Order    string         `toml:"order,omitempty"`
 	DType    string         `toml:"dtype,omitempty"`
 	Casting  string         `toml:"casting,omitempty"`
 	Where    string         `toml:"where,omitempty"` // an operand's text
 	At       []string       `toml:"at,omitempty"`    // likewise, for each indexed axis
-	Axis     []int          `toml:"axis,omitempty"`
+	Axis     any            `toml:"axis,omitempty"`  // see Axes
 	Keepdims bool           `toml:"keepdims,omitempty"`
 	Dim      map[string]int `toml:"dim,inline,omitempty"`
 
@@ -40,22 +41,22 @@ type Entry struct {
 
 // Definition is the part of an entry that makes the kernel. The rest describes a call.
 type Definition struct {
-	Ufunc    string `toml:"ufunc,omitempty"` // a function's name, in place of Args and Body
-	Args     string `toml:"args,omitempty"`
-	Body     string `toml:"body,omitempty,multiline"`
-	FastMath bool   `toml:"fast_math,omitempty"`
-	Lang     string `toml:"lang,omitempty"`
-	Preamble string `toml:"preamble,omitempty,multiline"`
+	Ufunc       string `toml:"ufunc,omitempty"` // a function's name, in place of Args and Body
+	Args        string `toml:"args,omitempty"`
+	Body        string `toml:"body,omitempty,multiline"`
+	FastMath    bool   `toml:"fast_math,omitempty"`
+	Associative bool   `toml:"associative,omitempty"`
+	Lang        string `toml:"lang,omitempty"`
+	Preamble    string `toml:"preamble,omitempty,multiline"`
 }
 
-const keys = "name, like, ufunc, args, body, fast_math, operands, order, dtype, casting, where, at, axis, keepdims, dim, lang and preamble"
+const keys = "name, like, ufunc, args, body, fast_math, associative, operands, method, order, dtype, casting, where, at, " +
+	"axis, keepdims, dim, lang and preamble"
 
 // Supported returns an error that matches [errors.ErrUnsupported] if the entry asks
 // for what no kernel can do.
 func (e Entry) Supported() error {
-	used := map[string]bool{
-		"axis": e.Axis != nil, "keepdims": e.Keepdims, "dim": e.Dim != nil, "lang": e.Lang != "", "preamble": e.Preamble != "",
-	}
+	used := map[string]bool{"dim": e.Dim != nil, "lang": e.Lang != "", "preamble": e.Preamble != ""}
 	maps.DeleteFunc(used, func(_ string, isUsed bool) bool { return !isUsed })
 	if len(used) > 0 {
 		return fmt.Errorf("%w: %s", errors.ErrUnsupported, strings.Join(slices.Sorted(maps.Keys(used)), ", "))
@@ -67,6 +68,8 @@ func (e Entry) Supported() error {
 type Kernel[K any] interface {
 	Err() error
 	FastMath() K
+	Associative() K
+	Folded(codegen.Method) K
 }
 
 // Make makes the kernel of a Definition that is supported, with one of two constructors.
@@ -80,7 +83,24 @@ func Make[K Kernel[K]](d Definition, fromText func(args, body string) (K, error)
 	if err == nil && d.FastMath {
 		k = k.FastMath()
 	}
+	if err == nil && d.Associative {
+		k = k.Associative()
+		err = k.Err()
+	}
 	return k, err
+}
+
+// Called returns the kernel that an entry's call is of, given the one that it defines.
+func Called[K Kernel[K]](e Entry, k K) (K, error) {
+	if e.Method == "" {
+		return k, nil
+	}
+	for method := codegen.Reduce; method <= codegen.ReduceAt; method++ {
+		if strings.EqualFold(e.Method, method.String()) {
+			return k.Folded(method), k.Folded(method).Err()
+		}
+	}
+	return k, fmt.Errorf("method %.40q is not reduce, accumulate or reduceat", e.Method)
 }
 
 // Locate puts the file, the line and the entry's name in front of an error about it.

@@ -147,7 +147,7 @@ func (f *File) define(e *Entry) error {
 	case e.Like == "":
 		return nil
 	case e.Definition != Definition{}:
-		return errors.New("like brings the ufunc, args, body, fast_math, lang and preamble of another kernel: remove either it or them")
+		return errors.New("like brings the ufunc, args, body, fast_math, associative, lang and preamble of another kernel: remove either it or them")
 	}
 	other, err := f.Entry(e.Like)
 	if err != nil {

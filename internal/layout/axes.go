@@ -15,12 +15,12 @@ func (l Layout) Transpose(axes []int) (Layout, error) {
 	if len(axes) != len(l.Shape) {
 		return l, fmt.Errorf("transposing shape %s needs %d axes, not %d", Format(l.Shape), len(l.Shape), len(axes))
 	}
-	axes, err := l.resolveAxes(axes)
-	if err != nil {
+	if _, err := ResolveAxes(axes, l.Shape); err != nil {
 		return l, err
 	}
 	view := Layout{Offset: l.Offset}
 	for _, axis := range axes {
+		axis = (axis + len(axes)) % len(axes)
 		view.push(l.Shape[axis], l.Strides[axis])
 	}
 	return view, nil
@@ -28,13 +28,13 @@ func (l Layout) Transpose(axes []int) (Layout, error) {
 
 // Squeeze drops the given axes, which must have size 1. With no axes it drops all such.
 func (l Layout) Squeeze(axes []int) (Layout, error) {
-	axes, err := l.resolveAxes(axes)
+	set, err := ResolveAxes(axes, l.Shape)
 	if err != nil {
 		return l, err
 	}
 	view := Layout{Offset: l.Offset}
 	for axis, n := range l.Shape {
-		named := slices.Contains(axes, axis)
+		named := set.Has(axis)
 		if named && n != 1 {
 			return l, fmt.Errorf("cannot squeeze axis %d of shape %s: its size is not 1", axis, Format(l.Shape))
 		}
@@ -52,21 +52,4 @@ func (l Layout) InsertAxis(axis int) (Layout, error) {
 		return l, fmt.Errorf("a new axis of shape %s must be from %d to %d, not %d", Format(l.Shape), -rank, rank-1, axis)
 	}
 	return l.Index(append(make([]Index, (axis+rank)%rank), Index{Kind: NewAxis}))
-}
-
-// resolveAxes counts negative axes from the end, and refuses repeats.
-func (l Layout) resolveAxes(axes []int) ([]int, error) {
-	rank := len(l.Shape)
-	var resolved []int
-	for _, axis := range axes {
-		if axis < -rank || axis >= rank {
-			return nil, fmt.Errorf("axis %d is out of range for shape %s", axis, Format(l.Shape))
-		}
-		axis = (axis + rank) % rank
-		if slices.Contains(resolved, axis) {
-			return nil, fmt.Errorf("axis %d is named twice", axis)
-		}
-		resolved = append(resolved, axis)
-	}
-	return resolved, nil
 }

@@ -71,6 +71,15 @@ func (l *Loop) mergeLast() {
 	l.Shape, l.strides = l.Shape[:last], l.strides[:last*len(l.Offsets)]
 }
 
+// Layout returns an operand's layout over the loop's axes, from the slowest.
+func (l *Loop) Layout(operand int) Layout {
+	view := Layout{Offset: l.Offsets[operand]}
+	for axis, n := range slices.Backward(l.Shape) {
+		view.push(n, l.Stride(axis, operand))
+	}
+	return view
+}
+
 // IsFlat reports whether the loop meets an operand's elements one after another.
 func (l *Loop) IsFlat(operand int) bool {
 	stride := 1

@@ -19,13 +19,17 @@ type Job struct {
 	call     kernelfile.Call
 }
 
-// Kernel checks an entry's signature and body. If they are well formed but beyond
+// Kernel returns the one that an entry calls. If its texts are well formed but beyond
 // what gpuelem runs, the error matches [errors.ErrUnsupported].
 func Kernel(e kernelfile.Entry) (*elemwise.Kernel, error) {
 	if err := e.Supported(); err != nil {
 		return nil, err
 	}
-	return kernelfile.Make(e.Definition, elemwise.NewKernel, elemwise.Ufunc)
+	k, err := kernelfile.Make(e.Definition, elemwise.NewKernel, elemwise.Ufunc)
+	if err != nil {
+		return nil, err
+	}
+	return kernelfile.Called(e, k)
 }
 
 // Check parses an entry's kernel, its options and its operands. It needs no device.

@@ -36,10 +36,22 @@ __device__ T float_square(T x) { return x * x; }
 //: float_min
 template <class T>
 __device__ T float_min(T a, T b) { return a < b || a != a || (a == b && sign_bit(a)) ? a : b; }
+#if __CUDA_ARCH__ >= 800
+__device__ inline float float_min(float a, float b) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#endif
 
 //: float_max
 template <class T>
 __device__ T float_max(T a, T b) { return a > b || a != a || (a == b && sign_bit(b)) ? a : b; }
+#if __CUDA_ARCH__ >= 800
+__device__ inline float float_max(float a, float b) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#endif
 
 //: number_min
 template <class T>

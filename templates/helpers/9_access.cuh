@@ -43,6 +43,29 @@ struct alignas(16) Operand {
   __device__ T& at(i64 offset) const { return ((T*)(address ? address : u64(scalar)))[offset]; }
 };
 
+//: WalkStep
+struct WalkStep {
+  Axis axis;
+  i64 stride;
+};
+
+//: Walk
+// Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have a WalkStep.
+struct Walk {
+  u32 first_step, steps;
+  i64 stride;
+  __device__ __forceinline__ i64 offset(const WalkStep* all, u64 i) const {
+    i64 sum = 0;
+#pragma unroll 1
+    for (u32 d = first_step; d < first_step + steps; d++) {
+      const u64 rest = all[d].axis.divide(i);
+      sum += i64(i - rest * all[d].axis.size) * all[d].stride;
+      i = rest;
+    }
+    return sum + i64(i) * stride;
+  }
+};
+
 //: View
 // An operand that is not contiguous. Axis 0 is the fastest, and the last needs no size.
 template <class T>

@@ -12,6 +12,9 @@ import (
 
 func (c *checker) call(call *syntax.Call) value {
 	name := call.Func.Text
+	if r := reductionOf(call); r != nil {
+		return c.reduction(r, call)
+	}
 	f := funcs.Named(name)
 	switch {
 	case f == nil:
@@ -94,19 +97,23 @@ func match(params []funcs.Param, call *syntax.Call) []syntax.Expr {
 
 // conversion checks a call whose name is not a function's, and so must be a type's.
 func (c *checker) conversion(call *syntax.Call) value {
-	name := call.Func.Text
-	t, err := dtype.Parse(name)
-	if err != nil && !c.hasTypeVar(name) {
+	t, err := c.typeNamed(&call.Func)
+	if err != nil {
 		panic(c.unknownFunction(&call.Func, err))
 	}
-	x := match([]funcs.Param{{}}, call)[0]
-	if err != nil {
-		t = c.typeVars[name].DType
+	return c.cast(c.expr(match([]funcs.Param{{}}, call)[0]), t)
+}
+
+// typeNamed returns the type with a name, or that a type variable has, which may be unknown.
+func (c *checker) typeNamed(name *syntax.Name) (dtype.Type, error) {
+	if !c.hasTypeVar(name.Text) {
+		return dtype.Parse(name.Text)
 	}
+	t := c.typeVars[name.Text].DType
 	if t == 0 && c.typeVars != nil {
-		panic(syntax.Problemf(call.Func.Span, "no operand gives %s a type", name).Hintf("pass the output, or name a type").Because(ErrType))
+		panic(syntax.Problemf(name.Span, "no operand gives %s a type", name.Text).Hintf("pass the output, or name a type").Because(ErrType))
 	}
-	return c.cast(c.expr(x), t)
+	return t, nil
 }
 
 func count(n int, noun string) string {

@@ -16,7 +16,8 @@ type checker struct {
 	storeTypes map[string]dtype.Type // of the outputs whose type is given
 	program    *Program
 	variables  map[ir.Var]*ir.Var
-	turnTypes  map[*syntax.For]map[string]valueType // see loop.go
+	turnTypes  map[*syntax.For]map[string]turnType // see loop.go
+	folds      map[*ir.Fold]syntax.Span
 
 	// The place in the body.
 	env         env
@@ -24,6 +25,8 @@ type checker struct {
 	loop        *loopState
 	conditional int // how many conditions decide whether it is reached
 	unreachable bool
+	widest      extent    // of the parts so far of the expression being checked
+	guards      []ir.Expr // the conditions on numbers that decide whether it is evaluated
 }
 
 func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *checker {
@@ -34,11 +37,16 @@ func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *chec
 		storeTypes: map[string]dtype.Type{},
 		program:    &Program{Source: k.body.Source},
 		variables:  map[ir.Var]*ir.Var{},
-		turnTypes:  map[*syntax.For]map[string]valueType{},
+		turnTypes:  map[*syntax.For]map[string]turnType{},
+		folds:      map[*ir.Fold]syntax.Span{},
 		env:        env{bindings: map[string]binding{}},
 		block:      &ir.Block{},
 	}
 	c.program.Body, c.program.FastMath = c.block, options.FastMath
+	if k.Dim != "" {
+		c.program.Core = &ir.Core{Length: c.variable(k.Dim, dtype.Int64), Position: &ir.Var{Typed: typed(dtype.Int64), Name: "position"}}
+		c.env.set(k.Dim, binding{value: c.length()})
+	}
 	return c
 }
 
@@ -57,7 +65,7 @@ func (c *checker) save(name string, v value, in *ir.Block) value {
 	if x := c.convert(v, v.valueType).expr; x != target {
 		in.Add(&ir.Assign{Var: target, X: x})
 	}
-	return value{valueType: v.valueType, at: v.at, expr: target}
+	return value{valueType: v.valueType, at: v.at, expr: target, extent: v.extent}
 }
 
 // temporary returns v as a value that can be used again, and the step that computes it.

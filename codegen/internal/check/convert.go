@@ -10,7 +10,7 @@ import (
 
 // convert gives v a type that promotion chose. A weak integer must fit in it.
 func (c *checker) convert(v value, to valueType) value {
-	result := value{valueType: to, at: v.at}
+	result := value{valueType: to, at: v.at, extent: v.extent}
 	switch {
 	case !v.known() || !to.known():
 		result.expr = &ir.Var{Typed: typed(to.DType)}
@@ -85,7 +85,7 @@ func (c *checker) cast(v value, to dtype.Type) value {
 		from = dtype.Float64
 	}
 	x := c.convert(v, valueType{DType: from}).expr
-	return value{valueType: valueType{DType: to}, at: v.at, expr: &ir.Round{Typed: typed(to), X: x}}
+	return value{valueType: valueType{DType: to}, at: v.at, expr: &ir.Round{Typed: typed(to), X: x}, extent: v.extent}
 }
 
 // store converts a value for an output of the given type. The store to memory
@@ -93,7 +93,7 @@ func (c *checker) cast(v value, to dtype.Type) value {
 func (c *checker) store(name string, v value, to dtype.Type, readBack bool) value {
 	if rule := c.casting(dtype.SameKind); v.known() && to != 0 && !v.castsTo(to, rule) {
 		problem := syntax.Problemf(v.at, "cannot store this %s in %q, which is %s", v.valueType, name, to).Because(ErrType)
-		if c.Casting != 0 || c.ready {
+		if c.Casting != 0 || c.ready != nil {
 			panic(refusedBy(rule, problem))
 		}
 		panic(problem.Hintf("if that is what you mean, convert it: %s(...)", to))

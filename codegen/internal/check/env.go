@@ -106,5 +106,8 @@ func (c *checker) mergeName(name string, paths []path) binding {
 			merged = saved
 		}
 	}
+	for _, v := range values {
+		merged.extent = merged.extent.meet(v.extent)
+	}
 	return binding{value: merged}
 }

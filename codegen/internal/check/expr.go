@@ -9,11 +9,14 @@ import (
 
 func (c *checker) expr(expr syntax.Expr) value {
 	var v value
+	outer := c.widest
+	c.widest = single
 	switch e := expr.(type) {
 	case *syntax.Name:
 		if v = c.name(e); v.isNone {
 			panic(syntax.Problemf(e.Span, "None is not a value").Hintf("it only leaves out an optional operand, as in clip(x, 0, None)"))
 		}
+		c.widest = v.extent
 		if t := c.forced.uses[e]; t != 0 {
 			v.at = e.Span
 			v = c.load(v, valueType{DType: t}, false)
@@ -36,7 +39,7 @@ func (c *checker) expr(expr syntax.Expr) value {
 			v = c.logical(e)
 		}
 	}
-	v.at = expr.Pos()
+	v.at, v.extent, c.widest = expr.Pos(), c.widest, max(outer, c.widest)
 	return v
 }
 
@@ -58,10 +61,23 @@ func (c *checker) exprs(list []syntax.Expr) []value {
 	return values
 }
 
-// maybe checks an expression that is evaluated only on a condition.
-func (c *checker) maybe(e syntax.Expr) (v value) {
-	c.within(func() { v = c.expr(e) })
-	return v
+// maybe checks an expression that is evaluated only where cond has the given truth.
+func (c *checker) maybe(e syntax.Expr, truth bool, cond value) value {
+	defer c.assume(cond, truth)()
+	return c.expr(e)
+}
+
+// assume has what is checked until the returned function is called depend on cond's truth.
+func (c *checker) assume(cond value, truth bool) (end func()) {
+	guards, conditional := len(c.guards), c.conditional
+	if c.conditional++; c.Dim != "" && cond.extent == single {
+		guard := c.truth(cond)
+		if !truth {
+			guard = &ir.Apply{Typed: typed(dtype.Bool), Spelling: "!$0", Args: []ir.Expr{guard}}
+		}
+		c.guards = append(c.guards, guard)
+	}
+	return func() { c.guards, c.conditional = c.guards[:guards], conditional }
 }
 
 func (c *checker) name(name *syntax.Name) value {
@@ -78,7 +94,7 @@ func (c *checker) name(name *syntax.Name) value {
 }
 
 func (c *checker) choose(cond value, then, otherwise syntax.Expr) value {
-	a, b := c.maybe(then), c.maybe(otherwise)
+	a, b := c.maybe(then, true, cond), c.maybe(otherwise, false, cond)
 	if c.Casting == dtype.No {
 		refusePromotion(funcs.Named("where"), []value{cond, a, b}, syntax.Name{Text: "the choice"})
 	}

@@ -30,7 +30,7 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 	problem := syntax.Problemf(name.Span, "undefined name %q (arguments are %s)", text, strings.Join(c.argNames(), ", "))
 	known := slices.Concat(slices.Sorted(maps.Keys(c.env.bindings)), slices.Sorted(maps.Keys(constants)))
 	switch near := nearest(text, known); {
-	case funcs.Named(text) != nil:
+	case funcs.Named(text) != nil || funcs.ReductionNamed(text) != nil:
 		return problem.Hintf("%s is a function: call it, as in %[1]s(x)", text)
 	case strings.HasSuffix(strings.TrimRight(c.body.Text[:name.Start], " "), "//"):
 		return problem.Hintf("// is floor division; a comment starts with #")
@@ -67,13 +67,14 @@ func FunctionHint(name string, known ...string) string {
 	for _, f := range funcs.All() {
 		known = append(append(known, f.Name), f.Aliases...)
 	}
+	for _, r := range funcs.Reductions() {
+		known = append(known, r.Name)
+	}
 	switch near := nearest(name, known); {
 	case foreignFunctions[name] != "":
 		return "write " + foreignFunctions[name]
 	case funcs.Named(strings.TrimSuffix(name, "f")) != nil:
 		return "write " + strings.TrimSuffix(name, "f") + ", which works on every float type"
-	case slices.Contains([]string{"sum", "prod", "mean", "dot", "len", "any", "all", "cumsum", "argmax", "argmin"}, name):
-		return "the body sees one element of each argument, not the array"
 	case near != "":
 		return "did you mean " + near + "?"
 	}
@@ -82,7 +83,8 @@ func FunctionHint(name string, known ...string) string {
 
 var foreignFunctions = map[string]string{
 	"ln": "log", "exp10": "10.0**x", "popcount": "bitwise_count", "clamp": "clip", "phase": "angle", "arg": "angle",
-	"complex": "x + 1j*y, or complex64(x) to convert",
+	"complex": "x + 1j*y, or complex64(x) to convert", "norm": "sqrt(sum(x*x))", "amax": "max", "amin": "min",
+	"count_nonzero": "sum(x != 0)", "nansum": "sum(x, where=!isnan(x))", "nanmean": "mean(x, where=!isnan(x))", "average": "mean",
 }
 
 // nearest returns the known name that text is most likely a slip for, or "".

@@ -8,10 +8,12 @@ package check
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -19,15 +21,22 @@ import (
 // ErrType is the cause of errors that other types of operand would not give.
 var ErrType = errors.New("wrong type")
 
+// ErrArgs is the cause of errors about an option that a kernel does not take.
+var ErrArgs = errors.New("wrong arguments")
+
 // Kernel is a kernel whose names are resolved, and that is right as far as is
 // known without its operands. It is immutable.
 type Kernel struct {
 	Args    []Arg
-	Outputs []int // indices into Args, in the order of the results
+	Outputs []int  // indices into Args, in the order of the results
+	Dim     string // the name of the core dimension, if there is one
 
 	body  syntax.Body
 	uses  uses
-	ready bool // it is a function's own kernel; see Ready
+	ready *funcs.Function // if it is that function's own kernel
+	// reduces is set for a reduction's own kernel, and method for one that folds another.
+	reduces *funcs.Reduction
+	method  *method
 }
 
 // Arg is an argument of a kernel.
@@ -36,6 +45,7 @@ type Arg struct {
 	Fixed   dtype.Type // the declared type, if any
 	TypeVar string     // the declared type variable, if any
 	In, Out bool
+	Array   bool // it has the core dimension
 	// Optional is for an input of a function's own kernel, whose Operand may be zero.
 	Optional bool
 }
@@ -55,6 +65,10 @@ type Program struct {
 	// Converted lists the weak operands that the host converts to their Vars' types.
 	Converted []int
 	Source    syntax.Source
+	// IfEmpty is what is wrong with a call whose core dimension has size 0, if anything.
+	IfEmpty *syntax.Problem
+	// Passes is the order of work of a program that has a core dimension.
+	Passes *passes.Schedule
 }
 
 // Limit says that the body converts a weak integer operand to a type, which must
@@ -74,7 +88,10 @@ func New(signature, body string) (*Kernel, error) {
 		return nil, err
 	}
 	k := &Kernel{}
-	if k.body, err = syntax.ParseBody(body); err != nil {
+	if err := k.findDim(sig); err != nil {
+		return nil, err
+	}
+	if k.body, err = syntax.ParseBody(body, k.Dim != ""); err != nil {
 		return nil, err
 	}
 	k.uses = findUses(k.body.Stmts)
@@ -109,7 +126,7 @@ func Ready(f *funcs.Function) (*Kernel, error) {
 	for i, p := range f.Params {
 		k.Args[i].Optional = p.Default != ""
 	}
-	k.ready = true
+	k.ready = f
 	return k, nil
 }
 
@@ -117,6 +134,14 @@ func Ready(f *funcs.Function) (*Kernel, error) {
 func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	if err := k.checkOperands(operands, options); err != nil {
 		return nil, err
+	}
+	switch {
+	case k.method != nil:
+		return k.lowerMethod(operands, options)
+	case k.reduces != nil:
+		return k.lowerReady(operands, options)
+	case k.Dim != "" && options.Masked:
+		return nil, fmt.Errorf("%w: a kernel with a core dimension takes no mask: make it an argument, as in sum(x, where=mask)", ErrArgs)
 	}
 	typeVars := k.bindTypeVars(operands)
 	forced, err := k.forceTypes(operands, options, typeVars)
@@ -133,11 +158,19 @@ func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]
 	c.loadInputs(operands)
 	c.stmts(k.body.Stmts)
 	c.storeOutputs(operands)
-	c.program.hoistConversions(operands)
+	c.finish(operands)
 	if options.Masked {
 		c.program.addMask(operands)
 	}
 	return c.program, nil
+}
+
+// finish works on the body as a whole.
+func (c *checker) finish(operands []Operand) {
+	c.program.hoistConversions(operands)
+	if c.Dim != "" {
+		c.schedule()
+	}
 }
 
 func (k *Kernel) argIndex(name string) int {

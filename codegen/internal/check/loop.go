@@ -18,6 +18,16 @@ type loopState struct {
 	breaks, continues []path
 }
 
+// turnType is what a name may hold when a turn starts.
+type turnType struct {
+	valueType
+	extent extent
+}
+
+func (t turnType) join(other turnType) turnType {
+	return turnType{join(t.valueType, other.valueType), t.extent.meet(other.extent)}
+}
+
 // rangeState is the hidden counter of a range loop, which the body cannot change.
 type rangeState struct{ next, end value }
 
@@ -33,7 +43,7 @@ func (c *checker) forStmt(s *syntax.For) {
 		counter = c.startRange(s)
 	}
 	if c.turnTypes[s] == nil {
-		c.turnTypes[s] = map[string]valueType{}
+		c.turnTypes[s] = map[string]turnType{}
 	}
 	carried := c.carried(s)
 	mark, stmts, before := c.env.mark(), len(c.block.Stmts), *c.program
@@ -49,7 +59,7 @@ func (c *checker) forStmt(s *syntax.For) {
 }
 
 func (c *checker) startRange(s *syntax.For) *rangeState {
-	end := c.expr(s.Count)
+	end := c.single(s.Count, "the count of a loop", "len(x) is the length of an array")
 	if end.known() && !end.isInteger() {
 		panic(syntax.Problemf(end.at, "range needs an integer, not this %s", end.valueType).Hintf("convert it: int64(...)").Because(ErrType))
 	}
@@ -70,14 +80,15 @@ func (c *checker) carried(s *syntax.For) []string {
 
 // tryLoop lowers a loop, and reports false if a turn widened one of its types.
 func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) (settled bool) {
-	start := make([]valueType, len(carried))
+	start := make([]turnType, len(carried))
 	for i, name := range carried {
 		b, _ := c.env.get(name)
-		start[i] = b.valueType
+		start[i] = turnType{b.valueType, b.extent}
 		if t, ok := c.turnTypes[s][name]; ok {
-			start[i] = join(start[i], t)
+			start[i] = start[i].join(t)
 		}
-		c.env.set(name, binding{value: c.save(name, c.convert(b.value, start[i]), c.block)})
+		b.extent = start[i].extent
+		c.env.set(name, binding{value: c.save(name, c.convert(b.value, start[i].valueType), c.block)})
 	}
 
 	outer, state, loop := c.loop, &loopState{mark: c.env.mark()}, &ir.Loop{}
@@ -125,7 +136,7 @@ func (c *checker) loopCond(s *syntax.For, counter *rangeState) ir.Expr {
 	case counter != nil:
 		return c.truth(c.applyNamed("less", s.Span, counter.next, counter.end))
 	case s.Cond != nil:
-		return c.truth(c.expr(s.Cond))
+		return c.condition(s.Cond)
 	}
 	return nil
 }
@@ -142,14 +153,14 @@ func (c *checker) loopPost(s *syntax.For, counter *rangeState) {
 
 // endTurn converts the carried names back to the types that a turn starts with.
 // If one does not fit, it notes the wider type and reports false.
-func (c *checker) endTurn(s *syntax.For, carried []string, start []valueType) bool {
+func (c *checker) endTurn(s *syntax.For, carried []string, start []turnType) bool {
 	settled := true
 	for i, name := range carried {
 		b, _ := c.env.get(name)
-		if wider := join(start[i], b.valueType); wider != start[i] {
+		if wider := start[i].join(turnType{b.valueType, b.extent}); wider != start[i] {
 			c.turnTypes[s][name], settled = wider, false
 		} else {
-			c.save(name, c.convert(b.value, wider), c.block)
+			c.save(name, c.convert(b.value, wider.valueType), c.block)
 		}
 	}
 	return settled

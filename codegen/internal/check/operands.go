@@ -66,7 +66,7 @@ func (c *checker) declaredType(arg Arg) valueType {
 func (c *checker) loadInputs(operands []Operand) {
 	c.program.Args = make([]ir.Arg, len(c.Args))
 	for i, arg := range c.Args {
-		c.program.Args[i] = ir.Arg{In: arg.In, Out: arg.Out}
+		c.program.Args[i] = ir.Arg{In: arg.In, Out: arg.Out, Array: arg.Array}
 		if !arg.In {
 			continue
 		}
@@ -78,6 +78,9 @@ func (c *checker) loadInputs(operands []Operand) {
 		}
 		c.program.Args[i].Var = c.variable(arg.Name, given.DType)
 		v := value{valueType: given, expr: c.program.Args[i].Var}
+		if arg.Array {
+			v.extent = array
+		}
 		if first := c.uses.named(arg.Name).first; first != nil {
 			v.at = first.Span
 		}
@@ -121,6 +124,10 @@ func (c *checker) storeOutputs(operands []Operand) {
 	for _, i := range c.Outputs {
 		arg := c.Args[i]
 		v, to := c.result(arg.Name), operands[i].DType
+		if !arg.Array && v.extent != single {
+			panic(syntax.Problemf(v.at, "this is an array, and output %q is one number", arg.Name).
+				Hintf("reduce it, as in sum(...), or declare the output as %s[%s]", arg.Name, c.Dim))
+		}
 		switch {
 		case to != 0:
 		case c.DType != 0:

@@ -58,8 +58,15 @@ func (c *checker) arithmetic(chain *syntax.Chain) value {
 	v := c.expr(chain.Operands[0])
 	for i, op := range chain.Ops {
 		left, right := shallow(v), shallow(c.expr(chain.Operands[i+1]))
+		if op.Text == "@" {
+			// The product's terms are worked out apart from the rest of the chain.
+			v, steps = c.matmul(op, chain.To(right.at), after(steps, left), after(steps, right)), nil
+			continue
+		}
 		v = c.operator(op, chain.To(right.at), left, right)
+		v.extent = max(left.extent, right.extent)
 	}
+	c.widest = v.extent
 	return after(steps, v)
 }
 
@@ -82,11 +89,12 @@ func (c *checker) comparisons(chain *syntax.Chain) value {
 }
 
 func (c *checker) logical(chain *syntax.Chain) value {
-	values := []value{c.expr(chain.Operands[0])}
-	for _, operand := range chain.Operands[1:] {
-		values = append(values, c.maybe(operand))
+	and, values := chain.Ops[0].Text == "&&" || chain.Ops[0].Text == "and", []value{c.expr(chain.Operands[0])}
+	for i, operand := range chain.Operands[1:] {
+		defer c.assume(values[i], and)()
+		values = append(values, c.expr(operand))
 	}
-	return c.logic(chain.Ops[0].Text == "&&" || chain.Ops[0].Text == "and", values)
+	return c.logic(and, values)
 }
 
 func (c *checker) logic(and bool, values []value) value {

@@ -68,7 +68,7 @@ func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[st
 
 // forceResult gives an output's value the type that the call asks for, on its way to being stored.
 func (c *checker) forceResult(name string, v value, stored dtype.Type) value {
-	if c.ready && v.DType != c.DType {
+	if c.ready != nil && v.DType != c.DType {
 		panic(syntax.Problemf(v.at, "this function cannot give %s", c.DType).
 			Hintf("to convert its result, pass an output of that type").Because(ErrType))
 	}

@@ -68,7 +68,9 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 	case *syntax.Unary:
 		tr.operands(funcs.Operator(e.Op.Text, 1), r, e.X)
 	case *syntax.Call:
-		if f := funcs.Named(e.Func.Text); f != nil {
+		if reduction := reductionOf(e); reduction != nil {
+			tr.reduced(reduction, r, e)
+		} else if f := funcs.Named(e.Func.Text); f != nil {
 			tr.operands(f, r, match(f.Params, e)...)
 		}
 	case *syntax.Chain:
@@ -76,7 +78,7 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 			return
 		}
 		for i, op := range slices.Backward(e.Ops) {
-			if !tr.passes(funcs.Operator(op.Text, 2)) {
+			if op.Text != "@" && !tr.passes(funcs.Operator(op.Text, 2)) {
 				return
 			}
 			tr.expr(e.Operands[i+1], r)
@@ -94,6 +96,25 @@ func (tr *tracer) operands(f *funcs.Function, r route, args ...syntax.Expr) {
 	}
 	for i, arg := range args {
 		if f.Params[i].Role == funcs.Joined {
+			tr.expr(arg, r)
+		}
+	}
+}
+
+func (tr *tracer) reduced(reduction *funcs.Reduction, r route, call *syntax.Call) {
+	switch reduction.Kind {
+	case funcs.Place, funcs.Length:
+		return
+	case funcs.Variance, funcs.Deviation:
+		r = throughPart
+		fallthrough
+	case funcs.Mean:
+		if tr.wanted.Kind() < dtype.Float {
+			return
+		}
+	}
+	for i, arg := range match(reduction.Params, call) {
+		if reduction.Params[i].Role == funcs.Joined && tr.passes(funcs.Named(reduction.Of)) {
 			tr.expr(arg, r)
 		}
 	}

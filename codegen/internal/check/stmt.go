@@ -21,7 +21,7 @@ func (c *checker) stmts(list []syntax.Stmt) {
 		case *syntax.Branch:
 			c.branch(s)
 		case *syntax.Assert:
-			cond := c.truth(c.expr(s.Cond))
+			cond := c.condition(s.Cond)
 			c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(syntax.Problemf(s.Span, "assertion failed"))})
 		}
 	}
@@ -59,6 +59,7 @@ func (c *checker) results(s *syntax.Assign) []value {
 	results := make([]value, len(f.Parts))
 	for i, part := range f.Parts {
 		results[i] = c.apply(part, args, call.Span, call.Func)
+		results[i].extent = widest(args)
 	}
 	return results
 }
@@ -71,6 +72,8 @@ func (c *checker) bind(target *syntax.Name, v value) {
 	case i < 0 && name == discard:
 		c.hold(v) // it can still fault
 		return
+	case name == c.Dim:
+		panic(syntax.Problemf(target.Span, "cannot assign to %q, which is the core dimension", name).Hintf("use a new name"))
 	case i >= 0 && !c.Args[i].Out:
 		panic(syntax.Problemf(target.Span, "cannot assign to input %q", name).
 			Hintf("use a new name, or put %s after the arrow too, to update it in place", name))
@@ -87,7 +90,7 @@ func (c *checker) bind(target *syntax.Name, v value) {
 }
 
 func (c *checker) ifStmt(s *syntax.If) {
-	stmt := &ir.If{Cond: c.truth(c.expr(s.Cond))}
+	stmt := &ir.If{Cond: c.condition(s.Cond)}
 	mark := c.env.mark()
 	var paths []path
 	side := func(list []syntax.Stmt) *ir.Block {

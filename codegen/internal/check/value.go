@@ -91,8 +91,9 @@ func join(types ...valueType) valueType {
 // value is a checked expression.
 type value struct {
 	valueType
-	at   syntax.Span
-	expr ir.Expr // nil for a constant
+	at     syntax.Span
+	expr   ir.Expr // nil for a constant
+	extent extent  // set for a whole expression, and in a binding
 
 	// A weak constant is exact until it meets a type: integer for bools and
 	// integers, and otherwise float.

@@ -17,6 +17,7 @@ type Program struct {
 	// Masked makes the last argument a bool that the body never sees. Where it is false,
 	// outputs that are In or Kept stay as they are, and the others become 0.
 	Masked bool
+	Core   *Core // nil for an elementwise program
 }
 
 // Arg is an argument. Its Var has the operand's own type, holds an input's
@@ -25,6 +26,7 @@ type Arg struct {
 	Var     *Var
 	In, Out bool
 	Kept    bool // see Program.Masked
+	Array   bool // it has the core dimension
 }
 
 // Expr is an expression.

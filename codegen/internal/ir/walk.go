@@ -19,21 +19,27 @@ func Inspect(stmt Stmt, visit func(Expr) bool) {
 		x = s.X
 	case *Assert:
 		x = s.Cond
+	case *Feed:
+		for _, part := range s.Term {
+			InspectExpr(part, visit)
+		}
+		x = s.Where
 	case *If:
 		x, inner = s.Cond, []Stmt{s.Then, s.Else}
 	case *Loop:
 		x, inner = s.Cond, []Stmt{s.Body, s.Post}
 	}
-	inspect(x, visit)
+	InspectExpr(x, visit)
 	for _, s := range inner {
 		Inspect(s, visit)
 	}
 }
 
-func inspect(expr Expr, visit func(Expr) bool) {
+// InspectExpr is [Inspect] for one expression, which may be nil.
+func InspectExpr(expr Expr, visit func(Expr) bool) {
 	if expr != nil && visit(expr) {
 		for _, x := range operands(expr) {
-			inspect(x, visit)
+			InspectExpr(x, visit)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/bits"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
@@ -15,6 +16,9 @@ type Kernel struct {
 	Weight int  // operations in the body
 	Faults bool // whether the body takes a status slot
 
+	Passes  *passes.Schedule // set if there is a core dimension, so that PlanCore is what plans it
+	Indices int              // see ir.Core
+
 	At         bool // whether PlanAt is what plans it
 	Target     int  // for At, the input that Lead is written back to
 	IndexFault int  // for At, the status of a bad index on axis 0; the other axes' follow
@@ -24,12 +28,14 @@ type Kernel struct {
 type Arg struct {
 	Size    int // of an element, in bytes
 	In, Out bool
+	Array   bool // it has the core dimension
 }
 
 // Operand is an array or a scalar.
 type Operand struct {
 	Layout *layout.Layout
-	Base   uint64 // the address that Layout counts from
+	Along  *layout.Layout // for PlanCore, over the elements of one core
+	Base   uint64         // the address that Layout counts from
 	Scalar bool
 	Bits   *[2]uint64 // a scalar's bytes
 }
@@ -38,16 +44,19 @@ type Operand struct {
 type Launch struct {
 	Variant Variant
 	Blocks  int
+	Threads int
 	Params  []uint64 // with 0 for the addresses of the table and the status
 	Table   []uint64 // the generic variant's
-	Stages  []Stage  // PlanAt's
-	Scratch int      // likewise, in bytes
+	Stages  []Stage  // if it takes several launches
+	Scratch int      // that they share, in bytes
+	Clear   bool     // whether that must start as zeros
 
 	loop      layout.Loop
 	layouts   []*layout.Layout
 	addresses []uint64              // of each operand's first element visited
 	places    [syntax.MaxArgs]int16 // of each array's address in Params
 	count     int
+	cores
 }
 
 const maxBlocks = 1<<31 - 1
@@ -84,7 +93,7 @@ func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) 
 
 func (l *Launch) reset() {
 	l.layouts, l.addresses, l.Params, l.Table, l.Stages = l.layouts[:0], l.addresses[:0], l.Params[:0], l.Table[:0], l.Stages[:0]
-	l.Variant, l.Blocks, l.Scratch = Variant{}, 0, 0
+	l.Variant, l.Blocks, l.Threads, l.Scratch, l.Clear = Variant{}, 0, Threads, 0, false
 }
 
 // Move adds to an array's address, unless that could change the variant.
@@ -98,27 +107,31 @@ func (l *Launch) Move(arg, bytes int) bool {
 
 func (l *Launch) fillParams(k *Kernel, operands []Operand) {
 	l.Variant.EachParam(k, func(kind ParamKind, arg, axis int) {
-		var word uint64
-		switch kind {
-		case Count:
-			word = uint64(l.count)
-		case Size:
-			word = uint64(l.loop.Shape[axis])
-		case Magic:
-			word = magic(l.loop.Shape[axis], l.Variant.Wide)
-		case Shift:
-			word = shift(l.loop.Shape[axis])
-		case Data:
-			word, l.places[arg] = l.addresses[arg], int16(len(l.Params))
-		case Stride:
-			word = uint64(l.loop.Stride(axis, arg))
-		case Value, Real:
-			word = operands[arg].Bits[0]
-		case Imag:
-			word = operands[arg].Bits[1]
-		}
-		l.Params = append(l.Params, word)
+		l.Params = append(l.Params, l.param(&l.loop, operands, kind, arg, axis))
 	})
+}
+
+// param returns the next parameter, or 0 for one that is filled in later.
+func (l *Launch) param(loop *layout.Loop, operands []Operand, kind ParamKind, arg, axis int) (word uint64) {
+	switch kind {
+	case Count:
+		word = uint64(l.count)
+	case Size:
+		word = uint64(loop.Shape[axis])
+	case Magic:
+		word = magic(loop.Shape[axis], l.Variant.Wide)
+	case Shift:
+		word = shift(loop.Shape[axis])
+	case Data:
+		word, l.places[arg] = l.addresses[arg], int16(len(l.Params))
+	case Stride:
+		word = uint64(loop.Stride(axis, arg))
+	case Value, Real:
+		word = operands[arg].Bits[0]
+	case Imag:
+		word = operands[arg].Bits[1]
+	}
+	return word
 }
 
 // fillTable lays out the Table of generic.cu.tmpl.

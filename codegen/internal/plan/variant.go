@@ -22,6 +22,49 @@ type Variant struct {
 	Lanes  uint8 // elements in a vector
 	Unroll uint8 // vectors for each thread
 	Access [syntax.MaxArgs]Access
+
+	// With a core dimension, Rank is that of the loop over the cores, a vector has Lanes
+	// elements of each of Cores cores, and Access is Scalar, Flat, Repeat or Strided.
+	CoreRank, Cores uint8
+	Sharing         Sharing
+	Columns         bool // neighbouring threads may have neighbouring cores
+	Fixed           bool // a core has just Lanes elements
+	Resident        bool // a core fits in its team's registers, so it is loaded only once
+	Split           bool // several blocks may share a core
+	Big             bool // blocks are as large as they can be
+}
+
+// Sharing says which threads may share a core.
+type Sharing uint8
+
+// The kinds of sharing.
+const (
+	Alone Sharing = iota
+	InWarp
+	InBlock
+)
+
+// Threads returns the number of threads in a block.
+func (v *Variant) Threads() int {
+	if v.Big {
+		return bigBlock
+	}
+	return Threads
+}
+
+// strategy names how a variant shares its cores.
+func (v *Variant) strategy() string {
+	name := [...]string{Alone: "thread-", InWarp: "warp-", InBlock: "block-"}[v.Sharing]
+	switch {
+	case v.Fixed:
+		name = "short-"
+	case v.Split:
+		name = "split-"
+	}
+	if v.Columns {
+		return name + "columns"
+	}
+	return name + "rows"
 }
 
 // Generic reports whether v is the zero Variant.
@@ -39,6 +82,9 @@ func (v *Variant) String() string {
 	names := make([]string, len(used))
 	for i, access := range used {
 		names[i] = strings.ToLower(access.String())
+	}
+	if v.CoreRank > 0 {
+		return strings.TrimSpace(v.strategy() + " " + strings.Join(names, ","))
 	}
 	return strings.Join(names, ",")
 }
@@ -82,6 +128,15 @@ const (
 	Real                    // of a complex128 scalar
 	Imag                    // likewise
 	Status                  // the address of the call's fault slot
+
+	// With a core dimension, Count is of the cores, and the axes along one follow those over them.
+	Scratch // see Launch
+	Word    // see Stage
+	Length  // of a core
+	Turns   // see cores
+	Chunks  // likewise
+	Groups  // blocks for each chunk
+	First   // the first position, which is the argument after the last
 )
 
 // EachParam visits a tuned variant's parameters in order. Both the source and
@@ -94,17 +149,56 @@ func (v *Variant) EachParam(k *Kernel, visit func(kind ParamKind, arg, axis int)
 		visit(Shift, -1, axis)
 	}
 	for arg := range k.Args {
-		switch access := v.Access[arg]; {
-		case access == Scalar && k.Args[arg].Size > 8:
-			visit(Real, arg, 0)
-			visit(Imag, arg, 0)
-		case access == Scalar:
-			visit(Value, arg, 0)
-		default:
-			visit(Data, arg, 0)
-			for axis := 0; access.IsView() && axis < int(v.Rank); axis++ {
-				visit(Stride, arg, axis)
-			}
+		strides := 0
+		if v.Access[arg].IsView() {
+			strides = int(v.Rank)
+		}
+		v.visitArg(k, arg, strides, visit)
+	}
+	if k.Faults {
+		visit(Status, -1, 0)
+	}
+}
+
+func (v *Variant) visitArg(k *Kernel, arg, strides int, visit func(kind ParamKind, arg, axis int)) {
+	switch {
+	case v.Access[arg] != Scalar:
+		visit(Data, arg, 0)
+		for axis := range strides {
+			visit(Stride, arg, axis)
+		}
+	case k.Args[arg].Size > 8:
+		visit(Real, arg, 0)
+		visit(Imag, arg, 0)
+	default:
+		visit(Value, arg, 0)
+	}
+}
+
+// EachCoreParam is EachParam for a kernel with a core dimension.
+func (v *Variant) EachCoreParam(k *Kernel, visit func(kind ParamKind, arg, axis int)) {
+	for _, kind := range [...]ParamKind{Count, Scratch, Word, Length, Turns, Chunks, Groups} {
+		visit(kind, -1, 0)
+	}
+	rank := int(v.Rank + v.CoreRank)
+	for axis := range rank - 1 {
+		if axis != int(v.Rank)-1 {
+			visit(Size, -2, axis)
+			visit(Magic, -2, axis)
+			visit(Shift, -2, axis)
+		}
+	}
+	for i, arg := range k.Args {
+		strides := int(v.Rank)
+		if arg.Array {
+			strides = rank
+		}
+		v.visitArg(k, i, strides, visit)
+	}
+	if k.Passes.Position {
+		visit(First, len(k.Args), 0)
+		for axis := int(v.Rank); axis < rank; axis++ {
+			visit(Stride, len(k.Args), axis)
 		}
 	}
 	if k.Faults {

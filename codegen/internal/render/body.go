@@ -14,6 +14,7 @@ type bodyWriter struct {
 	text     strings.Builder
 	depth    int
 	declared map[*ir.Var]bool
+	folds    *folds   // nil for an elementwise body
 	hoisted  []string // declarations of variables first met inside a block or an expression
 }
 
@@ -52,7 +53,26 @@ func renderBody(program *ir.Program, names *names, faults bool) string {
 	for _, store := range stores {
 		w.line("%s", store)
 	}
-	return fmt.Sprintf("__device__ __forceinline__ void body(%s) {\n%s%s}\n", strings.Join(params, ", "), strings.Join(w.hoisted, ""), &w.text)
+	return w.function("body", params...)
+}
+
+// renderOperator spells a body as the function join() of a fold, which rounds no half type.
+func renderOperator(program *ir.Program) string {
+	w := &bodyWriter{names: newNames(program.Args), declared: map[*ir.Var]bool{}}
+	var params []string
+	for _, arg := range program.Args {
+		cType := heldType(arg.Var.DType)
+		if w.declared[arg.Var] = true; arg.Out {
+			cType += "&"
+		}
+		params = append(params, cType+" "+w.names.local(arg.Var))
+	}
+	w.stmt(program.Body)
+	return w.function("join", append(params, "u32* status")...)
+}
+
+func (w *bodyWriter) function(name string, params ...string) string {
+	return fmt.Sprintf("__device__ __forceinline__ void %s(%s) {\n%s%s}\n", name, strings.Join(params, ", "), strings.Join(w.hoisted, ""), &w.text)
 }
 
 func (w *bodyWriter) line(format string, args ...any) {
@@ -104,7 +124,21 @@ func (w *bodyWriter) stmt(stmt ir.Stmt) {
 		}
 	case *ir.Assert:
 		w.line("if (!%s) return raise_fault(status, %d);", w.expr(s.Cond).within(atom), s.Fault)
+	case *ir.Feed:
+		w.feed(s)
 	}
+}
+
+func (w *bodyWriter) feed(s *ir.Feed) {
+	var parts []string
+	for _, x := range s.Term {
+		parts = append(parts, w.expr(x).text)
+	}
+	guard := ""
+	if s.Where != nil {
+		guard = "if (" + w.expr(s.Where).text + ") "
+	}
+	w.line("%sterms.%s = %s;", guard, w.folds.places[s.Fold].field, w.folds.term(s.Fold, parts))
 }
 
 func (w *bodyWriter) loop(s *ir.Loop) {

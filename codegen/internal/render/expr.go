@@ -46,6 +46,8 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 			return code{text, signed}
 		}
 		return code{text, atom}
+	case *ir.Result:
+		return code{w.folds.result(e), atom}
 	case *ir.Apply:
 		return w.apply(e)
 	case *ir.Convert:

@@ -20,13 +20,21 @@ const Entry = "gpuelem_kernel"
 // Source returns the whole of one variant's source.
 func Source(program *ir.Program, kernel *plan.Kernel, variant plan.Variant) (string, error) {
 	names := newNames(program.Args)
-	body := renderBody(program, names, kernel.Faults)
-	data := newSkeletonData(program, kernel, variant, names)
+	var body string
+	var data any
+	if kernel.Passes != nil {
+		body, data = renderCoreBody(program, kernel.Passes, names, kernel.Faults), newCoreData(program, kernel, variant, names)
+	} else {
+		body, data = renderBody(program, names, kernel.Faults), newSkeletonData(program, kernel, variant, names)
+	}
 
 	skeleton := mapSkeleton
-	if kernel.At {
+	switch {
+	case kernel.Passes != nil:
+		skeleton = coreSkeleton
+	case kernel.At:
 		skeleton = atSkeleton
-	} else if variant.Generic() {
+	case variant.Generic():
 		skeleton = genericSkeleton
 	}
 	constants, err := execute(skeleton(), "constants", data)
@@ -48,6 +56,7 @@ var (
 	mapSkeleton     = skeleton("map.cu.tmpl")
 	genericSkeleton = skeleton("generic.cu.tmpl")
 	atSkeleton      = skeleton("at.cu.tmpl")
+	coreSkeleton    = skeleton("core.cu.tmpl")
 )
 
 // skeleton parses an embedded template when it is first needed.
@@ -59,7 +68,7 @@ func skeleton(file string) func() *template.Template {
 			text, err := execute(t, name, data)
 			lines := strings.Split(text, "\n")
 			for i, line := range lines {
-				if !strings.HasPrefix(line, "#") {
+				if line != "" && line[0] != '#' {
 					lines[i] = strings.Repeat(" ", indent) + line
 				}
 			}

@@ -28,34 +28,51 @@ type argData struct {
 	CType    string // in memory
 	Index    string // picks the current one of a thread's vectors
 	In, Out  bool
-	IsPair   bool // a scalar that comes as two parameters
-	IsTarget bool // of At, as an input or an output
+	Array    bool   // it has the core dimension
+	Field    string // its name in a Core or an Item
+	Next     string // the stride from one of a thread's cores to the next
+	IsPair   bool   // a scalar that comes as two parameters
+	IsTarget bool   // of At, as an input or an output
 	plan.Access
 }
 
 // Is reports whether the argument's access has the given name.
 func (a argData) Is(access string) bool { return a.String() == access }
 
+// Pointee returns the C type that the argument's pointer is to.
+func (a argData) Pointee() string {
+	if a.Out {
+		return a.CType
+	}
+	return "const " + a.CType
+}
+
 func (d skeletonData) HasViews() bool { return slices.ContainsFunc(d.Args, argData.IsView) }
 
 func (d skeletonData) InnerAxes() int { return int(d.Rank) - 1 }
 
 func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) skeletonData {
-	d := skeletonData{Variant: variant, Entry: Entry, Threads: plan.Threads, Faults: kernel.Faults}
+	d := skeletonData{Variant: variant, Entry: Entry, Threads: variant.Threads(), Faults: kernel.Faults}
 	d.Lead, d.DigitBits, d.Batch, d.FirstIndexFault = kernel.Lead, plan.DigitBits, kernel.Batch(), kernel.IndexFault
 	d.Masked = program.Masked
 	for i, arg := range program.Args {
 		a := argData{Stem: names.stem(arg.Var), CType: storedType(arg.Var.DType), In: kernel.Args[i].In, Out: arg.Out, Access: variant.Access[i]}
 		a.IsPair = a.Access == plan.Scalar && arg.Var.DType == dtype.Complex128
-		a.IsTarget = kernel.IsTarget(i)
+		a.IsTarget, a.Array, a.Field, a.Next = kernel.IsTarget(i), arg.Array, names.local(arg.Var), "0"
+		if variant.Cores > 1 && a.Access != plan.Repeat {
+			a.Next = a.Stem + "_stride0"
+		}
 		if variant.Unroll > 1 {
 			a.Index = "[u]"
 		}
 		d.Args = append(d.Args, a)
 	}
 
-	lineOf := 0
-	variant.EachParam(kernel, func(kind plan.ParamKind, arg, axis int) {
+	lineOf, eachParam := 0, variant.EachParam
+	if kernel.Passes != nil {
+		eachParam = variant.EachCoreParam
+	}
+	eachParam(kernel, func(kind plan.ParamKind, arg, axis int) {
 		if d.Params == nil || arg != lineOf {
 			d.Params, lineOf = append(d.Params, d.param(kind, arg, axis)), arg
 		} else {
@@ -65,8 +82,20 @@ func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Vari
 	return d
 }
 
+// No argument's stem ends in an underscore, so none can clash with the position's.
+var coreParams = map[plan.ParamKind]string{
+	plan.Count: "index_t count", plan.Scratch: "char* memory", plan.Word: "u32 word", plan.Length: "index_t n",
+	plan.Turns: "index_t turns", plan.Chunks: "index_t chunks", plan.Groups: "index_t groups", plan.First: "offset_t position__first",
+}
+
 // param declares one launch parameter.
 func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
+	if text, ok := coreParams[kind]; ok && d.Cores > 0 {
+		return text
+	}
+	if arg == len(d.Args) {
+		return fmt.Sprint("offset_t position__stride", axis)
+	}
 	switch kind {
 	case plan.Count:
 		return "index_t n"
@@ -88,9 +117,7 @@ func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
 		return "double " + a.Stem + "_real"
 	case kind == plan.Imag:
 		return "double " + a.Stem + "_imag"
-	case a.Out:
-		return a.CType + "* " + a.Stem + "_data"
 	default:
-		return "const " + a.CType + "* " + a.Stem + "_data"
+		return a.Pointee() + "* " + a.Stem + "_data"
 	}
 }

@@ -30,6 +30,7 @@ type (
 		Func     Name
 		Args     []Expr
 		Keywords []*Name // of the last Args
+		Method   bool    // the first of Args comes before a dot
 	}
 
 	// Unary is an operator before its operand.

@@ -1,10 +1,5 @@
 package syntax
 
-import (
-	"slices"
-	"strings"
-)
-
 // level is one step of precedence: binary operators, or a prefix one.
 type level struct {
 	ops    []string
@@ -23,7 +18,7 @@ var levels = []level{
 	{ops: []string{"&"}},
 	{ops: []string{"<<", ">>"}},
 	{ops: []string{"+", "-"}},
-	{ops: []string{"*", "/", "//", "%"}},
+	{ops: []string{"*", "/", "//", "%", "@"}},
 	{ops: []string{"-", "+", "~", "!"}, prefix: true},
 }
 
@@ -131,34 +126,4 @@ func (p *parser) operands(call *Call) *Call {
 	}
 	call.Span = call.To(p.close(open, ")").Span)
 	return call
-}
-
-// members says, of the functions that a NumPy array also has as members, which are methods.
-var members = map[string]bool{"real": false, "imag": false, "conj": true, "conjugate": true, "clip": true, "round": true}
-
-// suffixes parses what follows x, which starts at start.
-func (p *parser) suffixes(start Span, x Expr) Expr {
-	if p.is("[") {
-		panic(Problemf(p.tok.Span, "an elementwise value cannot be indexed").
-			Hintf("the body runs once for each element, so write a for a[i]; pass a shifted view to reach a neighbour"))
-	}
-	if !p.is(".") {
-		return x
-	}
-	member := p.peek()
-	if slices.Contains([]string{"np", "numpy", "cp", "cupy", "jnp", "torch", "math"}, p.prev.text) {
-		panic(Problemf(p.prev.To(member.Span), "there is no module %q in a kernel", p.prev.text).
-			Hintf("write just %s", strings.ToLower(member.text)))
-	}
-	isMethod, known := members[member.text]
-	if !known {
-		panic(Problemf(p.tok.Span, "an elementwise value has no such field or method").Hintf("call a function, as in abs(x) or float32(x)"))
-	}
-	p.advance()
-	defer p.nest()()
-	call := &Call{Span: start.To(member.Span), Func: *p.name(), Args: []Expr{x}}
-	if isMethod {
-		p.operands(call)
-	}
-	return p.suffixes(start, call)
 }

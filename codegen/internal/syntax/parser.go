@@ -15,6 +15,8 @@ type parser struct {
 	prev  token
 	depth int
 	loops int
+
+	hasArrays bool // the kernel has a core dimension
 }
 
 func newParser(text string) *parser {
@@ -108,8 +110,6 @@ func (p *parser) habitHint() string {
 		return "write == to compare; an assignment is a statement of its own"
 	case p.is("else"):
 		return "else follows the closing brace of an if"
-	case p.is("@"):
-		return "@ multiplies matrices, and an elementwise argument is one number: write *"
 	case p.prev.kind == numberToken && (p.tok.kind == nameToken || p.is("(")):
 		return "write * to multiply"
 	case p.prev.text == ")" && p.tok.kind == nameToken:

@@ -1,7 +1,5 @@
 package syntax
 
-import "errors"
-
 // Signature is a parsed argument list. With no arrow, all its arguments are in Left.
 type Signature struct {
 	Source
@@ -13,6 +11,7 @@ type Signature struct {
 type Decl struct {
 	Type *Name // nil where none is written
 	Name *Name
+	Dims []*Name // its core dimensions; a fixed size is named by its digits
 }
 
 // ParseSignature parses a list such as "T a, T b -> T out".
@@ -49,8 +48,7 @@ func (p *parser) decls() []Decl {
 			decl = Decl{Type: decl.Name, Name: p.name()}
 		}
 		if p.is("[") {
-			panic(Problemf(p.tok.Span, "core dimensions are not supported").
-				Hintf("a kernel sees one element of each argument").Because(errors.ErrUnsupported))
+			decl.Dims = p.dims()
 		}
 		list = append(list, decl)
 		if !p.accept(",") {
@@ -58,4 +56,17 @@ func (p *parser) decls() []Decl {
 		}
 	}
 	return list
+}
+
+func (p *parser) dims() (dims []*Name) {
+	open := p.advance()
+	for more := true; more; more = p.accept(",") && !p.is("]") {
+		if p.tok.kind != nameToken && p.tok.kind != numberToken {
+			panic(p.unexpected("the name of a core dimension").Hintf("write it as in float32 x[n]"))
+		}
+		t := p.advance()
+		dims = append(dims, &Name{t.Span, t.text})
+	}
+	p.close(open, "]")
+	return dims
 }

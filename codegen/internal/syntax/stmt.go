@@ -8,13 +8,14 @@ type Body struct {
 	Stmts []Stmt
 }
 
-// ParseBody parses a kernel's statements.
-func ParseBody(text string) (body Body, err error) {
+// ParseBody parses the statements of a kernel, whose arguments may include arrays.
+func ParseBody(text string, hasArrays bool) (body Body, err error) {
 	if body.Source, err = newSource("body", text); err != nil {
 		return body, err
 	}
 	defer body.Catch(&err)
 	p := newParser(body.Text)
+	p.hasArrays = hasArrays
 	body.Stmts = p.stmts()
 	if p.tok.kind != endToken {
 		panic(p.unexpected("a statement"))

@@ -1,0 +1,202 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// This file lowers a fold with an operator, which is a kernel with 2k inputs and k outputs.
+
+var readyOperators sync.Map
+
+// readyOperator returns a function's own kernel.
+func readyOperator(f *funcs.Function) *Kernel {
+	k, ok := readyOperators.Load(f)
+	if !ok {
+		k, _ = Ready(f) // the table's, so it is right
+		readyOperators.Store(f, k)
+	}
+	return k.(*Kernel)
+}
+
+// foldWith folds the k-tuples of terms, starting from initial unless that is nil. The
+// outputs have the types in outs, where those are given.
+func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs []dtype.Type) ([]value, error) {
+	fold := &ir.Fold{Scan: m.kind == Accumulate, Order: m.order, Results: m.op.Outputs}
+	if err := c.resolve(m.op, fold, m.op.startTypes(use.dtype, terms, outs), use.dtype != 0); err != nil {
+		return nil, err
+	}
+	var first []ir.Expr
+	for i, v := range initial {
+		first = append(first, c.term(v, fold.Types[i]))
+	}
+
+	folding, t := m.op.folding(), fold.Types[0]
+	fromIdentity := m.kind == Reduce && initial == nil && folding.Identity != 0
+	switch inexact := t.Kind() == dtype.Complex && folding.Identity == funcs.One; { // (inf+0j) * 1 is inf+nanj
+	case fromIdentity && inexact:
+		first = []ir.Expr{extreme(folding.Identity, t)}
+	case fromIdentity:
+		fold.Neutral = extreme(folding.Identity, t)
+	case folding.Neutral != 0 && !inexact:
+		fold.Neutral = extreme(folding.Neutral, t)
+	}
+	if first != nil {
+		c.feed(use.Span, &ir.Feed{Fold: fold, Term: first, First: true})
+	}
+	feed := &ir.Feed{Fold: fold, Where: use.where}
+	results := make([]value, len(terms))
+	for i, v := range terms {
+		feed.Term, results[i] = append(feed.Term, c.term(v, fold.Types[i])), result(fold, i)
+	}
+	c.feed(use.Span, feed)
+	if m.kind == Reduce && initial == nil && !fromIdentity {
+		results[0] = c.unlessEmpty(results[0], syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text).Hintf("give it an initial one"))
+	}
+	return results, nil
+}
+
+func (k *Kernel) folding() funcs.Folding {
+	if k.ready == nil {
+		return funcs.Folding{}
+	}
+	return k.ready.Folding()
+}
+
+// startTypes returns the types that the search for an accumulator's begins from, as NumPy has them.
+func (k *Kernel) startTypes(asked dtype.Type, terms []value, outs []dtype.Type) []valueType {
+	types := typesOf(terms)
+	for i, t := range types {
+		switch widens, kind := k.folding().Widens, t.DType.Kind(); {
+		case asked != 0:
+			types[i] = valueType{DType: asked}
+		case k.ready != nil && k.ready.Params[0].Role == funcs.Truth:
+			types[i] = strongBool
+		case outs[i] != 0 && k.Args[k.Outputs[i]].Fixed == 0:
+			types[i] = join(t, valueType{DType: outs[i]})
+		case widens && kind == dtype.Unsigned:
+			types[i] = valueType{DType: dtype.Uint64}
+		case widens && kind < dtype.Float:
+			types[i] = valueType{DType: dtype.Int64}
+		}
+	}
+	return types
+}
+
+// resolve widens the types until the operator gives what it takes, and gives them to the fold.
+func (c *checker) resolve(op *Kernel, fold *ir.Fold, types []valueType, fixed bool) error {
+	inputs := op.required()
+	fold.Operands = make([]int, len(op.Args))
+	for {
+		operands := make([]Operand, len(op.Args))
+		for i := range op.Args {
+			if fold.Operands[i] = slices.Index(inputs, i); fold.Operands[i] >= 0 {
+				operands[i] = Operand(types[fold.Operands[i]%len(types)])
+				operands[i].Weak = operands[i].Weak && !op.Args[i].Out
+			}
+		}
+		program, err := op.Check(operands, Options{FastMath: c.FastMath})
+		if err != nil {
+			return err
+		}
+		settled := true
+		for i, out := range op.Outputs {
+			gives := valueType{DType: program.Args[out].Var.DType}
+			if gives != types[i] && (fixed || !types[i].castsTo(gives.DType, dtype.Safe)) {
+				return errUnfoldable(op, i, types, gives)
+			}
+			settled, types[i] = settled && gives == types[i], gives
+		}
+		if !settled {
+			continue
+		}
+		for _, t := range types {
+			fold.Types = append(fold.Types, t.DType)
+		}
+		// The only operators that can fault are a method's, whose program has no faults yet.
+		fold.Op, c.program.Faults = &program.Program, append(c.program.Faults, program.Faults...)
+		c.program.Weight += program.Weight
+		return nil
+	}
+}
+
+func errUnfoldable(op *Kernel, i int, types []valueType, gives valueType) error {
+	var names []string
+	for _, t := range types {
+		names = append(names, t.String())
+	}
+	return fmt.Errorf("%w: folding %s, the kernel gives %s for %q, which cannot stand for the %s that it took: "+
+		"convert the operand, or set the result type", ErrType, strings.Join(names, ", "), gives, op.Args[op.Outputs[i]].Name, types[i])
+}
+
+// term converts a value for an accumulator. As in NumPy, any conversion is allowed.
+func (c *checker) term(v value, to dtype.Type) ir.Expr {
+	if v.Weak && v.isInteger() || v.DType == to {
+		return c.convert(v, valueType{DType: to}).expr
+	}
+	return c.cast(v, to).expr
+}
+
+func extreme(which funcs.Extreme, t dtype.Type) ir.Expr {
+	x := &ir.Const{Typed: typed(t)}
+	switch isFloat := t.Kind() >= dtype.Float; {
+	case which == funcs.One || t == dtype.Bool && (which == funcs.AllBits || which == funcs.Highest):
+		x.Int, x.Float = 1, 1
+	case which == funcs.Zero || t == dtype.Bool:
+	case isFloat:
+		x.Float = map[funcs.Extreme]float64{funcs.MinusZero: math.Copysign(0, -1), funcs.Lowest: math.Inf(-1), funcs.Highest: math.Inf(1)}[which]
+		x.Imag = x.Float
+	case which != funcs.MinusZero:
+		low, high := integerRange(t)
+		if which == funcs.Lowest {
+			high = low
+		} else if which == funcs.AllBits && low.Sign() < 0 {
+			high.SetInt64(-1)
+		}
+		return constant(intConst(high, syntax.Span{}), t)
+	}
+	return x
+}
+
+func (c *checker) feed(at syntax.Span, feed *ir.Feed) {
+	c.folds[feed.Fold] = at
+	c.program.Weight++
+	c.block.Add(feed)
+}
+
+func result(fold *ir.Fold, part int) value {
+	return value{valueType: valueType{DType: fold.Types[part]}, expr: &ir.Result{Typed: typed(fold.Types[part]), Fold: fold, Part: part}}
+}
+
+// unlessEmpty makes it an error to need v of an empty array: of the call if v is always
+// needed, and otherwise a fault.
+func (c *checker) unlessEmpty(v value, problem syntax.Problem) value {
+	if c.conditional == 0 {
+		c.program.IfEmpty = cmp.Or(c.program.IfEmpty, &problem)
+		return v
+	}
+	n, t := c.program.Core.Length, typed(dtype.Int64)
+	guard := &ir.Guard{Typed: t, X: n, Min: &ir.Const{Typed: t, Int: 1}, Max: n, Fault: c.fault(problem)}
+	return after([]*ir.Assign{{Var: &ir.Var{Typed: t, Name: "t"}, X: guard}}, v)
+}
+
+func maskNeedsInitial(name syntax.Name) syntax.Problem {
+	return syntax.Problemf(name.Span, "%s has no identity, so with a mask it needs an initial value", name.Text).Hintf("give it one")
+}
+
+func (c *checker) schedule() {
+	var excess *ir.Fold
+	if c.program.Passes, excess = passes.Of(&c.program.Program); excess != nil {
+		panic(syntax.Problemf(c.folds[excess], "this is past the limit of %d reductions and scans that each wait for the one before", passes.MaxSteps))
+	}
+}

@@ -1,0 +1,244 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"math/big"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// reducing is one use of a reduction, with its operands checked.
+type reducing struct {
+	syntax.Name // as the user wrote it, over the whole call
+
+	x       value
+	dtype   dtype.Type // to compute in, if set
+	out     dtype.Type // of a given output, which widens the computation
+	initial *value
+	ddof    *value
+	where   ir.Expr
+	masked  bool // the user gave where, which may also have guards
+}
+
+// reductionOf returns the reduction that a call is of, or nil. With two operands, min and
+// max are minimum and maximum.
+func reductionOf(call *syntax.Call) *funcs.Reduction {
+	if funcs.Named(call.Func.Text) != nil && !call.Method && len(call.Args)-len(call.Keywords) != 1 {
+		return nil
+	}
+	return funcs.ReductionNamed(call.Func.Text)
+}
+
+func (c *checker) reduction(r *funcs.Reduction, call *syntax.Call) value {
+	use, faults := reducing{Name: syntax.Name{Span: call.Span, Text: r.Name}}, len(c.program.Faults)
+	for i, arg := range match(r.Params, call) {
+		if name, isName := arg.(*syntax.Name); arg != nil && (!isName || name.Text != "None" || r.Params[i].Default == "") {
+			c.reductionOperand(&use, r.Params[i].Name, arg)
+		}
+	}
+	if len(c.program.Faults) > faults {
+		c.skipIfUnreached(&use)
+	}
+	v := c.reduce(r, use)
+	if c.widest = single; r.Kind == funcs.Running {
+		c.widest = array
+	}
+	return v
+}
+
+func (c *checker) reductionOperand(use *reducing, param string, arg syntax.Expr) {
+	switch param {
+	case "x", "a":
+		use.x = c.expr(arg)
+		c.needArray(use.x, use.Text)
+	case "b":
+		b := c.expr(arg)
+		c.needArray(b, use.Text)
+		use.x = c.applyNamed("multiply", use.Span, use.x, b)
+	case "axis":
+		if n := c.expr(arg).integer; n == nil || n.Sign() != 0 && n.Cmp(big.NewInt(-1)) != 0 {
+			panic(syntax.Problemf(arg.Pos(), "an array in a body has one axis, which is 0 or -1").
+				Hintf("leave it out: the call's axis option says which of the operand's axes that is"))
+		}
+	case "dtype":
+		name, isName := arg.(*syntax.Name)
+		if !isName {
+			panic(syntax.Problemf(arg.Pos(), "dtype needs the name of a type, such as float64"))
+		}
+		var err error
+		if use.dtype, err = c.typeNamed(name); err != nil {
+			panic(typeNameProblem(name, err))
+		}
+		if use.dtype == 0 {
+			use.x = c.convert(use.x, valueType{})
+		}
+	case "initial":
+		use.initial = new(c.single(arg, param, "reduce it first"))
+	case "ddof":
+		use.ddof = new(c.single(arg, param, "reduce it first"))
+	case "where":
+		use.where, use.masked = c.truth(c.expr(arg)), true
+	}
+}
+
+// matmul checks a @ b.
+func (c *checker) matmul(op syntax.Operator, at syntax.Span, a, b value) value {
+	if c.Dim == "" {
+		panic(syntax.Problemf(op.Span, "@ multiplies arrays, and an elementwise argument is one number").
+			Hintf(`write *, or declare a core dimension, as in "a[n], b[n] -> out"`))
+	}
+	c.needArray(a, op.Text)
+	c.needArray(b, op.Text)
+	use := reducing{Name: syntax.Name{Span: at, Text: op.Text}, x: c.applyNamed("multiply", at, a, b)}
+	ir.InspectExpr(use.x.expr, func(x ir.Expr) bool {
+		if _, faults := x.(*ir.Guard); faults && use.where == nil {
+			c.skipIfUnreached(&use)
+		}
+		return true
+	})
+	v := c.reduce(funcs.ReductionNamed("dot"), use)
+	v.at = at
+	return v
+}
+
+// skipIfUnreached keeps operands that can fault from being evaluated on the side of a choice
+// that is not taken. Any others are, so that their reduction need not wait for the condition.
+func (c *checker) skipIfUnreached(use *reducing) {
+	if len(c.guards) == 0 {
+		return
+	}
+	reached := &ir.Logic{Typed: typed(dtype.Bool), And: true, Args: append([]ir.Expr{}, c.guards...)}
+	if use.initial != nil && use.initial.known() && !use.initial.isConst() {
+		t := typed(use.initial.DType)
+		use.initial.expr = &ir.Select{Typed: t, Cond: reached, Then: use.initial.expr, Else: &ir.Const{Typed: t}}
+	}
+	if use.where != nil {
+		reached = &ir.Logic{Typed: typed(dtype.Bool), And: true, Args: []ir.Expr{reached, use.where}}
+	}
+	use.where = reached
+}
+
+// reduce computes a reduction whose operands are checked.
+func (c *checker) reduce(r *funcs.Reduction, use reducing) value {
+	if r.Kind == funcs.Length {
+		return c.length()
+	}
+	if c.loop != nil {
+		panic(syntax.Problemf(use.Span, "%s inside a loop is not supported", use.Text).
+			Hintf("compute it before the loop, or write the turns out").Because(errors.ErrUnsupported))
+	}
+	if use.x.known() {
+		use.x = c.convert(use.x, valueType{DType: use.x.DType}) // an array is never weak
+	}
+	f := funcs.Named(r.Of)
+	if use.masked && use.initial == nil && f.Folding().Identity == 0 {
+		panic(maskNeedsInitial(use.Name))
+	}
+	if !use.x.known() {
+		return value{expr: &ir.Var{}}
+	}
+	switch r.Kind {
+	case funcs.Place:
+		return c.place(f, use)
+	case funcs.Mean:
+		return c.mean(use)
+	case funcs.Variance:
+		return c.variance(use)
+	case funcs.Deviation:
+		return c.applyNamed("sqrt", use.Span, c.variance(use))
+	case funcs.Dot:
+		use.dtype = use.x.DType
+	}
+	return c.foldFunction(f, r.Kind == funcs.Running, use)
+}
+
+// foldFunction reduces or scans with a function of the table.
+func (c *checker) foldFunction(f *funcs.Function, scan bool, use reducing) value {
+	m := method{kind: Reduce, op: readyOperator(f), order: ir.AnyOrder}
+	if scan {
+		m.kind = Accumulate
+	}
+	var initial []value
+	if use.initial != nil {
+		initial = []value{*use.initial}
+	}
+	results, err := c.foldWith(&m, use, []value{use.x}, initial, []dtype.Type{use.out})
+	if err != nil {
+		panic(syntax.Problemf(use.Span, "%s cannot be computed in %s", use.Text, cmp.Or(use.dtype, use.x.DType)).Because(ErrType))
+	}
+	return results[0]
+}
+
+func (c *checker) place(f *funcs.Function, use reducing) value {
+	fold := &ir.Fold{Helper: "ArgMax", Types: []dtype.Type{use.x.DType, dtype.Int64}, Neutral: extreme(f.Folding().Neutral, use.x.DType)}
+	if f.Name == "minimum" {
+		fold.Helper = "ArgMin"
+	}
+	c.feed(use.Span, &ir.Feed{Fold: fold, Term: []ir.Expr{use.x.expr, c.program.Core.Position}, Where: use.where})
+	return c.unlessEmpty(result(fold, 1), syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text))
+}
+
+// meanType returns the type that NumPy's mean and var compute in.
+func meanType(use reducing) dtype.Type {
+	t := use.x.DType
+	if t.Kind() < dtype.Float {
+		t = dtype.Float64
+	}
+	return cmp.Or(use.dtype, dtype.Promote(t, cmp.Or(use.out, t)))
+}
+
+func (c *checker) mean(use reducing) value {
+	use.dtype = meanType(use)
+	v := c.applyNamed("divide", use.Span, c.foldFunction(funcs.Named("add"), false, use), c.count(use))
+	if v.DType != use.dtype {
+		return c.cast(v, use.dtype)
+	}
+	return v
+}
+
+// count returns how many elements a reduction takes in.
+func (c *checker) count(use reducing) value {
+	if !use.masked {
+		return c.length()
+	}
+	n := c.foldFunction(funcs.Named("add"), false, reducing{Name: use.Name, x: value{valueType: strongBool, expr: use.where}})
+	n.Weak = true
+	return n
+}
+
+func (c *checker) variance(use reducing) value {
+	t := meanType(use)
+	if t.Kind() < dtype.Float {
+		panic(syntax.Problemf(use.Span, "%s cannot be computed in %s", use.Text, t).Hintf("it needs a float type").Because(ErrType))
+	}
+	parts := []string{"real"}
+	if use.x.DType.Kind() == dtype.Complex {
+		parts = append(parts, "imag")
+	}
+	var squares value
+	for i, part := range parts {
+		x := c.load(c.applyNamed(part, use.Span, use.x), valueType{DType: t.Real()}, true)
+		fold := &ir.Fold{Helper: "Moments", Types: []dtype.Type{x.DType, x.DType, x.DType, x.DType}}
+		c.feed(use.Span, &ir.Feed{Fold: fold, Term: []ir.Expr{x.expr}, Where: use.where})
+		if i == 0 {
+			squares = result(fold, 3)
+		} else {
+			squares = c.applyNamed("add", use.Span, squares, result(fold, 3))
+		}
+	}
+	freedom := c.count(use)
+	if use.ddof != nil {
+		if !use.ddof.known() {
+			return c.convert(squares, valueType{})
+		}
+		if use.ddof.DType.Kind() == dtype.Complex {
+			panic(syntax.Problemf(use.ddof.at, "ddof must be a real number").Because(ErrType))
+		}
+		freedom = c.applyNamed("maximum", use.Span, c.applyNamed("subtract", use.Span, freedom, c.convert(*use.ddof, weakFloat)), floatConst(0, use.Span))
+	}
+	return c.applyNamed("divide", use.Span, squares, freedom)
+}

@@ -1,0 +1,214 @@
+package plan
+
+import (
+	"errors"
+	"math/bits"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// cores is the state of planning a kernel that has a core dimension. Launch.loop runs over
+// the cores, and along over the elements of one. Both have one more operand than the
+// kernel: the position, which is an offset with no memory behind it.
+type cores struct {
+	along    layout.Loop
+	n        int // elements in a core
+	lead     int // the array that has the most bytes
+	strides  []int
+	position [2]layout.Layout // the position's, over the cores and along one
+
+	team          team
+	turns, chunks int // tiles that a team takes, and teams that share a core
+}
+
+// team is how a block's threads are arranged. From the fastest, they go over inner cores that
+// lie side by side, over the size members that share each, and over further such groups.
+type team struct {
+	inner, size int // powers of two
+	width       int // how many of inner have a core
+}
+
+// word packs a team and a stage's number as the device helper Team reads them.
+func (t team) word(stage int) uint64 {
+	return uint64(stage | bits.TrailingZeros(uint(t.inner))<<8 | bits.TrailingZeros(uint(t.size))<<16 | t.width<<24)
+}
+
+// PlanCore plans a call over cores that have the shape core, and are arranged in the shape
+// kept. For ReduceAt, the indices run along the given axis of kept.
+func (l *Launch) PlanCore(k *Kernel, kept, core []int, operands []Operand, indexed int, generic bool) error {
+	l.reset()
+	if l.count, l.n = layout.Size(kept), layout.Size(core); l.count == 0 {
+		return nil
+	}
+	l.coalesce(k, kept, core, operands, indexed)
+
+	runs, v := 1, k.GenericCore()
+	if k.Indices > 0 {
+		runs = kept[indexed]
+	}
+	if generic || k.Indices > 0 || l.n == 0 || max(len(l.loop.Shape), len(l.along.Shape)) > maxCoreRank ||
+		(len(l.loop.Shape)+len(l.along.Shape))*len(operands) > maxStrides {
+		l.arrange(k, &v, ceilDivide(l.n, runs))
+		l.fillCoreTable(k, operands, runs)
+	} else {
+		l.chooseCore(k, operands)
+		v = l.Variant
+		l.fillCoreParams(k, operands)
+	}
+	l.Threads, l.Params[2] = v.Threads(), l.team.word(0)
+	if l.Blocks = l.groups(&v, l.team) * l.chunks; l.Blocks > maxBlocks {
+		return errors.New("the call has more cores than one launch can cover: split it along an axis")
+	}
+	if l.chunks > 1 {
+		l.addStages(k, &v)
+	}
+	return nil
+}
+
+// coalesce makes the two loops, each in the order of the largest operand's memory.
+func (l *Launch) coalesce(k *Kernel, kept, core []int, operands []Operand, indexed int) {
+	largest, most, mostOfArrays := 0, -1, -1
+	for i, o := range operands {
+		size := k.Args[i].Size * distinct(o.Layout) * distinct(o.Along)
+		if o.Scalar {
+			size = 0
+		}
+		if size > most {
+			largest, most = i, size
+		}
+		if size > mostOfArrays && k.Args[i].Array {
+			l.lead, mostOfArrays = i, size
+		}
+	}
+	if l.n == 0 {
+		core = nil
+	}
+
+	// Where the order of the elements matters, the position leads, which keeps it.
+	position, lead, ordered := len(operands), l.lead, k.Passes.HasScans || k.Passes.Order != ir.AnyOrder
+	l.strides = slices.Grow(l.strides[:0], len(kept)+len(core))[:len(kept)+len(core)]
+	clear(l.strides)
+	l.position = [2]layout.Layout{{Shape: kept, Strides: l.strides[:len(kept)]}, {Shape: core, Strides: l.strides[len(kept):]}}
+	if k.Indices > 0 {
+		l.strides[indexed] = 1
+	}
+	for axis, step := len(core)-1, 1; axis >= 0 && (ordered || k.Passes.Position); axis-- {
+		l.strides[len(kept)+axis], step = step, step*core[axis]
+	}
+	if ordered {
+		lead = position
+	}
+
+	for _, o := range operands {
+		l.layouts = append(l.layouts, o.Layout)
+	}
+	l.layouts = append(l.layouts, &l.position[0])
+	l.loop.Coalesce(kept, l.layouts, largest)
+	for i, o := range operands {
+		l.layouts[i] = o.Along
+	}
+	l.layouts[position] = &l.position[1]
+	l.along.Coalesce(core, l.layouts, lead)
+	for i, o := range operands {
+		l.addresses = append(l.addresses, o.Base+uint64((l.loop.Offsets[i]+l.along.Offsets[i])*k.Args[i].Size))
+	}
+}
+
+// distinct counts a layout's elements, without those that repeat.
+func distinct(l *layout.Layout) int {
+	n := 1
+	for axis, size := range l.Shape {
+		if l.Strides[axis] != 0 {
+			n *= size
+		}
+	}
+	return n
+}
+
+// groups returns how many blocks it takes to give each core one team.
+func (l *Launch) groups(v *Variant, t team) int {
+	return ceilDivide(l.count/int(v.Cores), v.Threads()/(t.inner*t.size)*t.width)
+}
+
+// addStages lists the launches for cores that are split into chunks. Stage 2p makes pass p,
+// and stage 2p+1 joins its chunks' totals.
+func (l *Launch) addStages(k *Kernel, v *Variant) {
+	joiners := team{size: min(powerOfTwo(ceilDivide(l.chunks, 4)), v.MostMembers()), inner: 1}
+	if v.Columns {
+		joiners.inner = min(warpSize, v.MostMembers()/joiners.size)
+	}
+	joiners.width = joiners.inner
+
+	take := func(bytes int) { l.Scratch += (bytes + 15) &^ 15 }
+	if l.Clear = k.Passes.HasScans; l.Clear {
+		take(4 * 2 * len(k.Passes.Passes))
+	}
+	for p, pass := range k.Passes.Passes {
+		l.Stages = append(l.Stages, Stage{l.Blocks, l.team.word(2 * p)})
+		if pass.Reduce != nil {
+			take((l.chunks + 1) * l.count * pass.Reduce.Bytes)
+		}
+		if pass.Reduce != nil || k.Passes.Finish != nil {
+			l.Stages = append(l.Stages, Stage{l.groups(v, joiners), joiners.word(2*p + 1)})
+		}
+		for _, scan := range pass.Scans {
+			take((l.chunks + l.chunks/(l.team.size-1)) * l.count * 2 * scan.Bytes)
+		}
+	}
+}
+
+func (l *Launch) fillCoreParams(k *Kernel, operands []Operand) {
+	l.Variant.EachCoreParam(k, func(kind ParamKind, arg, axis int) {
+		loop := &l.loop
+		if rank := len(loop.Shape); axis >= rank {
+			loop, axis = &l.along, axis-rank
+		}
+		var word uint64
+		switch kind {
+		case Length:
+			word = uint64(l.n)
+		case Turns:
+			word = uint64(l.turns)
+		case Chunks:
+			word = uint64(l.chunks)
+		case Groups:
+			word = uint64(l.groups(&l.Variant, l.team))
+		case First:
+			word = uint64(l.along.Offsets[arg])
+		default:
+			word = l.param(loop, operands, kind, arg, axis)
+		}
+		l.Params = append(l.Params, word)
+	})
+}
+
+// fillCoreTable lays out the Table of core.cu.tmpl.
+func (l *Launch) fillCoreTable(k *Kernel, operands []Operand, runs int) {
+	v, position := k.GenericCore(), len(operands)
+	t := tableWriter{words: l.Table}
+	t.add(l.count, l.n, l.turns, l.chunks, l.groups(&v, l.team), l.loop.Offsets[position]+l.along.Offsets[position])
+	t.add(runs, 0)
+	if k.Indices > 0 {
+		indices := operands[k.Indices].Layout
+		if axis := slices.IndexFunc(indices.Shape, func(size int) bool { return size > 1 }); axis >= 0 {
+			t.words[len(t.words)-1] = uint64(indices.Strides[axis])
+		}
+	}
+	for i := range position + 1 {
+		if i < position {
+			t.words = appendOperand(t.words, operands[i], l.addresses[i])
+		} else {
+			t.add(0, 0, 0, 0)
+		}
+		for _, loop := range [...]*layout.Loop{&l.loop, &l.along} {
+			t.walk(loop.Layout(i), 0, len(loop.Shape))
+		}
+	}
+	t.words = append(t.words, t.steps...)
+	l.Table, l.Params = t.words, append(l.Params, 0, 0, 0)
+	if k.Faults {
+		l.Params = append(l.Params, 0)
+	}
+}

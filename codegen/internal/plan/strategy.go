@@ -1,0 +1,232 @@
+package plan
+
+import (
+	"math/bits"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// This file chooses how the threads share a kernel's cores. Nothing in it depends on the
+// device, so neither does the order in which floats are added.
+
+const (
+	warpSize    = 32
+	bigBlock    = 1024
+	maxCoreRank = 3
+	maxFixed    = 4 // the longest core whose length is a constant
+
+	sharedBytes = 40 << 10 // of the 48 KB that a block gets without asking
+	threadBytes = 64       // that a thread loads of one array before it uses any
+	stateBytes  = 128      // that a thread holds of a scan, or of cores that stay in registers
+	lineBytes   = 128
+
+	// With this many blocks, the few that finish last hold the others up little.
+	enoughBlocks = 4096
+	// A split scan waits for its neighbours, so it pays only where the GPU would be far from full.
+	enoughScanBlocks = 256
+	// A team this busy is worth more members, and one that is twice as busy a second launch.
+	busyTurns = 4
+	// A chunk has this many times the bytes of the total that it leaves in scratch memory.
+	chunkRatio = 128
+)
+
+func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(max(atLeast, 1)-1)) }
+
+// GenericCore returns the settings that the generic variant of a kernel with a core dimension has.
+func (k *Kernel) GenericCore() Variant {
+	v := Variant{Wide: true, Lanes: 1, Cores: 1, Columns: true, Unroll: uint8(min(8, k.mostItems()))}
+	v.Sharing = k.widestSharing(&v)
+	v.Split = v.Sharing != Alone
+	return v
+}
+
+// mostItems returns how many elements a thread may work on at once, as the body is copied for each.
+func (k *Kernel) mostItems() int {
+	return min(64, powerOfTwo(2*maxInlinedOps/max(k.Weight, len(k.Args))+1)/2)
+}
+
+// stateSizes returns the bytes of the largest step's state, and of them all.
+func (k *Kernel) stateSizes() (largest, all int) {
+	for _, step := range k.Passes.Steps {
+		largest, all = max(largest, step.Bytes), all+step.Bytes
+	}
+	return largest, all
+}
+
+func (k *Kernel) widestSharing(v *Variant) Sharing {
+	_, bytes := k.stateSizes()
+	slots := v.Threads() * int(v.Cores)
+	if !v.Columns {
+		slots /= warpSize
+	}
+	switch {
+	case k.Passes.Order == ir.FromLeft || len(k.Passes.Passes) == 0:
+		return Alone
+	case bytes*slots > sharedBytes:
+		return InWarp
+	}
+	return InBlock
+}
+
+// MostMembers returns how many threads a team and those beside it may have.
+func (v *Variant) MostMembers() int {
+	return [...]int{Alone: 1, InWarp: warpSize, InBlock: v.Threads()}[v.Sharing]
+}
+
+// isColumns reports whether the lead's cores lie closer together than the elements of one.
+func (l *Launch) isColumns() bool {
+	across, along := l.loop.Stride(0, l.lead), l.along.Stride(0, l.lead)
+	return l.count > 1 && l.n > 1 && across != 0 && (along == 0 || max(across, -across) < max(along, -along))
+}
+
+// chooseCore picks a tuned variant, and arranges its threads.
+func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
+	v := &l.Variant
+	*v = Variant{Rank: uint8(len(l.loop.Shape)), CoreRank: uint8(len(l.along.Shape)), Lanes: 1, Cores: 1, Unroll: 1, Columns: l.isColumns()}
+	v.Fixed = !v.Columns && v.CoreRank == 1 && l.n <= min(maxFixed, k.mostItems())
+	v.Wide = max(l.count, l.n) >= 1<<31
+	widest := 1
+	for i, arg := range k.Args {
+		v.Wide = v.Wide || l.loop.Span(i)+l.along.Span(i) >= 1<<31
+		if !operands[i].Scalar && (arg.Array || v.Fixed) {
+			widest = max(widest, arg.Size)
+		}
+	}
+
+	state, _ := k.stateSizes()
+	items, vector := k.mostItems(), vectorBytes/widest
+	if k.Passes.HasScans || len(k.Passes.Passes) > 1 {
+		items = min(items, stateBytes/max(widest, 4))
+	}
+	if k.Passes.HasScans {
+		items = min(items, powerOfTwo(stateBytes/state+1)/2)
+	}
+	items = max(items, 1)
+	switch vector = min(vector, items); {
+	case v.Fixed:
+		v.Lanes, v.Resident = uint8(l.n), true
+		if v.Cores = uint8(min(vector, max(1, powerOfTwo(items/l.n+1)/2))); l.loop.Shape[0]%int(v.Cores) != 0 {
+			v.Cores = 1
+		}
+		l.team, l.turns, l.chunks = team{1, 1, 1}, 1, 1
+	case v.Columns:
+		v.Cores = uint8(min(vector, max(1, powerOfTwo(threadBytes/max(state, 1)+1)/2)))
+		if l.loop.Shape[0]%int(v.Cores) != 0 || !l.isWhole(k, l.lead) {
+			v.Cores = 1
+		}
+	default:
+		v.Lanes = uint8(vector)
+		if v.Tail = l.along.Shape[0]%vector != 0; v.Tail && v.CoreRank > 1 || !l.isWhole(k, l.lead) {
+			v.Lanes, v.Tail = 1, false
+		}
+	}
+	if !v.Fixed {
+		vector = int(v.Lanes * v.Cores)
+		v.Unroll = uint8(max(1, min(16, threadBytes/widest/vector, items/vector)))
+		if k.Passes.HasScans {
+			v.Unroll = uint8(items / vector)
+		}
+		l.share(k, items/vector)
+	}
+
+	for i := range k.Args {
+		switch {
+		case operands[i].Scalar:
+		case l.isWhole(k, i):
+			v.Access[i] = Flat
+		case v.Cores > 1 && l.loop.Stride(0, i) == 0:
+			v.Access[i] = Repeat
+		default:
+			v.Access[i] = Strided
+		}
+	}
+}
+
+// isWhole reports whether an operand's part of each of a thread's vectors is one aligned run of memory.
+func (l *Launch) isWhole(k *Kernel, i int) bool {
+	lanes, cores, size := int(l.Variant.Lanes), int(l.Variant.Cores), k.Args[i].Size
+	if !k.Args[i].Array {
+		lanes = 1
+	}
+	if lanes*cores == 1 || lanes > 1 && l.along.Stride(0, i) != 1 || cores > 1 && l.loop.Stride(0, i) != lanes {
+		return false
+	}
+	offsets := int(l.addresses[i])
+	note := func(loop *layout.Loop, within int) {
+		for axis, n := range loop.Shape {
+			if n > 1 && (axis > 0 || within == 1) {
+				offsets |= loop.Stride(axis, i) * size
+			}
+		}
+	}
+	note(&l.loop, cores)
+	note(&l.along, lanes)
+	bytes := lanes * cores * size
+	return offsets&(min(bytes&-bytes, vectorBytes)-1) == 0
+}
+
+// share arranges a tuned variant's threads, and trims the variant to what they need. A
+// thread may take up to mostUnroll vectors, if that keeps a core in registers.
+func (l *Launch) share(k *Kernel, mostUnroll int) {
+	v := &l.Variant
+	v.Sharing = k.widestSharing(v)
+	l.arrange(k, v, l.n)
+	vectors := ceilDivide(l.n, int(v.Lanes))
+	if len(k.Passes.Passes) > 1 && l.turns*l.chunks > 1 {
+		larger := *v
+		larger.Big = vectors > mostUnroll*l.team.size && v.Sharing == InBlock
+		if t := (team{l.team.inner, larger.MostMembers() / l.team.inner, l.team.width}); vectors <= mostUnroll*t.size && k.widestSharing(&larger) == v.Sharing {
+			*v, l.team, l.turns, l.chunks = larger, t, 1, 1
+		}
+	}
+	if l.turns*l.chunks == 1 {
+		// A power of two, or three quarters of one, wastes little and keeps the variants few.
+		need := ceilDivide(vectors, l.team.size)
+		if v.Unroll, v.Resident = uint8(powerOfTwo(need)), true; 4*need <= 3*int(v.Unroll) {
+			v.Unroll -= v.Unroll / 4
+		}
+	}
+	switch v.Split = l.chunks > 1; {
+	case v.Split:
+	case l.team.size == 1:
+		v.Sharing = Alone
+	case l.team.inner*l.team.size <= warpSize:
+		v.Sharing = InWarp
+	}
+}
+
+// arrange chooses the team, the chunks and the turns for cores of n elements.
+func (l *Launch) arrange(k *Kernel, v *Variant, n int) {
+	t, scans := team{1, 1, 1}, k.Passes.HasScans
+	size, most := k.Args[l.lead].Size, v.MostMembers()
+	columns := l.isColumns() && most > 1
+	if columns {
+		side := l.loop.Shape[0] / int(v.Cores)
+		t.inner = min(powerOfTwo(side), warpSize, most/2)
+		// Narrower groups make more blocks, which is cheaper than splitting the cores.
+		for (scans || len(k.Passes.Passes) > 1) && t.inner*int(v.Cores)*size > lineBytes && (!scans || l.count/int(v.Cores)/t.inner < 2*enoughScanBlocks) {
+			t.inner /= 2
+		}
+		t.width = min(t.inner, side)
+	}
+
+	// A warp always shares, since its loads coalesce only then.
+	tiles := ceilDivide(n, int(v.Lanes)*int(v.Unroll))
+	for t.size < tiles && t.inner*t.size < most && (t.inner*t.size < warpSize || len(k.Passes.Passes) > 1 ||
+		l.groups(v, t) < enoughBlocks || !columns && tiles > busyTurns*t.size) {
+		t.size *= 2
+	}
+	l.team, l.turns, l.chunks = t, ceilDivide(tiles, t.size), 1
+
+	state, _ := k.stateSizes()
+	switch groups := l.groups(v, t); {
+	case t.size == 1 || l.turns <= 2*busyTurns:
+	case scans && groups < enoughScanBlocks:
+		l.turns, l.chunks = 1, l.turns
+	case !scans:
+		least := max(busyTurns, ceilDivide(chunkRatio*state, t.size*int(v.Lanes)*int(v.Unroll)*size))
+		turns := max(least, ceilDivide(l.turns, ceilDivide(enoughBlocks, groups)))
+		l.turns, l.chunks = min(turns, l.turns), ceilDivide(l.turns, turns)
+	}
+}

@@ -1,0 +1,116 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+)
+
+// coreData is what core.cu.tmpl sees.
+type coreData struct {
+	skeletonData
+	Passes  []passData
+	Indices *argData // for ReduceAt
+	Shares  int
+
+	IsGeneric, HasScans, Position bool
+	InOrder, FromLeft             bool
+	Finishes, WaitsToFinish       bool
+}
+
+// passData has the numbers of steps as text, so that "" is none.
+type passData struct {
+	*coreData
+	Number, Stage int
+	Loads         []argData
+	Scans         []string
+	Reduce        string
+
+	Numbers, Starts, Emits, IsLast bool
+}
+
+func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) *coreData {
+	schedule, isGeneric := kernel.Passes, variant.Generic()
+	if isGeneric {
+		variant = kernel.GenericCore()
+		for i := range program.Args {
+			variant.Access[i] = plan.Strided
+		}
+	}
+	d := &coreData{
+		skeletonData: newSkeletonData(program, kernel, variant, names), IsGeneric: isGeneric,
+		HasScans: schedule.HasScans, Position: schedule.Position, Finishes: schedule.Finish != nil,
+		InOrder: schedule.Order == ir.InOrder && !schedule.HasScans, FromLeft: schedule.Order == ir.FromLeft,
+	}
+	if variant.Sharing != plan.Alone {
+		d.Shares = variant.MostMembers()
+	}
+	if kernel.Indices > 0 {
+		d.Indices, d.FirstIndexFault = &d.Args[kernel.Indices], program.Core.IndexFault
+	}
+	d.WaitsToFinish = d.Shares > 0 && slices.ContainsFunc(d.Args, func(a argData) bool { return a.In && a.Out && !a.Array })
+
+	// What stays in registers is loaded or scanned only by the first pass that needs it.
+	held := map[any]bool{}
+	isNew := func(what any) bool {
+		defer func() { held[what] = variant.Resident }()
+		return !held[what]
+	}
+	number := func(step *passes.Step) string { return fmt.Sprint(slices.Index(schedule.Steps, step)) }
+	for i, pass := range schedule.Passes {
+		p := passData{coreData: d, Number: i + 1, Stage: 2 * i, Emits: pass.Emit != nil, IsLast: i == len(schedule.Passes)-1}
+		for j, arg := range program.Args {
+			if arg.Array && pass.Reads[arg.Var] && isNew(arg.Var) {
+				p.Loads = append(p.Loads, d.Args[j])
+			}
+		}
+		p.Numbers = pass.Reads[program.Core.Position] && isNew(program.Core.Position)
+		for _, scan := range pass.Scans {
+			if isNew(scan) {
+				p.Scans = append(p.Scans, number(scan))
+			}
+		}
+		if pass.Reduce != nil {
+			p.Reduce, p.Starts = number(pass.Reduce), pass.Reduce.Start != nil
+		}
+		d.Passes = append(d.Passes, p)
+	}
+	return d
+}
+
+// AxesAcross lists the divisors of the loop over the cores.
+func (d *coreData) AxesAcross() string { return axes(0, int(d.Rank)) }
+
+// AxesAlong lists those of the loop along one.
+func (d *coreData) AxesAlong() string { return axes(int(d.Rank), int(d.CoreRank)) }
+
+func axes(first, rank int) string {
+	return numbered("{size%d, magic%[1]d, shift%[1]d}", first, rank-1)
+}
+
+// Across spells an operand's Strides over the cores.
+func (d *coreData) Across(stem string) string { return strides(stem, "across", 0, int(d.Rank)) }
+
+// Along spells its Strides along one.
+func (d *coreData) Along(stem string) string {
+	return strides(stem, "along", int(d.Rank), int(d.CoreRank))
+}
+
+func strides(stem, axes string, first, rank int) string {
+	if rank == 1 {
+		axes = "nullptr"
+	}
+	return fmt.Sprintf("Strides<%d>{%s, {%s}}", rank, axes, numbered(stem+"_stride%d", first, rank))
+}
+
+func numbered(format string, first, count int) string {
+	var items []string
+	for i := range count {
+		items = append(items, fmt.Sprintf(format, first+i))
+	}
+	return strings.Join(items, ", ")
+}

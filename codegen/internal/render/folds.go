@@ -1,0 +1,133 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+)
+
+// folds spells the states of a program's reductions and scans. Each state is a struct whose
+// then() joins a later one to it, and each step has a struct of its folds' states.
+type folds struct {
+	places map[*ir.Fold]foldPlace
+	types  map[string]string // the name of the struct that has each text
+	text   strings.Builder   // their definitions
+}
+
+type foldPlace struct {
+	step  int
+	field string
+	cType string
+}
+
+func newFolds(schedule *passes.Schedule) *folds {
+	f := &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}}
+	for i, step := range schedule.Steps {
+		var fields, nones, joins []string
+		for j, fold := range step.Folds {
+			p := foldPlace{i, fmt.Sprint("fold", j), f.stateType(fold)}
+			f.places[fold] = p
+			fields, nones = append(fields, fmt.Sprintf("  %s %s;\n", p.cType, p.field)), append(nones, none(fold))
+			joins = append(joins, fmt.Sprintf("%s.then(b.%[1]s, status)", p.field))
+		}
+		fmt.Fprintf(&f.text, `struct Step%d {
+%s  __device__ static Step%[1]d none() { return {%[3]s}; }
+  __device__ __forceinline__ Step%[1]d then(const Step%[1]d& b, u32* status) const { return {%[4]s}; }
+};
+static_assert(sizeof(Step%[1]d) <= %[5]d, "the planner counts on this");
+
+`, i, strings.Join(fields, ""), strings.Join(nones, ", "), strings.Join(joins, ", "), step.Bytes)
+	}
+	return f
+}
+
+func none(fold *ir.Fold) string {
+	switch {
+	case fold.Neutral == nil:
+		return "{}"
+	case fold.Op == nil:
+		return "{" + literal(fold.Neutral.(*ir.Const)) + ", ~index_t(0)}"
+	}
+	return "{" + literal(fold.Neutral.(*ir.Const)) + "}"
+}
+
+// stateType names the C type of a fold's state, and defines it if need be.
+func (f *folds) stateType(fold *ir.Fold) string {
+	if fold.Op == nil {
+		return fold.Helper + "<" + heldType(fold.Types[0]) + ">"
+	}
+	const self = "$State"
+	text := operatorState(fold, self)
+	if f.types[text] == "" {
+		f.types[text] = fmt.Sprint("State", len(f.types))
+		f.text.WriteString(strings.ReplaceAll(text, self, f.types[text]))
+	}
+	return f.types[text]
+}
+
+// operatorState defines the state of a fold that has an operator.
+func operatorState(fold *ir.Fold, name string) string {
+	var fields, before, operands, results []string
+	for i, t := range fold.Types {
+		fields = append(fields, fmt.Sprintf("%s part%d;", heldType(t), i))
+		results = append(results, fmt.Sprint("arg", fold.Results[i]))
+	}
+	if fold.Neutral == nil {
+		fields, results = append(fields, "bool has_terms;"), append(results, "true")
+		before = append(before, "if (!has_terms || !b.has_terms) return has_terms ? *this : b;")
+	}
+	for i, arg := range fold.Op.Args {
+		operand, parts := "{}", len(fold.Types)
+		if part := fold.Operands[i]; part >= 0 {
+			operand = fmt.Sprint([]string{"", "b."}[part/parts], "part", part%parts)
+		}
+		if arg.Out {
+			before = append(before, fmt.Sprintf("%s arg%d = %s;", heldType(arg.Var.DType), i, operand))
+			operand = fmt.Sprint("arg", i)
+		}
+		operands = append(operands, operand)
+	}
+	join := strings.ReplaceAll(strings.TrimSpace(renderOperator(fold.Op)), "\n", "\n  ")
+	return fmt.Sprintf(`struct %s {
+  %s
+  static %s
+  __device__ __forceinline__ %[1]s then(const %[1]s& b, u32* status) const {
+    %[4]s
+    join(%s, status);
+    return {%s};
+  }
+};
+
+`, name, strings.Join(fields, "\n  "), join, strings.Join(before, "\n    "), strings.Join(operands, ", "), strings.Join(results, ", "))
+}
+
+// term spells the state that has just one term.
+func (f *folds) term(fold *ir.Fold, parts []string) string {
+	switch {
+	case fold.Op == nil && fold.Neutral == nil:
+		return f.places[fold].cType + "::of(" + parts[0] + ")"
+	case fold.Op == nil:
+		parts[1] = "index_t(" + parts[1] + ")"
+	case fold.Neutral == nil:
+		parts = append(parts, "true")
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+// result spells a part of a reduction's last state, or of a scan's at the current element.
+func (f *folds) result(r *ir.Result) string {
+	p, owner := f.places[r.Fold], "core"
+	if r.Fold.Scan {
+		owner = "item"
+	}
+	state := fmt.Sprintf("%s.step_%d.%s", owner, p.step, p.field)
+	switch {
+	case r.Fold.Op != nil:
+		return fmt.Sprint(state, ".part", r.Part)
+	case r.Fold.Neutral == nil:
+		return state + ".squares"
+	}
+	return "i64(" + state + ".index)"
+}

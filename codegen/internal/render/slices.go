@@ -1,0 +1,106 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+)
+
+// coreBody spells the body of a kernel that has a core dimension: the structs Core and Item,
+// which hold what is known of a core and of one element, and a function for each slice.
+type coreBody struct {
+	*ir.Program
+	names  *names
+	folds  *folds
+	faults bool
+	text   strings.Builder
+}
+
+func renderCoreBody(program *ir.Program, schedule *passes.Schedule, names *names, faults bool) string {
+	b := &coreBody{Program: program, names: names, folds: newFolds(schedule), faults: faults}
+	b.text.WriteString(b.folds.text.String())
+	b.structs(schedule)
+	for i, step := range schedule.Steps {
+		if step.Start != nil {
+			b.function(fmt.Sprint("start_", i), fmt.Sprintf("const Core& core, Step%d& terms", i), step.Start, false, nil)
+		}
+		b.function(fmt.Sprint("terms_", i), "const Core& core, Item& item", step.Terms, true, func(w *bodyWriter) {
+			w.hoisted = append([]string{fmt.Sprintf("  Step%d& terms = item.step_%[1]d = Step%[1]d::none();\n", i)}, w.hoisted...)
+		})
+	}
+	if last := len(schedule.Passes) - 1; last >= 0 && schedule.Passes[last].Emit != nil {
+		b.function("emit", "const Core& core, Item& item", schedule.Passes[last].Emit, true, func(w *bodyWriter) { b.store(w, true) })
+	}
+	if schedule.Finish != nil {
+		b.function("finish", "Core& core", schedule.Finish, false, func(w *bodyWriter) { b.store(w, false) })
+	}
+	return strings.TrimSuffix(b.text.String(), "\n")
+}
+
+func (b *coreBody) structs(schedule *passes.Schedule) {
+	core, item := []string{"index_t core_size;"}, []string{}
+	if b.faults {
+		core = append(core, "u32* status;")
+	}
+	if schedule.Position {
+		item = append(item, "index_t at_position;")
+	}
+	for _, arg := range b.Args {
+		if field := storedType(arg.Var.DType) + " " + b.names.local(arg.Var) + ";"; arg.Array {
+			item = append(item, field)
+		} else {
+			core = append(core, field)
+		}
+	}
+	for i, step := range schedule.Steps {
+		field := fmt.Sprintf("Step%d step_%[1]d;", i)
+		if item = append(item, field); !step.Folds[0].Scan {
+			core = append(core, field)
+		}
+	}
+	fmt.Fprintf(&b.text, "struct Core {\n  %s\n};\n\nstruct Item {\n  %s\n};\n\n", strings.Join(core, "\n  "), strings.Join(item, "\n  "))
+}
+
+func (b *coreBody) field(arg ir.Arg) string {
+	if arg.Array {
+		return "item." + b.names.local(arg.Var)
+	}
+	return "core." + b.names.local(arg.Var)
+}
+
+// function spells a slice, and then lets end add to it.
+func (b *coreBody) function(name, params string, slice *passes.Slice, hasItem bool, end func(*bodyWriter)) {
+	w := &bodyWriter{names: b.names, declared: map[*ir.Var]bool{}, folds: b.folds}
+	if b.faults {
+		w.line("u32* const status = core.status;")
+	}
+	read := func(v *ir.Var, from string) {
+		if w.declared[v] = slice.Reads[v]; w.declared[v] {
+			w.line("%s %s = %s;", heldType(v.DType), b.names.local(v), from)
+		}
+	}
+	read(b.Core.Length, "core.core_size")
+	read(b.Core.Position, "item.at_position")
+	for _, arg := range b.Args {
+		read(arg.Var, b.field(arg))
+	}
+	if w.stmt(slice.Body); end != nil {
+		end(w)
+	}
+	if !hasItem && strings.Contains(w.text.String(), "item.") {
+		// A slice keeps an array that every side of a later if replaces.
+		w.hoisted = append(w.hoisted, "  const Item item = {};\n")
+	}
+	b.text.WriteString(w.function(name, params) + "\n")
+}
+
+// store ends a function with the outputs that are arrays, or with the others.
+func (b *coreBody) store(w *bodyWriter, arrays bool) {
+	for _, arg := range b.Args {
+		if arg.Out && arg.Array == arrays {
+			w.line("%s = %s(%s);", b.field(arg), storedType(arg.Var.DType), w.variable(arg.Var))
+		}
+	}
+}

@@ -1,0 +1,55 @@
+// The states of the reductions that no function of two numbers can fold. a.then(b) is the
+// state after the terms of a and those of b.
+
+//: outranks
+// Whether an element, and not another, is where the largest first is, or with down the
+// smallest. A NaN beats any number. There is no branch, so that a warp stays together.
+template <bool down, class T>
+__device__ bool outranks(T x, T other, bool is_earlier) {
+  const bool beats = (down ? x < other : x > other) | ((x != x) & (other == other));
+  return beats | (is_earlier & ((x == other) | (x != x)));
+}
+template <bool down, class T>
+__device__ bool outranks(Complex<T> x, Complex<T> other, bool is_earlier) {
+  if (has_nan(x) || has_nan(other)) return has_nan(x) && (is_earlier || !has_nan(other));
+  return x.real == other.real ? outranks<down>(x.imag, other.imag, is_earlier) : outranks<down>(x.real, other.real, false);
+}
+
+//: Best
+template <bool down, class T>
+struct Best {
+  T value;
+  index_t index;
+  __device__ Best then(Best b, u32*) const {
+    const bool take = outranks<down>(b.value, value, b.index < index);
+    return {take ? b.value : value, take ? b.index : index};
+  }
+};
+
+//: ArgMax
+template <class T>
+using ArgMax = Best<false, T>;
+
+//: ArgMin
+template <class T>
+using ArgMin = Best<true, T>;
+
+//: share_of
+// A weight needs no last bit, and an exact float division would double the work.
+__device__ inline float share_of(float part, float whole) { return __fdividef(part, whole); }
+__device__ inline double share_of(double part, double whole) { return part / whole; }
+
+//: Moments
+// Chan, Golub and LeVeque's sum of squared deviations. The mean is counted from one of the
+// terms, so that a large one costs no digits.
+template <class T>
+struct Moments {
+  T origin, count, mean, squares;
+  __device__ static Moments of(T x) { return {x, 1, 0, x - x}; }
+  __device__ Moments then(Moments b, u32*) const {
+    if (b.count == 0) return *this;
+    if (count == 0) return b;
+    const T all = count + b.count, gap = (b.origin - origin) + (b.mean - mean), shift = gap * share_of(b.count, all);
+    return {origin, all, mean + shift, squares + b.squares + gap * shift * count};
+  }
+};

@@ -1,0 +1,248 @@
+// The threads that share a core. They always join their states in the same grouping, and
+// with the earlier terms on the left, so a result depends on nothing but the layout.
+
+//: Team
+// A thread's place. See plan.team, whose word this is made from.
+struct Team {
+  u32 stage, inner, bits, member;  // the team has 1 << bits members, which are inner threads apart
+  index_t core, chunk;             // the first of its cores, and its part of them
+  bool has_core;
+  u32* status;
+
+  __device__ __forceinline__ Team(u32 word, index_t group, index_t chunk, index_t cores, u32* status) : chunk(chunk), status(status) {
+    const u32 inner_bits = COLUMNS && SHARES ? word >> 8 & 0xff : 0, width = COLUMNS && SHARES ? word >> 24 : 1;
+    stage = word & 0xff, inner = 1 << inner_bits, bits = SHARES ? word >> 16 & 0xff : 0;
+    member = threadIdx.x >> inner_bits & (size() - 1);
+    core = (((group * BLOCK + threadIdx.x) >> (inner_bits + bits)) * width + column()) * CORES;
+    has_core = column() < width && core < cores;
+    if (!has_core) core = 0;
+  }
+  __device__ u32 size() const { return 1 << bits; }
+  __device__ u32 column() const { return threadIdx.x & (inner - 1); }
+  __device__ u32 threads() const { return inner << bits; }
+  // How many threads of a warp belong to the team, or to those beside it.
+  __device__ u32 lanes() const { return threads() < 32 ? threads() : 32; }
+  __device__ bool leads() const { return member == 0 && has_core; }
+
+  // The thread's part of the elements from begin to end in one of its turns. Each warp has a
+  // run of them. IN_ORDER gives each member a run of its own instead, for all its turns.
+  __device__ __forceinline__ Span span(index_t turn, index_t turns, index_t begin, index_t end) const {
+    const u32 abreast = IN_ORDER ? 1 : lanes() >> __popc(inner - 1), place = member & (abreast - 1);
+    const index_t tile = IN_ORDER ? ((chunk << bits) + member) * turns + turn : ((chunk * turns + turn) << bits) + (member - place);
+    return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, has_core || !SHARES ? end : 0};
+  }
+};
+
+//: take_ticket
+// Numbers the blocks as they start, so that none waits for one that has not.
+__device__ inline u32 take_ticket(u32* tickets) {
+  __shared__ u32 ticket;
+  if (threadIdx.x == 0) ticket = atomicAdd(tickets, 1u);
+  __syncthreads();
+  return ticket;
+}
+
+//: Scratch
+// Hands out the memory that plan.addStages counts.
+struct Scratch {
+  char* free;
+  template <class T>
+  __device__ T* take(u64 count) {
+    T* const taken = reinterpret_cast<T*>(free);
+    free += (count * sizeof(T) + 15) & ~15ULL;
+    return taken;
+  }
+};
+
+//: Words
+template <class S>
+struct Words {
+  static constexpr int COUNT = (sizeof(S) + 3) / 4;
+  u32 word[COUNT] = {};
+  Words() = default;
+  __device__ Words(const S& state) { memcpy(word, &state, sizeof(S)); }
+  __device__ S state() const {
+    S state;
+    memcpy(&state, word, sizeof(S));
+    return state;
+  }
+};
+
+//: from_lane
+// The state that another thread of the warp has.
+template <class S>
+__device__ __forceinline__ S from_lane(S state, u32 lane) {
+  Words<S> words(state);
+#pragma unroll
+  for (u32& word : words.word) word = __shfl_sync(~0u, word, lane & 31);
+  return words.state();
+}
+
+//: across_warps
+// Turns each warp's totals into the team's, and gives those of the warps before it.
+template <class S>
+__device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[CORES], const Team& team) {
+  each_core([&](int c) { before[c] = S::none(); });
+  if constexpr (SHARES > 32) {
+    __shared__ S slots[CORES][COLUMNS ? BLOCK : BLOCK / 32];
+    if (team.threads() <= 32) return;
+    const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
+    if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
+    __syncthreads();
+    each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
+#pragma unroll 1
+    for (u32 w = first + 1; w < first + warps; w++) {
+      each_core([&](int c) {
+        if (w == warp) before[c] = totals[c];
+        totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
+      });
+    }
+    __syncthreads();
+  }
+}
+
+//: join_team
+// Gives every member the totals of them all.
+template <class S>
+__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
+#pragma unroll
+  for (u32 d = 1; d < 32; d *= 2) {
+    if (d < team.inner || d >= team.lanes()) continue;
+    each_core([&](int c) {
+      const S other = from_lane(totals[c], threadIdx.x ^ d);
+      const bool is_later = threadIdx.x & d;
+      totals[c] = S(is_later ? other : totals[c]).then(is_later ? totals[c] : other, team.status);
+    });
+  }
+  S before[CORES];
+  across_warps(totals, before, team);
+}
+
+//: join_chunks
+// Brings a pass's totals together where blocks share the cores. Its own stage leaves each
+// chunk's in parts, the next joins those, and later ones read the result. It reports whether
+// the totals are now those of whole cores.
+template <class S>
+__device__ __forceinline__ bool join_chunks(S (&totals)[CORES], u32 own_stage, S* parts, index_t cores, index_t chunks, const Team& team) {
+  S* const whole = parts + u64(chunks) * cores + team.core;
+  if (team.stage > own_stage + 1) {
+    each_core([&](int c) { totals[c] = whole[c]; });
+    return true;
+  }
+  if (team.stage > own_stage && team.has_core) {
+    const index_t each = (chunks + team.size() - 1) >> team.bits, end = int_min(chunks, (team.member + 1) * each);
+#pragma unroll 8
+    for (index_t i = team.member * each; i < end; i++) {
+      each_core([&](int c) { totals[c] = totals[c].then(parts[u64(i) * cores + team.core + c], team.status); });
+    }
+  }
+  join_team(totals, team);
+  S* const to = team.stage > own_stage ? whole : parts + u64(team.chunk) * cores + team.core;
+  if (team.leads()) each_core([&](int c) { to[c] = totals[c]; });
+  return team.stage > own_stage;
+}
+
+//: Link
+// A state that one block leaves for others. Each word has its own mark, so none needs a fence.
+template <class S>
+struct Link {
+  volatile u64 marked[Words<S>::COUNT];
+  __device__ void send(const S& state) {
+    const Words<S> words(state);
+#pragma unroll
+    for (int i = 0; i < words.COUNT; i++) marked[i] = 1ULL << 32 | words.word[i];
+  }
+  __device__ bool receive(S& state) const {
+    Words<S> words;
+    u64 all = ~0ULL;
+#pragma unroll
+    for (int i = 0; i < words.COUNT; i++) {
+      const u64 word = marked[i];
+      words.word[i] = u32(word), all &= word;
+    }
+    state = words.state();
+    return all >> 32;
+  }
+};
+
+//: look_back
+// Finds the totals of the chunks before this one, given its own. The links form a tree with a
+// child for each member. So no chain of waits is longer than the tree is tall, and the
+// grouping does not depend on which block ran first.
+template <class S>
+__device__ __forceinline__ void look_back(S (&before)[CORES], S (&own)[CORES], Scratch& scratch, index_t cores, index_t chunks, const Team& team) {
+  const u64 each = chunks + chunks / (team.size() - 1), apart = COLUMNS ? cores : 1;
+  Link<S>* links = scratch.take<Link<S>>(each * cores) + team.core * (COLUMNS ? 1 : each);
+  bool closes = team.leads();  // whether it is the last chunk under the node that it has come to
+#pragma unroll 1
+  for (index_t node = team.chunk;; links += chunks * apart, chunks >>= team.bits, node >>= team.bits) {
+    if (closes) each_core([&](int c) { links[node * apart + c].send(own[c]); });
+    if (node == 0) return;
+    const u32 elders = node & (team.size() - 1);
+    S earlier[CORES];
+    each_core([&](int c) { earlier[c] = S::none(); });
+    for (bool waits = team.member < elders && team.has_core; waits;) {
+      waits = false;
+      each_core([&](int c) { waits |= !links[(node - elders + team.member) * apart + c].receive(earlier[c]); });
+      if (waits) __nanosleep(20);
+    }
+    join_team(earlier, team);
+    closes = closes && elders == team.size() - 1;
+    each_core([&](int c) {
+      before[c] = earlier[c].then(before[c], team.status);
+      if (closes) own[c] = earlier[c].then(own[c], team.status);
+    });
+  }
+}
+
+//: scan_in_warp
+// Makes each term the total so far within its warp's run, and gives that of the whole run.
+template <class S, class Item>
+__device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, const Team& team) {
+  S ends[UNROLL][CORES];  // the total up to the end of each vector
+  each_place([&](int u, int c, int k) {
+    S& term = tile[u][c][k].*terms;
+    if (!span.has(u, k)) term = S::none();
+    ends[u][c] = term = k == 0 ? term : ends[u][c].then(term, team.status);
+  });
+  const u32 lane = threadIdx.x & (team.lanes() - 1);
+#pragma unroll
+  for (u32 d = 1; d < 32; d *= 2) {
+    if (d < team.inner || d >= team.lanes()) continue;
+    each_place([&](int u, int c, int k) {
+      if (k > 0) return;
+      const S earlier = from_lane(ends[u][c], threadIdx.x - d);
+      if (lane >= d) ends[u][c] = earlier.then(ends[u][c], team.status);
+    });
+  }
+  each_core([&](int c) {
+    totals[c] = S::none();
+#pragma unroll
+    for (int u = 0; u < UNROLL; u++) {
+      tile[u][c][LANES - 1].*terms = totals[c].then(ends[u][c], team.status);
+      if constexpr (LANES > 1) {
+        const S earlier = from_lane(tile[u][c][LANES - 1].*terms, threadIdx.x - team.inner), before = lane >= team.inner ? earlier : totals[c];
+#pragma unroll
+        for (int k = 0; k < LANES - 1; k++) tile[u][c][k].*terms = before.then(tile[u][c][k].*terms, team.status);
+      }
+      totals[c] = from_lane(tile[u][c][LANES - 1].*terms, threadIdx.x | (team.lanes() - team.inner));
+    }
+  });
+}
+
+//: scan_tile
+// Makes each term the total so far. carry has that of the earlier turns, and precede
+// puts those of the earlier chunks in it.
+template <class S, class Item, class Precede>
+__device__ __forceinline__ void scan_tile(S (&carry)[CORES], Tile<Item>& tile, S Item::*terms, Span span, const Team& team, Precede precede) {
+  S totals[CORES], before[CORES], own[CORES];
+  scan_in_warp(totals, tile, terms, span, team);
+  across_warps(totals, before, team);
+  each_core([&](int c) { own[c] = totals[c]; });
+  precede(carry, own);
+  each_core([&](int c) {
+    before[c] = carry[c].then(before[c], team.status);
+    carry[c] = carry[c].then(totals[c], team.status);
+  });
+  each_place([&](int u, int c, int k) { tile[u][c][k].*terms = before[c].then(tile[u][c][k].*terms, team.status); });
+}
