@@ -1,10 +1,20 @@
 package reducetest_test
 
 import (
+	"bytes"
+	"fmt"
 	"hash/crc32"
 	"math/bits"
+	"math/cmplx"
+	"slices"
+	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
 // These formulas are also in testdata/values.py, so that no large array need be stored.
@@ -35,4 +45,59 @@ func digest(arrays ...*elemwise.Array) (sum uint32) {
 		sum = crc32.Update(sum, crc32.IEEETable, must(a.Bytes()))
 	}
 	return sum
+}
+
+// answer is a result of NumPy's. Data has only every so many of its elements.
+type answer struct {
+	fixture.Array
+	Every   int
+	Digest  *uint32
+	Strides []int
+
+	// An error may be Tolerance times the modulus, or times Least. With none, the bits must match.
+	Tolerance, Least float64
+}
+
+// diff returns how an array differs from the answer, or "".
+func (want answer) diff(got *elemwise.Array) string {
+	t := got.DType()
+	if diff := cmp.Diff([]any{want.Type, want.Shape}, []any{t.String(), got.Shape()}, cmpopts.EquateEmpty()); diff != "" {
+		return diff
+	}
+	if want.Strides != nil && !slices.Equal(want.Strides, got.Strides()) {
+		return fmt.Sprintf("the strides are %v, want %v", got.Strides(), want.Strides)
+	}
+	all, err := got.Bytes()
+	if err != nil {
+		return err.Error()
+	}
+	var some []byte
+	for i := 0; i < len(all); i += want.Every * t.Size() {
+		some = append(some, all[i:][:t.Size()]...)
+	}
+	switch {
+	case want.Tolerance > 0:
+		return cmp.Diff(fixture.Numbers(t, want.Data), fixture.Numbers(t, some), cmp.Comparer(want.isClose))
+	case !bytes.Equal(want.Data, some):
+		return cmp.Diff(fixture.Texts(t, want.Data), fixture.Texts(t, some))
+	case want.Digest != nil && *want.Digest != crc32.ChecksumIEEE(all):
+		return "the digest differs, though the elements that are stored agree"
+	}
+	return ""
+}
+
+func (want answer) isClose(a, b complex128) bool {
+	if a == b || cmplx.IsInf(a) || cmplx.IsInf(b) {
+		return a == b
+	}
+	return cmplx.IsNaN(a) && cmplx.IsNaN(b) || cmplx.Abs(a-b) <= want.Tolerance*max(cmplx.Abs(a), cmplx.Abs(b), want.Least)
+}
+
+func wantElements[T dtype.Element](t *testing.T, a *elemwise.Array, want ...T) {
+	t.Helper()
+	got, err := elemwise.ToSlice[T](a)
+	noError(t, err)
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("elements (-want +got):\n%s", diff)
+	}
 }

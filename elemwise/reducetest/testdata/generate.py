@@ -7,9 +7,14 @@ import warnings
 
 import numpy as np
 
+import axes
+import bodies
+import folds
+import functions
+import result_types
 import sweep
 
 with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-    answers = {"sweep": sweep.cases()}
+    answers = {module.__name__: list(module.cases()) for module in (sweep, axes, result_types, functions, folds, bodies)}
 
 pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))

@@ -1,0 +1,53 @@
+package reducetest_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+func wantLittleScratch(t *testing.T, name string, launch codegen.Launch, of dtype.Type, shape []int) {
+	t.Helper()
+	if input := layout.Size(shape) * of.Size(); 100*launch.Scratch >= input {
+		t.Errorf("%s of %v%v takes %d bytes of scratch memory, which is %.1f%% of its input", name, of, shape, launch.Scratch, 100*float64(launch.Scratch)/float64(input))
+	}
+}
+
+func TestScratchOfTheBenchmarks(t *testing.T) {
+	t.Parallel()
+	entries := must(kernelfile.Load("../../testdata/bench/workloads.toml")).Entries
+	for _, name := range []string{"sum_all", "sum_rows", "sum_cols", "sum_short", "argmax_rows", "cumsum", "cumsum_cols", "sqdist", "cosine", "softmax", "layernorm_f16"} {
+		e := entries[slices.IndexFunc(entries, func(e kernelfile.Entry) bool { return e.Name == name })]
+		k := must(codegen.Parse(e.Args, e.Body))
+		operands := must(must(e.ParseOperands(k.Args())).Describe())
+		var inputs []layout.Layout
+		for _, arg := range k.Args()[:len(operands)] {
+			inputs = append(inputs, operands[arg.Name].Layout)
+		}
+		axes, first := []int{-1}, operands[k.Args()[0].Name]
+		if given := must(e.ParseOptions()).Axes; given.Given {
+			axes = given.List
+		}
+		wantLittleScratch(t, name, newPlanner(k, first.DType).plan(t, axes, inputs...), first.DType, first.Layout.Shape)
+	}
+}
+
+func TestScratchOfCoresThatAreSplit(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"sum", "argmax", "var", "cumsum"} {
+		for _, of := range []dtype.Type{dtype.Float16, dtype.Float32, dtype.Float64} {
+			p := newPlanner(must(codegen.ParseFunction(name)), of)
+			for _, size := range []int{1 << 20, 1 << 27} {
+				for _, few := range []int{1, 2, 3, 4, 33, 100, 256, 1000, 4096} {
+					for axis, shape := range [][]int{{size / few, few}, {few, size / few}} {
+						wantLittleScratch(t, name, p.plan(t, []int{axis}, layout.C(shape)), of, shape)
+					}
+				}
+			}
+		}
+	}
+}
