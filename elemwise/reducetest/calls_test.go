@@ -17,7 +17,7 @@ import (
 type call struct {
 	Name, Ufunc, Args, Body, Method string
 	Associative                     bool
-	Thinned                         bool // it is among the few that a slow device runs
+	Thinned                         bool // it is among the few that the CPU device runs
 
 	Arrays            []stored
 	Operands, Initial []operand
@@ -28,7 +28,7 @@ type call struct {
 	DType, Order      string
 
 	Want    []answer
-	Refused string // the kind of error
+	Refused string // the kind of error, or "text" for one that points into the kernel's
 }
 
 // stored is bytes that repeat to fill an array, or else the seed of its steps.
@@ -74,7 +74,8 @@ func runCalls(t *testing.T, calls []call) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			c.check(t)
-			if !isThinned() {
+			// The more operands a body has, the more of the generic variant's table it reads.
+			if !isThinned() || c.Body != "" && c.Method == "" && len(c.Arrays) > 1 {
 				t.Run("generic", func(t *testing.T) { c.check(t, elemwise.Generic()) })
 			}
 		})

@@ -175,3 +175,23 @@ func TestAFaultInAReducedExpression(t *testing.T) {
 	values[66] = 0
 	wantKind(t, must(k.Call(arrayOf(values...))).Wait(), elemwise.ErrFault)
 }
+
+// Run launches its last plan again where the layouts are the same, which must not reuse
+// the last call's addresses or what that left in scratch memory.
+func TestRunAgainOnOtherArrays(t *testing.T) {
+	t.Parallel()
+	const n = 1 << 18
+	k := elemwise.MustKernel("x[n] -> y[n], total", "y = cumsum(x); total = sum(x)")
+	for seed := range 3 {
+		x := steps(seed, n)
+		y, total := must(elemwise.Empty(dev, dtype.Float32, n)), must(elemwise.Empty(dev, dtype.Float32))
+		noError(t, k.Run(arrayOf(x...), y, total))
+		for i := 1; i < n; i++ {
+			x[i] += x[i-1]
+		}
+		if !slices.Equal(x, must(elemwise.ToSlice[float32](y))) {
+			t.Errorf("run %d has the wrong sums", seed)
+		}
+		wantElements(t, total, x[n-1])
+	}
+}

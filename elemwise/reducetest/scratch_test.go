@@ -2,6 +2,7 @@ package reducetest_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -13,14 +14,14 @@ import (
 func wantLittleScratch(t *testing.T, name string, launch codegen.Launch, of dtype.Type, shape []int) {
 	t.Helper()
 	if input := layout.Size(shape) * of.Size(); 100*launch.Scratch >= input {
-		t.Errorf("%s of %v%v takes %d bytes of scratch memory, which is %.1f%% of its input", name, of, shape, launch.Scratch, 100*float64(launch.Scratch)/float64(input))
+		t.Errorf("%s of %v%v takes %.1f%% as much scratch memory", name, of, shape, 100*float64(launch.Scratch)/float64(input))
 	}
 }
 
 func TestScratchOfTheBenchmarks(t *testing.T) {
 	t.Parallel()
 	entries := must(kernelfile.Load("../../testdata/bench/workloads.toml")).Entries
-	for _, name := range []string{"sum_all", "sum_rows", "sum_cols", "sum_short", "argmax_rows", "cumsum", "cumsum_cols", "sqdist", "cosine", "softmax", "layernorm_f16"} {
+	for name := range strings.FieldsSeq("sum_all sum_rows sum_cols sum_short argmax_rows cumsum cumsum_cols sqdist cosine softmax layernorm_f16") {
 		e := entries[slices.IndexFunc(entries, func(e kernelfile.Entry) bool { return e.Name == name })]
 		k := must(codegen.Parse(e.Args, e.Body))
 		operands := must(must(e.ParseOperands(k.Args())).Describe())

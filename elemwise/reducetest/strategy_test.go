@@ -26,6 +26,17 @@ const (
 	deepColumns = "deep split-columns"
 )
 
+// layoutKinds are those that a small sample of each strategy would miss.
+var layoutKinds = map[string]func(l layout.Layout, axes []int) bool{
+	"tail": func(l layout.Layout, axes []int) bool {
+		return len(l.Shape) == 2 && axes[0] == 1 && l.Strides[0]%4 == 0 && l.Shape[1]%4 != 0
+	},
+	"misaligned":  func(l layout.Layout, _ []int) bool { return l.Offset == 1 },
+	"reversed":    func(l layout.Layout, _ []int) bool { return slices.Min(l.Strides) < 0 },
+	"middle axis": func(l layout.Layout, axes []int) bool { return len(l.Shape) == 3 && axes[0] == 1 },
+	"axes apart":  func(_ layout.Layout, axes []int) bool { return len(axes) > 1 },
+}
+
 // sweptKernel is one that testdata/sweep.py has the results of.
 type sweptKernel struct {
 	name, signature, body string
@@ -84,7 +95,7 @@ type sweptCase struct {
 
 	seed    int
 	variant codegen.Variant
-	classes []string // the strategy, and then what else the plan has
+	classes []string // the strategy, and what else the plan and the layout have
 }
 
 func (c sweptCase) size() int { return layout.Size(c.Shape) }
@@ -120,13 +131,18 @@ func (k sweptKernel) sweep(t *testing.T) (p planner, cases []sweptCase) {
 		if cores := layout.Size((^must(layout.ResolveAxes(c.Axes, l.Shape))).Pick(nil, l.Shape)); launch.Blocks > cores*launch.Threads {
 			c.classes = append(c.classes, "deep "+strategy)
 		}
+		for kind, has := range layoutKinds {
+			if has(l, c.Axes) {
+				c.classes = append(c.classes, kind)
+			}
+		}
 		cases = append(cases, c)
 	}
 	slices.SortStableFunc(cases, func(a, b sweptCase) int { return a.size() - b.size() })
 	return p, cases
 }
 
-// small is the most elements that the CPU device gets through in less time than a compile takes.
+// The CPU device gets through this many elements in less time than a compile takes.
 const small = 1 << 18
 
 // sample returns a few cases of a class that share a variant: the one that serves the most.
@@ -176,8 +192,10 @@ func TestStrategiesAgreeWithNumPy(t *testing.T) {
 		_, cases := k.sweep(t)
 		groups := map[string][]sweptCase{}
 		if isThinned() {
-			for _, class := range slices.Concat(strategies, k.reaches) {
-				groups[class] = sample(cases, class)
+			for _, class := range slices.Concat(strategies, k.reaches, slices.Collect(maps.Keys(layoutKinds))) {
+				if some := sample(cases, class); some != nil { // Accumulate has only one axis
+					groups[class] = some
+				}
 			}
 		} else {
 			for _, c := range cases {
@@ -223,7 +241,8 @@ func firstDifference(got, other []*elemwise.Array) string {
 		x, y, size := must(a.Bytes()), must(other[part].Bytes()), a.DType().Size()
 		for i := range x {
 			if start := i - i%size; x[i] != y[i] {
-				return fmt.Sprintf("element %d of output %d is %v for %v", i/size, part, fixture.Texts(a.DType(), x[start:][:size]), fixture.Texts(a.DType(), y[start:][:size]))
+				texts := fixture.Texts(a.DType(), slices.Concat(x[start:][:size], y[start:][:size]))
+				return fmt.Sprintf("element %d of output %d is %s, not %s", i/size, part, texts[0], texts[1])
 			}
 		}
 	}

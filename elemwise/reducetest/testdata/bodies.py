@@ -74,12 +74,13 @@ def language():
     yield from everywhere("four passes", "x[n] -> y[n], c", body, t="i", thinned=(SPLIT,))
     yield from everywhere("scans of scans", "x[n] -> y[n], z[n]", "s = cumsum(x); y = cumsum(s); z = cummin(cummax(s) - 2*s)", t="i", thinned=(SPLIT,))
     body = "s = cumsum(x - min(x)); y = s - max(s); last = sum(cumprod(sign(x)) * y)"
-    yield from everywhere("scans between reductions", "x[n] -> y[n], last", body, t="l", thinned=(COLUMNS,))
+    yield from everywhere("scans between reductions", "x[n] -> y[n], last", body, t="l", thinned=(COLUMNS, TALL))
 
     body = "if sum(x) > 0 { out = max(x); y = cumsum(x) } else if s > 0 { out = min(x*s); y = -x } else { out = s; y = x - sum(x*x) }"
     python = "if sum(x) > 0: out = max(x); y = cumsum(x)\nelif s > 0: out = min(x*s); y = -x\nelse: out = s; y = x - sum(x*x)"
     yield from everywhere("under if", "x[n], s -> out, y[n]", body, python, thinned=(COLUMNS,))
-    body, python = "out = s > 0 ? sum(x > 0 ? x : s) : (any(x > 2) ? argmax(x) : -1)", "out = sum(where(x > 0, x, s)) if s > 0 else argmax(x) if any(x > 2) else -1"
+    body = "out = s > 0 ? sum(x > 0 ? x : s) : (any(x > 2) ? argmax(x) : -1)"
+    python = "out = sum(where(x > 0, x, s)) if s > 0 else argmax(x) if any(x > 2) else -1"
     yield from everywhere("under a choice", "x[n], s -> out", body, python, t="l", thinned=(COLUMNS,))
     body, python = "out = all(x >= 0) ? sum(2**x) : sum(x)", "out = sum(2**x) if all(x >= 0) else sum(x)"
     yield from everywhere("no fault on the side not taken", "x[n] -> out", body, python, t="l", thinned=(SHORT,))
@@ -90,7 +91,8 @@ def language():
     python = "m = max(x); w = x\nwhile m > 0: w = 2*w + 1; m -= 1\nout = sum(w)"
     yield from everywhere("a loop that a reduction bounds", "x[n] -> out", body, python, t="i", thinned=(SHORT,))
 
-    body = "a = sum(x, where=x > 0, initial=s); b = max(x, where=x < s, initial=-9); c = sum(x, dtype=int8); d = mean(x, where=x != 2); e = all(x > 0, where=x > -2)"
+    body = "a = sum(x, where=x > 0, initial=s); b = max(x, where=x < s, initial=-9); c = sum(x*99, dtype=int8)"
+    body += "; d = mean(x, where=x != 2); e = all(x > 0, where=x > -2)"
     yield from everywhere("keywords", "x[n], s -> a, b, c, d, e", body, t="l")
     body = "a = var(x, ddof=1); b = std(x, where=x != 2, dtype=float64); c = var(x - min(x), ddof=k - 2.5, axis=-1)"
     yield from everywhere("variances", "x[n], k -> a, b, c", body, tolerance=4e-6)

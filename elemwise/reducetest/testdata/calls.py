@@ -38,7 +38,7 @@ def value_of(x):
 
 
 def call(name, kernel, operands, want, *, tolerance=0, least=0, thinned=True, strides=False, **options):
-    """want is the results, or the kind of error. Unless thinned is set, a slow device leaves the call out."""
+    """want is the results, or the kind of error. The CPU device compiles slowly, and runs only the thinned calls."""
     arrays = []
 
     def describe(x):
@@ -70,7 +70,10 @@ def call(name, kernel, operands, want, *, tolerance=0, least=0, thinned=True, st
 
 
 def ready(ufunc, x, *rest, method=None, note="", refused=None, **options):
-    """Makes a call of a NumPy function, or of a ufunc's method, and describes it. If NumPy refuses, the kind of our error is refused."""
+    """Makes a call of a NumPy function or a ufunc's method, and describes it.
+
+    Where NumPy raises, the kind of error follows from the exception's, unless refused names it.
+    """
     f = getattr(getattr(np, ufunc), method) if method else function(ufunc)
     ours = {k: options.pop(k) for k in ("tolerance", "least", "thinned", "strides") if k in options}
     try:

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from calls import call, made, ready, repeated
+from calls import Operand, call, made, ready, repeated
 from result_types import BINARY, METHODS
 
 INEXACT = "arctan2 float_power hypot logaddexp logaddexp2 power".split()
@@ -74,9 +74,11 @@ def runs():
     for axis in 0, -1:
         yield ready("add", x, INDICES, method="reduceat", axis=axis)
     yield ready("add", x("::-1", transposed=True), INDICES, method="reduceat", axis=2, note="of a view")
+    yield ready("maximum", x("::-1"), INDICES, method="reduceat", note="reversed", thinned=False)
     yield ready("add", x, np.array([3]), method="reduceat", axis=1)
     yield ready("add", x, np.zeros(0, "l"), method="reduceat", note="at nothing")
     yield ready("add", x, INDICES.astype("B"), method="reduceat", dtype="float64", thinned=False)
+    yield ready("add", x, Operand(INDICES)("::-2"), method="reduceat", note="at a view")
     yield ready("add", x, INDICES, method="reduceat", out=made("f", 9, 4, 6)(transposed=True))
     yield ready("add", made("f", 200000), np.array([0, 1, 70000, 69999, 70001, 199999]), method="reduceat")
     yield ready("add", made("f", 30000, 3), np.array([5, 29000]), method="reduceat")
@@ -89,8 +91,10 @@ def runs():
 def folded(step, method, parts, initial=None, indices=None):
     """Folds the rows of some arrays from the left, in Python."""
 
+    def join(a, b):
+        return step(*a, *b)
+
     def fold(row):
-        join = lambda a, b: step(*a, *b)
         if method == "accumulate":
             return list(itertools.accumulate(row, join))
         if method == "reduce":
@@ -100,24 +104,32 @@ def folded(step, method, parts, initial=None, indices=None):
     return list(np.moveaxis(np.array([fold(list(zip(*row))) for row in zip(*np.broadcast_arrays(*parts))]), -1, 0))
 
 
+def compose(a, b, c, d):
+    return a * c, b * c + d
+
+
 def of_kernels():
     digits = {"args": "a, b -> out", "body": "out = 3*a + b"}
     affine = {"args": "a, b, c, d -> p, q", "body": "p = a*c; q = b*c + d"}
-    for (k, method), n in itertools.product(enumerate(METHODS), [9, 700]):
+    for method, n in itertools.product(METHODS, [9, 700]):
         x, y, rest = made("i", 3, n), made("i", n), [INDICES] * (method == "reduceat")
         want = folded(lambda a, b: (3 * a + b,), method, [x.value], indices=INDICES)
         yield call(f"digits {method} {n}", digits | {"method": method}, [x, *rest], want, axis=1, thinned=n == 700)
         odd = np.resize(x.value[0, :9] | 1, (3, n))
-        want = folded(lambda a, b, c, d: (a * c, b * c + d), method, [odd, y.value], indices=INDICES)
+        want = folded(compose, method, [odd, y.value], indices=INDICES)
         for associative in False, True:
             kernel = affine | {"method": method, "associative": associative}
-            yield call(f"affine {method} {n} associative={associative}", kernel, [odd, y, *rest], want, axis=-1, thinned=(n, associative, k) in ((700, True, 2), (9, False, 1)))
+            thinned = (method, n, associative) in (("reduceat", 700, True), ("accumulate", 9, False))
+            yield call(f"affine {method} {n} associative={associative}", kernel, [odd, y, *rest], want, axis=-1, thinned=thinned)
 
-    want = folded(lambda a, b, c, d: (a * c, b * c + d), "reduce", [odd, y.value], initial=(np.int32(5), np.int32(-7)))
-    yield call("affine from initial values", affine | {"method": "reduce", "associative": True}, [odd, y], want, axis=1, initial=(5, -7))
+    parallel = affine | {"method": "reduce", "associative": True}
+    want = folded(compose, "reduce", [odd, y.value], initial=(np.int32(5), np.int32(-7)))
+    yield call("affine from initial values", parallel, [odd, y], want, axis=1, initial=(5, -7))
+    want = folded(compose, "reduce", [odd[:, ::-1], y.value[::-1]])
+    yield call("affine backwards", parallel, [Operand(odd)(":, ::-1"), y("::-1")], want, axis=1, thinned=False)
     mask = np.arange(700) % 5 < 3
-    want = folded(lambda a, b, c, d: (a * c, b * c + d), "reduce", [odd[:, mask], y.value[mask]], initial=(np.int32(1), np.int32(0)))
-    yield call("affine under a mask", affine | {"method": "reduce", "associative": True}, [odd, y], want, axis=1, initial=(1, 0), where=mask, thinned=False)
+    want = folded(compose, "reduce", [odd[:, mask], y.value[mask]], initial=(np.int32(1), np.int32(0)))
+    yield call("affine under a mask", parallel, [odd, y], want, axis=1, initial=(1, 0), where=mask, thinned=False)
     yield call("affine of nothing", affine | {"method": "reduce"}, [np.zeros(0, "i")] * 2, "shape")
 
     welford = {

@@ -3,7 +3,7 @@ from math import inf, nan
 
 import numpy as np
 
-from calls import call, made, ready, repeated
+from calls import call, made, ready, repeated, value_of
 from values import BF16, REDUCTIONS, SCANS, TYPES, function, in_float32
 
 NAMES = [*REDUCTIONS, *SCANS]
@@ -107,11 +107,14 @@ def initial_and_where():
         x, options = made("f", *shape), {"axis": axis, "thinned": thinned}
         mask = repeated(rng.random(222) < 0.5, *shape)
         if x.value.size == 222:
-            np.moveaxis(mask := mask.value, axis, -1)[1] = False  # a core with no element left
+            mask = mask.value
+            np.moveaxis(mask, axis, -1)[1] = False  # a core with no element left
         yield ready("sum", x, initial=100, **options)
         yield ready("max", x, initial=2.5, where=mask, **options)
         yield ready("mean", x, where=mask, **options)
-        yield ready("var", x, where=mask, ddof=1, tolerance=2e-5, **options)
+        # Under a mask NumPy adds one term at a time, which in float32 loses four digits.
+        want = [x.value.var(axis, "d", where=value_of(mask), ddof=1).astype("f")]
+        yield call(f"var {list(shape)} under a mask", {"ufunc": "var"}, [x], want, where=mask, ddof=1, tolerance=4e-6, **options)
         options["thinned"] = False
         yield ready("sum", x, where=mask, **options)
         yield ready("min", x, initial=-2.5, **options)

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Writes numpy.json.gz: what NumPy 2.5 gives for reductions, scans and folds. It needs ml_dtypes too."""
+"""Writes numpy.json.gz: what NumPy 2.5 gives for reductions, scans and folds. It needs ml_dtypes too.
+
+Each module that it imports has the answers for one test.
+"""
 import gzip
 import json
 import pathlib

@@ -27,7 +27,7 @@ def cases():
     for name in "sum prod mean cumsum cumprod".split():
         yield from ({"ufunc": name} | row(function(name), t) for t in TYPES)
     for name in "var", "std":  # which take only a float type here
-        yield from ({"ufunc": name} | row(lambda x, dtype: function(name)(x, dtype=dtype), t) for t in TYPES if "float" in t)
+        yield from ({"ufunc": name} | row(function(name), t) for t in TYPES if "float" in t)
     for name in BINARY:
         for method, rest in METHODS.items():
             for t in [None, "int16", "float32"]:

@@ -14,6 +14,7 @@ REDUCTIONS = "sum prod min max all any argmin argmax mean var std".split()
 
 
 def function(name):
+    """Returns NumPy's function, or for cummin and cummax, which it lacks, one like its cumsum."""
     return getattr(np, name, None) or (lambda x, axis=None: SCANS[name].accumulate(x.ravel() if axis is None else x, axis or 0))
 
 
