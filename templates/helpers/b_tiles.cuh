@@ -29,10 +29,10 @@ __device__ __forceinline__ void each_core(Visit visit) {
 // Where a tile's vectors lie along the core.
 struct Span {
   index_t first, step, end;
-  __device__ bool has(int u, int k) const { return first + u * step + (TAIL ? k : 0) < end; }
-  // A load past the end goes to the start instead, to need no branch.
-  __device__ index_t index(int u, int k) const { return TAIL ? (has(u, k) ? first + u * step + k : 0) : (has(u, 0) ? first + u * step : 0) + k; }
-  __device__ bool has_all() const { return has(UNROLL - 1, LANES - 1); }
+  __device__ index_t index(int u, int k) const { return first + u * step + k; }
+  __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
+  __device__ bool is_ragged() const { return TAIL && !has(UNROLL - 1, LANES - 1); }
+  __device__ bool is_in_tail(int u, int k) const { return has(u, k) && !has(u, LANES - 1); }
 };
 
 //: Strides
@@ -51,6 +51,12 @@ struct Strides {
     }
     return sum + offset_t(i) * stride[RANK - 1];
   }
+  // Along one axis, all but the first of these sums can be constants in the access.
+  template <class T>
+  __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const {
+    if (RANK > 1) return data + offset(span.index(u, k));
+    return data + offset(span.first) + u * offset_t(span.step) * stride[0] + k * stride[0];
+  }
 };
 
 //: Lookup
@@ -59,6 +65,8 @@ struct Lookup {
   Walk walk;
   const WalkStep* steps;
   __device__ __forceinline__ i64 offset(u64 i) const { return walk.offset(steps, i); }
+  template <class T>
+  __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const { return data + offset(span.index(u, k)); }
 };
 
 //: Row
@@ -68,7 +76,7 @@ struct Row {
   T* data;
   offset_t next;
   Along along;
-  __device__ __forceinline__ T* at(int c, index_t i) const { return data + (c * next + along.offset(i)); }
+  __device__ __forceinline__ T* at(Span span, int u, int c, int k) const { return along.find(data, span, u, k) + c * next; }
 };
 
 //: Run
@@ -78,40 +86,84 @@ struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
   T element[N];
 };
 
+//: Packed
+// A vector as whole words. Otherwise the compiler spreads narrow elements over a register each
+// as soon as they arrive.
+template <class Vector, bool = alignof(Vector) >= 4>
+struct Packed : Vector {};
+template <class Vector>
+struct alignas(alignof(Vector)) Packed<Vector, true> {
+  u32 words[sizeof(Vector) / 4];
+};
+
 //: load_strided
 template <class Item, class T, class Array>
 __device__ __forceinline__ void load_strided(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  each_place([&](int u, int c, int k) { tile[u][c][k].*field = *row.at(c, span.index(u, k)); });
+  each_place([&](int u, int c, int k) {
+    if (span.has(u, k)) tile[u][c][k].*field = *row.at(span, u, c, k);
+  });
 }
 
 //: load_flat
 template <class Item, class T, class Array>
 __device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  if (TAIL && !span.has_all()) return load_strided(tile, field, row, span);
-  Run<T, CORES * LANES> runs[UNROLL];
+  using Vector = Run<T, CORES * LANES>;
+  Packed<Vector> loaded[UNROLL] = {};
+  each_place([&](int u, int c, int k) {
+    // Past the end, loading the first narrow elements again costs less than zeroing each.
+    const bool is_there = span.has(u, LANES - 1);
+    if (c + k == 0 && (is_there || sizeof(T) < 4)) loaded[u] = *reinterpret_cast<const Packed<Vector>*>(is_there ? row.at(span, u, 0, 0) : row.data);
+  });
+  if (span.is_ragged()) {
+    Vector tail = {};
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) runs[u] = *reinterpret_cast<const Run<T, CORES * LANES>*>(row.at(0, span.index(u, 0)));
-  each_place([&](int u, int c, int k) { tile[u][c][k].*field = runs[u].element[c * LANES + k]; });
+    for (int k = 0; k < LANES - 1; k++) {
+      if (k < span.end % LANES) tail.element[k] = row.data[span.end / LANES * LANES + k];
+    }
+    each_place([&](int u, int, int k) {
+      if (k == 0 && span.is_in_tail(u, 0)) memcpy(&loaded[u], &tail, sizeof tail);
+    });
+  }
+  Vector vector;
+  each_place([&](int u, int c, int k) {
+    if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
+    tile[u][c][k].*field = vector.element[c * LANES + k];
+  });
+}
+
+//: prefetch
+// Starts elements that a later block will load on their way to the L2 cache. That keeps the
+// memory busy while blocks compute or wait.
+template <class Array>
+__device__ __forceinline__ void prefetch(const Array& row, Span span, offset_t further) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold them
+#pragma unroll
+  for (int u = 0; u < UNROLL; u++) {
+    if (span.has(u, 0)) asm volatile("prefetch.global.L2 [%0];" ::"l"(row.at(span, u, 0, 0) + further));
+  }
+#endif
 }
 
 //: store_strided
 template <class Item, class T, class Array>
 __device__ __forceinline__ void store_strided(const Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
   each_place([&](int u, int c, int k) {
-    if (span.has(u, k)) *row.at(c, span.index(u, k)) = tile[u][c][k].*field;
+    if (span.has(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
   });
 }
 
 //: store_flat
 template <class Item, class T, class Array>
 __device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  if (TAIL && !span.has_all()) return store_strided(tile, field, row, span);
-  Run<T, CORES * LANES> runs[UNROLL];
-  each_place([&](int u, int c, int k) { runs[u].element[c * LANES + k] = tile[u][c][k].*field; });
-#pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
-    if (span.has(u, 0)) *reinterpret_cast<Run<T, CORES * LANES>*>(row.at(0, span.index(u, 0))) = runs[u];
-  }
+  Run<T, CORES * LANES> vector;
+  each_place([&](int u, int c, int k) {
+    vector.element[c * LANES + k] = tile[u][c][k].*field;
+    if (c == CORES - 1 && k == LANES - 1 && span.has(u, k)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
+  });
+  if (!span.is_ragged()) return;
+  each_place([&](int u, int c, int k) {
+    if (span.is_in_tail(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
+  });
 }
 
 //: store_results
@@ -131,14 +183,32 @@ __device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CO
   });
 }
 
+//: drop_past_end
+// An operator that is a user's must not be given terms that no element made.
+template <class S, class Item>
+__device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, Span span) {
+  each_place([&](int u, int c, int k) {
+    if (!span.has(u, k)) tile[u][c][k].*terms = S::none();
+  });
+}
+
 //: add_up
 // Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
 template <class S, class Item>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], const Tile<Item>& tile, S Item::*terms, Span span, u32* status) {
-  S sums[CORES];
+__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status) {
+  if (IN_ORDER) drop_past_end(tile, terms, span);
+  S sums[CORES], vector;
   each_place([&](int u, int c, int k) {
-    const S term = span.has(u, k) ? tile[u][c][k].*terms : S::none();
-    sums[c] = u == 0 && k == 0 ? term : sums[c].then(term, status);
+    vector = k == 0 ? tile[u][c][k].*terms : vector.then(tile[u][c][k].*terms, status);
+    if (k < LANES - 1) return;
+    if (!span.has(u, k)) vector = S::none();
+    if (TAIL && span.is_in_tail(u, 0)) {
+#pragma unroll
+      for (int j = 0; j < LANES - 1; j++) {
+        if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
+      }
+    }
+    sums[c] = u == 0 ? vector : sums[c].then(vector, status);
   });
   each_core([&](int c) { totals[c] = totals[c].then(sums[c], status); });
 }

@@ -11,7 +11,7 @@ struct Team {
 
   __device__ __forceinline__ Team(u32 word, index_t group, index_t chunk, index_t cores, u32* status) : chunk(chunk), status(status) {
     const u32 inner_bits = COLUMNS && SHARES ? word >> 8 & 0xff : 0, width = COLUMNS && SHARES ? word >> 24 : 1;
-    stage = word & 0xff, inner = 1 << inner_bits, bits = SHARES ? word >> 16 & 0xff : 0;
+    stage = word & 0xff, inner = 1 << inner_bits, bits = !SHARES ? 0 : WHOLE_WARPS && SHARES == 32 ? 5 - inner_bits : word >> 16 & 0xff;
     member = threadIdx.x >> inner_bits & (size() - 1);
     core = (((group * BLOCK + threadIdx.x) >> (inner_bits + bits)) * width + column()) * CORES;
     has_core = column() < width && core < cores;
@@ -21,14 +21,14 @@ struct Team {
   __device__ u32 column() const { return threadIdx.x & (inner - 1); }
   __device__ u32 threads() const { return inner << bits; }
   // How many threads of a warp belong to the team, or to those beside it.
-  __device__ u32 lanes() const { return threads() < 32 ? threads() : 32; }
+  __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
   __device__ bool leads() const { return member == 0 && has_core; }
 
   // The thread's part of the elements from begin to end in one of its turns. Each warp has a
-  // run of them. IN_ORDER gives each member a run of its own instead, for all its turns.
+  // run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
   __device__ __forceinline__ Span span(index_t turn, index_t turns, index_t begin, index_t end) const {
-    const u32 abreast = IN_ORDER ? 1 : lanes() >> __popc(inner - 1), place = member & (abreast - 1);
-    const index_t tile = IN_ORDER ? ((chunk << bits) + member) * turns + turn : ((chunk * turns + turn) << bits) + (member - place);
+    const u32 abreast = OWN_RUNS ? 1 : lanes() >> __popc(inner - 1), place = member & (abreast - 1);
+    const index_t tile = OWN_RUNS ? ((chunk << bits) + member) * turns + turn : ((chunk * turns + turn) << bits) + (member - place);
     return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, has_core || !SHARES ? end : 0};
   }
 };
@@ -68,13 +68,16 @@ struct Words {
   }
 };
 
-//: from_lane
-// The state that another thread of the warp has.
-template <class S>
-__device__ __forceinline__ S from_lane(S state, u32 lane) {
+//: shuffled
+// The state of the warp's lane n, or of the one that is n before, or that differs in the bits n.
+enum Source { AT, BEFORE, ACROSS };
+template <Source source, class S>
+__device__ __forceinline__ S shuffled(S state, u32 n) {
   Words<S> words(state);
 #pragma unroll
-  for (u32& word : words.word) word = __shfl_sync(~0u, word, lane & 31);
+  for (u32& word : words.word) {
+    word = source == AT ? __shfl_sync(~0u, word, n) : source == BEFORE ? __shfl_up_sync(~0u, word, n) : __shfl_xor_sync(~0u, word, n);
+  }
   return words.state();
 }
 
@@ -109,9 +112,9 @@ __device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) 
   for (u32 d = 1; d < 32; d *= 2) {
     if (d < team.inner || d >= team.lanes()) continue;
     each_core([&](int c) {
-      const S other = from_lane(totals[c], threadIdx.x ^ d);
-      const bool is_later = threadIdx.x & d;
-      totals[c] = S(is_later ? other : totals[c]).then(is_later ? totals[c] : other, team.status);
+      const S own = totals[c], other = shuffled<ACROSS>(own, d);
+      const bool is_later = !S::COMMUTES && threadIdx.x & d;
+      totals[c] = (is_later ? S(other) : S(own)).then(is_later ? S(own) : S(other), team.status);
     });
   }
   S before[CORES];
@@ -124,7 +127,7 @@ __device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) 
 // the totals are now those of whole cores.
 template <class S>
 __device__ __forceinline__ bool join_chunks(S (&totals)[CORES], u32 own_stage, S* parts, index_t cores, index_t chunks, const Team& team) {
-  S* const whole = parts + u64(chunks) * cores + team.core;
+  S* const whole = parts + team.core;  // in the place of the first chunk's
   if (team.stage > own_stage + 1) {
     each_core([&](int c) { totals[c] = whole[c]; });
     return true;
@@ -141,6 +144,13 @@ __device__ __forceinline__ bool join_chunks(S (&totals)[CORES], u32 own_stage, S
   if (team.leads()) each_core([&](int c) { to[c] = totals[c]; });
   return team.stage > own_stage;
 }
+
+//: Scanned
+// The totals of a team's tile, and of the part of it that comes before a thread's warp.
+template <class S>
+struct Scanned {
+  S totals[CORES], before[CORES];
+};
 
 //: Link
 // A state that one block leaves for others. Each word has its own mark, so none needs a fence.
@@ -165,18 +175,22 @@ struct Link {
   }
 };
 
+//: links_for
+// At least as many as a tree has nodes, given its leaves and 8 or more children for each.
+__device__ inline u64 links_for(u64 chunks) { return chunks + chunks / 7; }
+
 //: look_back
 // Finds the totals of the chunks before this one, given its own. The links form a tree with a
 // child for each member. So no chain of waits is longer than the tree is tall, and the
 // grouping does not depend on which block ran first.
 template <class S>
-__device__ __forceinline__ void look_back(S (&before)[CORES], S (&own)[CORES], Scratch& scratch, index_t cores, index_t chunks, const Team& team) {
-  const u64 each = chunks + chunks / (team.size() - 1), apart = COLUMNS ? cores : 1;
-  Link<S>* links = scratch.take<Link<S>>(each * cores) + team.core * (COLUMNS ? 1 : each);
+__device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, index_t cores, index_t chunks, const Team& team) {
+  const u64 apart = COLUMNS ? cores : 1;
+  links += team.core * (COLUMNS ? 1 : links_for(chunks));
   bool closes = team.leads();  // whether it is the last chunk under the node that it has come to
 #pragma unroll 1
   for (index_t node = team.chunk;; links += chunks * apart, chunks >>= team.bits, node >>= team.bits) {
-    if (closes) each_core([&](int c) { links[node * apart + c].send(own[c]); });
+    if (closes) each_core([&](int c) { links[node * apart + c].send(own.totals[c]); });
     if (node == 0) return;
     const u32 elders = node & (team.size() - 1);
     S earlier[CORES];
@@ -184,13 +198,13 @@ __device__ __forceinline__ void look_back(S (&before)[CORES], S (&own)[CORES], S
     for (bool waits = team.member < elders && team.has_core; waits;) {
       waits = false;
       each_core([&](int c) { waits |= !links[(node - elders + team.member) * apart + c].receive(earlier[c]); });
-      if (waits) __nanosleep(20);
+      if (waits) __nanosleep(100);
     }
     join_team(earlier, team);
     closes = closes && elders == team.size() - 1;
     each_core([&](int c) {
       before[c] = earlier[c].then(before[c], team.status);
-      if (closes) own[c] = earlier[c].then(own[c], team.status);
+      if (closes) own.totals[c] = earlier[c].then(own.totals[c], team.status);
     });
   }
 }
@@ -199,10 +213,10 @@ __device__ __forceinline__ void look_back(S (&before)[CORES], S (&own)[CORES], S
 // Makes each term the total so far within its warp's run, and gives that of the whole run.
 template <class S, class Item>
 __device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, const Team& team) {
+  if (IN_ORDER) drop_past_end(tile, terms, span);
   S ends[UNROLL][CORES];  // the total up to the end of each vector
   each_place([&](int u, int c, int k) {
     S& term = tile[u][c][k].*terms;
-    if (!span.has(u, k)) term = S::none();
     ends[u][c] = term = k == 0 ? term : ends[u][c].then(term, team.status);
   });
   const u32 lane = threadIdx.x & (team.lanes() - 1);
@@ -211,7 +225,7 @@ __device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Tile<Item>& til
     if (d < team.inner || d >= team.lanes()) continue;
     each_place([&](int u, int c, int k) {
       if (k > 0) return;
-      const S earlier = from_lane(ends[u][c], threadIdx.x - d);
+      const S earlier = shuffled<BEFORE>(ends[u][c], d);
       if (lane >= d) ends[u][c] = earlier.then(ends[u][c], team.status);
     });
   }
@@ -221,28 +235,34 @@ __device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Tile<Item>& til
     for (int u = 0; u < UNROLL; u++) {
       tile[u][c][LANES - 1].*terms = totals[c].then(ends[u][c], team.status);
       if constexpr (LANES > 1) {
-        const S earlier = from_lane(tile[u][c][LANES - 1].*terms, threadIdx.x - team.inner), before = lane >= team.inner ? earlier : totals[c];
+        S before = shuffled<BEFORE>(tile[u][c][LANES - 1].*terms, 1);
+        if (lane == 0) before = totals[c];
 #pragma unroll
         for (int k = 0; k < LANES - 1; k++) tile[u][c][k].*terms = before.then(tile[u][c][k].*terms, team.status);
       }
-      totals[c] = from_lane(tile[u][c][LANES - 1].*terms, threadIdx.x | (team.lanes() - team.inner));
+      totals[c] = tile[u][c][LANES - 1].*terms;
+      if (team.inner < team.lanes()) totals[c] = shuffled<AT>(totals[c], threadIdx.x % 32 | (team.lanes() - team.inner));
     }
   });
 }
 
 //: scan_tile
-// Makes each term the total so far. carry has that of the earlier turns, and precede
-// puts those of the earlier chunks in it.
-template <class S, class Item, class Precede>
-__device__ __forceinline__ void scan_tile(S (&carry)[CORES], Tile<Item>& tile, S Item::*terms, Span span, const Team& team, Precede precede) {
-  S totals[CORES], before[CORES], own[CORES];
-  scan_in_warp(totals, tile, terms, span, team);
-  across_warps(totals, before, team);
-  each_core([&](int c) { own[c] = totals[c]; });
-  precede(carry, own);
+// Makes each term the total so far within its warp's run.
+template <class S, class Item>
+__device__ __forceinline__ Scanned<S> scan_tile(Tile<Item>& tile, S Item::*terms, Span span, const Team& team) {
+  Scanned<S> sums;
+  scan_in_warp(sums.totals, tile, terms, span, team);
+  across_warps(sums.totals, sums.before, team);
+  return sums;
+}
+
+//: carry_on
+// Adds to each of those all that came before the run, of which carry has the earlier tiles.
+template <class S, class Item>
+__device__ __forceinline__ void carry_on(S (&carry)[CORES], Scanned<S> sums, Tile<Item>& tile, S Item::*terms, u32* status) {
   each_core([&](int c) {
-    before[c] = carry[c].then(before[c], team.status);
-    carry[c] = carry[c].then(totals[c], team.status);
+    sums.before[c] = carry[c].then(sums.before[c], status);
+    carry[c] = carry[c].then(sums.totals[c], status);
   });
-  each_place([&](int u, int c, int k) { tile[u][c][k].*terms = before[c].then(tile[u][c][k].*terms, team.status); });
+  each_place([&](int u, int c, int k) { tile[u][c][k].*terms = sums.before[c].then(tile[u][c][k].*terms, status); });
 }

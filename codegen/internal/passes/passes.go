@@ -141,11 +141,11 @@ func stateBytes(folds []*ir.Fold) (total int) {
 		align = max(align, widest(f))
 	}
 	for _, f := range folds {
-		parts := len(f.Types)
+		bytes := len(f.Types) * widest(f)
 		if f.Op != nil && f.Neutral == nil {
-			parts++
+			bytes += max(4, widest(f))
 		}
-		total += (parts*widest(f) + align - 1) / align * align
+		total += (bytes + align - 1) / align * align
 	}
 	return total
 }

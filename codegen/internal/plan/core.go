@@ -87,7 +87,7 @@ func (l *Launch) coalesce(k *Kernel, kept, core []int, operands []Operand, index
 	}
 
 	// Where the order of the elements matters, the position leads, which keeps it.
-	position, lead, ordered := len(operands), l.lead, k.Passes.HasScans || k.Passes.Order != ir.AnyOrder
+	position, lead, ordered := len(operands), l.lead, k.Passes.HasScans || k.Passes.Order != ir.AnyOrder || k.Indices > 0
 	l.strides = slices.Grow(l.strides[:0], len(kept)+len(core))[:len(kept)+len(core)]
 	clear(l.strides)
 	l.position = [2]layout.Layout{{Shape: kept, Strides: l.strides[:len(kept)]}, {Shape: core, Strides: l.strides[len(kept):]}}
@@ -138,6 +138,8 @@ func (l *Launch) addStages(k *Kernel, v *Variant) {
 	joiners := team{size: min(powerOfTwo(ceilDivide(l.chunks, 4)), v.MostMembers()), inner: 1}
 	if v.Columns {
 		joiners.inner = min(warpSize, v.MostMembers()/joiners.size)
+	} else {
+		joiners.size = max(joiners.size, warpSize)
 	}
 	joiners.width = joiners.inner
 
@@ -148,13 +150,13 @@ func (l *Launch) addStages(k *Kernel, v *Variant) {
 	for p, pass := range k.Passes.Passes {
 		l.Stages = append(l.Stages, Stage{l.Blocks, l.team.word(2 * p)})
 		if pass.Reduce != nil {
-			take((l.chunks + 1) * l.count * pass.Reduce.Bytes)
+			take(l.chunks * l.count * pass.Reduce.Bytes)
 		}
 		if pass.Reduce != nil || k.Passes.Finish != nil {
 			l.Stages = append(l.Stages, Stage{l.groups(v, joiners), joiners.word(2*p + 1)})
 		}
 		for _, scan := range pass.Scans {
-			take((l.chunks + l.chunks/(l.team.size-1)) * l.count * 2 * scan.Bytes)
+			take((l.chunks + l.chunks/(leastChainTeam-1)) * l.count * 2 * scan.Bytes)
 		}
 	}
 }
@@ -175,6 +177,8 @@ func (l *Launch) fillCoreParams(k *Kernel, operands []Operand) {
 			word = uint64(l.chunks)
 		case Groups:
 			word = uint64(l.groups(&l.Variant, l.team))
+		case Ahead:
+			word = uint64(l.ahead(k))
 		case First:
 			word = uint64(l.along.Offsets[arg])
 		default:

@@ -19,16 +19,22 @@ const (
 	sharedBytes = 40 << 10 // of the 48 KB that a block gets without asking
 	threadBytes = 64       // that a thread loads of one array before it uses any
 	stateBytes  = 128      // that a thread holds of a scan, or of cores that stay in registers
-	lineBytes   = 128
+	lineBytes   = 256
+	sectorBytes = 32
+
+	// How far ahead blocks prefetch. Half as far hides less of the wait, and twice as far is evicted before it is used.
+	prefetchBytes = 5 << 20
 
 	// With this many blocks, the few that finish last hold the others up little.
-	enoughBlocks = 4096
+	enoughBlocks = 2048
 	// A split scan waits for its neighbours, so it pays only where the GPU would be far from full.
-	enoughScanBlocks = 256
+	enoughScanBlocks = 128
 	// A team this busy is worth more members, and one that is twice as busy a second launch.
 	busyTurns = 4
 	// A chunk has this many times the bytes of the total that it leaves in scratch memory.
 	chunkRatio = 128
+	// The device helper links_for counts on a split scan's team being no smaller.
+	leastChainTeam = 8
 )
 
 func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(max(atLeast, 1)-1)) }
@@ -54,6 +60,30 @@ func (k *Kernel) stateSizes() (largest, all int) {
 	return largest, all
 }
 
+func (k *Kernel) arrays() (n int) {
+	for _, arg := range k.Args {
+		if arg.Array {
+			n++
+		}
+	}
+	return n
+}
+
+// ahead returns the parameter Ahead.
+func (l *Launch) ahead(k *Kernel) int {
+	bytes := k.Args[l.lead].Size
+	for i, arg := range k.Args {
+		if i != l.lead && arg.In && arg.Array && l.loop.Stride(0, i) != 0 && l.Variant.Access[i] != Scalar {
+			bytes += arg.Size
+		}
+	}
+	elements := prefetchBytes / bytes
+	if l.chunks > 1 {
+		return elements / l.count &^ (vectorBytes - 1)
+	}
+	return elements / l.n
+}
+
 func (k *Kernel) widestSharing(v *Variant) Sharing {
 	_, bytes := k.stateSizes()
 	slots := v.Threads() * int(v.Cores)
@@ -71,7 +101,7 @@ func (k *Kernel) widestSharing(v *Variant) Sharing {
 
 // MostMembers returns how many threads a team and those beside it may have.
 func (v *Variant) MostMembers() int {
-	return [...]int{Alone: 1, InWarp: warpSize, InBlock: v.Threads()}[v.Sharing]
+	return [...]int{Alone: 1, InLanes: warpSize / 2, InWarp: warpSize, InBlock: v.Threads()}[v.Sharing]
 }
 
 // isColumns reports whether the lead's cores lie closer together than the elements of one.
@@ -117,7 +147,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 		}
 	default:
 		v.Lanes = uint8(vector)
-		if v.Tail = l.along.Shape[0]%vector != 0; v.Tail && v.CoreRank > 1 || !l.isWhole(k, l.lead) {
+		if v.Tail = l.along.Shape[0]%vector != 0; v.Tail && (v.CoreRank > 1 || l.n < vector) || !l.isWhole(k, l.lead) {
 			v.Lanes, v.Tail = 1, false
 		}
 	}
@@ -172,6 +202,10 @@ func (l *Launch) share(k *Kernel, mostUnroll int) {
 	v := &l.Variant
 	v.Sharing = k.widestSharing(v)
 	l.arrange(k, v, l.n)
+	if !v.Columns && l.turns > 1 && 2*int(v.Unroll) <= min(mostUnroll, 16) && len(k.Passes.Passes) == 1 && k.arrays() == 1 {
+		v.Unroll *= 2 // one array alone leaves too few loads in flight
+		l.arrange(k, v, l.n)
+	}
 	vectors := ceilDivide(l.n, int(v.Lanes))
 	if len(k.Passes.Passes) > 1 && l.turns*l.chunks > 1 {
 		larger := *v
@@ -187,46 +221,66 @@ func (l *Launch) share(k *Kernel, mostUnroll int) {
 			v.Unroll -= v.Unroll / 4
 		}
 	}
+	v.Prefetches = l.chunks > 1 && k.Passes.HasScans || v.Resident && !v.Columns && v.Rank == 1 && len(k.Passes.Passes) > 1
 	switch v.Split = l.chunks > 1; {
 	case v.Split:
 	case l.team.size == 1:
 		v.Sharing = Alone
-	case l.team.inner*l.team.size <= warpSize:
+	case l.team.inner*l.team.size < warpSize:
+		v.Sharing = InLanes
+	case l.team.inner*l.team.size == warpSize:
 		v.Sharing = InWarp
 	}
 }
 
 // arrange chooses the team, the chunks and the turns for cores of n elements.
 func (l *Launch) arrange(k *Kernel, v *Variant, n int) {
-	t, scans := team{1, 1, 1}, k.Passes.HasScans
-	size, most := k.Args[l.lead].Size, v.MostMembers()
-	columns := l.isColumns() && most > 1
-	if columns {
+	scans, size, depth := k.Passes.HasScans, k.Args[l.lead].Size, int(v.Lanes)*int(v.Unroll)
+	state, _ := k.stateSizes()
+	t := l.grow(k, v, l.leastTeam(k, v, n), n)
+	l.team, l.turns, l.chunks = t, ceilDivide(n, depth*t.size), 1
+
+	switch groups := l.groups(v, t); {
+	case t.size == 1 || l.turns <= 2*busyTurns:
+	case !scans:
+		least := max(busyTurns, ceilDivide(chunkRatio*state, t.size*depth*size))
+		turns := ceilDivide(l.turns, max(1, min(l.turns/least, ceilDivide(enoughBlocks, groups))))
+		l.turns, l.chunks = turns, ceilDivide(l.turns, turns)
+	case groups < enoughScanBlocks:
+		// A chunk of a scan is one tile, and leaves twice its state in scratch memory.
+		for t.size < leastChainTeam || t.size*depth*size < 2*chunkRatio*state && t.inner > 1 && t.inner*int(v.Cores)*size > sectorBytes {
+			t = team{t.inner / 2, t.size * 2, min(t.width, t.inner/2)}
+		}
+		l.team, l.turns, l.chunks = t, 1, ceilDivide(n, depth*t.size)
+	}
+}
+
+// leastTeam returns the arrangement that makes the accesses of neighbouring threads coalesce.
+func (l *Launch) leastTeam(k *Kernel, v *Variant, n int) team {
+	t, size, passes := team{1, 1, 1}, k.Args[l.lead].Size, k.Passes.Passes
+	switch {
+	case v.Sharing == Alone:
+	case l.isColumns():
 		side := l.loop.Shape[0] / int(v.Cores)
-		t.inner = min(powerOfTwo(side), warpSize, most/2)
-		// Narrower groups make more blocks, which is cheaper than splitting the cores.
-		for (scans || len(k.Passes.Passes) > 1) && t.inner*int(v.Cores)*size > lineBytes && (!scans || l.count/int(v.Cores)/t.inner < 2*enoughScanBlocks) {
+		t.inner = min(powerOfTwo(side), warpSize, v.MostMembers()/2)
+		// Narrower groups make more blocks, or deeper tiles, which is cheaper than splitting the cores.
+		for t.inner*int(v.Cores)*size > lineBytes && (len(passes) > 1 || k.Passes.HasScans && l.count/int(v.Cores)/t.inner < 2*enoughScanBlocks) {
 			t.inner /= 2
 		}
 		t.width = min(t.inner, side)
+	case passes[len(passes)-1].Emit != nil:
+		// Stores, unlike loads, gain nothing from the cache when they cover only part of a sector.
+		t.size = max(1, min(sectorBytes/int(v.Lanes)/size, powerOfTwo(n/int(v.Lanes))/4))
 	}
+	return t
+}
 
-	// A warp always shares, since its loads coalesce only then.
+// grow adds members to a team while there is work for them, and a reason.
+func (l *Launch) grow(k *Kernel, v *Variant, t team, n int) team {
 	tiles := ceilDivide(n, int(v.Lanes)*int(v.Unroll))
-	for t.size < tiles && t.inner*t.size < most && (t.inner*t.size < warpSize || len(k.Passes.Passes) > 1 ||
-		l.groups(v, t) < enoughBlocks || !columns && tiles > busyTurns*t.size) {
+	for t.size < tiles && t.inner*t.size < v.MostMembers() && (t.inner*t.size < warpSize || len(k.Passes.Passes) > 1 ||
+		l.groups(v, t) < enoughBlocks || t.inner == 1 && tiles > busyTurns*t.size) {
 		t.size *= 2
 	}
-	l.team, l.turns, l.chunks = t, ceilDivide(tiles, t.size), 1
-
-	state, _ := k.stateSizes()
-	switch groups := l.groups(v, t); {
-	case t.size == 1 || l.turns <= 2*busyTurns:
-	case scans && groups < enoughScanBlocks:
-		l.turns, l.chunks = 1, l.turns
-	case !scans:
-		least := max(busyTurns, ceilDivide(chunkRatio*state, t.size*int(v.Lanes)*int(v.Unroll)*size))
-		turns := max(least, ceilDivide(l.turns, ceilDivide(enoughBlocks, groups)))
-		l.turns, l.chunks = min(turns, l.turns), ceilDivide(l.turns, turns)
-	}
+	return t
 }

@@ -31,6 +31,7 @@ type Variant struct {
 	Fixed           bool // a core has just Lanes elements
 	Resident        bool // a core fits in its team's registers, so it is loaded only once
 	Split           bool // several blocks may share a core
+	Prefetches      bool // each block starts the loads of a later one
 	Big             bool // blocks are as large as they can be
 }
 
@@ -39,9 +40,10 @@ type Sharing uint8
 
 // The kinds of sharing.
 const (
-	Alone Sharing = iota
-	InWarp
-	InBlock
+	Alone   Sharing = iota
+	InLanes         // a team, with those beside it, is less than a warp
+	InWarp          // just a warp
+	InBlock         // a warp or more
 )
 
 // Threads returns the number of threads in a block.
@@ -54,7 +56,7 @@ func (v *Variant) Threads() int {
 
 // strategy names how a variant shares its cores.
 func (v *Variant) strategy() string {
-	name := [...]string{Alone: "thread-", InWarp: "warp-", InBlock: "block-"}[v.Sharing]
+	name := [...]string{Alone: "thread-", InLanes: "warp-", InWarp: "warp-", InBlock: "block-"}[v.Sharing]
 	switch {
 	case v.Fixed:
 		name = "short-"
@@ -136,6 +138,7 @@ const (
 	Turns   // see cores
 	Chunks  // likewise
 	Groups  // blocks for each chunk
+	Ahead   // how many elements on a split core is prefetched, or else how many cores
 	First   // the first position, which is the argument after the last
 )
 
@@ -177,7 +180,7 @@ func (v *Variant) visitArg(k *Kernel, arg, strides int, visit func(kind ParamKin
 
 // EachCoreParam is EachParam for a kernel with a core dimension.
 func (v *Variant) EachCoreParam(k *Kernel, visit func(kind ParamKind, arg, axis int)) {
-	for _, kind := range [...]ParamKind{Count, Scratch, Word, Length, Turns, Chunks, Groups} {
+	for _, kind := range [...]ParamKind{Count, Scratch, Word, Length, Turns, Chunks, Groups, Ahead} {
 		visit(kind, -1, 0)
 	}
 	rank := int(v.Rank + v.CoreRank)

@@ -44,7 +44,7 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	d := &coreData{
 		skeletonData: newSkeletonData(program, kernel, variant, names), IsGeneric: isGeneric,
 		HasScans: schedule.HasScans, Position: schedule.Position, Finishes: schedule.Finish != nil,
-		InOrder: schedule.Order == ir.InOrder && !schedule.HasScans, FromLeft: schedule.Order == ir.FromLeft,
+		InOrder: schedule.Order == ir.InOrder, FromLeft: schedule.Order == ir.FromLeft,
 	}
 	if variant.Sharing != plan.Alone {
 		d.Shares = variant.MostMembers()
@@ -95,9 +95,13 @@ func axes(first, rank int) string {
 // Across spells an operand's Strides over the cores.
 func (d *coreData) Across(stem string) string { return strides(stem, "across", 0, int(d.Rank)) }
 
-// Along spells its Strides along one.
-func (d *coreData) Along(stem string) string {
-	return strides(stem, "along", int(d.Rank), int(d.CoreRank))
+// Along spells its Strides along one, the first of which is 1 if it is loaded in vectors that way.
+func (d *coreData) Along(stem string, isFlat bool) string {
+	text := strides(stem, "along", int(d.Rank), int(d.CoreRank))
+	if isFlat && d.Lanes > 1 {
+		return strings.Replace(text, fmt.Sprint("{", stem, "_stride", d.Rank), "{1", 1)
+	}
+	return text
 }
 
 func strides(stem, axes string, first, rank int) string {

@@ -26,19 +26,21 @@ func newFolds(schedule *passes.Schedule) *folds {
 	f := &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}}
 	for i, step := range schedule.Steps {
 		var fields, nones, joins []string
+		commutes := true // to the last bit, which Moments does not
 		for j, fold := range step.Folds {
 			p := foldPlace{i, fmt.Sprint("fold", j), f.stateType(fold)}
-			f.places[fold] = p
+			f.places[fold], commutes = p, commutes && fold.Order == ir.AnyOrder && (fold.Op != nil || fold.Neutral != nil)
 			fields, nones = append(fields, fmt.Sprintf("  %s %s;\n", p.cType, p.field)), append(nones, none(fold))
 			joins = append(joins, fmt.Sprintf("%s.then(b.%[1]s, status)", p.field))
 		}
 		fmt.Fprintf(&f.text, `struct Step%d {
-%s  __device__ static Step%[1]d none() { return {%[3]s}; }
-  __device__ __forceinline__ Step%[1]d then(const Step%[1]d& b, u32* status) const { return {%[4]s}; }
+%s  static constexpr bool COMMUTES = %[6]t;
+  __device__ static Step%[1]d none() { return {%[3]s}; }
+  __device__ __forceinline__ Step%[1]d then(Step%[1]d b, u32* status) const { return {%[4]s}; }
 };
 static_assert(sizeof(Step%[1]d) <= %[5]d, "the planner counts on this");
 
-`, i, strings.Join(fields, ""), strings.Join(nones, ", "), strings.Join(joins, ", "), step.Bytes)
+`, i, strings.Join(fields, ""), strings.Join(nones, ", "), strings.Join(joins, ", "), step.Bytes, commutes)
 	}
 	return f
 }
@@ -75,8 +77,8 @@ func operatorState(fold *ir.Fold, name string) string {
 		results = append(results, fmt.Sprint("arg", fold.Results[i]))
 	}
 	if fold.Neutral == nil {
-		fields, results = append(fields, "bool has_terms;"), append(results, "true")
-		before = append(before, "if (!has_terms || !b.has_terms) return has_terms ? *this : b;")
+		fields, results = append(fields, "u32 has_terms;"), append(results, "true")
+		before = append(before, "if (!has_terms) return b;", "if (!b.has_terms) return *this;")
 	}
 	for i, arg := range fold.Op.Args {
 		operand, parts := "{}", len(fold.Types)
@@ -93,7 +95,7 @@ func operatorState(fold *ir.Fold, name string) string {
 	return fmt.Sprintf(`struct %s {
   %s
   static %s
-  __device__ __forceinline__ %[1]s then(const %[1]s& b, u32* status) const {
+  __device__ __forceinline__ %[1]s then(%[1]s b, u32* status) const {
     %[4]s
     join(%s, status);
     return {%s};

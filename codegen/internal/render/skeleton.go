@@ -85,7 +85,7 @@ func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Vari
 // No argument's stem ends in an underscore, so none can clash with the position's.
 var coreParams = map[plan.ParamKind]string{
 	plan.Count: "index_t count", plan.Scratch: "char* memory", plan.Word: "u32 word", plan.Length: "index_t n",
-	plan.Turns: "index_t turns", plan.Chunks: "index_t chunks", plan.Groups: "index_t groups", plan.First: "offset_t position__first",
+	plan.Turns: "index_t turns", plan.Chunks: "index_t chunks", plan.Groups: "index_t groups", plan.Ahead: "index_t ahead", plan.First: "offset_t position__first",
 }
 
 // param declares one launch parameter.

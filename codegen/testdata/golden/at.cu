@@ -34,20 +34,16 @@ struct alignas(16) Operand {
   __device__ T& at(i64 offset) const { return ((T*)(address ? address : u64(scalar)))[offset]; }
 };
 
-__device__ __forceinline__ void body(float a, float b, float& out, u32* status) {
-  out = a + b;
-}
-
-struct Step {
+struct WalkStep {
   Axis axis;
   i64 stride;
 };
 
-// Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have a Step.
+// Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have a WalkStep.
 struct Walk {
   u32 first_step, steps;
   i64 stride;
-  __device__ __forceinline__ i64 offset(const Step* all, u64 i) const {
+  __device__ __forceinline__ i64 offset(const WalkStep* all, u64 i) const {
     i64 sum = 0;
 #pragma unroll 1
     for (u32 d = first_step; d < first_step + steps; d++) {
@@ -59,6 +55,10 @@ struct Walk {
   }
 };
 
+__device__ __forceinline__ void body(float a, float b, float& out, u32* status) {
+  out = a + b;
+}
+
 struct Index {
   Operand operand;
   Walk walk;
@@ -66,14 +66,14 @@ struct Index {
   u64 size;   // of the axis
 
   // The place that it picks for a position, which is size or more if it is out of range.
-  __device__ u64 pick(const Step* steps, u64 position) const {
+  __device__ u64 pick(const WalkStep* steps, u64 position) const {
     const i64 at = walk.offset(steps, position), width = bytes < 0 ? -bytes : bytes, unused = 64 - 8 * width;
     const u64 n = width == 8 ? operand.at<u64>(at) : width == 4 ? operand.at<u32>(at) : width == 2 ? operand.at<u16>(at) : operand.at<u8>(at);
     return bytes < 0 && i64(n << unused) < 0 ? (i64(n << unused) >> unused) + size : n;
   }
 };
 
-// One Index for each indexed axis follows it, and then the Steps.
+// One Index for each indexed axis follows it, and then the WalkSteps.
 struct Table {
   u64 count, places, position_bits;
   u64 chunk, sorters, group;  // keys for each sorting thread, those threads, and counts for each scanning thread
@@ -85,7 +85,7 @@ struct Table {
   } args[ARGS];
 
   __device__ const Index* index(u64 axis) const { return reinterpret_cast<const Index*>(this + 1) + axis; }
-  __device__ const Step* steps() const { return reinterpret_cast<const Step*>(index(indices)); }
+  __device__ const WalkStep* steps() const { return reinterpret_cast<const WalkStep*>(index(indices)); }
 };
 
 // A key is a place in the target, and then the position of the index that picks it.
@@ -115,7 +115,7 @@ __device__ inline u64 end_of_run(const u64* keys, u64 count, u64 k, u64 limit) {
 }
 
 template <class T>
-__device__ __forceinline__ void load_together(T* batch, const T* data, Walk walk, const Step* steps, const u64* positions) {
+__device__ __forceinline__ void load_together(T* batch, const T* data, Walk walk, const WalkStep* steps, const u64* positions) {
   if (walk.steps == 0) {
 #pragma unroll
     for (int u = 0; u < BATCH; u++) batch[u] = data[i64(positions[u]) * walk.stride];
@@ -133,7 +133,7 @@ __device__ inline void apply_run(const Table& t, const u64* keys, u64 i, u32* st
   if (place == t.places || (k > 0 && keys[k - 1] >= least)) return;
   const u64 end = end_of_run(keys, t.count, k, (place + 1) << t.position_bits);
 
-  const Step* steps = t.steps();
+  const WalkStep* steps = t.steps();
   float* const b_data = &t.args[1].operand.at<float>(t.args[1].inner.offset(steps, j));
   const Walk b_walk = t.args[1].outer;
   float* const out_data = &t.args[2].operand.at<float>(t.args[2].inner.offset(steps, j));
