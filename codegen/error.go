@@ -3,6 +3,7 @@ package codegen
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -46,10 +47,21 @@ func (e *Error) Error() string {
 // Unwrap returns [ErrType], [ErrShape], [ErrFault] or [errors.ErrUnsupported] where one applies.
 func (e *Error) Unwrap() error { return e.cause }
 
+// placeless is a problem of a kernel that has no text to point into.
+type placeless struct{ syntax.Problem }
+
+func (e placeless) Error() string { return strings.TrimSuffix(e.Message+"; "+e.Hint, "; ") }
+
+func (e placeless) Unwrap() error { return e.Cause }
+
 // public gives the compiler's errors the type that users can name.
 func public(err error) error {
-	if e, ok := errors.AsType[*syntax.Error](err); ok {
-		return &Error{e.Part, e.Line, e.Column, e.Message, e.Hint, e.Excerpt, e.Cause}
+	e, ok := errors.AsType[*syntax.Error](err)
+	switch {
+	case !ok:
+		return err
+	case e.Span == syntax.Nowhere:
+		return placeless{e.Problem}
 	}
-	return err
+	return &Error{e.Part, e.Line, e.Column, e.Message, e.Hint, e.Excerpt, e.Cause}
 }

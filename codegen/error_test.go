@@ -112,7 +112,37 @@ var mistakes = [][3]string{
 	{"", "out = 0; for range n { out += 1 }", "float32"},
 	{"float32 a -> out", "out = a", "float64"},
 
+	// A core dimension.
+	{"a[m,n] -> out", "out = sum(a)"},
+	{"a[m], b[n] -> out", "out = sum(a)"},
+	{"a[3] -> out", "out = sum(a)"},
+	{"a -> out[n]", "out = a"},
+	{"a[] -> out", "out = a"},
+	{"a[n], n -> out", "out = sum(a)"},
+	{"a[n] -> a", "a = sum(a)"},
+	{"a[n] -> out", "n = 2; out = sum(a)"},
+	{"a[n] -> out", "out = a[0]"},
+	{"a[n] -> out", "out = a.shape[1]"},
+	{"a[n] -> out", "out = sum(a, axis=1)"},
+	{"a[n] -> out", "out = a.max(1)"},
+	{"a[n] -> out", "out = sum(a, keepdims=True)"},
+	{"a[n] -> out", "out = sum(a, dtype=f32)"},
+	{"a[n] -> out", "out = sum(a, initial=a)"},
+	{"a[n] -> out", "out = max(a, where=a > 0)"},
+	{"a[n] -> out", "out = sum(sum(a))"},
+	{"a[n] -> out", "out = a @ a @ a"},
+	{"a[n] -> out", "out = nansum(a)"},
+	{"a[n] -> out[n]", "if a > 0 { out = a } else { out = 0 }"},
+	{"a[n] -> out", "assert a > 0; out = sum(a)"},
+	{"a[n] -> out", "out = 0; for range a { out += 1 }"},
+	{"a[n], k -> out", "t = 1; if k > 0 { t = a }; out = sum(t)"},
+	{"a[n] -> out[n]", "t = 0; for t < 9 { t += a }; out = t"},
+	{"a[n] -> out", "out = 0; for i := range 3 { out += sum(a**i) }"},
+	{"a[n] -> out", "out = var(a, dtype=int32)", "float32"},
+	{"a[n] -> out", "out = sum(a, initial=300, dtype=int8)", "int8"},
+
 	// Limits.
+	{"a[n] -> out[n]", "out = a" + strings.Repeat("; out -= mean(out)", 33), "float32"},
 	{"", "out = " + strings.Repeat("(", 201) + "a" + strings.Repeat(")", 201)},
 	{"", "out = a" + strings.Repeat(".real", 201)},
 	{"", "out = a" + strings.Repeat(" ", 1<<20)},
@@ -157,12 +187,14 @@ func TestTextsAtTheLimitsAreAccepted(t *testing.T) {
 		"branches":     numbered("v%d = a;", 20_000) + numbered("if a > 0 { v%d = 0.5 };", 20_000) + "out = v0",
 		"nested loops": numbered("s%d = 0; for range 2 { s%[1]d += a;", 200) + strings.Repeat("}", 200) + "; out = s0",
 	} {
-		p, err := check(t, "a -> out", body, "int8")
-		if err == nil {
-			_, err = p.Source(codegen.Variant{})
-		}
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
+		for signature, text := range map[string]string{"a -> out": body, "a, x[n] -> y": body + numbered("; out += sum(x*%d.0)", 2000) + "; y = out"} {
+			p, err := check(t, signature, text, strings.Fields("int8 int8")[:1+strings.Count(signature, ",")]...)
+			if err == nil {
+				_, err = p.Source(codegen.Variant{})
+			}
+			if err != nil {
+				t.Errorf("%s, as %s: %v", name, signature, err)
+			}
 		}
 	}
 }

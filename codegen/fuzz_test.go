@@ -20,6 +20,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("re, im, limit -> steps, inside", statements, uint64(0x20b0b))
 	f.Add("T a, T b -> T q, r", "q, r = divmod(a, b); for i := 0; i < 3; i++ { if r { continue }; r = a < i < b ? -r**2 : 1e3 }", uint64(0x302))
 	f.Add("", "m, e = frexp(a); out = clip(round(z.imag, decimals=e), None, b) + nan_to_num(m, nan=1)**b * 2j", uint64(0xe9000000_01120f))
+	f.Add("x[n], k -> y[n], s", "d = x - x.mean(); s = k ? var(d, ddof=k) + d@d : argmax(x**k); if s > n { d = cumsum(d) }; y = d / len(x)", uint64(0x0107))
 
 	f.Fuzz(func(t *testing.T, signature, body string, types uint64) {
 		source, err := render(signature, body, types)
@@ -32,7 +33,7 @@ func FuzzParse(f *testing.F) {
 			if lines := regexp.MustCompile("\r\n?|\n").Split(text, -1); located.Line > len(lines) || located.Column > len(lines[located.Line-1])+1 {
 				t.Errorf("the error is outside the text: %v", err)
 			}
-		case err != nil && !errors.Is(err, codegen.ErrType):
+		case err != nil && !errors.Is(err, codegen.ErrType) && !errors.Is(err, codegen.ErrArgs):
 			t.Errorf("the error has no place: %v", err)
 		}
 	})
@@ -52,7 +53,7 @@ func render(signature, body string, types uint64) (string, error) {
 	for i, arg := range k.Args() {
 		if arg.In {
 			operands[i] = choices[int(uint8(types>>(i%8*8)))%len(choices)]
-			operands[i].Weak = operands[i].Weak && !arg.Out
+			operands[i].Weak = operands[i].Weak && !arg.Out && arg.Dims == nil
 		}
 	}
 	options := codegen.Options{DType: dtype.Type(types >> 60), Casting: dtype.Casting(types>>57&7) % 5, Masked: types>>56&1 == 1 && len(operands) < codegen.MaxArgs}

@@ -64,6 +64,8 @@ var goldens = map[string]struct {
 	operands        []codegen.Operand // with the outputs' and any mask's
 	options         codegen.Options
 	generic         bool
+	method          codegen.Method
+	core            []int
 }{
 	"mul": {body: "out = a*b", operands: []codegen.Operand{array(dtype.Float32, 1000), array(dtype.Float32, 1000), array(dtype.Float32, 1000)}},
 	"generic": {signature: "T a, T x, T y -> T out", body: "out = a*x + y", generic: true,
@@ -89,6 +91,17 @@ var goldens = map[string]struct {
 		operands: []codegen.Operand{array(dtype.Int8, 8), array(dtype.Float64, 8), array(dtype.Float16, 8), array(dtype.Bool, 8)}},
 	"at": {body: "out = a + b", options: codegen.Options{At: true},
 		operands: []codegen.Operand{array(dtype.Float32, 8), array(dtype.Float32, 8), array(dtype.Float32, 8)}},
+	"layer_norm": {signature: "x[n], g[n] -> y[n], peak", body: "d = x - mean(x); y = d / std(x) * g; peak = argmax(abs(d))", core: []int{1001},
+		operands: []codegen.Operand{rows(dtype.Float16, 1001), rows(dtype.Float16, 1001), rows(dtype.Float16, 1001), array(dtype.Int64)}},
+	"drawdown": {signature: "x[n], k -> out", body: "out = max(cummax(x**k) - x)", core: []int{1 << 24},
+		operands: []codegen.Operand{rows(dtype.Int32, 1<<24), weak(dtype.Int64), array(dtype.Int32)}},
+	"reduce_at": {body: "out = a*31 + b", method: codegen.ReduceAt, core: []int{8},
+		operands: []codegen.Operand{rows(dtype.Uint32, 8), array(dtype.Int16, 3), array(dtype.Uint32, 3)}},
+}
+
+// rows returns an operand that is one core.
+func rows(t dtype.Type, n int) codegen.Operand {
+	return codegen.Operand{DType: t, Along: array(t, n).Layout}
 }
 
 func TestGoldenSources(t *testing.T) {
@@ -98,12 +111,15 @@ func TestGoldenSources(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			if c.method != 0 {
+				k = must(k.Fold(c.method, true))
+			}
 			p, err := k.Check(c.operands[:len(k.Args())], c.options)
 			if err != nil {
 				t.Fatal(err)
 			}
 			var launch codegen.Launch
-			if err := p.Plan(codegen.Call{Shape: c.operands[k.Outputs()[0]].Layout.Shape, Operands: c.operands, Generic: c.generic}, &launch); err != nil {
+			if err := p.Plan(codegen.Call{Shape: c.operands[k.Outputs()[0]].Layout.Shape, Core: c.core, Operands: c.operands, Generic: c.generic}, &launch); err != nil {
 				t.Fatal(err)
 			}
 			source, err := p.Source(launch.Variant)
@@ -160,6 +176,22 @@ func TestEveryFunctionCompiles(t *testing.T) {
 				_, err := library.Compile(must(p.Source(codegen.Variant{})), arch, options)
 				noError(t, err)
 			}
+		})
+	}
+}
+
+func TestEveryReductionCompiles(t *testing.T) {
+	library := openNVRTC(t)
+	for _, as := range []dtype.Type{dtype.Bool, dtype.Int16, dtype.BFloat16, dtype.Complex64} {
+		t.Run(as.String(), func(t *testing.T) {
+			t.Parallel()
+			body := "y = x"
+			for _, f := range codegen.Reductions() {
+				body += fmt.Sprintf("; y += %s(%s)", f.Name, map[bool]string{false: "x", true: "x, x"}[f.Name == "dot"])
+			}
+			p := must(must(codegen.Parse("x[n] -> y[n]", body)).Check([]codegen.Operand{array(as), {}}, codegen.Options{}))
+			_, err := library.Compile(must(p.Source(codegen.Variant{})), "compute_75", nvrtc.Exact)
+			noError(t, err)
 		})
 	}
 }

@@ -15,11 +15,14 @@ func TestRunAllocatesNothing(t *testing.T) {
 	k := elemwise.MustKernel("", "out = a*b")
 	x, row, out := counting[float32](8, 8), counting[float32](8), counting[float32](8, 8)
 	even, odd := out.Slice("::2"), out.Slice("1::2")
+	dot, sums := elemwise.MustKernel("a[n], b[n] -> out", "out = a @ b"), out.Slice("0")
+	corner, first := x.Slice(":, :4"), row.Slice(":4")
 	for name, run := range map[string]func() error{
 		"new layouts": func() error { return cmp.Or(k.Run(x, x, out), k.Run(x, row, out)) },
 		"contiguous":  func() error { return k.Run(x, x, out) },
 		"broadcast":   func() error { return k.Run(x, row, out) },
 		"in place":    func() error { return k.Run(out, x, out) },
+		"short rows":  func() error { return cmp.Or(dot.Run(corner, first, sums), dot.Run(corner, corner, sums)) },
 		"interleaved": func() error { return k.Run(even, row, odd) },
 	} {
 		if allocs := testing.AllocsPerRun(100, func() { noError(t, run()) }); allocs != 0 {

@@ -150,7 +150,7 @@ func (c *call) outputLayout(shape []int) layout.Layout {
 func (c *call) plan() error {
 	c.last = c.last[:0]
 	if c.kernel.hasCore() {
-		return c.program.Plan(codegen.Call{Shape: c.shape, Core: c.core, Runs: c.runs, Operands: c.splitOperands(), Generic: c.generic}, &c.launch)
+		return c.planCores()
 	}
 	n := len(c.operands) - len(c.indices)
 	return c.program.Plan(codegen.Call{Shape: c.shape, Operands: c.operands[:n], Indices: c.operands[n:], Generic: c.generic}, &c.launch)

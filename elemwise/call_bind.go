@@ -108,6 +108,9 @@ func (c *call) bindInOrder(args []any) error {
 		next++
 	}
 
+	if extra > 0 && c.kernel.isReduction() {
+		return errorf(ErrArgs, "too many operands: the call takes %s, and an axis goes in an option, such as Axis(1)", c.names(c.needs))
+	}
 	if extra > 0 && c.givesAll {
 		return errorf(ErrArgs, "too many operands: the kernel's arguments are %s", c.names(func(int) bool { return true }))
 	}

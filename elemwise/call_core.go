@@ -1,6 +1,8 @@
 package elemwise
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -51,131 +53,6 @@ func (c *call) broadcastCores() error {
 // isArray reports whether an argument, or a mask, has the core dimension.
 func (c *call) isArray(i int) bool { return i >= len(c.kernel.args) || c.args[i].Dims != nil }
 
-// resolve returns the axes that the call names, or else the default ones, of an operand's shape.
-func (c *call) resolve(i int, shape []int) (layout.AxisSet, error) {
-	k, rank := c.kernel, len(shape)
-	named := c.axes.List
-	switch {
-	case c.axes.All || !c.axes.Given && k.method == 0 && k.isReduction():
-		return layout.LastAxes(rank, rank), nil
-	case c.axes.Given:
-	case k.method != 0:
-		named = []int{0}
-	default:
-		named = []int{-1}
-	}
-	// NumPy lets a reduction take a 0-d array for one of a single element.
-	if rank == 0 && k.isReduction() && k.method <= codegen.Reduce && len(named) == 1 && (named[0] == 0 || named[0] == -1) {
-		return 0, nil
-	}
-	set, err := layout.ResolveAxes(named, shape)
-	if err != nil {
-		return 0, c.about(i, kindError{err, ErrShape})
-	}
-	return set, nil
-}
-
-// pickOnEach finds the core axes of each array input. One that has only as many axes as the
-// call names, beside another that has more, is all core.
-func (c *call) pickOnEach() (err error) {
-	deepest, first := 0, -1
-	for i := range c.args {
-		if c.isArray(i) && c.args[i].In {
-			deepest = max(deepest, len(c.operands[i].Layout.Shape))
-		}
-	}
-	for i, arg := range c.args {
-		if !c.isArray(i) || !arg.In {
-			continue
-		}
-		switch shape := c.operands[i].Layout.Shape; {
-		case c.arrays[i] == nil || len(shape) == 0 && !c.axes.Given:
-			return errorf(ErrShape, "%q is declared %[1]s[%s], so it needs an array with at least one axis", arg.Name, arg.Dims[0])
-		case c.axes.Given && len(shape) == len(c.axes.List) && len(shape) < deepest:
-			c.picked[i] = layout.LastAxes(len(shape), len(shape))
-		default:
-			if c.picked[i], err = c.resolve(i, shape); err != nil {
-				return err
-			}
-		}
-		if c.whole = c.picked[i].Pick(c.whole[:0], c.operands[i].Layout.Shape); first < 0 {
-			first, c.core = i, append(c.core, c.whole...)
-		} else if !slices.Equal(c.whole, c.core) {
-			return errorf(ErrShape, "core dimension %s is %s in %q of shape %s, but %s in %q of shape %s: core sizes must be equal, and do not broadcast",
-				arg.Dims[0], formatSize(c.core), c.args[first].Name, layout.Format(c.operands[first].Layout.Shape),
-				formatSize(c.whole), arg.Name, layout.Format(c.operands[i].Layout.Shape))
-		}
-	}
-	return nil
-}
-
-func formatSize(core []int) string {
-	if text := layout.Format(core); len(core) == 1 {
-		return text[1 : len(text)-2]
-	}
-	return layout.Format(core)
-}
-
-// pickOnAll finds the core axes of the shape that the arrays broadcast to.
-func (c *call) pickOnAll() error {
-	c.whole = c.whole[:0]
-	lead := 0
-	for i, a := range c.arrays {
-		if a == nil || !c.isArray(i) || !c.args[i].In {
-			continue
-		}
-		if len(a.layout.Shape) > len(c.whole) {
-			lead = i
-		}
-		var ok bool
-		if c.whole, ok = layout.Broadcast(c.whole, a.layout.Shape); !ok {
-			return c.mismatch(i, func(j int) bool { return c.isArray(j) && c.args[j].In })
-		}
-	}
-	if err := layout.CheckShape(c.whole); err != nil {
-		return errorf(ErrShape, "the operands broadcast too far: %w", err)
-	}
-	picked, err := c.resolve(lead, c.whole)
-	if err != nil {
-		return err
-	}
-	k := c.kernel
-	c.core = picked.Pick(c.core, c.whole)
-	isScan := k.args[k.outputs[0]].Dims != nil
-	c.flat = isScan && k.method == 0 && (c.axes.All || !c.axes.Given || len(c.whole) == 0)
-	switch {
-	case k.method > codegen.Reduce && len(c.core) != 1:
-		return errorf(ErrShape, "Accumulate and ReduceAt work along one axis, not %d", len(c.core))
-	case k.parsed.FromLeft() && len(c.core) > 1:
-		return errorf(ErrShape, "the kernel is not declared associative, so it can reduce only one axis, not %d", len(c.core))
-	}
-	for i, o := range c.operands {
-		if c.isArray(i) && c.args[i].In {
-			c.picked[i] = picked >> (len(c.whole) - len(o.Layout.Shape))
-		}
-	}
-	if k.method == codegen.ReduceAt {
-		return c.addRuns(picked)
-	}
-	c.shape = (^picked).Pick(c.shape, c.whole)
-	return nil
-}
-
-// addRuns makes the call's shape that of ReduceAt's result.
-func (c *call) addRuns(picked layout.AxisSet) error {
-	i := len(c.kernel.outputs)
-	indices := c.operands[i].Layout.Shape
-	if len(indices) != 1 {
-		return c.about(i, errorf(ErrShape, "ReduceAt needs indices with one axis, not of shape %s", layout.Format(indices)))
-	}
-	c.runs, c.shape = picked.First(), append(c.shape, c.whole...)
-	c.shape[c.runs] = indices[0]
-	if err := layout.CheckShape(c.shape); err != nil {
-		return errorf(ErrShape, "the indices pick too much: %w", err)
-	}
-	return checkHostIndex(c.values[i], c.runs, 0, c.core[0])
-}
-
 // broadcastKept widens the call's shape to cover an operand's axes that are not core.
 func (c *call) broadcastKept(i int) error {
 	if c.kernel.method == codegen.ReduceAt {
@@ -183,86 +60,30 @@ func (c *call) broadcastKept(i int) error {
 	}
 	shape := c.arrays[i].layout.Shape
 	c.whole = (^c.picked[i]).Pick(c.whole[:0], shape)
-	if _, ok := layout.Broadcast(append(c.ints[:0], c.shape...), c.whole); !ok {
+	var ok bool
+	if c.ints, ok = layout.Broadcast(append(c.ints[:0], c.shape...), c.whole); !ok {
 		return errorf(ErrShape, "%q of shape %s does not broadcast with the other operands: without the core dimension, it has %s and they have %s",
 			c.args[i].Name, layout.Format(shape), layout.Format(c.whole), layout.Format(c.shape))
 	}
-	c.shape, _ = layout.Broadcast(c.shape, c.whole)
+	c.shape = append(c.shape[:0], c.ints...)
 	return nil
 }
 
-// outputAxes returns those of an output that stand for the core dimension, or where it was.
-func (c *call) outputAxes(i, rank int) layout.AxisSet {
-	switch {
-	case c.args[i].Dims == nil && !c.keepDims || c.kernel.method == codegen.ReduceAt:
-		return 0
-	case c.flat:
-		return 1
-	case c.axes.All:
-		return layout.LastAxes(min(len(c.core), rank), rank)
+// planCores plans the call. If its cores must not be empty and are, the error says which operand's.
+func (c *call) planCores() error {
+	err := c.program.Plan(codegen.Call{Shape: c.shape, Core: c.core, Runs: c.runs, Operands: c.splitOperands(), Generic: c.generic}, &c.launch)
+	if !errors.Is(err, ErrShape) {
+		return err
 	}
-	set, _ := c.resolve(i, ones[:rank]) // an output that has too few axes is refused for its shape
-	return set
+	i := slices.IndexFunc(c.split, func(o codegen.Operand) bool { return slices.Contains(o.Along.Shape, 0) })
+	return fmt.Errorf("%q of shape %s is empty along axis %d: %w", c.args[i].Name, layout.Format(c.operands[i].Layout.Shape), c.emptyAxis(i), err)
 }
 
-var ones = slices.Repeat([]int{1}, 2*layout.MaxRank)
-
-// coreOutputShape puts the shape that an output must have in c.whole.
-func (c *call) coreOutputShape(i int) {
-	core := c.core
-	switch {
-	case c.flat:
-		c.whole, c.picked[i] = append(c.whole[:0], layout.Size(core)), 1
-		return
-	case c.args[i].Dims != nil:
-	case c.keepDims:
-		core = ones[:len(core)]
-	default:
-		core = nil
+func (c *call) emptyAxis(i int) (axis int) {
+	for !c.picked[i].Has(axis) || c.operands[i].Layout.Shape[axis] != 0 {
+		axis++
 	}
-	c.picked[i] = c.outputAxes(i, len(c.shape)+len(core))
-	c.whole = c.picked[i].Merge(c.whole[:0], core, c.shape)
-}
-
-// checkCoreOutputs lets the outputs that were given widen the call's shape, and then holds them to it.
-func (c *call) checkCoreOutputs() error {
-	for _, i := range c.kernel.outputs {
-		if a := c.arrays[i]; a != nil && !c.kernel.isReduction() {
-			c.picked[i] = c.outputAxes(i, len(a.layout.Shape))
-			if err := c.broadcastKept(i); err != nil && c.args[i].In {
-				return err
-			}
-		}
-	}
-	if err := layout.CheckShape(append(append(c.whole[:0], c.shape...), c.core...)); err != nil {
-		return errorf(ErrShape, "the operands broadcast too far: %w", err)
-	}
-	for _, i := range c.kernel.outputs {
-		if c.coreOutputShape(i); c.arrays[i] != nil && !slices.Equal(c.arrays[i].layout.Shape, c.whole) {
-			return errorf(ErrShape, "output %q has shape %s, but its result has %s",
-				c.args[i].Name, layout.Format(c.arrays[i].layout.Shape), layout.Format(c.whole))
-		}
-	}
-	return nil
-}
-
-// coreOutputLayout lays a new output out. Under OrderK, the arrays that have as many axes decide.
-func (c *call) coreOutputLayout(out int) layout.Layout {
-	c.coreOutputShape(out)
-	c.inputs, c.ints = c.inputs[:0], c.ints[:0]
-	for i, a := range c.arrays {
-		if a == nil || !c.args[i].In || !c.isArray(i) {
-			continue
-		}
-		l := a.layout
-		if c.args[out].Dims == nil && !c.keepDims && c.kernel.method != codegen.ReduceAt {
-			l = c.part(l, ^c.picked[i])
-		}
-		if len(l.Shape) == len(c.whole) {
-			c.inputs = append(c.inputs, l)
-		}
-	}
-	return c.outputLayout(c.whole)
+	return axis
 }
 
 // part returns some axes of a layout, in memory that lasts until c.ints is emptied.

@@ -1,5 +1,5 @@
 // Package ufunc has a ready kernel for each function of the kernel language, which are
-// NumPy's ufuncs and a few more. Each has its NumPy name in Go's style, so floor_divide
+// NumPy's ufuncs and a few more, and for each reduction and scan. Each has its NumPy name in Go's style, so floor_divide
 // is [FloorDivide]. docs/functions.md gives their types and their accuracy.
 //
 // They are kernels like any other, with the same methods and options. Importing the package

@@ -68,3 +68,21 @@ func Example_at() {
 	// [1 0 0 3] <nil>
 	// [1 7 8 3] <nil>
 }
+
+func Example_reductions() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
+
+	x, _ := elemwise.FromSlice(dev, []int32{3, 1, 4, 1, 5, 9}, 2, 3)
+	fmt.Println(ufunc.Sum.Call(x))
+	fmt.Println(ufunc.ArgMax.Call(x, elemwise.Axis(0)))
+	fmt.Println(ufunc.Var.Call(x, elemwise.Axis(-1), elemwise.Named("ddof", 1)))
+	fmt.Println(ufunc.CumSum.Call(x))
+	fmt.Println(ufunc.Maximum.ReduceAt(x.Reshape(-1), []int{0, 2, 4}))
+	// Output:
+	// 23 <nil>
+	// [0 1 1] <nil>
+	// [ 2.33333333 16.        ] <nil>
+	// [ 3  4  8  9 14 23] <nil>
+	// [3 4 9] <nil>
+}

@@ -37,7 +37,8 @@ func (e Entry) ParseOptions() (call Call, err error) {
 	if e.Casting != "" && err == nil {
 		call.Casting, err = dtype.ParseCasting(e.Casting)
 	}
-	return call, err
+	_, methodErr := e.parseMethod()
+	return call, cmp.Or(err, methodErr)
 }
 
 // ParseOperands reads an entry's operands, with its mask and indices, for a kernel that has args.

@@ -92,15 +92,20 @@ func Make[K Kernel[K]](d Definition, fromText func(args, body string) (K, error)
 
 // Called returns the kernel that an entry's call is of, given the one that it defines.
 func Called[K Kernel[K]](e Entry, k K) (K, error) {
-	if e.Method == "" {
-		return k, nil
+	method, err := e.parseMethod()
+	if method != 0 {
+		k = k.Folded(method)
 	}
-	for method := codegen.Reduce; method <= codegen.ReduceAt; method++ {
+	return k, cmp.Or(err, k.Err())
+}
+
+func (e Entry) parseMethod() (codegen.Method, error) {
+	for method := range codegen.ReduceAt + 1 {
 		if strings.EqualFold(e.Method, method.String()) {
-			return k.Folded(method), k.Folded(method).Err()
+			return method, nil
 		}
 	}
-	return k, fmt.Errorf("method %.40q is not reduce, accumulate or reduceat", e.Method)
+	return 0, fmt.Errorf("method %.40q is not reduce, accumulate or reduceat", e.Method)
 }
 
 // Locate puts the file, the line and the entry's name in front of an error about it.

@@ -67,7 +67,7 @@ func TestReadErrors(t *testing.T) {
 		good + good:                     `:4: kernel "k": the name is taken by the kernel at k.toml:1`,
 		good + "[[kernel]]":             ":4: kernel 2 has no name",
 		good + "[[kernel]]\nname = 'j'": `:4: kernel "j": it has no body`,
-		good + "like = 'k'":             `:1: kernel "k": like brings the ufunc, args, body, fast_math, lang and preamble of another kernel`,
+		good + "like = 'k'":             `:1: kernel "k": like brings the ufunc, args, body, fast_math, associative, lang and preamble of another kernel`,
 		good + "operand = 1":            ":4:1: unknown key kernel.operand (a [[kernel]] table has " + keys + ")",
 		good + "dir = '/'":              ":4:1: unknown key kernel.dir",
 		good + "args = 'a\n":            ":4:10: toml: ",

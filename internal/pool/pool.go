@@ -116,6 +116,13 @@ func (p *Pool) InUse() int {
 	return p.inUse
 }
 
+// Peak returns the most bytes that have been in use at once.
+func (p *Pool) Peak() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.peak
+}
+
 // trim frees the idle blocks.
 func (p *Pool) trim() (err error) {
 	for _, idle := range p.idle {

@@ -123,16 +123,20 @@ func TestRandom(t *testing.T) {
 	}
 }
 
-// Each of the benchmark's workloads renders, or is refused for its core dimensions.
-func TestBenchmarkFile(t *testing.T) {
-	file, err := kernelfile.Load("../../testdata/bench/workloads.toml")
-	if err != nil {
-		t.Fatal(err)
+// Each of the benchmark's workloads renders, or is refused for having several core dimensions.
+func TestBenchmarkFiles(t *testing.T) {
+	var entries []kernelfile.Entry
+	for _, name := range []string{"workloads", "reductions"} {
+		file, err := kernelfile.Load("../../testdata/bench/" + name + ".toml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		entries = append(entries, file.Entries...)
 	}
-	for _, w := range file.Entries {
+	for _, w := range entries {
 		t.Run(w.Name, func(t *testing.T) {
 			job, err := Check(w)
-			if strings.Contains(w.Args, "[") {
+			if strings.Contains(w.Args, "[m,n]") {
 				if !errors.Is(err, errors.ErrUnsupported) {
 					t.Errorf("got %v, want errors.ErrUnsupported", err)
 				}

@@ -61,7 +61,7 @@ func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs
 	}
 	c.feed(use.Span, feed)
 	if m.kind == Reduce && initial == nil && !fromIdentity {
-		results[0] = c.unlessEmpty(results[0], syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text).Hintf("give it an initial one"))
+		results[0] = c.unlessEmpty(results[0], syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text).Hintf("give it an initial value"))
 	}
 	return results, nil
 }
@@ -191,7 +191,7 @@ func (c *checker) unlessEmpty(v value, problem syntax.Problem) value {
 }
 
 func maskNeedsInitial(name syntax.Name) syntax.Problem {
-	return syntax.Problemf(name.Span, "%s has no identity, so with a mask it needs an initial value", name.Text).Hintf("give it one")
+	return syntax.Problemf(name.Span, "%s has no identity, so with a mask it needs an initial value", name.Text).Because(ErrArgs)
 }
 
 func (c *checker) schedule() {

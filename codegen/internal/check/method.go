@@ -95,7 +95,7 @@ func ReadyReduction(r *funcs.Reduction) (*Kernel, error) {
 	if r.Kind == funcs.Dot || r.Kind == funcs.Length {
 		return nil, fmt.Errorf(`%s can be used only in a body, as in "a[n], b[n] -> out" with "out = dot(a, b) / len(a)"`, r.Name)
 	}
-	k := &Kernel{Dim: unnamed, reduces: r, body: syntax.Body{Source: syntax.Source{Name: "body", Text: "out = " + r.Name + "(x)"}}}
+	k := &Kernel{Dim: unnamed, reduces: r}
 	k.addArg(&syntax.Name{Text: "x"}, Arg{In: true, Array: true})
 	for _, name := range []string{"initial", "ddof"} {
 		if r.Takes(name) {
@@ -110,14 +110,13 @@ func ReadyReduction(r *funcs.Reduction) (*Kernel, error) {
 func (k *Kernel) begin(operands []Operand, options Options, name string) (c *checker, use reducing, inputs []value) {
 	c = newChecker(k, options, map[string]valueType{})
 	c.loadInputs(operands)
-	line := syntax.Span{End: len(k.body.Text)}
 	for _, arg := range k.Args {
 		if b, isInput := c.env.get(arg.Name); isInput && !b.isNone {
-			b.at = line
+			b.at = syntax.Nowhere
 			inputs = append(inputs, b.value)
 		}
 	}
-	use = reducing{Name: syntax.Name{Span: line, Text: name}, dtype: options.DType, masked: options.Masked}
+	use = reducing{Name: syntax.Name{Span: syntax.Nowhere, Text: name}, dtype: options.DType, masked: options.Masked}
 	if options.Masked {
 		mask := &ir.Var{Typed: typed(dtype.Bool), Name: "mask"}
 		c.program.Args, use.where = append(c.program.Args, ir.Arg{Var: mask, In: true, Array: true}), mask
@@ -149,8 +148,11 @@ func (c *checker) end(operands []Operand, inputs, results []value) (*Program, er
 func (k *Kernel) lowerReady(operands []Operand, options Options) (_ *Program, err error) {
 	defer k.body.Catch(&err)
 	r := k.reduces
-	if options.Masked && !r.Takes("where") || options.DType != 0 && !r.Takes("dtype") && r.Kind == funcs.Place {
-		return nil, fmt.Errorf("%w: %s takes no %s", ErrArgs, r.Name, map[bool]string{true: "mask", false: "result type"}[options.Masked])
+	switch {
+	case options.Masked && !r.Takes("where"):
+		return nil, fmt.Errorf("%w: %s takes no mask", ErrArgs, r.Name)
+	case options.DType != 0 && r.Kind == funcs.Place:
+		return nil, fmt.Errorf("%w: %s takes no result type: to convert its result, pass an output", ErrArgs, r.Name)
 	}
 	c, use, inputs := k.begin(operands, options, r.Name)
 	use.x, use.out = inputs[0], operands[k.Outputs[0]].DType
@@ -169,7 +171,7 @@ func (k *Kernel) lowerMethod(operands []Operand, options Options) (_ *Program, e
 	if options.Masked && m.kind != Reduce {
 		return nil, fmt.Errorf("%w: of the ways to fold, only Reduce takes a mask", ErrArgs)
 	}
-	c, use, inputs := k.begin(operands, options, "the reduction")
+	c, use, inputs := k.begin(operands, options, "a reduction")
 	var initial []value
 	switch rest := inputs[parts:]; {
 	case m.kind == ReduceAt && !rest[0].isInteger():

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"math/bits"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -21,18 +20,6 @@ type cores struct {
 
 	team          team
 	turns, chunks int // tiles that a team takes, and teams that share a core
-}
-
-// team is how a block's threads are arranged. From the fastest, they go over inner cores that
-// lie side by side, over the size members that share each, and over further such groups.
-type team struct {
-	inner, size int // powers of two
-	width       int // how many of inner have a core
-}
-
-// word packs a team and a stage's number as the device helper Team reads them.
-func (t team) word(stage int) uint64 {
-	return uint64(stage | bits.TrailingZeros(uint(t.inner))<<8 | bits.TrailingZeros(uint(t.size))<<16 | t.width<<24)
 }
 
 // PlanCore plans a call over cores that have the shape core, and are arranged in the shape

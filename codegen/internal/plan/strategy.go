@@ -7,8 +7,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// This file chooses how the threads share a kernel's cores. Nothing in it depends on the
-// device, so neither does the order in which floats are added.
+// This file chooses the variant of a kernel that has a core dimension.
 
 const (
 	warpSize    = 32
@@ -19,25 +18,14 @@ const (
 	sharedBytes = 40 << 10 // of the 48 KB that a block gets without asking
 	threadBytes = 64       // that a thread loads of one array before it uses any
 	stateBytes  = 128      // that a thread holds of a scan, or of cores that stay in registers
-	lineBytes   = 256
-	sectorBytes = 32
 
 	// How far ahead blocks prefetch. Half as far hides less of the wait, and twice as far is evicted before it is used.
 	prefetchBytes = 5 << 20
-
-	// With this many blocks, the few that finish last hold the others up little.
-	enoughBlocks = 2048
-	// A split scan waits for its neighbours, so it pays only where the GPU would be far from full.
-	enoughScanBlocks = 128
-	// A team this busy is worth more members, and one that is twice as busy a second launch.
-	busyTurns = 4
-	// A chunk has this many times the bytes of the total that it leaves in scratch memory.
-	chunkRatio = 128
-	// The device helper links_for counts on a split scan's team being no smaller.
-	leastChainTeam = 8
 )
 
 func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(max(atLeast, 1)-1)) }
+
+func powerOfTwoIn(atMost int) int { return 1 << (bits.Len(uint(max(atMost, 1))) - 1) }
 
 // GenericCore returns the settings that the generic variant of a kernel with a core dimension has.
 func (k *Kernel) GenericCore() Variant {
@@ -49,7 +37,7 @@ func (k *Kernel) GenericCore() Variant {
 
 // mostItems returns how many elements a thread may work on at once, as the body is copied for each.
 func (k *Kernel) mostItems() int {
-	return min(64, powerOfTwo(2*maxInlinedOps/max(k.Weight, len(k.Args))+1)/2)
+	return min(64, powerOfTwoIn(2*maxInlinedOps/max(k.Weight, len(k.Args))))
 }
 
 // stateSizes returns the bytes of the largest step's state, and of them all.
@@ -130,18 +118,17 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 		items = min(items, stateBytes/max(widest, 4))
 	}
 	if k.Passes.HasScans {
-		items = min(items, powerOfTwo(stateBytes/state+1)/2)
+		items = min(items, powerOfTwoIn(stateBytes/state))
 	}
-	items = max(items, 1)
 	switch vector = min(vector, items); {
 	case v.Fixed:
 		v.Lanes, v.Resident = uint8(l.n), true
-		if v.Cores = uint8(min(vector, max(1, powerOfTwo(items/l.n+1)/2))); l.loop.Shape[0]%int(v.Cores) != 0 {
+		if v.Cores = uint8(min(vector, powerOfTwoIn(items/l.n))); l.loop.Shape[0]%int(v.Cores) != 0 {
 			v.Cores = 1
 		}
 		l.team, l.turns, l.chunks = team{1, 1, 1}, 1, 1
 	case v.Columns:
-		v.Cores = uint8(min(vector, max(1, powerOfTwo(threadBytes/max(state, 1)+1)/2)))
+		v.Cores = uint8(min(vector, powerOfTwoIn(threadBytes/max(state, 1))))
 		if l.loop.Shape[0]%int(v.Cores) != 0 || !l.isWhole(k, l.lead) {
 			v.Cores = 1
 		}
@@ -231,56 +218,4 @@ func (l *Launch) share(k *Kernel, mostUnroll int) {
 	case l.team.inner*l.team.size == warpSize:
 		v.Sharing = InWarp
 	}
-}
-
-// arrange chooses the team, the chunks and the turns for cores of n elements.
-func (l *Launch) arrange(k *Kernel, v *Variant, n int) {
-	scans, size, depth := k.Passes.HasScans, k.Args[l.lead].Size, int(v.Lanes)*int(v.Unroll)
-	state, _ := k.stateSizes()
-	t := l.grow(k, v, l.leastTeam(k, v, n), n)
-	l.team, l.turns, l.chunks = t, ceilDivide(n, depth*t.size), 1
-
-	switch groups := l.groups(v, t); {
-	case t.size == 1 || l.turns <= 2*busyTurns:
-	case !scans:
-		least := max(busyTurns, ceilDivide(chunkRatio*state, t.size*depth*size))
-		turns := ceilDivide(l.turns, max(1, min(l.turns/least, ceilDivide(enoughBlocks, groups))))
-		l.turns, l.chunks = turns, ceilDivide(l.turns, turns)
-	case groups < enoughScanBlocks:
-		// A chunk of a scan is one tile, and leaves twice its state in scratch memory.
-		for t.size < leastChainTeam || t.size*depth*size < 2*chunkRatio*state && t.inner > 1 && t.inner*int(v.Cores)*size > sectorBytes {
-			t = team{t.inner / 2, t.size * 2, min(t.width, t.inner/2)}
-		}
-		l.team, l.turns, l.chunks = t, 1, ceilDivide(n, depth*t.size)
-	}
-}
-
-// leastTeam returns the arrangement that makes the accesses of neighbouring threads coalesce.
-func (l *Launch) leastTeam(k *Kernel, v *Variant, n int) team {
-	t, size, passes := team{1, 1, 1}, k.Args[l.lead].Size, k.Passes.Passes
-	switch {
-	case v.Sharing == Alone:
-	case l.isColumns():
-		side := l.loop.Shape[0] / int(v.Cores)
-		t.inner = min(powerOfTwo(side), warpSize, v.MostMembers()/2)
-		// Narrower groups make more blocks, or deeper tiles, which is cheaper than splitting the cores.
-		for t.inner*int(v.Cores)*size > lineBytes && (len(passes) > 1 || k.Passes.HasScans && l.count/int(v.Cores)/t.inner < 2*enoughScanBlocks) {
-			t.inner /= 2
-		}
-		t.width = min(t.inner, side)
-	case passes[len(passes)-1].Emit != nil:
-		// Stores, unlike loads, gain nothing from the cache when they cover only part of a sector.
-		t.size = max(1, min(sectorBytes/int(v.Lanes)/size, powerOfTwo(n/int(v.Lanes))/4))
-	}
-	return t
-}
-
-// grow adds members to a team while there is work for them, and a reason.
-func (l *Launch) grow(k *Kernel, v *Variant, t team, n int) team {
-	tiles := ceilDivide(n, int(v.Lanes)*int(v.Unroll))
-	for t.size < tiles && t.inner*t.size < v.MostMembers() && (t.inner*t.size < warpSize || len(k.Passes.Passes) > 1 ||
-		l.groups(v, t) < enoughBlocks || t.inner == 1 && tiles > busyTurns*t.size) {
-		t.size *= 2
-	}
-	return t
 }

@@ -24,6 +24,9 @@ type Source struct {
 // Span is a range of bytes in a Source.
 type Span struct{ Start, End int }
 
+// Nowhere is the place of a problem in a kernel that has no text of its own.
+var Nowhere = Span{-1, -1}
+
 // Pos returns s, so that a node has a position by embedding a Span.
 func (s Span) Pos() Span { return s }
 
@@ -81,6 +84,9 @@ func (s Source) Catch(err *error) {
 
 // Locate finds a problem's place in s.
 func (s Source) Locate(p Problem) *Error {
+	if p.Span == Nowhere {
+		return &Error{Problem: p}
+	}
 	lineStart := strings.LastIndexByte(s.Text[:p.Span.Start], '\n') + 1
 	before := s.Text[lineStart:p.Span.Start]
 	rest, _, _ := strings.Cut(s.Text[p.Span.Start:], "\n")

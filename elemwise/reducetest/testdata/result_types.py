@@ -30,5 +30,7 @@ def cases():
         yield from ({"ufunc": name} | row(function(name), t) for t in TYPES if "float" in t)
     for name in BINARY:
         for method, rest in METHODS.items():
+            if (name, method) == ("ldexp", "reduce"):
+                continue  # NumPy folds integers into a float, and here both operands have one type
             for t in [None, "int16", "float32"]:
                 yield {"ufunc": name, "method": method} | row(lambda x, **kw: getattr(getattr(np, name), method)(x, *rest, **kw), t)
