@@ -185,11 +185,11 @@ func TestEveryReductionCompiles(t *testing.T) {
 	for _, as := range []dtype.Type{dtype.Bool, dtype.Int16, dtype.BFloat16, dtype.Complex64} {
 		t.Run(as.String(), func(t *testing.T) {
 			t.Parallel()
-			body := "y = x"
+			body := []string{"y = x"}
 			for _, f := range codegen.Reductions() {
-				body += fmt.Sprintf("; y += %s(%s)", f.Name, map[bool]string{false: "x", true: "x, x"}[f.Name == "dot"])
+				body = append(body, strings.Replace("y += "+f.Name+"(x)", "dot(x)", "dot(x, x)", 1))
 			}
-			p := must(must(codegen.Parse("x[n] -> y[n]", body)).Check([]codegen.Operand{array(as), {}}, codegen.Options{}))
+			p := must(must(codegen.Parse("x[n] -> y[n]", strings.Join(body, "\n"))).Check([]codegen.Operand{array(as), {}}, codegen.Options{}))
 			_, err := library.Compile(must(p.Source(codegen.Variant{})), "compute_75", nvrtc.Exact)
 			noError(t, err)
 		})

@@ -49,7 +49,7 @@ var reductions = sync.OnceValue(func() []*Reduction {
 	row := func(name string, kind Kind, of, doc string, keywords ...string) *Reduction {
 		r := &Reduction{name, kind, of, doc, []Param{x, option("axis", Whole, "None")}}
 		for _, name := range keywords {
-			r.Params = append(r.Params, keyword(name, Setting, "None"))
+			r.Params = append(r.Params, keyword(name, "None"))
 		}
 		return r
 	}

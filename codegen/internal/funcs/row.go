@@ -104,8 +104,8 @@ func option(name string, role Role, otherwise string) Param {
 	return Param{Name: name, Role: role, Default: otherwise}
 }
 
-func keyword(name string, role Role, otherwise string) Param {
-	return Param{Name: name, Role: role, Default: otherwise, Keyword: true}
+func keyword(name, otherwise string) Param {
+	return Param{Name: name, Role: Setting, Default: otherwise, Keyword: true}
 }
 
 func (f *Function) rule(r Rule) *Function {

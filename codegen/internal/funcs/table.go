@@ -103,7 +103,7 @@ func choosing() []*Function {
 			takes(x, option("min", Joined, "None"), option("max", Joined, "None")).rule(Clip),
 		fn("nan_to_num", "x, with NaN and the infinities replaced in each part", on(bools|ints, "$0"),
 			on(floats, "float_to_number($0, $1, $2, $3)"), on(complexes, "complex_to_number($0, $1, $2, $3)")).
-			takes(x, keyword("nan", Setting, "0"), keyword("posinf", Setting, Largest), keyword("neginf", Setting, "-"+Largest)).rule(Narrow),
+			takes(x, keyword("nan", "0"), keyword("posinf", Largest), keyword("neginf", "-"+Largest)).rule(Narrow),
 	)
 }
 

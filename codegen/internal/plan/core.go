@@ -35,7 +35,7 @@ func (l *Launch) PlanCore(k *Kernel, kept, core []int, operands []Operand, index
 	if k.Indices > 0 {
 		runs = kept[indexed]
 	}
-	if generic || k.Indices > 0 || l.n == 0 || max(len(l.loop.Shape), len(l.along.Shape)) > maxCoreRank ||
+	if generic || k.Indices > 0 || l.n == 0 || max(len(l.loop.Shape), len(l.along.Shape)) > maxRank ||
 		(len(l.loop.Shape)+len(l.along.Shape))*len(operands) > maxStrides {
 		l.arrange(k, &v, ceilDivide(l.n, runs))
 		l.fillCoreTable(k, operands, runs)
@@ -79,7 +79,7 @@ func (l *Launch) coalesce(k *Kernel, kept, core []int, operands []Operand, index
 	clear(l.strides)
 	l.position = [2]layout.Layout{{Shape: kept, Strides: l.strides[:len(kept)]}, {Shape: core, Strides: l.strides[len(kept):]}}
 	if k.Indices > 0 {
-		l.strides[indexed] = 1
+		l.strides[indexed], largest = 1, k.Lead // since the arrays do not move along that axis
 	}
 	for axis, step := len(core)-1, 1; axis >= 0 && (ordered || k.Passes.Position); axis-- {
 		l.strides[len(kept)+axis], step = step, step*core[axis]

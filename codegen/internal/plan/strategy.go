@@ -10,10 +10,9 @@ import (
 // This file chooses the variant of a kernel that has a core dimension.
 
 const (
-	warpSize    = 32
-	bigBlock    = 1024
-	maxCoreRank = 3
-	maxFixed    = 4 // the longest core whose length is a constant
+	warpSize = 32
+	bigBlock = 1024
+	maxFixed = 4 // the longest core whose length is a constant
 
 	sharedBytes = 40 << 10 // of the 48 KB that a block gets without asking
 	threadBytes = 64       // that a thread loads of one array before it uses any
@@ -92,16 +91,20 @@ func (v *Variant) MostMembers() int {
 	return [...]int{Alone: 1, InLanes: warpSize / 2, InWarp: warpSize, InBlock: v.Threads()}[v.Sharing]
 }
 
-// isColumns reports whether the lead's cores lie closer together than the elements of one.
-func (l *Launch) isColumns() bool {
+// isColumns reports whether the lead's cores lie closer together than the elements of one, or
+// than its runs of them if those are too short to load by themselves.
+func (l *Launch) isColumns(k *Kernel) bool {
 	across, along := l.loop.Stride(0, l.lead), l.along.Stride(0, l.lead)
+	if len(l.along.Shape) > 1 && l.along.Shape[0]*k.Args[l.lead].Size < 2*sectorBytes {
+		along = max(along, -along, l.along.Stride(1, l.lead), -l.along.Stride(1, l.lead))
+	}
 	return l.count > 1 && l.n > 1 && across != 0 && (along == 0 || max(across, -across) < max(along, -along))
 }
 
 // chooseCore picks a tuned variant, and arranges its threads.
 func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	v := &l.Variant
-	*v = Variant{Rank: uint8(len(l.loop.Shape)), CoreRank: uint8(len(l.along.Shape)), Lanes: 1, Cores: 1, Unroll: 1, Columns: l.isColumns()}
+	*v = Variant{Rank: uint8(len(l.loop.Shape)), CoreRank: uint8(len(l.along.Shape)), Lanes: 1, Cores: 1, Unroll: 1, Columns: l.isColumns(k)}
 	v.Fixed = !v.Columns && v.CoreRank == 1 && l.n <= min(maxFixed, k.mostItems())
 	v.Wide = max(l.count, l.n) >= 1<<31
 	widest := 1

@@ -68,9 +68,10 @@ func (l *Launch) arrange(k *Kernel, v *Variant, n int) {
 // leastTeam returns the arrangement that makes the accesses of neighbouring threads coalesce.
 func (l *Launch) leastTeam(k *Kernel, v *Variant, n int) team {
 	t, size, passes := team{1, 1, 1}, k.Args[l.lead].Size, k.Passes.Passes
-	switch {
-	case v.Sharing == Alone:
-	case l.isColumns():
+	if v.Sharing == Alone {
+		return t
+	}
+	if l.isColumns(k) {
 		side := l.loop.Shape[0] / int(v.Cores)
 		t.inner = min(powerOfTwo(side), warpSize, v.MostMembers()/2)
 		// Narrower groups make more blocks, or deeper tiles, which is cheaper than splitting the cores.
@@ -79,9 +80,10 @@ func (l *Launch) leastTeam(k *Kernel, v *Variant, n int) team {
 			t.inner /= 2
 		}
 		t.width = min(t.inner, side)
-	case passes[len(passes)-1].Emit != nil:
+	}
+	if passes[len(passes)-1].Emit != nil {
 		// Stores, unlike loads, gain nothing from the cache when they cover only part of a sector.
-		t.size = max(1, min(sectorBytes/int(v.Lanes)/size, powerOfTwo(n/int(v.Lanes))/4))
+		t.size = max(1, min(sectorBytes/t.inner/int(v.Lanes*v.Cores)/size, powerOfTwo(n/int(v.Lanes))/4))
 	}
 	return t
 }

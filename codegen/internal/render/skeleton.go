@@ -108,14 +108,14 @@ func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
 	case plan.Status:
 		return "u32* status"
 	}
-	switch a := d.Args[arg]; {
-	case kind == plan.Stride:
+	switch a := d.Args[arg]; kind {
+	case plan.Stride:
 		return fmt.Sprint("offset_t ", a.Stem, "_stride", axis)
-	case kind == plan.Value:
+	case plan.Value:
 		return a.CType + " " + a.Stem + "_value"
-	case kind == plan.Real:
+	case plan.Real:
 		return "double " + a.Stem + "_real"
-	case kind == plan.Imag:
+	case plan.Imag:
 		return "double " + a.Stem + "_imag"
 	default:
 		return a.Pointee() + "* " + a.Stem + "_data"
