@@ -106,7 +106,7 @@ func (keepDims) apply(o *options) { o.keepDims = true }
 type initial []any
 
 // Initial gives the value that a reduction starts from, in place of any identity, or one value
-// for each part of a tuple. It may be an array that broadcasts with the result.
+// for each part of a tuple. It may be an array that broadcasts with the axes that are not reduced.
 func Initial(values ...any) Option { return append(initial{}, values...) }
 
 func (values initial) apply(o *options) { o.initial = values }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"testing"
 
-	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/fixture"
@@ -28,7 +27,7 @@ type call struct {
 	DType, Order      string
 
 	Want    []answer
-	Refused string // the kind of error, or "text" for one that points into the kernel's
+	Refused string // the kind of error
 }
 
 // stored is bytes that repeat to fill an array, or else the seed of its steps.
@@ -96,7 +95,7 @@ func (c call) check(t *testing.T, options ...any) {
 			err = got[0].Wait()
 		}
 		kinds := map[string]error{"args": elemwise.ErrArgs, "shape": elemwise.ErrShape, "type": elemwise.ErrType, "fault": elemwise.ErrFault}
-		if _, inText := errors.AsType[*codegen.Error](err); err == nil || !errors.Is(err, kinds[c.Refused]) && (c.Refused != "text" || !inText) {
+		if err == nil || !errors.Is(err, kinds[c.Refused]) {
 			t.Errorf("got %v, want an error of kind %q", err, c.Refused)
 		}
 		return

@@ -22,8 +22,9 @@ func TestMain(m *testing.M) {
 
 var everything = flag.Bool("everything", false, "try as many variants on the CPU device as on a GPU")
 
-// isThinned reports whether compiling is so slow that a test should try fewer variants.
-func isThinned() bool { return dev.Info().Backend == "cpu" && !*everything }
+// isThinned reports whether compiling is so slow that a test should try fewer variants, or
+// -short asks for that, as suits a run under compute-sanitizer.
+func isThinned() bool { return dev.Info().Backend == "cpu" && !*everything || testing.Short() }
 
 // must fails the test, by a panic, on an error that the test is not about.
 func must[T any](value T, err error) T {

@@ -36,21 +36,12 @@ struct Span {
 };
 
 //: Strides
-// Finds the i-th element along RANK axes, from the fastest.
+// Finds elements along RANK axes.
 template <int RANK>
 struct Strides {
   const Axis* axes;
   offset_t stride[RANK];
-  __device__ __forceinline__ offset_t offset(index_t i) const {
-    offset_t sum = 0;
-#pragma unroll
-    for (int d = 0; d < RANK - 1; d++) {
-      const index_t rest = axes[d].divide(i);
-      sum += offset_t(i - rest * axes[d].size) * stride[d];
-      i = rest;
-    }
-    return sum + offset_t(i) * stride[RANK - 1];
-  }
+  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
   // Along one axis, all but the first of these sums can be constants in the access.
   template <class T>
   __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const {
@@ -175,11 +166,11 @@ __device__ __forceinline__ void store_results(const Core (&cores)[CORES], T Core
 }
 
 //: compute
-// Runs a part of the body on each element. Past the end, it runs only if it cannot fault.
+// Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
 template <auto part, class Core, class Item>
 __device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
   each_place([&](int u, int c, int k) {
-    if (!FAULTS || span.has(u, k)) part(cores[c], tile[u][c][k]);
+    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }
 

@@ -44,15 +44,16 @@ func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *chec
 	}
 	c.program.Body, c.program.FastMath = c.block, options.FastMath
 	if k.Dim != "" {
-		c.program.Core = &ir.Core{Length: c.variable(k.Dim, dtype.Int64), Position: &ir.Var{Typed: typed(dtype.Int64), Name: "position"}}
+		c.program.Core = &ir.Core{Length: c.variable(k.Dim, dtype.Int64, single), Position: &ir.Var{Typed: typed(dtype.Int64), Name: "position"}}
 		c.env.set(k.Dim, binding{value: c.length()})
 	}
 	return c
 }
 
-// variable returns the variable that holds a name while it has type t.
-func (c *checker) variable(name string, t dtype.Type) *ir.Var {
-	key := ir.Var{Typed: typed(t), Name: name}
+// variable returns the variable that holds a name while it has type t. An array has one of its
+// own, so that no number seems to need the elements that it replaced.
+func (c *checker) variable(name string, t dtype.Type, e extent) *ir.Var {
+	key := ir.Var{Typed: typed(t), Name: name, Array: e != single}
 	if c.variables[key] == nil {
 		c.variables[key] = &key
 	}
@@ -61,7 +62,7 @@ func (c *checker) variable(name string, t dtype.Type) *ir.Var {
 
 // save assigns v to a name's variable at the end of a block, and returns that variable.
 func (c *checker) save(name string, v value, in *ir.Block) value {
-	target := c.variable(name, v.DType)
+	target := c.variable(name, v.DType, v.extent)
 	if x := c.convert(v, v.valueType).expr; x != target {
 		in.Add(&ir.Assign{Var: target, X: x})
 	}

@@ -99,15 +99,17 @@ func (c *checker) mergeName(name string, paths []path) binding {
 		return binding{value: values[0]}
 	}
 	common := join(typesOf(values)...)
+	extent := values[0].extent
+	for _, v := range values {
+		extent = extent.meet(v.extent)
+	}
 	var merged value
 	for i, v := range values {
+		v.extent = extent
 		// An error about the result should point at a value that gave it its type.
 		if saved := c.save(name, c.convert(v, common), paths[i].end); i == 0 || v.valueType == common {
 			merged = saved
 		}
-	}
-	for _, v := range values {
-		merged.extent = merged.extent.meet(v.extent)
 	}
 	return binding{value: merged}
 }

@@ -23,6 +23,13 @@ func (e extent) meet(other extent) extent {
 	return e
 }
 
+func (arg Arg) extent() extent {
+	if arg.Array {
+		return array
+	}
+	return single
+}
+
 func widest(values []value) (e extent) {
 	for _, v := range values {
 		e = max(e, v.extent)

@@ -160,6 +160,7 @@ func (c *checker) endTurn(s *syntax.For, carried []string, start []turnType) boo
 		if wider := start[i].join(turnType{b.valueType, b.extent}); wider != start[i] {
 			c.turnTypes[s][name], settled = wider, false
 		} else {
+			b.extent = wider.extent
 			c.save(name, c.convert(b.value, wider.valueType), c.block)
 		}
 	}

@@ -72,15 +72,12 @@ func (c *checker) loadInputs(operands []Operand) {
 		}
 		given := valueType(operands[i])
 		if arg.Optional && !given.known() {
-			c.program.Args[i].Var = c.variable(arg.Name, dtype.Bool)
+			c.program.Args[i].Var = c.variable(arg.Name, dtype.Bool, single)
 			c.env.set(arg.Name, binding{value: constants["None"]})
 			continue
 		}
-		c.program.Args[i].Var = c.variable(arg.Name, given.DType)
-		v := value{valueType: given, expr: c.program.Args[i].Var}
-		if arg.Array {
-			v.extent = array
-		}
+		c.program.Args[i].Var = c.variable(arg.Name, given.DType, arg.extent())
+		v := value{valueType: given, expr: c.program.Args[i].Var, extent: arg.extent()}
 		if first := c.uses.named(arg.Name).first; first != nil {
 			v.at = first.Span
 		}
@@ -143,7 +140,8 @@ func (c *checker) storeOutputs(operands []Operand) {
 		if c.DType != 0 {
 			v = c.forceResult(arg.Name, v, to)
 		}
-		c.program.Args[i].Var = c.variable(arg.Name, to)
+		v.extent = arg.extent()
+		c.program.Args[i].Var = c.variable(arg.Name, to, v.extent)
 		c.save(arg.Name, c.store(arg.Name, v, to, false), c.block)
 	}
 }

@@ -80,7 +80,9 @@ func (c *checker) comparisons(chain *syntax.Chain) value {
 			right, step = temporary(right)
 		}
 		links = append(links, after(step, c.operator(op, left.at.To(right.at), left, right)))
-		left = right
+		if left = right; c.Dim != "" && c.widest == single {
+			defer c.assume(links[i], true)()
+		}
 	}
 	if len(links) == 1 {
 		return links[0]

@@ -40,10 +40,11 @@ func (t Typed) Type() dtype.Type { return t.DType }
 
 // The expressions.
 type (
-	// Var is a variable. A name has one Var for each type that it takes.
+	// Var is a variable. A name has one Var for each type that it takes, and others while it is an array.
 	Var struct {
 		Typed
-		Name string
+		Name  string
+		Array bool
 	}
 
 	// Const is a number: Int in two's complement for bools and integers, or else Float and Imag.

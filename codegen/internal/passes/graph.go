@@ -26,8 +26,9 @@ type graph struct {
 	order   []*node // the folds, as the body has them
 	asserts *node   // the last assert, which needs those before it
 
-	loop    *node   // the innermost
-	looping []*node // all that is inside the outermost
+	hasLoops bool
+	loop     *node   // the innermost
+	looping  []*node // all that is inside the outermost
 }
 
 func newGraph(p *ir.Program) *graph {
@@ -102,7 +103,7 @@ func (g *graph) walk(stmt ir.Stmt, control *node) {
 func (g *graph) walkLoop(s *ir.Loop, control *node) {
 	outer := g.loop
 	if outer == nil {
-		g.looping = []*node{}
+		g.looping, g.hasLoops = []*node{}, true
 		seen := map[*ir.Var]bool{}
 		eachAssigned(s, func(v *ir.Var) {
 			if !seen[v] {

@@ -23,6 +23,7 @@ type Schedule struct {
 
 	Order    ir.Order // the strictest of the folds'
 	HasScans bool
+	HasLoops bool
 	Position bool // whether some slice reads it
 }
 
@@ -60,6 +61,7 @@ type Slice struct {
 // Of schedules a program. If that takes too many steps, it returns the first fold in excess.
 func Of(p *ir.Program) (_ *Schedule, excess *ir.Fold) {
 	g, s := newGraph(p), &Schedule{}
+	s.HasLoops = g.hasLoops
 	var arrays, numbers []*node
 	for _, arg := range p.Args {
 		if arg.Out && arg.Array {

@@ -18,7 +18,7 @@ type coreData struct {
 	Shares  int
 
 	IsGeneric, HasScans, Position bool
-	InOrder, FromLeft             bool
+	InOrder, FromLeft, HasLoops   bool
 	Finishes, WaitsToFinish       bool
 }
 
@@ -44,7 +44,7 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	d := &coreData{
 		skeletonData: newSkeletonData(program, kernel, variant, names), IsGeneric: isGeneric,
 		HasScans: schedule.HasScans, Position: schedule.Position, Finishes: schedule.Finish != nil,
-		InOrder: schedule.Order == ir.InOrder, FromLeft: schedule.Order == ir.FromLeft,
+		InOrder: schedule.Order == ir.InOrder, FromLeft: schedule.Order == ir.FromLeft, HasLoops: schedule.HasLoops,
 	}
 	if variant.Sharing != plan.Alone {
 		d.Shares = variant.MostMembers()

@@ -24,17 +24,17 @@ func renderCoreBody(program *ir.Program, schedule *passes.Schedule, names *names
 	b.structs(schedule)
 	for i, step := range schedule.Steps {
 		if step.Start != nil {
-			b.function(fmt.Sprint("start_", i), fmt.Sprintf("const Core& core, Step%d& terms", i), step.Start, false, nil)
+			b.function(fmt.Sprint("start_", i), fmt.Sprintf("const Core& core, Step%d& terms", i), step.Start, nil)
 		}
-		b.function(fmt.Sprint("terms_", i), "const Core& core, Item& item", step.Terms, true, func(w *bodyWriter) {
+		b.function(fmt.Sprint("terms_", i), "const Core& core, Item& item", step.Terms, func(w *bodyWriter) {
 			w.hoisted = append([]string{fmt.Sprintf("  Step%d& terms = item.step_%[1]d = Step%[1]d::none();\n", i)}, w.hoisted...)
 		})
 	}
 	if last := len(schedule.Passes) - 1; last >= 0 && schedule.Passes[last].Emit != nil {
-		b.function("emit", "const Core& core, Item& item", schedule.Passes[last].Emit, true, func(w *bodyWriter) { b.store(w, true) })
+		b.function("emit", "const Core& core, Item& item", schedule.Passes[last].Emit, func(w *bodyWriter) { b.store(w, true) })
 	}
 	if schedule.Finish != nil {
-		b.function("finish", "Core& core", schedule.Finish, false, func(w *bodyWriter) { b.store(w, false) })
+		b.function("finish", "Core& core", schedule.Finish, func(w *bodyWriter) { b.store(w, false) })
 	}
 	return strings.TrimSuffix(b.text.String(), "\n")
 }
@@ -71,7 +71,7 @@ func (b *coreBody) field(arg ir.Arg) string {
 }
 
 // function spells a slice, and then lets end add to it.
-func (b *coreBody) function(name, params string, slice *passes.Slice, hasItem bool, end func(*bodyWriter)) {
+func (b *coreBody) function(name, params string, slice *passes.Slice, end func(*bodyWriter)) {
 	w := &bodyWriter{names: b.names, declared: map[*ir.Var]bool{}, folds: b.folds}
 	if b.faults {
 		w.line("u32* const status = core.status;")
@@ -88,10 +88,6 @@ func (b *coreBody) function(name, params string, slice *passes.Slice, hasItem bo
 	}
 	if w.stmt(slice.Body); end != nil {
 		end(w)
-	}
-	if !hasItem && strings.Contains(w.text.String(), "item.") {
-		// A slice keeps an array that every side of a later if replaces.
-		w.hoisted = append(w.hoisted, "  const Item item = {};\n")
 	}
 	b.text.WriteString(w.function(name, params) + "\n")
 }

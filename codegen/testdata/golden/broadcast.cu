@@ -54,24 +54,27 @@ struct Axis {
   __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
 };
 
-// An operand that is not contiguous. Axis 0 is the fastest, and the last needs no size.
+// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
+template <int N>
+__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
+  offset_t sum = 0;
+#pragma unroll
+  for (int d = 0; d < N - 1; d++) {
+    const index_t rest = axes[d].divide(i);
+    sum += offset_t(i - rest * axes[d].size) * stride[d];
+    i = rest;
+  }
+  return sum + offset_t(i) * stride[N - 1];
+}
+
+// An operand that is not contiguous.
 template <class T>
 struct View {
   T* data;
   const Axis* axes;
   offset_t stride[RANK];
 
-  // Where the loop's i-th element is.
-  __device__ __forceinline__ offset_t offset(index_t i) const {
-    offset_t sum = 0;
-#pragma unroll
-    for (int d = 0; d < RANK - 1; d++) {
-      const index_t rest = axes[d].divide(i);
-      sum += offset_t(i - rest * axes[d].size) * stride[d];
-      i = rest;
-    }
-    return sum + offset_t(i) * stride[RANK - 1];
-  }
+  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
   __device__ __forceinline__ T* at(index_t i) const { return data + offset(i); }
 };
 

@@ -8,8 +8,9 @@ constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
 constexpr int LANES = 4, CORES = 1, UNROLL = 8;
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
 constexpr bool TAIL = false;  // whether a core may end inside a vector
-constexpr bool IN_ORDER = false, OWN_RUNS = IN_ORDER && false;
-constexpr bool FAULTS = true;
+constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
+constexpr bool OWN_RUNS = false;  // see Team::span
+constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
 using i32 = int;
 using u32 = unsigned int;
@@ -55,6 +56,19 @@ struct Axis {
   __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
 };
 
+// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
+template <int N>
+__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
+  offset_t sum = 0;
+#pragma unroll
+  for (int d = 0; d < N - 1; d++) {
+    const index_t rest = axes[d].divide(i);
+    sum += offset_t(i - rest * axes[d].size) * stride[d];
+    i = rest;
+  }
+  return sum + offset_t(i) * stride[N - 1];
+}
+
 template <class Item>
 using Tile = Item[UNROLL][CORES][LANES];
 
@@ -85,21 +99,12 @@ struct Span {
   __device__ bool is_in_tail(int u, int k) const { return has(u, k) && !has(u, LANES - 1); }
 };
 
-// Finds the i-th element along RANK axes, from the fastest.
+// Finds elements along RANK axes.
 template <int RANK>
 struct Strides {
   const Axis* axes;
   offset_t stride[RANK];
-  __device__ __forceinline__ offset_t offset(index_t i) const {
-    offset_t sum = 0;
-#pragma unroll
-    for (int d = 0; d < RANK - 1; d++) {
-      const index_t rest = axes[d].divide(i);
-      sum += offset_t(i - rest * axes[d].size) * stride[d];
-      i = rest;
-    }
-    return sum + offset_t(i) * stride[RANK - 1];
-  }
+  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
   // Along one axis, all but the first of these sums can be constants in the access.
   template <class T>
   __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const {
@@ -170,11 +175,11 @@ __device__ __forceinline__ void prefetch(const Array& row, Span span, offset_t f
 #endif
 }
 
-// Runs a part of the body on each element. Past the end, it runs only if it cannot fault.
+// Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
 template <auto part, class Core, class Item>
 __device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
   each_place([&](int u, int c, int k) {
-    if (!FAULTS || span.has(u, k)) part(cores[c], tile[u][c][k]);
+    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }
 

@@ -8,8 +8,9 @@ constexpr bool WHOLE_WARPS = false;  // whether they are never fewer than a warp
 constexpr int LANES = 1, CORES = 1, UNROLL = 8;
 constexpr bool COLUMNS = true;  // whether neighbouring threads may have neighbouring cores
 constexpr bool TAIL = false;  // whether a core may end inside a vector
-constexpr bool IN_ORDER = true, OWN_RUNS = IN_ORDER && true;
-constexpr bool FAULTS = true;
+constexpr bool IN_ORDER = true;  // whether the fold is a user's, which may not commute
+constexpr bool OWN_RUNS = true;  // see Team::span
+constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
 using i16 = short;
 using u32 = unsigned int;
@@ -120,11 +121,11 @@ __device__ __forceinline__ void load_strided(Tile<Item>& tile, T Item::*field, c
   });
 }
 
-// Runs a part of the body on each element. Past the end, it runs only if it cannot fault.
+// Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
 template <auto part, class Core, class Item>
 __device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
   each_place([&](int u, int c, int k) {
-    if (!FAULTS || span.has(u, k)) part(cores[c], tile[u][c][k]);
+    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }
 

@@ -54,7 +54,7 @@ def with_options():
     yield ready("divide", x, method="reduce", axis=1, thinned=False)
     yield ready("subtract", x, method="reduce", axis=(0, 1))
     yield ready("subtract", x, method="reduce", axis=None)
-    yield ready("subtract", x, method="reduce", where=mask, refused="text")
+    yield ready("subtract", x, method="reduce", where=mask, refused="args")
     yield ready("add", x, method="accumulate", axis=(0, 1))
     yield ready("add", np.array(3), method="accumulate", refused="shape")
     for name in "logical_and logical_xor bitwise_and gcd hypot logaddexp subtract minimum fmax".split():

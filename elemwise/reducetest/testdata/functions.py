@@ -127,7 +127,7 @@ def initial_and_where():
     yield ready("prod", made("b", 4, 5), axis=0, initial=-3, where=rng.random((4, 5)) < 0.5, thinned=False)
     yield ready("sum", made("i", 4, 5), initial=2.75, thinned=False)
     yield ready("max", np.arange(5, dtype="B"), initial=300)
-    yield ready("max", x, where=x.value > 0, refused="text")
+    yield ready("max", x, where=x.value > 0, refused="args")
     starts = made("f", 4)
     yield call("sum from an array", {"ufunc": "sum"}, [x], [x.value.sum(1) + starts.value], axis=1, initial=starts)
 
