@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"cmp"
+	"crypto/sha256"
 	_ "embed"
 	"fmt"
 	"os"
@@ -76,8 +77,11 @@ const target = "cpu-" + runtime.GOOS + "-" + runtime.GOARCH
 
 func (c *compiler) Targets() []string { return []string{target} }
 
+// headers stands for their text, which every cache entry would otherwise repeat.
+var headers = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(shim+contextSwitch+fibers))) })
+
 func (c *compiler) Options(fastMath bool) string {
-	return strings.Join(c.flags[fastMath], " ") + "\n" + shim + contextSwitch + fibers
+	return strings.Join(c.flags[fastMath], " ") + "\n" + headers()
 }
 
 func (c *compiler) Describe() (name, origin string, err error) {
