@@ -61,6 +61,9 @@ func (k *Kernel) Args() []Arg {
 	return args
 }
 
+// HasCore reports whether any argument has a core dimension.
+func (k *Kernel) HasCore() bool { return k.checked.Dim != "" }
+
 // Outputs returns the indices in Args of the outputs, in the order of the results.
 func (k *Kernel) Outputs() []int { return slices.Clone(k.checked.Outputs) }
 
@@ -112,7 +115,7 @@ type Options struct {
 // that is also the output, or else the first. A call gives the output the same operand.
 func (k *Kernel) Target() (int, error) {
 	args, outputs := k.checked.Args, k.checked.Outputs
-	if k.checked.Dim != "" {
+	if k.HasCore() {
 		return 0, errors.New("updating an array at indices needs an elementwise kernel, and this one has a core dimension")
 	}
 	if len(outputs) == 1 && args[outputs[0]].In {

@@ -1,10 +1,6 @@
 package elemwise
 
-import (
-	"slices"
-
-	"github.com/gpuelem/gpuelem/codegen"
-)
+import "github.com/gpuelem/gpuelem/codegen"
 
 // Reduce folds an array with the kernel, as NumPy's ufunc.reduce does, along axis 0 unless
 // [Axis] or [AllAxes] says otherwise. It heeds [KeepDims], [Initial], [Where] and [DType], and
@@ -77,9 +73,7 @@ func (k *Kernel) Associative() *Kernel {
 	return k.derive(func(t traits) traits { return traits{t.fastMath, true, t.method} }, nil)
 }
 
-func (k *Kernel) hasCore() bool {
-	return slices.ContainsFunc(k.args, func(arg codegen.Arg) bool { return arg.Dims != nil })
-}
+func (k *Kernel) hasCore() bool { return k.parsed != nil && k.parsed.HasCore() }
 
 // isReduction reports whether k is a built-in reduction or scan, or is from Folded. Its arrays
 // broadcast together before their axes are picked.
