@@ -9,6 +9,7 @@
 // reads an array wait for it. Every type here may be shared between goroutines,
 // and calls on one device take effect in the order that they return.
 //
-// The kernel language is described in docs/language.md, and a call's options in
-// docs/calls.md. Package ufunc has NumPy's functions as ready kernels.
+// The kernel language is described in docs/language.md, reductions and scans in
+// docs/reductions.md, and a call's options in docs/calls.md.
+// Package ufunc has NumPy's functions as ready kernels.
 package elemwise
