@@ -149,11 +149,13 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	}
 	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: len(checked.Faults) > 0}}
 	if core := checked.Core; core != nil {
-		p.planned.Passes, p.planned.Indices, p.planned.IndexFault = checked.Passes, core.Indices, core.IndexFault
-		p.planned.Faults = p.planned.Faults || core.Indices > 0
+		p.planned.Passes, p.planned.Indices = checked.Passes, core.Indices
+	}
+	if options.At || p.planned.Indices > 0 {
+		p.planned.Faults, p.planned.IndexFault = true, len(checked.Faults)+1
 	}
 	if options.At {
-		p.planned.At, p.planned.Faults, p.planned.IndexFault = true, true, len(checked.Faults)+1
+		p.planned.At = true
 		if p.planned.Target, err = k.Target(); err != nil {
 			return nil, err
 		}

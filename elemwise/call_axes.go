@@ -2,6 +2,7 @@ package elemwise
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/layout"
@@ -66,8 +67,8 @@ func (c *call) pickOnEach() (err error) {
 }
 
 func formatSize(core []int) string {
-	if text := layout.Format(core); len(core) == 1 {
-		return text[1 : len(text)-2]
+	if len(core) == 1 {
+		return strconv.Itoa(core[0])
 	}
 	return layout.Format(core)
 }
@@ -88,8 +89,8 @@ func (c *call) pickOnAll() error {
 			return c.mismatch(i, func(j int) bool { return c.isArray(j) && c.args[j].In })
 		}
 	}
-	if err := layout.CheckShape(c.whole); err != nil {
-		return errorf(ErrShape, "the operands broadcast too far: %w", err)
+	if err := checkBroadcast(c.whole); err != nil {
+		return err
 	}
 	picked, err := c.resolve(lead, c.whole)
 	if err != nil {

@@ -10,10 +10,8 @@ import (
 // outputAxes returns those of an output that stand for the core dimension, or where it was.
 func (c *call) outputAxes(i, rank int) layout.AxisSet {
 	switch {
-	case c.args[i].Dims == nil && !c.keepDims || c.kernel.method == codegen.ReduceAt:
+	case c.args[i].Dims == nil && !c.keepDims:
 		return 0
-	case c.flat:
-		return 1
 	case c.axes.All:
 		return layout.LastAxes(min(len(c.core), rank), rank)
 	}
@@ -51,8 +49,8 @@ func (c *call) checkCoreOutputs() error {
 		}
 	}
 	c.whole = append(append(c.whole[:0], c.shape...), c.core...)
-	if err := layout.CheckShape(c.whole); err != nil {
-		return errorf(ErrShape, "the operands broadcast too far: %w", err)
+	if err := checkBroadcast(c.whole); err != nil {
+		return err
 	}
 	for _, i := range c.kernel.outputs {
 		if c.coreOutputShape(i); c.arrays[i] != nil && !slices.Equal(c.arrays[i].layout.Shape, c.whole) {

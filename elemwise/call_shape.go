@@ -26,8 +26,8 @@ func (c *call) broadcast() error {
 		}
 	}
 	if stretched {
-		if err := layout.CheckShape(c.shape); err != nil {
-			return errorf(ErrShape, "the operands broadcast too far: %w", err)
+		if err := checkBroadcast(c.shape); err != nil {
+			return err
 		}
 	}
 	for _, i := range c.kernel.outputs {
@@ -35,6 +35,14 @@ func (c *call) broadcast() error {
 			return errorf(ErrShape, "output %q has shape %s, but the operands broadcast to %s",
 				c.args[i].Name, layout.Format(a.layout.Shape), layout.Format(c.shape))
 		}
+	}
+	return nil
+}
+
+// checkBroadcast holds a shape that operands broadcast to against the limits.
+func checkBroadcast(shape []int) error {
+	if err := layout.CheckShape(shape); err != nil {
+		return errorf(ErrShape, "the operands broadcast too far: %w", err)
 	}
 	return nil
 }

@@ -193,7 +193,7 @@ func (k *Kernel) lowerMethod(operands []Operand, options Options) (_ *Program, e
 		return nil, err
 	}
 	if m.kind == ReduceAt {
-		c.program.Core.Indices, c.program.Core.IndexFault = parts, len(c.program.Faults)+1
+		c.program.Core.Indices = parts
 	}
 	return c.end(operands, inputs, results)
 }

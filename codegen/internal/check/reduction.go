@@ -34,14 +34,11 @@ func reductionOf(call *syntax.Call) *funcs.Reduction {
 }
 
 func (c *checker) reduction(r *funcs.Reduction, call *syntax.Call) value {
-	use, faults := reducing{Name: syntax.Name{Span: call.Span, Text: r.Name}}, len(c.program.Faults)
+	use := reducing{Name: syntax.Name{Span: call.Span, Text: r.Name}}
 	for i, arg := range match(r.Params, call) {
 		if name, isName := arg.(*syntax.Name); arg != nil && (!isName || name.Text != "None" || r.Params[i].Default == "") {
 			c.reductionOperand(&use, r.Params[i].Name, arg)
 		}
-	}
-	if len(c.program.Faults) > faults {
-		c.skipIfUnreached(&use)
 	}
 	v := c.reduce(r, use)
 	if c.widest = single; r.Kind == funcs.Running {
@@ -94,12 +91,6 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, a, b value) value {
 	c.needArray(a, op.Text)
 	c.needArray(b, op.Text)
 	use := reducing{Name: syntax.Name{Span: at, Text: op.Text}, x: c.applyNamed("multiply", at, a, b)}
-	ir.InspectExpr(use.x.expr, func(x ir.Expr) bool {
-		if _, faults := x.(*ir.Guard); faults && use.where == nil {
-			c.skipIfUnreached(&use)
-		}
-		return true
-	})
 	v := c.reduce(funcs.ReductionNamed("dot"), use)
 	v.at = at
 	return v
@@ -108,7 +99,7 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, a, b value) value {
 // skipIfUnreached keeps operands that can fault from being evaluated on the side of a choice
 // that is not taken. Any others are, so that their reduction need not wait for the condition.
 func (c *checker) skipIfUnreached(use *reducing) {
-	if len(c.guards) == 0 {
+	if len(c.guards) == 0 || !canFault(use.x.expr) && !canFault(use.where) && (use.initial == nil || !canFault(use.initial.expr)) {
 		return
 	}
 	reached := &ir.Logic{Typed: typed(dtype.Bool), And: true, Args: append([]ir.Expr{}, c.guards...)}
@@ -122,6 +113,15 @@ func (c *checker) skipIfUnreached(use *reducing) {
 	use.where = reached
 }
 
+func canFault(x ir.Expr) (found bool) {
+	ir.InspectExpr(x, func(x ir.Expr) bool {
+		_, isGuard := x.(*ir.Guard)
+		found = found || isGuard
+		return !found
+	})
+	return found
+}
+
 // reduce computes a reduction whose operands are checked.
 func (c *checker) reduce(r *funcs.Reduction, use reducing) value {
 	if r.Kind == funcs.Length {
@@ -131,6 +131,7 @@ func (c *checker) reduce(r *funcs.Reduction, use reducing) value {
 		panic(syntax.Problemf(use.Span, "%s inside a loop is not supported", use.Text).
 			Hintf("compute it before the loop, or write the turns out").Because(errors.ErrUnsupported))
 	}
+	c.skipIfUnreached(&use)
 	if use.x.known() {
 		use.x = c.convert(use.x, valueType{DType: use.x.DType}) // an array is never weak
 	}

@@ -6,9 +6,7 @@ import "github.com/gpuelem/gpuelem/dtype"
 // element: a variable that stands for an array holds the array's element at Position.
 type Core struct {
 	Length, Position *Var
-	// For ReduceAt, Indices is the argument that says where each core starts, and IndexFault
-	// is raised where that is out of range. Otherwise both are 0.
-	Indices, IndexFault int
+	Indices          int // for ReduceAt, the argument that says where each core starts; otherwise 0
 }
 
 // Fold is a reduction or a scan along the core dimension.

@@ -31,25 +31,26 @@ func (l *Launch) PlanCore(k *Kernel, kept, core []int, operands []Operand, index
 	}
 	l.coalesce(k, kept, core, operands, indexed)
 
-	runs, v := 1, k.GenericCore()
+	runs, v := 1, &l.Variant
 	if k.Indices > 0 {
 		runs = kept[indexed]
 	}
 	if generic || k.Indices > 0 || l.n == 0 || max(len(l.loop.Shape), len(l.along.Shape)) > maxRank ||
 		(len(l.loop.Shape)+len(l.along.Shape))*len(operands) > maxStrides {
-		l.arrange(k, &v, ceilDivide(l.n, runs))
-		l.fillCoreTable(k, operands, runs)
+		settings := k.GenericCore()
+		v = &settings
+		l.arrange(k, v, ceilDivide(l.n, runs))
+		l.fillCoreTable(k, v, operands, runs)
 	} else {
 		l.chooseCore(k, operands)
-		v = l.Variant
 		l.fillCoreParams(k, operands)
 	}
 	l.Threads, l.Params[2] = v.Threads(), l.team.word(0)
-	if l.Blocks = l.groups(&v, l.team) * l.chunks; l.Blocks > maxBlocks {
+	if l.Blocks = l.groups(v, l.team) * l.chunks; l.Blocks > maxBlocks {
 		return errors.New("the call has more cores than one launch can cover: split it along an axis")
 	}
 	if l.chunks > 1 {
-		l.addStages(k, &v)
+		l.addStages(k, v)
 	}
 	return nil
 }
@@ -176,10 +177,10 @@ func (l *Launch) fillCoreParams(k *Kernel, operands []Operand) {
 }
 
 // fillCoreTable lays out the Table of core.cu.tmpl.
-func (l *Launch) fillCoreTable(k *Kernel, operands []Operand, runs int) {
-	v, position := k.GenericCore(), len(operands)
+func (l *Launch) fillCoreTable(k *Kernel, v *Variant, operands []Operand, runs int) {
+	position := len(operands)
 	t := tableWriter{words: l.Table}
-	t.add(l.count, l.n, l.turns, l.chunks, l.groups(&v, l.team), l.loop.Offsets[position]+l.along.Offsets[position])
+	t.add(l.count, l.n, l.turns, l.chunks, l.groups(v, l.team), l.loop.Offsets[position]+l.along.Offsets[position])
 	t.add(runs, 0)
 	if k.Indices > 0 {
 		indices := operands[k.Indices].Layout

@@ -21,7 +21,7 @@ type Kernel struct {
 
 	At         bool // whether PlanAt is what plans it
 	Target     int  // for At, the input that Lead is written back to
-	IndexFault int  // for At, the status of a bad index on axis 0; the other axes' follow
+	IndexFault int  // the status of a bad index: ReduceAt's, or At's on axis 0, which the other axes' follow
 }
 
 // Arg is one argument of a Kernel.

@@ -50,7 +50,7 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 		d.Shares = variant.MostMembers()
 	}
 	if kernel.Indices > 0 {
-		d.Indices, d.FirstIndexFault = &d.Args[kernel.Indices], program.Core.IndexFault
+		d.Indices = &d.Args[kernel.Indices]
 	}
 	d.WaitsToFinish = d.Shares > 0 && slices.ContainsFunc(d.Args, func(a argData) bool { return a.In && a.Out && !a.Array })
 
