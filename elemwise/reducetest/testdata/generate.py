@@ -5,8 +5,12 @@ Each module that it imports has the answers for one test.
 """
 import gzip
 import json
+import os
 import pathlib
 import warnings
+
+# With AVX-512, NumPy's power.reduce and arctan2.reduce join only the first and last elements.
+os.environ["NPY_DISABLE_CPU_FEATURES"] = "X86_V4 AVX512_ICL AVX512_SPR"
 
 import numpy as np
 
