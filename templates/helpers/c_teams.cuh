@@ -42,6 +42,20 @@ __device__ inline u32 take_ticket(u32* tickets) {
   return ticket;
 }
 
+//: more_members
+// How many times to double the teams of a block, given the turns that each has and that were
+// planned. A doubling halves the most turns and doubles the rounds, which cost about four each.
+__device__ inline u32 more_members(u64 turns, u64 planned, const Team& team) {
+  __shared__ u32 most;
+  if (threadIdx.x == 0) most = 0;
+  __syncthreads();
+  u32 more = 0;
+  while (team.threads() << more < SHARES && turns > planned + (8 << 2 * more)) more++;
+  if (more > 0) atomicMax(&most, more);
+  __syncthreads();
+  return most;
+}
+
 //: Scratch
 // Hands out the memory that plan.addStages counts.
 struct Scratch {

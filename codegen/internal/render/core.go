@@ -13,9 +13,10 @@ import (
 // coreData is what core.cu.tmpl sees.
 type coreData struct {
 	skeletonData
-	Passes  []passData
-	Indices *argData // for ReduceAt
-	Shares  int
+	Passes    []passData
+	Indices   *argData // for ReduceAt
+	IndicesAt int
+	Shares    int
 
 	IsGeneric, HasScans, Position bool
 	InOrder, FromLeft, HasLoops   bool
@@ -50,7 +51,7 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 		d.Shares = variant.MostMembers()
 	}
 	if kernel.Indices > 0 {
-		d.Indices = &d.Args[kernel.Indices]
+		d.Indices, d.IndicesAt = &d.Args[kernel.Indices], kernel.Indices
 	}
 	d.WaitsToFinish = d.Shares > 0 && slices.ContainsFunc(d.Args, func(a argData) bool { return a.In && a.Out && !a.Array })
 

@@ -188,6 +188,19 @@ struct Team {
   }
 };
 
+// How many times to double the teams of a block, given the turns that each has and that were
+// planned. A doubling halves the most turns and doubles the rounds, which cost about four each.
+__device__ inline u32 more_members(u64 turns, u64 planned, const Team& team) {
+  __shared__ u32 most;
+  if (threadIdx.x == 0) most = 0;
+  __syncthreads();
+  u32 more = 0;
+  while (team.threads() << more < SHARES && turns > planned + (8 << 2 * more)) more++;
+  if (more > 0) atomicMax(&most, more);
+  __syncthreads();
+  return most;
+}
+
 // Hands out the memory that plan.addStages counts.
 struct Scratch {
   char* free;
@@ -346,6 +359,24 @@ struct Table {
   } args[3 + 1];
 };
 
+struct Bounds {
+  u64 begin, end, turns;
+};
+
+// A team's run ends where the next starts, and has at least one element.
+__device__ __forceinline__ Bounds run_of(const Table* table, const Team& team) {
+  if (!team.has_core) return {};
+  const WalkStep* const steps = reinterpret_cast<const WalkStep*>(table + 1);
+  const auto &indices = table->args[1], &position = table->args[3];
+  const i16* const index = &indices.operand.at<i16>(indices.across.offset(steps, team.core));
+  const bool is_last = table->position_first + position.across.offset(steps, team.core) + 1 == table->runs;
+  const u64 begin = i64(*index), next = is_last ? table->n : i64(index[table->runs_stride]);
+  if (begin >= table->n) raise_fault(team.status, 1);
+  if (begin >= table->n || next > table->n) return {};
+  const u64 end = next > begin ? next : begin + 1, each = table->chunks * UNROLL << team.bits;
+  return {begin, end, (end - begin + each - 1) / each};
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table, char* memory, u32 word, u32* status) {
   const u64 count = table->count, n = table->n, chunks = table->chunks, groups = table->groups;
   Scratch scratch = {memory};
@@ -353,44 +384,44 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
   Step0* const parts_0 = scratch.take<Step0>(u64(chunks) * count);
   // A stage that joins chunks has one block for each group.
   const Team team(word, word & 1 ? block : block % u32(groups), word & 1 ? 0 : block / u32(groups), count, status);
-  const WalkStep* const steps = reinterpret_cast<const WalkStep*>(table + 1);
-  const u32* const a_data = &table->args[0].operand.at<u32>(table->args[0].across.offset(steps, team.core));
-  const Row<const u32, Lookup> a_row = {a_data, 0, {table->args[0].along, steps}};
-  const i16* const indices_data = &table->args[1].operand.at<i16>(table->args[1].across.offset(steps, team.core));
-  u32* const out_data = &table->args[2].operand.at<u32>(table->args[2].across.offset(steps, team.core));
-  // A run ends where the next starts, and has at least one element.
-  const u64 run = table->position_first + table->args[3].across.offset(steps, team.core);
-  u64 begin = i64(*indices_data), end = run + 1 < table->runs ? i64(indices_data[table->runs_stride]) : n;
-  if (begin >= n) raise_fault(status, 1);
-  if (begin >= n || end > n) begin = end = 0;
-  else if (end <= begin) end = begin + 1;
-  const u64 turns = (end - begin + (chunks * UNROLL << team.bits) - 1) / (chunks * UNROLL << team.bits);
+  const auto fold = [&](const Team& team) {
+    const WalkStep* const steps = reinterpret_cast<const WalkStep*>(table + 1);
+    const u32* const a_data = &table->args[0].operand.at<u32>(table->args[0].across.offset(steps, team.core));
+    const Row<const u32, Lookup> a_row = {a_data, 0, {table->args[0].along, steps}};
+    const i16* const indices_data = &table->args[1].operand.at<i16>(table->args[1].across.offset(steps, team.core));
+    u32* const out_data = &table->args[2].operand.at<u32>(table->args[2].across.offset(steps, team.core));
+    const auto [begin, end, turns] = run_of(table, team);
 
-  Core cores[CORES] = {};
-  each_core([&](int c) {
-    cores[c].core_size = n;
-    cores[c].status = status;
-    cores[c].indices = indices_data[c * 0];
-  });
+    Core cores[CORES] = {};
+    each_core([&](int c) {
+      cores[c].core_size = n;
+      cores[c].status = status;
+      cores[c].indices = indices_data[c * 0];
+    });
 
-  // Pass 1.
-  Step0 totals_0[CORES];
-  each_core([&](int c) { totals_0[c] = Step0::none(); });
-  if (chunks == 1 || team.stage == 0) {
+    // Pass 1.
+    Step0 totals_0[CORES];
+    each_core([&](int c) { totals_0[c] = Step0::none(); });
+    if (chunks == 1 || team.stage == 0) {
 #pragma unroll 1
-    for (index_t turn = 0; turn < turns; turn++) {
-      const Span span = team.span(turn, turns, begin, end);
-      Tile<Item> tile = {};
-      load_strided(tile, &Item::a, a_row, span);
-      compute<terms_0>(tile, cores, span);
-      add_up(totals_0, tile, &Item::step_0, span, status);
+      for (index_t turn = 0; turn < turns; turn++) {
+        const Span span = team.span(turn, turns, begin, end);
+        Tile<Item> tile = {};
+        load_strided(tile, &Item::a, a_row, span);
+        compute<terms_0>(tile, cores, span);
+        add_up(totals_0, tile, &Item::step_0, span, status);
+      }
     }
-  }
-  if (chunks == 1) join_team(totals_0, team);
-  else if (!join_chunks(totals_0, 0, parts_0, count, chunks, team)) return;
-  each_core([&](int c) { cores[c].step_0 = totals_0[c]; });
+    if (chunks == 1) join_team(totals_0, team);
+    else if (!join_chunks(totals_0, 0, parts_0, count, chunks, team)) return;
+    each_core([&](int c) { cores[c].step_0 = totals_0[c]; });
 
-  if (!team.leads()) return;
-  each_core([&](int c) { finish(cores[c]); });
-  each_core([&](int c) { out_data[c * 0] = cores[c].out; });
+    if (!team.leads()) return;
+    each_core([&](int c) { finish(cores[c]); });
+    each_core([&](int c) { out_data[c * 0] = cores[c].out; });
+  };
+  // The team suits runs of the mean length. A block that has a far longer one takes its runs in rounds, with larger teams.
+  const u32 more = chunks > 1 ? 0 : more_members(run_of(table, team).turns, table->turns, team);
+#pragma unroll 1
+  for (u32 round = 0; round < 1u << more; round++) fold(more ? Team(word + (more << 16), (u64(block) << more) + round, 0, count, status) : team);
 }

@@ -9,6 +9,7 @@ from result_types import BINARY, METHODS
 
 INEXACT = "arctan2 float_power hypot logaddexp logaddexp2 power".split()
 INDICES = np.array([0, 4, 4, 2, 8, 3])  # a run, an empty one, one that goes back, and one to the end
+UNEVEN = np.cumsum([0, 3000, *[2] * 150, 700, *[1] * 140, 90, 3], dtype="h")  # a few runs far longer than the mean
 
 
 def operand(name, t, rng):
@@ -83,6 +84,10 @@ def runs():
     yield ready("add", made("f", 200000), np.array([0, 1, 70000, 69999, 70001, 199999]), method="reduceat")
     yield ready("add", made("f", 30000, 3), np.array([5, 29000]), method="reduceat")
     yield ready("add", made("f", 3000), np.arange(0, 3000, 7), method="reduceat")
+    for shape, count in ((1200000,), 150001), ((9000,), 1500), ((20000, 5), 3000), ((9000, 70), 1200):
+        yield ready("add", made("f", *shape), repeated(INDICES, count), method="reduceat", note="with a long last run")
+    for shape, axis in ((3, 5000), 1), ((5000, 3), 0):
+        yield ready("add", made("f", *shape), repeated(UNEVEN, 900), method="reduceat", axis=axis, note="with runs of all lengths")
     for index in 9, -1:
         yield ready("add", x, np.array([0, index]), method="reduceat", note=f"at {index}", refused="fault")
     yield ready("add", x, np.array([0.0, 2.0]), method="reduceat", note="at floats")
@@ -121,6 +126,10 @@ def of_kernels():
             kernel = affine | {"method": method, "associative": associative}
             thinned = (method, n, associative) in (("reduceat", 700, True), ("accumulate", 9, False))
             yield call(f"affine {method} {n} associative={associative}", kernel, [odd, y, *rest], want, axis=-1, thinned=thinned)
+
+    a, b, indices = repeated(odd[0, :9], 2, 5000), made("i", 5000), repeated(UNEVEN, 900)
+    want = folded(compose, "reduceat", [a.value, b.value], indices=indices.value.tolist())
+    yield call("affine on runs of all lengths", affine | {"method": "reduceat", "associative": True}, [a, b, indices], want, axis=1)
 
     parallel = affine | {"method": "reduce", "associative": True}
     want = folded(compose, "reduce", [odd, y.value], initial=(np.int32(5), np.int32(-7)))
