@@ -14,7 +14,7 @@ import (
 func wantLittleScratch(t *testing.T, name string, launch codegen.Launch, of dtype.Type, shape []int) {
 	t.Helper()
 	if input := layout.Size(shape) * of.Size(); 100*launch.Scratch >= input {
-		t.Errorf("%s of %v%v takes %.1f%% as much scratch memory", name, of, shape, 100*float64(launch.Scratch)/float64(input))
+		t.Errorf("%s of %v%v takes %.2f%% as much scratch memory", name, of, shape, 100*float64(launch.Scratch)/float64(input))
 	}
 }
 
@@ -34,6 +34,22 @@ func TestScratchOfTheBenchmarks(t *testing.T) {
 			axes = given.List
 		}
 		wantLittleScratch(t, name, newPlanner(k, first.DType).plan(t, axes, inputs...), first.DType, first.Layout.Shape)
+	}
+}
+
+func TestScratchOfCoresThatAreBarelySplit(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"sum", "var", "cumsum", "cummax"} {
+		for _, of := range []dtype.Type{dtype.Float16, dtype.Float32, dtype.Float64} {
+			p := newPlanner(must(codegen.ParseFunction(name)), of)
+			for _, few := range []int{1, 3, 8, 16, 22, 64, 576, 3325} {
+				for n := 129; n < 300_000; n += 128 * (1 + n/8192) {
+					for axis, shape := range [][]int{{n, few}, {few, n}} {
+						wantLittleScratch(t, name, p.plan(t, []int{axis}, layout.C(shape)), of, shape)
+					}
+				}
+			}
+		}
 	}
 }
 

@@ -17,7 +17,7 @@ const (
 	enoughBlocks = 2048
 	// A split scan waits for its neighbours, so it pays only where the GPU would be far from full.
 	enoughScanBlocks = 128
-	// A team this busy is worth more members, and one that is twice as busy a second launch.
+	// A team this busy is worth more members, and one that is twice as busy more blocks.
 	busyTurns = 4
 	// A chunk has this many times the bytes of the total that it leaves in scratch memory.
 	chunkRatio = 128
@@ -59,7 +59,7 @@ func (l *Launch) arrange(k *Kernel, v *Variant, n int) {
 		for t.size < leastChainTeam || t.size*depth*size < 2*chunkRatio*state && t.inner > 1 && t.inner*int(v.Cores)*size > sectorBytes {
 			t = team{t.inner / 2, t.size * 2, min(t.width, t.inner/2)}
 		}
-		if l.team, l.turns = t, ceilDivide(n, depth*t.size); l.turns > busyTurns {
+		if l.team, l.turns = t, ceilDivide(n, depth*t.size); l.turns > 2*busyTurns {
 			l.turns, l.chunks = 1, l.turns
 		}
 	}
