@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -77,7 +78,7 @@ func formatSize(core []int) string {
 func (c *call) pickOnAll() error {
 	c.whole = c.whole[:0]
 	lead := 0
-	for i, a := range c.arrays {
+	for i, a := range c.arrays[:len(c.kernel.args)] {
 		if a == nil || !c.isArray(i) || !c.args[i].In {
 			continue
 		}
@@ -89,7 +90,7 @@ func (c *call) pickOnAll() error {
 			return c.mismatch(i, func(j int) bool { return c.isArray(j) && c.args[j].In })
 		}
 	}
-	if err := checkBroadcast(c.whole); err != nil {
+	if err := cmp.Or(checkBroadcast(c.whole), c.checkMask()); err != nil {
 		return err
 	}
 	picked, err := c.resolve(lead, c.whole)
@@ -115,6 +116,19 @@ func (c *call) pickOnAll() error {
 		return c.addRuns(picked)
 	}
 	c.shape = (^picked).Pick(c.shape, c.whole)
+	return nil
+}
+
+// checkMask keeps a mask from stretching the arrays, whose elements would then count more than once.
+func (c *call) checkMask() error {
+	if !c.masked {
+		return nil
+	}
+	shape := c.operands[len(c.kernel.args)].Layout.Shape
+	var ok bool
+	if c.ints, ok = layout.Broadcast(append(c.ints[:0], c.whole...), shape); !ok || !slices.Equal(c.ints, c.whole) {
+		return errorf(ErrShape, "the mask of shape %s does not broadcast to %s, the shape that is reduced", layout.Format(shape), layout.Format(c.whole))
+	}
 	return nil
 }
 

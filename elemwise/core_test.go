@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"sync"
@@ -84,6 +85,12 @@ func TestRefusalsOfCallsWithACoreDimension(t *testing.T) {
 		{errorOf(ufunc.Max.Call(none, axis(0))), elemwise.ErrShape},
 		{errorOf(ufunc.Max.Call(x, elemwise.Where(true))), elemwise.ErrArgs},
 		{errorOf(ufunc.Max.Call(arrayOf[int8](1), elemwise.Initial(300))), elemwise.ErrType},
+		{errorOf(ufunc.Max.Call(arrayOf[int8](1), elemwise.Initial(math.Inf(-1)))), elemwise.ErrType},
+		{errorOf(elemwise.MustKernel("x[n] -> out", "out = max(x, initial=-inf)").Call(arrayOf[int8](1))), elemwise.ErrType},
+		{errorOf(ufunc.Sum.Call(arrayOf(1), elemwise.Initial(math.NaN()))), elemwise.ErrType},
+		{errorOf(ufunc.Sum.Call(x, elemwise.Initial(2i))), elemwise.ErrType},
+		{errorOf(ufunc.Add.Reduce(row, elemwise.Where(must(elemwise.Zeros(dev, dtype.Bool, 2, 1))))), elemwise.ErrShape},
+		{errorOf(elemwise.MustKernel("int8 a, int8 b -> out", "out = a + b").Reduce(x)), elemwise.ErrType},
 		{errorOf(ufunc.ArgMax.Call(x, elemwise.Where(true))), elemwise.ErrArgs},
 		{errorOf(ufunc.Mean.Call(x, elemwise.Initial(1))), elemwise.ErrArgs},
 		{errorOf(ufunc.Sqrt.Reduce(x)), elemwise.ErrArgs},

@@ -7,7 +7,8 @@ import (
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
-// Option changes one call. Options go among its operands, in any place.
+// Option changes one call. Options go among its operands, in any place. Of two that set the
+// same thing, the later counts.
 type Option interface{ apply(*options) }
 
 type options struct {
@@ -76,7 +77,7 @@ type where struct{ mask any }
 // Where runs the kernel only where a mask of bools is true, as NumPy's where= does. The mask
 // is one more operand, and broadcasts with the others. Elsewhere nothing can fault, an output
 // that was passed in keeps its elements, and a new one has zeros. A reduction leaves those
-// elements out.
+// elements out, and its mask must broadcast to the shape of what it reduces.
 func Where(mask any) Option { return where{mask} }
 
 func (w where) apply(o *options) { o.masked, o.mask = true, w.mask }
@@ -107,6 +108,7 @@ type initial []any
 
 // Initial gives the value that a reduction starts from, in place of any identity, or one value
 // for each part of a tuple. It may be an array that broadcasts with the axes that are not reduced.
+// A Go number that the reduction's type cannot hold, such as an infinity for integers, is an [ErrType].
 func Initial(values ...any) Option { return append(initial{}, values...) }
 
 func (values initial) apply(o *options) { o.initial = values }

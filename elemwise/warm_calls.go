@@ -40,13 +40,16 @@ func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 
 // commonCalls has every input contiguous; then each in turn a scalar, a row and a
 // column; and for two inputs, a column with a row. With a core dimension there is only the first,
-// with scalars for the other inputs.
+// with scalars for the other inputs, or Go's ints for ReduceAt's indices.
 func commonCalls(k *Kernel) ([][]any, error) {
 	var whole []any
 	var stretchable []int // places in whole
 	for _, arg := range k.args {
 		switch {
 		case !arg.In || arg.Optional && k.hasCore():
+			continue
+		case k.method == codegen.ReduceAt && arg.Dims == nil:
+			whole = append(whole, Placeholder(dtype.Int64, typicalRows))
 			continue
 		case arg.Type == 0:
 			return nil, fmt.Errorf("nothing says which type of %q to compile for: %w", arg.Name, errUntyped)

@@ -138,10 +138,17 @@ func (v Value) To(t dtype.Type, rule dtype.Casting) (Value, error) {
 	return Value{DType: t, Bits: v.Bits}, nil
 }
 
-// Fits reports whether the integer v is in the range of an integer type, or of bool.
+// Fits reports whether the integer v is in the range of an integer type, or of bool. Of a
+// float, the whole part counts.
 func (v Value) Fits(t dtype.Type) bool {
 	bits, negative := 8*t.Size(), v.Sign() < 0
 	switch {
+	case v.DType.Kind() == dtype.Float:
+		low, whole := 0.0, math.Trunc(real(v.number()))
+		if t.Kind() == dtype.Signed {
+			low = -math.Ldexp(1, bits-1)
+		}
+		return low <= whole && whole < low+math.Ldexp(1, bits)
 	case t == dtype.Bool:
 		return v.Bits[0] <= 1
 	case t.Kind() != dtype.Signed:

@@ -60,7 +60,8 @@ func (c *checker) needArray(v value, name string) {
 	case v.extent == single:
 		panic(syntax.Problemf(v.at, "%s needs an array, and this is one number", name).Hintf("the arguments declared with [%s] are arrays", c.Dim))
 	case v.extent == either:
-		panic(syntax.Problemf(v.at, "%s needs an array, and on some paths this is one number", name).Hintf("make it an array on all of them, as in s = 0*x"))
+		panic(syntax.Problemf(v.at, "%s needs an array, and on some paths this is one number", name).
+			Hintf("make it an array on all of them: where(false, x, 0) is zeros like x"))
 	}
 }
 

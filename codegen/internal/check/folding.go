@@ -13,6 +13,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // This file lowers a fold with an operator, which is a kernel with 2k inputs and k outputs.
@@ -38,6 +39,7 @@ func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs
 	}
 	var first []ir.Expr
 	for i, v := range initial {
+		c.checkInitial(v, fold.Types[i])
 		first = append(first, c.term(v, fold.Types[i]))
 	}
 
@@ -137,6 +139,21 @@ func errUnfoldable(op *Kernel, i int, types []valueType, gives valueType) error 
 	}
 	return fmt.Errorf("%w: folding %s, the kernel gives %s for %q, which cannot stand for the %s that it took: "+
 		"convert the operand, or set the result type", ErrType, strings.Join(names, ", "), gives, op.Args[op.Outputs[i]].Name, types[i])
+}
+
+// checkInitial refuses, as NumPy does, a weak value of a later kind that the accumulator cannot hold.
+func (c *checker) checkInitial(v value, to dtype.Type) {
+	switch {
+	case !v.Weak || to == dtype.Bool || v.castsTo(to, dtype.Safe):
+	case v.DType.Kind() == dtype.Complex:
+		panic(syntax.Problemf(v.at, "a reduction in %s cannot start from a complex number", to).Because(ErrType))
+	case v.isConst():
+		if x, _ := scalar.From(v.float); !x.Fits(to) {
+			panic(OutOfRange(v.at, fmt.Sprint(v.float), to).Because(ErrType))
+		}
+	case v.weakArg > 0 && c.conditional == 0:
+		c.program.Limits = append(c.program.Limits, Limit{Arg: v.weakArg - 1, Type: to, At: v.at})
+	}
 }
 
 // term converts a value for an accumulator. As in NumPy, any conversion is allowed.

@@ -71,7 +71,7 @@ type Program struct {
 	Passes *passes.Schedule
 }
 
-// Limit says that the body converts a weak integer operand to a type, which must
+// Limit says that the body converts a weak operand to an integer type, which must
 // hold its value.
 type Limit struct {
 	Arg  int

@@ -69,7 +69,7 @@ func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 		folded.addArg(&syntax.Name{Text: name}, arg)
 	}
 	for _, i := range inputs[:parts] {
-		add(k.Args[i].Name, Arg{In: true, Array: true})
+		add(k.Args[i].Name, Arg{Fixed: k.Args[i].Fixed, In: true, Array: true})
 	}
 	switch {
 	case kind == ReduceAt:

@@ -17,7 +17,7 @@ func (p *parser) suffixes(start Span, x Expr) Expr {
 	switch {
 	case p.is("[") && p.hasArrays:
 		panic(Problemf(p.tok.Span, "indexing and slicing are not supported in a body").
-			Hintf("pass a view, such as x[:, 0] or x[:, 1:], as another operand").Because(errors.ErrUnsupported))
+			Hintf("pass a view, such as x[:, 0] or x[:, 1:], as another operand; to leave elements out, write sum(x, where=x > 0)").Because(errors.ErrUnsupported))
 	case p.is("["):
 		panic(Problemf(p.tok.Span, "an elementwise value cannot be indexed").
 			Hintf("the body runs once for each element, so write a for a[i]; pass a shifted view to reach a neighbour"))

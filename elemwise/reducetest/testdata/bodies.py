@@ -87,6 +87,8 @@ def language():
     body = "p = x; s = 0*x; for i := range k { s += p*i; p = p*x % 5 }; y = s - max(p); out = sum(s)"
     python = "p = x; s = 0*x\nfor i in range(k): s = s + p*i; p = p*x % 5\ny = s - max(p); out = sum(s)"
     yield from everywhere("arrays through a loop", "x[n], k -> y[n], out", body, python, t="i")
+    yield once("zeros like an infinity", "x[n] -> out", "s = where(false, x, 0); for range 2 { s += x }; out = max(s)",
+               [np.array([1, np.inf], "f")], [-1], "out = max(x + x)")
     body = "m = max(x); w = x; for m > 0 { w = 2*w + 1; m -= 1 }; out = sum(w)"
     python = "m = max(x); w = x\nwhile m > 0: w = 2*w + 1; m -= 1\nout = sum(w)"
     yield from everywhere("a loop that a reduction bounds", "x[n] -> out", body, python, t="i", thinned=(SHORT,))

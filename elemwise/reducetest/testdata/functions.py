@@ -127,7 +127,11 @@ def initial_and_where():
     yield ready("prod", made("b", 4, 5), axis=0, initial=-3, where=rng.random((4, 5)) < 0.5, thinned=False)
     yield ready("sum", made("i", 4, 5), initial=2.75, thinned=False)
     yield ready("max", np.arange(5, dtype="B"), initial=300)
+    for t, initial in ("l", 2.0**63), ("l", -(2.0**63)), ("B", -1.0), ("B", -0.5), ("B", 255.9), ("B", 256.0), ("?", 300.0):
+        yield ready("max", np.arange(5).astype(t), initial=initial, refused="type")
     yield ready("max", x, where=x.value > 0, refused="args")
+    yield ready("sum", made("f", 3, 1), where=np.array([True, False, True]), note="that is wider")
+    yield ready("sum", x, axis=0, where=np.ones((1, 4, 5), "?"), note="with more axes")
     starts = made("f", 4)
     yield call("sum from an array", {"ufunc": "sum"}, [x], [x.value.sum(1) + starts.value], axis=1, initial=starts)
 
