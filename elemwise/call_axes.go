@@ -124,9 +124,7 @@ func (c *call) checkMask() error {
 	if !c.masked {
 		return nil
 	}
-	shape := c.operands[len(c.kernel.args)].Layout.Shape
-	var ok bool
-	if c.ints, ok = layout.Broadcast(append(c.ints[:0], c.whole...), shape); !ok || !slices.Equal(c.ints, c.whole) {
+	if shape := c.operands[len(c.kernel.args)].Layout.Shape; !layout.Broadcasts(shape, c.whole) {
 		return errorf(ErrShape, "the mask of shape %s does not broadcast to %s, the shape that is reduced", layout.Format(shape), layout.Format(c.whole))
 	}
 	return nil

@@ -13,10 +13,9 @@ import (
 // coreData is what core.cu.tmpl sees.
 type coreData struct {
 	skeletonData
-	Passes    []passData
-	Indices   *argData // for ReduceAt
-	IndicesAt int
-	Shares    int
+	Passes  []passData
+	Indices int // see ir.Core
+	Shares  int
 
 	IsGeneric, HasScans, Position bool
 	InOrder, FromLeft, HasLoops   bool
@@ -43,15 +42,12 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 		}
 	}
 	d := &coreData{
-		skeletonData: newSkeletonData(program, kernel, variant, names), IsGeneric: isGeneric,
+		skeletonData: newSkeletonData(program, kernel, variant, names), IsGeneric: isGeneric, Indices: kernel.Indices,
 		HasScans: schedule.HasScans, Position: schedule.Position, Finishes: schedule.Finish != nil,
 		InOrder: schedule.Order == ir.InOrder, FromLeft: schedule.Order == ir.FromLeft, HasLoops: schedule.HasLoops,
 	}
 	if variant.Sharing != plan.Alone {
 		d.Shares = variant.MostMembers()
-	}
-	if kernel.Indices > 0 {
-		d.Indices, d.IndicesAt = &d.Args[kernel.Indices], kernel.Indices
 	}
 	d.WaitsToFinish = d.Shares > 0 && slices.ContainsFunc(d.Args, func(a argData) bool { return a.In && a.Out && !a.Array })
 
