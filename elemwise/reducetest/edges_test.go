@@ -91,6 +91,9 @@ func TestAScanOver2To32Elements(t *testing.T) {
 	if dev.Info().Backend == "cpu" {
 		t.Skip("needs a GPU: the array takes 4 GiB")
 	}
+	if testing.Short() {
+		t.Skip("-short is for compute-sanitizer, whose racecheck takes minutes over this scan")
+	}
 	x := must(elemwise.Full(dev, dtype.Uint8, 1, 1<<32+3))
 	defer x.Close()
 	wantElements[uint64](t, must(ufunc.Sum.Call(x)), 1<<32+3)
