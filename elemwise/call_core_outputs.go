@@ -53,7 +53,10 @@ func (c *call) checkCoreOutputs() error {
 		return err
 	}
 	for _, i := range c.kernel.outputs {
-		if c.coreOutputShape(i); c.arrays[i] != nil && !slices.Equal(c.arrays[i].layout.Shape, c.whole) {
+		if c.arrays[i] == nil {
+			continue
+		}
+		if c.coreOutputShape(i); !slices.Equal(c.arrays[i].layout.Shape, c.whole) {
 			return errorf(ErrShape, "output %q has shape %s, but its result has %s",
 				c.args[i].Name, layout.Format(c.arrays[i].layout.Shape), layout.Format(c.whole))
 		}

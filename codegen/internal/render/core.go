@@ -54,8 +54,9 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	// What stays in registers is loaded or scanned only by the first pass that needs it.
 	held := map[any]bool{}
 	isNew := func(what any) bool {
-		defer func() { held[what] = variant.Resident }()
-		return !held[what]
+		wasHeld := held[what]
+		held[what] = variant.Resident
+		return !wasHeld
 	}
 	number := func(step *passes.Step) string { return fmt.Sprint(slices.Index(schedule.Steps, step)) }
 	for i, pass := range schedule.Passes {

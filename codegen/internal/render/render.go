@@ -20,28 +20,27 @@ const Entry = "gpuelem_kernel"
 // Source returns the whole of one variant's source.
 func Source(program *ir.Program, kernel *plan.Kernel, variant plan.Variant) (string, error) {
 	names := newNames(program.Args)
-	var body string
-	var data any
 	if kernel.Passes != nil {
-		body, data = renderCoreBody(program, kernel.Passes, names, kernel.Faults), newCoreData(program, kernel, variant, names)
-	} else {
-		body, data = renderBody(program, names, kernel.Faults), newSkeletonData(program, kernel, variant, names)
+		body := renderCoreBody(program, kernel.Passes, names, kernel.Faults)
+		return assemble(program, coreSkeleton(), body, newCoreData(program, kernel, variant, names))
 	}
-
 	skeleton := mapSkeleton
-	switch {
-	case kernel.Passes != nil:
-		skeleton = coreSkeleton
-	case kernel.At:
+	if kernel.At {
 		skeleton = atSkeleton
-	case variant.Generic():
+	} else if variant.Generic() {
 		skeleton = genericSkeleton
 	}
-	constants, err := execute(skeleton(), "constants", data)
+	body := renderBody(program, names, kernel.Faults)
+	return assemble(program, skeleton(), body, newSkeletonData(program, kernel, variant, names))
+}
+
+// assemble puts a body between a skeleton's parts, with the helpers that they use.
+func assemble(program *ir.Program, skeleton *template.Template, body string, data any) (string, error) {
+	constants, err := execute(skeleton, "constants", data)
 	if err != nil {
 		return "", err
 	}
-	launcher, err := execute(skeleton(), "kernel", data)
+	launcher, err := execute(skeleton, "kernel", data)
 	if err != nil {
 		return "", err
 	}
