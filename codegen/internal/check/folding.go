@@ -128,6 +128,7 @@ func (c *checker) resolve(op *Kernel, fold *ir.Fold, types []valueType, fixed bo
 		// The only operators that can fault are a method's, whose program has no faults yet.
 		fold.Op, c.program.Faults = &program.Program, append(c.program.Faults, program.Faults...)
 		c.program.Weight += program.Weight
+		c.program.CUDA = cmp.Or(c.program.CUDA, program.CUDA)
 		return nil
 	}
 }

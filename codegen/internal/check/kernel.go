@@ -37,6 +37,9 @@ type Kernel struct {
 	// reduces is set for a reduction's own kernel, and method for one that folds another.
 	reduces *funcs.Reduction
 	method  *method
+
+	cuda      *cudaText // if its body is CUDA C
+	overloads []*Kernel // one for each signature, if it has several
 }
 
 // Arg is an argument of a kernel.
@@ -83,10 +86,11 @@ type Limit struct {
 
 // New parses and checks a kernel.
 func New(signature, body string) (*Kernel, error) {
-	sig, err := syntax.ParseSignature(signature)
-	if err != nil {
-		return nil, err
-	}
+	return overloaded(signature, func(sig syntax.Signature) (*Kernel, error) { return newKernel(sig, body) })
+}
+
+// newKernel is New for one signature.
+func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 	k := &Kernel{}
 	if err := k.findDim(sig); err != nil {
 		return nil, err
@@ -132,6 +136,9 @@ func Ready(f *funcs.Function) (*Kernel, error) {
 
 // Check lowers the kernel for one operand type for each argument.
 func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
+	if k.overloads != nil {
+		return k.checkOverloads(operands, options)
+	}
 	if err := k.checkOperands(operands, options); err != nil {
 		return nil, err
 	}
@@ -157,6 +164,9 @@ func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]
 	c.forced = forced
 	c.loadInputs(operands)
 	c.stmts(k.body.Stmts)
+	if k.cuda != nil {
+		c.invokeCUDA(operands)
+	}
 	c.storeOutputs(operands)
 	c.finish(operands)
 	if options.Masked {

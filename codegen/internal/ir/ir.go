@@ -18,6 +18,7 @@ type Program struct {
 	// outputs that are In or Kept stay as they are, and the others become 0.
 	Masked bool
 	Core   *Core // nil for an elementwise program
+	CUDA   *CUDA // what an Invoke calls, in Body or in a fold's operator
 }
 
 // Arg is an argument. Its Var has the operand's own type, holds an input's

@@ -126,6 +126,8 @@ func (w *bodyWriter) stmt(stmt ir.Stmt) {
 		w.line("if (!%s) return raise_fault(status, %d);", w.expr(s.Cond).within(atom), s.Fault)
 	case *ir.Feed:
 		w.feed(s)
+	case *ir.Invoke:
+		w.invoke(s)
 	}
 }
 

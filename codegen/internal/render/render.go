@@ -48,6 +48,9 @@ func assemble(program *ir.Program, skeleton *template.Template, body string, dat
 	if program.FastMath {
 		heading += "// It is compiled with fast math.\n"
 	}
+	if program.CUDA != nil {
+		return assembleCUDA(program.CUDA, heading, constants, body+"\n"+launcher)
+	}
 	return strings.Join([]string{heading, constants, helpersFor(body + launcher), body, launcher}, "\n"), nil
 }
 

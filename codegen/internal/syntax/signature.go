@@ -1,8 +1,15 @@
 package syntax
 
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
 // Signature is a parsed argument list. With no arrow, all its arguments are in Left.
 type Signature struct {
 	Source
+	Span        // of this one among the text's
 	Left, Right []Decl
 	Arrow       bool
 }
@@ -14,32 +21,104 @@ type Decl struct {
 	Dims []*Name // its core dimensions; a fixed size is named by its digits
 }
 
-// ParseSignature parses a list such as "T a, T b -> T out".
-func ParseSignature(text string) (sig Signature, err error) {
-	if sig.Source, err = newSource("signature", text); err != nil {
-		return sig, err
+// MaxSignatures is the most signatures that one text may list.
+const MaxSignatures = 64
+
+// ParseSignatures parses one or more lists such as "T a, T b -> T out", with semicolons between
+// them. They differ only in their types. Another part, in NumPy's notation, may give their dimensions.
+func ParseSignatures(text string) (sigs []Signature, err error) {
+	source, err := newSource("signature", text)
+	if err != nil {
+		return nil, err
 	}
-	defer sig.Catch(&err)
+	defer source.Catch(&err)
 	// Line ends mean nothing in a signature, as inside brackets.
-	p := &parser{lexer: lexer{text: sig.Text, brackets: 1}}
+	p := &parser{lexer: lexer{text: source.Text, brackets: 1}}
 	p.advance()
-	sig.Left = p.decls()
+	var cores *notation
+	for p.tok.kind != endToken {
+		switch {
+		case p.atNotation() && cores != nil:
+			panic(Problemf(p.tok.Span, "the core dimensions are given twice").Hintf(notationHint))
+		case p.atNotation():
+			cores = p.notation()
+		case len(sigs) == MaxSignatures:
+			panic(Problemf(p.tok.Span, "this is past the limit of %d signatures", MaxSignatures))
+		default:
+			sigs = append(sigs, p.signature(source))
+		}
+		if !p.accept(";") && p.tok.kind != endToken {
+			panic(p.unexpected(`","`).Hintf(signatureHint))
+		}
+	}
+	if cores != nil {
+		cores.apply(sigs)
+	}
+	if sigs == nil {
+		return []Signature{{Source: source}}, nil
+	}
+	for _, sig := range sigs[1:] {
+		sig.mustMatch(sigs[0])
+	}
+	return sigs, nil
+}
+
+func (p *parser) signature(source Source) Signature {
+	sig := Signature{Source: source, Span: p.tok.Span, Left: p.decls()}
 	if sig.Arrow = p.accept("->"); sig.Arrow {
 		if sig.Right = p.decls(); sig.Right == nil {
 			panic(p.unexpected("an output after the arrow"))
 		}
+	} else if sig.Left == nil {
+		panic(p.unexpected("a name").Hintf(signatureHint))
 	}
-	if p.tok.kind != endToken {
-		panic(p.unexpected(`","`).Hintf(signatureHint))
+	sig.Span = sig.To(p.prev.Span)
+	return sig
+}
+
+// mustMatch refuses a signature that differs from the first in more than its types.
+func (sig Signature) mustMatch(first Signature) {
+	const hint = "the signatures of one kernel differ only in their types"
+	if sig.Arrow != first.Arrow || len(sig.Left) != len(first.Left) || len(sig.Right) != len(first.Right) {
+		panic(Problemf(sig.Span, "this signature has %s, and the first has %s", sig.outline(), first.outline()).Hintf(hint))
 	}
-	return sig, nil
+	wanted := slices.Concat(first.Left, first.Right)
+	for i, decl := range slices.Concat(sig.Left, sig.Right) {
+		if decl.untyped() != wanted[i].untyped() {
+			panic(Problemf(decl.Name.Span, "this is %s, where the first signature has %s", decl.untyped(), wanted[i].untyped()).Hintf(hint))
+		}
+	}
+}
+
+// outline returns the signature without its types, in quotes.
+func (sig Signature) outline() string {
+	text := joined(sig.Left, Decl.untyped, ", ")
+	if sig.Arrow {
+		text += " -> " + joined(sig.Right, Decl.untyped, ", ")
+	}
+	return `"` + strings.TrimSpace(text) + `"`
+}
+
+func (d Decl) untyped() string {
+	if d.Dims == nil {
+		return d.Name.Text
+	}
+	return d.Name.Text + "[" + joined(d.Dims, func(dim *Name) string { return dim.Text }, ",") + "]"
+}
+
+func joined[T any](list []T, text func(T) string, between string) string {
+	texts := make([]string, len(list))
+	for i, x := range list {
+		texts[i] = text(x)
+	}
+	return strings.Join(texts, between)
 }
 
 const signatureHint = `a signature reads like "float32 a, float32 b -> float32 out"`
 
 func (p *parser) decls() []Decl {
 	var list []Decl
-	for p.tok.kind != endToken && !p.is("->") {
+	for p.tok.kind != endToken && !p.is("->", ";") {
 		if p.is("(") {
 			panic(p.unexpected("a name").Hintf(signatureHint))
 		}
@@ -48,7 +127,7 @@ func (p *parser) decls() []Decl {
 			decl = Decl{Type: decl.Name, Name: p.name()}
 		}
 		if p.is("[") {
-			decl.Dims = p.dims()
+			decl.Dims = p.dims("]", "float32 x[n]")
 		}
 		list = append(list, decl)
 		if !p.accept(",") {
@@ -58,15 +137,20 @@ func (p *parser) decls() []Decl {
 	return list
 }
 
-func (p *parser) dims() (dims []*Name) {
+// dims parses the names between the bracket that comes next and the given one.
+func (p *parser) dims(closing, example string) (dims []*Name) {
 	open := p.advance()
-	for more := true; more; more = p.accept(",") && !p.is("]") {
+	for more := closing == "]" || !p.is(closing); more; more = p.accept(",") && !p.is(closing) {
 		if p.tok.kind != nameToken && p.tok.kind != numberToken {
-			panic(p.unexpected("the name of a core dimension").Hintf("write it as in float32 x[n]"))
+			panic(p.unexpected("the name of a core dimension").Hintf("write it as in %s", example))
 		}
 		t := p.advance()
+		if p.is("?") {
+			panic(Problemf(t.To(p.tok.Span), "a core dimension that an operand may lack is not supported").Because(errors.ErrUnsupported).
+				Hintf("write %s, and give such an operand an axis of size 1", t.text))
+		}
 		dims = append(dims, &Name{t.Span, t.text})
 	}
-	p.close(open, "]")
+	p.close(open, closing)
 	return dims
 }
