@@ -1,6 +1,8 @@
 package elemwise
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -18,6 +20,9 @@ func (c *call) bindEntry(entry kernelfile.Call) (err error) {
 	}
 	c.dtype, c.casting = entry.DType, entry.Casting
 	c.axes, c.keepDims = entry.Axes, entry.KeepDims
+	for _, name := range slices.Sorted(maps.Keys(entry.Dims)) {
+		Dim(name, entry.Dims[name]).apply(&c.options)
+	}
 	c.order, err = ParseOrder(entry.Order)
 	return err
 }

@@ -58,7 +58,7 @@ func (f *KernelFile) Kernel(name string) (*Kernel, error) {
 	if err != nil {
 		return nil, kindError{err, ErrArgs}
 	}
-	k, err := f.kernel(e)
+	k, err := f.kernels[name]()
 	if err != nil {
 		return nil, e.Locate(err)
 	}
@@ -67,10 +67,3 @@ func (f *KernelFile) Kernel(name string) (*Kernel, error) {
 
 // MustKernel is [KernelFile.Kernel] for a kernel that is known to be right. It panics if not.
 func (f *KernelFile) MustKernel(name string) *Kernel { return must(f.Kernel(name)) }
-
-func (f *KernelFile) kernel(e kernelfile.Entry) (*Kernel, error) {
-	if err := e.Supported(); err != nil {
-		return nil, err
-	}
-	return f.kernels[e.Name]()
-}

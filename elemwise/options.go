@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -25,6 +26,7 @@ type options struct {
 	axes     kernelfile.Axes
 	keepDims bool
 	initial  []any
+	dims     []dimSize // no two have one name
 }
 
 // Order is a way to lay an array out in memory. As an [Option], it sets the layout
@@ -103,6 +105,19 @@ type keepDims struct{}
 func KeepDims() Option { return keepDims{} }
 
 func (keepDims) apply(o *options) { o.keepDims = true }
+
+type dimSize struct {
+	name string
+	size int
+}
+
+// Dim gives the size of a core dimension that only outputs have, such as k in "x[n] -> top[k]".
+// A call that passes such an output needs none.
+func Dim(name string, size int) Option { return dimSize{name, size} }
+
+func (d dimSize) apply(o *options) {
+	o.dims = append(slices.DeleteFunc(o.dims, func(earlier dimSize) bool { return earlier.name == d.name }), d)
+}
 
 type initial []any
 

@@ -30,6 +30,12 @@ func (c *call) entry(source string) kernelfile.Entry {
 		}
 	}
 	e.SetOperands(texts)
+	if c.dims != nil {
+		e.Dim = map[string]int{}
+	}
+	for _, dim := range c.dims {
+		e.Dim[dim.name] = dim.size
+	}
 	if c.dtype != 0 {
 		e.DType = c.dtype.String()
 	}

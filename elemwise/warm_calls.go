@@ -24,7 +24,9 @@ func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 		return nil, err
 	}
 	if len(e.Operands) == 0 && e.Where == "" && e.At == nil {
-		calls, err := commonCalls(k)
+		var shapes [][]int
+		shapes, options.Dims = operand.Typical{Rows: typicalRows, Columns: typicalColumns}.Shapes(k.args, options.Dims)
+		calls, err := commonCalls(k, shapes)
 		for i := range calls {
 			calls[i] = append(calls[i], options)
 		}
@@ -40,11 +42,11 @@ func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 
 // commonCalls has every input contiguous; then each in turn a scalar, a row and a
 // column; and for two inputs, a column with a row. With a core dimension there is only the first,
-// with scalars for the other inputs, or Go's ints for ReduceAt's indices.
-func commonCalls(k *Kernel) ([][]any, error) {
+// in the given shapes, with scalars for the other inputs, or Go's ints for ReduceAt's indices.
+func commonCalls(k *Kernel, shapes [][]int) ([][]any, error) {
 	var whole []any
 	var stretchable []int // places in whole
-	for _, arg := range k.args {
+	for i, arg := range k.args {
 		switch {
 		case !arg.In || arg.Optional && k.hasCore():
 			continue
@@ -53,13 +55,13 @@ func commonCalls(k *Kernel) ([][]any, error) {
 			continue
 		case arg.Type == 0:
 			return nil, fmt.Errorf("nothing says which type of %q to compile for: %w", arg.Name, errUntyped)
-		case k.hasCore() && arg.Dims == nil:
+		case k.hasCore() && arg.Dims == nil && !arg.Out:
 			whole = append(whole, scalar.Value{DType: arg.Type})
-			if arg.Out {
-				whole[len(whole)-1] = Placeholder(arg.Type, typicalRows)
-			}
 			continue
-		case !arg.Out && !k.hasCore():
+		case k.hasCore():
+			whole = append(whole, Placeholder(arg.Type, shapes[i]...))
+			continue
+		case !arg.Out:
 			stretchable = append(stretchable, len(whole))
 		}
 		whole = append(whole, Placeholder(arg.Type, typicalRows, typicalColumns))

@@ -36,7 +36,7 @@ func (f *KernelFile) plan() (*warmPlan, error) {
 		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0
 	}
 	for _, e := range f.file.Entries {
-		k, err := f.kernel(e)
+		k, err := f.kernels[e.Name]()
 		if err == nil {
 			err = p.addEntry(&e, k)
 		}

@@ -89,7 +89,7 @@ func benchJobs(cmd *cobra.Command, kernel *kernelFlags, words []string) ([]workl
 		switch job, err := workload.Check(e); {
 		case err == nil:
 			jobs = append(jobs, job)
-		case len(names) == 0 && (errors.Is(err, errors.ErrUnsupported) || errors.Is(err, operand.ErrMissing) && len(e.Operands) == 0):
+		case len(names) == 0 && errors.Is(err, operand.ErrMissing) && len(e.Operands) == 0:
 			reason, _, _ := strings.Cut(err.Error(), "\n")
 			notef(cmd, "skipping %s: %s", e.Name, reason)
 		default:

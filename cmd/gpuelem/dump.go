@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 
 	"github.com/spf13/cobra"
@@ -10,12 +9,12 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/operand"
 	"github.com/gpuelem/gpuelem/internal/workload"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
-// typicalLength is that of each axis of an input with no operand.
-const typicalLength = 4096
+var typical = operand.Typical{Rows: 4096, Columns: 4096}
 
 var archName = regexp.MustCompile(`^(?:sm|compute)_(\d+[a-z]?)$`)
 
@@ -30,7 +29,7 @@ func dumpCommand() *cobra.Command {
 		Short: "Print the CUDA C, PTX or cubin of a kernel",
 		Long: `Print the code that run would use for these operands, of which only the types and
 layouts count. With no operands, each input is a contiguous array of its declared
-type, else of float32, and of shape (4096,4096) if it has a core dimension. This
+type, else of float32, with one axis of 4096 before any core dimensions. This
 needs no GPU, and NVRTC only for PTX or a cubin.
 
 ` + operandHelp,
@@ -90,15 +89,15 @@ func render(e kernelfile.Entry, generic bool) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		for _, arg := range k.Args() {
-			switch t := cmp.Or(arg.Type, dtype.Float32); {
-			case !arg.In || arg.Optional:
-			case arg.Dims != nil:
-				e.Operands[arg.Name] = fmt.Sprintf("%s[%d,%[2]d]", t, typicalLength)
-			case e.Method != "":
-				e.Operands[arg.Name] = fmt.Sprintf("int64[%d]", typicalLength) // reduceat's indices
-			default:
-				e.Operands[arg.Name] = fmt.Sprintf("%s[%d]", t, typicalLength)
+		var shapes [][]int
+		shapes, e.Dim = typical.Shapes(k.Args(), e.Dim)
+		for i, arg := range k.Args() {
+			t := cmp.Or(arg.Type, dtype.Float32)
+			if e.Method != "" && arg.Dims == nil {
+				t = dtype.Int64 // reduceat's indices
+			}
+			if arg.In && !arg.Optional {
+				e.Operands[arg.Name] = operand.RandomText(t, shapes[i])
 			}
 		}
 	}

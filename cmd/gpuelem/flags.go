@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,9 +51,29 @@ func (f *kernelFlags) register(cmd *cobra.Command) {
 		return nil
 	})
 	f.set.BoolVar(&f.Keepdims, "keepdims", false, "keep the reduced axes, with size 1")
+	f.set.Func("dim", "the size of a core dimension that only outputs have, as `NAME=SIZE` (may be repeated)", f.addDims)
 	f.set.StringVar(&f.Method, "method", "", "fold with the kernel, by this `method`: reduce, accumulate or reduceat")
 	f.set.BoolVar(&f.Associative, "associative", false, "declare that the kernel may fold in parallel")
 	cmd.Flags().AddFlagSet(f.set)
+}
+
+// addDims reads a list such as "m=2,n=5".
+func (f *kernelFlags) addDims(text string) error {
+	if f.Dim == nil {
+		f.Dim = map[string]int{}
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		name, digits, _ := strings.Cut(item, "=")
+		size, err := strconv.Atoi(strings.TrimSpace(digits))
+		if name = strings.TrimSpace(name); name == "" || err != nil || size < 0 {
+			return errors.New("write a dimension's name and its size, as in --dim n=5")
+		}
+		if _, repeated := f.Dim[name]; repeated {
+			return fmt.Errorf("dimension %s is given twice", name)
+		}
+		f.Dim[name] = size
+	}
+	return nil
 }
 
 // changed returns the name of one of the flags that was given, or "".

@@ -24,13 +24,14 @@ type Call struct {
 	Casting  dtype.Casting
 	Axes     Axes
 	KeepDims bool
+	Dims     map[string]int
 	Indices  int            // how many axes at has an index for
 	Operands map[string]any // which With fills in
 }
 
 // ParseOptions reads all of an entry's call but its operands.
 func (e Entry) ParseOptions() (call Call, err error) {
-	call = Call{Order: cmp.Or(e.Order, "K"), Indices: len(e.At), KeepDims: e.Keepdims}
+	call = Call{Order: cmp.Or(e.Order, "K"), Indices: len(e.At), KeepDims: e.Keepdims, Dims: e.Dim}
 	if call.Axes, err = parseAxes(e.Axis); e.DType != "" && err == nil {
 		call.DType, err = dtype.Parse(e.DType)
 	}

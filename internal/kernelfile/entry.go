@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -53,17 +51,6 @@ type Definition struct {
 const keys = "name, like, ufunc, args, body, fast_math, associative, operands, method, order, dtype, casting, where, at, " +
 	"axis, keepdims, dim, lang and preamble"
 
-// Supported returns an error that matches [errors.ErrUnsupported] if the entry asks
-// for what no kernel can do.
-func (e Entry) Supported() error {
-	used := map[string]bool{"dim": e.Dim != nil, "lang": e.Lang != "", "preamble": e.Preamble != ""}
-	maps.DeleteFunc(used, func(_ string, isUsed bool) bool { return !isUsed })
-	if len(used) > 0 {
-		return fmt.Errorf("%w: %s", errors.ErrUnsupported, strings.Join(slices.Sorted(maps.Keys(used)), ", "))
-	}
-	return nil
-}
-
 // Kernel is what [Make] needs of a kernel.
 type Kernel[K any] interface {
 	Err() error
@@ -72,7 +59,7 @@ type Kernel[K any] interface {
 	Folded(codegen.Method) K
 }
 
-// Make makes the kernel of a Definition that is supported, with one of two constructors.
+// Make makes the kernel of a Definition, with one of two constructors.
 func Make[K Kernel[K]](d Definition, fromText func(args, body string) (K, error), ufunc func(name string) K) (k K, err error) {
 	if d.Ufunc != "" {
 		k = ufunc(d.Ufunc)

@@ -32,17 +32,18 @@ func Text(o codegen.Operand) string {
 func arrayText(t dtype.Type, l layout.Layout) string {
 	switch {
 	case layout.Size(l.Shape) == 0, l.Offset == 0 && l.IsC():
-		return denseText(t, l.Shape)
+		return RandomText(t, l.Shape)
 	case l.Offset == 0 && l.IsF():
 		reversed := slices.Clone(l.Shape)
 		slices.Reverse(reversed)
-		return denseText(t, reversed) + ".T"
+		return RandomText(t, reversed) + ".T"
 	}
 	_, high := l.Bounds()
 	return fmt.Sprintf("%s[%d].as_strided(%s, %s, %d)", t, high+1, layout.Format(l.Shape), layout.Format(l.Strides), l.Offset)
 }
 
-func denseText(t dtype.Type, shape []int) string {
+// RandomText writes random data of a type and a shape.
+func RandomText(t dtype.Type, shape []int) string {
 	return t.String() + "[" + strings.Trim(layout.Format(shape), "(,)") + "]"
 }
 

@@ -1,11 +1,9 @@
 package workload
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -123,7 +121,7 @@ func TestRandom(t *testing.T) {
 	}
 }
 
-// Each of the benchmark's workloads renders, or is refused for having several core dimensions.
+// Each of the benchmark's workloads renders.
 func TestBenchmarkFiles(t *testing.T) {
 	var entries []kernelfile.Entry
 	for _, name := range []string{"workloads", "reductions"} {
@@ -136,12 +134,6 @@ func TestBenchmarkFiles(t *testing.T) {
 	for _, w := range entries {
 		t.Run(w.Name, func(t *testing.T) {
 			job, err := Check(w)
-			if strings.Contains(w.Args, "[m,n]") {
-				if !errors.Is(err, errors.ErrUnsupported) {
-					t.Errorf("got %v, want errors.ErrUnsupported", err)
-				}
-				return
-			}
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -19,12 +19,8 @@ type Job struct {
 	call     kernelfile.Call
 }
 
-// Kernel returns the one that an entry calls. If its texts are well formed but beyond
-// what gpuelem runs, the error matches [errors.ErrUnsupported].
+// Kernel returns the one that an entry calls.
 func Kernel(e kernelfile.Entry) (*elemwise.Kernel, error) {
-	if err := e.Supported(); err != nil {
-		return nil, err
-	}
 	k, err := kernelfile.Make(e.Definition, elemwise.NewKernel, elemwise.Ufunc)
 	if err != nil {
 		return nil, err
