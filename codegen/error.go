@@ -23,7 +23,7 @@ var (
 
 // Error points at a place in a kernel's text. It prints with the line and a caret.
 type Error struct {
-	Part    string // "body" or "signature"
+	Part    string // "body", "signature" or "preamble"
 	Line    int    // from 1
 	Column  int    // from 1, in characters
 	Message string
@@ -44,7 +44,8 @@ func (e *Error) Error() string {
 	return text
 }
 
-// Unwrap returns [ErrType], [ErrShape], [ErrFault] or [errors.ErrUnsupported] where one applies.
+// Unwrap returns [ErrType], [ErrShape], [ErrFault] or [errors.ErrUnsupported] where one applies,
+// or the compiler's own error for a mistake in CUDA C.
 func (e *Error) Unwrap() error { return e.cause }
 
 // placeless is a problem of a kernel that has no text to point into.

@@ -17,12 +17,12 @@ import (
 // are: it takes the type of what it meets. Operands may be [Named], and mixed with
 // values of [Option]. The arrays give the device.
 type Kernel struct {
-	name            string // from a kernel file; may be empty
-	signature, body string
-	parsed          *codegen.Kernel
-	args            []codegen.Arg
-	outputs         []int
-	onlyCopies      bool
+	name string // from a kernel file; may be empty
+	text
+	parsed     *codegen.Kernel
+	args       []codegen.Arg
+	outputs    []int
+	onlyCopies bool
 	traits
 
 	ufunc string // the function that it applies, whose text is parsed on first use
@@ -34,6 +34,13 @@ type Kernel struct {
 	calls    sync.Pool
 }
 
+// text is what a kernel was made from.
+type text struct {
+	signature, body string
+	cuda            bool // the body is CUDA C
+	preamble        string
+}
+
 // traits tell apart the kernels that have one text.
 type traits struct {
 	fastMath, associative bool
@@ -42,13 +49,18 @@ type traits struct {
 
 // NewKernel parses and checks a kernel, such as "T a, T x, T y -> T out" with
 // "out = a*x + y". With an empty signature, the arguments are found from the body.
+// It may also list several, of which a call takes the first that its operands cast to safely.
 // A mistake in either text is a [*codegen.Error].
 func NewKernel(signature, body string) (*Kernel, error) {
 	parsed, err := codegen.Parse(signature, body)
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{signature: signature, body: body, parsed: parsed, args: parsed.Args(), outputs: parsed.Outputs()}, nil
+	return newKernel(text{signature: signature, body: body}, parsed), nil
+}
+
+func newKernel(from text, parsed *codegen.Kernel) *Kernel {
+	return &Kernel{text: from, parsed: parsed, args: parsed.Args(), outputs: parsed.Outputs()}
 }
 
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
@@ -116,7 +128,7 @@ func (k *Kernel) derive(change func(traits) traits, finish func(*Kernel)) *Kerne
 	}
 	derived, ok := k.derived.get(t)
 	if !ok {
-		derived = &Kernel{name: k.name, signature: k.signature, body: k.body, ufunc: k.ufunc, traits: t, parsed: k.parsed, args: k.args, outputs: k.outputs}
+		derived = &Kernel{name: k.name, text: k.text, ufunc: k.ufunc, traits: t, parsed: k.parsed, args: k.args, outputs: k.outputs}
 		if finish != nil {
 			finish(derived)
 		}
@@ -125,8 +137,17 @@ func (k *Kernel) derive(change func(traits) traits, finish func(*Kernel)) *Kerne
 	return derived
 }
 
-// Args returns the arguments, in the order that [Kernel.Run] takes them.
+// Args returns the arguments, in the order that [Kernel.Run] takes them. One has a type only
+// if all the kernel's signatures give it the same.
 func (k *Kernel) Args() []codegen.Arg { return slices.Clone(k.self().args) }
+
+// Signatures returns [Kernel.Args] with the types of each signature, in the order that a call tries them.
+func (k *Kernel) Signatures() [][]codegen.Arg {
+	if k.Err() != nil {
+		return nil
+	}
+	return k.parsed.Signatures()
+}
 
 // Outputs returns the names of the outputs, in the order that [Kernel.CallAll] returns them.
 func (k *Kernel) Outputs() []string {

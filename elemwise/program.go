@@ -18,7 +18,8 @@ type program struct {
 }
 
 type programID struct {
-	ufunc, signature, body string
+	ufunc string
+	text
 	traits
 	programKey
 }
@@ -52,7 +53,7 @@ func (k *Kernel) program(operands []codegen.Operand, options codegen.Options) (*
 	if err != nil {
 		return nil, err
 	}
-	p := &program{checked, k.label(), key, unique.Make(programID{k.ufunc, k.signature, k.body, k.traits, key})}
+	p := &program{checked, k.label(), key, unique.Make(programID{k.ufunc, k.text, k.traits, key})}
 	k.programs.put(key, p)
 	return p, nil
 }

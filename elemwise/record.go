@@ -17,8 +17,11 @@ func (c *call) entry(source string) kernelfile.Entry {
 	k, hash := c.kernel, sha256.Sum256([]byte(source))
 	e := kernelfile.Entry{
 		Name:       fmt.Sprintf("%s_%x", cmp.Or(k.name, "kernel"), hash[:5]),
-		Definition: kernelfile.Definition{Ufunc: k.ufunc, Args: k.signature, Body: k.body, FastMath: k.fastMath, Associative: k.associative},
+		Definition: kernelfile.Definition{Ufunc: k.ufunc, Args: k.signature, Body: k.body, Preamble: k.preamble, FastMath: k.fastMath, Associative: k.associative},
 		Method:     k.method.String(), Axis: c.axes.Value(), Keepdims: c.keepDims,
+	}
+	if k.cuda {
+		e.Lang = kernelfile.LangCUDA
 	}
 	texts := map[string]string{}
 	for i, arg := range c.args {

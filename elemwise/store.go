@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpuelem/gpuelem/cache"
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
@@ -70,7 +71,7 @@ func (s *store) compile(u *unit, source string) (cache.Entry, error) {
 	start := time.Now()
 	image, err := s.compiler.Compile(source, u.program.options.FastMath)
 	if err != nil {
-		return cache.Entry{}, err
+		return cache.Entry{}, codegen.Locate(err, source)
 	}
 	s.note(compiled, slog.LevelInfo, u, slog.String("target", image.Target), slog.Duration("took", time.Since(start)))
 

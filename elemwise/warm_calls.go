@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,7 +18,8 @@ const typicalRows, typicalColumns = 64, 1024
 
 var errUntyped = errors.New("give the kernel operands, or each input a type in args")
 
-// callsToWarm returns the operands and options of each call that an entry stands for.
+// callsToWarm returns the operands and options of each call that an entry stands for. If
+// some signature lacks a type, there are both the calls of the others and an error.
 func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 	options, err := e.ParseOptions()
 	if err != nil {
@@ -26,27 +28,34 @@ func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 	if len(e.Operands) == 0 && e.Where == "" && e.At == nil {
 		var shapes [][]int
 		shapes, options.Dims = operand.Typical{Rows: typicalRows, Columns: typicalColumns}.Shapes(k.args, options.Dims)
-		calls, err := commonCalls(k, shapes)
-		for i := range calls {
-			calls[i] = append(calls[i], options)
+		var calls [][]any
+		for _, args := range k.Signatures() {
+			common, untyped := commonCalls(k, args, shapes)
+			for _, call := range common {
+				calls = append(calls, append(call, options))
+			}
+			err = cmp.Or(err, untyped)
 		}
 		return calls, err
 	}
-	list, err := e.ParseOperands(k.args)
+	list, err := e.ParseOperands(k.Signatures())
 	if err != nil {
 		return nil, err
 	}
 	operands, err := list.Describe()
-	return [][]any{{options.With(operands, func(o operand.Operand) any { return &Array{dtype: o.DType, layout: o.Layout} })}}, err
+	if err != nil {
+		return nil, err
+	}
+	return [][]any{{options.With(operands, func(o operand.Operand) any { return &Array{dtype: o.DType, layout: o.Layout} })}}, nil
 }
 
 // commonCalls has every input contiguous; then each in turn a scalar, a row and a
 // column; and for two inputs, a column with a row. With a core dimension there is only the first,
 // in the given shapes, with scalars for the other inputs, or Go's ints for ReduceAt's indices.
-func commonCalls(k *Kernel, shapes [][]int) ([][]any, error) {
+func commonCalls(k *Kernel, args []codegen.Arg, shapes [][]int) ([][]any, error) {
 	var whole []any
 	var stretchable []int // places in whole
-	for i, arg := range k.args {
+	for i, arg := range args {
 		switch {
 		case !arg.In || arg.Optional && k.hasCore():
 			continue

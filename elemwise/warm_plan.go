@@ -56,8 +56,10 @@ func (p *warmPlan) addEntry(e *kernelfile.Entry, k *Kernel) error {
 		return err
 	}
 	calls, err := callsToWarm(e, k)
-	for i := 0; i < len(calls) && err == nil; i++ {
-		err = p.add(e, k, calls[i]...)
+	for _, args := range calls {
+		if err := p.add(e, k, args...); err != nil {
+			return err
+		}
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
@@ -52,7 +53,7 @@ needs no GPU, and NVRTC only for PTX or a cubin.
 			code := []byte(source)
 			if target != "" {
 				if code, err = compile(source, target, entry.FastMath); err != nil {
-					return err
+					return codegen.Locate(err, source)
 				}
 			}
 			_, err = cmd.OutOrStdout().Write(code)
@@ -91,7 +92,7 @@ func render(e kernelfile.Entry, generic bool) (string, error) {
 		}
 		var shapes [][]int
 		shapes, e.Dim = typical.Shapes(k.Args(), e.Dim)
-		for i, arg := range k.Args() {
+		for i, arg := range k.Signatures()[0] {
 			t := cmp.Or(arg.Type, dtype.Float32)
 			if e.Method != "" && arg.Dims == nil {
 				t = dtype.Int64 // reduceat's indices

@@ -31,12 +31,15 @@ const noGPU = "no NVIDIA GPU found, so using the CPU device"
 // kernelFlags are the flags of the commands that take BODY OPERAND...
 type kernelFlags struct {
 	kernelfile.Entry
-	set *pflag.FlagSet
+	preamblePath string
+	set          *pflag.FlagSet
 }
 
 func (f *kernelFlags) register(cmd *cobra.Command) {
 	f.set = pflag.NewFlagSet("kernel", pflag.ContinueOnError)
 	f.set.StringVar(&f.Args, "args", "", "the kernel's `signature`, such as 'float32 a, T b -> out' (default: found from BODY)")
+	f.set.StringVar(&f.Lang, "lang", "", "the `language` of BODY: cuda for CUDA C (default: the kernel language)")
+	f.set.StringVar(&f.preamblePath, "preamble", "", "a `file` of CUDA C with what a body of --lang cuda uses")
 	f.set.BoolVar(&f.FastMath, "fast-math", false, "compile with CUDA's fast math, which gives up NumPy's answers")
 	f.set.StringVar(&f.Order, "order", "K", "axis `order` of new outputs: C, F, or K to follow the inputs")
 	f.set.StringVar(&f.DType, "dtype", "", "compute the results in this `type`")
@@ -95,19 +98,27 @@ func (f *kernelFlags) entry(words []string) (kernelfile.Entry, error) {
 		return kernelfile.Entry{}, usagef("missing the kernel's body, such as 'out = a*b'")
 	}
 	e := f.Entry
+	if f.set.Changed("preamble") && (f.preamblePath == "" || e.Lang == "") {
+		return e, usagef("--preamble takes the path of a file, and goes with --lang cuda")
+	}
 	_, orderErr := elemwise.ParseOrder(e.Order)
 	_, err := e.ParseOptions()
-	if err := cmp.Or(orderErr, err); err != nil {
+	if err := cmp.Or(orderErr, err, e.CheckLang()); err != nil {
 		return e, usageError{err}
 	}
 	if e.Operands, err = assignments(words[1:], "operand", "NAME=VALUE"); err != nil {
 		return e, err
 	}
+	if f.preamblePath != "" {
+		if e.Preamble, err = kernelfile.ReadText(f.preamblePath); err != nil {
+			return e, fmt.Errorf("reading the preamble: %w", err)
+		}
+	}
 	e.Name = "kernel"
 	switch path, isFile := strings.CutPrefix(words[0], "@"); {
 	case isFile:
 		e.Body, err = kernelfile.ReadText(path)
-	case bareName.MatchString(words[0]) && e.Args == "":
+	case bareName.MatchString(words[0]) && e.Args == "" && e.Lang == "":
 		e.Ufunc = words[0]
 	default:
 		e.Body = words[0]

@@ -35,7 +35,8 @@ func runCommand() *cobra.Command {
   gpuelem run subtract --method reduce 'a=[10,1,2]'
   gpuelem run 'q, r = divmod(a, b)' 'a=[7,-7]' b=2
   gpuelem run 'out = hi - lo' x=x.npy 'hi=x[1:]' 'lo=x[:-1]' -o out=diff.npy
-  gpuelem run --args 'float32 p, float32 g -> p' 'p -= 0.1*g' 'p=[1,2]' 'g=[5,5]'`,
+  gpuelem run --args 'float32 p, float32 g -> p' 'p -= 0.1*g' 'p=[1,2]' 'g=[5,5]'
+  gpuelem run --lang cuda --args 'uint32 a -> int32 out' 'out = __clz(a);' 'a=[1,255]'`,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			entry, err := kernel.entry(words)
 			if err != nil {

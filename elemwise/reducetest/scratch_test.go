@@ -24,7 +24,7 @@ func TestScratchOfTheBenchmarks(t *testing.T) {
 	for name := range strings.FieldsSeq("sum_all sum_rows sum_cols sum_short argmax_rows cumsum cumsum_cols sqdist cosine softmax layernorm_f16") {
 		e := entries[slices.IndexFunc(entries, func(e kernelfile.Entry) bool { return e.Name == name })]
 		k := must(codegen.Parse(e.Args, e.Body))
-		operands := must(must(e.ParseOperands(k.Args())).Describe())
+		operands := must(must(e.ParseOperands(k.Signatures())).Describe())
 		var inputs []layout.Layout
 		for _, arg := range k.Args()[:len(operands)] {
 			inputs = append(inputs, operands[arg.Name].Layout)

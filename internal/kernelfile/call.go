@@ -42,16 +42,21 @@ func (e Entry) ParseOptions() (call Call, err error) {
 	return call, cmp.Or(err, methodErr)
 }
 
-// ParseOperands reads an entry's operands, with its mask and indices, for a kernel that has args.
-func (e Entry) ParseOperands(args []codegen.Arg) (*operand.List, error) {
+// ParseOperands reads an entry's operands, with its mask and indices, for a kernel that has
+// these signatures.
+func (e Entry) ParseOperands(signatures [][]codegen.Arg) (*operand.List, error) {
 	texts := e.allOperands()
-	args = slices.Clip(args)
+	var more []codegen.Arg
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		if _, isOwn := e.Operands[name]; !isOwn {
-			args = append(args, codegen.Arg{Name: name, In: true})
+			more = append(more, codegen.Arg{Name: name, In: true})
 		}
 	}
-	return operand.Parse(args, texts, e.Dir)
+	whole := make([][]codegen.Arg, len(signatures))
+	for i, args := range signatures {
+		whole[i] = slices.Concat(args, more)
+	}
+	return operand.ParseForAny(whole, texts, e.Dir)
 }
 
 // With returns the call with its operands, whose arrays come from array.

@@ -59,12 +59,34 @@ type Kernel[K any] interface {
 	Folded(codegen.Method) K
 }
 
-// Make makes the kernel of a Definition, with one of two constructors.
-func Make[K Kernel[K]](d Definition, fromText func(args, body string) (K, error), ufunc func(name string) K) (k K, err error) {
-	if d.Ufunc != "" {
+// LangCUDA is the Lang of a body in CUDA C. That of the kernel language is "".
+const LangCUDA = "cuda"
+
+// CheckLang refuses a language that is unknown, or that does not go with the rest of d.
+func (d Definition) CheckLang() error {
+	switch {
+	case d.Lang != "" && !strings.EqualFold(d.Lang, LangCUDA):
+		return fmt.Errorf("lang %.40q is not cuda: leave it out for the kernel language", d.Lang)
+	case d.Lang == "" && d.Preamble != "":
+		return errors.New("a preamble is for a body in CUDA C: set lang to cuda")
+	case d.Lang != "" && d.Ufunc != "":
+		return fmt.Errorf("lang is for a body, and %.40s is taken for a function's name", d.Ufunc)
+	}
+	return nil
+}
+
+// Make makes the kernel of a Definition, with one of three constructors.
+func Make[K Kernel[K]](
+	d Definition, fromText func(args, body string) (K, error), fromCUDA func(args, body, preamble string) (K, error), ufunc func(name string) K,
+) (k K, err error) {
+	switch err = d.CheckLang(); {
+	case err != nil:
+	case d.Ufunc != "":
 		k = ufunc(d.Ufunc)
 		err = k.Err()
-	} else {
+	case d.Lang != "":
+		k, err = fromCUDA(d.Args, d.Body, d.Preamble)
+	default:
 		k, err = fromText(d.Args, d.Body)
 	}
 	if err == nil && d.FastMath {

@@ -156,7 +156,7 @@ func (f *File) define(e *Entry) error {
 	if other.Like != "" {
 		return fmt.Errorf("like must name a kernel that has its own body, and %q has none", e.Like)
 	}
-	e.Definition, e.lines.args, e.lines.body = other.Definition, other.lines.args, other.lines.body
+	e.Definition, e.lines.texts = other.Definition, other.lines.texts
 	return nil
 }
 

@@ -9,8 +9,8 @@ import (
 // lines says where a table is in its file, which the TOML decoder does not. A line
 // is 0 where it is not known, as for an inline table.
 type lines struct {
-	table      int
-	args, body text
+	table int
+	texts map[string]text // by the Part of an error about each
 }
 
 // text is the place of a string.
@@ -19,17 +19,16 @@ type text struct {
 	verbatim bool // it has no escapes, so its lines are the file's
 }
 
-// of returns the file's line for one in the "signature" or the "body".
+// of returns the file's line for one in the "signature", the "body" or the "preamble".
 func (l lines) of(part string, line int) int {
-	t := l.body
-	if part == "signature" {
-		t = l.args
-	}
+	t := l.texts[part]
 	if t.verbatim {
 		return t.first + line - 1
 	}
 	return t.first
 }
+
+var partOfKey = map[string]string{"args": "signature", "body": "body", "preamble": "preamble"}
 
 // findLines returns the lines of each [[kernel]] table of a well-formed file.
 func findLines(data []byte) []lines {
@@ -46,18 +45,16 @@ func findLines(data []byte) []lines {
 		node := p.Expression()
 		key := node.Key()
 		key.Next()
-		name := string(key.Node().Data)
+		part := partOfKey[string(key.Node().Data)]
 		switch {
 		case node.Kind == unstable.ArrayTable && key.IsLast():
-			tables = append(tables, lines{table: lineAt(int(key.Node().Raw.Offset))})
-		case node.Kind == unstable.KeyValue && len(tables) > 0 && (name == "args" || name == "body"):
+			tables = append(tables, lines{lineAt(int(key.Node().Raw.Offset)), map[string]text{}})
+		case node.Kind == unstable.KeyValue && len(tables) > 0 && part != "":
 			value := node.Value()
 			start := bytes.Index(p.Raw(value.Raw), value.Data)
 			t := text{lineAt(int(key.Node().Raw.Offset)) + bytes.Count(p.Raw(value.Raw)[:max(start, 0)], newline), start >= 0}
-			if last := &tables[len(tables)-1]; name == "args" && last.args.first == 0 {
-				last.args = t
-			} else if name == "body" && last.body.first == 0 {
-				last.body = t
+			if texts := tables[len(tables)-1].texts; texts[part].first == 0 {
+				texts[part] = t
 			}
 		}
 	}

@@ -21,7 +21,7 @@ type Job struct {
 
 // Kernel returns the one that an entry calls.
 func Kernel(e kernelfile.Entry) (*elemwise.Kernel, error) {
-	k, err := kernelfile.Make(e.Definition, elemwise.NewKernel, elemwise.Ufunc)
+	k, err := kernelfile.Make(e.Definition, elemwise.NewKernel, elemwise.NewCUDAKernel, elemwise.Ufunc)
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +36,6 @@ func Check(e kernelfile.Entry) (Job, error) {
 	}
 	call, optionErr := e.ParseOptions()
 	_, orderErr := elemwise.ParseOrder(call.Order)
-	operands, err := e.ParseOperands(k.Args())
+	operands, err := e.ParseOperands(k.Signatures())
 	return Job{e.Name, k, operands, call}, cmp.Or(optionErr, orderErr, err)
 }

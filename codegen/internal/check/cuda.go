@@ -1,8 +1,131 @@
 package check
 
-import "github.com/gpuelem/gpuelem/codegen/internal/syntax"
+import (
+	"cmp"
+	"errors"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// This file has the kernels whose body is CUDA C. To the checker, such a body is one statement
+// that reads each input and assigns each output, so loads, stores, masks and folds are those of
+// any other. Errors about its operands point into the signature.
 
 // cudaText is a body in CUDA C, and its preamble.
-type cudaText struct{ body, preamble syntax.Source }
+type cudaText struct {
+	body, preamble string
+	words          map[string]bool
+	weight         int
+}
 
-func (c *checker) invokeCUDA([]Operand) {}
+var (
+	cName      = regexp.MustCompile(`[A-Za-z_]\w*`)
+	cOperation = regexp.MustCompile(`[-+*/%&|^<>?]+|\w\(`)
+)
+
+// NewCUDA makes an elementwise kernel of a body in CUDA C.
+func NewCUDA(signature, body, preamble string) (*Kernel, error) {
+	statements, bodyErr := syntax.ReadCUDA("body", body)
+	definitions, err := syntax.ReadCUDA("preamble", preamble)
+	if err := cmp.Or(bodyErr, err); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(statements.Code) == "" {
+		return nil, statements.Locate(syntax.Problemf(syntax.Span{}, "the body is empty").Hintf("write a statement, such as out = a*b;"))
+	}
+	code := statements.Code + "\n" + definitions.Code
+	text := &cudaText{statements.Text, definitions.Text, map[string]bool{}, len(cOperation.FindAllStringIndex(code, -1))}
+	for _, word := range cName.FindAllString(code, -1) {
+		text.words[word] = true
+	}
+	return overloaded(signature, text.kernel)
+}
+
+func (text *cudaText) kernel(sig syntax.Signature) (_ *Kernel, err error) {
+	defer sig.Catch(&err)
+	const example = `write it as in "T a, T b -> T out"`
+	if !sig.Arrow {
+		panic(syntax.Problemf(sig.Span, "a body in CUDA C needs a signature with an arrow").Hintf(example))
+	}
+	k := &Kernel{cuda: text, body: syntax.Body{Source: sig.Source}, uses: findUses(nil)}
+	for _, decl := range slices.Concat(sig.Left, sig.Right) {
+		checkCUDADecl(decl)
+		k.uses.of(decl.Name).written = true
+	}
+	if err := k.declareArgs(sig); err != nil {
+		return nil, err
+	}
+	for _, decl := range sig.Right {
+		switch arg := k.Args[k.argIndex(decl.Name.Text)]; {
+		case arg.Fixed == 0 && arg.TypeVar == "":
+			panic(syntax.Problemf(decl.Name.Span, "with a body in CUDA C, output %q needs a type", arg.Name).Hintf(example))
+		case !text.words[arg.Name]:
+			panic(syntax.Problemf(decl.Name.Span, "output %q is never assigned", arg.Name).Hintf("write %s = ...; in the body", arg.Name))
+		}
+	}
+	return k, nil
+}
+
+func checkCUDADecl(decl syntax.Decl) {
+	name := decl.Name.Text
+	if decl.Dims != nil {
+		panic(syntax.Problemf(decl.Dims[0].Span, "a body in CUDA C cannot have a core dimension").Because(errors.ErrUnsupported).
+			Hintf("write this kernel in the kernel language, or fold with an operator in CUDA C by Reduce or Accumulate"))
+	}
+	if cName.FindString(name) != name || slices.Contains(strings.Fields(ir.Keywords), name) {
+		panic(syntax.Problemf(decl.Name.Span, "%q cannot name a variable in CUDA C", name).
+			Hintf("choose a name of ASCII letters, digits and underscores that is not a keyword of C++"))
+	}
+}
+
+// invokeCUDA stands for the body's statements.
+func (c *checker) invokeCUDA(operands []Operand) {
+	call := &ir.Invoke{CUDA: &ir.CUDA{Body: c.cuda.body, Preamble: c.cuda.preamble}}
+	for i, arg := range c.Args {
+		b, _ := c.env.get(arg.Name)
+		v := b.value
+		if !arg.In {
+			v = c.newCUDAOutput(arg)
+		}
+		if v.Weak = false; arg.Out {
+			c.checkCUDAStore(arg.Name, v, operands[i].DType)
+			v = c.save(arg.Name, v, c.block)
+			c.env.set(arg.Name, binding{value: v})
+		} else if _, isVar := v.expr.(*ir.Var); !isVar {
+			v = c.hold(v)
+		}
+		call.Args = append(call.Args, v.expr.(*ir.Var))
+		call.CUDA.Params = append(call.CUDA.Params, ir.Param{Name: arg.Name, DType: v.DType, TypeVar: arg.TypeVar, Out: arg.Out})
+	}
+	c.block.Add(call)
+	c.program.CUDA, c.program.Weight = call.CUDA, c.program.Weight+c.cuda.weight
+}
+
+// newCUDAOutput returns the zero that an output starts as.
+func (c *checker) newCUDAOutput(arg Arg) value {
+	at, t := c.uses.named(arg.Name).first.Span, c.declaredType(arg)
+	if !t.known() {
+		panic(syntax.Problemf(at, "no operand gives %s a type", arg.TypeVar).Because(ErrType).
+			Hintf("pass an array for %q, or set the result type", arg.Name))
+	}
+	return c.convert(intConst(new(big.Int), at), valueType{DType: t.DType})
+}
+
+// checkCUDAStore comes before the checks of storeOutputs, whose hints are for the kernel language.
+func (c *checker) checkCUDAStore(name string, v value, given dtype.Type) {
+	for _, to := range []dtype.Type{c.DType, given} {
+		if to == 0 {
+			continue
+		}
+		if rule := c.casting(dtype.SameKind); !v.castsTo(to, rule) {
+			panic(refusedBy(rule, syntax.Problemf(v.at, "cannot store the %s of %q as %s", v.DType, name, to)))
+		}
+		v.DType = to
+	}
+}

@@ -167,7 +167,7 @@ func (k *Kernel) lowerReady(operands []Operand, options Options) (_ *Program, er
 
 func (k *Kernel) lowerMethod(operands []Operand, options Options) (_ *Program, err error) {
 	defer k.body.Catch(&err)
-	m, parts := k.method, len(k.Outputs)
+	m, parts := &method{k.method.kind, k.method.op.giving(options.DType), k.method.order}, len(k.Outputs)
 	if options.Masked && m.kind != Reduce {
 		return nil, fmt.Errorf("%w: of the ways to fold, only Reduce takes a mask", ErrArgs)
 	}

@@ -100,6 +100,16 @@ func (k *Kernel) gives(t dtype.Type) bool {
 	return !slices.ContainsFunc(k.Outputs, func(i int) bool { return cmp.Or(k.Args[i].Fixed, t) != t })
 }
 
+// giving returns k with only the signatures that give type t, if it has any such.
+func (k *Kernel) giving(t dtype.Type) *Kernel {
+	narrowed := *k
+	narrowed.overloads = slices.DeleteFunc(slices.Clone(k.overloads), func(o *Kernel) bool { return !o.gives(t) })
+	if t == 0 || len(narrowed.overloads) == 0 {
+		return k
+	}
+	return &narrowed
+}
+
 // takes reports whether the inputs cast to the signature's types by a rule, and can hold the
 // results where they are updated in place. As in NumPy, other outputs have no say.
 func (k *Kernel) takes(operands []Operand, rule dtype.Casting, options Options) bool {

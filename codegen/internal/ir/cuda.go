@@ -6,7 +6,6 @@ import "github.com/gpuelem/gpuelem/dtype"
 type CUDA struct {
 	Body, Preamble string
 	Params         []Param
-	Weight         int // a guess at how many operations it has
 }
 
 // Param is an argument as a body in CUDA C sees it.
@@ -18,6 +17,17 @@ type Param struct {
 }
 
 // Invoke calls the program's CUDA, with a variable of the right type for each Param.
-type Invoke struct{ Args []*Var }
+type Invoke struct {
+	CUDA *CUDA
+	Args []*Var
+}
 
 func (*Invoke) stmt() {}
+
+// Keywords are the words of C++ that cannot name a variable.
+const Keywords = `alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t class compl
+	const const_cast constexpr continue decltype default delete do double dynamic_cast else enum explicit export extern
+	false float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq
+	private protected public register reinterpret_cast return short signed sizeof static static_assert static_cast struct
+	switch template this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile
+	wchar_t while xor xor_eq`

@@ -24,6 +24,8 @@ var (
 	contextSwitch string
 	//go:embed fibers.h
 	fibers string
+	//go:embed library.h
+	library string
 )
 
 var (
@@ -78,7 +80,7 @@ const target = "cpu-" + runtime.GOOS + "-" + runtime.GOARCH
 func (c *compiler) Targets() []string { return []string{target} }
 
 // headers stands for their text, which every cache entry would otherwise repeat.
-var headers = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(shim+contextSwitch+fibers))) })
+var headers = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(shim+contextSwitch+fibers+library))) })
 
 func (c *compiler) Options(fastMath bool) string {
 	return strings.Join(c.flags[fastMath], " ") + "\n" + headers()
@@ -91,8 +93,10 @@ func (c *compiler) Describe() (name, origin string, err error) {
 
 var kernelName = regexp.MustCompile(`__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)\(`)
 
-// translationUnit puts source under the headers that it needs, and exports its kernels.
+// translationUnit puts source under the headers that it needs, and exports its kernels. From its
+// first #line on, a source is the user's own CUDA C, whose macros must come after all of that.
 func translationUnit(source string) string {
+	source, own, hasOwn := strings.Cut(source, "\n#line ")
 	unit, runner := []string{shim}, "Loop"
 	if strings.Contains(source, "__syncthreads") || strings.Contains(source, "__shfl") {
 		unit, runner = append(unit, contextSwitch, fibers), "Fibers"
@@ -100,6 +104,9 @@ func translationUnit(source string) string {
 	unit = append(unit, `#line 1 "kernel.cu"`, source)
 	for _, match := range kernelName.FindAllStringSubmatch(source, -1) {
 		unit = append(unit, "SHIM_EXPORT("+match[1]+", "+runner+")")
+	}
+	if hasOwn {
+		unit = append(unit, `#line 1 "library.h"`, library, "#line "+own)
 	}
 	return strings.Join(unit, "\n")
 }
@@ -115,12 +122,13 @@ func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // a leftover does no harm
 
-	library := filepath.Join(dir, "kernel.so")
-	cmd := exec.Command(tools.command[0], slices.Concat(tools.command[1:], c.flags[fastMath], []string{"-o", library, "-x", "c++", "-"})...)
+	output := filepath.Join(dir, "kernel.so")
+	cmd := exec.Command(tools.command[0], slices.Concat(tools.command[1:], c.flags[fastMath], []string{"-o", output, "-x", "c++", "-"})...)
+	cmd.Env = append(os.Environ(), "LC_ALL=C") // for messages that codegen.Locate can read
 	cmd.Stdin = strings.NewReader(translationUnit(source))
 	if log, err := cmd.CombinedOutput(); err != nil {
 		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s", tools.version, err, log, source)
 	}
-	code, err := os.ReadFile(library)
+	code, err := os.ReadFile(output)
 	return driver.Image{Target: target, Compiler: tools.version, Code: code}, err
 }

@@ -121,8 +121,9 @@ struct Fibers {
 
 }  // namespace shim
 
-#define threadIdx (shim::self()->index)
-#define blockIdx (shim::self()->block->index)
+namespace gpuelem_shim = shim;  // which outlasts library.h
+#define threadIdx (gpuelem_shim::self()->index)
+#define blockIdx (gpuelem_shim::self()->block->index)
 
 __forceinline__ void __syncthreads() {
   shim::Fiber* fiber = shim::self();
