@@ -1,8 +1,7 @@
 package codegen
 
 import (
-	"errors"
-	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -15,28 +14,46 @@ import (
 // clang++ blames a kernel's own CUDA C. It returns any other error as it is.
 func Locate(err error, source string) error {
 	user, hasUserText := render.FindUserText(source)
-	if _, done := errors.AsType[*Error](err); err == nil || done || !hasUserText {
+	if err == nil || !hasUserText {
 		return err
 	}
+	preamble, body := syntax.Source{Name: "preamble", Text: user.Preamble}, syntax.Source{Name: "body", Text: user.Body}
 	first, found := buildlog.First(err.Error())
-	if !found {
+	switch {
+	case !found:
+		return locateUndefined(err, preamble, body)
+	case first.Part == body.Name:
+		return locateMistake(err, first, body, user.TypeVars)
+	case preamble.Text != "":
+		return locateMistake(err, first, preamble, user.TypeVars)
+	}
+	return err // in the list of parameters, which is not the user's text
+}
+
+func locateMistake(err error, m buildlog.Mistake, text syntax.Source, typeVars []string) error {
+	at, inside := m.Offset(text.Text)
+	rest := strings.TrimLeftFunc(text.Text[at:], func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	problem := syntax.Problemf(syntax.Span{Start: at, End: len(text.Text) - len(rest)}, "%s", m.Message).Because(err)
+	if !inside {
+		problem = problem.Hintf("the compiler found this after the %s: look for a bracket, a semicolon or an #endif that is missing or extra", text.Name)
+	} else if typeVars != nil {
+		problem = problem.Hintf("it was compiled with %s", strings.Join(typeVars, ", "))
+	}
+	return public(text.Locate(problem))
+}
+
+// locateUndefined points at the first mention of a function that a linker missed, since that gives no line.
+func locateUndefined(err error, texts ...syntax.Source) error {
+	name := buildlog.Undefined(err.Error())
+	if name == "" {
 		return err
 	}
-	text := syntax.Source{Name: "body", Text: user.Body}
-	if first.Part == "preamble" && user.Preamble != "" {
-		text = syntax.Source{Name: "preamble", Text: user.Preamble}
+	mention := regexp.MustCompile(`\b` + name + `\s*\(`)
+	for _, text := range texts {
+		if at := mention.FindStringIndex(text.Text); at != nil {
+			span := syntax.Span{Start: at[0], End: at[0] + len(name)}
+			return public(text.Locate(syntax.Problemf(span, "%q is declared, but never defined for these arguments", name).Because(err)))
+		}
 	}
-	problem := syntax.Problem{Message: first.Message, Cause: err}
-	at, inside := first.Offset(text.Text)
-	switch {
-	case first.Part == "preamble" && user.Preamble == "":
-		return err // in the list of parameters, which is not the user's text
-	case !inside:
-		problem.Hint = fmt.Sprintf("the compiler found this after the %s: look for a bracket, a semicolon or an #endif that is missing or extra", text.Name)
-	case user.TypeVars != nil:
-		problem.Hint = "it was compiled with " + strings.Join(user.TypeVars, ", ")
-	}
-	rest := strings.TrimLeftFunc(text.Text[at:], func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
-	problem.Span = syntax.Span{Start: at, End: len(text.Text) - len(rest)}
-	return public(text.Locate(problem))
+	return err
 }

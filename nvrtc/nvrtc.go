@@ -32,9 +32,10 @@ type Version struct{ Major, Minor int }
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
 
 // Flags returns all the options that this version is given for a target: the given
-// ones, and those that it knows of the ones that only save time.
+// ones, and those that it knows of the ones that change no result.
 func (v Version) Flags(target string, options Options) []string {
-	flags := append(strings.Fields(string(options)), "--gpu-architecture="+target)
+	// The CPU device cannot tell that __device__ is missing, so a GPU must not mind either.
+	flags := append(strings.Fields(string(options)), "--gpu-architecture="+target, "-default-device")
 	if v.atLeast(12, 4) {
 		// Declaring textures and the device runtime takes much of a small compile.
 		flags = append(flags, "--minimal")

@@ -14,18 +14,32 @@ type Mistake struct {
 	Part    string // "preamble" or "body"
 	Message string
 
-	line int // from 1
+	line   int // from 1
 	before int // bytes on that line; 0 if not known
 }
 
 var (
-	anyError  = regexp.MustCompile(`(?m)^(\S+|At end of source:) (?:fatal |catastrophic )?error(?: #[\w-]+)?: (.*)$`)
+	anyError  = regexp.MustCompile(`(?m)^(\S+|At end of source:) (?:fatal |catastrophic )?[Ee]rror(?: #[\w-]+)?: (.*)$`)
 	userPlace = regexp.MustCompile(`(?m)^<(preamble|body)>[:(](\d+)(?::(\d+))?|at line (\d+) of <(preamble|body)>`)
 	caretLine = regexp.MustCompile(`^[ \t]*\^$`)
+	// ptxas leaves a name mangled, with its length in front.
+	undefined = regexp.MustCompile(`(?:undefined reference to .|undefined symbol: |Unresolved extern function ')(?:_Z(\d+))?(\w+)`)
 )
 
 // nvrtcIndent comes before NVRTC's copy of a line.
 const nvrtcIndent = 2
+
+// Undefined returns the name of a function that a linker found no definition of, or "".
+func Undefined(log string) string {
+	match := undefined.FindStringSubmatch(log)
+	if match == nil {
+		return ""
+	}
+	if length, err := strconv.Atoi(match[1]); err == nil && length < len(match[2]) {
+		return match[2][:length]
+	}
+	return match[2]
+}
 
 // First returns the first error of a log, if the user's text has a part in it.
 func First(log string) (m Mistake, found bool) {

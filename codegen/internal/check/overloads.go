@@ -125,14 +125,16 @@ func (k *Kernel) takes(operands []Operand, rule dtype.Casting, options Options) 
 	return true
 }
 
-// settleWeak gives the weak inputs their 64 bits, unless another input is of their kind or a later
-// one. That is how NumPy comes to take float64 for the root of 2.0, or for an int8 and 2.5.
+// settleWeak gives the weak inputs their 64 bits, unless another input is a float, or of their kind
+// or a later one. That is how NumPy comes to take float64 for the root of 2.0, or for an int8 and 2.5.
 func (k *Kernel) settleWeak(operands []Operand) []Operand {
 	settled := slices.Clone(operands)
 	for i, operand := range operands {
 		yields := false
 		for j, other := range operands {
-			yields = yields || k.Args[j].In && !other.Weak && valueType(operand).castsTo(other.DType, dtype.Safe)
+			if k.Args[j].In && !other.Weak {
+				yields = yields || other.DType.Kind() == dtype.Float || valueType(operand).castsTo(other.DType, dtype.Safe)
+			}
 		}
 		settled[i].Weak = operand.Weak && yields
 	}

@@ -55,11 +55,7 @@ func (n *names) local(v *ir.Var) string {
 	return stem
 }
 
-const keywords = `alignas alignof and asm auto bitand bitor bool break case catch char class compl concept const
-	consteval constexpr constinit continue decltype default delete do double else enum explicit export extern false
-	float for friend goto if inline int long mutable namespace new noexcept not nullptr operator or private protected
-	public register requires restrict return short signed sizeof static struct switch template this throw true try
-	typedef typeid typename typeof union unsigned using virtual void volatile while xor`
+const keywords = ir.Keywords + " concept consteval constinit requires restrict typeof"
 
 const macros = `linux unix i386 errno stdin stdout stderr I`
 

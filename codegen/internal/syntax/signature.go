@@ -64,7 +64,8 @@ func ParseSignatures(text string) (sigs []Signature, err error) {
 }
 
 func (p *parser) signature(source Source) Signature {
-	sig := Signature{Source: source, Span: p.tok.Span, Left: p.decls()}
+	sig := Signature{Source: source, Span: p.tok.Span}
+	sig.Left = p.decls()
 	if sig.Arrow = p.accept("->"); sig.Arrow {
 		if sig.Right = p.decls(); sig.Right == nil {
 			panic(p.unexpected("an output after the arrow"))

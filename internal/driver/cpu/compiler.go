@@ -93,10 +93,13 @@ func (c *compiler) Describe() (name, origin string, err error) {
 
 var kernelName = regexp.MustCompile(`__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)\(`)
 
-// translationUnit puts source under the headers that it needs, and exports its kernels. From its
-// first #line on, a source is the user's own CUDA C, whose macros must come after all of that.
+// ownStart begins the part of a source that is the user's own CUDA C.
+const ownStart = "\n#line "
+
+// translationUnit puts source under the headers that it needs, and exports its kernels. The user's
+// macros must come after all of that.
 func translationUnit(source string) string {
-	source, own, hasOwn := strings.Cut(source, "\n#line ")
+	source, own, hasOwn := strings.Cut(source, ownStart)
 	unit, runner := []string{shim}, "Loop"
 	if strings.Contains(source, "__syncthreads") || strings.Contains(source, "__shfl") {
 		unit, runner = append(unit, contextSwitch, fibers), "Fibers"
@@ -106,7 +109,7 @@ func translationUnit(source string) string {
 		unit = append(unit, "SHIM_EXPORT("+match[1]+", "+runner+")")
 	}
 	if hasOwn {
-		unit = append(unit, `#line 1 "library.h"`, library, "#line "+own)
+		unit = append(unit, `#line 1 "library.h"`, library+ownStart+own)
 	}
 	return strings.Join(unit, "\n")
 }
@@ -123,7 +126,11 @@ func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 	defer os.RemoveAll(dir) //nolint:errcheck // a leftover does no harm
 
 	output := filepath.Join(dir, "kernel.so")
-	cmd := exec.Command(tools.command[0], slices.Concat(tools.command[1:], c.flags[fastMath], []string{"-o", output, "-x", "c++", "-"})...)
+	args := slices.Concat(tools.command[1:], c.flags[fastMath], []string{"-o", output, "-x", "c++", "-"})
+	if runtime.GOOS == "linux" && strings.Contains(source, ownStart) {
+		args = append(args, "-Wl,-z,defs") // or a function that is only declared would be cached, and never load
+	}
+	cmd := exec.Command(tools.command[0], args...)
 	cmd.Env = append(os.Environ(), "LC_ALL=C") // for messages that codegen.Locate can read
 	cmd.Stdin = strings.NewReader(translationUnit(source))
 	if log, err := cmd.CombinedOutput(); err != nil {
