@@ -21,6 +21,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("T a, T b -> T q, r", "q, r = divmod(a, b); for i := 0; i < 3; i++ { if r { continue }; r = a < i < b ? -r**2 : 1e3 }", uint64(0x302))
 	f.Add("", "m, e = frexp(a); out = clip(round(z.imag, decimals=e), None, b) + nan_to_num(m, nan=1)**b * 2j", uint64(0xe9000000_01120f))
 	f.Add("x[n], k -> y[n], s", "d = x - x.mean(); s = k ? var(d, ddof=k) + d@d : argmax(x**k); if s > n { d = cumsum(d) }; y = d / len(x)", uint64(0x0107))
+	f.Add("(n),()->(); int8 x, T k -> T s; float x, half k -> s", "s = sum(x) * k", uint64(0x0207))
 
 	f.Fuzz(func(t *testing.T, signature, body string, types uint64) {
 		source, err := render(signature, body, types)

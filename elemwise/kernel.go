@@ -49,7 +49,7 @@ type traits struct {
 
 // NewKernel parses and checks a kernel, such as "T a, T x, T y -> T out" with
 // "out = a*x + y". With an empty signature, the arguments are found from the body.
-// It may also list several, of which a call takes the first that its operands cast to safely.
+// Of several signatures between semicolons, a call takes the first that its operands cast to safely.
 // A mistake in either text is a [*codegen.Error].
 func NewKernel(signature, body string) (*Kernel, error) {
 	parsed, err := codegen.Parse(signature, body)

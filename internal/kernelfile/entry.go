@@ -70,7 +70,7 @@ func (d Definition) CheckLang() error {
 	case d.Lang == "" && d.Preamble != "":
 		return errors.New("a preamble is for a body in CUDA C: set lang to cuda")
 	case d.Lang != "" && d.Ufunc != "":
-		return fmt.Errorf("lang is for a body, and %.40s is taken for a function's name", d.Ufunc)
+		return fmt.Errorf("lang is for a body, and cannot go with the ufunc %.40q", d.Ufunc)
 	}
 	return nil
 }

@@ -7,7 +7,10 @@
 #define __align__(n) __attribute__((aligned(n)))
 
 using size_t = decltype(sizeof 0);
-extern "C" int printf(const char*, ...);
+
+// A Go program never flushes the C library's buffers.
+extern "C" int dprintf(int, const char*, ...);
+#define printf(...) dprintf(1, __VA_ARGS__)
 
 // NVRTC has none of these, so a kernel must neither count on them nor clash with them.
 #undef M_E
