@@ -1,0 +1,18 @@
+#!/usr/bin/env python3
+"""Writes numpy.json.gz: what NumPy 2.5 gives for generalized ufuncs.
+
+Each module that it imports has the kernels and calls of one test.
+"""
+import gzip
+import json
+import pathlib
+
+import indexing
+import matrices
+import overlap
+import reductions
+import sequences
+
+answers = {module.__name__: module.kernel.all for module in (indexing, matrices, overlap, reductions, sequences)}
+
+pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))
