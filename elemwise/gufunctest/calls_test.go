@@ -62,18 +62,18 @@ func (c call) check(t *testing.T, k *elemwise.Kernel, options ...any) {
 	t.Helper()
 	arrays, before := make([]*elemwise.Array, len(c.Arrays)), make([][]byte, len(c.Arrays))
 	for i, s := range c.Arrays {
-		arrays[i] = s.upload()
-		defer arrays[i].Close()
-		before[i] = must(arrays[i].Bytes())
+		a := s.upload()
+		defer a.Close()
+		arrays[i], before[i] = a, must(a.Bytes())
 	}
 	got, err := k.CallAll(append(c.args(arrays), options...)...)
 	noError(t, err)
 	if len(got) != len(c.Want) {
 		t.Fatalf("%d outputs, want %d", len(got), len(c.Want))
 	}
-	for i, want := range c.Want {
-		defer got[i].Close()
-		if diff := want.diff(got[i]); diff != "" {
+	for i, out := range got {
+		defer out.Close()
+		if diff := c.Want[i].diff(out); diff != "" {
 			t.Fatalf("%s (-NumPy +got):\n%s", k.Outputs()[i], diff)
 		}
 	}
