@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/loops"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
 	"github.com/gpuelem/gpuelem/codegen/internal/render"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -34,7 +35,7 @@ type Arg struct {
 	Name    string
 	Type    dtype.Type // zero unless the signature fixes it
 	In, Out bool
-	Dims    []string // the names of its core dimensions
+	Dims    []string // its core dimensions: a name, or the digits of a fixed size
 	// Optional marks an input of a built-in kernel that a call may leave out.
 	Optional bool
 }
@@ -53,8 +54,8 @@ func Parse(signature, body string) (*Kernel, error) {
 func (k *Kernel) Args() []Arg {
 	args := make([]Arg, len(k.checked.Args))
 	for i, arg := range k.checked.Args {
-		args[i] = Arg{arg.Name, arg.Fixed, arg.In, arg.Out, nil, arg.Optional}
-		if arg.Array {
+		args[i] = Arg{arg.Name, arg.Fixed, arg.In, arg.Out, slices.Clone(arg.Dims), arg.Optional}
+		if arg.Array && arg.Dims == nil {
 			args[i].Dims = []string{k.checked.Dim}
 		}
 	}
@@ -62,7 +63,15 @@ func (k *Kernel) Args() []Arg {
 }
 
 // HasCore reports whether any argument has a core dimension.
-func (k *Kernel) HasCore() bool { return k.checked.Dim != "" }
+func (k *Kernel) HasCore() bool { return k.checked.HasCore() }
+
+// Dims returns the names of the signature's core dimensions, in the order of their first use.
+func (k *Kernel) Dims() []string { return slices.Clone(k.checked.Dims) }
+
+// TakesRows reports whether all the arrays have one core shape, and the body takes them only
+// whole. Each element is then read before the one in its place is written, and a kernel
+// with one dimension can have several axes stand for it.
+func (k *Kernel) TakesRows() bool { return k.checked.Dim != "" }
 
 // Outputs returns the indices in Args of the outputs, in the order of the results.
 func (k *Kernel) Outputs() []int { return slices.Clone(k.checked.Outputs) }
@@ -73,7 +82,7 @@ type Operand struct {
 
 	Base   uint64 // the address that Layout counts from
 	Layout Layout
-	// Along is for an argument with a core dimension. It has the axes that stand for that,
+	// Along is for an argument with core dimensions. It has the axes that stand for those,
 	// and Layout the others. Its Offset is 0.
 	Along Layout
 
@@ -150,6 +159,9 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: len(checked.Faults) > 0}}
 	if core := checked.Core; core != nil {
 		p.planned.Passes, p.planned.Indices = checked.Passes, core.Indices
+	}
+	if checked.Gufunc != nil {
+		p.planned.Loops = loops.Of(&checked.Program)
 	}
 	if options.At || p.planned.Indices > 0 {
 		p.planned.Faults, p.planned.IndexFault = true, len(checked.Faults)+1

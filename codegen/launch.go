@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
@@ -30,7 +31,8 @@ type Call struct {
 	// what they broadcast to, followed by the target's other axes.
 	Indices []Operand
 
-	// Core is the shape of the axes that stand for a core dimension, which Shape then lacks.
+	// Core has the size of each of [Kernel.Dims], or the shape of the axes that stand for the
+	// one dimension of a kernel that takes rows. Shape then lacks those axes.
 	Core []int
 	// Runs is, for [ReduceAt], the axis of Shape that its indices lie along.
 	Runs int
@@ -45,8 +47,7 @@ type Launch struct {
 
 	// Params has each parameter in the low bytes of a word. The caller fills in two.
 	// If Table is not empty, the first is the address of a copy of it on the device.
-	// If the Program can fault, the last is the address of the call's status: a
-	// uint32 that starts as 0.
+	// If the Program can fault, the last is the address of the call's [Status].
 	Params []uint64
 	Table  []uint64
 
@@ -58,6 +59,7 @@ type Launch struct {
 
 	planned   plan.Launch
 	operands  []plan.Operand
+	dims []int64
 	converted [MaxArgs][2]uint64
 }
 
@@ -78,7 +80,7 @@ func (p *Program) Plan(call Call, into *Launch) error {
 		if !p.planned.IsTarget(i) && !o.Layout.broadcastsTo(call.Shape) || o.Scalar && p.planned.Args[i].Out {
 			return errors.New("every operand must broadcast to the call's shape, and every output must be an array")
 		}
-		if len(o.Along.Shape) > 0 && (!p.planned.Args[i].Array || !o.Along.broadcastsTo(call.Core)) {
+		if len(o.Along.Shape) > 0 && p.planned.Loops == nil && (!p.planned.Args[i].Array || !o.Along.broadcastsTo(call.Core)) {
 			return errors.New("only an argument with a core dimension has axes along it, and they must broadcast to the core's shape")
 		}
 		into.operands = append(into.operands, o.planned())
@@ -104,6 +106,8 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	switch {
 	case p.planned.At:
 		err = p.planAt(call, into)
+	case p.planned.Loops != nil:
+		err = p.planGufunc(call, into)
 	case p.planned.Passes != nil:
 		err = p.planCore(call, into)
 	default:
@@ -125,6 +129,34 @@ func (p *Program) planCore(call Call, into *Launch) error {
 		return errors.New("the indices must lie along an axis of the call's shape, and pick along one axis")
 	}
 	return into.planned.PlanCore(&p.planned, call.Shape, call.Core, into.operands, call.Runs, call.Generic)
+}
+
+func (p *Program) planGufunc(call Call, into *Launch) error {
+	g := p.checked.Gufunc
+	if len(call.Core) != len(g.Dims) {
+		return fmt.Errorf("%d sizes were given for %d core dimensions", len(call.Core), len(g.Dims))
+	}
+	into.dims = into.dims[:0]
+	for i, size := range call.Core {
+		if into.dims = append(into.dims, int64(size)); size < 0 || size > ir.MaxSize {
+			return fmt.Errorf("%w: core dimension %s is %d, and must be from 0 to 2**46", ErrShape, g.Dims[i].Var.Name, size)
+		}
+	}
+	for i, array := range g.Arrays {
+		var shape []ir.Affine
+		if array != nil {
+			shape = array.Shape
+		}
+		along := &call.Operands[i].Along
+		if len(along.Strides) != len(shape) || array != nil && call.Operands[i].Scalar ||
+			!slices.EqualFunc(along.Shape, shape, func(n int, size ir.Affine) bool { return int64(n) == size.Value(into.dims) }) {
+			return errors.New("each operand must have an axis along each of its argument's core dimensions, of that size")
+		}
+	}
+	if problem := p.checked.Unmet(into.dims); problem != nil && layout.Size(call.Shape) > 0 {
+		return public(p.checked.Source.Locate(problem.Because(ErrShape)))
+	}
+	return into.planned.PlanGufunc(&p.planned, call.Shape, into.dims, into.operands, call.Generic)
 }
 
 func (p *Program) planAt(call Call, into *Launch) error {
@@ -157,21 +189,3 @@ func (o *Operand) planned() plan.Operand {
 // on, with nothing else changed. It reports false if the call must be planned again.
 func (l *Launch) Move(arg, bytes int) bool { return l.planned.Move(arg, bytes) }
 
-// CanFault reports whether the program takes a status parameter.
-func (p *Program) CanFault() bool { return p.planned.Faults }
-
-// Fault returns what a finished call's status means: nil, or an [ErrFault]. Unless an index
-// of the call was at fault, that is an [*Error].
-func (p *Program) Fault(status uint32) error {
-	switch {
-	case status == 0:
-		return nil
-	case p.planned.At && int(status) >= p.planned.IndexFault:
-		return fmt.Errorf("%w: an index is out of range for axis %d of the array that At updates", ErrFault, int(status)-p.planned.IndexFault)
-	case p.planned.Indices > 0 && int(status) == p.planned.IndexFault:
-		return fmt.Errorf("%w: an index of ReduceAt is out of range", ErrFault)
-	case int(status) > len(p.checked.Faults):
-		return fmt.Errorf("%w, with unknown status %d", ErrFault, status)
-	}
-	return public(p.checked.Source.Locate(p.checked.Faults[status-1].Because(ErrFault)))
-}

@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"unsafe"
+
+	"github.com/gpuelem/gpuelem/codegen"
 )
 
 // faultSlots is how many calls can be unsettled before one has to wait for the device.
 const faultSlots = 1024
+
+const slotBytes = int(unsafe.Sizeof(codegen.Status{}))
 
 // faultLog brings faults from the device to whoever reads the arrays that they spoilt.
 //
@@ -18,7 +23,7 @@ type faultLog struct {
 	device *Device
 
 	mu        sync.Mutex
-	slots     uint64    // the address of faultSlots uint32s
+	slots     uint64    // the address of faultSlots statuses
 	unsettled []*ticket // each has the slot of its index
 }
 
@@ -38,7 +43,7 @@ func (l *faultLog) record(p *program, operands, outputs []*buffer, launch func(s
 		return err
 	}
 	// The lock is held so that the slot is not read before its kernel is queued.
-	if err := launch(l.slots + 4*uint64(len(l.unsettled))); err != nil {
+	if err := launch(l.slots + uint64(slotBytes*len(l.unsettled))); err != nil {
 		return err
 	}
 
@@ -73,17 +78,17 @@ func (l *faultLog) makeRoom() error {
 	if l.slots != 0 {
 		return nil
 	}
-	block, err := l.device.pool.Get(4 * faultSlots)
+	block, err := l.device.pool.Get(slotBytes * faultSlots)
 	if err != nil {
 		return err
 	}
 	l.slots = block.Addr
-	return l.device.driver.Zero(l.slots, 4*faultSlots)
+	return l.device.driver.Zero(l.slots, slotBytes*faultSlots)
 }
 
 // settle waits for the device, and reads and clears every slot in use.
 func (l *faultLog) settle() error {
-	statuses := make([]uint32, len(l.unsettled))
+	statuses := make([]codegen.Status, len(l.unsettled))
 	if err := l.device.driver.Download(bytesOf(statuses), l.slots); err != nil {
 		return err
 	}
@@ -94,7 +99,7 @@ func (l *faultLog) settle() error {
 		*t = ticket{settled: true, err: cmp.Or(t.err, t.program.Fault(statuses[i]))}
 	}
 	l.unsettled = nil
-	return l.device.driver.Zero(l.slots, 4*len(statuses))
+	return l.device.driver.Zero(l.slots, slotBytes*len(statuses))
 }
 
 // take returns the first fault in the work that wrote b, and forgets it.

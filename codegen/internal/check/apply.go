@@ -21,6 +21,20 @@ func (c *checker) apply(f *funcs.Function, args []value, at syntax.Span, spelt s
 	if folded, ok := fold(f, args, at); ok {
 		return folded
 	}
+	if !c.Shaped {
+		return c.applyToElements(f, args, at, spelt)
+	}
+	if folded, ok := c.foldAffine(f, args, at); ok {
+		return folded
+	}
+	s := c.broadcast(at, args...)
+	v := c.applyToElements(f, args, at, spelt)
+	v.shape, v.extent = s, s.extent()
+	c.noteClaim(f, args, v.expr)
+	return v
+}
+
+func (c *checker) applyToElements(f *funcs.Function, args []value, at syntax.Span, spelt syntax.Name) value {
 	given := typesOf(slices.DeleteFunc(slices.Clone(args), func(v value) bool { return v.isNone }))
 	if deciding(given) == nil {
 		return value{at: at, expr: &ir.Var{}}

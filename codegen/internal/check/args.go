@@ -1,10 +1,8 @@
 package check
 
 import (
-	"errors"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -46,48 +44,7 @@ func (k *Kernel) declareArgs(sig syntax.Signature) (err error) {
 		panic(syntax.Problemf(sig.Left[len(sig.Left)-1].Name.Span, "the body assigns none of the arguments").
 			Hintf(`name the output too, as in "a, b -> out"`))
 	}
-	if k.Dim != "" && !slices.ContainsFunc(k.Args, func(arg Arg) bool { return arg.In && arg.Array }) {
-		panic(unsupportedDims(firstDim(sig), "no input has the core dimension %s", k.Dim))
-	}
 	return nil
-}
-
-// findDim finds the core dimension, and refuses any other.
-func (k *Kernel) findDim(sig syntax.Signature) (err error) {
-	defer sig.Catch(&err)
-	first := firstDim(sig)
-	if first == nil {
-		return nil
-	}
-	k.Dim = first.Text
-	for _, decl := range slices.Concat(sig.Left, sig.Right) {
-		for i, dim := range decl.Dims {
-			switch {
-			case unicode.IsDigit(rune(dim.Text[0])) || dim.Text[0] == '.':
-				panic(unsupportedDims(dim, "a core dimension of a fixed size is not supported"))
-			case i > 0 || dim.Text != k.Dim:
-				panic(unsupportedDims(dim, "a second core dimension is not supported"))
-			}
-		}
-		if decl.Name.Text == k.Dim {
-			panic(syntax.Problemf(decl.Name.Span, "%q names both an argument and the core dimension", k.Dim))
-		}
-	}
-	return nil
-}
-
-func firstDim(sig syntax.Signature) *syntax.Name {
-	for _, decl := range slices.Concat(sig.Left, sig.Right) {
-		if decl.Dims != nil {
-			return decl.Dims[0]
-		}
-	}
-	return nil
-}
-
-func unsupportedDims(at *syntax.Name, format string, args ...any) syntax.Problem {
-	return syntax.Problemf(at.Span, format, args...).Because(errors.ErrUnsupported).
-		Hintf(`a kernel has one named core dimension, as in "u[n], v[n] -> out", for which a call can name several axes`)
 }
 
 func (k *Kernel) declareOutput(decl syntax.Decl) {
@@ -98,9 +55,9 @@ func (k *Kernel) declareOutput(decl syntax.Decl) {
 		return
 	}
 	both := &k.Args[i]
-	if arg.Array != both.Array {
-		panic(syntax.Problemf(decl.Name.Span, "%q has the core dimension on only one side of the arrow", both.Name).
-			Hintf("an argument on both sides is updated in place, so write %s[%s] twice, or give the output another name", both.Name, k.Dim))
+	if !slices.Equal(arg.Dims, both.Dims) {
+		panic(syntax.Problemf(decl.Name.Span, "%q has other core dimensions as an input", both.Name).
+			Hintf("an argument on both sides is updated in place, so write it the same way twice, or give the output another name"))
 	}
 	if both.Fixed == 0 && both.TypeVar == "" {
 		both.Fixed, both.TypeVar = arg.Fixed, arg.TypeVar
@@ -136,6 +93,9 @@ var cudaTypes = map[string]dtype.Type{"half": dtype.Float16, "float": dtype.Floa
 // declared returns an Arg that has just the declaration's type and dimension.
 func declared(decl syntax.Decl) Arg {
 	arg := Arg{Array: decl.Dims != nil}
+	for _, dim := range decl.Dims {
+		arg.Dims = append(arg.Dims, dim.Text)
+	}
 	if decl.Type == nil {
 		return arg
 	}

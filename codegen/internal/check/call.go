@@ -17,6 +17,10 @@ func (c *checker) call(call *syntax.Call) value {
 	}
 	f := funcs.Named(name)
 	switch {
+	case isMember(call):
+		return c.member(call)
+	case slices.Contains(constructors, name):
+		return c.construct(call)
 	case f == nil:
 		return c.conversion(call)
 	case f.Parts != nil:
@@ -101,7 +105,22 @@ func (c *checker) conversion(call *syntax.Call) value {
 	if err != nil {
 		panic(c.unknownFunction(&call.Func, err))
 	}
-	return c.cast(c.expr(match([]funcs.Param{{}}, call)[0]), t)
+	v := c.cast(c.expr(match([]funcs.Param{{}}, call)[0]), t)
+	v.view = nil
+	return v
+}
+
+// typeOperand checks the operand named dtype.
+func (c *checker) typeOperand(e syntax.Expr) dtype.Type {
+	name, isName := e.(*syntax.Name)
+	if !isName {
+		panic(syntax.Problemf(e.Pos(), "dtype needs the name of a type, such as float64"))
+	}
+	t, err := c.typeNamed(name)
+	if err != nil {
+		panic(typeNameProblem(name, err))
+	}
+	return t
 }
 
 // typeNamed returns the type with a name, or that a type variable has, which may be unknown.

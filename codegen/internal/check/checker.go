@@ -27,6 +27,8 @@ type checker struct {
 	unreachable bool
 	widest      extent    // of the parts so far of the expression being checked
 	guards      []ir.Expr // the conditions on numbers that decide whether it is evaluated
+
+	gufunc
 }
 
 func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *checker {
@@ -62,6 +64,9 @@ func (c *checker) variable(name string, t dtype.Type, e extent) *ir.Var {
 
 // save assigns v to a name's variable at the end of a block, and returns that variable.
 func (c *checker) save(name string, v value, in *ir.Block) value {
+	if v.shape != nil {
+		return c.saveArray(name, v, in)
+	}
 	target := c.variable(name, v.DType, v.extent)
 	if x := c.convert(v, v.valueType).expr; x != target {
 		in.Add(&ir.Assign{Var: target, X: x})
@@ -71,7 +76,7 @@ func (c *checker) save(name string, v value, in *ir.Block) value {
 
 // temporary returns v as a value that can be used again, and the step that computes it.
 func temporary(v value) (value, []*ir.Assign) {
-	if v.isConst() {
+	if v.isSettled() {
 		return v, nil
 	}
 	step := &ir.Assign{Var: &ir.Var{Typed: typed(v.DType), Name: "t"}, X: v.expr}
@@ -81,6 +86,12 @@ func temporary(v value) (value, []*ir.Assign) {
 
 // hold computes v now, so that later assignments do not change it.
 func (c *checker) hold(v value) value {
+	switch {
+	case v.shape != nil && v.shape.isSmall():
+		return c.copied(v)
+	case v.shape != nil:
+		return c.lazy(v)
+	}
 	v, steps := temporary(v)
 	for _, step := range steps {
 		c.block.Add(step)

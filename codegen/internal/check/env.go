@@ -10,7 +10,9 @@ import (
 // binding is what a name holds at one place in the body.
 type binding struct {
 	value
-	partial bool // some path to here has not assigned it
+	partial bool   // some path to here has not assigned it
+	lost    string // or this is why its array could not be brought here
+	born    int    // by the checker's clock, for an array
 }
 
 // env holds the bindings. It keeps a journal, so that a branch costs only as much
@@ -84,19 +86,22 @@ func (c *checker) merge(paths []path) {
 }
 
 func (c *checker) mergeName(name string, paths []path) binding {
-	values := make([]value, len(paths))
+	values, bindings := make([]value, len(paths)), make([]binding, len(paths))
 	for i, p := range paths {
 		b, ok := p.changes[name]
 		if !ok {
 			b, ok = c.env.get(name)
 		}
 		if !ok || b.partial {
-			return binding{partial: true}
+			return binding{partial: true, lost: b.lost}
 		}
-		values[i] = b.value
+		values[i], bindings[i] = b.value, b
 	}
 	if len(paths) == 1 {
-		return binding{value: values[0]}
+		return bindings[0]
+	}
+	if slices.ContainsFunc(values, func(v value) bool { return v.shape != nil }) {
+		return c.mergeArrays(name, bindings, paths)
 	}
 	common := join(typesOf(values)...)
 	extent := values[0].extent

@@ -17,6 +17,9 @@ func (c *checker) expr(expr syntax.Expr) value {
 			panic(syntax.Problemf(e.Span, "None is not a value").Hintf("it only leaves out an optional operand, as in clip(x, 0, None)"))
 		}
 		c.widest = v.extent
+		if v.view != nil && v.view.guess != nil {
+			v.view.guess.used = true
+		}
 		if t := c.forced.uses[e]; t != 0 {
 			v.at = e.Span
 			v = c.load(v, valueType{DType: t}, false)
@@ -25,6 +28,10 @@ func (c *checker) expr(expr syntax.Expr) value {
 		v = number(e)
 	case *syntax.Call:
 		v = c.call(e)
+	case *syntax.Index:
+		v = c.settled(c.index(c.expr(e.X), e))
+	case *syntax.List:
+		v = c.list(e)
 	case *syntax.Unary:
 		v = c.operator(e.Op, e.Span, c.expr(e.X))
 	case *syntax.Conditional:
@@ -38,6 +45,9 @@ func (c *checker) expr(expr syntax.Expr) value {
 		case syntax.Logical:
 			v = c.logical(e)
 		}
+	}
+	if c.Shaped {
+		c.widest = v.shape.extent()
 	}
 	v.at, v.extent, c.widest = expr.Pos(), c.widest, max(outer, c.widest)
 	return v
@@ -69,20 +79,26 @@ func (c *checker) maybe(e syntax.Expr, truth bool, cond value) value {
 
 // assume has what is checked until the returned function is called depend on cond's truth.
 func (c *checker) assume(cond value, truth bool) (end func()) {
-	guards, conditional := len(c.guards), c.conditional
-	if c.conditional++; c.Dim != "" && cond.extent == single {
+	guards, conditional, facts := len(c.guards), c.conditional, c.facts
+	if c.conditional++; c.HasCore() && cond.extent == single {
 		guard := c.truth(cond)
-		if !truth {
-			guard = &ir.Apply{Typed: typed(dtype.Bool), Spelling: "!$0", Args: []ir.Expr{guard}}
+		if c.knowing(guard, truth); !truth {
+			guard = negated(guard)
 		}
 		c.guards = append(c.guards, guard)
 	}
-	return func() { c.guards, c.conditional = c.guards[:guards], conditional }
+	return func() { c.guards, c.conditional, c.facts = c.guards[:guards], conditional, facts }
 }
 
 func (c *checker) name(name *syntax.Name) value {
 	b, bound := c.env.get(name.Text)
-	if bound && !b.partial {
+	switch {
+	case b.lost != "":
+		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
+			Hintf("only an array of a fixed shape with up to %d elements is kept; make it an output, which can be written and read back", maxLocal))
+	case bound && !b.partial && b.shape != nil:
+		return c.readArray(name, b)
+	case bound && !b.partial:
 		return b.value
 	}
 	// A constant that the body assigns is a variable throughout, so that a loop
@@ -100,5 +116,5 @@ func (c *checker) choose(cond value, then, otherwise syntax.Expr) value {
 	}
 	t := join(a.valueType, b.valueType)
 	choice := &ir.Select{Typed: typed(t.DType), Cond: c.truth(cond), Then: c.convert(a, t).expr, Else: c.convert(b, t).expr}
-	return value{valueType: t, expr: choice}
+	return value{valueType: t, expr: choice, shape: c.broadcast(a.at.To(b.at), cond, a, b)}
 }

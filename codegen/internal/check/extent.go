@@ -54,15 +54,21 @@ func (c *checker) condition(e syntax.Expr) ir.Expr {
 // needArray holds v to being an array, for the function that the user wrote as name.
 func (c *checker) needArray(v value, name string) {
 	switch {
-	case c.Dim == "":
+	case !c.HasCore():
 		panic(syntax.Problemf(v.at, "%s needs an array, and the body sees one element of each argument", name).
 			Hintf(`give the argument a core dimension in the signature, as in "a[n] -> out"`))
 	case v.extent == single:
-		panic(syntax.Problemf(v.at, "%s needs an array, and this is one number", name).Hintf("the arguments declared with [%s] are arrays", c.Dim))
+		panic(syntax.Problemf(v.at, "%s needs an array, and this is one number", name).Hintf("the arguments that have core dimensions are arrays"))
 	case v.extent == either:
 		panic(syntax.Problemf(v.at, "%s needs an array, and on some paths this is one number", name).
-			Hintf("make it an array on all of them: where(false, x, 0) is zeros like x"))
+			Hintf("make it an array on all of them: zeros_like(x) is one"))
 	}
 }
 
-func (c *checker) length() value { return value{valueType: weakInt, expr: c.program.Core.Length} }
+// length returns how many elements a row has, or the reduction being checked takes in.
+func (c *checker) length() value {
+	if c.Shaped {
+		return c.terms(c.along)
+	}
+	return value{valueType: weakInt, expr: c.program.Core.Length}
+}

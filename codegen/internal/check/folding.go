@@ -189,7 +189,11 @@ func extreme(which funcs.Extreme, t dtype.Type) ir.Expr {
 func (c *checker) feed(at syntax.Span, feed *ir.Feed) {
 	c.folds[feed.Fold] = at
 	c.program.Weight++
-	c.block.Add(feed)
+	if c.Shaped {
+		c.along.feeds = append(c.along.feeds, feed)
+	} else {
+		c.block.Add(feed)
+	}
 }
 
 func result(fold *ir.Fold, part int) value {
@@ -199,6 +203,12 @@ func result(fold *ir.Fold, part int) value {
 // unlessEmpty makes it an error to need v of an empty array: of the call if v is always
 // needed, and otherwise a fault.
 func (c *checker) unlessEmpty(v value, problem syntax.Problem) value {
+	if c.Shaped {
+		for _, axis := range c.along.axes {
+			c.insist(problem, zero, zero, c.along.shape[axis].Shift(-1))
+		}
+		return v
+	}
 	if c.conditional == 0 {
 		c.program.IfEmpty = cmp.Or(c.program.IfEmpty, &problem)
 		return v

@@ -70,7 +70,7 @@ func FunctionHint(name string, known ...string) string {
 	for _, r := range funcs.Reductions() {
 		known = append(known, r.Name)
 	}
-	switch near := nearest(name, known); {
+	switch near := nearest(name, append(known, constructors...)); {
 	case foreignFunctions[name] != "":
 		return "write " + foreignFunctions[name]
 	case funcs.Named(strings.TrimSuffix(name, "f")) != nil:
@@ -85,6 +85,9 @@ var foreignFunctions = map[string]string{
 	"ln": "log", "exp10": "10.0**x", "popcount": "bitwise_count", "clamp": "clip", "phase": "angle", "arg": "angle",
 	"complex": "x + 1j*y, or complex64(x) to convert", "norm": "sqrt(sum(x*x))", "amax": "max", "amin": "min",
 	"count_nonzero": "sum(x != 0)", "nansum": "sum(x, where=!isnan(x))", "nanmean": "mean(x, where=!isnan(x))", "average": "mean",
+	"matmul": "a @ b", "transpose": "a.T", "outer": "u[:, None] * v", "trace": "sum(a[arange(n), arange(n)])", "diag": "a[arange(n), arange(n)]",
+	"cross": "a[[1, 2, 0]]*b[[2, 0, 1]] - a[[2, 0, 1]]*b[[1, 2, 0]]", "diff": "x[1:] - x[:-1]", "flip": "x[::-1]", "take": "x[i]",
+	"array": "[a, b, c]", "empty": "zeros", "identity": "eye", "copy": "x.copy()",
 }
 
 // nearest returns the known name that text is most likely a slip for, or "".

@@ -28,8 +28,11 @@ var ErrArgs = errors.New("wrong arguments")
 // known without its operands. It is immutable.
 type Kernel struct {
 	Args    []Arg
-	Outputs []int  // indices into Args, in the order of the results
-	Dim     string // the name of the core dimension, if there is one
+	Outputs []int    // indices into Args, in the order of the results
+	Dims    []string // the names of the core dimensions
+	// With core dimensions, either all of them make one row, which Dim names, or the kernel is Shaped. See choosePath.
+	Dim    string
+	Shaped bool
 
 	body  syntax.Body
 	uses  uses
@@ -48,7 +51,8 @@ type Arg struct {
 	Fixed   dtype.Type // the declared type, if any
 	TypeVar string     // the declared type variable, if any
 	In, Out bool
-	Array   bool // it has the core dimension
+	Array   bool     // it has core dimensions
+	Dims    []string // their names, or for a fixed size its digits
 	// Optional is for an input of a function's own kernel, whose Operand may be zero.
 	Optional bool
 }
@@ -72,6 +76,10 @@ type Program struct {
 	IfEmpty *syntax.Problem
 	// Passes is the order of work of a program that has a core dimension.
 	Passes *passes.Schedule
+	// Needs are what a Shaped kernel asks of its dimensions.
+	Needs []Need
+
+	expanded int
 }
 
 // Limit says that the body converts a weak operand to an integer type, which must
@@ -92,10 +100,11 @@ func New(signature, body string) (*Kernel, error) {
 // newKernel is New for one signature.
 func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 	k := &Kernel{}
-	if err := k.findDim(sig); err != nil {
+	hasArrays, err := k.findDims(sig)
+	if err != nil {
 		return nil, err
 	}
-	if k.body, err = syntax.ParseBody(body, k.Dim != ""); err != nil {
+	if k.body, err = syntax.ParseBody(body, hasArrays); err != nil {
 		return nil, err
 	}
 	k.uses = findUses(k.body.Stmts)
@@ -106,6 +115,9 @@ func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if hasArrays {
+		k.choosePath()
 	}
 	if _, err := k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{}); err != nil {
 		return nil, err
@@ -147,7 +159,7 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 		return k.lowerMethod(operands, options)
 	case k.reduces != nil:
 		return k.lowerReady(operands, options)
-	case k.Dim != "" && options.Masked:
+	case k.HasCore() && options.Masked:
 		return nil, fmt.Errorf("%w: a kernel with a core dimension takes no mask: make it an argument, as in sum(x, where=mask)", ErrArgs)
 	}
 	typeVars := k.bindTypeVars(operands)
@@ -160,10 +172,16 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 
 func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]valueType, forced forced) (_ *Program, err error) {
 	defer k.body.Catch(&err)
-	c := newChecker(k, options, typeVars)
-	c.forced = forced
-	c.loadInputs(operands)
-	c.stmts(k.body.Stmts)
+	var c *checker
+	for guesses := map[string]*guess{}; c == nil || c.guessedWrong; {
+		c = newChecker(k, options, typeVars)
+		if c.forced = forced; k.Shaped {
+			c.gufunc = newGufunc(guesses)
+			c.declareDims()
+		}
+		c.loadInputs(operands)
+		c.stmts(k.body.Stmts)
+	}
 	if k.cuda != nil {
 		c.invokeCUDA(operands)
 	}
@@ -182,6 +200,9 @@ func (c *checker) finish(operands []Operand) {
 		c.schedule()
 	}
 }
+
+// HasCore reports whether any argument has core dimensions.
+func (k *Kernel) HasCore() bool { return k.Dim != "" || k.Shaped }
 
 func (k *Kernel) argIndex(name string) int {
 	for i, arg := range k.Args {

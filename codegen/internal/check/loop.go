@@ -22,10 +22,36 @@ type loopState struct {
 type turnType struct {
 	valueType
 	extent extent
+	shape  shape
+	lost   bool // it is an array that cannot be kept from one turn to the next
 }
 
 func (t turnType) join(other turnType) turnType {
-	return turnType{join(t.valueType, other.valueType), t.extent.meet(other.extent)}
+	joined := turnType{join(t.valueType, other.valueType), t.extent.meet(other.extent), t.shape, t.lost || other.lost}
+	if t.shape == nil {
+		joined.shape = other.shape
+	}
+	if joined.shape != nil {
+		joined.extent, joined.lost = array, joined.lost || other.shape != nil && !joined.shape.equal(other.shape)
+	}
+	return joined
+}
+
+func (t turnType) equal(other turnType) bool {
+	return t.valueType == other.valueType && t.extent == other.extent && t.shape.equal(other.shape) && t.lost == other.lost
+}
+
+func (c *checker) turnTypeOf(name string) turnType {
+	b, _ := c.env.get(name)
+	return turnType{b.valueType, b.extent, b.shape, b.partial || b.shape != nil && !c.canKeep(name, b.value)}
+}
+
+// carry gives a name's value the type that turns start with, in its variable.
+func (c *checker) carry(name string, t turnType) value {
+	b, _ := c.env.get(name)
+	v := c.convert(b.value, t.valueType)
+	v.extent, v.shape = t.extent, t.shape
+	return c.save(name, v, c.block)
 }
 
 // rangeState is the hidden counter of a range loop, which the body cannot change.
@@ -39,18 +65,30 @@ func (c *checker) forStmt(s *syntax.For) {
 		c.assign(s.Init)
 	}
 	var counter *rangeState
-	if s.Count != nil {
+	var header *counted
+	if c.Shaped {
+		header = c.countOf(s)
+	} else if s.Count != nil {
 		counter = c.startRange(s)
 	}
 	if c.turnTypes[s] == nil {
 		c.turnTypes[s] = map[string]turnType{}
 	}
-	carried := c.carried(s)
+	if header != nil && header.name != nil && !c.uses.named(header.name.Text).escapes && c.argIndex(header.name.Text) < 0 {
+		c.env.set(header.name.Text, binding{partial: true}) // so that the turns are not tied together
+	}
+	carried, started, readings := c.carried(s), c.tick(), len(c.readings)
 	mark, stmts, before := c.env.mark(), len(c.block.Stmts), *c.program
 	for range maxTries {
-		if c.tryLoop(s, carried, counter) {
+		if header != nil && c.tryRange(s, carried, header) || header == nil && c.tryLoop(s, carried, counter) {
+			for _, r := range c.readings[readings:] {
+				if r.born < started {
+					c.checkFresh(r) // as the next turn will find it
+				}
+			}
 			return
 		}
+		c.readings = c.readings[:readings]
 		c.env.rollBack(mark)
 		c.block.Stmts, *c.program = c.block.Stmts[:stmts], before
 	}
@@ -69,8 +107,11 @@ func (c *checker) startRange(s *syntax.For) *rangeState {
 // carried returns the names that have a value before a loop, and that it assigns.
 func (c *checker) carried(s *syntax.For) []string {
 	var names []string
+	updates := map[*syntax.Name]bool{}
+	syntax.Visitor{Assign: func(s *syntax.Assign) { updates[s.Targets[0]] = s.Updates }}.WalkTurn(s)
 	syntax.Visitor{Write: func(name *syntax.Name) {
-		if b, ok := c.env.get(name.Text); ok && !b.partial {
+		b, ok := c.env.get(name.Text)
+		if ok && !b.partial && c.arrays[name.Text] == nil && (!updates[name] || !writesThrough(name.Text, b)) {
 			names = append(names, name.Text)
 		}
 	}}.WalkTurn(s)
@@ -78,23 +119,32 @@ func (c *checker) carried(s *syntax.For) []string {
 	return slices.Compact(names)
 }
 
-// tryLoop lowers a loop, and reports false if a turn widened one of its types.
-func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) (settled bool) {
+// startTurn gives the carried names the types that a turn starts with, and returns those.
+func (c *checker) startTurn(s *syntax.For, carried []string) []turnType {
 	start := make([]turnType, len(carried))
 	for i, name := range carried {
-		b, _ := c.env.get(name)
-		start[i] = turnType{b.valueType, b.extent}
+		start[i] = c.turnTypeOf(name)
 		if t, ok := c.turnTypes[s][name]; ok {
 			start[i] = start[i].join(t)
 		}
-		b.extent = start[i].extent
-		c.env.set(name, binding{value: c.save(name, c.convert(b.value, start[i].valueType), c.block)})
+		if start[i].lost {
+			c.env.set(name, binding{partial: true, lost: "a loop assigns an array to it"})
+		} else {
+			c.env.set(name, binding{value: c.carry(name, start[i]), born: c.tick()})
+		}
 	}
+	return start
+}
+
+// tryLoop lowers a loop, and reports false if a turn widened one of its types.
+func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) (settled bool) {
+	start, facts := c.startTurn(s, carried), c.facts
 
 	outer, state, loop := c.loop, &loopState{mark: c.env.mark()}, &ir.Loop{}
 	c.loop = state
+	test := c.within(func() { loop.Cond = c.loopCond(s, counter) })
 	exit := c.within(func() {
-		if loop.Cond = c.loopCond(s, counter); loop.Cond != nil {
+		if loop.Cond != nil {
 			state.breaks = c.endPath(state.mark, state.breaks)
 		}
 	})
@@ -106,6 +156,7 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 		state.continues = c.endPath(state.mark, state.continues)
 	})
 	c.env.rollBack(state.mark)
+	c.facts = facts
 	c.merge(state.continues)
 	loop.Post = c.within(func() {
 		c.loopPost(s, counter)
@@ -121,10 +172,10 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 		panic(syntax.Problemf(s.Span, "this loop never ends").Hintf("give it a condition or a break"))
 	}
 	c.merge(state.breaks)
-	if loop.Cond != nil && len(state.breaks[0].end.Stmts) > 0 {
-		// Values are converted on the way out, which C's condition has no place for.
+	if loop.Cond != nil && len(test.Stmts)+len(state.breaks[0].end.Stmts) > 0 {
+		// C's condition has no place for statements, or for converting values on the way out.
 		exit.Add(&ir.Branch{Break: true})
-		loop.Body = &ir.Block{Stmts: []ir.Stmt{&ir.If{Cond: loop.Cond, Then: loop.Body, Else: exit}}}
+		loop.Body = &ir.Block{Stmts: []ir.Stmt{test, &ir.If{Cond: loop.Cond, Then: loop.Body, Else: exit}}}
 		loop.Cond = nil
 	}
 	c.block.Add(loop)
@@ -156,12 +207,12 @@ func (c *checker) loopPost(s *syntax.For, counter *rangeState) {
 func (c *checker) endTurn(s *syntax.For, carried []string, start []turnType) bool {
 	settled := true
 	for i, name := range carried {
-		b, _ := c.env.get(name)
-		if wider := start[i].join(turnType{b.valueType, b.extent}); wider != start[i] {
+		switch wider := start[i].join(c.turnTypeOf(name)); {
+		case start[i].lost:
+		case wider.equal(start[i]):
+			c.carry(name, wider)
+		default:
 			c.turnTypes[s][name], settled = wider, false
-		} else {
-			b.extent = wider.extent
-			c.save(name, c.convert(b.value, wider.valueType), c.block)
 		}
 	}
 	return settled

@@ -67,6 +67,10 @@ func (c *checker) loadInputs(operands []Operand) {
 	c.program.Args = make([]ir.Arg, len(c.Args))
 	for i, arg := range c.Args {
 		c.program.Args[i] = ir.Arg{In: arg.In, Out: arg.Out, Array: arg.Array}
+		if c.Shaped && arg.Array {
+			c.declareArray(i, operands[i].DType)
+			continue
+		}
 		if !arg.In {
 			continue
 		}
@@ -115,15 +119,19 @@ func (c *checker) storeOutputs(operands []Operand) {
 	// A type variable that only new outputs have is the promotion of their values.
 	sharing := map[string][]valueType{}
 	for _, i := range c.Outputs {
-		arg := c.Args[i]
-		sharing[arg.TypeVar] = append(sharing[arg.TypeVar], c.result(arg.Name).valueType)
+		if arg := c.Args[i]; c.arrays[arg.Name] == nil {
+			sharing[arg.TypeVar] = append(sharing[arg.TypeVar], c.result(arg.Name).valueType)
+		}
 	}
 	for _, i := range c.Outputs {
 		arg := c.Args[i]
+		if c.arrays[arg.Name] != nil {
+			continue
+		}
 		v, to := c.result(arg.Name), operands[i].DType
 		if !arg.Array && v.extent != single {
 			panic(syntax.Problemf(v.at, "this is an array, and output %q is one number", arg.Name).
-				Hintf("reduce it, as in sum(...), or declare the output as %s[%s]", arg.Name, c.Dim))
+				Hintf("reduce it, as in sum(...), or declare the output as %s[%s]", arg.Name, cmp.Or(c.Dim, "...")))
 		}
 		switch {
 		case to != 0:
@@ -144,6 +152,11 @@ func (c *checker) storeOutputs(operands []Operand) {
 		c.program.Args[i].Var = c.variable(arg.Name, to, v.extent)
 		c.save(arg.Name, c.store(arg.Name, v, to, false), c.block)
 	}
+	for _, i := range c.Outputs {
+		if c.arrays[c.Args[i].Name] != nil {
+			c.finishArray(c.Args[i])
+		}
+	}
 }
 
 // result returns an output's value at the end of the body.
@@ -151,14 +164,18 @@ func (c *checker) result(name string) value {
 	b, assigned := c.env.get(name)
 	switch {
 	case !c.uses.named(name).written:
-		var at syntax.Span
-		if n := len(c.body.Stmts); n > 0 {
-			at = c.body.Stmts[n-1].Pos()
-		}
-		panic(syntax.Problemf(at, "output %q is never assigned", name).Hintf("write %s = ...", name))
+		panic(c.neverAssigned(name))
 	case !assigned || b.partial:
 		panic(syntax.Problemf(c.uses.named(name).first.Span, "output %q is not assigned on every path", name).
 			Hintf("give it a value first, or name it on both sides of the arrow to keep the old one"))
 	}
 	return b.value
+}
+
+func (c *checker) neverAssigned(name string) syntax.Problem {
+	var at syntax.Span
+	if n := len(c.body.Stmts); n > 0 {
+		at = c.body.Stmts[n-1].Pos()
+	}
+	return syntax.Problemf(at, "output %q is never assigned", name).Hintf("write %s = ...", name)
 }

@@ -80,7 +80,7 @@ func (c *checker) comparisons(chain *syntax.Chain) value {
 			right, step = temporary(right)
 		}
 		links = append(links, after(step, c.operator(op, left.at.To(right.at), left, right)))
-		if left = right; c.Dim != "" && c.widest == single {
+		if left = right; c.HasCore() && c.widest == single {
 			defer c.assume(links[i], true)()
 		}
 	}
@@ -104,8 +104,9 @@ func (c *checker) logic(and bool, values []value) value {
 	for _, v := range values {
 		logic.Args = append(logic.Args, c.truth(v))
 	}
+	s := c.broadcast(values[0].at.To(values[len(values)-1].at), values...)
 	if slices.ContainsFunc(values, func(v value) bool { return !v.known() }) {
-		return value{expr: logic}
+		return value{expr: logic, shape: s}
 	}
-	return value{valueType: valueType{dtype.Bool, allWeak(typesOf(values))}, expr: logic}
+	return value{valueType: valueType{dtype.Bool, allWeak(typesOf(values))}, expr: logic, shape: s}
 }

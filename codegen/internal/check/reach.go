@@ -65,11 +65,19 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 	case *syntax.Conditional:
 		tr.expr(e.Then, r)
 		tr.expr(e.Else, r)
+	case *syntax.Index:
+		tr.expr(e.X, r)
+	case *syntax.List:
+		for _, item := range e.Items {
+			tr.expr(item, r)
+		}
 	case *syntax.Unary:
 		tr.operands(funcs.Operator(e.Op.Text, 1), r, e.X)
 	case *syntax.Call:
 		if reduction := reductionOf(e); reduction != nil {
 			tr.reduced(reduction, r, e)
+		} else if slices.Contains([]string{"T", "copy", "zeros_like", "ones_like"}, e.Func.Text) {
+			tr.expr(e.Args[0], r)
 		} else if f := funcs.Named(e.Func.Text); f != nil {
 			tr.operands(f, r, match(f.Params, e)...)
 		}

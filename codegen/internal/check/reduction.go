@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"errors"
 	"math/big"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
@@ -22,6 +21,12 @@ type reducing struct {
 	ddof    *value
 	where   ir.Expr
 	masked  bool // the user gave where, which may also have guards
+
+	// In a gufunc.
+	mask     value
+	axis     syntax.Expr
+	axes     []int // in place of axis
+	keepDims bool
 }
 
 // reductionOf returns the reduction that a call is of, or nil. With two operands, min and
@@ -35,10 +40,21 @@ func reductionOf(call *syntax.Call) *funcs.Reduction {
 
 func (c *checker) reduction(r *funcs.Reduction, call *syntax.Call) value {
 	use := reducing{Name: syntax.Name{Span: call.Span, Text: r.Name}}
-	for i, arg := range match(r.Params, call) {
+	args := match(r.Params, call)
+	if c.Shaped && r.Kind == funcs.Dot {
+		a, b := c.expr(args[0]), c.expr(args[1])
+		if len(b.shape) > 2 {
+			panic(syntax.Problemf(b.at, "dot takes a second operand of at most 2 axes").Hintf("@ multiplies stacks of matrices"))
+		}
+		return c.matmul(syntax.Operator(use.Name), call.Span, a, b)
+	}
+	for i, arg := range args {
 		if name, isName := arg.(*syntax.Name); arg != nil && (!isName || name.Text != "None" || r.Params[i].Default == "") {
 			c.reductionOperand(&use, r.Params[i].Name, arg)
 		}
+	}
+	if c.Shaped {
+		return c.reduceAlong(r, use)
 	}
 	v := c.reduce(r, use)
 	if c.widest = single; r.Kind == funcs.Running {
@@ -56,21 +72,22 @@ func (c *checker) reductionOperand(use *reducing, param string, arg syntax.Expr)
 		b := c.expr(arg)
 		c.needArray(b, use.Text)
 		use.x = c.applyNamed("multiply", use.Span, use.x, b)
+	case "keepdims":
+		keep := c.expr(arg)
+		if keep.integer == nil {
+			panic(syntax.Problemf(arg.Pos(), "keepdims must be true or false"))
+		}
+		use.keepDims = keep.integer.Sign() != 0
 	case "axis":
+		if use.axis = arg; c.Shaped {
+			return
+		}
 		if n := c.expr(arg).integer; n == nil || n.Sign() != 0 && n.Cmp(big.NewInt(-1)) != 0 {
 			panic(syntax.Problemf(arg.Pos(), "an array in a body has one axis, which is 0 or -1").
 				Hintf("leave it out: the call's axis option says which of the operand's axes that is"))
 		}
 	case "dtype":
-		name, isName := arg.(*syntax.Name)
-		if !isName {
-			panic(syntax.Problemf(arg.Pos(), "dtype needs the name of a type, such as float64"))
-		}
-		var err error
-		if use.dtype, err = c.typeNamed(name); err != nil {
-			panic(typeNameProblem(name, err))
-		}
-		if use.dtype == 0 {
+		if use.dtype = c.typeOperand(arg); use.dtype == 0 {
 			use.x = c.convert(use.x, valueType{})
 		}
 	case "initial":
@@ -78,18 +95,24 @@ func (c *checker) reductionOperand(use *reducing, param string, arg syntax.Expr)
 	case "ddof":
 		use.ddof = new(c.single(arg, param, "reduce it first"))
 	case "where":
-		use.where, use.masked = c.truth(c.expr(arg)), true
+		use.mask = c.expr(arg)
+		use.where, use.masked = c.truth(use.mask), true
 	}
 }
 
 // matmul checks a @ b.
 func (c *checker) matmul(op syntax.Operator, at syntax.Span, a, b value) value {
-	if c.Dim == "" {
+	if !c.HasCore() {
 		panic(syntax.Problemf(op.Span, "@ multiplies arrays, and an elementwise argument is one number").
 			Hintf(`write *, or declare a core dimension, as in "a[n], b[n] -> out"`))
 	}
 	c.needArray(a, op.Text)
 	c.needArray(b, op.Text)
+	if c.Shaped {
+		v := c.product(syntax.Name{Span: at, Text: op.Text}, a, b)
+		v.at = at
+		return v
+	}
 	use := reducing{Name: syntax.Name{Span: at, Text: op.Text}, x: c.applyNamed("multiply", at, a, b)}
 	v := c.reduce(funcs.ReductionNamed("dot"), use)
 	v.at = at
@@ -99,7 +122,7 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, a, b value) value {
 // skipIfUnreached keeps operands that can fault from being evaluated on the side of a choice
 // that is not taken. Any others are, so that their reduction need not wait for the condition.
 func (c *checker) skipIfUnreached(use *reducing) {
-	if len(c.guards) == 0 || !canFault(use.x.expr) && !canFault(use.where) && (use.initial == nil || !canFault(use.initial.expr)) {
+	if len(c.guards) == 0 || c.Shaped || !canFault(use.x.expr) && !canFault(use.where) && (use.initial == nil || !canFault(use.initial.expr)) {
 		return
 	}
 	reached := &ir.Logic{Typed: typed(dtype.Bool), And: true, Args: append([]ir.Expr{}, c.guards...)}
@@ -116,7 +139,8 @@ func (c *checker) skipIfUnreached(use *reducing) {
 func canFault(x ir.Expr) (found bool) {
 	ir.InspectExpr(x, func(x ir.Expr) bool {
 		_, isGuard := x.(*ir.Guard)
-		found = found || isGuard
+		leaf, isLeaf := x.(*element)
+		found = found || isGuard || isLeaf && leaf.faults
 		return !found
 	})
 	return found
@@ -126,10 +150,6 @@ func canFault(x ir.Expr) (found bool) {
 func (c *checker) reduce(r *funcs.Reduction, use reducing) value {
 	if r.Kind == funcs.Length {
 		return c.length()
-	}
-	if c.loop != nil {
-		panic(syntax.Problemf(use.Span, "%s inside a loop is not supported", use.Text).
-			Hintf("compute it before the loop, or write the turns out").Because(errors.ErrUnsupported))
 	}
 	c.skipIfUnreached(&use)
 	if use.x.known() {
@@ -179,7 +199,7 @@ func (c *checker) place(f *funcs.Function, use reducing) value {
 	if f.Name == "minimum" {
 		fold.Helper = "ArgMin"
 	}
-	c.feed(use.Span, &ir.Feed{Fold: fold, Term: []ir.Expr{use.x.expr, c.program.Core.Position}, Where: use.where})
+	c.feed(use.Span, &ir.Feed{Fold: fold, Term: []ir.Expr{use.x.expr, c.position()}, Where: use.where})
 	return c.unlessEmpty(result(fold, 1), syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text))
 }
 

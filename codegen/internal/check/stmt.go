@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -11,6 +13,7 @@ func (c *checker) stmts(list []syntax.Stmt) {
 		if c.unreachable {
 			panic(syntax.Problemf(stmt.Pos(), "this statement is never reached").Hintf("a break or continue comes before it on every path"))
 		}
+		c.statement = stmt.Pos()
 		switch s := stmt.(type) {
 		case *syntax.Assign:
 			c.assign(s)
@@ -23,6 +26,7 @@ func (c *checker) stmts(list []syntax.Stmt) {
 		case *syntax.Assert:
 			cond := c.condition(s.Cond)
 			c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(syntax.Problemf(s.Span, "assertion failed"))})
+			c.knowing(cond, true)
 		}
 	}
 }
@@ -37,8 +41,17 @@ func (c *checker) assign(s *syntax.Assign) {
 			values[i] = c.hold(v)
 		}
 	}
+	born := c.tick()
 	for i, target := range s.Targets {
-		c.bind(target, values[i])
+		if i > 0 && values[i].shape != nil {
+			at := s.Values[min(i, len(s.Values)-1)]
+			c.checkFresh(reading{&syntax.Name{Span: at.Pos(), Text: c.textOf(at)}, binding{value: values[i], born: born}})
+		}
+		if place, ok := c.target(s, i); ok {
+			c.write(place, values[i])
+		} else {
+			c.bind(target, values[i])
+		}
 	}
 }
 
@@ -72,8 +85,11 @@ func (c *checker) bind(target *syntax.Name, v value) {
 	case i < 0 && name == discard:
 		c.hold(v) // it can still fault
 		return
-	case name == c.Dim:
-		panic(syntax.Problemf(target.Span, "cannot assign to %q, which is the core dimension", name).Hintf("use a new name"))
+	case slices.Contains(c.Dims, name):
+		panic(syntax.Problemf(target.Span, "cannot assign to %q, which is a core dimension", name).Hintf("use a new name"))
+	case c.arrays[name] != nil:
+		c.write(c.placeOf(target), v)
+		return
 	case i >= 0 && !c.Args[i].Out:
 		panic(syntax.Problemf(target.Span, "cannot assign to input %q", name).
 			Hintf("use a new name, or put %s after the arrow too, to update it in place", name))
@@ -83,7 +99,11 @@ func (c *checker) bind(target *syntax.Name, v value) {
 	} else if i >= 0 && c.Args[i].TypeVar != "" && c.typeVars == nil {
 		v = c.convert(v, valueType{})
 	}
-	if !v.isConst() {
+	if v.shape != nil {
+		c.bindArray(name, v)
+		return
+	}
+	if !v.isSettled() {
 		v = c.save(name, v, c.block)
 	}
 	c.env.set(name, binding{value: v})
@@ -93,15 +113,23 @@ func (c *checker) ifStmt(s *syntax.If) {
 	stmt := &ir.If{Cond: c.condition(s.Cond)}
 	mark := c.env.mark()
 	var paths []path
-	side := func(list []syntax.Stmt) *ir.Block {
+	facts, after := c.facts, c.facts
+	side := func(list []syntax.Stmt, truth bool) *ir.Block {
 		return c.within(func() {
-			c.stmts(list)
+			c.knowing(stmt.Cond, truth)
+			if c.stmts(list); !c.unreachable {
+				after = c.facts
+			}
+			c.facts = facts
 			paths = c.endPath(mark, paths)
 			c.env.rollBack(mark)
 			c.unreachable = false
 		})
 	}
-	stmt.Then, stmt.Else = side(s.Then), side(s.Else)
+	stmt.Then, stmt.Else = side(s.Then, true), side(s.Else, false)
+	if len(paths) == 1 {
+		c.facts = after
+	}
 	c.block.Add(stmt)
 	c.merge(paths)
 }

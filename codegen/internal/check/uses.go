@@ -15,6 +15,10 @@ type use struct {
 	readLast      bool // it is read after the last assignment
 	readNextTurn  bool // another statement reads it in the loop that last assigns it
 	counter       bool // a loop's header assigns it
+	escapes       bool // it is read outside the loops that count with it
+	updated       bool // a part of it is assigned
+	changed       bool // that, or it is the target of += or the like
+	counting      int  // how many of the loops around count with it
 
 	readInLoop *syntax.For // the last outermost loop in which another statement read it
 }
@@ -29,7 +33,7 @@ func findUses(stmts []syntax.Stmt) uses {
 		Read: func(name *syntax.Name, in *syntax.Assign) {
 			use := u.of(name)
 			use.readFirst = use.readFirst || !use.written
-			use.read, use.readLast = true, true
+			use.read, use.readLast, use.escapes = true, true, use.escapes || use.counting == 0
 			if in == nil || len(in.Targets) > 1 || in.Targets[0].Text != name.Text {
 				use.readInLoop = outermost
 			}
@@ -39,14 +43,28 @@ func findUses(stmts []syntax.Stmt) uses {
 			use.written, use.readLast = true, false
 			use.readNextTurn = outermost != nil && use.readInLoop == outermost
 		},
+		Update: func(name *syntax.Name) {
+			use := u.of(name)
+			use.written, use.updated, use.changed = true, true, true
+		},
+		Assign: func(s *syntax.Assign) {
+			if s.Updates {
+				u.of(s.Targets[0]).changed = true
+			}
+		},
 		Loop: func(loop *syntax.For, visit func()) {
 			if outermost == nil {
 				outermost = loop
 				defer func() { outermost = nil }()
 			}
+			for _, name := range counters(loop) {
+				use := u.of(name)
+				use.counter, use.escapes = true, use.escapes || use.counting > 0
+				use.counting++
+			}
 			visit()
 			for _, name := range counters(loop) {
-				u.of(name).counter = true
+				u.of(name).counting--
 			}
 		},
 	}.Walk(stmts)

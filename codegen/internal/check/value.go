@@ -94,6 +94,8 @@ type value struct {
 	at     syntax.Span
 	expr   ir.Expr // nil for a constant
 	extent extent  // set for a whole expression, and in a binding
+	shape  shape   // in a gufunc
+	view   *view   // if it is a part of an array that has memory
 
 	// A weak constant is exact until it meets a type: integer for bools and
 	// integers, and otherwise float.

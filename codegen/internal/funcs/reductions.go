@@ -51,6 +51,9 @@ var reductions = sync.OnceValue(func() []*Reduction {
 		for _, name := range keywords {
 			r.Params = append(r.Params, keyword(name, "None"))
 		}
+		if kind != Running {
+			r.Params = append(r.Params, keyword("keepdims", "false"))
+		}
 		return r
 	}
 	return []*Reduction{

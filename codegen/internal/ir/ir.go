@@ -6,7 +6,11 @@
 // Round, and when it is stored to an operand.
 package ir
 
-import "github.com/gpuelem/gpuelem/dtype"
+import (
+	"strings"
+
+	"github.com/gpuelem/gpuelem/dtype"
+)
 
 // Program is a body specialised for the types of its operands.
 type Program struct {
@@ -17,8 +21,9 @@ type Program struct {
 	// Masked makes the last argument a bool that the body never sees. Where it is false,
 	// outputs that are In or Kept stay as they are, and the others become 0.
 	Masked bool
-	Core   *Core // nil for an elementwise program
-	CUDA   *CUDA // what an Invoke calls, in Body or in a fold's operator
+	Core   *Core   // set if the body is that of one element of a row
+	Gufunc *Gufunc // set if it is that of a whole core
+	CUDA   *CUDA   // what an Invoke calls, in Body or in a fold's operator
 }
 
 // Arg is an argument. Its Var has the operand's own type, holds an input's
@@ -27,7 +32,7 @@ type Arg struct {
 	Var     *Var
 	In, Out bool
 	Kept    bool // see Program.Masked
-	Array   bool // it has the core dimension
+	Array   bool // it has core dimensions
 }
 
 // Expr is an expression.
@@ -102,6 +107,15 @@ type (
 	}
 )
 
+// IsCostly reports whether an operation is likely to take many instructions, as exp does.
+func (a *Apply) IsCostly() bool {
+	name, _, isCall := strings.Cut(a.Spelling, "(")
+	for _, cheap := range [...]string{"abs", "min", "max", "floor$", "ceil", "trunc", "rint", "copysign", "fma"} {
+		isCall = isCall && !strings.Contains(name, cheap)
+	}
+	return isCall && name != "" && a.DType.Kind() >= dtype.Float
+}
+
 // Stmt is a statement.
 type Stmt interface{ stmt() }
 
@@ -122,7 +136,7 @@ type (
 		Then, Else *Block
 	}
 
-	// Loop is C's for. Cond may be nil, and Post holds only assignments.
+	// Loop is C's for. Cond may be nil.
 	Loop struct {
 		Cond       Expr
 		Body, Post *Block

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/bits"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/loops"
 	"github.com/gpuelem/gpuelem/codegen/internal/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/internal/layout"
@@ -18,6 +19,7 @@ type Kernel struct {
 
 	Passes  *passes.Schedule // set if there is a core dimension, so that PlanCore is what plans it
 	Indices int              // see ir.Core
+	Loops   *loops.Body      // set for a gufunc, which PlanGufunc plans
 
 	At         bool // whether PlanAt is what plans it
 	Target     int  // for At, the input that Lead is written back to
@@ -34,7 +36,7 @@ type Arg struct {
 // Operand is an array or a scalar.
 type Operand struct {
 	Layout *layout.Layout
-	Along  *layout.Layout // for PlanCore, over the elements of one core
+	Along  *layout.Layout // for PlanCore and PlanGufunc, over the elements of one core
 	Base   uint64         // the address that Layout counts from
 	Scalar bool
 	Bits   *[2]uint64 // a scalar's bytes
@@ -57,6 +59,7 @@ type Launch struct {
 	places    [syntax.MaxArgs]int16 // of each array's address in Params
 	count     int
 	cores
+	gufunc
 }
 
 const maxBlocks = 1<<31 - 1

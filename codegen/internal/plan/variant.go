@@ -4,6 +4,8 @@
 package plan
 
 import (
+	"bytes"
+	"strconv"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -33,6 +35,12 @@ type Variant struct {
 	Split           bool // several blocks may share a core
 	Prefetches      bool // each block starts the loads of a later one
 	Big             bool // blocks are as large as they can be
+
+	// For a gufunc, Rank is likewise, a crew shares a core as Sharing and Split say, and an
+	// array's Access is Strided or one of those for a core.
+	Warps   uint8                 // in a block, which is 0 for other kernels
+	ByWarps uint32                // see loops.Site
+	Sizes   [syntax.MaxDims]uint8 // of the dimensions that are constants, and 0 for the others
 }
 
 // Sharing says which threads may share a core.
@@ -48,8 +56,11 @@ const (
 
 // Threads returns the number of threads in a block.
 func (v *Variant) Threads() int {
-	if v.Big {
+	switch {
+	case v.Big:
 		return bigBlock
+	case v.Warps > 0:
+		return int(v.Warps) * warpSize
 	}
 	return Threads
 }
@@ -63,10 +74,27 @@ func (v *Variant) strategy() string {
 	case v.Split:
 		name = "split-"
 	}
-	if v.Columns {
+	switch {
+	case v.Warps > 0:
+		return name + "cores" + v.constants()
+	case v.Columns:
 		return name + "columns"
 	}
 	return name + "rows"
+}
+
+// constants lists the sizes that a gufunc's source has, as in "(2,_,5)".
+func (v *Variant) constants() string {
+	var sizes []string
+	for _, size := range bytes.TrimRight(v.Sizes[:], "\x00") {
+		if sizes = append(sizes, "_"); size > 0 {
+			sizes[len(sizes)-1] = strconv.Itoa(int(size))
+		}
+	}
+	if sizes == nil {
+		return ""
+	}
+	return "(" + strings.Join(sizes, ",") + ")"
 }
 
 // Generic reports whether v is the zero Variant.
@@ -85,7 +113,7 @@ func (v *Variant) String() string {
 	for i, access := range used {
 		names[i] = strings.ToLower(access.String())
 	}
-	if v.CoreRank > 0 {
+	if v.CoreRank > 0 || v.Warps > 0 {
 		return strings.TrimSpace(v.strategy() + " " + strings.Join(names, ","))
 	}
 	return strings.Join(names, ",")
@@ -106,10 +134,16 @@ const (
 	RepeatTwoRows                // Repeat, where a vector can cross into the next row
 	StridedTwoRows               // Strided, likewise
 	EachLane                     // rows are shorter than a vector
+
+	// For a gufunc's core.
+	Unit     // its last axis is contiguous
+	Staged   // the block moves all its cores through shared memory; they are in C order, and aligned
+	Copied   // likewise, in any order and an element at a time
+	Windowed // see loops.Window
 )
 
 func (a Access) String() string {
-	return [...]string{"Scalar", "Flat", "Shifted", "Rows", "Repeat", "Strided", "RepeatTwoRows", "StridedTwoRows", "EachLane"}[a]
+	return [...]string{"Scalar", "Flat", "Shifted", "Rows", "Repeat", "Strided", "RepeatTwoRows", "StridedTwoRows", "EachLane", "Unit", "Staged", "Copied", "Windowed"}[a]
 }
 
 // IsView reports whether the access needs the operand's strides.
@@ -134,7 +168,7 @@ const (
 	// With a core dimension, Count is of the cores, and the axes along one follow those over them.
 	Scratch // see Launch
 	Word    // see Stage
-	Length  // of a core
+	Length  // of a core, or of one of a gufunc's dimensions
 	Turns   // see cores
 	Chunks  // likewise
 	Groups  // blocks for each chunk
@@ -203,6 +237,36 @@ func (v *Variant) EachCoreParam(k *Kernel, visit func(kind ParamKind, arg, axis 
 		for axis := int(v.Rank); axis < rank; axis++ {
 			visit(Stride, len(k.Args), axis)
 		}
+	}
+	if k.Faults {
+		visit(Status, -1, 0)
+	}
+}
+
+// EachGufuncParam is EachParam for a gufunc.
+func (v *Variant) EachGufuncParam(k *Kernel, visit func(kind ParamKind, arg, axis int)) {
+	for _, kind := range [...]ParamKind{Count, Scratch, Word, Chunks} {
+		visit(kind, -1, 0)
+	}
+	for dim := range k.Loops.Dims {
+		if v.Sizes[dim] == 0 {
+			visit(Length, -1, dim)
+		}
+	}
+	for axis := range int(v.Rank) - 1 {
+		visit(Size, -2, axis)
+		visit(Magic, -2, axis)
+		visit(Shift, -2, axis)
+	}
+	for i, array := range k.Loops.Arrays {
+		strides := int(v.Rank)
+		if array != nil {
+			strides += len(array.Shape)
+		}
+		if v.Access[i] == Staged {
+			strides = 0
+		}
+		v.visitArg(k, i, strides, visit)
 	}
 	if k.Faults {
 		visit(Status, -1, 0)

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -16,16 +17,45 @@ type bodyWriter struct {
 	declared map[*ir.Var]bool
 	folds    *folds   // nil for an elementwise body
 	hoisted  []string // declarations of variables first met inside a block or an expression
+	gufunc   *gufuncWriter
+
+	outlines map[string]string // in a long body, the function for each costly operation
+	before   strings.Builder   // their definitions
+	next     string            // the label that continue goes to, if C's own will not do
+	labels   int
+}
+
+func newBodyWriter(program *ir.Program, names *names) *bodyWriter {
+	w := &bodyWriter{names: names, declared: map[*ir.Var]bool{}}
+	if isLong(program.Body) {
+		w.outlines = map[string]string{}
+	}
+	return w
 }
 
 func renderBody(program *ir.Program, names *names, faults bool) string {
-	w := &bodyWriter{names: names, declared: map[*ir.Var]bool{}}
-	var params, stores, zeroings []string
-	for _, arg := range program.Args {
-		name, held, stored := names.local(arg.Var), heldType(arg.Var.DType), storedType(arg.Var.DType)
+	w := newBodyWriter(program, names)
+	params, stores := w.arguments(program)
+	if faults {
+		params = append(params, "u32* status")
+	}
+	w.statements(program.Body)
+	for _, store := range stores {
+		w.line("%s", store)
+	}
+	return w.function("body", params...)
+}
+
+// arguments begins a body. It returns the parameters, and the statements that end it.
+func (w *bodyWriter) arguments(program *ir.Program) (params, stores []string) {
+	var zeroings []string
+	for i, arg := range program.Args {
+		name, held, stored := w.names.local(arg.Var), heldType(arg.Var.DType), storedType(arg.Var.DType)
 		w.declared[arg.Var] = true
-		element := names.stem(arg.Var) + "_element"
+		element := w.names.stem(arg.Var) + "_element"
 		switch {
+		case arg.Array:
+			params = append(params, fmt.Sprintf("Array<%s, %d> %s", w.gufunc.Args[i].Pointee(), w.gufunc.Operands[i].Rank, name))
 		case !arg.Out:
 			params = append(params, held+" "+name)
 		case held == stored:
@@ -43,17 +73,10 @@ func renderBody(program *ir.Program, names *names, faults bool) string {
 	}
 	if program.Masked {
 		// Leaving before the stores keeps every bit, which converting a NaN and back might not.
-		mask := names.local(program.Args[len(program.Args)-1].Var)
+		mask := w.names.local(program.Args[len(program.Args)-1].Var)
 		w.line("if (!%s) { %s }", mask, strings.Join(append(zeroings, "return;"), " "))
 	}
-	if faults {
-		params = append(params, "u32* status")
-	}
-	w.stmt(program.Body)
-	for _, store := range stores {
-		w.line("%s", store)
-	}
-	return w.function("body", params...)
+	return params, stores
 }
 
 // renderOperator spells a body as the function join() of a fold, which rounds no half type.
@@ -72,7 +95,7 @@ func renderOperator(program *ir.Program) string {
 }
 
 func (w *bodyWriter) function(name string, params ...string) string {
-	return fmt.Sprintf("__device__ __forceinline__ void %s(%s) {\n%s%s}\n", name, strings.Join(params, ", "), strings.Join(w.hoisted, ""), &w.text)
+	return fmt.Sprintf("%s__device__ __forceinline__ void %s(%s) {\n%s%s}\n", &w.before, name, strings.Join(params, ", "), strings.Join(w.hoisted, ""), &w.text)
 }
 
 func (w *bodyWriter) line(format string, args ...any) {
@@ -117,15 +140,26 @@ func (w *bodyWriter) stmt(stmt ir.Stmt) {
 	case *ir.Loop:
 		w.loop(s)
 	case *ir.Branch:
-		if s.Break {
+		switch {
+		case s.Break:
 			w.line("break;")
-		} else {
+		case w.next != "":
+			w.line("goto %s;", w.next)
+		default:
 			w.line("continue;")
 		}
 	case *ir.Assert:
 		w.line("if (!%s) return raise_fault(status, %d);", w.expr(s.Cond).within(atom), s.Fault)
 	case *ir.Feed:
 		w.feed(s)
+	case *ir.Range:
+		w.counted(s)
+	case *ir.Store:
+		w.store(s)
+	case *ir.Check:
+		w.check(s)
+	case *ir.Start:
+		w.start(s)
 	case *ir.Invoke:
 		w.invoke(s)
 	}
@@ -135,6 +169,10 @@ func (w *bodyWriter) feed(s *ir.Feed) {
 	var parts []string
 	for _, x := range s.Term {
 		parts = append(parts, w.expr(x).text)
+	}
+	if w.gufunc != nil {
+		w.tally(s, w.folds.term(s.Fold, parts))
+		return
 	}
 	guard := ""
 	if s.Where != nil {
@@ -149,17 +187,37 @@ func (w *bodyWriter) loop(s *ir.Loop) {
 		cond = " " + w.expr(s.Cond).text
 	}
 	var post []string
-	for _, step := range s.Post.Stmts {
-		post = append(post, " "+w.assignment(step.(*ir.Assign)))
+	rest := s.Post
+	if steps := s.Post.Flat(); !slices.ContainsFunc(steps, func(s ir.Stmt) bool { _, ok := s.(*ir.Assign); return !ok }) {
+		for _, step := range steps {
+			post = append(post, " "+w.assignment(step.(*ir.Assign)))
+		}
+		rest = &ir.Block{}
 	}
 	w.line("for (;%s;%s) {", cond, strings.Join(post, ","))
-	w.nested(s.Body)
+	w.turn(s.Body, rest)
 	w.line("}")
 }
 
-func (w *bodyWriter) nested(b *ir.Block) {
+// turn spells the inside of a loop, which ends with post even after a continue.
+func (w *bodyWriter) turn(body, post *ir.Block) {
+	outer := w.next
+	if w.next = ""; !isEmpty(post) && ir.Continues(body) {
+		w.labels++
+		w.next = fmt.Sprint("next_turn_", w.labels)
+	}
+	if w.nested(body); w.next != "" {
+		w.line("%s:;", w.next)
+	}
+	w.next = outer
+	w.nested(post)
+}
+
+func (w *bodyWriter) nested(b *ir.Block) { w.indented(func() { w.stmt(b) }) }
+
+func (w *bodyWriter) indented(write func()) {
 	w.depth++
-	w.stmt(b)
+	write()
 	w.depth--
 }
 

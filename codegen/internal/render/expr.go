@@ -47,8 +47,23 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		}
 		return code{text, atom}
 	case *ir.Result:
+		if w.gufunc != nil {
+			return code{partOf(e, w.gufunc.tallies[e.Fold]+".total()"), atom}
+		}
 		return code{w.folds.result(e), atom}
+	case *ir.Integer:
+		if e.IsConst() {
+			return w.expr(&ir.Const{Typed: e.Typed, Int: uint64(e.Const)})
+		}
+		return w.affine(e.Affine)
+	case *ir.Load:
+		return w.load(e)
+	case *ir.CheckIndex:
+		return w.checkIndex(e)
 	case *ir.Apply:
+		if w.outlines != nil && e.IsCostly() {
+			return w.outlined(e)
+		}
 		return w.apply(e)
 	case *ir.Convert:
 		return convert(w.expr(e.X), ir.Held(e.X.Type()), ir.Held(e.DType))

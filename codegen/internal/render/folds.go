@@ -124,7 +124,10 @@ func (f *folds) result(r *ir.Result) string {
 	if r.Fold.Scan {
 		owner = "item"
 	}
-	state := fmt.Sprintf("%s.step_%d.%s", owner, p.step, p.field)
+	return partOf(r, fmt.Sprintf("%s.step_%d.%s", owner, p.step, p.field))
+}
+
+func partOf(r *ir.Result, state string) string {
 	switch {
 	case r.Fold.Op != nil:
 		return fmt.Sprint(state, ".part", r.Part)

@@ -24,6 +24,10 @@ func Source(program *ir.Program, kernel *plan.Kernel, variant plan.Variant) (str
 		body := renderCoreBody(program, kernel.Passes, names, kernel.Faults)
 		return assemble(program, coreSkeleton(), body, newCoreData(program, kernel, variant, names))
 	}
+	if kernel.Loops != nil {
+		data := newGufuncData(program, kernel, variant, names)
+		return assemble(program, gufuncSkeleton(), renderGufuncBody(program, kernel, data, names), data)
+	}
 	skeleton := mapSkeleton
 	if kernel.At {
 		skeleton = atSkeleton
@@ -59,6 +63,7 @@ var (
 	genericSkeleton = skeleton("generic.cu.tmpl")
 	atSkeleton      = skeleton("at.cu.tmpl")
 	coreSkeleton    = skeleton("core.cu.tmpl")
+	gufuncSkeleton  = skeleton("gufunc.cu.tmpl")
 )
 
 // skeleton parses an embedded template when it is first needed.

@@ -12,11 +12,12 @@ import (
 // skeletonData is what the skeletons in package templates see.
 type skeletonData struct {
 	plan.Variant
-	Entry   string
-	Threads int
-	Faults  bool
-	Args    []argData
-	Params  []string // a line for the loop's, and one for each argument's
+	Entry    string
+	Threads  int
+	Faults   bool
+	IsGufunc bool
+	Args     []argData
+	Params   []string // a line for the loop's, and one for each argument's
 
 	// For At.
 	Lead, DigitBits, Batch, FirstIndexFault int
@@ -54,7 +55,7 @@ func (d skeletonData) InnerAxes() int { return int(d.Rank) - 1 }
 func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) skeletonData {
 	d := skeletonData{Variant: variant, Entry: Entry, Threads: variant.Threads(), Faults: kernel.Faults}
 	d.Lead, d.DigitBits, d.Batch, d.FirstIndexFault = kernel.Lead, plan.DigitBits, kernel.Batch(), kernel.IndexFault
-	d.Masked = program.Masked
+	d.Masked, d.IsGufunc = program.Masked, kernel.Loops != nil
 	for i, arg := range program.Args {
 		a := argData{Stem: names.stem(arg.Var), CType: storedType(arg.Var.DType), In: kernel.Args[i].In, Out: arg.Out, Access: variant.Access[i]}
 		a.IsPair = a.Access == plan.Scalar && arg.Var.DType == dtype.Complex128
@@ -71,6 +72,8 @@ func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Vari
 	lineOf, eachParam := 0, variant.EachParam
 	if kernel.Passes != nil {
 		eachParam = variant.EachCoreParam
+	} else if kernel.Loops != nil {
+		eachParam = variant.EachGufuncParam
 	}
 	eachParam(kernel, func(kind plan.ParamKind, arg, axis int) {
 		if d.Params == nil || arg != lineOf {
@@ -90,7 +93,10 @@ var coreParams = map[plan.ParamKind]string{
 
 // param declares one launch parameter.
 func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
-	if text, ok := coreParams[kind]; ok && d.Cores > 0 {
+	if kind == plan.Length && d.IsGufunc {
+		return fmt.Sprint("i64 dim", axis)
+	}
+	if text, ok := coreParams[kind]; ok && (d.Cores > 0 || d.IsGufunc) {
 		return text
 	}
 	if arg == len(d.Args) {
@@ -118,6 +124,9 @@ func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
 	case plan.Imag:
 		return "double " + a.Stem + "_imag"
 	default:
+		if d.IsGufunc { // whose operands never overlap
+			return a.Pointee() + "* __restrict__ " + a.Stem + "_data"
+		}
 		return a.Pointee() + "* " + a.Stem + "_data"
 	}
 }

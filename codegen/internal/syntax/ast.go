@@ -54,6 +54,29 @@ type (
 		Span
 		Cond, Then, Else Expr
 	}
+
+	// Index is X[Items].
+	Index struct {
+		Span
+		X     Expr
+		Items []Expr
+	}
+
+	// Slice is an item of an Index. Any of its parts may be nil.
+	Slice struct {
+		Span
+		Start, Stop, Step Expr
+	}
+
+	// Ellipsis is an item of an Index.
+	Ellipsis struct{ Span }
+
+	// List is [a, b], or as a Tuple, (a, b).
+	List struct {
+		Span
+		Items []Expr
+		Tuple bool
+	}
 )
 
 // ChainKind says how a Chain is evaluated.
@@ -82,7 +105,9 @@ type (
 	Assign struct {
 		Span
 		Targets []*Name
+		Places  []Expr // for each target, nil or the part of it that is assigned
 		Values  []Expr
+		Updates bool // it was written as x += y
 	}
 
 	// If has its else-if as the one statement of Else.

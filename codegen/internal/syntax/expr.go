@@ -96,8 +96,15 @@ func (p *parser) operand() Expr {
 		open := p.advance()
 		defer p.nest()()
 		x := p.expr()
+		if p.hasArrays && p.accept(",") {
+			return p.list(open, ")", x)
+		}
 		p.close(open, ")")
 		return x
+	case p.is("[") && p.hasArrays:
+		open := p.advance()
+		defer p.nest()()
+		return p.list(open, "]")
 	case p.tok.kind != nameToken:
 		panic(p.unexpected("a value"))
 	}

@@ -24,7 +24,7 @@ type token struct {
 }
 
 // symbols has the longer ones first, so that the first match is the right one.
-var symbols = strings.Fields(`**= //= <<= >>= ** // << >> <= >= == != && || := += -= *= /= %= &= |= ^= ->
+var symbols = strings.Fields(`... **= //= <<= >>= ** // << >> <= >= == != && || := += -= *= /= %= &= |= ^= ->
 	+ - * / % & | ^ ~ ! < > = ? : ; , . @ ( ) [ ] { }`)
 
 var keywords = []string{"if", "else", "for", "break", "continue", "assert", "and", "or", "not"}

@@ -13,6 +13,7 @@ const (
 	MaxBytes   = 1 << 20
 	MaxNesting = 200
 	MaxArgs    = 64
+	MaxDims    = 16 // that have names
 )
 
 // Source is one text that the user wrote.

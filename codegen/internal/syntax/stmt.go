@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Body is a parsed kernel body.
 type Body struct {
@@ -88,8 +91,28 @@ func (p *parser) startsAssignment() bool {
 		return false
 	}
 	ahead := *p
-	ahead.advance()
-	return ahead.is(",") || ahead.is(assignOps...)
+	name, _ := ahead.target()
+	return name != nil && (ahead.is(",") || ahead.is(assignOps...))
+}
+
+// target parses a name, and any indices that pick a part of it. The name is nil if something else follows it.
+func (p *parser) target() (name *Name, place Expr) {
+	name = p.name()
+	place = p.suffixes(name.Span, name)
+	if place == name {
+		return name, nil
+	}
+	for x := place; x != name; {
+		switch e := x.(type) {
+		case *Index:
+			x = e.X
+		case *Call:
+			if x = e.Args[0]; e.Func.Text != "T" {
+				return nil, place
+			}
+		}
+	}
+	return name, place
 }
 
 var wordHints = map[string]string{
@@ -114,7 +137,7 @@ func (p *parser) notAStatement() Problem {
 	}
 	x := p.expr()
 	if p.is(assignOps...) {
-		return Problemf(x.Pos(), "only a name can be assigned to")
+		return notATarget(x)
 	}
 	if first.text == "-" || first.text == "+" {
 		return Problemf(x.Pos(), "this value is not used").Hintf("to continue a line, end it with the operator")
@@ -122,17 +145,26 @@ func (p *parser) notAStatement() Problem {
 	return Problemf(x.Pos(), "this value is not used").Hintf("assign it to an output, as in out = a*b")
 }
 
+func notATarget(x Expr) Problem {
+	return Problemf(x.Pos(), "only a name, or a part of an array, can be assigned to")
+}
+
 func (p *parser) assignment() *Assign {
-	s := &Assign{Targets: []*Name{p.name()}}
-	for p.accept(",") {
-		s.Targets = append(s.Targets, p.name())
+	s := &Assign{}
+	for more := true; more; more = p.accept(",") {
+		name, place := p.target()
+		if name == nil {
+			panic(notATarget(place))
+		}
+		s.Targets, s.Places = append(s.Targets, name), append(s.Places, place)
 	}
 	if !p.is("=", ":=") && (len(s.Targets) > 1 || !p.is(assignOps...)) {
 		panic(p.unexpected(`"="`))
 	}
 	target, op := s.Targets[0], p.operator()
 	update := func(symbol string, by Expr) []Expr {
-		return []Expr{&Chain{target.To(p.prev.Span), Arithmetic, []Expr{target, by}, []Operator{{op.Span, symbol}}}}
+		s.Updates = true
+		return []Expr{&Chain{target.To(p.prev.Span), Arithmetic, []Expr{cmp.Or(s.Places[0], Expr(target)), by}, []Operator{{op.Span, symbol}}}}
 	}
 	switch op.Text {
 	case "=", ":=":

@@ -1,26 +1,26 @@
 package syntax
 
 import (
-	"errors"
 	"slices"
 	"strings"
 )
 
 // The functions that a NumPy array also has as members.
 var (
-	fields  = strings.Fields("real imag")
-	methods = strings.Fields("conj conjugate clip round sum prod min max all any argmin argmax mean var std cumsum cumprod cummin cummax dot")
+	fields      = strings.Fields("real imag")
+	arrayFields = strings.Fields("T size shape")
+	methods     = strings.Fields("conj conjugate clip round sum prod min max all any argmin argmax mean var std cumsum cumprod cummin cummax dot copy")
 )
 
 // suffixes parses what follows x, which starts at start.
 func (p *parser) suffixes(start Span, x Expr) Expr {
 	switch {
-	case p.is("[") && p.hasArrays:
-		panic(Problemf(p.tok.Span, "indexing and slicing are not supported in a body").
-			Hintf("pass a view, such as x[:, 0] or x[:, 1:], as another operand; to leave elements out, write sum(x, where=x > 0)").Because(errors.ErrUnsupported))
-	case p.is("["):
+	case p.is("[") && !p.hasArrays:
 		panic(Problemf(p.tok.Span, "an elementwise value cannot be indexed").
-			Hintf("the body runs once for each element, so write a for a[i]; pass a shifted view to reach a neighbour"))
+			Hintf(`the body runs once for each element, so write a for a[i]; to see whole rows, declare them, as in "a[n] -> out"`))
+	case p.is("["):
+		defer p.nest()()
+		return p.suffixes(start, p.index(start, x))
 	case !p.is("."):
 		return x
 	}
@@ -37,26 +37,54 @@ func (p *parser) suffixes(start Span, x Expr) Expr {
 	case slices.Contains(fields, name):
 	case slices.Contains(methods, name):
 		p.operands(call)
-	case name == "T" && p.hasArrays:
-		return p.suffixes(start, x) // of one axis, it is the array itself
-	case name == "size" && p.hasArrays:
-		call.Func.Text = "len"
-	case name == "shape" && p.hasArrays:
-		p.onlyAxis()
-		call.Func.Text, call.Span = "len", start.To(p.prev.Span)
-	default:
+	case name == "shape" && p.hasArrays && p.is("["):
+		open := p.advance()
+		call.Args = append(call.Args, p.expr())
+		call.Span = start.To(p.close(open, "]").Span)
+	case !slices.Contains(arrayFields, name) || !p.hasArrays:
 		panic(Problemf(dot.Span, "this value has no such field or method").Hintf("call a function, as in abs(x) or float32(x)"))
 	}
 	return p.suffixes(start, call)
 }
 
-// onlyAxis parses the [0] or [-1] after a shape.
-func (p *parser) onlyAxis() {
-	shape, text := p.prev, ""
-	for len(text) < len("[-1]") && text != "[0]" && p.tok.kind != endToken {
-		text += p.advance().text
+func (p *parser) index(start Span, x Expr) *Index {
+	open, index := p.advance(), &Index{X: x}
+	for more := true; more; more = p.accept(",") && !p.is("]") {
+		index.Items = append(index.Items, p.indexItem())
 	}
-	if text != "[0]" && text != "[-1]" {
-		panic(Problemf(shape.Span, "the shape of an array in a body has one size").Hintf("write x.shape[0], or len(x)"))
+	index.Span = start.To(p.close(open, "]").Span)
+	return index
+}
+
+func (p *parser) indexItem() Expr {
+	start := p.tok.Span
+	if p.accept("...") {
+		return &Ellipsis{start}
 	}
+	bound := func() Expr {
+		if p.is(":", ",", "]") || p.tok.kind == endToken {
+			return nil
+		}
+		return p.expr()
+	}
+	slice := &Slice{}
+	if !p.is(":") {
+		if slice.Start = p.expr(); !p.is(":") {
+			return slice.Start
+		}
+	}
+	p.advance()
+	if slice.Stop = bound(); p.accept(":") {
+		slice.Step = bound()
+	}
+	slice.Span = start.To(p.prev.Span)
+	return slice
+}
+
+// list parses the rest of a list or a tuple, whose first items are given.
+func (p *parser) list(open token, closing string, items ...Expr) *List {
+	for more := !p.is(closing); more; more = p.accept(",") && !p.is(closing) {
+		items = append(items, p.expr())
+	}
+	return &List{open.To(p.close(open, closing).Span), items, closing == ")"}
 }

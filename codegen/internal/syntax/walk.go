@@ -6,6 +6,8 @@ type Visitor struct {
 	Assign func(s *Assign)
 	Read   func(name *Name, in *Assign) // in is the assignment that reads it, if any
 	Write  func(name *Name)
+	Update func(name *Name)              // a part of it is assigned
+	Expr   func(e Expr)                  // each expression, before its operands
 	Loop   func(loop *For, visit func()) // wraps the visit to all that repeats
 }
 
@@ -52,26 +54,61 @@ func (v Visitor) assign(s *Assign) {
 		return
 	}
 	v.read(s, s.Values...)
-	v.write(s.Targets...)
+	for i, name := range s.Targets {
+		if s.Places[i] == nil {
+			v.write(name)
+			continue
+		}
+		v.indices(s, s.Places[i])
+		if v.Update != nil {
+			v.Update(name)
+		}
+	}
 	if v.Assign != nil {
 		v.Assign(s)
 	}
 }
 
-func (v Visitor) write(names ...*Name) {
-	for i := 0; i < len(names) && v.Write != nil; i++ {
-		v.Write(names[i])
+func (v Visitor) write(name *Name) {
+	if v.Write != nil {
+		v.Write(name)
 	}
 }
 
+// indices visits those of a place that is assigned.
+func (v Visitor) indices(in *Assign, place Expr) {
+	switch e := place.(type) {
+	case *Index:
+		v.indices(in, e.X)
+		v.read(in, e.Items...)
+	case *Call:
+		v.indices(in, e.Args[0])
+	}
+}
+
+// WalkExpr visits the names in an expression.
+func (v Visitor) WalkExpr(e Expr) { v.read(nil, e) }
+
 func (v Visitor) read(in *Assign, exprs ...Expr) {
-	if v.Read == nil {
+	if v.Read == nil && v.Expr == nil {
 		return
 	}
 	for _, expr := range exprs {
+		if v.Expr != nil && expr != nil {
+			v.Expr(expr)
+		}
 		switch e := expr.(type) {
 		case *Name:
-			v.Read(e, in)
+			if v.Read != nil {
+				v.Read(e, in)
+			}
+		case *Index:
+			v.read(in, e.X)
+			v.read(in, e.Items...)
+		case *Slice:
+			v.read(in, e.Start, e.Stop, e.Step)
+		case *List:
+			v.read(in, e.Items...)
 		case *Call:
 			v.read(in, e.Args...)
 		case *Unary:

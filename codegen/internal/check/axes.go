@@ -1,0 +1,245 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// This file has a gufunc's reductions, scans and products, which become loops.
+
+// along is the axes that a reduction is over, and the terms that it has been given.
+type along struct {
+	shape shape // of the terms
+	axes  []int
+	feeds []*ir.Feed
+}
+
+// axesOf checks a reduction's axis, which is nil for all of them.
+func (c *checker) axesOf(e syntax.Expr, rank int) (axes []int) {
+	var items []syntax.Expr
+	if list, ok := e.(*syntax.List); ok {
+		items = list.Items
+	} else if e != nil {
+		items = []syntax.Expr{e}
+	}
+	for _, item := range items {
+		axis := c.axisOf(item, rank)
+		if slices.Contains(axes, axis) {
+			panic(syntax.Problemf(item.Pos(), "axis %d is named twice", axis))
+		}
+		axes = append(axes, axis)
+	}
+	for axis := 0; e == nil && axis < rank; axis++ {
+		axes = append(axes, axis)
+	}
+	slices.Sort(axes)
+	return axes
+}
+
+func (c *checker) axisOf(e syntax.Expr, rank int) int {
+	a, ok := c.expr(e).affine()
+	if !ok || !a.IsConst() || a.Const < int64(-rank) || a.Const >= int64(rank) {
+		panic(syntax.Problemf(e.Pos(), "the array has %s, so an axis is a constant from %d to %d", countAxes(rank), -rank, rank-1).
+			Hintf("a body sees only the core dimensions"))
+	}
+	return (int(a.Const) + rank) % rank
+}
+
+// reduceAlong computes a reduction or a scan whose operands are checked.
+func (c *checker) reduceAlong(r *funcs.Reduction, use reducing) value {
+	over := &along{shape: c.broadcast(use.Span, use.x, use.mask), axes: use.axes}
+	if r.Kind == funcs.Length {
+		return integer(over.shape[0], use.Span)
+	}
+	if over.axes == nil {
+		over.axes = c.axesOf(use.axis, len(over.shape))
+	}
+	if r.Kind == funcs.Running && len(over.axes) != 1 {
+		panic(syntax.Problemf(use.Span, "%s works along one axis, and this array has %d", use.Text, len(over.shape)).Hintf("name one, as in axis=0"))
+	}
+	use.x.shape = nil // from here on it stands for one term
+	c.along = over
+	total := c.reduce(r, use)
+	c.along = nil
+
+	result := c.frozen(total.expr)
+	sources := []ir.Expr{result}
+	for _, feed := range over.feeds {
+		for i := range feed.Term {
+			feed.Term[i] = c.frozen(feed.Term[i])
+		}
+		feed.Where = c.frozen(feed.Where)
+		sources = append(append(sources, feed.Term...), feed.Where)
+	}
+	if r.Kind == funcs.Running {
+		v := c.arrayOf(total.valueType, over.shape, nil, sources...)
+		c.share(v, false, func(index []ir.Affine) ir.Expr { return c.scanAt(over, index, result) })
+		return v
+	}
+	var kept shape
+	for axis, size := range over.shape {
+		if !slices.Contains(over.axes, axis) {
+			kept = append(kept, size)
+		} else if use.keepDims {
+			kept = append(kept, one)
+		}
+	}
+	v := c.arrayOf(total.valueType, kept, nil, sources...)
+	c.share(v, true, func(index []ir.Affine) ir.Expr {
+		index = slices.Clone(index)
+		for _, axis := range over.axes {
+			if !use.keepDims {
+				index = slices.Insert(index, axis, zero)
+			}
+		}
+		return c.reduceAt(over, index, result)
+	})
+	return c.settled(v)
+}
+
+// settled computes v if it is one number.
+func (c *checker) settled(v value) value {
+	if v.shape == nil {
+		return c.now(v)
+	}
+	return v
+}
+
+// terms returns how many a reduction has.
+func (c *checker) terms(over *along) value {
+	n := integer(one, syntax.Span{})
+	for _, axis := range over.axes {
+		n = c.applyNamed("multiply", syntax.Span{}, n, integer(over.shape[axis], syntax.Span{}))
+	}
+	return n
+}
+
+// position returns the place of a term among those of its reduction, in C order.
+func (c *checker) position() ir.Expr {
+	over := c.along
+	if over == nil {
+		return c.program.Core.Position
+	}
+	return c.arrayOf(valueType{DType: dtype.Int64}, over.shape, func(index []ir.Affine) ir.Expr {
+		n := integer(zero, syntax.Span{})
+		for _, axis := range over.axes {
+			n = c.applyNamed("multiply", syntax.Span{}, n, integer(over.shape[axis], syntax.Span{}))
+			n = c.applyNamed("add", syntax.Span{}, n, integer(index[axis], syntax.Span{}))
+		}
+		return c.convert(n, weakInt).expr
+	}).expr
+}
+
+// start begins a copy of each fold, since a reduction can be spelt out in several places.
+func (c *checker) start(over *along) map[*ir.Fold]*ir.Fold {
+	copies := map[*ir.Fold]*ir.Fold{}
+	for _, feed := range over.feeds {
+		if copies[feed.Fold] == nil {
+			copies[feed.Fold] = new(*feed.Fold)
+			c.block.Add(&ir.Start{Fold: copies[feed.Fold]})
+		}
+	}
+	return copies
+}
+
+func (c *checker) feedAt(feed *ir.Feed, fold *ir.Fold, index []ir.Affine) {
+	spelt := &ir.Feed{Fold: fold}
+	add := func() {
+		for _, x := range feed.Term {
+			spelt.Term = append(spelt.Term, c.at(x, index))
+		}
+		c.block.Add(spelt)
+	}
+	if feed.Where == nil {
+		add()
+		return
+	}
+	cond := c.at(feed.Where, index)
+	then := c.open(&scope{isBranch: true}, add)
+	c.block.Add(&ir.If{Cond: cond, Then: then, Else: &ir.Block{}})
+}
+
+// resultOf returns x with the copies' results in it.
+func resultOf(x ir.Expr, copies map[*ir.Fold]*ir.Fold) ir.Expr {
+	if r, ok := x.(*ir.Result); ok {
+		return &ir.Result{Typed: r.Typed, Fold: copies[r.Fold], Part: r.Part}
+	}
+	return ir.WithOperands(x, func(x ir.Expr) ir.Expr { return resultOf(x, copies) })
+}
+
+func (c *checker) reduceAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr {
+	copies, axes := c.start(over), over.axes
+	if c.nesting.flipFolds {
+		axes = reversed(axes)
+	}
+	// An initial value goes last, so that threads which share the loop do not each add it.
+	for _, feed := range reversed(over.feeds) {
+		if fold := copies[feed.Fold]; feed.First {
+			c.feedAt(feed, fold, nil)
+		} else {
+			c.sweepAxes(over.shape, axes, index, func(int) *ir.Range { return &ir.Range{Fold: fold} }, func() { c.feedAt(feed, fold, index) })
+		}
+	}
+	return resultOf(result, copies)
+}
+
+// scanAt keeps a running total if the innermost loop walks along the scan. Otherwise it adds up all the terms so far.
+func (c *checker) scanAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr {
+	var copies map[*ir.Fold]*ir.Fold
+	axis, depth := over.axes[0], len(c.scopes)-1
+	upTo := func(end ir.Affine) {
+		copies = c.start(over)
+		earlier := slices.Clone(index)
+		for _, feed := range over.feeds {
+			if !end.Is(0) {
+				c.sweep(zero, end, &ir.Range{Fold: copies[feed.Fold], Carries: true}, func(i ir.Affine) {
+					earlier[axis] = i
+					c.feedAt(feed, copies[feed.Fold], earlier)
+				})
+			}
+		}
+	}
+	if loop := c.scopes[depth].loop; loop != nil && level(slices.Delete(slices.Clone(index), axis, axis+1)) < loop.Counter.Level {
+		if times, _, ok := loop.Step(index[axis]); ok && times*loop.Direction() == 1 {
+			c.outAt(depth-1, func() { upTo(c.least(index[axis].Replace(loop.Counter, loop.First()), over.shape[axis])) })
+			for _, feed := range over.feeds {
+				c.feedAt(feed, copies[feed.Fold], index)
+			}
+			loop.Carries = true
+			return resultOf(result, copies)
+		}
+	}
+	if depth > 0 {
+		c.waste += 2
+	}
+	upTo(index[axis].Shift(1))
+	return resultOf(result, copies)
+}
+
+// product checks a @ b, by the rules of NumPy's matmul.
+func (c *checker) product(name syntax.Name, a, b value) value {
+	inner := max(len(b.shape)-2, 0)
+	a.shape, b.shape, a.view, b.view = slices.Clone(a.shape), slices.Clone(b.shape), nil, nil
+	size := c.same(a.shape[len(a.shape)-1], b.shape[inner], name.Span)
+	a.shape[len(a.shape)-1], b.shape[inner] = size, size
+	fromEnd := len(b.shape) - inner
+	if len(b.shape) > 1 {
+		if len(a.shape) > 1 {
+			b = c.withAxis(b, inner)
+		}
+		a = c.withAxis(a, len(a.shape))
+	}
+	terms := c.applyNamed("multiply", name.Span, a, b)
+	return c.reduceAlong(funcs.ReductionNamed("dot"), reducing{Name: name, x: terms, axes: []int{len(terms.shape) - fromEnd}})
+}
+
+// withAxis adds one of size 1.
+func (c *checker) withAxis(v value, axis int) value {
+	return c.remap(v, slices.Insert(slices.Clone(v.shape), axis, one), func(index []ir.Affine) []ir.Affine {
+		return slices.Delete(slices.Clone(index), axis, axis+1)
+	})
+}

@@ -1,0 +1,133 @@
+package check
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// This file has the functions that make arrays, and the members that describe one.
+
+var constructors = []string{"zeros", "ones", "zeros_like", "ones_like", "eye", "arange"}
+
+func isMember(call *syntax.Call) bool {
+	return call.Method && slices.Contains([]string{"T", "size", "shape", "copy"}, call.Func.Text)
+}
+
+func (c *checker) member(call *syntax.Call) value {
+	name := call.Func.Text
+	if name == "copy" {
+		match([]funcs.Param{{}}, call)
+	}
+	v := c.expr(call.Args[0])
+	switch {
+	case name == "copy":
+		v.view = nil
+		return v
+	case name == "T":
+		return c.transposed(v)
+	case name == "shape" && len(call.Args) == 1:
+		panic(syntax.Problemf(call.Span, "a shape is not a value").Hintf("pick one size, as in x.shape[0]"))
+	}
+	c.needArray(v, name)
+	axes := c.axesOf(nil, max(len(v.shape), 1))
+	if name == "shape" {
+		axes = []int{c.axisOf(call.Args[1], len(axes))}
+	}
+	if c.widest = single; !c.Shaped {
+		return c.length()
+	}
+	return c.terms(&along{shape: v.shape, axes: axes})
+}
+
+func (c *checker) construct(call *syntax.Call) value {
+	name := call.Func.Text
+	if !c.Shaped {
+		panic(syntax.Problemf(call.Func.Span, "%s makes an array, and the body sees one element of each argument", name).
+			Hintf(`give an argument a core dimension in the signature, as in "a[n] -> out"`))
+	}
+	params := []funcs.Param{{}, {Name: "dtype", Default: "None"}}
+	if name == "arange" || name == "eye" {
+		params = slices.Insert(params, 1, funcs.Param{Name: map[string]string{"arange": "stop", "eye": "M"}[name], Default: "None"})
+		params[2].Keyword = true
+	}
+	args := match(params, call)
+	var v value
+	switch name {
+	case "arange":
+		v = c.arange(args[0], args[1])
+	case "eye":
+		v = c.eye(args[0], args[1])
+	default:
+		v = c.filled(name, args[0])
+	}
+	if t := args[len(args)-1]; t != nil {
+		return c.cast(v, c.typeOperand(t))
+	}
+	return v
+}
+
+func (c *checker) filled(name string, arg syntax.Expr) value {
+	like := value{valueType: valueType{DType: dtype.Float64}}
+	if name == "zeros" || name == "ones" {
+		like.shape = c.shapeOperand(arg)
+	} else {
+		like = c.expr(arg)
+	}
+	n := intConst(big.NewInt(0), arg.Pos())
+	if name == "ones" || name == "ones_like" {
+		n.integer.SetInt64(1)
+	}
+	v := c.convert(n, valueType{DType: like.DType})
+	v.shape = like.shape
+	return v
+}
+
+// shapeOperand checks a size, a tuple of them, or x.shape.
+func (c *checker) shapeOperand(e syntax.Expr) (s shape) {
+	if call, ok := e.(*syntax.Call); ok && isMember(call) && call.Func.Text == "shape" && len(call.Args) == 1 {
+		return c.expr(call.Args[0]).shape
+	}
+	items := []syntax.Expr{e}
+	if list, ok := e.(*syntax.List); ok {
+		items = list.Items
+	}
+	if len(items) > maxRank {
+		panic(syntax.Problemf(e.Pos(), "this array would have %d axes, past the limit of %d", len(items), maxRank))
+	}
+	for _, item := range items {
+		s = append(s, c.sizeOperand(item))
+	}
+	return s
+}
+
+func (c *checker) sizeOperand(e syntax.Expr) ir.Affine {
+	size := c.clamped(c.expr(e), "a size")
+	c.insist(syntax.Problemf(e.Pos(), "an array cannot have size %s", firstDetail), size, zero, size)
+	return c.greatest(size, zero)
+}
+
+func (c *checker) arange(first, second syntax.Expr) value {
+	start, stop := zero, c.clamped(c.expr(first), "a bound of arange")
+	if second != nil {
+		start, stop = stop, c.clamped(c.expr(second), "a bound of arange")
+	}
+	return c.arrayOf(valueType{DType: dtype.Int64}, shape{c.greatest(stop.Minus(start), zero)}, func(index []ir.Affine) ir.Expr {
+		return integerExpr(start.Plus(index[0]))
+	})
+}
+
+func (c *checker) eye(rows, columns syntax.Expr) value {
+	s := shape{c.sizeOperand(rows)}
+	if s = append(s, s[0]); columns != nil {
+		s[1] = c.sizeOperand(columns)
+	}
+	return c.arrayOf(valueType{DType: dtype.Float64}, s, func(index []ir.Affine) ir.Expr {
+		equal := &ir.Apply{Typed: typed(dtype.Bool), Spelling: "$0 == $1", Args: []ir.Expr{integerExpr(index[0]), integerExpr(index[1])}}
+		return converted(equal, dtype.Float64)
+	})
+}

@@ -1,0 +1,93 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
+
+// findDims finds the names of the core dimensions.
+func (k *Kernel) findDims(sig syntax.Signature) (hasArrays bool, err error) {
+	defer sig.Catch(&err)
+	decls := slices.Concat(sig.Left, sig.Right)
+	for _, decl := range decls {
+		if hasArrays = hasArrays || decl.Dims != nil; len(decl.Dims) > maxRank {
+			panic(syntax.Problemf(decl.Dims[maxRank].Span, "this is past the limit of %d core dimensions for an argument", maxRank))
+		}
+		for _, dim := range decl.Dims {
+			k.addDim(dim)
+		}
+	}
+	for _, decl := range decls {
+		if slices.Contains(k.Dims, decl.Name.Text) {
+			panic(syntax.Problemf(decl.Name.Span, "%q names both an argument and a core dimension", decl.Name.Text))
+		}
+	}
+	return hasArrays, nil
+}
+
+func (k *Kernel) addDim(dim *syntax.Name) {
+	switch size, err := strconv.ParseInt(dim.Text, 10, 64); {
+	case unicode.IsDigit(rune(dim.Text[0])) || dim.Text[0] == '.':
+		if err != nil || size > ir.MaxSize {
+			panic(syntax.Problemf(dim.Span, "a fixed size is written in decimal digits, and is at most 2**46"))
+		}
+	case slices.Contains(k.Dims, dim.Text):
+	case len(k.Dims) == syntax.MaxDims:
+		panic(syntax.Problemf(dim.Span, "this is past the limit of %d named core dimensions", syntax.MaxDims))
+	default:
+		k.Dims = append(k.Dims, dim.Text)
+	}
+}
+
+// choosePath decides how a kernel with core dimensions is lowered. If all its arrays have one
+// shape, and the body takes them only whole, then they are rows: the body is that of one
+// element, and package passes finds the fastest way along them. Any other is Shaped.
+func (k *Kernel) choosePath() {
+	isRow := len(k.Dims) > 0 && slices.ContainsFunc(k.Args, func(arg Arg) bool { return arg.In && arg.Array }) &&
+		!slices.ContainsFunc(k.Args, func(arg Arg) bool { return arg.Array && !slices.Equal(arg.Dims, k.Dims) })
+	loops := 0
+	syntax.Visitor{
+		Expr:   func(e syntax.Expr) { isRow = isRow && k.suitsRows(e, loops > 0) },
+		Update: func(*syntax.Name) { isRow = false },
+		Write:  func(name *syntax.Name) { isRow = isRow && (len(k.Dims) == 1 || !slices.Contains(k.Dims, name.Text)) },
+		Loop: func(_ *syntax.For, visit func()) {
+			loops++
+			visit()
+			loops--
+		},
+	}.Walk(k.body.Stmts)
+	if k.Shaped = !isRow; isRow {
+		k.Dim = strings.Join(k.Dims, ",")
+	}
+}
+
+func (k *Kernel) suitsRows(expr syntax.Expr, inLoop bool) bool {
+	flattened := len(k.Dims) > 1 // the row then hides the axes
+	switch e := expr.(type) {
+	case *syntax.Index, *syntax.List:
+		return false
+	case *syntax.Name:
+		return !flattened || !slices.Contains(k.Dims, e.Text)
+	case *syntax.Chain:
+		return !flattened && !inLoop || !slices.ContainsFunc(e.Ops, func(op syntax.Operator) bool { return op.Text == "@" })
+	case *syntax.Call:
+		r := reductionOf(e)
+		has := func(name string) bool {
+			return slices.ContainsFunc(e.Keywords, func(keyword *syntax.Name) bool { return keyword.Text == name })
+		}
+		switch {
+		case r == nil:
+			return !slices.Contains(constructors, e.Func.Text) && (!flattened || !isMember(e))
+		case has("keepdims") || inLoop && r.Kind != funcs.Length:
+			return false
+		}
+		return !flattened || !has("axis") && len(e.Args)-len(e.Keywords) == 1 && r.Kind != funcs.Running && r.Kind != funcs.Length
+	}
+	return true
+}

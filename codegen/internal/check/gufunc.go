@@ -1,0 +1,40 @@
+package check
+
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
+
+// gufunc is the checker's state for a kernel that is Shaped.
+type gufunc struct {
+	symbols int // how many there are
+	derived map[string]*ir.Symbol
+	claims  map[ir.Expr]claim
+	sweeps  map[*ir.Range]bool // the loops of array assignments, which stay in range
+
+	arrays       map[string]*storage // the arguments'
+	locals       map[localKey]*storage
+	guesses      map[string]*guess
+	guessedWrong bool
+	clock        int // counts assignments to arrays
+
+	// The place in the body.
+	statement  syntax.Span
+	facts      []ir.Affine
+	ranges     []openRange
+	wholeLoops []*ir.Symbol // the counters of those that have no break or continue
+	readings   []reading    // in the outermost loop so far
+	along      *along       // of the reduction being checked
+
+	// The statement whose loops are being built.
+	scopes  []*scope
+	nesting nesting
+	waste   int // how often they repeat a reduction
+}
+
+func newGufunc(guesses map[string]*guess) gufunc {
+	return gufunc{
+		derived: map[string]*ir.Symbol{}, claims: map[ir.Expr]claim{}, sweeps: map[*ir.Range]bool{},
+		arrays: map[string]*storage{}, locals: map[localKey]*storage{}, guesses: guesses,
+	}
+}

@@ -1,0 +1,205 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// remap returns the array whose element at an index is v's at another. A view stays one.
+func (c *checker) remap(v value, s shape, index func([]ir.Affine) []ir.Affine) value {
+	if len(s) > maxRank {
+		panic(syntax.Problemf(v.at, "this array would have %d axes, past the limit of %d", len(s), maxRank))
+	}
+	x := c.frozen(v.expr)
+	mapped := c.arrayOf(v.valueType, s, func(i []ir.Affine) ir.Expr { return c.at(x, index(i)) }, x)
+	if outer := v.view; outer != nil {
+		mapped.view = &view{outer.storage, func(i []ir.Affine) []ir.Affine { return outer.place(index(i)) }}
+	}
+	mapped.at = v.at
+	return mapped
+}
+
+func (c *checker) transposed(v value) value {
+	if len(v.shape) < 2 {
+		return v
+	}
+	return c.remap(v, reversed(v.shape), func(index []ir.Affine) []ir.Affine { return reversed(index) })
+}
+
+func reversed[S ~[]E, E any](list S) S {
+	list = slices.Clone(list)
+	slices.Reverse(list)
+	return list
+}
+
+// pick is what an index does with one axis of its array.
+type pick struct {
+	start ir.Affine
+	step  int64 // 0 for one place
+	axis  int   // of the result, that step is along
+
+	places *value // an array of integers
+	check  func(value) ir.Affine
+}
+
+// index picks a part of v. The result is lazy even if it has no axes.
+func (c *checker) index(v value, e *syntax.Index) value {
+	if v.shape == nil {
+		panic(syntax.Problemf(e.X.Pos(), "only an array can be indexed, and this is one number").
+			Hintf(`an argument is an array if the signature gives it dimensions, as in "a[n] -> out"`))
+	}
+	var s shape
+	var picks []pick
+	var gathers []value
+	first, last, integers := -1, -1, 0 // among the items that are not slices
+	items, before := spreadEllipsis(e, len(v.shape)), 0
+	for n, item := range items {
+		if isNone(item) {
+			s = append(s, one)
+			continue
+		}
+		size := v.shape[len(picks)]
+		if slice, ok := item.(*syntax.Slice); ok {
+			p, length := c.slice(slice, size)
+			p.axis = len(s)
+			picks, s = append(picks, p), append(s, length)
+			continue
+		}
+		if first < 0 {
+			first, before = n, len(s)
+		}
+		last, integers = n, integers+1
+		p := c.pickPlaces(c.expr(item), size, e.X, len(picks))
+		if picks = append(picks, p); p.places != nil {
+			gathers = append(gathers, *p.places)
+		}
+	}
+	// As in NumPy, the axes of the arrays of indices go in their place if those are neighbours, and otherwise first.
+	gathered := c.broadcast(e.Span, gathers...)
+	if last-first >= integers {
+		before = 0
+	}
+	result := c.remap(v, slices.Insert(s, before, gathered...), func(index []ir.Affine) []ir.Affine {
+		inner, rest := index[before:before+len(gathered)], slices.Concat(index[:before], index[before+len(gathered):])
+		place := make([]ir.Affine, len(picks))
+		for axis, p := range picks {
+			if place[axis] = p.start; p.step != 0 {
+				place[axis] = p.start.PlusTimes(rest[p.axis], p.step)
+			} else if p.places != nil {
+				place[axis] = p.check(value{valueType: p.places.valueType, expr: c.at(p.places.expr, inner)})
+			}
+		}
+		return place
+	})
+	for _, places := range gathers {
+		leaf := result.expr.(*element)
+		leaf.reads, leaf.faults, result.view = reads(leaf, places.expr), true, nil
+	}
+	return result
+}
+
+func isNone(e syntax.Expr) bool {
+	name, isName := e.(*syntax.Name)
+	return isName && name.Text == "None"
+}
+
+// spreadEllipsis returns an index's items with a slice for each axis that they leave out.
+func spreadEllipsis(e *syntax.Index, rank int) []syntax.Expr {
+	items, at, used := slices.Clone(e.Items), -1, 0
+	for i, item := range items {
+		switch _, isEllipsis := item.(*syntax.Ellipsis); {
+		case isEllipsis && at >= 0:
+			panic(syntax.Problemf(item.Pos(), "an index can have only one ellipsis"))
+		case isEllipsis:
+			at = i
+		case !isNone(item):
+			used++
+		}
+	}
+	if used > rank {
+		panic(syntax.Problemf(e.Span, "this has %d indices, and the array has %s", used, countAxes(rank)))
+	}
+	whole := slices.Repeat([]syntax.Expr{&syntax.Slice{}}, rank-used)
+	if at < 0 {
+		return append(items, whole...)
+	}
+	return slices.Replace(items, at, at+1, whole...)
+}
+
+func (c *checker) pickPlaces(v value, size ir.Affine, array syntax.Expr, axis int) pick {
+	if v.known() && !v.isInteger() {
+		hint := integerHint(value{})
+		if v.DType == dtype.Bool {
+			hint = "where(mask, a, b) chooses elements, and sum(x, where=mask) leaves some out"
+		}
+		panic(syntax.Problemf(v.at, "an index must be an integer, not this %s", v.valueType).Hintf("%s", hint).Because(ErrType))
+	}
+	given, at := firstDetail, v.at
+	if v.DType == dtype.Uint64 {
+		given = unsignedDetail
+	}
+	problem := func() syntax.Problem {
+		return syntax.Problemf(at, "index %s is out of range for axis %d of %q, which has size %s", given, axis, c.textOf(array), secondDetail)
+	}
+	check := func(v value) ir.Affine { return c.checkIndex(v, size, problem) }
+	if v.shape == nil {
+		return pick{start: check(v)}
+	}
+	v.expr = c.frozen(v.expr)
+	return pick{places: &v, check: check}
+}
+
+func (c *checker) textOf(e syntax.Expr) string { return c.body.Text[e.Pos().Start:e.Pos().End] }
+
+// checkIndex returns the place that one integer picks along an axis.
+func (c *checker) checkIndex(v value, size ir.Affine, problem func() syntax.Problem) ir.Affine {
+	index, ok := v.affine()
+	if x, isInteger := v.expr.(*ir.Integer); isInteger {
+		index, ok = x.Affine, true // as an element of arange is
+	}
+	for _, holds := range []ir.Affine{below(index, size), index.Plus(size)} {
+		ok = ok && (c.proves(holds) || c.ensures(Need{Holds: holds, Details: [2]ir.Affine{index, size}, Problem: problem()}))
+	}
+	if ok {
+		return c.wrapped(index, size)
+	}
+	t := dtype.Int64
+	if v.DType == dtype.Uint64 {
+		t = v.DType
+	}
+	s := c.symbol(ir.Checked, "place", ir.Fixed(-1), size)
+	check := &ir.CheckIndex{Typed: s.Var.Typed, X: c.convert(v, valueType{DType: t}).expr, Size: size, Fault: c.fault(problem())}
+	c.guarded(func() { c.block.Add(&ir.Assign{Var: s.Var, X: check}) })
+	return s.Affine()
+}
+
+// slice follows Python. Each bound is clamped at only one end, since past the other there are no elements.
+func (c *checker) slice(e *syntax.Slice, size ir.Affine) (_ pick, length ir.Affine) {
+	step := int64(1)
+	if e.Step != nil && !isNone(e.Step) {
+		a, ok := c.expr(e.Step).affine()
+		if step = a.Const; !ok || !a.IsConst() || step == 0 || max(step, -step) > ir.MaxTimes {
+			panic(syntax.Problemf(e.Step.Pos(), "a slice's step must be a constant integer other than 0, of at most %d", ir.MaxTimes).
+				Hintf("an array of indices can have any step, as in x[arange(m) * step]"))
+		}
+	}
+	bound := func(e syntax.Expr, end ir.Affine, clamp func(a, b ir.Affine) ir.Affine) ir.Affine {
+		if e == nil || isNone(e) {
+			return end
+		}
+		return c.brief(clamp(c.wrapped(c.clamped(c.expr(e), "a slice's bound"), size), end))
+	}
+	var start, span ir.Affine
+	if step > 0 {
+		start = bound(e.Start, zero, c.greatest)
+		span = bound(e.Stop, size, c.least).Minus(start)
+	} else {
+		start = bound(e.Start, size.Shift(-1), c.least)
+		span = start.Minus(bound(e.Stop, ir.Fixed(-1), c.greatest))
+	}
+	stride := max(step, -step)
+	return pick{start: start, step: step}, c.greatest(c.brief(c.quotient(span.Shift(stride-1), stride)), zero)
+}

@@ -1,0 +1,193 @@
+package check
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// This file has the names that hold arrays. A small array of a fixed shape is kept in a thread's
+// own memory. Any other is a view, or is lazy: it is computed where it is used.
+
+// maxLocal is the most elements that are kept.
+const maxLocal = 256
+
+// isSmall reports whether an array of this shape can be kept.
+func (s shape) isSmall() bool {
+	size := int64(1)
+	for _, n := range s {
+		if !n.IsConst() || n.Const > maxLocal || size*n.Const > maxLocal {
+			return false
+		}
+		size *= n.Const
+	}
+	return true
+}
+
+type localKey struct {
+	name, shape string
+	valueType
+}
+
+func (c *checker) tick() int {
+	c.clock++
+	return c.clock
+}
+
+func newLocal(name string, v value) *storage {
+	array := &ir.Array{Var: &ir.Var{Typed: typed(v.DType), Name: name, Array: true}, Shape: v.shape, Arg: -1}
+	return &storage{Array: array, valueType: v.valueType, writable: true}
+}
+
+// copied computes a small array now.
+func (c *checker) copied(v value) value {
+	s := newLocal("t", v)
+	c.guarded(func() { c.fill(&view{storage: s}, v.shape, v) })
+	return c.finished(s, v.at)
+}
+
+// finished returns the elements of a storage that nothing else can write to.
+func (c *checker) finished(s *storage, at syntax.Span) value {
+	s.writable = false
+	v := c.whole(s)
+	v.view, v.at = nil, at
+	return v
+}
+
+// saveArray is save for a small array.
+func (c *checker) saveArray(name string, v value, in *ir.Block) value {
+	key := localKey{name, keyOf(v.shape...), v.valueType}
+	if c.locals[key] == nil {
+		c.locals[key] = newLocal(name, v)
+	}
+	s, outer := c.locals[key], c.block
+	if v.view == nil || v.view.storage != s || v.view.index != nil {
+		c.block, s.rebound, v.expr = in, c.tick(), c.convert(v, v.valueType).expr
+		c.fill(&view{storage: s}, v.shape, v)
+		c.block = outer
+	}
+	saved := c.whole(s)
+	saved.at = v.at
+	return saved
+}
+
+// canKeep reports whether a name can hold a copy of v, with nothing to tell that from v itself.
+func (c *checker) canKeep(name string, v value) bool {
+	switch {
+	case !v.shape.isSmall():
+		return false
+	case v.view == nil || v.view.Var.Name == name:
+		return true
+	}
+	return !c.uses.named(name).updated && (!v.view.writable || v.view.isLocal() && !c.uses.named(v.view.Var.Name).updated)
+}
+
+func (c *checker) bindArray(name string, v value) {
+	switch {
+	case c.canKeep(name, v) && (v.view == nil || v.view.isLocal()):
+		v = c.save(name, v, c.block)
+	case v.view == nil:
+		v = c.lazy(v)
+	}
+	c.env.set(name, binding{value: v, born: c.tick()})
+}
+
+// reading is a use of a name that holds an array.
+type reading struct {
+	name *syntax.Name
+	binding
+}
+
+// readArray returns the array that a name holds.
+func (c *checker) readArray(name *syntax.Name, b binding) value {
+	c.checkFresh(reading{name, b})
+	if c.loop != nil {
+		c.readings = append(c.readings, reading{name, b})
+	}
+	if b.view != nil {
+		return c.viewed(b.view, b.shape) // whose type may have widened
+	}
+	return b.value
+}
+
+// checkFresh refuses an array that would no longer be what it was when it was assigned.
+func (c *checker) checkFresh(r reading) {
+	for _, s := range reads(r.expr) {
+		changed := s.written
+		if r.view != nil {
+			changed = s.rebound
+		}
+		if changed > r.born && (r.view == nil || s.Var.Name != r.name.Text) {
+			panic(syntax.Problemf(r.name.Span, "%q comes from %q, which has changed since", r.name.Text, s.Var.Name).
+				Hintf("an array is computed where it is used, unless it has a fixed shape of up to %d elements; use it first, or store it in an output", maxLocal))
+		}
+	}
+}
+
+// mergeArrays is mergeName where the name holds an array on some path.
+func (c *checker) mergeArrays(name string, bindings []binding, paths []path) binding {
+	var s shape
+	small, born, types := true, c.clock, make([]valueType, len(bindings))
+	for i, b := range bindings {
+		if s != nil && b.shape != nil && !s.equal(b.shape) {
+			return binding{partial: true, lost: "its shape depends on the path"}
+		}
+		if types[i] = b.valueType; b.shape != nil {
+			s, small = b.shape, small && c.canKeep(name, b.value)
+		}
+	}
+	common := join(types...)
+	merged, which := value{valueType: common, shape: s, extent: array}, &ir.Var{Typed: typed(dtype.Int32), Name: "path"}
+	for i, b := range bindings {
+		v := c.convert(b.value, common)
+		if v.shape = s; small {
+			merged = c.save(name, v, paths[i].end)
+			continue
+		}
+		if b.view != nil && b.view.writable && c.uses.named(name).changed {
+			return binding{partial: true, lost: "the memory that it is a view of depends on the path"}
+		}
+		if b.shape != nil && b.view == nil {
+			born = min(born, b.born)
+		}
+		outer, number := c.block, constant(intConst(big.NewInt(int64(i)), v.at), which.DType)
+		c.block = paths[i].end
+		c.block.Add(&ir.Assign{Var: which, X: number})
+		if x := c.frozen(v.expr); i == 0 {
+			merged.expr, merged.at = x, v.at
+		} else {
+			cond := &ir.Apply{Typed: typed(dtype.Bool), Spelling: "$0 == $1", Args: []ir.Expr{which, number}}
+			merged.expr = &ir.Select{Typed: typed(common.DType), Cond: cond, Then: x, Else: merged.expr}
+		}
+		c.block = outer
+	}
+	return binding{value: merged, born: born}
+}
+
+// list checks [a, b, c], whose items are numbers or small arrays of one shape.
+func (c *checker) list(e *syntax.List) value {
+	if !c.Shaped || e.Tuple {
+		panic(syntax.Problemf(e.Span, "this is several values, where one is needed").
+			Hintf("in a kernel with core dimensions, [a, b] is an array; to assign several names, leave the brackets out"))
+	}
+	items := c.exprs(e.Items)
+	v := value{valueType: valueType{DType: join(typesOf(items)...).DType}, shape: shape{ir.Fixed(int64(len(items)))}}
+	if len(items) > 0 {
+		v.shape = append(v.shape, items[0].shape...)
+	}
+	if len(items) == 0 || !v.shape.isSmall() || len(v.shape) > maxRank {
+		panic(syntax.Problemf(e.Span, "a list must have a fixed shape of 1 to %d elements", maxLocal).Hintf("assign to slices of an output instead"))
+	}
+	s := newLocal("list", v)
+	for i, item := range items {
+		if !item.shape.equal(items[0].shape) {
+			panic(syntax.Problemf(item.at, "the items of a list must have one shape"))
+		}
+		part := &view{s, func(index []ir.Affine) []ir.Affine { return slices.Insert(slices.Clone(index), 0, ir.Fixed(int64(i))) }}
+		c.guarded(func() { c.fill(part, item.shape, c.convert(item, v.valueType)) })
+	}
+	return c.finished(s, e.Span)
+}

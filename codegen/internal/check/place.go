@@ -1,0 +1,146 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
+
+// This file has the assignments that write to an array's memory.
+
+// target returns the view that an assignment's i-th target writes to, if it is not just a name to bind.
+func (c *checker) target(s *syntax.Assign, i int) (place value, ok bool) {
+	name := s.Targets[i]
+	b, _ := c.env.get(name.Text)
+	if s.Places[i] == nil && c.arrays[name.Text] == nil && (!s.Updates || !writesThrough(name.Text, b)) {
+		return value{}, false
+	}
+	if s.Places[i] == nil {
+		return c.placeOf(name), true
+	}
+	return c.placeOf(s.Places[i]), true
+}
+
+// writesThrough reports whether a name is a view of memory that is another name's, so that += changes that.
+func writesThrough(name string, b binding) bool {
+	return !b.partial && b.view != nil && b.view.writable && b.view.Var.Name != name
+}
+
+func (c *checker) placeOf(expr syntax.Expr) value {
+	switch e := expr.(type) {
+	case *syntax.Index:
+		place := c.index(c.placeOf(e.X), e)
+		if place.view == nil {
+			panic(syntax.Problemf(e.Span, "an array of indices cannot be assigned through").
+				Hintf("write a loop, as in for k := range len(i) { y[i[k]] = x[k] }"))
+		}
+		return place
+	case *syntax.Call:
+		return c.transposed(c.placeOf(e.Args[0]))
+	}
+	name := expr.(*syntax.Name)
+	v := c.name(name)
+	switch {
+	case v.shape == nil:
+	case v.view == nil:
+		panic(syntax.Problemf(name.Span, "%q has no memory to write to", name.Text).
+			Hintf("only an array of a fixed shape with up to %d elements is kept; make it an output, which can be written and read back", maxLocal))
+	case !v.view.writable:
+		input := v.view.Var.Name
+		panic(syntax.Problemf(name.Span, "cannot assign to input %q", input).
+			Hintf("work on an output or a copy, or put %s after the arrow too, to update it in place", input))
+	}
+	return v
+}
+
+// write assigns v to a place.
+func (c *checker) write(place, v value) {
+	s := place.view.storage
+	target := c.fit(place.shape, v)
+	v.expr = c.storable(v, s)
+	if s.isLocal() {
+		for _, r := range c.ranges {
+			r.Carries = r.Carries || s.rebound < r.started
+		}
+	}
+	c.fill(place.view, target, v)
+}
+
+// fill stores v, which has the storage's type, as if all of it were computed first.
+func (c *checker) fill(to *view, s shape, v value) {
+	to.written = c.tick()
+	if !hasLeaves(v.expr) && len(s) == 0 {
+		c.block.Add(&ir.Store{Access: ir.Access{Array: to.Array, Index: to.place(nil)}, X: v.expr})
+		return
+	}
+	if c.arrange(len(s), func() bool { return c.storeLoops(to, s, v.expr) }) {
+		return
+	}
+	if v.shape = s; !s.isSmall() {
+		panic(syntax.Problemf(v.at, "this reads elements of %q that the assignment has by then overwritten", to.Var.Name).
+			Hintf("store it in another output first, or swap the elements in a loop"))
+	}
+	v.valueType = valueType{DType: v.expr.Type()}
+	c.fill(to, s, c.copied(v))
+}
+
+// storeLoops builds them in the current nesting, and reports whether they read nothing that they have written.
+func (c *checker) storeLoops(to *view, s shape, x ir.Expr) bool {
+	axes, index := make([]int, len(s)), make([]ir.Affine, len(s))
+	for i := range axes {
+		axes[i] = (i + len(s) - c.nesting.rotation) % len(s)
+	}
+	var loops []*ir.Range
+	store := &ir.Store{}
+	c.sweepAxes(s, axes, index, func(axis int) *ir.Range {
+		loop := &ir.Range{Down: c.nesting.down>>axis&1 != 0, Carries: to.isLocal()}
+		loops, c.sweeps[loop] = append(loops, loop), true
+		return loop
+	}, func() {
+		*store = ir.Store{Access: ir.Access{Array: to.Array, Index: to.place(index)}, X: c.at(x, index)}
+		c.block.Add(store)
+	})
+	safe, block := true, c.block
+	for depth := range len(loops) + 1 {
+		for _, stmt := range block.Stmts {
+			if depth < len(loops) && stmt == ir.Stmt(loops[depth]) {
+				block = &loops[depth].Body
+				continue
+			}
+			ir.Accesses(stmt, func(load *ir.Access, stores bool) {
+				safe = safe && (stores || load.Array != to.Array || c.isUnwritten(load.Index, store.Index, loops[:depth]))
+			})
+		}
+	}
+	return safe
+}
+
+// isUnwritten reports whether a load inside some of a store's loops misses what their earlier turns stored.
+func (c *checker) isUnwritten(load, store []ir.Affine, loops []*ir.Range) bool {
+	if len(loops) == 0 {
+		return true
+	}
+	for axis, fixed := range store {
+		if fixed.Level() < loops[0].Counter.Level && (c.proves(below(load[axis], fixed)) || c.proves(below(fixed, load[axis]))) {
+			return true
+		}
+	}
+	for _, loop := range loops {
+		axis := slices.IndexFunc(store, func(a ir.Affine) bool { return a.Times(loop.Counter) != 0 })
+		if axis < 0 {
+			continue // it has at most one turn
+		}
+		ahead := load[axis].Minus(store[axis]).Scale(loop.Direction())
+		if store[axis].Times(loop.Counter) < 0 {
+			ahead = ahead.Scale(-1)
+		}
+		if c.proves(ahead.Shift(-1)) {
+			return true
+		}
+		if !c.proves(ahead) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,135 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
+
+// This file has a gufunc's counted loops, whose counters can be reasoned about.
+
+// counted is the header of one.
+type counted struct {
+	name     *syntax.Name // nil if it has no counter
+	from, to ir.Affine
+	down     bool
+}
+
+// openRange is a loop whose body is being checked.
+type openRange struct {
+	*ir.Range
+	started int // by the checker's clock
+}
+
+// countOf returns the header of a loop whose Init has been checked, or nil if it is not counted.
+func (c *checker) countOf(s *syntax.For) *counted {
+	if s.Count != nil {
+		return &counted{name: s.Counter, to: unclamped(c.clamped(c.expr(s.Count), "the count of a loop"), zero)}
+	}
+	name, step := stepOf(s)
+	cond, _ := s.Cond.(*syntax.Chain)
+	if step == 0 || cond == nil || cond.Kind != syntax.Comparisons || len(cond.Ops) != 1 || !isName(cond.Operands[0], name.Text) ||
+		c.uses.named(name.Text).escapes || c.argIndex(name.Text) >= 0 || !c.isSteady(s, name.Text, cond.Operands[1]) {
+		return nil
+	}
+	past, ok := map[string]int64{"<": 0, "<=": 1}[cond.Ops[0].Text]
+	if step < 0 {
+		past, ok = map[string]int64{">": 1, ">=": 0}[cond.Ops[0].Text]
+	}
+	first, isAffine := c.name(name).affine()
+	if !ok || !isAffine {
+		return nil
+	}
+	bound := c.expr(cond.Operands[1])
+	if !bound.isInteger() || bound.shape != nil {
+		return nil
+	}
+	end := c.clamped(bound, "").Shift(past)
+	if step < 0 {
+		return &counted{name, end, first.Shift(1), true}
+	}
+	return &counted{name, first, end, false}
+}
+
+func isName(e syntax.Expr, text string) bool {
+	name, ok := e.(*syntax.Name)
+	return ok && name.Text == text
+}
+
+// stepOf returns the counter of a loop with three clauses, and 1 or -1 if that is what each turn adds to it.
+func stepOf(s *syntax.For) (*syntax.Name, int) {
+	if s.Init == nil || s.Post == nil || len(s.Init.Targets) != 1 || len(s.Post.Targets) != 1 || s.Init.Places[0] != nil || s.Post.Places[0] != nil {
+		return nil, 0
+	}
+	name := s.Init.Targets[0]
+	sum, _ := s.Post.Values[0].(*syntax.Chain)
+	if sum == nil || len(sum.Ops) != 1 || s.Post.Targets[0].Text != name.Text || !isName(sum.Operands[0], name.Text) {
+		return nil, 0
+	}
+	if by, _ := sum.Operands[1].(*syntax.Number); by == nil || by.Int == nil || by.Int.BitLen() != 1 {
+		return nil, 0
+	}
+	return name, map[string]int{"+": 1, "-": -1}[sum.Ops[0].Text]
+}
+
+// isSteady reports whether a loop's body can change neither its counter nor its bound.
+func (c *checker) isSteady(s *syntax.For, counter string, bound syntax.Expr) bool {
+	written := map[string]bool{}
+	syntax.Visitor{Write: func(name *syntax.Name) { written[name.Text] = true }}.Walk(s.Body)
+	steady, measured := !written[counter], map[syntax.Expr]bool{}
+	syntax.Visitor{
+		Expr: func(e syntax.Expr) {
+			if call, ok := e.(*syntax.Call); ok && slices.Contains([]string{"len", "size", "shape"}, call.Func.Text) && len(call.Args) > 0 {
+				measured[call.Args[0]] = true
+			}
+		},
+		Read: func(name *syntax.Name, _ *syntax.Assign) {
+			b, _ := c.env.get(name.Text)
+			steady = steady && name.Text != counter && !written[name.Text] && (reads(b.expr) == nil || measured[name])
+		},
+	}.WalkExpr(bound)
+	return steady
+}
+
+func hasBranch(stmts []syntax.Stmt) bool {
+	return slices.ContainsFunc(stmts, func(stmt syntax.Stmt) bool {
+		s, isIf := stmt.(*syntax.If)
+		_, isBranch := stmt.(*syntax.Branch)
+		return isBranch || isIf && (hasBranch(s.Then) || hasBranch(s.Else))
+	})
+}
+
+// tryRange is tryLoop for a counted loop.
+func (c *checker) tryRange(s *syntax.For, carried []string, header *counted) (settled bool) {
+	start, name := c.startTurn(s, carried), "turn"
+	if header.name != nil {
+		name = header.name.Text
+	}
+	loop := &ir.Range{Counter: c.symbol(ir.Counter, name, header.from, header.to), Down: header.down}
+	outer, state, facts, whole := c.loop, &loopState{mark: c.env.mark()}, c.facts, c.wholeLoops
+	if !hasBranch(s.Body) {
+		c.wholeLoops = append(slices.Clip(whole), loop.Counter)
+	}
+	c.loop, c.ranges = state, append(c.ranges, openRange{loop, c.tick()})
+	loop.Done = *c.within(func() { state.breaks = c.endPath(state.mark, nil) })
+	loop.Body = *c.within(func() {
+		if c.know(loop.Counter.Trips().Shift(-1)); header.name != nil {
+			c.bind(header.name, integer(loop.Counter.Affine(), header.name.Span))
+		}
+		c.stmts(s.Body)
+		state.continues = c.endPath(state.mark, state.continues)
+	})
+	c.facts, c.wholeLoops, c.ranges = facts, whole, c.ranges[:len(c.ranges)-1]
+	c.env.rollBack(state.mark)
+	c.merge(state.continues)
+	loop.Post = *c.within(func() { settled = c.endTurn(s, carried, start) })
+	c.env.rollBack(state.mark)
+	if c.loop, c.unreachable = outer, false; !settled {
+		return false
+	}
+	c.merge(state.breaks)
+	loop.Carries = loop.Carries || len(state.breaks) > 1 || slices.ContainsFunc(start, func(t turnType) bool { return !t.lost })
+	c.block.Add(loop)
+	return true
+}

@@ -1,0 +1,148 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
+
+// shape is that of an array in a gufunc's body. One number has nil.
+type shape []ir.Affine
+
+// maxRank is the most axes that a core, or an array in a body, may have.
+const maxRank = 8
+
+func (s shape) extent() extent {
+	if s == nil {
+		return single
+	}
+	return array
+}
+
+func (s shape) equal(other shape) bool { return slices.EqualFunc(s, other, ir.Affine.Equal) }
+
+// broadcast returns the shape in which values meet.
+func (c *checker) broadcast(at syntax.Span, values ...value) (common shape) {
+	for _, v := range values {
+		other := v.shape
+		if len(other) > len(common) {
+			common, other = other, common
+		}
+		if other == nil {
+			continue
+		}
+		common = slices.Clone(common)
+		for i, size := range other {
+			switch both := &common[len(common)-len(other)+i]; {
+			case c.stretches(size, *both, at):
+			case c.stretches(*both, size, at):
+				*both = size
+			default:
+				*both = c.same(*both, size, at)
+			}
+		}
+	}
+	return common
+}
+
+// fit returns the shape of a place, which v must broadcast to.
+func (c *checker) fit(place shape, v value) shape {
+	given := v.shape
+	for len(given) > len(place) && given[0].Is(1) {
+		given = given[1:]
+	}
+	if len(given) > len(place) {
+		panic(syntax.Problemf(v.at, "this has %s, and the place that it is assigned to has %d", countAxes(len(given)), len(place)).
+			Hintf("reduce it, as in sum(...), or assign to a slice"))
+	}
+	place = slices.Clone(place)
+	for i, size := range given {
+		if both := &place[len(place)-len(given)+i]; !c.stretches(size, *both, v.at) {
+			*both = c.same(*both, size, v.at)
+		}
+	}
+	return place
+}
+
+func countAxes(n int) string {
+	if n == 1 {
+		return "1 axis"
+	}
+	return strconv.Itoa(n) + " axes"
+}
+
+func sizesDiffer(at syntax.Span) syntax.Problem {
+	return syntax.Problemf(at, "the sizes %s and %s do not match", firstDetail, secondDetail)
+}
+
+// stretches reports whether an axis has one element, to be repeated along another.
+func (c *checker) stretches(size, to ir.Affine, at syntax.Span) bool {
+	return size.Is(1) || c.proves(one.Minus(size)) && !size.Is(0) &&
+		c.ensures(Need{Holds: size.Minus(c.least(to, one)), Details: [2]ir.Affine{to, size}, Problem: sizesDiffer(at)})
+}
+
+// same holds two sizes to being equal, and returns one that is in range of both.
+func (c *checker) same(a, b ir.Affine, at syntax.Span) ir.Affine {
+	simpler := a
+	if b.Level() < a.Level() || b.Level() == a.Level() && b.Size() < a.Size() {
+		simpler = b
+	}
+	if c.provesEqual(a, b) {
+		return simpler
+	}
+	if first, second := dimName(a), dimName(b); first != "" && second != "" {
+		panic(syntax.Problemf(at, "the sizes %s and %s need not match", first, second).
+			Hintf("give them one name in the signature, or check the order of the axes: x[:, None] is a column"))
+	}
+	for _, pair := range [][2]ir.Affine{{a, b}, {b, a}} {
+		if c.isWholeSlice(pair[0], pair[1], at) {
+			return pair[1]
+		}
+	}
+	if c.insist(sizesDiffer(at), a, b, a.Minus(b), b.Minus(a)) {
+		return simpler
+	}
+	return c.brief(c.least(a, b))
+}
+
+// isWholeSlice finds that the length of x[i:i+size] is size, if the host can see to it that no such slice is cut short.
+func (c *checker) isWholeSlice(length, size ir.Affine, at syntax.Span) bool {
+	length = unclamped(length, zero)
+	if length.Uniform() || !c.proves(size) {
+		return false
+	}
+	for _, t := range length.Terms {
+		if t.Kind == ir.Least && t.Times == 1 && length.Replace(t.Symbol, t.A).Equal(size) {
+			problem := syntax.Problemf(at, "a slice here must reach %s, and its array has size %s", firstDetail, secondDetail)
+			facts := c.facts
+			defer func() { c.facts = facts }() // the need does not hold of a slice of no elements
+			return size.Uniform() && c.ensures(Need{Holds: t.B.Minus(t.A), Trips: []ir.Affine{size}, Details: [2]ir.Affine{t.A, t.B}, Problem: problem})
+		}
+	}
+	return false
+}
+
+// unclamped returns x for max(x, floor).
+func unclamped(a, floor ir.Affine) ir.Affine {
+	if s := alone(a); s != nil && s.Kind == ir.Greatest && s.B.Equal(floor) {
+		return s.A
+	}
+	return a
+}
+
+// alone returns the symbol that a is, or nil.
+func alone(a ir.Affine) *ir.Symbol {
+	if len(a.Terms) != 1 || !a.Equal(a.Terms[0].Affine()) {
+		return nil
+	}
+	return a.Terms[0].Symbol
+}
+
+func dimName(a ir.Affine) string {
+	if s := alone(a); s != nil && s.Kind == ir.Dimension {
+		return s.Var.Name
+	}
+	return ""
+}

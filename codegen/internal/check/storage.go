@@ -1,0 +1,130 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// storage is an array that has memory: an argument's core, or a small local.
+type storage struct {
+	*ir.Array
+	valueType // of the elements, as the body sees them
+	writable  bool
+	rounds    bool   // whether a half type is rounded to on the way in
+	guess     *guess // for a new output, whose type is that of what is stored in it
+
+	written, rebound int // by the checker's clock: when an element was, and when its name was assigned
+}
+
+// guess is the type of new outputs so far. If it widens after it was used, the body is lowered again.
+type guess struct {
+	valueType
+	stored, used bool
+}
+
+// view is a part of a storage.
+type view struct {
+	*storage
+	index func([]ir.Affine) []ir.Affine // nil for the whole
+}
+
+func (v *view) place(index []ir.Affine) []ir.Affine {
+	if v.index == nil {
+		return slices.Clone(index)
+	}
+	return v.index(index)
+}
+
+func (s *storage) isLocal() bool { return s.Arg < 0 }
+
+// declareDims binds the names of a gufunc's dimensions.
+func (c *checker) declareDims() {
+	c.program.Gufunc = &ir.Gufunc{Arrays: make([]*ir.Array, len(c.Args))}
+	for _, name := range c.Dims {
+		s := c.symbol(ir.Dimension, name, zero, zero)
+		s.Uniform, c.program.Gufunc.Dims = true, append(c.program.Gufunc.Dims, s)
+		c.env.set(name, binding{value: integer(s.Affine(), syntax.Span{})})
+	}
+}
+
+// declareArray gives an argument that has core dimensions its storage.
+func (c *checker) declareArray(i int, given dtype.Type) {
+	arg := c.Args[i]
+	s := &storage{Array: &ir.Array{Arg: i}, writable: arg.Out, rounds: arg.Fixed != 0}
+	for _, dim := range arg.Dims {
+		size, _ := strconv.ParseInt(dim, 10, 64)
+		if named := slices.Index(c.Dims, dim); named >= 0 {
+			s.Shape = append(s.Shape, c.program.Gufunc.Dims[named].Affine())
+		} else {
+			s.Shape = append(s.Shape, ir.Fixed(size))
+		}
+	}
+	declared := cmp.Or(c.forced.inPlace[arg.Name], c.declaredType(arg).DType)
+	s.DType, s.Var = cmp.Or(declared, given, c.DType), &ir.Var{Typed: typed(cmp.Or(given, c.DType, declared)), Name: arg.Name, Array: true}
+	if key := cmp.Or(arg.TypeVar, " "+arg.Name); s.DType == 0 && c.typeVars != nil {
+		if c.guesses[key] == nil {
+			c.guesses[key] = &guess{valueType: weakInt}
+		}
+		s.guess = c.guesses[key]
+		s.follow()
+	}
+	c.program.Gufunc.Arrays[i], c.program.Args[i].Var, c.arrays[arg.Name] = s.Array, s.Var, s
+	c.env.set(arg.Name, binding{value: c.whole(s)})
+}
+
+func (s *storage) follow() {
+	if s.guess != nil {
+		s.valueType, s.Var.DType = s.guess.valueType, s.guess.DType
+	}
+}
+
+// whole returns all of a storage.
+func (c *checker) whole(s *storage) value { return c.viewed(&view{storage: s}, s.Shape) }
+
+func (c *checker) viewed(v *view, s shape) value {
+	v.follow()
+	t, stored := v.valueType, valueType{DType: v.Var.DType}
+	result := c.arrayOf(t, s, func(index []ir.Affine) ir.Expr {
+		load := &ir.Load{Typed: typed(stored.DType), Access: ir.Access{Array: v.Array, Index: v.place(index)}}
+		return c.load(value{valueType: stored, expr: load}, valueType{DType: t.DType}, v.rounds).expr
+	})
+	if result.view = v; v.writable {
+		result.expr.(*element).reads = []*storage{v.storage}
+	}
+	return result
+}
+
+// storable converts a value for a storage's memory.
+func (c *checker) storable(v value, s *storage) ir.Expr {
+	name := s.Var.Name
+	if g := s.guess; g != nil {
+		t := v.valueType
+		if g.stored {
+			t = join(g.valueType, t)
+		}
+		c.guessedWrong = c.guessedWrong || t != g.valueType && (g.stored || g.used)
+		g.valueType, g.stored = t, true
+		s.follow()
+	}
+	v = c.store(name, v, s.DType, s.isLocal() || s.Var.DType != s.DType)
+	if c.DType != 0 && !s.isLocal() {
+		v = c.forceResult(name, v, s.Var.DType)
+	}
+	return c.store(name, v, s.Var.DType, false).expr
+}
+
+// finishArray ends the body for an output that has core dimensions.
+func (c *checker) finishArray(arg Arg) {
+	s := c.arrays[arg.Name]
+	if s.follow(); s.written == 0 {
+		panic(c.neverAssigned(arg.Name))
+	}
+	if !arg.In && c.typeVars != nil {
+		c.startAsZeros(s.Array)
+	}
+}

@@ -1,0 +1,217 @@
+package check
+
+import (
+	"fmt"
+	"math/big"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// This file keeps arithmetic on sizes and counters in a form that prove.go can reason about.
+
+// maxSymbols is the most that an integer spells out before it goes into a variable.
+const maxSymbols = 24
+
+var zero, one = ir.Fixed(0), ir.Fixed(1)
+
+// symbol returns a new one that a variable holds, and that is from low up to but not high.
+func (c *checker) symbol(kind ir.SymbolKind, name string, low, high ir.Affine) *ir.Symbol {
+	s := &ir.Symbol{Kind: kind, Var: &ir.Var{Typed: typed(dtype.Int64), Name: name}, A: low, B: high, ID: c.symbols, Level: c.symbols, Size: 1}
+	c.symbols++
+	return s
+}
+
+// derive returns the one symbol that is computed in a given way.
+func (c *checker) derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
+	key := fmt.Sprint(kind, keyOf(a, b))
+	if c.derived[key] == nil {
+		c.derived[key] = &ir.Symbol{
+			Kind: kind, A: a, B: b, ID: c.symbols,
+			Level: max(a.Level(), b.Level()), Size: 1 + a.Size() + b.Size(), Uniform: a.Uniform() && b.Uniform(),
+		}
+		c.symbols++
+	}
+	return c.derived[key].Affine()
+}
+
+// keyOf returns a text that only equal lists have.
+func keyOf(list ...ir.Affine) string {
+	var key strings.Builder
+	for _, a := range list {
+		for _, t := range a.Terms {
+			fmt.Fprint(&key, t.Times, "*", t.ID, "+")
+		}
+		fmt.Fprint(&key, a.Const, ",")
+	}
+	return key.String()
+}
+
+func (c *checker) least(a, b ir.Affine) ir.Affine {
+	switch {
+	case c.proves(b.Minus(a)):
+		return a
+	case c.proves(a.Minus(b)):
+		return b
+	}
+	return c.derive(ir.Least, a, b)
+}
+
+func (c *checker) greatest(a, b ir.Affine) ir.Affine {
+	switch {
+	case c.proves(a.Minus(b)):
+		return a
+	case c.proves(b.Minus(a)):
+		return b
+	}
+	return c.derive(ir.Greatest, a, b)
+}
+
+// quotient divides by a positive constant, and rounds down.
+func (c *checker) quotient(a ir.Affine, by int64) ir.Affine {
+	whole := ir.Fixed(floorDivide(big.NewInt(a.Const), big.NewInt(by)).Int64())
+	for _, t := range a.Terms {
+		if t.Times%by != 0 {
+			return c.derive(ir.Quotient, a, ir.Fixed(by))
+		}
+		whole = whole.PlusTimes(t.Affine(), t.Times/by)
+	}
+	return whole
+}
+
+// wrapped counts a negative index from the end.
+func (c *checker) wrapped(index, size ir.Affine) ir.Affine {
+	switch {
+	case c.proves(index):
+		return index
+	case c.proves(below(index, zero)):
+		return index.Plus(size)
+	}
+	return c.derive(ir.Wrapped, index, size)
+}
+
+// below returns what is not negative just where a < b.
+func below(a, b ir.Affine) ir.Affine { return b.Minus(a).Shift(-1) }
+
+func integerExpr(a ir.Affine) ir.Expr { return &ir.Integer{Typed: typed(dtype.Int64), Affine: a} }
+
+func integer(a ir.Affine, at syntax.Span) value {
+	if a.IsConst() {
+		return intConst(big.NewInt(a.Const), at)
+	}
+	return value{valueType: weakInt, at: at, expr: integerExpr(a)}
+}
+
+// affine returns a weak integer in that form, if it has it.
+func (v value) affine() (ir.Affine, bool) {
+	if v.valueType != weakInt {
+		return zero, false
+	}
+	if v.isConst() {
+		a := ir.Fixed(v.integer.Int64())
+		return a, v.integer.IsInt64() && a.Modest()
+	}
+	if x, ok := v.expr.(*ir.Integer); ok {
+		return x.Affine, true
+	}
+	return zero, false
+}
+
+// isSettled reports whether nothing can change v, so that it needs no variable.
+func (v value) isSettled() bool {
+	_, isInteger := v.expr.(*ir.Integer)
+	return isInteger || v.isConst()
+}
+
+// clamped returns any integer as an Affine. One that is beyond every size is brought closer.
+func (c *checker) clamped(v value, what string) ir.Affine {
+	if v.shape != nil || v.known() && !v.isInteger() {
+		panic(syntax.Problemf(v.at, "%s must be one integer, not this %s", what, describe(v)).Hintf("%s", integerHint(v)).Because(ErrType))
+	}
+	if a, ok := v.affine(); ok {
+		return a
+	}
+	if v.isConst() {
+		return ir.Fixed(int64(v.integer.Sign()) * ir.MaxSize)
+	}
+	x, low := v.expr, int64(-ir.MaxSize)
+	if v.DType.Kind() == dtype.Unsigned {
+		low = 0
+	}
+	if v.DType.Size() == 8 {
+		bound := func(n int64) ir.Expr { return &ir.Const{Typed: typed(v.DType), Int: uint64(n)} }
+		x = &ir.Apply{Typed: typed(v.DType), Spelling: "int_max(int_min($0, $1), $2)", Args: []ir.Expr{x, bound(ir.MaxSize), bound(low)}}
+	}
+	return c.opaque(converted(x, dtype.Int64), low)
+}
+
+func describe(v value) string {
+	if v.shape != nil {
+		return "array"
+	}
+	return v.valueType.String()
+}
+
+func integerHint(v value) string {
+	if v.shape != nil {
+		return "len(x) is the length of an array"
+	}
+	return "// divides integers, and int64(...) converts"
+}
+
+func (c *checker) opaque(x ir.Expr, low int64) ir.Affine {
+	s := c.symbol(ir.Opaque, "t", ir.Fixed(low), ir.Fixed(2*ir.MaxSize))
+	c.guarded(func() { c.block.Add(&ir.Assign{Var: s.Var, X: x}) })
+	return s.Affine()
+}
+
+// brief keeps slices of slices from growing without end.
+func (c *checker) brief(a ir.Affine) ir.Affine {
+	if a.Size() <= maxSymbols {
+		return a
+	}
+	return c.opaque(integerExpr(a), -2*ir.MaxSize)
+}
+
+// affines returns the first and the last of a function's operands, if all are in that form.
+func affines(args []value) (a, b ir.Affine, ok bool) {
+	a, okA := args[0].affine()
+	b, okB := args[len(args)-1].affine()
+	return a, b, okA && okB && len(args) <= 2
+}
+
+// foldAffine applies a function to weak integers, if the result keeps their form.
+func (c *checker) foldAffine(f *funcs.Function, args []value, at syntax.Span) (value, bool) {
+	a, b, ok := affines(args)
+	if !ok {
+		return value{}, false
+	}
+	if f.Name == "multiply" && a.IsConst() {
+		a, b = b, a
+	}
+	isSmall := b.IsConst() && max(b.Const, -b.Const) <= ir.MaxTimes
+	switch {
+	case f.Name == "add":
+		a = a.Plus(b)
+	case f.Name == "subtract":
+		a = a.Minus(b)
+	case f.Name == "negative":
+		a = a.Scale(-1)
+	case f.Name == "minimum":
+		a = c.least(a, b)
+	case f.Name == "maximum":
+		a = c.greatest(a, b)
+	case f.Name == "multiply" && isSmall:
+		a = a.Scale(b.Const)
+	case f.Name == "floor_divide" && isSmall && b.Const > 0:
+		a = c.quotient(a, b.Const)
+	case f.Name == "remainder" && isSmall && b.Const > 0:
+		a = a.PlusTimes(c.quotient(a, b.Const), -b.Const)
+	default:
+		return value{}, false
+	}
+	return integer(a, at), a.Modest() && a.Size() <= maxSymbols
+}

@@ -1,0 +1,158 @@
+// Package loops finds what a gufunc's loops allow: which can be shared among threads, which
+// walk along their arrays, and what each costs. The planner chooses from that, and the
+// renderer follows it.
+package loops
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+)
+
+// Body is what is known of a gufunc's.
+type Body struct {
+	*ir.Gufunc
+	Work    *Work
+	Sites   map[*ir.Range]*Site
+	Windows map[*ir.Range][]Window
+	Stages  Stages
+	// Hazards are the arrays in which one of a crew may touch what another has written.
+	Hazards map[*ir.Array]bool
+}
+
+// Site is a nest of loops whose turns can be shared out among a crew of threads. Outside
+// sites, all of a crew run the same statements and have the same values.
+type Site struct {
+	Nest []*ir.Range // from the outermost, each the whole body of the one before
+	// Bit is set if the site has others inside, so that it may give each turn to a warp. It
+	// is then the site's in a mask of those that do.
+	Bit uint32
+}
+
+// Inside returns the statements of a turn.
+func (s *Site) Inside() *ir.Block { return &s.Nest[len(s.Nest)-1].Body }
+
+// Of analyses a gufunc.
+func Of(p *ir.Program) *Body {
+	b := &Body{Gufunc: p.Gufunc, Sites: map[*ir.Range]*Site{}}
+	finder := siteFinder{Body: b, serial: map[*ir.Fold]bool{}, nextBit: 1}
+	finder.find(p.Body, nil)
+	b.Work, b.Windows, b.Hazards = &Work{}, findWindows(p.Body), b.hazards(p.Body)
+	b.measure(p.Body, b.Work)
+	if !slices.ContainsFunc(p.Args, func(arg ir.Arg) bool { return arg.In && arg.Out && !arg.Array }) {
+		b.Stages = b.stages(p.Body)
+	}
+	return b
+}
+
+type siteFinder struct {
+	*Body
+	serial  map[*ir.Fold]bool // those whose outermost loop is not a site
+	nextBit uint32
+}
+
+func (f *siteFinder) find(stmt ir.Stmt, outer *Site) {
+	ir.Walk(stmt, func(s ir.Stmt) bool {
+		loop, isRange := s.(*ir.Range)
+		if !isRange {
+			return true
+		}
+		if !isIndependent(loop) || f.serial[loop.Fold] {
+			if loop.Fold != nil && (outer == nil || outer.Nest[0].Fold != loop.Fold) {
+				f.serial[loop.Fold] = true
+			}
+			return true
+		}
+		site := &Site{Nest: nestOf(loop)}
+		if f.Sites[loop] = site; outer == nil {
+			f.find(site.Inside(), site)
+			return false
+		}
+		if outer.Bit == 0 {
+			outer.Bit, f.nextBit = f.nextBit, f.nextBit<<1
+		}
+		return false
+	})
+}
+
+// nestOf returns a loop and those inside it whose turns form a rectangle with its own.
+func nestOf(outer *ir.Range) []*ir.Range {
+	nest := []*ir.Range{outer}
+	for {
+		stmts := nest[len(nest)-1].Body.Flat()
+		if len(stmts) != 1 {
+			return nest
+		}
+		inner, isRange := stmts[0].(*ir.Range)
+		if !isRange || inner.Fold != outer.Fold || max(inner.Counter.A.Level(), inner.Counter.B.Level()) >= outer.Counter.Level || !isIndependent(inner) {
+			return nest
+		}
+		nest = append(nest, inner)
+	}
+}
+
+// isIndependent reports whether a loop's turns may run in any order, or together.
+func isIndependent(loop *ir.Range) bool {
+	if loop.Carries || ir.Contains[*ir.Assert](loop) {
+		return false
+	}
+	accesses, stored := map[*ir.Array][]*ir.Access{}, map[*ir.Array]bool{}
+	ir.Accesses(loop, func(a *ir.Access, stores bool) {
+		accesses[a.Array], stored[a.Array] = append(accesses[a.Array], a), stored[a.Array] || stores && a.Array.Arg >= 0
+	})
+	for array, list := range accesses {
+		if stored[array] && !keepsToItself(loop, list) {
+			return false
+		}
+	}
+	return true
+}
+
+// keepsToItself reports whether each turn has places of its own along some axis.
+func keepsToItself(loop *ir.Range, accesses []*ir.Access) bool {
+	for axis, own := range accesses[0].Index {
+		times, _, steady := loop.Step(own)
+		low, high := own.Const, own.Const
+		for _, a := range accesses {
+			index := a.Index[axis]
+			steady, low, high = steady && slices.Equal(index.Terms, own.Terms), min(low, index.Const), max(high, index.Const)
+		}
+		if steady && high-low < max(times, -times) {
+			return true
+		}
+	}
+	return false
+}
+
+// pieces shows visit the outermost sites, and the other statements that are outside them.
+func (b *Body) pieces(stmt ir.Stmt, visit func(stmt ir.Stmt, site *Site)) {
+	ir.Walk(stmt, func(s ir.Stmt) bool {
+		loop, _ := s.(*ir.Range)
+		visit(s, b.Sites[loop])
+		return b.Sites[loop] == nil
+	})
+}
+
+// hazards finds the arrays that are written, unless by just one store and never read.
+func (b *Body) hazards(body *ir.Block) map[*ir.Array]bool {
+	touches, hazards := map[*ir.Array]int{}, map[*ir.Array]bool{}
+	note := func(a *ir.Access, _ bool) { touches[a.Array]++ }
+	ir.Accesses(body, note)
+	// A site in a loop may give a place to one thread in one turn, and to another in the next.
+	ir.Walk(body, func(s ir.Stmt) bool {
+		loop, isRange := s.(*ir.Range)
+		_, isLoop := s.(*ir.Loop)
+		if isLoop || isRange && b.Sites[loop] == nil {
+			b.pieces(s, func(inner ir.Stmt, site *Site) {
+				if site != nil {
+					ir.Accesses(inner, note)
+				}
+			})
+		}
+		return true
+	})
+	ir.Accesses(body, func(a *ir.Access, stores bool) {
+		hazards[a.Array] = hazards[a.Array] || stores && a.Array.Arg >= 0 && touches[a.Array] > 1
+	})
+	return hazards
+}

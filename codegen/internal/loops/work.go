@@ -1,0 +1,78 @@
+package loops
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+)
+
+// Work sums up a body, or a turn of a loop in it, for the planner to weigh on each call.
+type Work struct {
+	Loop    *ir.Range // nil for the body, and for a loop that is not counted
+	Site    *Site
+	Ops     int
+	Touches []Touch
+	Inner   []*Work
+}
+
+// Touch is accesses to an argument whose indices differ only by constants.
+type Touch struct {
+	*ir.Access
+	Count  int
+	Stores bool
+}
+
+const maxTouches = 32 // past which they count as operations
+
+func (b *Body) measure(stmt ir.Stmt, w *Work) {
+	ir.Walk(stmt, func(s ir.Stmt) bool {
+		ir.InspectOwn(s, func(x ir.Expr) bool {
+			w.Ops += Weight(x)
+			return true
+		})
+		ir.OwnAccesses(s, w.touch)
+		inner := &Work{Ops: 2}
+		switch s := s.(type) {
+		case *ir.Loop:
+			b.measure(s.Body, inner)
+		case *ir.Range:
+			if inner.Loop, inner.Site = s, b.Sites[s]; inner.Site != nil {
+				b.measure(inner.Site.Inside(), inner)
+			} else {
+				b.measure(&s.Body, inner)
+			}
+		default:
+			return true
+		}
+		w.Inner = append(w.Inner, inner)
+		return false
+	})
+}
+
+// Weight guesses how many instructions an expression takes, without its operands.
+func Weight(x ir.Expr) int {
+	switch x := x.(type) {
+	case *ir.Var, *ir.Const, *ir.Integer:
+		return 0
+	case *ir.Apply:
+		if x.IsCostly() {
+			return 20
+		}
+	}
+	return 1
+}
+
+func (w *Work) touch(a *ir.Access, stores bool) {
+	i := slices.IndexFunc(w.Touches, func(t Touch) bool {
+		return t.Array == a.Array && t.Stores == stores &&
+			slices.EqualFunc(t.Index, a.Index, func(x, y ir.Affine) bool { return slices.Equal(x.Terms, y.Terms) })
+	})
+	switch {
+	case i >= 0:
+		w.Touches[i].Count++
+	case a.Array.Arg >= 0 && len(w.Touches) < maxTouches:
+		w.Touches = append(w.Touches, Touch{a, 1, stores})
+	default:
+		w.Ops += 2
+	}
+}

@@ -1,0 +1,124 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/loops"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// This file guesses how long a way to run a gufunc takes, to tell a good one from a bad one. The
+// unit is an instruction of every thread on a GPU that is full. Like the rest of the planner,
+// it does not depend on the device.
+
+const (
+	fullGPU = 1 << 17 // threads
+
+	accessCost  = 8 // besides lineCost for each cache line that a warp's access touches
+	lineCost    = 4
+	threadCost  = 30
+	siteCost    = 10
+	joinCost    = 30 // of a warp's totals, and as much again for each further level
+	barrierCost = 10 // for each warp
+	launchCost  = 600
+)
+
+// weighing is the state of guessing one way's time.
+type weighing struct {
+	*Launch
+	kernel  *Kernel
+	way     *way
+	generic bool
+}
+
+// time also decides the way's ByWarps.
+func (l *Launch) time(k *Kernel, w *way, generic bool) float64 {
+	threads := w.crew() * w.chunks
+	w.ByWarps = 0
+	cost := threadCost + (&weighing{l, k, w, generic}).turn(k.Loops.Work, threads, nil, nil)
+	for i, access := range w.Access[:len(k.Args)] {
+		if access == Staged || access == Copied {
+			cost += float64(layout.Size(l.operands[i].Along.Shape) * (accessCost + lineCost))
+		}
+	}
+	if cost *= max(1, float64(l.count)*float64(threads)/fullGPU); w.Split {
+		cost += float64(launchCost * len(k.Loops.Stages.Shared))
+	}
+	return cost
+}
+
+// turn returns the cost of one, in a crew of some size. Neighbouring threads have neighbouring values of lanes, if that is set.
+func (g *weighing) turn(work *loops.Work, crew int, lanes *ir.Symbol, windows []loops.Window) float64 {
+	cost := float64(work.Ops)
+	for i := range work.Touches {
+		cost += float64(work.Touches[i].Count) * g.access(&work.Touches[i], lanes, windows)
+		if crew > 1 && work.Touches[i].Stores && g.kernel.Loops.Hazards[work.Touches[i].Array] {
+			cost += float64(work.Touches[i].Count * barrierCost * min(crew, Threads) / warpSize)
+		}
+	}
+	for _, inner := range work.Inner {
+		if inner.Site != nil && crew > 1 {
+			cost += g.site(inner, crew)
+			continue
+		}
+		walked := windows
+		if work == g.kernel.Loops.Work {
+			walked = g.kernel.Loops.Windows[inner.Loop]
+		}
+		cost += g.trips(inner) * g.turn(inner, crew, lanes, walked)
+	}
+	return cost
+}
+
+func (g *weighing) trips(work *loops.Work) float64 {
+	of := func(loop *ir.Range) float64 { return float64(max(0, loop.Counter.Trips().Value(g.dims))) }
+	switch {
+	case work.Loop == nil:
+		return ir.TypicalCount
+	case work.Site == nil:
+		return of(work.Loop)
+	}
+	trips := 1.0
+	for _, loop := range work.Site.Nest {
+		trips *= of(loop)
+	}
+	return trips
+}
+
+func (g *weighing) site(work *loops.Work, crew int) float64 {
+	site, trips, fixed := work.Site, g.trips(work), float64(siteCost*len(work.Site.Nest))
+	if site.Nest[0].Fold != nil {
+		fixed += joinCost * math.Ceil(math.Log(float64(crew))/math.Log(warpSize+1))
+	}
+	cost := math.Ceil(trips/float64(crew)) * g.turn(work, 1, site.Nest[len(site.Nest)-1].Counter, nil)
+	if site.Bit != 0 && !g.generic {
+		if byWarps := math.Ceil(trips*warpSize/float64(crew)) * g.turn(work, warpSize, nil, nil); byWarps < cost {
+			g.way.ByWarps, cost = g.way.ByWarps|site.Bit, byWarps
+		}
+	}
+	return fixed + cost
+}
+
+func (g *weighing) access(t *loops.Touch, lanes *ir.Symbol, windows []loops.Window) float64 {
+	arg, step, spread := t.Array.Arg, 0, warpSize
+	switch access := g.way.Access[arg]; {
+	case access == Staged || access == Copied:
+		return lineCost
+	case access == Windowed && slices.ContainsFunc(windows, func(w loops.Window) bool { return w.Arg == arg }):
+		return 2 * (accessCost + lineCost)
+	case g.way.Sharing == Alone:
+		step, spread = g.loop.Stride(0, arg), min(spread, g.count)
+	case lanes != nil:
+		for axis, index := range t.Index {
+			step += int(index.Times(lanes)) * g.operands[arg].Along.Strides[axis]
+		}
+		spread = int(min(warpSize, lanes.Trips().Value(g.dims)))
+	}
+	lines := max(1, min(spread, abs(step)*g.kernel.Args[arg].Size*spread/lineBytes))
+	if t.Stores && lines > 1 {
+		lines *= 2 // no cache gathers the parts of a sector before they leave the multiprocessor
+	}
+	return float64(accessCost + lineCost*lines)
+}

@@ -1,0 +1,177 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// This file spells a gufunc's body: its indices, its accesses and its folds.
+
+// gufuncWriter is what a bodyWriter has besides for one.
+type gufuncWriter struct {
+	*gufuncData
+	kernel  *plan.Kernel
+	sizes   []int64 // of the dimensions that are constants
+	tallies map[*ir.Fold]string
+	open    map[*ir.Fold]bool    // those whose site is being written
+	windows map[*ir.Array]string // of the loop that is being written
+	crew    string               // that runs the statement being written, or "" for one thread
+}
+
+func renderGufuncBody(program *ir.Program, kernel *plan.Kernel, d *gufuncData, names *names) string {
+	w := newBodyWriter(program, names)
+	w.folds = &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}}
+	w.gufunc = &gufuncWriter{
+		gufuncData: d, kernel: kernel, sizes: constantSizes(program.Gufunc, &d.Variant), tallies: map[*ir.Fold]string{}, open: map[*ir.Fold]bool{},
+	}
+	params, stores := w.arguments(program)
+	for _, dim := range program.Gufunc.Dims {
+		params, w.declared[dim.Var] = append(params, "i64 "+names.local(dim.Var)), true
+	}
+	switch {
+	case d.Crew != "":
+		params, w.gufunc.crew = append(params, "const Crew& crew"), "crew"
+		w.stmt(program.Body)
+	case d.WindowBytes > 0:
+		params = append(params, "const Rows& rows")
+		w.withWindows(program)
+	default:
+		w.statements(program.Body)
+	}
+	for _, store := range stores {
+		w.line("%s", store)
+	}
+	body := w.function("body", append(params, "u32* status")...)
+	return w.folds.text.String() + body
+}
+
+func (w *bodyWriter) affine(a ir.Affine) code {
+	var text strings.Builder
+	add := func(times int64, term string) {
+		switch {
+		case times < 0 && text.Len() == 0:
+			text.WriteString("-")
+		case times < 0:
+			text.WriteString(" - ")
+		case text.Len() > 0:
+			text.WriteString(" + ")
+		}
+		text.WriteString(term)
+	}
+	for _, t := range a.Terms {
+		if times := max(t.Times, -t.Times); times == 1 {
+			add(t.Times, w.symbol(t.Symbol))
+		} else {
+			add(t.Times, fmt.Sprint(uint64(times), " * ", w.symbol(t.Symbol)))
+		}
+	}
+	if a.Const != 0 || a.IsConst() {
+		add(a.Const, fmt.Sprint(uint64(max(a.Const, -a.Const))))
+	}
+	if strings.ContainsAny(text.String(), " -") {
+		return code{text.String(), sum}
+	}
+	return code{text.String(), atom}
+}
+
+var symbolFunctions = map[ir.SymbolKind]string{ir.Least: "int_min<i64>", ir.Greatest: "int_max<i64>", ir.Quotient: "quotient_of", ir.Wrapped: "from_end"}
+
+func (w *bodyWriter) symbol(s *ir.Symbol) string {
+	if s.Var != nil {
+		return w.variable(s.Var)
+	}
+	return call(symbolFunctions[s.Kind], w.affine(s.A).text, w.affine(s.B).text).text
+}
+
+// element spells an access, and the condition for making it, if any.
+func (w *bodyWriter) element(a *ir.Access) (place, cond string) {
+	index := make([]string, len(a.Index))
+	for axis := range index {
+		index[axis] = w.affine(a.Index[axis]).text
+	}
+	var conds []string
+	for _, s := range a.Doubts() {
+		conds = append(conds, w.symbol(s)+" >= 0")
+	}
+	cond, name := strings.Join(slices.Compact(conds), " && "), w.names.local(a.Array.Var)
+	if window := w.gufunc.windows[a.Array]; window != "" {
+		name = window
+	}
+	if a.Array.Arg >= 0 {
+		return call(name, index...).text, cond
+	}
+	if !w.declared[a.Array.Var] {
+		declaration := "  " + heldType(a.Array.Var.DType) + " " + name
+		for _, size := range a.Array.Shape {
+			declaration += fmt.Sprintf("[%d]", max(size.Const, 1))
+		}
+		w.declared[a.Array.Var], w.hoisted = true, append(w.hoisted, declaration+";\n")
+	}
+	return name + "[" + strings.Join(index, "][") + "]", cond
+}
+
+func (w *bodyWriter) load(e *ir.Load) code {
+	place, cond := w.element(&e.Access)
+	held := heldType(e.DType)
+	if held != storedType(e.DType) && e.Array.Arg >= 0 {
+		place = call(held, place).text
+	}
+	if cond != "" {
+		return code{fmt.Sprintf("%s ? %s : %s{}", cond, place, held), loose}
+	}
+	return code{place, atom}
+}
+
+func (w *bodyWriter) store(s *ir.Store) {
+	place, cond := w.element(&s.Access)
+	x, g := w.expr(s.X).text, w.gufunc
+	if stored := storedType(s.Array.Var.DType); stored != heldType(s.Array.Var.DType) && s.Array.Arg >= 0 {
+		x = call(stored, x).text
+	}
+	conds := []string{cond}
+	if g.crew != "" && s.Array.Arg >= 0 {
+		if conds = append(conds, g.crew+".leads()"); g.isStaged() {
+			conds = append(conds, fmt.Sprint("crew.stage == ", g.kernel.Loops.Stages.Of[s]))
+		}
+	}
+	if cond = strings.Join(slices.DeleteFunc(conds, func(c string) bool { return c == "" }), " && "); cond != "" {
+		place = "if (" + cond + ") " + place
+	}
+	defer w.apart(s)()
+	w.line("%s = %s;", place, x)
+}
+
+func (w *bodyWriter) checkIndex(e *ir.CheckIndex) code {
+	return call("checked_index<"+heldType(e.X.Type())+">", w.expr(e.X).text, w.affine(e.Size).text, "status", fmt.Sprint(e.Fault))
+}
+
+func (w *bodyWriter) check(s *ir.Check) {
+	var broken []string
+	for _, a := range s.Holds {
+		broken = append(broken, w.affine(a).text+" < 0")
+	}
+	w.line("if (%s) raise_detailed(status, %d, %s, %s);", strings.Join(broken, " || "), s.Fault, w.affine(s.Details[0]).text, w.affine(s.Details[1]).text)
+}
+
+func (w *bodyWriter) start(s *ir.Start) {
+	fold, g := s.Fold, w.gufunc
+	state := w.folds.stateType(fold)
+	neutral, _ := fold.Neutral.(*ir.Const)
+	adds := fold.Helper == "Moments" || !fold.Scan && neutral != nil && neutral.DType.Kind() >= dtype.Float && neutral.Float == 0
+	g.tallies[fold], w.folds.places[fold] = fmt.Sprint("fold_", len(g.tallies)), foldPlace{cType: state}
+	w.hoisted = append(w.hoisted, fmt.Sprintf("  Tally<%s, %t> %s;\n", state, adds, g.tallies[fold]))
+	w.line("%s.start(%s, status);", g.tallies[fold], none(fold))
+}
+
+func (w *bodyWriter) tally(s *ir.Feed, term string) {
+	guard, g := "", w.gufunc
+	if g.crew != "" && g.open[s.Fold] {
+		guard = "if (" + g.crew + ".leads()) "
+	}
+	w.line("%s%s.add(%s);", guard, g.tallies[s.Fold], term)
+}
