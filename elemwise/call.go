@@ -104,6 +104,9 @@ func (c *call) check() (err error) {
 			return err
 		}
 	}
+	if err := c.checkDimNames(); err != nil {
+		return err
+	}
 	switch c.shape = c.shape[:0]; {
 	case options.At:
 		return c.broadcastAt()

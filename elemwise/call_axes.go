@@ -59,12 +59,15 @@ func (c *call) pickOnEach() (err error) {
 		if c.whole = c.picked[i].Pick(c.whole[:0], c.operands[i].Layout.Shape); first < 0 {
 			first, c.core = i, append(c.core, c.whole...)
 		} else if !slices.Equal(c.whole, c.core) {
-			return errorf(ErrShape, "core dimension %s is %s in %q of shape %s, but %s in %q of shape %s: core sizes must be equal, and do not broadcast",
-				arg.Dims[0], formatSize(c.core), c.args[first].Name, layout.Format(c.operands[first].Layout.Shape),
-				formatSize(c.whole), arg.Name, layout.Format(c.operands[i].Layout.Shape))
+			return c.errCoreSizes(arg.Dims[0], formatSize(c.core), first, formatSize(c.whole), i)
 		}
 	}
 	return nil
+}
+
+func (c *call) errCoreSizes(dim, size string, first int, otherSize string, other int) error {
+	return errorf(ErrShape, "core dimension %s is %s in %q of shape %s, but %s in %q of shape %s: core sizes must be equal, and do not broadcast",
+		dim, size, c.args[first].Name, layout.Format(c.operands[first].Layout.Shape), otherSize, c.args[other].Name, layout.Format(c.operands[other].Layout.Shape))
 }
 
 func formatSize(core []int) string {

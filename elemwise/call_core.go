@@ -12,8 +12,8 @@ import (
 // cores is what a call has besides if its kernel has a core dimension. The call's shape is
 // then that of the axes which are kept.
 type cores struct {
-	core   []int            // the sizes of the axes that stand for the dimension
-	picked []layout.AxisSet // which those are, for each operand
+	core   []int            // see codegen.Call
+	picked []layout.AxisSet // each operand's core axes
 	flat   bool             // an array output has one axis in the place of them all
 	runs   int              // the axis that ReduceAt's indices lie along
 
@@ -36,8 +36,13 @@ func (c *call) broadcastCores() error {
 	pick := c.pickOnEach
 	if k.isReduction() {
 		pick = c.pickOnAll
+	} else if k.hasAxisForEachDim() {
+		pick = c.pickDims
 	}
 	if err := pick(); err != nil {
+		return err
+	}
+	if err := c.checkDimSizes(); err != nil {
 		return err
 	}
 	for i, a := range c.arrays {
@@ -72,7 +77,7 @@ func (c *call) broadcastKept(i int) error {
 // planCores plans the call. If its cores must not be empty and are, the error says which operand's.
 func (c *call) planCores() error {
 	err := c.program.Plan(codegen.Call{Shape: c.shape, Core: c.core, Runs: c.runs, Operands: c.splitOperands(), Generic: c.generic}, &c.launch)
-	if !errors.Is(err, ErrShape) {
+	if !errors.Is(err, ErrShape) || !c.kernel.parsed.TakesRows() {
 		return err
 	}
 	i := slices.IndexFunc(c.split, func(o codegen.Operand) bool { return slices.Contains(o.Along.Shape, 0) })
@@ -110,6 +115,8 @@ func (c *call) splitOperands() []codegen.Operand {
 			along, _ = along.Reshape(c.core) // which one axis always allows
 		case isOut && (c.flat || !c.isArray(i)):
 			along = layout.Layout{}
+		case c.axes.Given && c.kernel.hasAxisForEachDim():
+			c.inDimOrder(i, whole, along)
 		}
 		along.Offset = 0
 		o.Layout, o.Along = codegen.Layout(kept), codegen.Layout(along)

@@ -12,6 +12,9 @@ func (c *call) outputAxes(i, rank int) layout.AxisSet {
 	switch {
 	case c.args[i].Dims == nil && !c.keepDims:
 		return 0
+	case c.kernel.hasAxisForEachDim():
+		set, _ := c.coreAxes(i, ones[:rank]) // which is checked before or after this
+		return set
 	case c.axes.All:
 		return layout.LastAxes(min(len(c.core), rank), rank)
 	}
@@ -25,6 +28,9 @@ var ones = slices.Repeat([]int{1}, 2*layout.MaxRank)
 func (c *call) coreOutputShape(i int) {
 	core := c.core
 	switch {
+	case c.kernel.hasAxisForEachDim():
+		c.dimsOutputShape(i)
+		return
 	case c.flat:
 		c.whole, c.picked[i] = append(c.whole[:0], layout.Size(core)), 1
 		return
@@ -48,11 +54,18 @@ func (c *call) checkCoreOutputs() error {
 			}
 		}
 	}
-	c.whole = append(append(c.whole[:0], c.shape...), c.core...)
+	if c.whole = append(c.whole[:0], c.shape...); c.kernel.parsed.TakesRows() {
+		c.whole = append(c.whole, c.core...)
+	}
 	if err := checkBroadcast(c.whole); err != nil {
 		return err
 	}
 	for _, i := range c.kernel.outputs {
+		if c.kernel.hasAxisForEachDim() {
+			if err := c.checkDimOutput(i); err != nil {
+				return err
+			}
+		}
 		if c.arrays[i] == nil {
 			continue
 		}
@@ -64,12 +77,12 @@ func (c *call) checkCoreOutputs() error {
 	return nil
 }
 
-// coreOutputLayout lays a new output out. Under OrderK, the arrays that have as many axes decide.
+// coreOutputLayout lays a new output out. Under OrderK, the arrays that have its dimensions and as many axes decide.
 func (c *call) coreOutputLayout(out int) layout.Layout {
 	c.coreOutputShape(out)
 	c.inputs, c.ints = c.inputs[:0], c.ints[:0]
 	for i, a := range c.arrays {
-		if a == nil || !c.args[i].In || !c.isArray(i) {
+		if a == nil || !c.args[i].In || !c.isArray(i) || c.isArray(out) && !slices.Equal(c.args[i].Dims, c.args[out].Dims) {
 			continue
 		}
 		l := a.layout

@@ -51,7 +51,7 @@ func (c *call) inStep(i, o int) bool {
 	switch {
 	case c.args[i].Out, c.indices != nil && i != c.target:
 		return false
-	case c.kernel.hasCore() && (!c.isArray(i) || !c.isArray(o) || !slices.Equal(in.Shape, out.Shape)):
+	case c.kernel.hasCore() && (!c.kernel.parsed.TakesRows() || !c.isArray(i) || !c.isArray(o) || !slices.Equal(in.Shape, out.Shape)):
 		return false
 	}
 	return layout.InStep(in, out)
@@ -63,6 +63,9 @@ func (c *call) copyInput(i int) error {
 		return err
 	}
 	c.owned = append(c.owned, copied)
+	if c.kernel.hasCore() && !c.kernel.isReduction() {
+		copied = copied.BroadcastTo(c.arrays[i].layout.Shape...) // since core dimensions do not broadcast
+	}
 	c.setArray(i, copied)
 	return nil
 }

@@ -22,6 +22,7 @@ type Kernel struct {
 	parsed     *codegen.Kernel
 	args       []codegen.Arg
 	outputs    []int
+	dims       []string // the names of its core dimensions
 	onlyCopies bool
 	traits
 
@@ -60,7 +61,7 @@ func NewKernel(signature, body string) (*Kernel, error) {
 }
 
 func newKernel(from text, parsed *codegen.Kernel) *Kernel {
-	return &Kernel{text: from, parsed: parsed, args: parsed.Args(), outputs: parsed.Outputs()}
+	return &Kernel{text: from, parsed: parsed, args: parsed.Args(), outputs: parsed.Outputs(), dims: parsed.Dims()}
 }
 
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
@@ -128,7 +129,7 @@ func (k *Kernel) derive(change func(traits) traits, finish func(*Kernel)) *Kerne
 	}
 	derived, ok := k.derived.get(t)
 	if !ok {
-		derived = &Kernel{name: k.name, text: k.text, ufunc: k.ufunc, traits: t, parsed: k.parsed, args: k.args, outputs: k.outputs}
+		derived = &Kernel{name: k.name, text: k.text, ufunc: k.ufunc, traits: t, parsed: k.parsed, args: k.args, outputs: k.outputs, dims: k.dims}
 		if finish != nil {
 			finish(derived)
 		}

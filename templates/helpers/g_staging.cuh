@@ -34,11 +34,11 @@ struct Staging {
       }
     }
   }
-  __device__ __forceinline__ void load_part(const T* data, int cores) {
+  __device__ __forceinline__ void copy_in(const T* data, int cores) {
 #pragma unroll 1
     for (int i = threadIdx.x; i < cores * N; i += BLOCK) at(i) = data[i];
   }
-  __device__ __forceinline__ void store(T* data, int cores) {
+  __device__ __forceinline__ void copy_out(T* data, int cores) {
     if (cores < BLOCK) {
 #pragma unroll 1
       for (int i = threadIdx.x; i < cores * N; i += BLOCK) data[i] = at(i);
@@ -100,7 +100,7 @@ struct Window {
   __device__ bool has_column() const { return Rows::lane() < places && has(Rows::lane()); }
   __device__ T* column() const { return mine - i64(Rows::lane()) * next + first + Rows::lane(); }
 
-  __device__ __forceinline__ void load() const {
+  __device__ __forceinline__ void copy_in() const {
     if (!has_column()) return;
     const T* const from = column();
     if (rows < 32) {
@@ -117,14 +117,14 @@ struct Window {
       for (int r = 0; r < BATCH; r++) tile[(start + r) * PITCH + Rows::lane()] = loaded[r];
     }
   }
-  __device__ __forceinline__ void load_halo() const {
+  __device__ __forceinline__ void copy_halo() const {
 #pragma unroll
     for (int k = -BELOW; k < ABOVE; k++) {
       const int place = k < 0 ? k : places + k;
       if (Rows::lane() < rows && has(place)) (*this)(first + place) = mine[first + place];
     }
   }
-  __device__ __forceinline__ void store() const {
+  __device__ __forceinline__ void copy_out() const {
     if (!has_column()) return;
     T* const to = column();
 #pragma unroll 8

@@ -48,7 +48,7 @@ func (k *Kernel) required() (inputs []int) {
 func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 	inputs, parts := k.required(), len(k.Outputs)
 	switch {
-	case k.Dim != "":
+	case k.HasCore():
 		return nil, errors.New("folding needs an elementwise kernel, and this one has a core dimension")
 	case len(inputs) != 2*parts:
 		return nil, fmt.Errorf("folding needs a kernel with two inputs for each output, and this one has %s and %s",

@@ -51,10 +51,10 @@ func (w *bodyWriter) windowed(loop *ir.Range) {
 		w.line("  const Window<%s, %d, %d, %d> %s(rows, %d, %s, %s, %s_lap.turns, %s);", g.Args[window.Arg].CType,
 			window.Below, window.Above, window.Pitch(), name, offset, array, first, i, w.affine(window.Shape[0]).text)
 		if g.windows[window.Array] = name; !window.Fills {
-			w.line("  %s.load();", name)
+			w.line("  %s.copy_in();", name)
 		}
 		if window.Below+window.Above > 0 {
-			w.line("  %s.load_halo();", name)
+			w.line("  %s.copy_halo();", name)
 		}
 		if window.Stores {
 			stores = append(stores, name)
@@ -74,7 +74,7 @@ func (w *bodyWriter) windowed(loop *ir.Range) {
 	}
 	w.line("  sync_warp();")
 	for _, name := range stores {
-		w.line("  %s.store();", name)
+		w.line("  %s.copy_out();", name)
 	}
 	w.line("}")
 	w.line("sync_warp();")
