@@ -97,6 +97,21 @@ var goldens = map[string]struct {
 		operands: []codegen.Operand{rows(dtype.Int32, 1<<24), weak(dtype.Int64), array(dtype.Int32)}},
 	"reduce_at": {body: "out = a*31 + b", method: codegen.ReduceAt, core: []int{8},
 		operands: []codegen.Operand{rows(dtype.Uint32, 8), array(dtype.Int16, 3), array(dtype.Uint32, 3)}},
+	"small_matmul": {signature: "a[m,n], b[n,p] -> c[m,p]", body: "c = a @ b", core: []int{2, 4, 5},
+		operands: []codegen.Operand{cores(dtype.Float32, 1<<20, 2, 4), cores(dtype.Float32, 1<<20, 4, 5), cores(dtype.Float32, 1<<20, 2, 5)}},
+	"recurrence": {signature: "x[t], k -> y[t]", body: "y[0] = x[0]; for i := 1; i < t; i++ { y[i] = k*y[i-1] + x[i] }", core: []int{1000},
+		operands: []codegen.Operand{cores(dtype.Float16, 1<<20, 1000), weak(dtype.Float64), cores(dtype.Float16, 1<<20, 1000)}},
+	"split_cores": {signature: "a[m,n], x[n] -> y[m]", body: "y = a @ x / max(abs(x))", core: []int{5000, 5000},
+		operands: []codegen.Operand{cores(dtype.Float64, 2, 5000, 5000), cores(dtype.Float64, 2, 5000), cores(dtype.Float64, 2, 5000)}},
+	"look_up": {signature: "table[v,3], i -> out[3]", body: "out = table[i]", core: []int{50}, generic: true,
+		operands: []codegen.Operand{cores(dtype.Uint8, 1, 50, 3), array(dtype.Int32, 8), cores(dtype.Uint8, 8, 3)}},
+}
+
+// cores returns an operand in C order, whose first axis is over the cores.
+func cores(t dtype.Type, count int, core ...int) codegen.Operand {
+	o := strided(t, 0, []int{count}, []int{layout.Size(core)})
+	o.Along = array(t, core...).Layout
+	return o
 }
 
 // rows returns an operand that is one core.
@@ -134,7 +149,7 @@ func TestGoldenSources(t *testing.T) {
 	}
 }
 
-func openNVRTC(t *testing.T) *nvrtc.Library {
+func openNVRTC(t testing.TB) *nvrtc.Library {
 	t.Helper()
 	library, err := nvrtc.Open(nvrtc.Config{})
 	if _, missing := errors.AsType[*nvrtc.NotFoundError](err); missing && os.Getenv("GPUELEM_NVRTC") == "" {

@@ -59,7 +59,7 @@ type Launch struct {
 
 	planned   plan.Launch
 	operands  []plan.Operand
-	dims []int64
+	dims      []int64
 	converted [MaxArgs][2]uint64
 }
 
@@ -188,4 +188,3 @@ func (o *Operand) planned() plan.Operand {
 // Move updates a planned launch for an array operand that is now some bytes further
 // on, with nothing else changed. It reports false if the call must be planned again.
 func (l *Launch) Move(arg, bytes int) bool { return l.planned.Move(arg, bytes) }
-

@@ -16,7 +16,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noError(t *testing.T, err error) {
+func noError(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -11,6 +11,9 @@ func Promote(types ...Type) Type {
 	if len(types) == 0 {
 		return 0
 	}
+	if first := types[0]; first.Size() > 0 && !slices.ContainsFunc(types, func(t Type) bool { return t != first }) {
+		return first
+	}
 	for to := Bool; to <= Complex128; to++ {
 		if !slices.ContainsFunc(types, func(from Type) bool { return !CanCast(from, to, Safe) }) {
 			return to

@@ -124,7 +124,7 @@ func TestRandom(t *testing.T) {
 // Each of the benchmark's workloads renders.
 func TestBenchmarkFiles(t *testing.T) {
 	var entries []kernelfile.Entry
-	for _, name := range []string{"workloads", "reductions"} {
+	for _, name := range []string{"workloads", "reductions", "gufuncs"} {
 		file, err := kernelfile.Load("../../testdata/bench/" + name + ".toml")
 		if err != nil {
 			t.Fatal(err)

@@ -1,8 +1,8 @@
 // Inside a gufunc's core.
 
-//: Array
+//: Indexed
 template <class T, int RANK>
-struct Array {
+struct Indexed {
   T* data;
   offset_t stride[RANK];
   offset_t next;  // the next thread's, if it has windows

@@ -92,7 +92,7 @@ struct Window {
   int places, rows;
 
   template <class Stored>
-  __device__ __forceinline__ Window(const Rows& warp, int offset, const Array<Stored, 1>& row, i64 first, int places, i64 size)
+  __device__ __forceinline__ Window(const Rows& warp, int offset, const Indexed<Stored, 1>& row, i64 first, int places, i64 size)
       : tile((T*)(warp.tiles + offset) + BELOW), mine(const_cast<T*>(row.data)), next(row.next), first(first), size(size), places(places), rows(warp.count) {}
   __device__ __forceinline__ T& operator()(i64 i) const { return tile[Rows::lane() * PITCH + int(i - first)]; }
   __device__ bool has(int place) const { return u64(first + place) < u64(size); }

@@ -15,6 +15,9 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
+// unknown stands for an expression whose type is not known yet.
+var unknown = &ir.Var{}
+
 // apply checks a use of f, which the user wrote as spelt, over the span at. There is an
 // operand for each parameter, which may be None for an optional one.
 func (c *checker) apply(f *funcs.Function, args []value, at syntax.Span, spelt syntax.Name) value {
@@ -35,13 +38,18 @@ func (c *checker) apply(f *funcs.Function, args []value, at syntax.Span, spelt s
 }
 
 func (c *checker) applyToElements(f *funcs.Function, args []value, at syntax.Span, spelt syntax.Name) value {
-	given := typesOf(slices.DeleteFunc(slices.Clone(args), func(v value) bool { return v.isNone }))
-	if deciding(given) == nil {
-		return value{at: at, expr: &ir.Var{}}
+	weak := true
+	for i := range args {
+		if v := &args[i]; !v.isNone && !v.known() {
+			return value{at: at, expr: unknown}
+		} else if !v.isNone {
+			weak = weak && v.Weak
+		}
 	}
 	c.program.Weight++
-	weak := allWeak(given)
-	args = slices.Clone(args)
+	if f.Rule != funcs.Usual {
+		args = slices.Clone(args) // which the rules change
+	}
 
 	if f.Rule == funcs.Clip {
 		f, args = c.clip(f, args)
@@ -82,7 +90,7 @@ func refusePromotion(f *funcs.Function, args []value, spelt syntax.Name) {
 // inLoop converts f's operands for its loop of a type, and applies that.
 func (c *checker) inLoop(f *funcs.Function, args []value, t dtype.Type, spelt syntax.Name) *ir.Apply {
 	loop := f.Loop(t)
-	result := &ir.Apply{Typed: typed(cmp.Or(loop.Gives, t)), Spelling: loop.Spelling}
+	result := &ir.Apply{Typed: typed(cmp.Or(loop.Gives, t)), Spelling: loop.Spelling, Args: make([]ir.Expr, 0, len(args))}
 	if c.FastMath && loop.Fast != "" {
 		result.Spelling = loop.Fast
 	}
@@ -156,7 +164,7 @@ var wide = map[dtype.Kind]dtype.Type{
 
 // loopType returns the type that f's operands convert to.
 func loopType(f *funcs.Function, args []value, spelt syntax.Name) dtype.Type {
-	var types []valueType
+	types := make([]valueType, 0, 4)
 	for i, v := range args {
 		if f.Params[i].Role == funcs.Joined {
 			types = append(types, v.valueType)

@@ -29,7 +29,7 @@ func (c *checker) expr(expr syntax.Expr) value {
 	case *syntax.Call:
 		v = c.call(e)
 	case *syntax.Index:
-		v = c.settled(c.index(c.expr(e.X), e))
+		v = c.indexed(e)
 	case *syntax.List:
 		v = c.list(e)
 	case *syntax.Unary:

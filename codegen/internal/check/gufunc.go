@@ -13,6 +13,7 @@ type gufunc struct {
 	sweeps  map[*ir.Range]bool // the loops of array assignments, which stay in range
 
 	arrays       map[string]*storage // the arguments'
+	elements     map[string]value    // of inputs, by their text
 	locals       map[localKey]*storage
 	guesses      map[string]*guess
 	guessedWrong bool
@@ -35,6 +36,6 @@ type gufunc struct {
 func newGufunc(guesses map[string]*guess) gufunc {
 	return gufunc{
 		derived: map[string]*ir.Symbol{}, claims: map[ir.Expr]claim{}, sweeps: map[*ir.Range]bool{},
-		arrays: map[string]*storage{}, locals: map[localKey]*storage{}, guesses: guesses,
+		arrays: map[string]*storage{}, elements: map[string]value{}, locals: map[localKey]*storage{}, guesses: guesses,
 	}
 }

@@ -45,6 +45,21 @@ type pick struct {
 	check  func(value) ir.Affine
 }
 
+// indexed checks x[...]. A generated body reads the same few elements of its inputs thousands of times.
+func (c *checker) indexed(e *syntax.Index) value {
+	v, isKnown := c.elements[c.textOf(e)]
+	if isKnown {
+		return v
+	}
+	v = c.settled(c.index(c.expr(e.X), e))
+	name, _ := e.X.(*syntax.Name)
+	if name != nil && c.arrays[name.Text] != nil && !c.arrays[name.Text].writable && c.conditional == 0 && c.DType == 0 && v.shape == nil &&
+		!slices.ContainsFunc(e.Items, func(item syntax.Expr) bool { _, isNumber := item.(*syntax.Number); return !isNumber }) {
+		c.elements[c.textOf(e)] = v
+	}
+	return v
+}
+
 // index picks a part of v. The result is lazy even if it has no axes.
 func (c *checker) index(v value, e *syntax.Index) value {
 	if v.shape == nil {
@@ -137,19 +152,20 @@ func (c *checker) pickPlaces(v value, size ir.Affine, array syntax.Expr, axis in
 		}
 		panic(syntax.Problemf(v.at, "an index must be an integer, not this %s", v.valueType).Hintf("%s", hint).Because(ErrType))
 	}
-	given, at := firstDetail, v.at
+	given, at, name := firstDetail, v.at, c.textOf(array)
 	if v.DType == dtype.Uint64 {
 		given = unsignedDetail
 	}
 	problem := func() syntax.Problem {
-		return syntax.Problemf(at, "index %s is out of range for axis %d of %q, which has size %s", given, axis, c.textOf(array), secondDetail)
+		return syntax.Problemf(at, "index %s is out of range for axis %d of %q, which has size %s", given, axis, name, secondDetail)
 	}
 	check := func(v value) ir.Affine { return c.checkIndex(v, size, problem) }
 	if v.shape == nil {
 		return pick{start: check(v)}
 	}
-	v.expr = c.frozen(v.expr)
-	return pick{places: &v, check: check}
+	places := v
+	places.expr = c.frozen(v.expr)
+	return pick{places: &places, check: check}
 }
 
 func (c *checker) textOf(e syntax.Expr) string { return c.body.Text[e.Pos().Start:e.Pos().End] }
@@ -161,7 +177,7 @@ func (c *checker) checkIndex(v value, size ir.Affine, problem func() syntax.Prob
 		index, ok = x.Affine, true // as an element of arange is
 	}
 	for _, holds := range []ir.Affine{below(index, size), index.Plus(size)} {
-		ok = ok && (c.proves(holds) || c.ensures(Need{Holds: holds, Details: [2]ir.Affine{index, size}, Problem: problem()}))
+		ok = ok && (c.proves(holds) || c.ensures(Need{Holds: holds, Details: [2]ir.Affine{index, size}, Problem: problem}))
 	}
 	if ok {
 		return c.wrapped(index, size)

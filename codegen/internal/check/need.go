@@ -14,7 +14,16 @@ type Need struct {
 	Holds   ir.Affine   // it must not be negative
 	Trips   []ir.Affine // unless one of these is less than 1, as a loop around it then has no turns
 	Details [2]ir.Affine
-	Problem syntax.Problem
+	Problem func() syntax.Problem // worded only if it comes to that
+}
+
+func worded(problem syntax.Problem) func() syntax.Problem {
+	return func() syntax.Problem { return problem }
+}
+
+// replaces reports whether a need implies another, as that of y[9] does y[8]'s.
+func (n *Need) replaces(other *Need) bool {
+	return n.Trips == nil && slices.Equal(n.Holds.Terms, other.Holds.Terms) && n.Holds.Const <= other.Holds.Const
 }
 
 // These stand for the two details in the message of a Need or a fault.
@@ -33,7 +42,7 @@ func (p *Program) Unmet(dims []int64) *syntax.Problem {
 	for i := range p.Needs {
 		need := &p.Needs[i]
 		if need.Holds.Value(dims) < 0 && !slices.ContainsFunc(need.Trips, func(n ir.Affine) bool { return n.Value(dims) < 1 }) {
-			return new(WithDetails(need.Problem, need.Details[0].Value(dims), need.Details[1].Value(dims)))
+			return new(WithDetails(need.Problem(), need.Details[0].Value(dims), need.Details[1].Value(dims)))
 		}
 	}
 	return nil
@@ -69,9 +78,13 @@ func (c *checker) ensures(need Need) bool {
 		return false
 	}
 	if need.Holds.IsConst() && need.Holds.Const < 0 && need.Trips == nil && need.Details[0].IsConst() && need.Details[1].IsConst() {
-		panic(WithDetails(need.Problem, need.Details[0].Const, need.Details[1].Const))
+		panic(WithDetails(need.Problem(), need.Details[0].Const, need.Details[1].Const))
 	}
-	c.program.Needs = append(c.program.Needs, need)
+	if last := len(c.program.Needs) - 1; last >= 0 && need.replaces(&c.program.Needs[last]) {
+		c.program.Needs[last] = need
+	} else {
+		c.program.Needs = append(c.program.Needs, need)
+	}
 	c.know(fact)
 	return true
 }
@@ -79,7 +92,7 @@ func (c *checker) ensures(need Need) bool {
 // insist is ensures, with a fault on the device as the last resort. The body goes on after that.
 func (c *checker) insist(problem syntax.Problem, first, second ir.Affine, holds ...ir.Affine) (ensured bool) {
 	details := [2]ir.Affine{first, second}
-	holds = slices.DeleteFunc(holds, func(a ir.Affine) bool { return c.ensures(Need{Holds: a, Details: details, Problem: problem}) })
+	holds = slices.DeleteFunc(holds, func(a ir.Affine) bool { return c.ensures(Need{Holds: a, Details: details, Problem: worded(problem)}) })
 	if len(holds) > 0 {
 		c.guarded(func() { c.block.Add(&ir.Check{Holds: holds, Details: details, Fault: c.fault(problem)}) })
 	}

@@ -63,6 +63,18 @@ func (c *checker) noteClaim(f *funcs.Function, args []value, cond ir.Expr) {
 }
 
 func (c *checker) proves(a ir.Affine) bool {
+	if a.IsConst() {
+		return a.Const >= 0
+	}
+	// Most are settled by one fact, or by dimensions not being negative.
+	if a.Const >= 0 && !slices.ContainsFunc(a.Terms, func(t ir.Term) bool { return t.Kind != ir.Dimension || t.Times < 0 }) {
+		return true
+	}
+	for _, fact := range c.facts {
+		if a.Const >= fact.Const && slices.Equal(a.Terms, fact.Terms) {
+			return true
+		}
+	}
 	steps := maxSteps
 	return holds(a, c.facts, &steps)
 }
@@ -80,9 +92,15 @@ func holds(a ir.Affine, facts []ir.Affine, steps *int) bool {
 		return false
 	}
 	last := a.Terms[len(a.Terms)-1]
+	if last.Kind == ir.Dimension && last.Times > 0 && holds(ir.Affine{Const: a.Const, Terms: a.Terms[:len(a.Terms)-1]}, facts, steps) {
+		return true
+	}
 	follows := func(fact ir.Affine) bool {
 		if fact.IsConst() || !fact.Modest() {
 			return false
+		}
+		if slices.Equal(a.Terms, fact.Terms) {
+			return a.Const >= fact.Const
 		}
 		t := fact.Terms[len(fact.Terms)-1]
 		scale := max(t.Times, -t.Times)
@@ -109,18 +127,17 @@ func holds(a ir.Affine, facts []ir.Affine, steps *int) bool {
 
 // bounds returns the facts that a symbol's kind gives.
 func bounds(symbol *ir.Symbol) []ir.Affine {
+	if symbol.Kind == ir.Dimension || symbol.Kind == ir.Wrapped {
+		return nil
+	}
 	s, a, b := symbol.Affine(), symbol.A, symbol.B
 	switch symbol.Kind {
-	case ir.Dimension:
-		return []ir.Affine{s}
 	case ir.Least:
 		return []ir.Affine{a.Minus(s), b.Minus(s)}
 	case ir.Greatest:
 		return []ir.Affine{s.Minus(a), s.Minus(b)}
 	case ir.Quotient:
 		return []ir.Affine{a.Minus(s.Scale(b.Const)), below(a, s.Shift(1).Scale(b.Const))}
-	case ir.Wrapped:
-		return nil
 	}
 	return []ir.Affine{s.Minus(a), below(s, b)}
 }

@@ -80,7 +80,7 @@ func sizesDiffer(at syntax.Span) syntax.Problem {
 // stretches reports whether an axis has one element, to be repeated along another.
 func (c *checker) stretches(size, to ir.Affine, at syntax.Span) bool {
 	return size.Is(1) || c.proves(one.Minus(size)) && !size.Is(0) &&
-		c.ensures(Need{Holds: size.Minus(c.least(to, one)), Details: [2]ir.Affine{to, size}, Problem: sizesDiffer(at)})
+		c.ensures(Need{Holds: size.Minus(c.least(to, one)), Details: [2]ir.Affine{to, size}, Problem: worded(sizesDiffer(at))})
 }
 
 // same holds two sizes to being equal, and returns one that is in range of both.
@@ -118,7 +118,7 @@ func (c *checker) isWholeSlice(length, size ir.Affine, at syntax.Span) bool {
 			problem := syntax.Problemf(at, "a slice here must reach %s, and its array has size %s", firstDetail, secondDetail)
 			facts := c.facts
 			defer func() { c.facts = facts }() // the need does not hold of a slice of no elements
-			return size.Uniform() && c.ensures(Need{Holds: t.B.Minus(t.A), Trips: []ir.Affine{size}, Details: [2]ir.Affine{t.A, t.B}, Problem: problem})
+			return size.Uniform() && c.ensures(Need{Holds: t.B.Minus(t.A), Trips: []ir.Affine{size}, Details: [2]ir.Affine{t.A, t.B}, Problem: worded(problem)})
 		}
 	}
 	return false

@@ -1,9 +1,8 @@
 package check
 
 import (
-	"fmt"
+	"encoding/binary"
 	"math/big"
-	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -27,7 +26,7 @@ func (c *checker) symbol(kind ir.SymbolKind, name string, low, high ir.Affine) *
 
 // derive returns the one symbol that is computed in a given way.
 func (c *checker) derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
-	key := fmt.Sprint(kind, keyOf(a, b))
+	key := keyOf(ir.Fixed(int64(kind)), a, b)
 	if c.derived[key] == nil {
 		c.derived[key] = &ir.Symbol{
 			Kind: kind, A: a, B: b, ID: c.symbols,
@@ -40,14 +39,14 @@ func (c *checker) derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
 
 // keyOf returns a text that only equal lists have.
 func keyOf(list ...ir.Affine) string {
-	var key strings.Builder
+	var key []byte
 	for _, a := range list {
 		for _, t := range a.Terms {
-			fmt.Fprint(&key, t.Times, "*", t.ID, "+")
+			key = binary.AppendVarint(binary.AppendVarint(key, t.Times), int64(t.ID))
 		}
-		fmt.Fprint(&key, a.Const, ",")
+		key = binary.AppendVarint(append(key, 0), a.Const) // no multiple is 0
 	}
-	return key.String()
+	return string(key)
 }
 
 func (c *checker) least(a, b ir.Affine) ir.Affine {

@@ -55,7 +55,7 @@ func allWeak(types []valueType) bool {
 
 // deciding returns the types that a common type must hold, or nil if one is unknown.
 func deciding(types []valueType) []dtype.Type {
-	var strong, weak []dtype.Type
+	strong, weak := make([]dtype.Type, 0, len(types)), make([]dtype.Type, 0, 4)
 	for _, t := range types {
 		switch {
 		case !t.known():
@@ -66,12 +66,12 @@ func deciding(types []valueType) []dtype.Type {
 			strong = append(strong, t.DType)
 		}
 	}
-	if strong == nil {
+	if len(strong) == 0 {
 		// Only an integer too large for int64 is a weak uint64, and it must not become a float.
 		if slices.Contains(weak, dtype.Uint64) {
-			return slices.DeleteFunc(weak, func(t dtype.Type) bool { return t == dtype.Int64 })
+			weak = slices.DeleteFunc(weak, func(t dtype.Type) bool { return t == dtype.Int64 })
 		}
-		return weak
+		return append(strong, weak...)
 	}
 	common := dtype.Promote(strong...)
 	for _, t := range weak {

@@ -75,18 +75,19 @@ func (c *checker) coverAlong(stmts []ir.Stmt, s slab, axis int) (covered []ir.St
 		return outer(a) || a.Doubts() == nil && (c.proves(below(a.Index[axis], low)) || c.proves(a.Index[axis].Minus(high)))
 	}
 	for i, stmt := range stmts {
-		if s.pending(stmt) == nil {
+		pending := s.pending(stmt)
+		if pending == nil {
 			covered = append(covered, stmt)
 			continue
 		}
-		from, to, ok := c.span(stmt, s, axis)
+		from, to, ok := c.span(stmt, pending, s, axis)
 		if !ok || !c.proves(from.Minus(low)) || !to.Equal(high) && !high.Equal(s.Shape[axis]) && !c.proves(high.Minus(to)) {
 			return slices.Concat(covered, c.zerosBetween(s, axis, low, high), stmts[i:])
 		}
 		// A turn may touch the places behind it, so those that a loop starts past are zeroed first.
 		behind := c.looksBehind(stmt, s, axis)
 		atEnd := to.Equal(high) && behind <= 0
-		if !atEnd {
+		if !atEnd && !from.Equal(low) {
 			covered = append(covered, c.zerosBetween(s, axis, low, c.least(from, high))...)
 		}
 		if behind < 0 {
@@ -113,12 +114,12 @@ func (c *checker) coverAlong(stmts []ir.Stmt, s slab, axis int) (covered []ir.St
 }
 
 // span returns the places along an axis that a statement takes in turn, and that are in range.
-func (c *checker) span(stmt ir.Stmt, s slab, axis int) (from, to ir.Affine, ok bool) {
+func (c *checker) span(stmt ir.Stmt, pending []*ir.Access, s slab, axis int) (from, to ir.Affine, ok bool) {
 	switch stmt := stmt.(type) {
 	case *ir.Store:
 		own := stmt.Index[axis]
 		return own, own.Shift(1), stmt.Array == s.Array && stmt.Doubts() == nil &&
-			!slices.ContainsFunc(s.pending(stmt), func(a *ir.Access) bool { return !a.Index[axis].Equal(own) })
+			!slices.ContainsFunc(pending, func(a *ir.Access) bool { return !a.Index[axis].Equal(own) })
 	case *ir.Range:
 		own, ok := c.walks(stmt, s, axis)
 		from, to = own.Replace(stmt.Counter, stmt.Counter.A), own.Replace(stmt.Counter, stmt.Counter.B.Shift(-1))

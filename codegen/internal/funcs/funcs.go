@@ -114,8 +114,8 @@ func (f *Function) LoopType(operands []dtype.Type) dtype.Type {
 	if f.IntegersAs != 0 && dtype.Promote(operands...).Kind() < dtype.Float {
 		operands = append(slices.Clip(operands), f.IntegersAs)
 	}
-	for _, to := range f.Types() {
-		if !slices.ContainsFunc(operands, func(from dtype.Type) bool { return !dtype.CanCast(from, to, dtype.Safe) }) {
+	for to := dtype.Bool; to <= dtype.Complex128; to++ {
+		if f.Loop(to) != nil && !slices.ContainsFunc(operands, func(from dtype.Type) bool { return !dtype.CanCast(from, to, dtype.Safe) }) {
 			return to
 		}
 	}

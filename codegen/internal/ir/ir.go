@@ -110,10 +110,14 @@ type (
 // IsCostly reports whether an operation is likely to take many instructions, as exp does.
 func (a *Apply) IsCostly() bool {
 	name, _, isCall := strings.Cut(a.Spelling, "(")
-	for _, cheap := range [...]string{"abs", "min", "max", "floor$", "ceil", "trunc", "rint", "copysign", "fma"} {
-		isCall = isCall && !strings.Contains(name, cheap)
+	if !isCall || name == "" || a.DType.Kind() < dtype.Float {
+		return false
 	}
-	return isCall && name != "" && a.DType.Kind() >= dtype.Float
+	switch strings.TrimSuffix(name, "$f") {
+	case "fabs", "number_min", "number_max", "float_min", "float_max", "floor", "ceil", "trunc", "rint", "copysign", "fma":
+		return false
+	}
+	return true
 }
 
 // Stmt is a statement.

@@ -4,7 +4,7 @@ import "slices"
 
 // DeeperThan reports whether an expression nests more than the given number of levels.
 func DeeperThan(expr Expr, levels int) bool {
-	return slices.ContainsFunc(operands(expr), func(x Expr) bool { return levels == 0 || DeeperThan(x, levels-1) })
+	return slices.ContainsFunc(operands(expr, nil), func(x Expr) bool { return levels == 0 || DeeperThan(x, levels-1) })
 }
 
 // Inspect shows visit each expression that a statement evaluates, and then, if visit
@@ -143,31 +143,34 @@ func WithOperands(expr Expr, change func(Expr) Expr) Expr {
 
 // InspectExpr is [Inspect] for one expression, which may be nil.
 func InspectExpr(expr Expr, visit func(Expr) bool) {
-	if expr != nil && visit(expr) {
-		for _, x := range operands(expr) {
-			InspectExpr(x, visit)
-		}
+	if expr == nil || !visit(expr) {
+		return
+	}
+	var few [3]Expr
+	for _, x := range operands(expr, few[:0]) {
+		InspectExpr(x, visit)
 	}
 }
 
-func operands(expr Expr) []Expr {
+// operands lists an expression's, in room if it has no list of its own.
+func operands(expr Expr, room []Expr) []Expr {
 	switch e := expr.(type) {
 	case *Apply:
 		return e.Args
 	case *Logic:
 		return e.Args
 	case *Convert:
-		return []Expr{e.X}
+		return append(room, e.X)
 	case *Round:
-		return []Expr{e.X}
+		return append(room, e.X)
 	case *Guard:
-		return []Expr{e.X}
+		return append(room, e.X)
 	case *CheckIndex:
-		return []Expr{e.X}
+		return append(room, e.X)
 	case *Select:
-		return []Expr{e.Cond, e.Then, e.Else}
+		return append(room, e.Cond, e.Then, e.Else)
 	case *Let:
-		all := []Expr{e.X}
+		all := append(room, e.X)
 		for _, step := range e.Steps {
 			all = append(all, step.X)
 		}

@@ -18,6 +18,8 @@ type Body struct {
 	Stages  Stages
 	// Hazards are the arrays in which one of a crew may touch what another has written.
 	Hazards map[*ir.Array]bool
+	// ReadByAll are those of them that a whole crew, or a whole warp, may load outside a site.
+	ReadByAll map[*ir.Array]bool
 }
 
 // Site is a nest of loops whose turns can be shared out among a crew of threads. Outside
@@ -39,6 +41,8 @@ func Of(p *ir.Program) *Body {
 	finder.find(p.Body, nil)
 	b.Work, b.Windows, b.Hazards = &Work{}, findWindows(p.Body), b.hazards(p.Body)
 	b.measure(p.Body, b.Work)
+	b.ReadByAll = map[*ir.Array]bool{}
+	b.findReadByAll(p.Body)
 	if !slices.ContainsFunc(p.Args, func(arg ir.Arg) bool { return arg.In && arg.Out && !arg.Array }) {
 		b.Stages = b.stages(p.Body)
 	}
@@ -130,6 +134,17 @@ func (b *Body) pieces(stmt ir.Stmt, visit func(stmt ir.Stmt, site *Site)) {
 		loop, _ := s.(*ir.Range)
 		visit(s, b.Sites[loop])
 		return b.Sites[loop] == nil
+	})
+}
+
+func (b *Body) findReadByAll(block *ir.Block) {
+	b.pieces(block, func(stmt ir.Stmt, site *Site) {
+		ir.OwnAccesses(stmt, func(a *ir.Access, stores bool) {
+			b.ReadByAll[a.Array] = b.ReadByAll[a.Array] || !stores && b.Hazards[a.Array]
+		})
+		if site != nil && site.Bit != 0 {
+			b.findReadByAll(site.Inside())
+		}
 	})
 }
 

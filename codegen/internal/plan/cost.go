@@ -54,7 +54,7 @@ func (g *weighing) turn(work *loops.Work, crew int, lanes *ir.Symbol, windows []
 	cost := float64(work.Ops)
 	for i := range work.Touches {
 		cost += float64(work.Touches[i].Count) * g.access(&work.Touches[i], lanes, windows)
-		if crew > 1 && work.Touches[i].Stores && g.kernel.Loops.Hazards[work.Touches[i].Array] {
+		if crew > 1 && work.Touches[i].Stores && g.kernel.Loops.ReadByAll[work.Touches[i].Array] {
 			cost += float64(work.Touches[i].Count * barrierCost * min(crew, Threads) / warpSize)
 		}
 	}

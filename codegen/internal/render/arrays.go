@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -36,7 +37,7 @@ func renderGufuncBody(program *ir.Program, kernel *plan.Kernel, d *gufuncData, n
 	switch {
 	case d.Crew != "":
 		params, w.gufunc.crew = append(params, "const Crew& crew"), "crew"
-		w.stmt(program.Body)
+		w.statements(program.Body)
 	case d.WindowBytes > 0:
 		params = append(params, "const Rows& rows")
 		w.withWindows(program)
@@ -51,6 +52,9 @@ func renderGufuncBody(program *ir.Program, kernel *plan.Kernel, d *gufuncData, n
 }
 
 func (w *bodyWriter) affine(a ir.Affine) code {
+	if a.IsConst() && a.Const >= 0 {
+		return code{strconv.FormatInt(a.Const, 10), atom}
+	}
 	var text strings.Builder
 	add := func(times int64, term string) {
 		switch {
@@ -71,7 +75,7 @@ func (w *bodyWriter) affine(a ir.Affine) code {
 		}
 	}
 	if a.Const != 0 || a.IsConst() {
-		add(a.Const, fmt.Sprint(uint64(max(a.Const, -a.Const))))
+		add(a.Const, strconv.FormatUint(uint64(max(a.Const, -a.Const)), 10))
 	}
 	if strings.ContainsAny(text.String(), " -") {
 		return code{text.String(), sum}

@@ -19,16 +19,16 @@ type bodyWriter struct {
 	hoisted  []string // declarations of variables first met inside a block or an expression
 	gufunc   *gufuncWriter
 
-	outlines map[string]string // in a long body, the function for each costly operation
-	before   strings.Builder   // their definitions
-	next     string            // the label that continue goes to, if C's own will not do
+	outlines map[operation]string // in a long body, the function for each costly operation
+	before   strings.Builder      // their definitions
+	next     string               // the label that continue goes to, if C's own will not do
 	labels   int
 }
 
 func newBodyWriter(program *ir.Program, names *names) *bodyWriter {
 	w := &bodyWriter{names: names, declared: map[*ir.Var]bool{}}
 	if isLong(program.Body) {
-		w.outlines = map[string]string{}
+		w.outlines = map[operation]string{}
 	}
 	return w
 }
@@ -55,7 +55,7 @@ func (w *bodyWriter) arguments(program *ir.Program) (params, stores []string) {
 		element := w.names.stem(arg.Var) + "_element"
 		switch {
 		case arg.Array:
-			params = append(params, fmt.Sprintf("Array<%s, %d> %s", w.gufunc.Args[i].Pointee(), w.gufunc.Operands[i].Rank, name))
+			params = append(params, fmt.Sprintf("Indexed<%s, %d> %s", w.gufunc.Args[i].Pointee(), w.gufunc.Operands[i].Rank, name))
 		case !arg.Out:
 			params = append(params, held+" "+name)
 		case held == stored:

@@ -12,13 +12,13 @@ import (
 
 // names gives each variable a C name, as close to the user's as is safe.
 type names struct {
-	stems   map[*ir.Var]string
-	taken   map[string]bool
-	repeats map[string]int
+	stems, locals map[*ir.Var]string
+	taken         map[string]bool
+	repeats       map[string]int
 }
 
 func newNames(args []ir.Arg) *names {
-	n := &names{stems: map[*ir.Var]string{}, taken: map[string]bool{}, repeats: map[string]int{}}
+	n := &names{stems: map[*ir.Var]string{}, locals: map[*ir.Var]string{}, taken: map[string]bool{}, repeats: map[string]int{}}
 	for _, arg := range args {
 		n.stem(arg.Var) // before any local can take the name
 	}
@@ -48,11 +48,14 @@ var plainName = regexp.MustCompile(`^([a-z][a-z0-9]*|[A-Z])$`)
 
 // local returns a variable's name inside the body.
 func (n *names) local(v *ir.Var) string {
-	stem := n.stem(v)
-	if !plainName.MatchString(stem) || reserved()[stem] {
-		return stem + "_"
+	name, ok := n.locals[v]
+	if !ok {
+		if name = n.stem(v); !plainName.MatchString(name) || reserved()[name] {
+			name += "_"
+		}
+		n.locals[v] = name
 	}
-	return stem
+	return name
 }
 
 const keywords = ir.Keywords + " concept consteval constinit requires restrict typeof"

@@ -73,7 +73,11 @@ func (g *gufuncWriter) isStaged() bool { return g.Split && g.crew == "crew" }
 // apart has the crew wait before a statement that may touch what others do, and after it when the result is called.
 func (w *bodyWriter) apart(stmt ir.Stmt) (end func()) {
 	g, waits := w.gufunc, false
-	ir.Accesses(stmt, func(a *ir.Access, stores bool) { waits = waits || stores && g.kernel.Loops.Hazards[a.Array] })
+	if store, isStore := stmt.(*ir.Store); isStore {
+		waits = g.kernel.Loops.ReadByAll[store.Array]
+	} else {
+		ir.Accesses(stmt, func(a *ir.Access, _ bool) { waits = waits || g.kernel.Loops.Hazards[a.Array] })
+	}
 	wait := func() {
 		sync := g.crew + ".sync();"
 		if waits && g.crew != "" && !g.isStaged() && !strings.HasSuffix(w.text.String(), strings.Repeat("  ", w.depth+1)+sync+"\n") {

@@ -124,7 +124,7 @@ func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
 	case plan.Imag:
 		return "double " + a.Stem + "_imag"
 	default:
-		if d.IsGufunc { // whose operands never overlap
+		if d.IsGufunc && !a.Out { // since no output overlaps it
 			return a.Pointee() + "* __restrict__ " + a.Stem + "_data"
 		}
 		return a.Pointee() + "* " + a.Stem + "_data"

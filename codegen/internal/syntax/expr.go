@@ -22,6 +22,19 @@ var levels = []level{
 	{ops: []string{"-", "+", "~", "!"}, prefix: true},
 }
 
+// levelsOf has, for each operator, a bit for each level that it is of.
+var levelsOf = func() map[string]uint16 {
+	bits := map[string]uint16{}
+	for i, level := range levels {
+		for _, op := range level.ops {
+			bits[op] |= 1 << i
+		}
+	}
+	return bits
+}()
+
+func (t *token) isOf(level int) bool { return t.levels>>level&1 != 0 }
+
 func (p *parser) expr() Expr {
 	cond := p.operators(0)
 	if !p.accept("?") {
@@ -47,9 +60,9 @@ func (p *parser) operators(i int) Expr {
 	if i == len(levels) {
 		return p.power()
 	}
-	level, start := levels[i], p.tok.Span
+	level, start := &levels[i], p.tok.Span
 	if level.prefix {
-		if !p.is(level.ops...) {
+		if !p.tok.isOf(i) {
 			return p.operators(i + 1)
 		}
 		op := p.operator()
@@ -58,11 +71,11 @@ func (p *parser) operators(i int) Expr {
 		return &Unary{start.To(p.prev.Span), op, x}
 	}
 	first := p.operators(i + 1)
-	if !p.is(level.ops...) {
+	if !p.tok.isOf(i) {
 		return first
 	}
 	chain := &Chain{Kind: level.kind, Operands: []Expr{first}}
-	for p.is(level.ops...) {
+	for p.tok.isOf(i) {
 		chain.Ops = append(chain.Ops, p.operator())
 		chain.Operands = append(chain.Operands, p.operators(i+1))
 	}

@@ -19,13 +19,21 @@ const (
 
 type token struct {
 	Span
-	kind tokenKind
-	text string
+	kind   tokenKind
+	levels uint16 // see levelsOf
+	text   string
 }
 
 // symbols has the longer ones first, so that the first match is the right one.
 var symbols = strings.Fields(`... **= //= <<= >>= ** // << >> <= >= == != && || := += -= *= /= %= &= |= ^= ->
 	+ - * / % & | ^ ~ ! < > = ? : ; , . @ ( ) [ ] { }`)
+
+var symbolsFrom = func() (byFirst [256][]string) {
+	for _, s := range symbols {
+		byFirst[s[0]] = append(byFirst[s[0]], s)
+	}
+	return byFirst
+}()
 
 var keywords = []string{"if", "else", "for", "break", "continue", "assert", "and", "or", "not"}
 
@@ -38,7 +46,9 @@ type lexer struct {
 }
 
 func (l *lexer) next() token {
-	l.last = l.scan()
+	if l.last = l.scan(); l.last.kind == symbolToken {
+		l.last.levels = levelsOf[l.last.text]
+	}
 	return l.last
 }
 
@@ -81,7 +91,7 @@ func (l *lexer) lineCanEnd() bool {
 
 func (l *lexer) take(kind tokenKind, size int) token {
 	l.at += size
-	return token{Span{l.at - size, l.at}, kind, l.text[l.at-size : l.at]}
+	return token{Span: Span{l.at - size, l.at}, kind: kind, text: l.text[l.at-size : l.at]}
 }
 
 func (l *lexer) word(rest string) token {
@@ -100,7 +110,7 @@ func (l *lexer) symbol(rest string) token {
 			return l.take(symbolToken, 2)
 		}
 	}
-	for _, s := range symbols {
+	for _, s := range symbolsFrom[rest[0]] {
 		if !strings.HasPrefix(rest, s) {
 			continue
 		}

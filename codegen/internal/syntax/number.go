@@ -17,6 +17,9 @@ var (
 )
 
 func parseNumber(t token) *Number {
+	if n, err := strconv.ParseInt(t.text, 10, 64); err == nil && (t.text[0] != '0' || n == 0) {
+		return &Number{Span: t.Span, Int: big.NewInt(n)}
+	}
 	problem := Problemf(t.Span, "malformed number")
 	switch {
 	case integerForm.MatchString(t.text):

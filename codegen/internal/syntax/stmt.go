@@ -170,7 +170,7 @@ func (p *parser) assignment() *Assign {
 	case "=", ":=":
 		s.Values = p.exprList()
 	case "++", "--":
-		s.Values = update(op.Text[:1], parseNumber(token{op.Span, numberToken, "1"}))
+		s.Values = update(op.Text[:1], parseNumber(token{Span: op.Span, text: "1"}))
 	default:
 		s.Values = update(strings.TrimSuffix(op.Text, "="), p.expr())
 	}

@@ -1,0 +1,74 @@
+package codegen_test
+
+import (
+	"testing"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+func TestEachClassOfCoreGetsItsStrategy(t *testing.T) {
+	type text struct{ signature, body string }
+	var (
+		matvec = text{"a[m,n], x[n] -> y[m]", "y = a @ x"}
+		loops  = text{"a[m,n], x[n] -> y[m]", "for i := range m { y[i] = sum(a[i] * x) }"}
+		walk   = text{"x[t] -> y[t]", "s = 0; for i := range t { s = s/2 + x[i]; y[i] = s }"}
+	)
+	f32 := func(count int, core ...int) codegen.Operand { return cores(dtype.Float32, count, core...) }
+	products := func(count, m, n int) codegen.Call {
+		return codegen.Call{Shape: []int{count}, Core: []int{m, n}, Operands: []codegen.Operand{f32(count, m, n), f32(count, n), f32(count, m)}}
+	}
+	series := func(x codegen.Operand) codegen.Call {
+		return codegen.Call{Shape: x.Layout.Shape, Core: x.Along.Shape, Operands: []codegen.Operand{x, x}}
+	}
+	columns, misaligned := f32(1<<18, 500), f32(1<<20, 20)
+	columns.Layout.Strides[0], columns.Along.Strides[0], misaligned.Layout.Offset = 1, 1<<18, 1
+	for _, c := range []struct {
+		name string
+		text
+		call codegen.Call
+		want string
+	}{
+		{"tiny cores", matvec, products(1<<20, 3, 4), "thread-cores(3,4) staged,staged,staged"},
+		{"middling cores", matvec, products(1<<15, 50, 64), "warp-cores unit,unit,unit"},
+		{"few large cores", matvec, products(3, 4000, 4000), "split-cores unit,unit,unit"},
+		{"a loop whose turns are independent", loops, products(3, 4000, 4000), "split-cores unit,unit,unit"},
+		{"long series", walk, series(f32(1<<17, 1000)), "thread-cores windowed,windowed"},
+		{"short series", walk, series(misaligned), "thread-cores(20) copied,copied"},
+		{"series down columns", walk, series(columns), "thread-cores strided,strided"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p := must(must(codegen.Parse(c.signature, c.body)).Check(c.call.Operands, codegen.Options{}))
+			var launch codegen.Launch
+			noError(t, p.Plan(c.call, &launch))
+			if got := launch.Variant.String(); got != c.want {
+				t.Errorf("got the variant %q, want %q", got, c.want)
+			}
+			if allocs := testing.AllocsPerRun(10, func() { _ = p.Plan(c.call, &launch) }); allocs > 0 {
+				t.Errorf("planning again allocates %v times", allocs)
+			}
+		})
+	}
+}
+
+func TestIndicesThatAreProvedNeedNoCheck(t *testing.T) {
+	for body, canFault := range map[string]bool{
+		"for i := range n { y[i] = a[i, n-1-i] }":                                false,
+		"for i := 1; i < n; i++ { y[i] = y[i-1] + a[0,i] }":                      false,
+		"for i := n - 2; i >= 0; i-- { y[i] = y[i+1] + a[-1,i] }":                false,
+		"for i := range n { for j := range i { y[j] += a[i-j,j] } }":             false,
+		"for i := range n { y[i] = i + 1 < n ? a[i,i+1] : 0 }":                   false,
+		"for i := range n { if i == n - 1 { break }; y[i] = a[i+1,i] }":          false,
+		"for i := range n // 2 { y[i] = a[2*i,2*i+1] + a[0,max(i-5,0)] }":        false,
+		"for i := range n - 4 { y[i] = a[0,i:i+5] @ [1.0, 4.0, 6.0, 4.0, 1.0] }": false,
+		"y[1:] = a[0,1:] - a[0,:-1]":                                             false,
+		"for i := range n { if a[0,i] > 0 { y[i] = a[i+1,i] } }":                 true,
+		"y = a[int64(a[0,0])]":                                                   true,
+		"for i := range n { if a[0,i] > 0 { break }; y[i] = a[i,i+1] }":          true,
+	} {
+		p := must(must(codegen.Parse("a[n,n] -> y[n]", body)).Check([]codegen.Operand{{DType: dtype.Float32}, {}}, codegen.Options{}))
+		if p.CanFault() != canFault {
+			t.Errorf("%s: CanFault is %t, want %t", body, p.CanFault(), canFault)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package codegen_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/nvrtc"
+)
+
+// renderFormulas checks a model of n equations for its operands, and renders its tuned source.
+func renderFormulas(b *testing.B, k *codegen.Kernel, n int) string {
+	b.Helper()
+	rows := func(n int) codegen.Operand {
+		return codegen.Operand{
+			DType:  dtype.Float64,
+			Layout: codegen.Layout{Shape: []int{1 << 16}, Strides: []int{n}},
+			Along:  codegen.Layout{Shape: []int{n}, Strides: []int{1}},
+		}
+	}
+	call := codegen.Call{Shape: []int{1 << 16}, Core: []int{7, 3, n}, Operands: []codegen.Operand{rows(7), rows(3), rows(n)}}
+	p, err := k.Check([]codegen.Operand{rows(7), rows(3), {}}, codegen.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	var launch codegen.Launch
+	if err := p.Plan(call, &launch); err != nil {
+		b.Fatal(err)
+	}
+	source, err := p.Source(launch.Variant)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return source
+}
+
+func Benchmark2000Formulas(b *testing.B) {
+	const n = 2000
+	var body strings.Builder
+	for i := range n {
+		fmt.Fprintf(&body, "y[%d] = exp(-p[%d]*x[%d]) + sin(pi*x[%d]) + %[1]d\n", i, i%3, i%7, i/7%7)
+	}
+	parse := func(b *testing.B) *codegen.Kernel {
+		b.Helper()
+		k, err := codegen.Parse("(n0),(n1)->(n); x, p -> y", body.String())
+		if err != nil {
+			b.Fatal(err)
+		}
+		return k
+	}
+	k := parse(b)
+	b.Run("parse", func(b *testing.B) {
+		for b.Loop() {
+			parse(b)
+		}
+	})
+	b.Run("render", func(b *testing.B) {
+		for b.Loop() {
+			renderFormulas(b, k, n)
+		}
+	})
+	b.Run("compile", func(b *testing.B) {
+		library, source := openNVRTC(b), renderFormulas(b, k, n)
+		for b.Loop() {
+			if _, err := library.Compile(source, "sm_90", nvrtc.Exact); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}
