@@ -122,11 +122,11 @@ __device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, cons
   });
 }
 
-//: prefetch
+//: prefetch_tile
 // Starts elements that a later block will load on their way to the L2 cache. That keeps the
 // memory busy while blocks compute or wait.
 template <class Array>
-__device__ __forceinline__ void prefetch(const Array& row, Span span, offset_t further) {
+__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold them
 #pragma unroll
   for (int u = 0; u < UNROLL; u++) {

@@ -22,6 +22,30 @@ __device__ __forceinline__ i64 quotient_of(i64 a, i64 b) { return (a < 0 ? a - b
 //: from_end
 __device__ __forceinline__ i64 from_end(i64 index, i64 size) { return index < 0 ? index + size : index; }
 
+//: repeat_turn
+// Written out with no test between them, a batch's turns can start all their loads before using any.
+template <int BATCH, class Count, class Turn>
+__device__ __forceinline__ void repeat_turn(Count left, Turn turn) {
+#pragma unroll 1
+  for (; left >= BATCH; left -= BATCH) {
+#pragma unroll
+    for (int k = 0; k < BATCH; k++) turn();
+  }
+#pragma unroll
+  for (int part = BATCH / 2; part > 0; part /= 2) {
+    if (left <= 0 || (left & part) == 0) continue;
+#pragma unroll
+    for (int k = 0; k < part; k++) turn();
+  }
+}
+
+//: in_batches
+template <int BATCH, bool DOWN, class Count, class Turn>
+__device__ __forceinline__ void in_batches(Count from, Count to, Turn turn) {
+  Count i = DOWN ? to - 1 : from;
+  repeat_turn<BATCH>(to - from, [&]() { turn(DOWN ? i-- : i++); });
+}
+
 //: raise_detailed
 // The first thread to come leaves the details, in the words after the status. See codegen.Status.
 __device__ __noinline__ void raise_detailed(u32* status, u32 number, i64 first, i64 second) {

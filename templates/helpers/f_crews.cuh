@@ -35,10 +35,14 @@ struct Turns {
     }
     left--;
   }
+  template <int BATCH, class Turn>
+  __device__ __forceinline__ void each(Turn turn) {
+    repeat_turn<BATCH>(left, [&]() { turn(at), next(); });
+  }
 };
 
 //: Partial
-// What a block of a split core leaves for later stages. See plan.PartialBytes.
+// What a block of a split core leaves for later stages. See partialBytes in package plan.
 struct alignas(16) Partial {
   char bytes[32];
 };
@@ -48,12 +52,18 @@ struct alignas(16) Partial {
 struct Crew {
   u32 threads;              // of a block: 1, 32 or all
   u32 part = 0, parts = 1;  // the block's place among those that share the core
-  u32 stage = 0, chunks = 1;
-  Partial* partials = nullptr;  // chunks of them for each stage
+  u32 stage = 0, chunks = 1, stage_step = 0;
+  Partial* partials = nullptr;  // chunks of them for each stage, which are stage_step apart
   __device__ u32 member() const { return part * threads + (threadIdx.x & (threads - 1)); }
   __device__ u32 size() const { return parts * threads; }
   __device__ bool leads() const { return member() == 0; }
   __device__ Crew warp() const { return {32}; }
+  // The blocks that have one of a loop's turns, when each turn gets several. Any that are left over have none.
+  __device__ bool has_turn(i64 turns) const { return part / u32(turns) < parts / u32(turns); }
+  __device__ Crew for_turn(i64 turns) const {
+    const u32 among = turns, each = chunks / among;
+    return {threads, part / among, parts / among, stage, each, stage_step, partials + part % among * each};
+  }
   __device__ __forceinline__ void sync() const {
     if (threads > 32) __syncthreads();
     if (threads == 32) sync_warp();
@@ -86,13 +96,13 @@ struct Crew {
   __device__ __forceinline__ void publish(Tally<S, IN_RUNS>& tally) const {
     static_assert(sizeof(S) <= sizeof(Partial), "the planner counts on this");
     join(tally);
-    if (threadIdx.x == 0) *reinterpret_cast<S*>(partials + stage * chunks + part) = tally.total();
+    if (threadIdx.x == 0) *reinterpret_cast<S*>(partials + stage * stage_step + part) = tally.total();
   }
 
   // Joins what the blocks published in an earlier stage.
   template <class S, bool IN_RUNS>
   __device__ __forceinline__ void collect(Tally<S, IN_RUNS>& tally, u32 from) const {
-    for (u32 i = threadIdx.x; i < chunks; i += BLOCK) tally.add(*reinterpret_cast<const S*>(partials + from * chunks + i));
+    for (u32 i = threadIdx.x; i < chunks; i += BLOCK) tally.add(*reinterpret_cast<const S*>(partials + from * stage_step + i));
     join(tally);
   }
 };

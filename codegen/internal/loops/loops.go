@@ -26,8 +26,8 @@ type Body struct {
 // sites, all of a crew run the same statements and have the same values.
 type Site struct {
 	Nest []*ir.Range // from the outermost, each the whole body of the one before
-	// Bit is set if the site has others inside, so that it may give each turn to a warp. It
-	// is then the site's in a mask of those that do.
+	// Bit is set if the site has others inside, so that it may give each turn to a warp, or to
+	// several blocks. It is then the site's in a mask of those that do.
 	Bit uint32
 }
 

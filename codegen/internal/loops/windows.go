@@ -7,13 +7,14 @@ import (
 )
 
 // Where a thread walks along its own row, its neighbours' accesses are far apart. Such a loop
-// goes WindowSize turns at a time, and the warp moves those places of all its rows to and from
+// goes a lap of turns at a time, and the warp moves those places of all its rows to and from
 // shared memory together.
 
-// WindowSize is also the number of threads in a warp.
-const WindowSize = 32
-
-const maxHalo = 8
+const (
+	warpSize  = 32
+	lineBytes = 128
+	maxHalo   = 8
+)
 
 // Window is how a loop walks along an array of one axis.
 type Window struct {
@@ -88,18 +89,30 @@ func windowOf(loop *ir.Range, array *ir.Array) (w Window, ok bool) {
 	return w, times*times == 1 && rest.Uniform()
 }
 
-// Pitch returns how many elements apart the rows of a window's tile are. An odd number of words keeps them in different banks.
-func (w *Window) Pitch() int { return Pitch(WindowSize+w.Below+w.Above, w.Var.DType.Size()) }
+// Tile is a window's place in a warp's shared memory.
+type Tile struct {
+	*Window
+	Offset int // in bytes
+	Width  int // the turns in a lap
+	Pitch  int // how many elements apart its rows are
+}
 
-// Pitch returns the room that n elements of a size take when each thread has as many in shared memory.
+// Pitch returns the room that n elements of a size take when each thread has as many in shared
+// memory. An odd number of words keeps the threads in different banks.
 func Pitch(n, size int) int {
 	perWord := max(1, 4/size)
 	return ((n+perWord-1)/perWord | 1) * perWord
 }
 
 // Tiles places those of a loop's windows that are used in a warp's shared memory. It shows each
-// its offset, and returns the bytes. An output takes the tile of an input that a turn is done with.
-func Tiles(loop *ir.Range, windows []Window, used func(arg int) bool, visit func(w *Window, offset int)) (bytes int) {
+// to visit, and returns the bytes. An output takes the tile of an input that a turn is done with.
+func Tiles(loop *ir.Range, windows []Window, used func(arg int) bool, visit func(Tile)) (bytes int) {
+	width := lineBytes
+	for i := range windows {
+		if used(windows[i].Arg) {
+			width = min(width, max(warpSize, lineBytes/windows[i].Var.DType.Size()))
+		}
+	}
 	var offsets [64]int
 	var taken uint64
 	for i := range windows {
@@ -113,8 +126,9 @@ func Tiles(loop *ir.Range, windows []Window, used func(arg int) bool, visit func
 				offsets[i], taken = offsets[j], taken|1<<j
 			}
 		}
-		if visit(w, offsets[i]); offsets[i] == bytes {
-			bytes += WindowSize * w.Pitch() * w.Var.DType.Size()
+		tile := Tile{w, offsets[i], width, Pitch(width+w.Below+w.Above, w.Var.DType.Size())}
+		if visit(tile); offsets[i] == bytes {
+			bytes += warpSize * tile.Pitch * w.Var.DType.Size()
 		}
 	}
 	return bytes

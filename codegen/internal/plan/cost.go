@@ -14,7 +14,9 @@ import (
 // it does not depend on the device.
 
 const (
-	fullGPU = 1 << 17 // threads
+	fullGPU = 1 << 18 // threads
+
+	cachedCore = 2 << 10 // the bytes that the first cache can hold for each warp
 
 	accessCost  = 8 // besides lineCost for each cache line that a warp's access touches
 	lineCost    = 4
@@ -22,7 +24,7 @@ const (
 	siteCost    = 10
 	joinCost    = 30 // of a warp's totals, and as much again for each further level
 	barrierCost = 10 // for each warp
-	launchCost  = 600
+	launchCost  = 300
 )
 
 // weighing is the state of guessing one way's time.
@@ -33,18 +35,21 @@ type weighing struct {
 	generic bool
 }
 
-// time also decides the way's ByWarps.
+// time also decides the way's ByWarps and ByBlocks.
 func (l *Launch) time(k *Kernel, w *way, generic bool) float64 {
 	threads := w.crew() * w.chunks
-	w.ByWarps = 0
+	w.ByWarps, w.ByBlocks = 0, 0
 	cost := threadCost + (&weighing{l, k, w, generic}).turn(k.Loops.Work, threads, nil, nil)
 	for i, access := range w.Access[:len(k.Args)] {
 		if access == Staged || access == Copied {
 			cost += float64(layout.Size(l.operands[i].Along.Shape) * (accessCost + lineCost))
 		}
 	}
-	if cost *= max(1, float64(l.count)*float64(threads)/fullGPU); w.Split {
-		cost += float64(launchCost * len(k.Loops.Stages.Shared))
+	cost *= max(1, float64(l.count)*float64(threads)/fullGPU)
+	for _, stage := range k.Loops.Stages.List {
+		if w.Split && (stage.Within == nil || w.ByBlocks&stage.Within.Bit != 0) {
+			cost += launchCost
+		}
 	}
 	return cost
 }
@@ -73,16 +78,23 @@ func (g *weighing) turn(work *loops.Work, crew int, lanes *ir.Symbol, windows []
 }
 
 func (g *weighing) trips(work *loops.Work) float64 {
-	of := func(loop *ir.Range) float64 { return float64(max(0, loop.Counter.Trips().Value(g.dims))) }
 	switch {
 	case work.Loop == nil:
 		return ir.TypicalCount
 	case work.Site == nil:
-		return of(work.Loop)
+		return g.tripsOf(work.Loop)
 	}
+	return g.turnsOf(work.Site)
+}
+
+func (l *Launch) tripsOf(loop *ir.Range) float64 {
+	return float64(max(0, loop.Counter.Trips().Value(l.dims)))
+}
+
+func (l *Launch) turnsOf(site *loops.Site) float64 {
 	trips := 1.0
-	for _, loop := range work.Site.Nest {
-		trips *= of(loop)
+	for _, loop := range site.Nest {
+		trips *= l.tripsOf(loop)
 	}
 	return trips
 }
@@ -96,6 +108,11 @@ func (g *weighing) site(work *loops.Work, crew int) float64 {
 	if site.Bit != 0 && !g.generic {
 		if byWarps := math.Ceil(trips*warpSize/float64(crew)) * g.turn(work, warpSize, nil, nil); byWarps < cost {
 			g.way.ByWarps, cost = g.way.ByWarps|site.Bit, byWarps
+		}
+	}
+	if _, canCut := g.kernel.Loops.Stages.First[site.Nest[0]]; canCut && g.way.Split && 1 <= trips && trips <= float64(g.way.chunks) {
+		if byBlocks := g.turn(work, g.way.chunks/int(trips)*Threads, nil, nil); byBlocks < cost {
+			g.way.ByWarps, g.way.ByBlocks, cost = g.way.ByWarps&^site.Bit, g.way.ByBlocks|site.Bit, byBlocks
 		}
 	}
 	return fixed + cost
@@ -117,6 +134,9 @@ func (g *weighing) access(t *loops.Touch, lanes *ir.Symbol, windows []loops.Wind
 		spread = int(min(warpSize, lanes.Trips().Value(g.dims)))
 	}
 	lines := max(1, min(spread, abs(step)*g.kernel.Args[arg].Size*spread/lineBytes))
+	if lines > 1 && g.way.Sharing != InBlock && layout.Size(g.operands[arg].Along.Shape)*g.kernel.Args[arg].Size > cachedCore {
+		lines *= 2 // the rest of each line is evicted before it is used
+	}
 	if t.Stores && lines > 1 {
 		lines *= 2 // no cache gathers the parts of a sector before they leave the multiprocessor
 	}

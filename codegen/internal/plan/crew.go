@@ -10,7 +10,7 @@ import (
 
 const (
 	tinySize    = 8  // a dimension up to this is a constant
-	stagedSize  = 32 // and up to this, if that lets its array be staged
+	stagedSize  = 64 // and up to this, if that lets its array be staged
 	stagedWarps = 4
 	windowWarps = 2
 	tileBytes   = 48 << 10 // the shared memory that a block gets without asking
@@ -159,12 +159,12 @@ func (l *Launch) windowed(k *Kernel, direct way) way {
 // WindowBytes returns the shared memory that each warp needs for its windows.
 func (v *Variant) WindowBytes(k *Kernel) (bytes int) {
 	for loop := range k.Loops.Windows {
-		bytes = max(bytes, v.EachWindow(k, loop, func(*loops.Window, int) {}))
+		bytes = max(bytes, v.EachWindow(k, loop, func(loops.Tile) {}))
 	}
 	return bytes
 }
 
 // EachWindow is loops.Tiles for the windows that a variant gives a loop.
-func (v *Variant) EachWindow(k *Kernel, loop *ir.Range, visit func(w *loops.Window, offset int)) (bytes int) {
+func (v *Variant) EachWindow(k *Kernel, loop *ir.Range, visit func(loops.Tile)) (bytes int) {
 	return loops.Tiles(loop, k.Loops.Windows[loop], func(arg int) bool { return v.Access[arg] == Windowed }, visit)
 }

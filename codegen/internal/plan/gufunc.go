@@ -12,8 +12,8 @@ type gufunc struct {
 	operands []Operand
 }
 
-// PartialBytes is the room for the state that each block of a split core leaves in a stage.
-const PartialBytes = 32
+// partialBytes is the room for the state that each block of a split core leaves in a stage.
+const partialBytes = 32
 
 // PlanGufunc plans a call over cores that are arranged in the shape kept.
 func (l *Launch) PlanGufunc(k *Kernel, kept []int, dims []int64, operands []Operand, generic bool) error {
@@ -54,14 +54,23 @@ func (l *Launch) PlanGufunc(k *Kernel, kept []int, dims []int64, operands []Oper
 
 // splitCores lists the stages. A word has the stage's number, and above that how many blocks a core has in it.
 func (l *Launch) splitCores(k *Kernel) {
-	for stage, isShared := range k.Loops.Stages.Shared {
-		blocks := 1
-		if isShared {
-			blocks = l.chunks
+	stages := &k.Loops.Stages
+	for number, stage := range stages.List {
+		blocks := l.chunks
+		switch site := stage.Within; {
+		case site != nil && l.Variant.ByBlocks&site.Bit == 0:
+			if number != stages.Of[site.Nest[0]] {
+				continue // the site is one piece of work, in its last stage
+			}
+		case stage.Shared:
+		case site != nil:
+			blocks = int(l.turnsOf(site))
+		default:
+			blocks = 1
 		}
-		l.Stages = append(l.Stages, Stage{l.count * blocks, uint64(stage | blocks<<8)})
+		l.Stages = append(l.Stages, Stage{l.count * blocks, uint64(number | blocks<<8)})
 	}
-	l.Scratch = l.count * (len(l.Stages) - 1) * l.chunks * PartialBytes
+	l.Scratch = l.count * (len(stages.List) - 1) * l.chunks * partialBytes
 }
 
 func (l *Launch) fillGufuncParams(k *Kernel) {

@@ -38,9 +38,9 @@ type Variant struct {
 
 	// For a gufunc, Rank is likewise, a crew shares a core as Sharing and Split say, and an
 	// array's Access is Strided or one of those for a core.
-	Warps   uint8                 // in a block, which is 0 for other kernels
-	ByWarps uint32                // see loops.Site
-	Sizes   [syntax.MaxDims]uint8 // of the dimensions that are constants, and 0 for the others
+	Warps             uint8                 // in a block, which is 0 for other kernels
+	ByWarps, ByBlocks uint32                // see loops.Site
+	Sizes             [syntax.MaxDims]uint8 // of the dimensions that are constants, and 0 for the others
 }
 
 // Sharing says which threads may share a core.

@@ -200,9 +200,17 @@ func (w *bodyWriter) loop(s *ir.Loop) {
 }
 
 // turn spells the inside of a loop, which ends with post even after a continue.
-func (w *bodyWriter) turn(body, post *ir.Block) {
+func (w *bodyWriter) turn(body, post *ir.Block) { w.labelled(body, post, !isEmpty(post)) }
+
+// lambdaTurn is turn for one that is a lambda's body, and ends the call that takes that.
+func (w *bodyWriter) lambdaTurn(body, post *ir.Block) {
+	w.labelled(body, post, true)
+	w.line("});")
+}
+
+func (w *bodyWriter) labelled(body, post *ir.Block, needsLabel bool) {
 	outer := w.next
-	if w.next = ""; !isEmpty(post) && ir.Continues(body) {
+	if w.next = ""; needsLabel && ir.Continues(body) {
 		w.labels++
 		w.next = fmt.Sprint("next_turn_", w.labels)
 	}

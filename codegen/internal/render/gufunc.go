@@ -52,7 +52,7 @@ func (d *gufuncData) Across(stem string) string {
 }
 
 func newGufuncData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) *gufuncData {
-	d := &gufuncData{IsGeneric: variant.Generic(), LastStage: len(kernel.Loops.Stages.Shared) - 1, WindowBytes: variant.WindowBytes(kernel)}
+	d := &gufuncData{IsGeneric: variant.Generic(), LastStage: len(kernel.Loops.Stages.List) - 1, WindowBytes: variant.WindowBytes(kernel)}
 	d.TableDims, d.TableStrides = kernel.TableRanks()
 	switch {
 	case d.IsGeneric && len(kernel.Loops.Sites) > 0:

@@ -64,7 +64,7 @@ const macros = `linux unix i386 errno stdin stdout stderr I`
 
 // reserved holds the words that a variable of the body must not hide or become.
 var reserved = sync.OnceValue(func() map[string]bool {
-	code := []string{keywords, macros, "status core item terms crew rows turn turns"}
+	code := []string{keywords, macros, "status core item terms crew inner rows lap at"}
 	for _, h := range allHelpers() {
 		code = append(code, h.name)
 	}

@@ -11,8 +11,11 @@ import (
 
 // This file spells a gufunc's counted loops, for one thread or shared among a crew.
 
-// maxUnrolled is the most operations that a nest of constant loops is written out to.
-const maxUnrolled = 2048
+const (
+	maxUnrolled = 2048 // the most operations that a nest of constant loops is written out to
+	maxBatch    = 8
+	batchOps    = 192
+)
 
 func (w *bodyWriter) counter(loop *ir.Range) string {
 	w.declared[loop.Counter.Var] = true
@@ -32,6 +35,11 @@ func (w *bodyWriter) counted(loop *ir.Range) {
 	}
 	if g.unrolled(loop) <= maxUnrolled {
 		w.text.WriteString("#pragma unroll\n")
+	} else if batch := g.batch(&loop.Body); batch > 1 && g.crew == "" && !ir.Breaks(&loop.Body) && !ir.Contains[*ir.Assert](loop) {
+		w.line("in_batches<%d, %t, i64>(%s, %s, [&](i64 %s) {", batch, loop.Down, w.affine(loop.Counter.A).text, w.affine(loop.Counter.B).text, i)
+		w.lambdaTurn(&loop.Body, &loop.Post)
+		w.stmt(&loop.Done)
+		return
 	}
 	if isEmpty(&loop.Done) {
 		w.line("for (i64 %s = %s; %s; %s) {", i, first, cond, step)
@@ -67,8 +75,19 @@ func (g *gufuncWriter) unrolled(stmt ir.Stmt) (ops int64) {
 	return min(ops, maxUnrolled+1)
 }
 
+// batch returns how many turns of a loop to write out together.
+func (g *gufuncWriter) batch(body *ir.Block) int64 {
+	loads := false
+	ir.Accesses(body, func(a *ir.Access, stores bool) { loads = loads || !stores && a.Array.Arg >= 0 })
+	batch, ops := int64(maxBatch), g.unrolled(body)
+	for batch > 1 && (batch*ops > batchOps || g.IsGeneric || !loads) {
+		batch /= 2
+	}
+	return batch
+}
+
 // isStaged reports whether the statement being written is one that blocks share, in one stage of several.
-func (g *gufuncWriter) isStaged() bool { return g.Split && g.crew == "crew" }
+func (g *gufuncWriter) isStaged() bool { return g.Split && (g.crew == "crew" || g.crew == "inner") }
 
 // apart has the crew wait before a statement that may touch what others do, and after it when the result is called.
 func (w *bodyWriter) apart(stmt ir.Stmt) (end func()) {
@@ -101,13 +120,15 @@ func (w *bodyWriter) site(site *loops.Site) {
 		w.spread(site)
 	}
 	switch {
+	case g.isStaged() && g.ByBlocks&site.Bit != 0:
+		w.amongBlocks(site)
 	case g.isStaged() && joins:
 		w.line("if (crew.stage < %d) return;", stage)
 		w.line("if (crew.stage == %d) {", stage)
 		w.indented(spread)
-		w.line("  return crew.publish(%s);", g.tallies[fold])
+		w.line("  return %s.publish(%s);", g.crew, g.tallies[fold])
 		w.line("}")
-		w.line("crew.collect(%s, %d);", g.tallies[fold], stage)
+		w.line("%s.collect(%s, %d);", g.crew, g.tallies[fold], stage)
 	case g.isStaged():
 		w.line("if (crew.stage == %d) {", stage)
 		w.indented(spread)
@@ -122,26 +143,49 @@ func (w *bodyWriter) site(site *loops.Site) {
 // spread shares a site's turns among the crew's threads, or among its warps.
 func (w *bodyWriter) spread(site *loops.Site) {
 	g, crew := w.gufunc, w.gufunc.crew
-	turns, share := w.counter(site.Nest[0])+"_turns", crew+".member(), "+crew+".size()"
+	share, batch := crew+".member(), "+crew+".size()", g.batch(site.Inside())
 	if g.crew = ""; g.ByWarps&site.Bit != 0 {
-		g.crew, share = "crew.warp()", "crew.member() / 32, crew.size() / 32"
+		g.crew, share, batch = "crew.warp()", "crew.member() / 32, crew.size() / 32", 1
 	}
+	w.line("%s.each<%d>([&](const i64* at) {", w.turns(site, share), batch)
+	w.counters(site, "at")
+	w.lambdaTurn(site.Inside(), &ir.Block{})
+	g.crew = crew
+}
+
+// amongBlocks gives each of a site's turns to several blocks, which go through its stages together.
+func (w *bodyWriter) amongBlocks(site *loops.Site) {
+	g, outer := w.gufunc, site.Nest[0]
+	var factors []string
+	for _, loop := range site.Nest {
+		factors = append(factors, w.affine(loop.Counter.Trips()).within(product))
+	}
+	count, stages := strings.Join(factors, " * "), &g.kernel.Loops.Stages
+	w.line("if (crew.stage >= %d && crew.stage <= %d) {", stages.First[outer], stages.Of[outer])
+	w.line("  if (!crew.has_turn(%s)) return;", count)
+	w.line("  const Crew inner = crew.for_turn(%s);", count)
+	w.line("  const auto own_turn = %s;", w.turns(site, fmt.Sprintf("crew.part %% u32(%s), 1", count)))
+	w.counters(site, "own_turn.at")
+	g.crew = "inner"
+	w.nested(site.Inside())
+	g.crew = "crew"
+	w.line("}")
+}
+
+func (w *bodyWriter) turns(site *loops.Site, share string) string {
 	var trips []string
 	for _, loop := range site.Nest {
 		trips = append(trips, w.affine(loop.Counter.Trips()).text)
 	}
-	if !ir.Contains[*ir.Range](site.Inside()) && !g.IsGeneric {
-		w.text.WriteString("#pragma unroll 4\n")
-	}
-	w.line("for (Turns<%d> %s({%s}, %s); %[2]s.left > 0; %[2]s.next()) {", len(trips), turns, strings.Join(trips, ", "), share)
+	return fmt.Sprintf("Turns<%d>({%s}, %s)", len(trips), strings.Join(trips, ", "), share)
+}
+
+func (w *bodyWriter) counters(site *loops.Site, turn string) {
 	for level, loop := range site.Nest {
-		at := fmt.Sprintf("%s.at[%d]", turns, level)
+		at := fmt.Sprintf("%s[%d]", turn, level)
 		if !loop.Counter.A.Is(0) {
 			at = w.affine(loop.Counter.A).text + " + " + at
 		}
 		w.line("  const i64 %s = %s;", w.counter(loop), at)
 	}
-	w.turn(site.Inside(), &ir.Block{})
-	w.line("}")
-	g.crew = crew
 }

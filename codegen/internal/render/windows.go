@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/loops"
@@ -20,7 +21,7 @@ func (w *bodyWriter) withWindows(program *ir.Program) {
 	}
 	for _, stmt := range program.Body.Flat() {
 		loop, _ := stmt.(*ir.Range)
-		if g.EachWindow(g.kernel, loop, func(*loops.Window, int) {}) == 0 {
+		if g.EachWindow(g.kernel, loop, func(loops.Tile) {}) == 0 {
 			rest.Add(stmt)
 			continue
 		}
@@ -33,49 +34,41 @@ func (w *bodyWriter) withWindows(program *ir.Program) {
 
 func (w *bodyWriter) windowed(loop *ir.Range) {
 	g, i := w.gufunc, w.counter(loop)
+	var tiles []loops.Tile
+	g.EachWindow(g.kernel, loop, func(t loops.Tile) { tiles = append(tiles, t) })
+	// Stores suffer most from covering parts of lines.
+	lead := tiles[max(0, slices.IndexFunc(tiles, func(t loops.Tile) bool { return t.Stores }))]
+	sign, rest, _ := loop.Step(lead.Own)
+	lap := fmt.Sprintf("%d, %t", lead.Width, loop.Down)
+	w.line("for (Lap<%s> lap(%s, %s, %s, %s, %d); lap.goes_on(); lap.next()) {",
+		lap, w.affine(loop.Counter.A).text, w.affine(loop.Counter.B).text, w.names.local(lead.Var), w.affine(rest).text, sign)
 	g.windows = map[*ir.Array]string{}
-	defer func() { g.windows = nil }()
-	w.line("for (Lap %s_lap(%s, %s, %t); %[1]s_lap.turns > 0; %[1]s_lap.next()) {", i, w.affine(loop.Counter.A).text, w.affine(loop.Counter.B).text, loop.Down)
+	for _, t := range tiles {
+		sign, rest, _ := loop.Step(t.Own)
+		g.windows[t.Array] = w.names.stem(t.Var) + "_window"
+		w.line("  const Window<%s, %d, %d, %d, %d, %s> %s(lap, rows, %d, %s, %s, %s);", g.Args[t.Arg].CType, sign, t.Below, t.Above, t.Pitch, lap,
+			g.windows[t.Array], t.Offset, w.names.local(t.Var), w.affine(rest).text, w.affine(t.Shape[0]).text)
+	}
+	each := func(method string, needs func(loops.Tile) bool) {
+		for _, t := range tiles {
+			if needs(t) {
+				w.line("  %s.%s();", g.windows[t.Array], method)
+			}
+		}
+	}
+	hasHalo := func(t loops.Tile) bool { return t.Below+t.Above > 0 }
+	each("keep_halo", hasHalo)
 	w.line("  sync_warp();")
-	var stores []string
-	g.EachWindow(g.kernel, loop, func(window *loops.Window, offset int) {
-		name, array := w.names.stem(window.Var)+"_window", w.names.local(window.Var)
-		times, rest, _ := loop.Step(window.Own)
-		first := fmt.Sprintf("%s_lap.lowest", i)
-		if times < 0 {
-			first = fmt.Sprintf("-%s_lap.highest()", i)
-		}
-		if !rest.Is(0) {
-			first = w.affine(rest).text + " + " + first
-		}
-		w.line("  const Window<%s, %d, %d, %d> %s(rows, %d, %s, %s, %s_lap.turns, %s);", g.Args[window.Arg].CType,
-			window.Below, window.Above, window.Pitch(), name, offset, array, first, i, w.affine(window.Shape[0]).text)
-		if g.windows[window.Array] = name; !window.Fills {
-			w.line("  %s.copy_in();", name)
-		}
-		if window.Below+window.Above > 0 {
-			w.line("  %s.copy_halo();", name)
-		}
-		if window.Stores {
-			stores = append(stores, name)
-		}
-	})
-	w.line("  sync_warp();")
-	w.text.WriteString("#pragma unroll 8\n")
+	each("copy_in", func(t loops.Tile) bool { return !t.Fills })
+	each("copy_halo", hasHalo)
+	w.line("  finish_copies();")
 	w.indented(func() {
-		w.line("for (int turn = 0, turns = rows.has_mine() ? %s_lap.turns : 0; turn < turns; turn++) {", i)
-		w.line("  const i64 %s = %[1]s_lap.counter(turn);", i)
-		w.turn(&loop.Body, &loop.Post)
-		w.line("}")
+		w.line("if (rows.has_mine()) lap.each<%d>([&](i64 %s) {", g.batch(&loop.Body), i)
+		w.lambdaTurn(&loop.Body, &loop.Post)
 	})
-	if stores == nil {
-		w.line("}")
-		return
-	}
 	w.line("  sync_warp();")
-	for _, name := range stores {
-		w.line("  %s.copy_out();", name)
-	}
+	each("copy_out", func(t loops.Tile) bool { return t.Stores })
 	w.line("}")
 	w.line("sync_warp();")
+	g.windows = nil
 }
