@@ -1,6 +1,7 @@
 package codegen_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -69,6 +70,21 @@ func TestIndicesThatAreProvedNeedNoCheck(t *testing.T) {
 		p := must(must(codegen.Parse("a[n,n] -> y[n]", body)).Check([]codegen.Operand{{DType: dtype.Float32}, {}}, codegen.Options{}))
 		if p.CanFault() != canFault {
 			t.Errorf("%s: CanFault is %t, want %t", body, p.CanFault(), canFault)
+		}
+	}
+}
+
+func TestAnOutputIsNotZeroedWhereTheBodyStoresFirst(t *testing.T) {
+	x := cores(dtype.Float32, 1<<16, 1000)
+	for _, body := range []string{
+		"y = x[::-1]",
+		"for i := range n { if x[i] > 1 { y[i] = x[i] } else { y[i] = 1 } }",
+		"y[0] = x[0]; for i := 1; i < n; i++ { y[i] = y[i-1] + x[i] }",
+		"y[-1] = x[-1]; for i := n - 2; i >= 0; i-- { y[i] = y[i+1] + x[i] }",
+	} {
+		p := must(must(codegen.Parse("x[n] -> y[n]", body)).Check([]codegen.Operand{x, x}, codegen.Options{}))
+		if source := must(p.Source(codegen.Variant{})); strings.Contains(source, ") = 0.0f;") {
+			t.Errorf("%s stores zeros:\n%s", body, source[strings.Index(source, "void body"):])
 		}
 	}
 }

@@ -40,9 +40,9 @@ __device__ __forceinline__ void repeat_turn(Count left, Turn turn) {
 }
 
 //: in_batches
-template <int BATCH, bool DOWN, class Count, class Turn>
-__device__ __forceinline__ void in_batches(Count from, Count to, Turn turn) {
-  Count i = DOWN ? to - 1 : from;
+template <int BATCH, bool DOWN, class Turn>
+__device__ __forceinline__ void in_batches(i64 from, i64 to, Turn turn) {
+  i64 i = DOWN ? to - 1 : from;
   repeat_turn<BATCH>(to - from, [&]() { turn(DOWN ? i-- : i++); });
 }
 

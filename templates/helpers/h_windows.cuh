@@ -18,6 +18,17 @@ __device__ __forceinline__ void finish_copies() {
   sync_warp();
 }
 
+//: settled
+// Hides how a pointer was worked out. Otherwise the compiler does those sums again for each offset from it.
+template <class T>
+__device__ __forceinline__ T* settled(T* pointer) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
 //: Lap
 // WIDTH turns of a loop. Each row's laps start a little earlier than the loop, so that in one
 // array they are whole cache lines. Parts of lines would be evicted before the rest were used.
@@ -48,8 +59,8 @@ struct Lap {
 
   template <int BATCH, class Turn>
   __device__ __forceinline__ void each(Turn turn) const {
-    const int first = begin(), turns = end() - first;
-    in_batches<BATCH, DOWN>(0, turns, [&](int t) { turn(lowest() + (first + t)); });
+    i64 i = lowest() + (DOWN ? end() - 1 : begin());
+    repeat_turn<BATCH>(end() - begin(), [&]() { turn(DOWN ? i-- : i++); });
   }
 };
 
@@ -57,7 +68,7 @@ struct Lap {
 // The places that a lap takes in each of a warp's rows, and those just below and above them.
 template <class T, int SIGN, int BELOW, int ABOVE, int PITCH, int WIDTH, bool DOWN>
 struct Window {
-  static constexpr int COLUMNS = WIDTH / 32, BATCH = sizeof(T) > 4 ? 8 : COLUMNS > 2 ? 8 : 16;  // rows that pass through registers together
+  static constexpr int COLUMNS = WIDTH / 32, BATCH = sizeof(T) > 4 || COLUMNS > 2 ? 8 : 16;  // rows that move together
   static constexpr bool RISES = (SIGN > 0) != DOWN;
   const Lap<WIDTH, DOWN>& lap;
   const Rows& rows;
@@ -68,69 +79,63 @@ struct Window {
 
   template <class Stored>
   __device__ __forceinline__ Window(const Lap<WIDTH, DOWN>& lap, const Rows& rows, int offset, const Indexed<Stored, 1>& row, i64 rest, i64 size)
-      : lap(lap), rows(rows), tile((T*)(rows.tiles + offset) + BELOW), mine(const_cast<T*>(row.data)), next(row.next), size(size) {
+      : lap(lap), rows(rows), tile((T*)(rows.tiles + offset)), mine(const_cast<T*>(row.data)), next(row.next), size(size) {
     first = SIGN > 0 ? rest + lap.base : rest - lap.base - (WIDTH - 1);
     from = lap.near(int_max(lap.from, SIGN > 0 ? -rest : rest - size + 1));
     to = lap.near(int_min(lap.to, SIGN > 0 ? size - rest : rest + 1));
   }
   __device__ i64 my_first() const { return first - SIGN * lap.shift(Rows::lane()); }
-  __device__ T& at(int column) const { return tile[Rows::lane() * PITCH + column]; }
-  __device__ __forceinline__ T& operator()(i64 place) const { return at(int(place - my_first())); }
+  __device__ T& at(i64 column) const { return (tile + Rows::lane() * PITCH)[column]; }
+  __device__ __forceinline__ T& operator()(i64 place) const { return at(place - my_first()); }
 
-  // The warp moves a row at a time, and a thread has every 32nd column.
-  __device__ bool is_whole() const { return rows.count == 32 && from <= -lap.most_shift && to >= WIDTH; }
-  __device__ bool has(int row, int k) const {
-    const int column = k * 32 + Rows::lane(), turn = (SIGN > 0 ? column : WIDTH - 1 - column) - lap.shift(row);
-    return (row < rows.count) & (from <= turn) & (turn < to);
-  }
-  __device__ T& in_tile(int row, int k) const { return tile[row * PITCH + k * 32 + Rows::lane()]; }
-  __device__ T& in_memory(int row, int k) const {
-    return (mine - i64(Rows::lane()) * next + first + Rows::lane())[row * next - SIGN * lap.shift(row) + k * 32];
-  }
-  template <bool IS_WHOLE>
-  __device__ __forceinline__ void copy_in() const {
-#if __CUDA_ARCH__ >= 800
-    // These copies take no registers, so all can be in flight.
-    if constexpr (sizeof(T) >= 4) {
-#pragma unroll 8
-      for (int row = 0; row < 32; row++) {
-        if (!IS_WHOLE && !has(row, 0)) continue;
-        const u32 to = __cvta_generic_to_shared(&in_tile(row, 0));
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(&in_memory(row, 0)), "n"(sizeof(T)) : "memory");
-      }
-      return;
+  // The warp moves a row at a time, and a thread has every 32nd column. Visit gets its element in the tile and in memory, and
+  // whether there is one. Most laps are WHOLE, and often the rows all have the SAME shift, which both save arithmetic.
+  template <bool WHOLE, bool SAME, class Visit>
+  __device__ __forceinline__ void each_element(int first_row, int count, Visit visit) const {
+    const T* const start = settled(mine - i64(Rows::lane()) * next + first + Rows::lane());
+#pragma unroll
+    for (int i = 0; i < count * COLUMNS; i++) {
+      const int row = first_row + i / COLUMNS, column = i % COLUMNS * 32, shift = lap.shift(SAME ? 0 : row);
+      const int turn = (SIGN > 0 ? column + Rows::lane() : WIDTH - 1 - column - Rows::lane()) - shift;
+      visit(i, (tile + Rows::lane() + first_row * PITCH)[i / COLUMNS * PITCH + column], const_cast<T*>(start + (row * next - SIGN * shift))[column],
+            WHOLE || (row < rows.count) & (from <= turn) & (turn < to));
     }
-#endif
+  }
+  template <bool WHOLE, bool SAME, bool IN>
+  __device__ __forceinline__ void copy() const {
 #pragma unroll 1
-    for (int start = 0; start < 32; start += BATCH) {
-      T loaded[BATCH * COLUMNS] = {};
-#pragma unroll
-      for (int i = 0; i < BATCH * COLUMNS; i++) {
-        if (IS_WHOLE || has(start + i / COLUMNS, i % COLUMNS)) loaded[i] = in_memory(start + i / COLUMNS, i % COLUMNS);
+    for (int row = 0; row < 32; row += BATCH) {
+      T held[BATCH * COLUMNS] = {};
+#if __CUDA_ARCH__ >= 800
+      // These copies take no registers, so all can be in flight.
+      if constexpr (IN && sizeof(T) >= 4) {
+        each_element<WHOLE, SAME>(row, BATCH, [](int, T& near, T& far, bool is_there) {
+          if (is_there) asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(u32(__cvta_generic_to_shared(&near))), "l"(&far), "n"(sizeof(T)));
+        });
+        continue;
       }
-#pragma unroll
-      for (int i = 0; i < BATCH * COLUMNS; i++) {
-        if (IS_WHOLE || BELOW + ABOVE == 0 || has(start + i / COLUMNS, i % COLUMNS)) in_tile(start + i / COLUMNS, i % COLUMNS) = loaded[i];
-      }
+#endif
+      each_element<WHOLE, SAME>(row, BATCH, [&](int i, T& near, T& far, bool is_there) {
+        if (is_there || !IN) held[i] = IN ? far : near;
+      });
+      each_element<WHOLE, SAME>(row, BATCH, [&](int i, T& near, T& far, bool is_there) {
+        if (is_there) (IN ? near : far) = held[i];
+      });
     }
   }
+  template <bool IN>
+  __device__ __forceinline__ void copy() const {
+    if (rows.count < 32 || from > -lap.most_shift || to < WIDTH) return copy<false, false, IN>();
+    if (lap.shift_step % WIDTH) return copy<true, false, IN>();
+    copy<true, true, IN>();
+  }
+  __device__ __forceinline__ void copy_out() const { copy<false>(); }
   __device__ __forceinline__ void copy_in() const {
-    if (is_whole()) copy_in<true>(); else copy_in<false>();
+    copy<true>();
 #ifdef __CUDA_ARCH__
     const i64 later = my_first() + (RISES ? 2 : -2) * WIDTH;
     if (rows.are_few && rows.has_mine() && u64(later) < u64(size)) asm volatile("prefetch.global.L2 [%0];" ::"l"(mine + later));
 #endif
-  }
-  template <bool IS_WHOLE>
-  __device__ __forceinline__ void copy_out() const {
-#pragma unroll 8
-    for (int i = 0; i < WIDTH; i++) {
-      const T element = in_tile(i / COLUMNS, i % COLUMNS);
-      if (IS_WHOLE || has(i / COLUMNS, i % COLUMNS)) in_memory(i / COLUMNS, i % COLUMNS) = element;
-    }
-  }
-  __device__ __forceinline__ void copy_out() const {
-    if (is_whole()) copy_out<true>(); else copy_out<false>();
   }
 
   // What lies just behind a lap is still in the tile, until the warp loads it again.

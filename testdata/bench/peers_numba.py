@@ -5,7 +5,11 @@ Every number in them is a float32, since one Python float would make Numba compu
 from collections.abc import Callable
 from typing import Any
 
-from numba import cuda, float32, guvectorize
+import numpy as np
+
+np.row_stack = np.vstack  # numba-cuda still overloads this name, which NumPy 2.5 has dropped
+
+from numba import cuda, float32, guvectorize  # noqa: E402
 
 
 @guvectorize(["void(float32[:], float32, float32[:])"], "(t),()->(t)", target="cuda")

@@ -18,7 +18,12 @@ type slab struct {
 }
 
 func (c *checker) startAsZeros(a *ir.Array) {
-	c.facts = nil
+	c.facts = nil // which may not hold yet where the body starts
+	for _, need := range c.program.Needs {
+		if need.Trips == nil {
+			c.know(need.Holds)
+		}
+	}
 	whole := slab{a, make([]ir.Affine, len(a.Shape)), c.axesOf(nil, len(a.Shape)), func(*ir.Access) bool { return false }}
 	c.program.Body.Stmts = c.cover(c.program.Body.Flat(), whole)
 }

@@ -24,7 +24,7 @@ type Window struct {
 	Stores       bool
 	Fills        bool // each turn stores its place before anything reads it
 
-	first, last int // the statements of the body that touch the array
+	own, last int // the statement of the body that stores Own, and the last that touches the array
 }
 
 // findWindows looks at the loops that every thread of a warp reaches and finishes.
@@ -74,7 +74,7 @@ func windowOf(loop *ir.Range, array *ir.Array) (w Window, ok bool) {
 	store := slices.IndexFunc(all, func(a access) bool { return a.stores })
 	own := all[max(store, 0)]
 	_, isPlain := stmts[own.stmt].(*ir.Store)
-	w = Window{Array: array, Own: own.index, Stores: store >= 0, first: all[0].stmt, last: all[len(all)-1].stmt}
+	w = Window{Array: array, Own: own.index, Stores: store >= 0, own: own.stmt, last: all[len(all)-1].stmt}
 	w.Fills = w.Stores && isPlain && !ir.Leaves(&loop.Body)
 	times, rest, _ := loop.Step(w.Own)
 	for i, a := range all {
@@ -92,7 +92,7 @@ func windowOf(loop *ir.Range, array *ir.Array) (w Window, ok bool) {
 // Tile is a window's place in a warp's shared memory.
 type Tile struct {
 	*Window
-	Offset int // in bytes
+	Offset int // of the first row's first place, in bytes
 	Width  int // the turns in a lap
 	Pitch  int // how many elements apart its rows are
 }
@@ -107,10 +107,11 @@ func Pitch(n, size int) int {
 // Tiles places those of a loop's windows that are used in a warp's shared memory. It shows each
 // to visit, and returns the bytes. An output takes the tile of an input that a turn is done with.
 func Tiles(loop *ir.Range, windows []Window, used func(arg int) bool, visit func(Tile)) (bytes int) {
-	width := lineBytes
+	width, below, above := lineBytes, 0, 0
 	for i := range windows {
 		if used(windows[i].Arg) {
 			width = min(width, max(warpSize, lineBytes/windows[i].Var.DType.Size()))
+			below, above = max(below, windows[i].Below), max(above, windows[i].Above)
 		}
 	}
 	var offsets [64]int
@@ -126,15 +127,16 @@ func Tiles(loop *ir.Range, windows []Window, used func(arg int) bool, visit func
 				offsets[i], taken = offsets[j], taken|1<<j
 			}
 		}
-		tile := Tile{w, offsets[i], width, Pitch(width+w.Below+w.Above, w.Var.DType.Size())}
+		size := w.Var.DType.Size()
+		tile := Tile{w, offsets[i] + below*size, width, Pitch(below+width+above, size)}
 		if visit(tile); offsets[i] == bytes {
-			bytes += warpSize * tile.Pitch * w.Var.DType.Size()
+			bytes += warpSize * tile.Pitch * size
 		}
 	}
 	return bytes
 }
 
 func (w *Window) canReplace(in *Window, loop *ir.Range) bool {
-	return w.Fills && !in.Stores && w.Below+w.Above+in.Below+in.Above == 0 && in.last <= w.first &&
+	return w.Fills && !in.Stores && in.Below+in.Above == 0 && in.last <= w.own &&
 		w.Var.DType == in.Var.DType && w.Own.Times(loop.Counter) == in.Own.Times(loop.Counter)
 }

@@ -13,6 +13,7 @@ const (
 	stagedSize  = 64 // and up to this, if that lets its array be staged
 	stagedWarps = 4
 	windowWarps = 2
+	coresEach   = 4
 	tileBytes   = 48 << 10 // the shared memory that a block gets without asking
 	mostChunks  = 1024     // blocks over all cores, past which none is split further
 )
@@ -37,6 +38,10 @@ func (l *Launch) chooseCrew(k *Kernel, generic bool) way {
 	if !generic {
 		try(l.staged(k, direct))
 		try(l.windowed(k, direct))
+	}
+	// One load for each thread leaves the memory idle, as in a look-up in a table.
+	if work := k.Loops.Work; !generic && best == direct && direct.Rank == 1 && work.Inner == nil && work.Ops <= maxInlinedOps/coresEach/4 {
+		best.Unroll = coresEach
 	}
 	if len(k.Loops.Sites) == 0 {
 		return best

@@ -43,7 +43,7 @@ func (l *Launch) PlanGufunc(k *Kernel, kept []int, dims []int64, operands []Oper
 		l.Variant = way.Variant
 		l.fillGufuncParams(k)
 	}
-	if l.Blocks = ceilDivide(l.count, l.Threads/way.crew()) * l.chunks; l.Blocks > maxBlocks {
+	if l.Blocks = ceilDivide(l.count, l.Threads/way.crew()*max(1, int(way.Unroll))) * l.chunks; l.Blocks > maxBlocks {
 		return errors.New("the call has more cores than one launch can cover: split it along an axis")
 	}
 	if l.chunks > 1 {

@@ -36,7 +36,7 @@ func (w *bodyWriter) counted(loop *ir.Range) {
 	if g.unrolled(loop) <= maxUnrolled {
 		w.text.WriteString("#pragma unroll\n")
 	} else if batch := g.batch(&loop.Body); batch > 1 && g.crew == "" && !ir.Breaks(&loop.Body) && !ir.Contains[*ir.Assert](loop) {
-		w.line("in_batches<%d, %t, i64>(%s, %s, [&](i64 %s) {", batch, loop.Down, w.affine(loop.Counter.A).text, w.affine(loop.Counter.B).text, i)
+		w.line("in_batches<%d, %t>(%s, %s, [&](i64 %s) {", batch, loop.Down, w.affine(loop.Counter.A).text, w.affine(loop.Counter.B).text, i)
 		w.lambdaTurn(&loop.Body, &loop.Post)
 		w.stmt(&loop.Done)
 		return

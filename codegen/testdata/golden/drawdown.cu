@@ -166,7 +166,7 @@ __device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, cons
 // Starts elements that a later block will load on their way to the L2 cache. That keeps the
 // memory busy while blocks compute or wait.
 template <class Array>
-__device__ __forceinline__ void prefetch(const Array& row, Span span, offset_t further) {
+__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold them
 #pragma unroll
   for (int u = 0; u < UNROLL; u++) {
@@ -559,7 +559,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       const Span span = team.span(turn, turns, 0, n);
       Tile<Item> tile = {};
       load_flat(tile, &Item::x, x_row, span);
-      prefetch(x_row, {span.first + ahead, span.step, span.end}, 0);
+      prefetch_tile(x_row, {span.first + ahead, span.step, span.end}, 0);
       compute<terms_0>(tile, cores, span);
       const auto sums_0 = scan_tile(tile, &Item::step_0, span, team);
       look_back(totals_0, sums_0, links_1_0, count, chunks, team);

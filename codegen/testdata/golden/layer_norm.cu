@@ -222,7 +222,7 @@ __device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, cons
 // Starts elements that a later block will load on their way to the L2 cache. That keeps the
 // memory busy while blocks compute or wait.
 template <class Array>
-__device__ __forceinline__ void prefetch(const Array& row, Span span, offset_t further) {
+__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold them
 #pragma unroll
   for (int u = 0; u < UNROLL; u++) {
@@ -478,7 +478,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   Step0 totals_0[CORES];
   each_core([&](int c) { totals_0[c] = Step0::none(); });
   load_flat(tile, &Item::x, x_row, span);
-  if (x_stride0 && team.core + ahead < count) prefetch(x_row, span, ahead * x_stride0);
+  if (x_stride0 && team.core + ahead < count) prefetch_tile(x_row, span, ahead * x_stride0);
   compute<terms_0>(tile, cores, span);
   add_up(totals_0, tile, &Item::step_0, span, status);
   join_team(totals_0, team);
@@ -488,7 +488,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   Step1 totals_1[CORES];
   each_core([&](int c) { totals_1[c] = Step1::none(); });
   load_flat(tile, &Item::g, g_row, span);
-  if (g_stride0 && team.core + ahead < count) prefetch(g_row, span, ahead * g_stride0);
+  if (g_stride0 && team.core + ahead < count) prefetch_tile(g_row, span, ahead * g_stride0);
   each_place([&](int u, int c, int k) { tile[u][c][k].at_position = position__first + position_along.offset(span.index(u, k)); });
   compute<terms_1>(tile, cores, span);
   add_up(totals_1, tile, &Item::step_1, span, status);

@@ -95,6 +95,22 @@ struct Indexed {
   }
 };
 
+// Written out with no test between them, a batch's turns can start all their loads before using any.
+template <int BATCH, class Count, class Turn>
+__device__ __forceinline__ void repeat_turn(Count left, Turn turn) {
+#pragma unroll 1
+  for (; left >= BATCH; left -= BATCH) {
+#pragma unroll
+    for (int k = 0; k < BATCH; k++) turn();
+  }
+#pragma unroll
+  for (int part = BATCH / 2; part > 0; part /= 2) {
+    if (left <= 0 || (left & part) == 0) continue;
+#pragma unroll
+    for (int k = 0; k < part; k++) turn();
+  }
+}
+
 // The first thread to come leaves the details, in the words after the status. See codegen.Status.
 __device__ __noinline__ void raise_detailed(u32* status, u32 number, i64 first, i64 second) {
   raise_fault(status, number);
@@ -161,9 +177,13 @@ struct Turns {
     }
     left--;
   }
+  template <int BATCH, class Turn>
+  __device__ __forceinline__ void each(Turn turn) {
+    repeat_turn<BATCH>(left, [&]() { turn(at), next(); });
+  }
 };
 
-// What a block of a split core leaves for later stages. See plan.PartialBytes.
+// What a block of a split core leaves for later stages. See partialBytes in package plan.
 struct alignas(16) Partial {
   char bytes[32];
 };
@@ -172,12 +192,18 @@ struct alignas(16) Partial {
 struct Crew {
   u32 threads;              // of a block: 1, 32 or all
   u32 part = 0, parts = 1;  // the block's place among those that share the core
-  u32 stage = 0, chunks = 1;
-  Partial* partials = nullptr;  // chunks of them for each stage
+  u32 stage = 0, chunks = 1, stage_step = 0;
+  Partial* partials = nullptr;  // chunks of them for each stage, which are stage_step apart
   __device__ u32 member() const { return part * threads + (threadIdx.x & (threads - 1)); }
   __device__ u32 size() const { return parts * threads; }
   __device__ bool leads() const { return member() == 0; }
   __device__ Crew warp() const { return {32}; }
+  // The blocks that have one of a loop's turns, when each turn gets several. Any that are left over have none.
+  __device__ bool has_turn(i64 turns) const { return part / u32(turns) < parts / u32(turns); }
+  __device__ Crew for_turn(i64 turns) const {
+    const u32 among = turns, each = chunks / among;
+    return {threads, part / among, parts / among, stage, each, stage_step, partials + part % among * each};
+  }
   __device__ __forceinline__ void sync() const {
     if (threads > 32) __syncthreads();
     if (threads == 32) sync_warp();
@@ -210,23 +236,23 @@ struct Crew {
   __device__ __forceinline__ void publish(Tally<S, IN_RUNS>& tally) const {
     static_assert(sizeof(S) <= sizeof(Partial), "the planner counts on this");
     join(tally);
-    if (threadIdx.x == 0) *reinterpret_cast<S*>(partials + stage * chunks + part) = tally.total();
+    if (threadIdx.x == 0) *reinterpret_cast<S*>(partials + stage * stage_step + part) = tally.total();
   }
 
   // Joins what the blocks published in an earlier stage.
   template <class S, bool IN_RUNS>
   __device__ __forceinline__ void collect(Tally<S, IN_RUNS>& tally, u32 from) const {
-    for (u32 i = threadIdx.x; i < chunks; i += BLOCK) tally.add(*reinterpret_cast<const S*>(partials + from * chunks + i));
+    for (u32 i = threadIdx.x; i < chunks; i += BLOCK) tally.add(*reinterpret_cast<const S*>(partials + from * stage_step + i));
     join(tally);
   }
 };
 
 __device__ __forceinline__ void body(Indexed<const u8, 2> table, i32 i, Indexed<u8, 1> out, i64 v, const Crew& crew, u32* status) {
   i64 place = checked_index<i64>(i64(i), v, status, 1);
-  for (Turns<1> i2_turns({3}, crew.member(), crew.size()); i2_turns.left > 0; i2_turns.next()) {
-    const i64 i2 = i2_turns.at[0];
+  Turns<1>({3}, crew.member(), crew.size()).each<1>([&](const i64* at) {
+    const i64 i2 = at[0];
     out(i2) = place >= 0 ? table(place, i2) : u8{};
-  }
+  });
 }
 
 // The WalkSteps follow it.
@@ -240,7 +266,7 @@ struct Table {
   } args[3];
 };
 
-extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table, u32* status) {
+extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(const Table* table, u32* status) {
   const u64 count = table->count;
   const Crew crew = {u32(table->crew)};
   const index_t core = index_t(blockIdx.x) * (BLOCK / crew.threads) + threadIdx.x / crew.threads;

@@ -88,6 +88,22 @@ struct Indexed {
   }
 };
 
+// Written out with no test between them, a batch's turns can start all their loads before using any.
+template <int BATCH, class Count, class Turn>
+__device__ __forceinline__ void repeat_turn(Count left, Turn turn) {
+#pragma unroll 1
+  for (; left >= BATCH; left -= BATCH) {
+#pragma unroll
+    for (int k = 0; k < BATCH; k++) turn();
+  }
+#pragma unroll
+  for (int part = BATCH / 2; part > 0; part /= 2) {
+    if (left <= 0 || (left & part) == 0) continue;
+#pragma unroll
+    for (int k = 0; k < part; k++) turn();
+  }
+}
+
 // A fold's state as terms come one at a time. IN_RUNS joins them in runs first, which keeps a long sum's error small.
 template <class S, bool IN_RUNS>
 struct Tally {
@@ -137,9 +153,13 @@ struct Turns {
     }
     left--;
   }
+  template <int BATCH, class Turn>
+  __device__ __forceinline__ void each(Turn turn) {
+    repeat_turn<BATCH>(left, [&]() { turn(at), next(); });
+  }
 };
 
-// What a block of a split core leaves for later stages. See plan.PartialBytes.
+// What a block of a split core leaves for later stages. See partialBytes in package plan.
 struct alignas(16) Partial {
   char bytes[32];
 };
@@ -148,12 +168,18 @@ struct alignas(16) Partial {
 struct Crew {
   u32 threads;              // of a block: 1, 32 or all
   u32 part = 0, parts = 1;  // the block's place among those that share the core
-  u32 stage = 0, chunks = 1;
-  Partial* partials = nullptr;  // chunks of them for each stage
+  u32 stage = 0, chunks = 1, stage_step = 0;
+  Partial* partials = nullptr;  // chunks of them for each stage, which are stage_step apart
   __device__ u32 member() const { return part * threads + (threadIdx.x & (threads - 1)); }
   __device__ u32 size() const { return parts * threads; }
   __device__ bool leads() const { return member() == 0; }
   __device__ Crew warp() const { return {32}; }
+  // The blocks that have one of a loop's turns, when each turn gets several. Any that are left over have none.
+  __device__ bool has_turn(i64 turns) const { return part / u32(turns) < parts / u32(turns); }
+  __device__ Crew for_turn(i64 turns) const {
+    const u32 among = turns, each = chunks / among;
+    return {threads, part / among, parts / among, stage, each, stage_step, partials + part % among * each};
+  }
   __device__ __forceinline__ void sync() const {
     if (threads > 32) __syncthreads();
     if (threads == 32) sync_warp();
@@ -186,13 +212,13 @@ struct Crew {
   __device__ __forceinline__ void publish(Tally<S, IN_RUNS>& tally) const {
     static_assert(sizeof(S) <= sizeof(Partial), "the planner counts on this");
     join(tally);
-    if (threadIdx.x == 0) *reinterpret_cast<S*>(partials + stage * chunks + part) = tally.total();
+    if (threadIdx.x == 0) *reinterpret_cast<S*>(partials + stage * stage_step + part) = tally.total();
   }
 
   // Joins what the blocks published in an earlier stage.
   template <class S, bool IN_RUNS>
   __device__ __forceinline__ void collect(Tally<S, IN_RUNS>& tally, u32 from) const {
-    for (u32 i = threadIdx.x; i < chunks; i += BLOCK) tally.add(*reinterpret_cast<const S*>(partials + from * chunks + i));
+    for (u32 i = threadIdx.x; i < chunks; i += BLOCK) tally.add(*reinterpret_cast<const S*>(partials + from * stage_step + i));
     join(tally);
   }
 };
@@ -228,32 +254,30 @@ __device__ __forceinline__ void body(Indexed<const double, 2> a, Indexed<const d
   fold_0.start({-double(infinity())}, status);
   if (crew.stage < 0) return;
   if (crew.stage == 0) {
-#pragma unroll 4
-    for (Turns<1> i_turns({n}, crew.member(), crew.size()); i_turns.left > 0; i_turns.next()) {
-      const i64 i = i_turns.at[0];
+    Turns<1>({n}, crew.member(), crew.size()).each<8>([&](const i64* at) {
+      const i64 i = at[0];
       fold_0.add({fabs(x(i))});
-    }
+    });
     return crew.publish(fold_0);
   }
   crew.collect(fold_0, 0);
   double t = fold_0.total().part0;
-  if (crew.stage == 1) {
-    for (Turns<1> i2_turns({m}, crew.member() / 32, crew.size() / 32); i2_turns.left > 0; i2_turns.next()) {
-      const i64 i2 = i2_turns.at[0];
+  if (crew.stage == 2) {
+    Turns<1>({m}, crew.member() / 32, crew.size() / 32).each<1>([&](const i64* at) {
+      const i64 i2 = at[0];
       fold_1.start({0.0}, status);
-#pragma unroll 4
-      for (Turns<1> j_turns({n}, crew.warp().member(), crew.warp().size()); j_turns.left > 0; j_turns.next()) {
-        const i64 j = j_turns.at[0];
+      Turns<1>({n}, crew.warp().member(), crew.warp().size()).each<8>([&](const i64* at) {
+        const i64 j = at[0];
         fold_1.add({a(i2, j) * x(j)});
-      }
+      });
       crew.warp().join(fold_1);
       t2 = fold_1.total().part0;
       if (crew.warp().leads()) y(i2) = t2 / t;
-    }
+    });
   }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
+extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
     index_t count, char* memory, u32 word, index_t chunks, i64 dim0, i64 dim1,
     const double* __restrict__ a_data, offset_t a_stride0, offset_t a_stride1, offset_t a_stride2,
     const double* __restrict__ x_data, offset_t x_stride0, offset_t x_stride1,
@@ -261,7 +285,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   u32* const status = nullptr;
   const u32 parts = word >> 8;
   const index_t core = blockIdx.x / parts;
-  const Crew crew = {BLOCK, blockIdx.x % parts, parts, word & 0xff, u32(chunks), (Partial*)memory + core * 1 * chunks};
+  const Crew crew = {BLOCK, blockIdx.x % parts, parts, word & 0xff, u32(chunks), u32(chunks), (Partial*)memory + core * 2 * chunks};
   if (core >= count) return;
   a_data += offset_of<1>(core, nullptr, {a_stride0});
   x_data += offset_of<1>(core, nullptr, {x_stride0});
