@@ -22,6 +22,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("", "m, e = frexp(a); out = clip(round(z.imag, decimals=e), None, b) + nan_to_num(m, nan=1)**b * 2j", uint64(0xe9000000_01120f))
 	f.Add("x[n], k -> y[n], s", "d = x - x.mean(); s = k ? var(d, ddof=k) + d@d : argmax(x**k); if s > n { d = cumsum(d) }; y = d / len(x)", uint64(0x0107))
 	f.Add("(n),()->(); int8 x, T k -> T s; float x, half k -> s", "s = sum(x) * k", uint64(0x0207))
+	f.Add("a[m,n], i[3], k -> y[m], z[3,3]", "z = eye(3) * a[i, :k].max(); for j := m - 1; j > 0; j-- { y[j-1] += y[j] * (a[j] @ a.T)[-1] }", uint64(0x02060c))
+	f.Add("x[t] -> y[t,2]", "s = zeros(2); for i := range t { if x[i] { continue }; s = [s[1], x[i-1]]; y[i] = cumsum(s[::-1]) }", uint64(0x0a))
 
 	f.Fuzz(func(t *testing.T, signature, body string, types uint64) {
 		source, err := render(signature, body, types)

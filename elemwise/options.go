@@ -91,6 +91,9 @@ type axes kernelfile.Axes
 //
 // They are those of each array argument and of the outputs. An array argument that has no
 // more axes than that, beside one that has, is all core.
+//
+// In a generalized ufunc the order does matter: they are one axis for each core dimension, of
+// the arguments that have that many. The others have their cores last.
 func Axis(list ...int) Option { return axes{Given: true, List: list} }
 
 // AllAxes is [Axis] for every axis, as NumPy's axis=None is.

@@ -46,7 +46,7 @@ func (f *kernelFlags) register(cmd *cobra.Command) {
 	f.set.StringVar(&f.Casting, "casting", "", "the `rule` for conversions: no, safe, same_kind or unsafe")
 	f.set.StringVar(&f.Where, "where", "", "run only where this `VALUE`, a mask of bools, is true")
 	f.set.StringArrayVar(&f.At, "at", nil, "update the first input at the indices in this `VALUE` (repeat it for more axes)")
-	f.set.Func("axis", "the `axes` that stand for the core dimension, such as 0,2 or all", func(text string) error {
+	f.set.Func("axis", "the `axes` that stand for the core dimensions, such as 0,2 or all", func(text string) error {
 		if f.Axis != nil {
 			return errors.New("give all the axes at once, as in --axis 0,1")
 		}

@@ -43,3 +43,30 @@ func TestAKernelOfManyFormulas(t *testing.T) {
 		t.Errorf("elements (-want +got):\n%s", diff)
 	}
 }
+
+func TestTheLocalsOfALongBodyLastFromPartToPart(t *testing.T) {
+	t.Parallel()
+	const statements = 600
+	var body strings.Builder
+	body.WriteString("s0 = x\n")
+	want := []float64{0.25, 1, 3}
+	for i := 1; i <= statements; i++ {
+		fmt.Fprintf(&body, "s%d = cos(s%d) + x / %[1]d\n", i, i-1)
+		if i == statements/2 {
+			body.WriteString("assert x < 5\n")
+		}
+		for k, x := range []float64{0.25, 1, 3} {
+			want[k] = math.Cos(want[k]) + x/float64(i)
+		}
+	}
+	fmt.Fprintf(&body, "out = s%d", statements)
+	k := newKernel(t, "x -> out", body.String())
+	out, err := k.Call([]float64{0.25, 1, 3}, elemwise.On(dev))
+	noError(t, err)
+	if diff := cmp.Diff(want, elements[float64](t, out), cmpopts.EquateApprox(1e-14, 0)); diff != "" {
+		t.Errorf("elements (-want +got):\n%s", diff)
+	}
+	out, err = k.Call([]float64{0.25, 1, 7}, elemwise.On(dev))
+	noError(t, err)
+	wantError(t, out.Wait(), elemwise.ErrFault, "assert")
+}
