@@ -84,7 +84,7 @@ func TestAnOutputIsNotZeroedWhereTheBodyStoresFirst(t *testing.T) {
 	} {
 		p := must(must(codegen.Parse("x[n] -> y[n]", body)).Check([]codegen.Operand{x, x}, codegen.Options{}))
 		if source := must(p.Source(codegen.Variant{})); strings.Contains(source, ") = 0.0f;") {
-			t.Errorf("%s stores zeros:\n%s", body, source[strings.Index(source, "void body"):])
+			t.Errorf("%s stores zeros:\n%s", body, source)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 type Status struct {
 	Fault uint32 // the largest number that a thread raised
 
-	claims   uint32 // lets one thread write the rest
+	_        uint32 // lets one thread write the rest
 	detailed uint32 // the fault that details are of
 	_        uint32
 	details  [2]int64

@@ -149,13 +149,13 @@ func TestGoldenSources(t *testing.T) {
 	}
 }
 
-func openNVRTC(t testing.TB) *nvrtc.Library {
-	t.Helper()
+func openNVRTC(tb testing.TB) *nvrtc.Library {
+	tb.Helper()
 	library, err := nvrtc.Open(nvrtc.Config{})
 	if _, missing := errors.AsType[*nvrtc.NotFoundError](err); missing && os.Getenv("GPUELEM_NVRTC") == "" {
-		t.Skip("needs NVRTC, which was not found")
+		tb.Skip("needs NVRTC, which was not found")
 	}
-	noError(t, err)
+	noError(tb, err)
 	return library
 }
 

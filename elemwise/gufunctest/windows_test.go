@@ -45,13 +45,16 @@ func walks[T uint8 | int16 | int32]() map[string]func(x, y []T) {
 
 func TestWalksAgreeWithGoAtEveryAlignment(t *testing.T) {
 	t.Parallel()
-	t.Run("uint8", testWalks[uint8])
-	t.Run("int16", testWalks[int16])
-	t.Run("int32", testWalks[int32])
+	for name, test := range map[string]func(*testing.T){"uint8": checkWalks[uint8], "int16": checkWalks[int16], "int32": checkWalks[int32]} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t)
+		})
+	}
 }
 
-func testWalks[T uint8 | int16 | int32](t *testing.T) {
-	t.Parallel()
+func checkWalks[T uint8 | int16 | int32](t *testing.T) {
+	t.Helper()
 	for body, walk := range walks[T]() {
 		k, r := newKernel(t, "x[n], y[n] -> y[n]", body), rand.New(rand.NewPCG(5, 6))
 		for range 25 {

@@ -170,11 +170,10 @@ func operands(expr Expr, room []Expr) []Expr {
 	case *Select:
 		return append(room, e.Cond, e.Then, e.Else)
 	case *Let:
-		all := append(room, e.X)
 		for _, step := range e.Steps {
-			all = append(all, step.X)
+			room = append(room, step.X)
 		}
-		return all
+		return append(room, e.X)
 	}
 	return nil
 }

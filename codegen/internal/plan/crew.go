@@ -28,7 +28,7 @@ type way struct {
 func (w *way) crew() int { return [...]int{Alone: 1, InWarp: warpSize, InBlock: Threads}[w.Sharing] }
 
 func (l *Launch) chooseCrew(k *Kernel, generic bool) way {
-	direct := l.direct(k)
+	direct := l.direct()
 	best, least := direct, l.time(k, &direct, generic)
 	try := func(w way) {
 		if time := l.time(k, &w, generic); time < least {
@@ -58,7 +58,7 @@ func (l *Launch) chooseCrew(k *Kernel, generic bool) way {
 }
 
 // direct is a thread for each core, which reaches the arrays where they are.
-func (l *Launch) direct(k *Kernel) way {
+func (l *Launch) direct() way {
 	w := way{Variant{Rank: uint8(len(l.loop.Shape)), Warps: Threads / warpSize}, 1}
 	for dim, size := range l.dims {
 		if size <= tinySize {

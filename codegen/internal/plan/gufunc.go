@@ -117,7 +117,8 @@ func (l *Launch) fillGufuncTable(k *Kernel, crew int) {
 		t.add(o.Along.Strides...)
 		t.add(make([]int, strides-len(o.Along.Strides))...)
 	}
-	l.Table, l.Params = append(t.words, t.steps...), append(l.Params, 0)
+	t.words = append(t.words, t.steps...)
+	l.Table, l.Params = t.words, append(l.Params, 0)
 	if k.Faults {
 		l.Params = append(l.Params, 0)
 	}

@@ -110,11 +110,11 @@ func (w *bodyWriter) element(a *ir.Access) (place, cond string) {
 		return call(name, index...).text, cond
 	}
 	if !w.declared[a.Array.Var] {
-		declaration := "  " + heldType(a.Array.Var.DType) + " " + name
+		var sizes strings.Builder
 		for _, size := range a.Array.Shape {
-			declaration += fmt.Sprintf("[%d]", max(size.Const, 1))
+			fmt.Fprintf(&sizes, "[%d]", max(size.Const, 1))
 		}
-		w.declared[a.Array.Var], w.hoisted = true, append(w.hoisted, declaration+";\n")
+		w.declared[a.Array.Var], w.hoisted = true, append(w.hoisted, fmt.Sprintf("  %s %s%s;\n", heldType(a.Array.Var.DType), name, &sizes))
 	}
 	return name + "[" + strings.Join(index, "][") + "]", cond
 }
