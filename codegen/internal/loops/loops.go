@@ -40,9 +40,11 @@ func Of(p *ir.Program) *Body {
 	finder := siteFinder{Body: b, serial: map[*ir.Fold]bool{}, nextBit: 1}
 	finder.find(p.Body, nil)
 	b.Work, b.Windows, b.Hazards = &Work{}, findWindows(p.Body), b.hazards(p.Body)
-	b.measure(p.Body, b.Work)
 	b.ReadByAll = map[*ir.Array]bool{}
-	b.findReadByAll(p.Body)
+	if b.findReadByAll(p.Body); b.waits(p.Body) > maxWaits {
+		clear(b.Sites)
+	}
+	b.measure(p.Body, b.Work)
 	if !slices.ContainsFunc(p.Args, func(arg ir.Arg) bool { return arg.In && arg.Out && !arg.Array }) {
 		b.Stages = b.stages(p.Body)
 	}
@@ -135,6 +137,18 @@ func (b *Body) pieces(stmt ir.Stmt, visit func(stmt ir.Stmt, site *Site)) {
 		visit(s, b.Sites[loop])
 		return b.Sites[loop] == nil
 	})
+}
+
+// maxWaits is the most stores that a crew may have to wait for. More take minutes to compile, and leave it idle.
+const maxWaits = 128
+
+func (b *Body) waits(body *ir.Block) (n int) {
+	b.pieces(body, func(stmt ir.Stmt, _ *Site) {
+		if store, isStore := stmt.(*ir.Store); isStore && b.ReadByAll[store.Array] {
+			n++
+		}
+	})
+	return n
 }
 
 func (b *Body) findReadByAll(block *ir.Block) {

@@ -37,12 +37,12 @@ func renderGufuncBody(program *ir.Program, kernel *plan.Kernel, d *gufuncData, n
 	switch {
 	case d.Crew != "":
 		params, w.gufunc.crew = append(params, "const Crew& crew"), "crew"
-		w.statements(program.Body)
+		w.stmt(program.Body)
 	case d.WindowBytes > 0:
 		params = append(params, "const Rows& rows")
 		w.withWindows(program)
 	default:
-		w.statements(program.Body)
+		w.stmt(program.Body)
 	}
 	for _, store := range stores {
 		w.line("%s", store)
@@ -139,15 +139,42 @@ func (w *bodyWriter) store(s *ir.Store) {
 	}
 	conds := []string{cond}
 	if g.crew != "" && s.Array.Arg >= 0 {
-		if conds = append(conds, g.crew+".leads()"); g.isStaged() {
-			conds = append(conds, fmt.Sprint("crew.stage == ", g.kernel.Loops.Stages.Of[s]))
-		}
+		conds = append(conds, g.isLeader(s))
 	}
 	if cond = strings.Join(slices.DeleteFunc(conds, func(c string) bool { return c == "" }), " && "); cond != "" {
 		place = "if (" + cond + ") " + place
 	}
 	defer w.apart(s)()
 	w.line("%s = %s;", place, x)
+}
+
+// isLeader spells the condition for being the one of a crew that makes a store.
+func (g *gufuncWriter) isLeader(s ir.Stmt) string {
+	if g.isStaged() {
+		return fmt.Sprint(g.crew, ".leads() && crew.stage == ", g.kernel.Loops.Stages.Of[s])
+	}
+	return g.crew + ".leads()"
+}
+
+// leadersStores counts the first statements that the same thread stores, with no need for the others to wait.
+func (g *gufuncWriter) leadersStores(stmts []ir.Stmt) (n int) {
+	for ; g != nil && g.crew != "" && n < len(stmts); n++ {
+		s, isStore := stmts[n].(*ir.Store)
+		if !isStore || s.Array.Arg < 0 || g.kernel.Loops.ReadByAll[s.Array] || g.isLeader(s) != g.isLeader(stmts[0]) {
+			break
+		}
+	}
+	return n
+}
+
+// storeTogether has one branch, which compiles several times as fast as one for each store.
+func (w *bodyWriter) storeTogether(stores []ir.Stmt) {
+	g, crew := w.gufunc, w.gufunc.crew
+	w.line("if (%s) {", g.isLeader(stores[0]))
+	g.crew = ""
+	w.indented(func() { w.run(stores) })
+	g.crew = crew
+	w.line("}")
 }
 
 func (w *bodyWriter) checkIndex(e *ir.CheckIndex) code {

@@ -19,6 +19,8 @@ type bodyWriter struct {
 	hoisted  []string // declarations of variables first met inside a block or an expression
 	gufunc   *gufuncWriter
 
+	body     *ir.Block            // if it may be cut into parts
+	uses     map[*ir.Var]int      // how often that has each variable
 	outlines map[operation]string // in a long body, the function for each costly operation
 	before   strings.Builder      // their definitions
 	next     string               // the label that continue goes to, if C's own will not do
@@ -26,7 +28,7 @@ type bodyWriter struct {
 }
 
 func newBodyWriter(program *ir.Program, names *names) *bodyWriter {
-	w := &bodyWriter{names: names, declared: map[*ir.Var]bool{}}
+	w := &bodyWriter{names: names, declared: map[*ir.Var]bool{}, body: program.Body}
 	if isLong(program.Body) {
 		w.outlines = map[operation]string{}
 	}
@@ -39,7 +41,7 @@ func renderBody(program *ir.Program, names *names, faults bool) string {
 	if faults {
 		params = append(params, "u32* status")
 	}
-	w.statements(program.Body)
+	w.stmt(program.Body)
 	for _, store := range stores {
 		w.line("%s", store)
 	}
@@ -116,12 +118,24 @@ func (w *bodyWriter) assignment(s *ir.Assign) string {
 	return w.variable(s.Var) + " = " + w.expr(s.X).text
 }
 
+// run spells statements that are not blocks.
+func (w *bodyWriter) run(stmts []ir.Stmt) {
+	for len(stmts) > 0 {
+		done := 1
+		if n := w.gufunc.leadersStores(stmts); n > 1 {
+			w.storeTogether(stmts[:n])
+			done = n
+		} else {
+			w.stmt(stmts[0])
+		}
+		stmts = stmts[done:]
+	}
+}
+
 func (w *bodyWriter) stmt(stmt ir.Stmt) {
 	switch s := stmt.(type) {
 	case *ir.Block:
-		for _, inner := range s.Stmts {
-			w.stmt(inner)
-		}
+		w.statements(s)
 	case *ir.Assign:
 		if w.depth == 0 && !w.declared[s.Var] {
 			w.declared[s.Var] = true

@@ -53,46 +53,35 @@ func (w *bodyWriter) outlined(e *ir.Apply) code {
 	return call(w.outlines[key], args...)
 }
 
-// statements spells those of a whole body, in parts if they are many.
-func (w *bodyWriter) statements(body *ir.Block) {
-	stmts := body.Flat()
-	if len(stmts) <= mostInOne {
-		w.stmt(body)
+// statements spells a block's, in parts if they are many.
+func (w *bodyWriter) statements(block *ir.Block) {
+	stmts := block.Flat()
+	if len(stmts) <= mostInOne || w.body == nil {
+		w.run(stmts)
 		return
 	}
-	var parts []*ir.Block
-	var seen [][]*ir.Var        // the variables that each part is the first to have
-	owners := map[*ir.Var]int{} // 1 + the only part that has it, or -1
-	for i, stmt := range stmts {
-		if i%partLength == 0 {
-			parts, seen = append(parts, &ir.Block{}), append(seen, nil)
-		}
-		parts[len(parts)-1].Add(stmt)
-		ir.Variables(stmt, func(v *ir.Var) {
-			if owners[v] == 0 {
-				owners[v], seen[len(seen)-1] = len(parts), append(seen[len(seen)-1], v)
-			} else if owners[v] != len(parts) {
-				owners[v] = -1
-			}
-		})
+	if w.uses == nil {
+		w.uses = map[*ir.Var]int{}
+		ir.Variables(w.body, func(v *ir.Var) { w.uses[v]++ })
 	}
-	for i, part := range parts {
-		w.part(part, slices.DeleteFunc(seen[i], func(v *ir.Var) bool { return owners[v] < 0 }))
+	for part := range slices.Chunk(stmts, partLength) {
+		w.part(&ir.Block{Stmts: part})
 	}
 }
 
-// part spells some statements as a lambda, unless they must be able to leave the body.
-func (w *bodyWriter) part(part *ir.Block, variables []*ir.Var) {
-	if ir.Contains[*ir.Assert](part) || w.gufunc != nil && w.gufunc.Split && ir.Contains[*ir.Feed](part) {
-		w.nested(part)
+// part spells some statements as a lambda, unless they must be able to leave a loop or the body.
+func (w *bodyWriter) part(part *ir.Block) {
+	if ir.Contains[*ir.Assert](part) || ir.Leaves(part) || w.gufunc != nil && w.gufunc.Split && ir.Contains[*ir.Feed](part) {
+		w.run(part.Stmts)
 		return
 	}
-	var own []string
-	for _, v := range variables {
-		if !w.declared[v] {
+	var own []string // the variables that nothing else has
+	uses := map[*ir.Var]int{}
+	ir.Variables(part, func(v *ir.Var) {
+		if uses[v]++; uses[v] == w.uses[v] && !w.declared[v] {
 			w.declared[v], own = true, append(own, fmt.Sprintf("%s %s = {};", heldType(v.DType), w.names.local(v)))
 		}
-	}
+	})
 	params, args, arrays := w.passArrays(part)
 	w.line("[&](%s) __attribute__((noinline)) {", strings.Join(params, ", "))
 	for _, declaration := range append(arrays, own...) {
