@@ -216,7 +216,7 @@ func (c *checker) scanAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr
 	if depth > 0 {
 		c.waste += 2
 	}
-	upTo(index[axis].Shift(1))
+	upTo(c.least(index[axis].Shift(1), over.shape[axis])) // a bad index can be past the end
 	return resultOf(result, copies)
 }
 

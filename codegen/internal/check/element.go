@@ -14,6 +14,7 @@ import (
 // element is a leaf.
 type element struct {
 	ir.Typed
+	shape   shape
 	repeats []bool // for each axis, whether it is broadcast
 	at      func(index []ir.Affine) ir.Expr
 	reads   []*storage // that can change
@@ -23,9 +24,9 @@ type element struct {
 // arrayOf returns the array whose elements at gives, from those of the sources. It adds
 // statements to the current block.
 func (c *checker) arrayOf(t valueType, s shape, at func([]ir.Affine) ir.Expr, sources ...ir.Expr) value {
-	leaf := &element{Typed: typed(t.DType), at: at, reads: reads(sources...), faults: slices.ContainsFunc(sources, canFault)}
+	leaf := &element{Typed: typed(t.DType), shape: s, at: at, reads: reads(sources...), faults: slices.ContainsFunc(sources, canFault)}
 	for _, size := range s {
-		leaf.repeats = append(leaf.repeats, c.proves(one.Minus(size)))
+		leaf.repeats = append(leaf.repeats, isThin(size))
 	}
 	if len(s) == 0 {
 		s = nil
@@ -144,12 +145,20 @@ func (e *expansion) leaf(x *element) ir.Expr {
 			Hintf("an array is computed again wherever it is used, unless it is stored in an output"))
 	}
 	index := make([]ir.Affine, len(x.repeats))
+	var exists []ir.Expr
 	for axis, repeats := range x.repeats {
-		if !repeats {
+		if size := x.shape[axis]; !repeats {
 			index[axis] = e.index[len(e.index)-len(index)+axis]
+		} else if !e.proves(size.Shift(-1)) {
+			exists = append(exists, converted(integerExpr(size), dtype.Bool))
 		}
 	}
-	return x.at(index)
+	if exists == nil {
+		return x.at(index)
+	}
+	// Without its index, nothing else keeps an element of an empty axis from being read.
+	first := &element{Typed: x.Typed, at: func([]ir.Affine) ir.Expr { return x.at(index) }}
+	return e.choice(allOf(exists), first, &ir.Const{Typed: x.Typed})
 }
 
 // choice becomes a statement if a side needs one.

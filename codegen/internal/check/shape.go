@@ -36,6 +36,8 @@ func (c *checker) broadcast(at syntax.Span, values ...value) (common shape) {
 		common = slices.Clone(common)
 		for i, size := range other {
 			switch both := &common[len(common)-len(other)+i]; {
+			case isThin(size) && isThin(*both):
+				*both = c.least(size, *both)
 			case c.stretches(size, *both, at):
 			case c.stretches(*both, size, at):
 				*both = size
@@ -77,10 +79,22 @@ func sizesDiffer(at syntax.Span) syntax.Problem {
 	return syntax.Problemf(at, "the sizes %s and %s do not match", firstDetail, secondDetail)
 }
 
+// isThin reports whether an axis has at most one element. It uses no facts, since an array's
+// leaves and every place where it is broadcast must agree.
+func isThin(size ir.Affine) bool {
+	steps := maxSteps
+	return holds(one.Minus(size), nil, &steps)
+}
+
 // stretches reports whether an axis has one element, to be repeated along another.
 func (c *checker) stretches(size, to ir.Affine, at syntax.Span) bool {
-	return size.Is(1) || c.proves(one.Minus(size)) && !size.Is(0) &&
-		c.ensures(Need{Holds: size.Minus(c.least(to, one)), Details: [2]ir.Affine{to, size}, Problem: worded(sizesDiffer(at))})
+	if !isThin(size) || size.Is(0) {
+		return false
+	}
+	if !size.Is(1) {
+		c.insist(sizesDiffer(at), to, size, size.Minus(c.least(to, one)))
+	}
+	return true
 }
 
 // same holds two sizes to being equal, and returns one that is in range of both.
@@ -101,10 +115,18 @@ func (c *checker) same(a, b ir.Affine, at syntax.Span) ir.Affine {
 			return pair[1]
 		}
 	}
-	if c.insist(sizesDiffer(at), a, b, a.Minus(b), b.Minus(a)) {
+	problem := sizesDiffer(at)
+	if !a.IsConst() || !b.IsConst() {
+		problem = problem.Hintf("an axis is broadcast only if it can never be longer than 1, as in x[k, None]")
+	}
+	if c.insist(problem, a, b, a.Minus(b), b.Minus(a)) {
 		return simpler
 	}
-	return c.brief(c.least(a, b))
+	both := c.least(a, b)
+	if isThin(both) && !both.IsConst() {
+		return c.opaque(integerExpr(both), 0) // so that it is not broadcast
+	}
+	return c.brief(both)
 }
 
 // isWholeSlice finds that the length of x[i:i+size] is size, if the host can see to it that no such slice is cut short.
