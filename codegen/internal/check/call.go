@@ -31,7 +31,7 @@ func (c *checker) call(call *syntax.Call) value {
 		// As in NumPy, an array's condition makes an array of two weak sides.
 		args := match(f.Params, call)
 		cond := c.expr(args[0])
-		v := c.choose(cond, args[1], args[2])
+		v := c.choose(cond, args[1], args[2], false)
 		if !cond.known() {
 			return c.convert(v, valueType{})
 		}
@@ -105,9 +105,7 @@ func (c *checker) conversion(call *syntax.Call) value {
 	if err != nil {
 		panic(c.unknownFunction(&call.Func, err))
 	}
-	v := c.cast(c.expr(match([]funcs.Param{{}}, call)[0]), t)
-	v.view = nil
-	return v
+	return c.cast(c.expr(match([]funcs.Param{{}}, call)[0]), t).detached()
 }
 
 // typeOperand checks the operand named dtype.

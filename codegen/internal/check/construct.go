@@ -26,8 +26,7 @@ func (c *checker) member(call *syntax.Call) value {
 	v := c.expr(call.Args[0])
 	switch {
 	case name == "copy":
-		v.view = nil
-		return v
+		return v.detached()
 	case name == "T":
 		return c.transposed(v)
 	case name == "shape" && len(call.Args) == 1:

@@ -10,9 +10,10 @@ import (
 // binding is what a name holds at one place in the body.
 type binding struct {
 	value
-	partial bool   // some path to here has not assigned it
-	lost    string // or this is why its array could not be brought here
-	born    int    // by the checker's clock, for an array
+	partial   bool   // some path to here has not assigned it
+	lost      string // or this is why its array could not be brought here
+	needsCopy bool   // which a copy of the array could have been
+	born      int    // by the checker's clock, for an array
 }
 
 // env holds the bindings. It keeps a journal, so that a branch costs only as much
@@ -93,7 +94,7 @@ func (c *checker) mergeName(name string, paths []path) binding {
 			b, ok = c.env.get(name)
 		}
 		if !ok || b.partial {
-			return binding{partial: true, lost: b.lost}
+			return binding{partial: true, lost: b.lost, needsCopy: b.needsCopy}
 		}
 		values[i], bindings[i] = b.value, b
 	}

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -35,7 +37,7 @@ func (c *checker) expr(expr syntax.Expr) value {
 	case *syntax.Unary:
 		v = c.operator(e.Op, e.Span, c.expr(e.X))
 	case *syntax.Conditional:
-		v = c.choose(c.expr(e.Cond), e.Then, e.Else)
+		v = c.choose(c.expr(e.Cond), e.Then, e.Else, true)
 	case *syntax.Chain:
 		switch e.Kind {
 		case syntax.Arithmetic:
@@ -47,7 +49,10 @@ func (c *checker) expr(expr syntax.Expr) value {
 		}
 	}
 	if c.Shaped {
-		c.widest = v.shape.extent()
+		if c.widest = v.shape.extent(); c.guardsOn(v.shape...) > len(c.guards) {
+			panic(syntax.Problemf(expr.Pos(), "the shape of this depends on a part that may not be evaluated").
+				Hintf("assign the size or the slice's bound to a name first"))
+		}
 	}
 	v.at, v.extent, c.widest = expr.Pos(), c.widest, max(outer, c.widest)
 	return v
@@ -93,6 +98,9 @@ func (c *checker) assume(cond value, truth bool) (end func()) {
 func (c *checker) name(name *syntax.Name) value {
 	b, bound := c.env.get(name.Text)
 	switch {
+	case b.needsCopy:
+		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
+			Hintf("as in NumPy, assigning an array or a slice to a name shares its elements; to keep them apart, take a .copy()"))
 	case b.lost != "":
 		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
 			Hintf("only an array of a fixed shape with up to %d elements is kept; make it an output, which can be written and read back", maxLocal))
@@ -109,12 +117,19 @@ func (c *checker) name(name *syntax.Name) value {
 	panic(c.unboundName(name, bound))
 }
 
-func (c *checker) choose(cond value, then, otherwise syntax.Expr) value {
+// choose checks a choice. With picksOne, a condition on numbers gives one side itself, where NumPy's where makes a new array.
+func (c *checker) choose(cond value, then, otherwise syntax.Expr, picksOne bool) value {
 	a, b := c.maybe(then, true, cond), c.maybe(otherwise, false, cond)
 	if c.Casting == dtype.No {
 		refusePromotion(funcs.Named("where"), []value{cond, a, b}, syntax.Name{Text: "the choice"})
 	}
 	t := join(a.valueType, b.valueType)
 	choice := &ir.Select{Typed: typed(t.DType), Cond: c.truth(cond), Then: c.convert(a, t).expr, Else: c.convert(b, t).expr}
-	return value{valueType: t, expr: choice, shape: c.broadcast(a.at.To(b.at), cond, a, b)}
+	v := value{valueType: t, expr: choice}
+	if picksOne && cond.shape == nil {
+		v.mayView = slices.Concat(a.writables(), b.writables())
+		a.shape, b.shape = c.chosenShapes(choice.Cond, a.shape, b.shape)
+	}
+	v.shape = c.broadcast(a.at.To(b.at), cond, a, b)
+	return v
 }

@@ -12,6 +12,8 @@ type gufunc struct {
 	claims  map[ir.Expr]claim
 	sweeps  map[*ir.Range]bool // the loops of array assignments, which stay in range
 
+	guardsOf map[*ir.Symbol]int // for one that is computed only if some hold, how many
+
 	arrays       map[string]*storage // the arguments'
 	elements     map[string]value    // of inputs, by their text
 	locals       map[localKey]*storage
@@ -35,7 +37,7 @@ type gufunc struct {
 
 func newGufunc(guesses map[string]*guess) gufunc {
 	return gufunc{
-		derived: map[string]*ir.Symbol{}, claims: map[ir.Expr]claim{}, sweeps: map[*ir.Range]bool{},
+		derived: map[string]*ir.Symbol{}, claims: map[ir.Expr]claim{}, sweeps: map[*ir.Range]bool{}, guardsOf: map[*ir.Symbol]int{},
 		arrays: map[string]*storage{}, elements: map[string]value{}, locals: map[localKey]*storage{}, guesses: guesses,
 	}
 }

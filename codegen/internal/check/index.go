@@ -18,7 +18,7 @@ func (c *checker) remap(v value, s shape, index func([]ir.Affine) []ir.Affine) v
 	if outer := v.view; outer != nil {
 		mapped.view = &view{outer.storage, func(i []ir.Affine) []ir.Affine { return outer.place(index(i)) }}
 	}
-	mapped.at = v.at
+	mapped.at, mapped.owner, mapped.mayView = v.at, v.owner, v.mayView
 	return mapped
 }
 
@@ -111,7 +111,7 @@ func (c *checker) index(v value, e *syntax.Index) value {
 	})
 	for _, places := range gathers {
 		leaf := result.expr.(*element)
-		leaf.reads, leaf.faults, result.view = reads(leaf, places.expr), true, nil
+		leaf.reads, leaf.faults, result = reads(leaf, places.expr), true, result.detached()
 	}
 	return result
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 
@@ -82,15 +83,27 @@ func (c *checker) canKeep(name string, v value) bool {
 	case v.view == nil || v.view.Var.Name == name:
 		return true
 	}
-	return !c.uses.named(name).updated && (!v.view.writable || v.view.isLocal() && !c.uses.named(v.view.Var.Name).updated)
+	if !v.view.writable {
+		return !c.uses.named(name).updated
+	}
+	return v.view.isLocal() && !c.uses.named(name).changed && !c.uses.named(v.view.Var.Name).changed
 }
 
 func (c *checker) bindArray(name string, v value) {
+	others := slices.DeleteFunc(slices.Clone(v.mayView), func(s *storage) bool { return s.Var.Name == name })
+	if len(others) > 0 && c.uses.named(name).changed {
+		c.env.set(name, viewOfEither)
+		return
+	}
+	owner := cmp.Or(v.owner, &owner{})
 	switch {
 	case c.canKeep(name, v) && (v.view == nil || v.view.isLocal()):
 		v = c.save(name, v, c.block)
 	case v.view == nil:
 		v = c.lazy(v)
+	}
+	if v.owner = owner; !slices.Contains(owner.names, name) {
+		owner.names = append(owner.names, name)
 	}
 	c.env.set(name, binding{value: v, born: c.tick()})
 }
@@ -108,19 +121,21 @@ func (c *checker) readArray(name *syntax.Name, b binding) value {
 		c.readings = append(c.readings, reading{name, b})
 	}
 	if b.view != nil {
-		return c.viewed(b.view, b.shape) // whose type may have widened
+		v := c.viewed(b.view, b.shape) // whose type may have widened
+		v.owner = b.owner
+		return v
 	}
 	return b.value
 }
 
 // checkFresh refuses an array that would no longer be what it was when it was assigned.
 func (c *checker) checkFresh(r reading) {
+	if r.isStaleView(r.name.Text) {
+		panic(syntax.Problemf(r.name.Span, "%q is a view of %q, which has been assigned since", r.name.Text, r.view.Var.Name).
+			Hintf("to keep the old elements, take a .copy()"))
+	}
 	for _, s := range reads(r.expr) {
-		changed := s.written
-		if r.view != nil {
-			changed = s.rebound
-		}
-		if changed > r.born && (r.view == nil || s.Var.Name != r.name.Text) {
+		if r.view == nil && s.written > r.born {
 			panic(syntax.Problemf(r.name.Span, "%q comes from %q, which has changed since", r.name.Text, s.Var.Name).
 				Hintf("an array is computed where it is used, unless it has a fixed shape of up to %d elements; use it first, or store it in an output", maxLocal))
 		}
@@ -132,8 +147,11 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 	var s shape
 	small, born, types := true, c.clock, make([]valueType, len(bindings))
 	for i, b := range bindings {
-		if s != nil && b.shape != nil && !s.equal(b.shape) {
+		if s != nil && b.shape != nil && !slices.EqualFunc(s, b.shape, c.areAlike) {
 			return binding{partial: true, lost: "its shape depends on the path"}
+		}
+		if b.isStaleView(name) {
+			return lostAlias("the array that it is a view of may have been assigned")
 		}
 		if types[i] = b.valueType; b.shape != nil {
 			s, small = b.shape, small && c.canKeep(name, b.value)
@@ -148,7 +166,7 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 			continue
 		}
 		if b.view != nil && b.view.writable && c.uses.named(name).changed {
-			return binding{partial: true, lost: "the memory that it is a view of depends on the path"}
+			return viewOfEither
 		}
 		if b.shape != nil && b.view == nil {
 			born = min(born, b.born)
@@ -165,6 +183,11 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 		c.block = outer
 	}
 	return binding{value: merged, born: born}
+}
+
+// areAlike reports whether one size can stand for another.
+func (c *checker) areAlike(a, b ir.Affine) bool {
+	return a.Equal(b) || a.IsConst() == b.IsConst() && isThin(a) == isThin(b) && c.provesEqual(a, b)
 }
 
 // list checks [a, b, c], whose items are numbers or small arrays of one shape.

@@ -24,10 +24,11 @@ type turnType struct {
 	extent extent
 	shape  shape
 	lost   bool // it is an array that cannot be kept from one turn to the next
+	isView bool
 }
 
 func (t turnType) join(other turnType) turnType {
-	joined := turnType{join(t.valueType, other.valueType), t.extent.meet(other.extent), t.shape, t.lost || other.lost}
+	joined := turnType{join(t.valueType, other.valueType), t.extent.meet(other.extent), t.shape, t.lost || other.lost, t.isView || other.isView}
 	if t.shape == nil {
 		joined.shape = other.shape
 	}
@@ -43,7 +44,8 @@ func (t turnType) equal(other turnType) bool {
 
 func (c *checker) turnTypeOf(name string) turnType {
 	b, _ := c.env.get(name)
-	return turnType{b.valueType, b.extent, b.shape, b.partial || b.shape != nil && !c.canKeep(name, b.value)}
+	lost := b.partial || b.shape != nil && !c.canKeep(name, b.value)
+	return turnType{b.valueType, b.extent, b.shape, lost, lost && (b.view != nil || b.needsCopy)}
 }
 
 // carry gives a name's value the type that turns start with, in its variable.
@@ -127,7 +129,9 @@ func (c *checker) startTurn(s *syntax.For, carried []string) []turnType {
 		if t, ok := c.turnTypes[s][name]; ok {
 			start[i] = start[i].join(t)
 		}
-		if start[i].lost {
+		if start[i].lost && start[i].isView && start[i].shape.isSmall() {
+			c.env.set(name, lostAlias("a loop makes it a view"))
+		} else if start[i].lost {
 			c.env.set(name, binding{partial: true, lost: "a loop assigns an array to it"})
 		} else {
 			c.env.set(name, binding{value: c.carry(name, start[i]), born: c.tick()})

@@ -113,8 +113,7 @@ func (c *checker) now(v value) value {
 			return true
 		})
 	})
-	v.view = nil
-	return v
+	return v.detached()
 }
 
 // share has an array compute each element once, and outside the loops that it does not depend on.

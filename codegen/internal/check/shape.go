@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // shape is that of an array in a gufunc's body. One number has nil.
@@ -47,6 +48,20 @@ func (c *checker) broadcast(at syntax.Span, values ...value) (common shape) {
 		}
 	}
 	return common
+}
+
+// chosenShapes gives both sides of a choice the sizes of the one that is taken, since the
+// other's were worked out from a condition that does not hold. Fixed sizes must still match.
+func (c *checker) chosenShapes(cond ir.Expr, then, otherwise shape) (shape, shape) {
+	then, otherwise = slices.Clone(then), slices.Clone(otherwise)
+	isFixed := func(size ir.Affine) bool { return !size.Is(0) && (size.IsConst() || isThin(size)) }
+	for back := 1; back <= min(len(then), len(otherwise)); back++ {
+		if a, b := &then[len(then)-back], &otherwise[len(otherwise)-back]; !isFixed(*a) && !isFixed(*b) && !c.provesEqual(*a, *b) {
+			*a = c.opaque(&ir.Select{Typed: typed(dtype.Int64), Cond: cond, Then: integerExpr(*a), Else: integerExpr(*b)}, 0)
+			*b = *a
+		}
+	}
+	return then, otherwise
 }
 
 // fit returns the shape of a place, which v must broadcast to.

@@ -38,7 +38,10 @@ func (c *checker) assign(s *syntax.Assign) {
 	}
 	if len(values) > 1 {
 		for i, v := range values {
-			values[i] = c.hold(v)
+			if !c.staysView(s, i, v) {
+				values[i] = c.hold(v)
+				values[i].owner, values[i].mayView = v.owner, v.mayView
+			}
 		}
 	}
 	born := c.tick()
@@ -46,6 +49,9 @@ func (c *checker) assign(s *syntax.Assign) {
 		if i > 0 && values[i].shape != nil {
 			at := s.Values[min(i, len(s.Values)-1)]
 			c.checkFresh(reading{&syntax.Name{Span: at.Pos(), Text: c.textOf(at)}, binding{value: values[i], born: born}})
+		}
+		if s.Updates || s.Places[i] != nil {
+			c.loseAliases(target.Text)
 		}
 		if place, ok := c.target(s, i); ok {
 			c.write(place, values[i])

@@ -163,8 +163,43 @@ func integerHint(v value) string {
 
 func (c *checker) opaque(x ir.Expr, low int64) ir.Affine {
 	s := c.symbol(ir.Opaque, "t", ir.Fixed(low), ir.Fixed(2*ir.MaxSize))
-	c.guarded(func() { c.block.Add(&ir.Assign{Var: s.Var, X: x}) })
+	assign := func() { c.block.Add(&ir.Assign{Var: s.Var, X: x}) }
+	if len(c.guards) > 0 && c.mayNeedGuards(x) {
+		c.guardsOf[s] = len(c.guards)
+		c.guarded(assign)
+	} else {
+		assign() // a choice needs the shape of the side that it does not take
+	}
 	return s.Affine()
+}
+
+// mayNeedGuards reports whether x has more in it than arithmetic on names.
+func (c *checker) mayNeedGuards(x ir.Expr) (needs bool) {
+	ir.InspectExpr(x, func(x ir.Expr) bool {
+		switch x := x.(type) {
+		case *ir.Const, *ir.Apply, *ir.Convert, *ir.Select, *ir.Logic:
+		case *ir.Var:
+			needs = needs || x.DType != 0 && c.variables[*x] != x
+		case *ir.Integer:
+			needs = needs || c.guardsOn(x.Affine) > 0
+		default:
+			needs = true
+		}
+		return !needs
+	})
+	return needs
+}
+
+// guardsOn returns how many of an expression's guards must hold for some sizes to have been computed.
+func (c *checker) guardsOn(sizes ...ir.Affine) (most int) {
+	for _, size := range sizes {
+		for _, t := range size.Terms {
+			if most = max(most, c.guardsOf[t.Symbol]); t.Var == nil {
+				most = max(most, c.guardsOn(t.A, t.B))
+			}
+		}
+	}
+	return most
 }
 
 // brief keeps slices of slices from growing without end.

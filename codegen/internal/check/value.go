@@ -96,6 +96,9 @@ type value struct {
 	extent extent  // set for a whole expression, and in a binding
 	shape  shape   // in a gufunc
 	view   *view   // if it is a part of an array that has memory
+	owner  *owner  // if it is a part of one that has a name
+
+	mayView []*storage // for a choice, the writable ones that it may be a view of
 
 	// A weak constant is exact until it meets a type: integer for bools and
 	// integers, and otherwise float.
