@@ -65,6 +65,9 @@ func (c *checker) reduceAlong(r *funcs.Reduction, use reducing) value {
 	c.along = over
 	total := c.reduce(r, use)
 	c.along = nil
+	if use.x.Weak && use.dtype == 0 && r.Kind != funcs.Place && c.isGuessing() {
+		total.Weak = true
+	}
 
 	result := c.frozen(total.expr)
 	sources := []ir.Expr{result}

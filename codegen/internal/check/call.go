@@ -35,7 +35,7 @@ func (c *checker) call(call *syntax.Call) value {
 		if !cond.known() {
 			return c.convert(v, valueType{})
 		}
-		v.Weak = v.Weak && cond.Weak
+		v.Weak = v.Weak && (cond.Weak || c.isGuessing())
 		return v
 	}
 	return c.apply(f, c.operands(f, call), call.Span, call.Func)

@@ -81,7 +81,7 @@ func (c *checker) filled(name string, arg syntax.Expr) value {
 	if name == "ones" || name == "ones_like" {
 		n.integer.SetInt64(1)
 	}
-	v := c.convert(n, valueType{DType: like.DType})
+	v := c.convert(n, valueType{like.DType, like.Weak && c.isGuessing()})
 	v.shape = like.shape
 	return v
 }

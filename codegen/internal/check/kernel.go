@@ -173,7 +173,7 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]valueType, forced forced) (_ *Program, err error) {
 	defer k.body.Catch(&err)
 	var c *checker
-	for guesses := map[string]*guess{}; c == nil || c.guessedWrong; {
+	for guesses := map[string]*guess{}; c == nil || !c.settleGuesses(); {
 		c = newChecker(k, options, typeVars)
 		if c.forced = forced; k.Shaped {
 			c.gufunc = newGufunc(guesses)

@@ -197,8 +197,8 @@ func (c *checker) list(e *syntax.List) value {
 			Hintf("in a kernel with core dimensions, [a, b] is an array; to assign several names, leave the brackets out"))
 	}
 	items := c.exprs(e.Items)
-	v := value{valueType: valueType{DType: join(typesOf(items)...).DType}, shape: shape{ir.Fixed(int64(len(items)))}}
-	if len(items) > 0 {
+	v := value{valueType: join(typesOf(items)...), shape: shape{ir.Fixed(int64(len(items)))}}
+	if v.Weak = v.Weak && c.isGuessing(); len(items) > 0 {
 		v.shape = append(v.shape, items[0].shape...)
 	}
 	if len(items) == 0 || !v.shape.isSmall() || len(v.shape) > maxRank {

@@ -137,6 +137,8 @@ func (c *checker) storeOutputs(operands []Operand) {
 		case to != 0:
 		case c.DType != 0:
 			to = c.DType
+		case c.guesses[arg.TypeVar] != nil:
+			to = c.guesses[arg.TypeVar].DType
 		case arg.TypeVar != "":
 			to = join(sharing[arg.TypeVar]...).DType
 		default:

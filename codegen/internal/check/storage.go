@@ -27,6 +27,45 @@ type guess struct {
 	stored, used bool
 }
 
+// widen has a guess hold one more type.
+func (c *checker) widen(g *guess, t valueType) {
+	if g.stored {
+		t = join(g.valueType, t)
+	}
+	c.guessedWrong = c.guessedWrong || t != g.valueType && (g.stored || g.used)
+	g.valueType, g.stored = t, true
+}
+
+// isGuessing reports whether the body has read a new output that has no type of its own yet. What
+// is made of weak values then stays weak, or the zeros alone would widen a float32 to a float64.
+func (c *checker) isGuessing() bool {
+	for _, g := range c.guesses {
+		if g.used && g.Weak {
+			return true
+		}
+	}
+	return false
+}
+
+// settleGuesses ends a pass, and reports whether it was the last. An output that is read is not weak then.
+func (c *checker) settleGuesses() bool {
+	for _, i := range c.Outputs {
+		if arg := c.Args[i]; !arg.Array && c.guesses[arg.TypeVar] != nil {
+			c.widen(c.guesses[arg.TypeVar], c.result(arg.Name).valueType)
+		}
+	}
+	if c.guessedWrong {
+		return false
+	}
+	settled := !c.isGuessing()
+	for _, g := range c.guesses {
+		if g.used && g.Weak {
+			g.Weak, g.stored = false, true
+		}
+	}
+	return settled
+}
+
 // view is a part of a storage.
 type view struct {
 	*storage
@@ -102,14 +141,13 @@ func (c *checker) viewed(v *view, s shape) value {
 // storable converts a value for a storage's memory.
 func (c *checker) storable(v value, s *storage) ir.Expr {
 	name := s.Var.Name
-	if g := s.guess; g != nil {
-		t := v.valueType
-		if g.stored {
-			t = join(g.valueType, t)
-		}
-		c.guessedWrong = c.guessedWrong || t != g.valueType && (g.stored || g.used)
-		g.valueType, g.stored = t, true
+	if s.guess != nil {
+		c.widen(s.guess, v.valueType)
 		s.follow()
+	}
+	if s.isLocal() && s.Weak && c.isGuessing() && v.known() && !v.castsTo(s.DType, dtype.SameKind) {
+		panic(syntax.Problemf(v.at, "cannot store this %s in %q, since it is made from an output that has no type yet", v.valueType, name).
+			Hintf(`give the output a type in the signature, as in "T x[3] -> T y[3]"`).Because(ErrType))
 	}
 	v = c.store(name, v, s.DType, s.isLocal() || s.Var.DType != s.DType)
 	if c.DType != 0 && !s.isLocal() {
