@@ -111,13 +111,26 @@ func (c *checker) sizeOperand(e syntax.Expr) ir.Affine {
 }
 
 func (c *checker) arange(first, second syntax.Expr) value {
-	start, stop := zero, c.clamped(c.expr(first), "a bound of arange")
-	if second != nil {
-		start, stop = stop, c.clamped(c.expr(second), "a bound of arange")
+	var start, stop ir.Affine
+	if second == nil {
+		stop = c.clamped(c.expr(first), "a bound of arange")
+	} else {
+		start, stop = c.exactBound(first), c.exactBound(second)
 	}
 	return c.arrayOf(valueType{DType: dtype.Int64}, shape{c.greatest(stop.Minus(start), zero)}, func(index []ir.Affine) ir.Expr {
 		return integerExpr(start.Plus(index[0]))
 	})
+}
+
+// exactBound checks one of two bounds of arange. Clamping both would change a short array.
+func (c *checker) exactBound(e syntax.Expr) ir.Affine {
+	v := c.expr(e)
+	bound, limit := c.clamped(v, "a bound of arange"), ir.Fixed(ir.MaxSize)
+	if _, isExact := v.affine(); !isExact && v.DType.Size() == 8 {
+		problem := syntax.Problemf(v.at, "a bound of arange must be between -2**46 and 2**46").Hintf("write start + arange(count)")
+		c.insist(problem, zero, zero, below(bound, limit), below(limit.Scale(-1), bound))
+	}
+	return bound
 }
 
 func (c *checker) eye(rows, columns syntax.Expr) value {

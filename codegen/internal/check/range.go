@@ -38,7 +38,7 @@ func (c *checker) countOf(s *syntax.For) *counted {
 		past, ok = map[string]int64{">": 1, ">=": 0}[cond.Ops[0].Text]
 	}
 	first, isAffine := c.name(name).affine()
-	if !ok || !isAffine {
+	if !ok || !isAffine || max(first.Const, -first.Const) > ir.MaxSize/2 { // clamping the bound must not end the loop early
 		return nil
 	}
 	bound := c.expr(cond.Operands[1])
