@@ -158,6 +158,8 @@ var mistakes = [][3]string{
 	{"a[n] -> y[2,n]", "y = [a, a]"},
 	{"a[n] -> y[2,2]", "y = [[1, 2], [3]]"},
 	{"a[n] -> out", "out = sum(zeros(-1))"},
+	{"a[n] -> y[m]", "t = 2*a; if n == 1 { y = t }"},
+	{"a[n], k -> out", "out = sum(k < n ? a[:a[k]] : 0)", "int32 int32"},
 	{"a -> out", "out = zeros(3)"},
 
 	// Arrays that are written.
@@ -171,6 +173,12 @@ var mistakes = [][3]string{
 	{"a[m,n] -> y[n]", "s = 0; for i := range m { s += a[i] }; y = s"},
 	{"a[n], k -> out", "t = a; if k > 0 { t = a[1:] }; out = sum(t)"},
 	{"float32 a[n] -> int32 y[n]", "y[0] = a[0]"},
+	{"a[3] -> y[3]", "t = zeros_like(y); t[0] = a[1]; y = t", "float32"},
+	{"a[n] -> y[n]", "t = 2*a; u = t[1:]; u += 1; y = t"},
+	{"a[3] -> y[3]", "t = 2*a; old = t; t += 1; y = old"},
+	{"a[3] -> y[3]", "t = 2*a; best = a; for range 3 { t += 1; best = t }; y = best"},
+	{"a[3], k -> y[2,3]", "row = k > 0 ? y[0] : y[1]; row[0] = a[0]"},
+	{"a[3], k -> y[2]", "t = 2*a; t[0] = 1; u = t[:2]; if k > 0 { t = -t } else { u = a[:2] }; y = u"},
 
 	// Limits.
 	{"a[n] -> y[n]", "t = a" + strings.Repeat("; t = t[::2] + t[1::2]", 24) + "; y[0] = t[0]", "float32"},

@@ -89,6 +89,25 @@ func TestAnIndexThatTheDataMakeWrongIsAFault(t *testing.T) {
 	}
 }
 
+// The core is zeros and its border is not, so only a read of the border can give another result.
+func TestABadIndexReadsNothingOutsideTheCore(t *testing.T) {
+	t.Parallel()
+	x := must(elemwise.FromSlice(dev, []int32{0, 0, 7})).Slice(":2")
+	for _, body := range []string{"out = x[2:3][k]", "out = cumsum(x, dtype=int32)[::-1][k]"} {
+		out, err := newKernel(t, "x[n], k -> out", body).Call(x, 5)
+		noError(t, err)
+		wantError(t, out.Wait(), elemwise.ErrFault, "index 5 is out of range")
+		wantElements[int32](t, out, 0)
+	}
+}
+
+func TestArangeRefusesBoundsThatItCannotHold(t *testing.T) {
+	t.Parallel()
+	out, err := newKernel(t, "x[n], k -> out", "out = sum(arange(k, k + 2))").Call(counting(1), 1<<50)
+	noError(t, err)
+	wantError(t, out.Wait(), elemwise.ErrFault, "a bound of arange must be between")
+}
+
 func TestAFaultNamesItsAxis(t *testing.T) {
 	t.Parallel()
 	k := newKernel(t, "a[m,n], i, j -> out", "out = a[i,j]")

@@ -116,3 +116,16 @@ def rebase(x: Array) -> tuple[Array, Array]:
 rebase(array("f", 2, 20_000, low=1))
 
 kernel("homogeneous", "x[3] -> y[4]", "v = ones(4); v[:3] = x; w = zeros_like(v); w[::-1] = v; y = w", lambda x: np.append(x, 1)[::-1])(array("d", 70, 3))
+
+kernel("slice_of_one_in_a_branch", "x[n], k -> y[n]", "if k > 0 { y = x - x[1:2] }", lambda x, k: (x - x[1:2]) * (k > 0))(array("f", 9, 5), array("i", 9))
+kernel("choice_of_slices", "x[n], k -> out", "out = sum(k > 0 ? x[:k] : 1) + sum(n > 1 ? x[1:] : x[:-1])",
+       lambda x, k: (x[:k].sum() if k > 0 else np.float32(len(x[:k]))) + x[1:].sum())(array("f", 9, 5), array("i", 9))
+kernel("far_counter", "x[n] -> out", "s = x[0]; for i := 2**47; i < 2**47 + 3; i++ { s += 1 }; out = s", lambda x: x[0] + 3)(array("i", 2, 1))
+
+
+@kernel.like("x[3] -> y[2,3]", "s = zeros((2,3)); row = s[1]; row += x; y = s; top, bottom = y[0], y[1]; top[0] = bottom[2]")
+def rows_are_views(x: Array) -> Array:
+    return np.array([[x[2], 0, 0], x])
+
+
+rows_are_views(array("d", 5, 3))

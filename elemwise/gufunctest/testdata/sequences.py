@@ -175,3 +175,12 @@ def cheapest_path(cost: Array) -> Array:
 
 
 cheapest_path(array("f", 35, 7, 12, low=1))
+
+
+@kernel.like("x[t] -> T y[t], T count", "for i := range t { y[i] = x[i] - sum(y[:i]) }; count = t")
+def typed_by_what_is_stored(x: Array) -> tuple[Array, Array]:
+    """The zeros that are summed at first do not widen the type."""
+    return np.diff(x, prepend=x.dtype.type(0)), x.dtype.type(len(x))
+
+
+typed_by_what_is_stored(array("f", 5, 4))
