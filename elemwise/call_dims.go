@@ -53,7 +53,9 @@ func (c *call) firstArray() int {
 }
 
 // declared spells an argument as the signature has it.
-func (c *call) declared(i int) string { return c.args[i].Name + "[" + strings.Join(c.args[i].Dims, ",") + "]" }
+func (c *call) declared(i int) string {
+	return c.args[i].Name + "[" + strings.Join(c.args[i].Dims, ",") + "]"
+}
 
 // coreRank returns how many of an operand's axes are not among the call's.
 func (c *call) coreRank(i int) int {
