@@ -161,6 +161,7 @@ var mistakes = [][3]string{
 	{"a[n] -> y[m]", "t = 2*a; if n == 1 { y = t }"},
 	{"a[n], k -> out", "out = sum(k < n ? a[:a[k]] : 0)", "int32 int32"},
 	{"a -> out", "out = zeros(3)"},
+	{"a[n] -> out", "out = sum(arange(0, n, 2))"},
 
 	// Arrays that are written.
 	{"a[n] -> out", "a[0] = 1; out = sum(a)"},

@@ -49,6 +49,9 @@ func (c *checker) construct(call *syntax.Call) value {
 		panic(syntax.Problemf(call.Func.Span, "%s makes an array, and the body sees one element of each argument", name).
 			Hintf(`give an argument a core dimension in the signature, as in "a[n] -> out"`))
 	}
+	if name == "arange" && len(call.Args)-len(call.Keywords) == 3 {
+		panic(syntax.Problemf(call.Args[2].Pos(), "arange takes no step").Hintf("write start + step*arange(count)"))
+	}
 	params := []funcs.Param{{}, {Name: "dtype", Default: "None"}}
 	if name == "arange" || name == "eye" {
 		params = slices.Insert(params, 1, funcs.Param{Name: map[string]string{"arange": "stop", "eye": "M"}[name], Default: "None"})

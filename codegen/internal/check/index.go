@@ -26,7 +26,7 @@ func (c *checker) transposed(v value) value {
 	if len(v.shape) < 2 {
 		return v
 	}
-	return c.remap(v, reversed(v.shape), func(index []ir.Affine) []ir.Affine { return reversed(index) })
+	return c.remap(v, reversed(v.shape), reversed)
 }
 
 func reversed[S ~[]E, E any](list S) S {

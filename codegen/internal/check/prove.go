@@ -25,7 +25,8 @@ func (c *checker) know(facts ...ir.Affine) {
 			continue
 		}
 		kept := slices.DeleteFunc(slices.Clone(c.facts), func(old ir.Affine) bool { return slices.Equal(old.Terms, fact.Terms) })
-		c.facts = append(kept[max(0, len(kept)+1-maxFacts):], fact)
+		kept = append(kept, fact)
+		c.facts = kept[max(0, len(kept)-maxFacts):]
 	}
 }
 

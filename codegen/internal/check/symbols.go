@@ -151,7 +151,7 @@ func describe(v value) string {
 	if v.shape != nil {
 		return "array"
 	}
-	return v.valueType.String()
+	return v.String()
 }
 
 func integerHint(v value) string {
