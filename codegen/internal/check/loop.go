@@ -129,11 +129,12 @@ func (c *checker) startTurn(s *syntax.For, carried []string) []turnType {
 		if t, ok := c.turnTypes[s][name]; ok {
 			start[i] = start[i].join(t)
 		}
-		if start[i].lost && start[i].isView && start[i].shape.isSmall() {
+		switch {
+		case start[i].lost && start[i].isView && start[i].shape.isSmall():
 			c.env.set(name, lostAlias("a loop makes it a view"))
-		} else if start[i].lost {
+		case start[i].lost:
 			c.env.set(name, binding{partial: true, lost: "a loop assigns an array to it"})
-		} else {
+		default:
 			c.env.set(name, binding{value: c.carry(name, start[i]), born: c.tick()})
 		}
 	}
