@@ -25,6 +25,16 @@ func walks[T uint8 | int16 | int32]() map[string]func(x, y []T) {
 				y[i] += y[i+3] - y[i-1] + x[len(x)-1-i]
 			}
 		},
+		"for i := n - 3; i >= 0; i-- { y[i] = y[i+2] + x[i] }": func(x, y []T) {
+			for i := len(x) - 3; i >= 0; i-- {
+				y[i] = y[i+2] + x[i]
+			}
+		},
+		"for i := 3; i < n; i++ { y[i] = y[i-3] - y[i-1] + x[i] }": func(x, y []T) {
+			for i := 3; i < len(x); i++ {
+				y[i] = y[i-3] - y[i-1] + x[i]
+			}
+		},
 		"s = x[0]; for i := range n { s += x[i]; y[n-1-i] = s }": func(x, y []T) {
 			s := x[0]
 			for i := range x {

@@ -45,8 +45,10 @@ func findWindows(body *ir.Block) map[*ir.Range][]Window {
 			}
 		})
 		for _, array := range arrays {
-			if w, ok := windowOf(loop, array); ok {
+			if w, ok := windowOf(loop, array); ok && w.Stores {
 				windows[loop] = append(windows[loop], w)
+			} else if ok {
+				windows[loop] = slices.Insert(windows[loop], 0, w) // before any that may take its tile
 			}
 		}
 	}

@@ -245,8 +245,8 @@ __device__ __forceinline__ void body(Indexed<const f16, 1> x, float k, Indexed<f
     y(0) = f16(float(x(0)));
   }
   for (Lap<64, false> lap(1, t, y, 0, 1); lap.goes_on(); lap.next()) {
+    const Window<f16, 1, 0, 0, 66, 64, false> x_window(lap, rows, 2, x, 0, t);
     const Window<f16, 1, 1, 0, 66, 64, false> y_window(lap, rows, 2, y, 0, t);
-    const Window<f16, 1, 0, 0, 66, 64, false> x_window(lap, rows, 4226, x, 0, t);
     y_window.keep_halo();
     sync_warp();
     x_window.copy_in();
@@ -269,7 +269,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     f16* y_data, offset_t y_stride0, offset_t y_stride1) {
   u32* const status = nullptr;
   const index_t core = index_t(blockIdx.x) * BLOCK + threadIdx.x;
-  __shared__ Run<char, 8448> tiles[BLOCK / 32];
+  __shared__ Run<char, 4224> tiles[BLOCK / 32];
   const Rows rows = {tiles[threadIdx.x / 32].element, int(int_min<i64>(32, i64(count - core / 32 * 32))), count <= 1 << 14};
   if (rows.count <= 0) return;
   x_data += i64(core) * x_stride0;
