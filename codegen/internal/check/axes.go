@@ -18,22 +18,31 @@ type along struct {
 	feeds []*ir.Feed
 }
 
+// itemsOf returns those of a list or a tuple, or else the one expression.
+func itemsOf(e syntax.Expr) []syntax.Expr {
+	if list, ok := e.(*syntax.List); ok {
+		return list.Items
+	}
+	return []syntax.Expr{e}
+}
+
+func allAxes(rank int) (axes []int) {
+	for axis := range rank {
+		axes = append(axes, axis)
+	}
+	return axes
+}
+
 // axesOf checks a reduction's axis, which is nil for all of them.
 func (c *checker) axesOf(e syntax.Expr, rank int) (axes []int) {
-	var items []syntax.Expr
-	if list, ok := e.(*syntax.List); ok {
-		items = list.Items
-	} else if e != nil {
-		items = []syntax.Expr{e}
+	if e == nil {
+		return allAxes(rank)
 	}
-	for _, item := range items {
+	for _, item := range itemsOf(e) {
 		axis := c.axisOf(item, rank)
 		if slices.Contains(axes, axis) {
 			panic(syntax.Problemf(item.Pos(), "axis %d is named twice", axis))
 		}
-		axes = append(axes, axis)
-	}
-	for axis := 0; e == nil && axis < rank; axis++ {
 		axes = append(axes, axis)
 	}
 	slices.Sort(axes)

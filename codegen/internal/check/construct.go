@@ -33,7 +33,7 @@ func (c *checker) member(call *syntax.Call) value {
 		panic(syntax.Problemf(call.Span, "a shape is not a value").Hintf("pick one size, as in x.shape[0]"))
 	}
 	c.needArray(v, name)
-	axes := c.axesOf(nil, max(len(v.shape), 1))
+	axes := allAxes(max(len(v.shape), 1))
 	if name == "shape" {
 		axes = []int{c.axisOf(call.Args[1], len(axes))}
 	}
@@ -94,13 +94,8 @@ func (c *checker) shapeOperand(e syntax.Expr) (s shape) {
 	if call, ok := e.(*syntax.Call); ok && isMember(call) && call.Func.Text == "shape" && len(call.Args) == 1 {
 		return c.expr(call.Args[0]).shape
 	}
-	items := []syntax.Expr{e}
-	if list, ok := e.(*syntax.List); ok {
-		items = list.Items
-	}
-	if len(items) > maxRank {
-		panic(syntax.Problemf(e.Pos(), "this array would have %d axes, past the limit of %d", len(items), maxRank))
-	}
+	items := itemsOf(e)
+	checkRank(len(items), e.Pos())
 	for _, item := range items {
 		s = append(s, c.sizeOperand(item))
 	}

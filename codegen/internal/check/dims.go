@@ -55,7 +55,6 @@ func (k *Kernel) choosePath() {
 	syntax.Visitor{
 		Expr:   func(e syntax.Expr) { isRow = isRow && k.suitsRows(e, loops > 0) },
 		Update: func(*syntax.Name) { isRow = false },
-		Write:  func(name *syntax.Name) { isRow = isRow && (len(k.Dims) == 1 || !slices.Contains(k.Dims, name.Text)) },
 		Loop: func(_ *syntax.For, visit func()) {
 			loops++
 			visit()

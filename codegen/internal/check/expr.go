@@ -103,7 +103,7 @@ func (c *checker) name(name *syntax.Name) value {
 			Hintf("as in NumPy, assigning an array or a slice to a name shares its elements; to keep them apart, take a .copy()"))
 	case b.lost != "":
 		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
-			Hintf("only an array of a fixed shape with up to %d elements is kept; make it an output, which can be written and read back", maxLocal))
+			Hintf(notKeptHint, maxLocal))
 	case bound && !b.partial && b.shape != nil:
 		return c.readArray(name, b)
 	case bound && !b.partial:

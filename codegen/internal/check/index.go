@@ -10,9 +10,7 @@ import (
 
 // remap returns the array whose element at an index is v's at another. A view stays one.
 func (c *checker) remap(v value, s shape, index func([]ir.Affine) []ir.Affine) value {
-	if len(s) > maxRank {
-		panic(syntax.Problemf(v.at, "this array would have %d axes, past the limit of %d", len(s), maxRank))
-	}
+	checkRank(len(s), v.at)
 	x := c.frozen(v.expr)
 	mapped := c.arrayOf(v.valueType, s, func(i []ir.Affine) ir.Expr { return c.at(x, index(i)) }, x)
 	if outer := v.view; outer != nil {
@@ -116,10 +114,7 @@ func (c *checker) index(v value, e *syntax.Index) value {
 	return result
 }
 
-func isNone(e syntax.Expr) bool {
-	name, isName := e.(*syntax.Name)
-	return isName && name.Text == "None"
-}
+func isNone(e syntax.Expr) bool { return isName(e, "None") }
 
 // spreadEllipsis returns an index's items with a slice for each axis that they leave out.
 func spreadEllipsis(e *syntax.Index, rank int) []syntax.Expr {
@@ -177,7 +172,7 @@ func (c *checker) checkIndex(v value, size ir.Affine, problem func() syntax.Prob
 		index, ok = x.Affine, true // as an element of arange is
 	}
 	for _, holds := range []ir.Affine{below(index, size), index.Plus(size)} {
-		ok = ok && (c.proves(holds) || c.ensures(Need{Holds: holds, Details: [2]ir.Affine{index, size}, Problem: problem}))
+		ok = ok && c.ensures(Need{Holds: holds, Details: [2]ir.Affine{index, size}, Problem: problem})
 	}
 	if ok {
 		return c.wrapped(index, size)

@@ -16,6 +16,8 @@ import (
 // maxLocal is the most elements that are kept.
 const maxLocal = 256
 
+const notKeptHint = "only an array of a fixed shape with up to %d elements is kept; make it an output, which can be written and read back"
+
 // isSmall reports whether an array of this shape can be kept.
 func (s shape) isSmall() bool {
 	size := int64(1)

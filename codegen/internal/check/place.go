@@ -45,7 +45,7 @@ func (c *checker) placeOf(expr syntax.Expr) value {
 	case v.shape == nil:
 	case v.view == nil:
 		panic(syntax.Problemf(name.Span, "%q has no memory to write to", name.Text).
-			Hintf("only an array of a fixed shape with up to %d elements is kept; make it an output, which can be written and read back", maxLocal))
+			Hintf(notKeptHint, maxLocal))
 	case !v.view.writable:
 		input := v.view.Var.Name
 		panic(syntax.Problemf(name.Span, "cannot assign to input %q", input).

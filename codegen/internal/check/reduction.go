@@ -49,7 +49,7 @@ func (c *checker) reduction(r *funcs.Reduction, call *syntax.Call) value {
 		return c.matmul(syntax.Operator(use.Name), call.Span, a, b)
 	}
 	for i, arg := range args {
-		if name, isName := arg.(*syntax.Name); arg != nil && (!isName || name.Text != "None" || r.Params[i].Default == "") {
+		if arg != nil && (!isNone(arg) || r.Params[i].Default == "") {
 			c.reductionOperand(&use, r.Params[i].Name, arg)
 		}
 	}

@@ -106,9 +106,8 @@ func (c *checker) now(v value) value {
 	lazy := v.expr
 	c.guarded(func() {
 		c.arrange(0, func() bool {
-			v.expr = c.at(lazy, nil)
-			if _, isHeld := v.expr.(*ir.Var); !isHeld && reads(lazy) != nil {
-				v.expr = c.keep(v.expr)
+			if v.expr = c.at(lazy, nil); reads(lazy) != nil {
+				v.expr = c.keepOnce(v.expr)
 			}
 			return true
 		})

@@ -15,6 +15,12 @@ type shape []ir.Affine
 // maxRank is the most axes that a core, or an array in a body, may have.
 const maxRank = 8
 
+func checkRank(rank int, at syntax.Span) {
+	if rank > maxRank {
+		panic(syntax.Problemf(at, "this array would have %d axes, past the limit of %d", rank, maxRank))
+	}
+}
+
 func (s shape) extent() extent {
 	if s == nil {
 		return single

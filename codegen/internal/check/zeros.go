@@ -24,7 +24,7 @@ func (c *checker) startAsZeros(a *ir.Array) {
 			c.know(need.Holds)
 		}
 	}
-	whole := slab{a, make([]ir.Affine, len(a.Shape)), c.axesOf(nil, len(a.Shape)), func(*ir.Access) bool { return false }}
+	whole := slab{a, make([]ir.Affine, len(a.Shape)), allAxes(len(a.Shape)), func(*ir.Access) bool { return false }}
 	c.program.Body.Stmts = c.cover(c.program.Body.Flat(), whole)
 }
 

@@ -94,12 +94,8 @@ func (l *Launch) isEven(i int) bool {
 	return true
 }
 
-// packing says whether a core's elements fill a run of memory from its first, and whether in C order.
-func packing(core *layout.Layout) (isDense, inOrder bool) {
-	inOrder = true
-	for axis, step := len(core.Shape)-1, 1; axis >= 0; axis-- {
-		inOrder, step = inOrder && (core.Shape[axis] == 1 || core.Strides[axis] == step), step*core.Shape[axis]
-	}
+// isPacked reports whether a core's elements fill a run of memory from its first, in any order.
+func isPacked(core *layout.Layout) bool {
 	for step, size := 1, layout.Size(core.Shape); step < size; {
 		before := step
 		for axis, n := range core.Shape {
@@ -108,10 +104,10 @@ func packing(core *layout.Layout) (isDense, inOrder bool) {
 			}
 		}
 		if step == before {
-			return false, false
+			return false
 		}
 	}
-	return true, inOrder
+	return true
 }
 
 // staged moves the small cores that lie one after another through shared memory.
@@ -129,10 +125,9 @@ func (l *Launch) staged(k *Kernel, w way) way {
 				sizes[dim.Terms[0].ID], fits = uint8(core.Shape[axis]), fits && core.Shape[axis] <= stagedSize
 			}
 		}
-		isDense, inOrder := packing(core)
-		if room := loops.Pitch(n, size) * size; fits && isDense && (bytes+room)*2*warpSize < tileBytes {
+		if room := loops.Pitch(n, size) * size; fits && isPacked(core) && (bytes+room)*2*warpSize < tileBytes {
 			w.Sizes, w.Access[i], bytes = sizes, Copied, bytes+room
-			if inOrder && l.addresses[i]%vectorBytes == 0 {
+			if core.IsC() && l.addresses[i]%vectorBytes == 0 {
 				w.Access[i] = Staged
 			}
 		}

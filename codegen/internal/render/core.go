@@ -49,7 +49,7 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	if variant.Sharing != plan.Alone {
 		d.Shares = variant.MostMembers()
 	}
-	d.WaitsToFinish = d.Shares > 0 && slices.ContainsFunc(d.Args, func(a argData) bool { return a.In && a.Out && !a.Array })
+	d.WaitsToFinish = d.Shares > 0 && d.UpdatesNumbers()
 
 	// What stays in registers is loaded or scanned only by the first pass that needs it.
 	held := map[any]bool{}
@@ -80,10 +80,7 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	return d
 }
 
-// AxesAcross lists the divisors of the loop over the cores.
-func (d *coreData) AxesAcross() string { return axes(0, int(d.Rank)) }
-
-// AxesAlong lists those of the loop along one.
+// AxesAlong lists the divisors of the loop along a core.
 func (d *coreData) AxesAlong() string { return axes(int(d.Rank), int(d.CoreRank)) }
 
 func axes(first, rank int) string {

@@ -34,14 +34,6 @@ func (o operandData) InTile() bool { return o.Access == plan.Staged || o.Access 
 
 func (d *gufuncData) HasTiles() bool { return slices.ContainsFunc(d.Operands, operandData.InTile) }
 
-// UpdatesNumbers reports whether an argument with no core dimension is updated in place.
-func (d *gufuncData) UpdatesNumbers() bool {
-	return slices.ContainsFunc(d.Args, func(a argData) bool { return a.In && a.Out && !a.Array })
-}
-
-// AxesAcross lists the divisors of the loop over the cores.
-func (d *gufuncData) AxesAcross() string { return axes(0, int(d.Rank)) }
-
 // Across spells an operand's Strides over the cores.
 func (d *gufuncData) Across(stem string) string {
 	across := "across"

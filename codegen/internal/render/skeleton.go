@@ -52,6 +52,14 @@ func (d skeletonData) HasViews() bool { return slices.ContainsFunc(d.Args, argDa
 
 func (d skeletonData) InnerAxes() int { return int(d.Rank) - 1 }
 
+// UpdatesNumbers reports whether an argument with no core dimension is updated in place.
+func (d skeletonData) UpdatesNumbers() bool {
+	return slices.ContainsFunc(d.Args, func(a argData) bool { return a.In && a.Out && !a.Array })
+}
+
+// AxesAcross lists the divisors of the loop over the cores.
+func (d skeletonData) AxesAcross() string { return axes(0, int(d.Rank)) }
+
 func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) skeletonData {
 	d := skeletonData{Variant: variant, Entry: Entry, Threads: variant.Threads(), Faults: kernel.Faults}
 	d.Lead, d.DigitBits, d.Batch, d.FirstIndexFault = kernel.Lead, plan.DigitBits, kernel.Batch(), kernel.IndexFault
