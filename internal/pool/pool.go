@@ -51,7 +51,7 @@ func New(memory Memory) *Pool {
 // class rounds a size up by at most an eighth, so that similar sizes share blocks.
 func (p *Pool) class(size int) int {
 	if p.exact {
-		return size
+		return (size + 15) &^ 15 // kernels may load the whole of an aligned vector that has one of their elements
 	}
 	step := max(512, 1<<bits.Len(uint(size))>>4)
 	return (size + step - 1) / step * step

@@ -35,7 +35,14 @@ func (l *Launch) choose(k *Kernel, operands []Operand) {
 		}
 	}
 	lanes := vectorBytes >> bits.TrailingZeros(uint(widest))
-	if k.Weight*lanes > maxInlinedOps || !l.classify(k, operands, lanes) {
+	if k.Weight*lanes > maxInlinedOps {
+		lanes = 1
+	}
+	storesVectors := l.classify(k, operands, lanes)
+	if (!storesVectors || l.needsTiles(k, operands)) && l.tile(k, operands, lanes, widest) {
+		return
+	}
+	if !storesVectors {
 		lanes = 1
 		l.classify(k, operands, lanes)
 	}

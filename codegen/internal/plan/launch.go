@@ -58,6 +58,7 @@ type Launch struct {
 	addresses []uint64              // of each operand's first element visited
 	places    [syntax.MaxArgs]int16 // of each array's address in Params
 	count     int
+	tiles
 	cores
 	gufunc
 }
@@ -81,14 +82,17 @@ func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) 
 	if !generic {
 		l.choose(k, operands)
 	}
-	perBlock := Threads // a power of two
-	if l.Variant.Generic() {
+	switch v := &l.Variant; {
+	case v.Generic():
 		l.fillTable(k, operands)
-	} else {
+		l.Blocks = blocksFor(l.count)
+	case v.Tiled():
+		l.fillTileParams(k, operands)
+	default:
 		l.fillParams(k, operands)
-		perBlock *= int(l.Variant.Lanes) * int(l.Variant.Unroll)
+		l.Blocks = blocksFor((l.count-1)>>bits.TrailingZeros(uint(v.Lanes*v.Unroll)) + 1)
 	}
-	if l.Blocks = (l.count + perBlock - 1) >> bits.TrailingZeros(uint(perBlock)); l.Blocks > maxBlocks {
+	if l.Blocks > maxBlocks {
 		return errors.New("the call has more elements than one launch can cover: split it along an axis")
 	}
 	return nil
@@ -101,7 +105,7 @@ func (l *Launch) reset() {
 
 // Move adds to an array's address, unless that could change the variant.
 func (l *Launch) Move(arg, bytes int) bool {
-	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 {
+	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 || l.Variant.Tiled() && l.sharesCopies {
 		return false
 	}
 	l.Params[l.places[arg]] += uint64(bytes)

@@ -25,6 +25,11 @@ type Variant struct {
 	Unroll uint8 // vectors for each thread
 	Access [syntax.MaxArgs]Access
 
+	// A tiled variant's vectors lie along runs of RunRank axes. An array's Access is then Rows if
+	// its runs are aligned as the outputs' are, or else Shifted, Repeat or Strided.
+	RunRank, SharedKB uint8
+	XA, XB            uint8
+
 	// With a core dimension, Rank is that of the loop over the cores, a vector has Lanes
 	// elements of each of Cores cores, and Access is Scalar, Flat, Repeat or Strided.
 	CoreRank, Cores uint8
@@ -100,6 +105,9 @@ func (v *Variant) constants() string {
 // Generic reports whether v is the zero Variant.
 func (v *Variant) Generic() bool { return v.Rank == 0 }
 
+// Tiled reports whether blocks copy their inputs to shared memory, a box at a time.
+func (v *Variant) Tiled() bool { return v.RunRank > 0 }
+
 func (v *Variant) String() string {
 	if v.Generic() {
 		return "generic"
@@ -115,6 +123,9 @@ func (v *Variant) String() string {
 	}
 	if v.CoreRank > 0 || v.Warps > 0 {
 		return strings.TrimSpace(v.strategy() + " " + strings.Join(names, ","))
+	}
+	if v.Tiled() {
+		return "tiled " + strings.Join(names, ",")
 	}
 	return strings.Join(names, ",")
 }
@@ -148,127 +159,3 @@ func (a Access) String() string {
 
 // IsView reports whether the access needs the operand's strides.
 func (a Access) IsView() bool { return a >= Rows }
-
-// ParamKind says what a launch parameter holds.
-type ParamKind uint8
-
-// The kinds of parameter. None is larger than 8 bytes, as gorgonia.org/cu requires.
-const (
-	Count  ParamKind = iota // of elements
-	Size                    // of an axis
-	Magic                   // with Shift, divides by that size
-	Shift                   // see Magic
-	Data                    // an array's address
-	Stride                  // an array's, along an axis
-	Value                   // a scalar
-	Real                    // of a complex128 scalar
-	Imag                    // likewise
-	Status                  // the address of the call's fault slot
-
-	// With a core dimension, Count is of the cores, and the axes along one follow those over them.
-	Scratch // see Launch
-	Word    // see Stage
-	Length  // of a core, or of one of a gufunc's dimensions
-	Turns   // see cores
-	Chunks  // likewise
-	Groups  // blocks for each chunk
-	Ahead   // how many elements on a split core is prefetched, or else how many cores
-	First   // the first position, which is the argument after the last
-)
-
-// EachParam visits a tuned variant's parameters in order. Both the source and
-// the launch are made from it, so they cannot disagree.
-func (v *Variant) EachParam(k *Kernel, visit func(kind ParamKind, arg, axis int)) {
-	visit(Count, -1, 0)
-	for axis := range int(v.Rank) - 1 {
-		visit(Size, -1, axis)
-		visit(Magic, -1, axis)
-		visit(Shift, -1, axis)
-	}
-	for arg := range k.Args {
-		strides := 0
-		if v.Access[arg].IsView() {
-			strides = int(v.Rank)
-		}
-		v.visitArg(k, arg, strides, visit)
-	}
-	if k.Faults {
-		visit(Status, -1, 0)
-	}
-}
-
-func (v *Variant) visitArg(k *Kernel, arg, strides int, visit func(kind ParamKind, arg, axis int)) {
-	switch {
-	case v.Access[arg] != Scalar:
-		visit(Data, arg, 0)
-		for axis := range strides {
-			visit(Stride, arg, axis)
-		}
-	case k.Args[arg].Size > 8:
-		visit(Real, arg, 0)
-		visit(Imag, arg, 0)
-	default:
-		visit(Value, arg, 0)
-	}
-}
-
-// EachCoreParam is EachParam for a kernel with a core dimension.
-func (v *Variant) EachCoreParam(k *Kernel, visit func(kind ParamKind, arg, axis int)) {
-	for _, kind := range [...]ParamKind{Count, Scratch, Word, Length, Turns, Chunks, Groups, Ahead} {
-		visit(kind, -1, 0)
-	}
-	rank := int(v.Rank + v.CoreRank)
-	for axis := range rank - 1 {
-		if axis != int(v.Rank)-1 {
-			visit(Size, -2, axis)
-			visit(Magic, -2, axis)
-			visit(Shift, -2, axis)
-		}
-	}
-	for i, arg := range k.Args {
-		strides := int(v.Rank)
-		if arg.Array {
-			strides = rank
-		}
-		v.visitArg(k, i, strides, visit)
-	}
-	if k.Passes.Position {
-		visit(First, len(k.Args), 0)
-		for axis := int(v.Rank); axis < rank; axis++ {
-			visit(Stride, len(k.Args), axis)
-		}
-	}
-	if k.Faults {
-		visit(Status, -1, 0)
-	}
-}
-
-// EachGufuncParam is EachParam for a gufunc.
-func (v *Variant) EachGufuncParam(k *Kernel, visit func(kind ParamKind, arg, axis int)) {
-	for _, kind := range [...]ParamKind{Count, Scratch, Word, Chunks} {
-		visit(kind, -1, 0)
-	}
-	for dim := range k.Loops.Dims {
-		if v.Sizes[dim] == 0 {
-			visit(Length, -1, dim)
-		}
-	}
-	for axis := range int(v.Rank) - 1 {
-		visit(Size, -2, axis)
-		visit(Magic, -2, axis)
-		visit(Shift, -2, axis)
-	}
-	for i, array := range k.Loops.Arrays {
-		strides := int(v.Rank)
-		if array != nil {
-			strides += len(array.Shape)
-		}
-		if v.Access[i] == Staged {
-			strides = 0
-		}
-		v.visitArg(k, i, strides, visit)
-	}
-	if k.Faults {
-		visit(Status, -1, 0)
-	}
-}

@@ -33,6 +33,8 @@ func Source(program *ir.Program, kernel *plan.Kernel, variant plan.Variant) (str
 		skeleton = atSkeleton
 	} else if variant.Generic() {
 		skeleton = genericSkeleton
+	} else if variant.Tiled() {
+		skeleton = tiledSkeleton
 	}
 	body := renderBody(program, names, kernel.Faults)
 	return assemble(program, skeleton(), body, newSkeletonData(program, kernel, variant, names))
@@ -60,6 +62,7 @@ func assemble(program *ir.Program, skeleton *template.Template, body string, dat
 
 var (
 	mapSkeleton     = skeleton("map.cu.tmpl")
+	tiledSkeleton   = skeleton("tiled.cu.tmpl")
 	genericSkeleton = skeleton("generic.cu.tmpl")
 	atSkeleton      = skeleton("at.cu.tmpl")
 	coreSkeleton    = skeleton("core.cu.tmpl")

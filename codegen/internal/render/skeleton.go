@@ -3,6 +3,8 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
@@ -52,6 +54,11 @@ func (d skeletonData) HasViews() bool { return slices.ContainsFunc(d.Args, argDa
 
 func (d skeletonData) InnerAxes() int { return int(d.Rank) - 1 }
 
+// EachAxis lists some text for each of the loop's axes, with its number in the place of #.
+func (d skeletonData) EachAxis(text string) string {
+	return numbered(strings.ReplaceAll(text, "#", "%[1]d"), 0, int(d.Rank))
+}
+
 // UpdatesNumbers reports whether an argument with no core dimension is updated in place.
 func (d skeletonData) UpdatesNumbers() bool {
 	return slices.ContainsFunc(d.Args, func(a argData) bool { return a.In && a.Out && !a.Array })
@@ -82,6 +89,8 @@ func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Vari
 		eachParam = variant.EachCoreParam
 	} else if kernel.Loops != nil {
 		eachParam = variant.EachGufuncParam
+	} else if variant.Tiled() {
+		eachParam = variant.EachTileParam
 	}
 	eachParam(kernel, func(kind plan.ParamKind, arg, axis int) {
 		if d.Params == nil || arg != lineOf {
@@ -99,8 +108,19 @@ var coreParams = map[plan.ParamKind]string{
 	plan.Turns: "index_t turns", plan.Chunks: "index_t chunks", plan.Groups: "index_t groups", plan.Ahead: "index_t ahead", plan.First: "offset_t position__first",
 }
 
+// In these, @ stands for the argument's stem and # for the axis.
+var tileParams = map[plan.ParamKind]string{
+	plan.Runs: "u32 runs", plan.Vectors: "Divisor vectors", plan.Ends: "Divisor ends",
+	plan.Turn: "u64 turn#", plan.Boxes: "u32 boxes#", plan.Last: "index_t last#", plan.Extent: "Divisor extent#",
+	plan.Lot: "Lot @_lot", plan.ChunksInRun: "Divisor @_chunks", plan.Swizzle: "u32 @_swizzle", plan.Corner: "offset_t @_corner",
+	plan.Lowest: "offset_t @_lowest", plan.Range: "index_t @_range", plan.RunsAlong: "Divisor @_runs#", plan.Pitch: "i32 @_pitch#",
+}
+
 // param declares one launch parameter.
 func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
+	if text, ok := tileParams[kind]; ok {
+		return strings.NewReplacer("@", d.Args[max(arg, 0)].Stem, "#", strconv.Itoa(axis)).Replace(text)
+	}
 	if kind == plan.Length && d.IsGufunc {
 		return fmt.Sprint("i64 dim", axis)
 	}

@@ -161,7 +161,6 @@ inline int __ffsll(long long x) { return __builtin_ffsll(x); }
 inline int __mulhi(int a, int b) { return (long long)a * b >> 32; }
 inline long long __mul64hi(long long a, long long b) { return (__int128)a * b >> 64; }
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned n) { return (shim::u64(high) << 32 | low) << n % 32 >> 32; }
-inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned n) { return (shim::u64(high) << 32 | low) >> n % 32; }
 inline shim::u64 __brevll(shim::u64 x) {
   shim::u64 reversed = 0;
   for (int bit = 0; bit < 64; bit++) reversed = reversed << 1 | (x >> bit & 1);

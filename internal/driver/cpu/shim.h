@@ -39,6 +39,8 @@ inline long long __double_as_longlong(double x) { return shim::low_bytes<long lo
 inline unsigned __umulhi(unsigned a, unsigned b) { return shim::u64(a) * b >> 32; }
 inline shim::u64 __umul64hi(shim::u64 a, shim::u64 b) { return (unsigned __int128)a * b >> 64; }
 
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned n) { return (shim::u64(high) << 32 | low) >> n % 32; }
+
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(shim::u64 x) { return __builtin_popcountll(x); }
 

@@ -1,0 +1,192 @@
+package plan
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// This file lays out the copies that a block of a tiled variant makes of its inputs.
+
+var copyAlign = knob("align", 32)
+
+const (
+	bankBytes = 128 // across all of shared memory's banks
+	maxHalo   = 16
+)
+
+// boxCopy is one array's part of a box, as runs: spans of its memory with no gap of a sector.
+type boxCopy struct {
+	owner     int     // the input whose copy it reads, or -1 for a scalar
+	shift     perAxis // of its elements from the owner's
+	low, high perAxis // the extremes of its readers' shifts
+	order     perAxis // of its axes, from the one with the shortest stride
+
+	// These are in bytes.
+	home, run, back int // back is from a run's first element to its lowest
+	pitch           perAxis
+
+	runsAlong    perAxis
+	runs, chunks int // the chunks of one run
+}
+
+// startCopies gives each array a copy of its own.
+func (l *Launch) startCopies(k *Kernel, operands []Operand) {
+	l.copies, l.sharesCopies = l.copies[:0], false
+	for i := range k.Args {
+		l.copies = append(l.copies, boxCopy{owner: i, order: perAxis{0, 1, 2, 3, 4, 5}})
+		if c := &l.copies[i]; operands[i].Scalar {
+			c.owner = -1
+		} else {
+			slices.SortStableFunc(c.order[:len(l.loop.Shape)], func(a, b int) int { return abs(l.loop.Stride(a, i)) - abs(l.loop.Stride(b, i)) })
+		}
+	}
+}
+
+// shareCopies lets the shifted views of one array read one copy, which has a halo. It changes
+// only parameters, since the placeholders that kernels are warmed on have no addresses.
+func (l *Launch) shareCopies(k *Kernel, v *Variant, operands []Operand) {
+	for i, arg := range k.Args {
+		for j := 0; j < i && l.copies[i].owner == i && arg.In; j++ {
+			if c := &l.copies[j]; c.owner == j && k.Args[j].In && k.Args[j].Size == arg.Size && operands[j].Base == operands[i].Base {
+				was := *c
+				if !l.join(i, j) {
+					*c = was
+					continue
+				}
+				l.copies[i].owner = j
+				if _, fits := l.layOut(k, v); !fits {
+					*c, l.copies[i].owner = was, i
+				}
+			}
+		}
+		if c := &l.copies[i]; c.owner == i {
+			c.shift = perAxis{}
+		} else if c.owner >= 0 {
+			l.sharesCopies = true
+		}
+	}
+}
+
+// join widens an owner's halo to cover view i, and reports whether that is the owner moved by a few elements.
+func (l *Launch) join(i, owner int) bool {
+	c, rest := &l.copies[owner], l.loop.Offsets[i]-l.loop.Offsets[owner]
+	for _, axis := range slices.Backward(c.order[:len(l.loop.Shape)]) {
+		step, shift := l.loop.Stride(axis, owner), 0
+		if step != 0 {
+			shift = rest / step
+			shift += 2 * (rest - shift*step) / step // to the nearest
+		}
+		rest, l.copies[i].shift[axis] = rest-shift*step, shift
+		c.low[axis], c.high[axis] = min(c.low[axis], shift), max(c.high[axis], shift)
+		if step != l.loop.Stride(axis, i) || c.high[axis]-c.low[axis] > min(maxHalo, l.loop.Shape[axis]-1) {
+			return false
+		}
+	}
+	return rest == 0
+}
+
+// layOut places the copies for the present box, and returns what moving one box costs.
+func (l *Launch) layOut(k *Kernel, v *Variant) (cost int, fits bool) {
+	used := 0
+	for i, arg := range k.Args {
+		if c := &l.copies[i]; c.owner == i {
+			bytes := l.measure(c, arg.Size)
+			if cost += c.runs * (c.run + runCost); arg.In {
+				// A copy starts as far into a sector as its array does, and a shifted vector reads the chunk after its own.
+				c.home, used = used, used+(bytes+copyAlign+2*vectorBytes+bankBytes-1)&^(bankBytes-1)
+			}
+		}
+	}
+	return cost, used <= int(v.SharedKB)<<10
+}
+
+// measure cuts an array's box into runs, and returns the shared memory that they take.
+func (l *Launch) measure(c *boxCopy, size int) (bytes int) {
+	// Where a run may start within a chunk, it needs room for the rest of that chunk too.
+	phases := int(l.addresses[c.owner])
+	c.run, c.back, c.runs = size, 0, 1
+	for _, axis := range c.order[:len(l.loop.Shape)] {
+		n, step := l.extent[axis]+c.high[axis]-c.low[axis], l.loop.Stride(axis, c.owner)*size
+		c.pitch[axis], c.runsAlong[axis] = 0, 1
+		if l.extent[axis] < l.loop.Shape[axis] {
+			phases |= step*l.extent[axis] | step*l.loop.Shape[axis]
+		}
+		switch phases |= step * c.low[axis]; {
+		case step == 0 || n == 1:
+		case c.runs == 1 && abs(step) < c.run+sectorBytes:
+			c.pitch[axis], c.run, c.back = step, c.run+(n-1)*abs(step), c.back+(n-1)*max(-step, 0)
+		default:
+			c.runsAlong[axis], c.runs, phases = n, c.runs*n, phases|step
+		}
+	}
+	if bytes = c.run; (phases|c.back)&(vectorBytes-1) != 0 {
+		bytes += vectorBytes - size
+	}
+	c.chunks = ceilDivide(bytes, vectorBytes)
+	for _, axis := range c.order[:len(l.loop.Shape)] {
+		if n := c.runsAlong[axis]; n > 1 {
+			c.pitch[axis] = bytes + (l.loop.Stride(axis, c.owner)*size-bytes)&(copyAlign-1)
+			bytes += (n - 1) * c.pitch[axis]
+		}
+	}
+	return bytes
+}
+
+// copyParam returns a field of an input's Order.
+func (l *Launch) copyParam(k *Kernel, kind ParamKind, arg, axis int) uint64 {
+	own, size := &l.copies[arg], k.Args[arg].Size
+	c := &l.copies[own.owner]
+	first, corner := c.back, -c.back/size
+	for d := range l.loop.Shape {
+		first += (own.shift[d] - c.low[d]) * c.pitch[d]
+		corner -= (own.shift[d] - c.low[d]) * l.loop.Stride(d, arg)
+	}
+	switch kind {
+	case Lot:
+		chunks := 0
+		if c == own {
+			chunks = c.runs * c.chunks
+		}
+		return uint64(c.home | first<<16 | chunks<<32 | c.run<<48)
+	case ChunksInRun:
+		return divisor(c.chunks)
+	case Swizzle:
+		return uint64(l.swizzle(c))
+	case Corner:
+		return uint64(corner)
+	case Lowest, Range:
+		lowest, highest := l.reach(arg)
+		if lowest -= vectorBytes/size - 1; kind == Range {
+			return uint64(highest - lowest)
+		}
+		return uint64(lowest)
+	case RunsAlong:
+		return divisor(c.runsAlong[axis])
+	}
+	return uint64(c.pitch[axis])
+}
+
+// reach returns the offsets of the lowest and highest elements that a copy's readers have. A halo's corners may lie outside the array.
+func (l *Launch) reach(owner int) (lowest, highest int) {
+	for i := range l.copies {
+		if l.copies[i].owner == owner {
+			lowest, highest = min(lowest, l.loop.Offsets[i]-l.loop.Offsets[owner]), max(highest, l.loop.Offsets[i]-l.loop.Offsets[owner])
+		}
+	}
+	for axis, n := range l.loop.Shape {
+		lowest, highest = lowest+min(0, (n-1)*l.loop.Stride(axis, owner)), highest+max(0, (n-1)*l.loop.Stride(axis, owner))
+	}
+	return lowest, highest
+}
+
+// swizzle returns the shift that brings the bits in which neighbouring threads' addresses differ down to those that pick a chunk's banks.
+func (l *Launch) swizzle(c *boxCopy) int {
+	apart, rest := 0, int(l.Variant.Lanes)
+	for axis := range l.loop.Shape {
+		apart, rest = apart+rest%l.extent[axis]*c.pitch[axis], rest/l.extent[axis]
+	}
+	if apart%sectorBytes != 0 || apart == 0 || knob("noswz", 0) > 0 {
+		return 31 // they are spread already
+	}
+	return bits.TrailingZeros(uint(apart&^(bankBytes-1)|bankBytes*min(1, apart&(bankBytes-1)))) - 4
+}
