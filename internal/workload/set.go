@@ -2,12 +2,14 @@ package workload
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/npy"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/operand"
 )
@@ -16,13 +18,19 @@ import (
 type Set struct {
 	job      Job
 	dev      *elemwise.Device // nil for placeholders
+	tiles    *Tiles           // nil unless random operands may repeat
 	operands map[string]operand.Operand
 	roots    map[string]*elemwise.Array
 }
 
 // Load makes the operands on dev. The caller closes the result.
-func (j Job) Load(dev *elemwise.Device) (_ *Set, err error) {
-	s := &Set{job: j, dev: dev, roots: map[string]*elemwise.Array{}}
+func (j Job) Load(dev *elemwise.Device) (*Set, error) { return j.load(dev, nil) }
+
+// LoadTiled is Load with random operands that come from tiles, on their device.
+func (j Job) LoadTiled(tiles *Tiles) (*Set, error) { return j.load(tiles.dev, tiles) }
+
+func (j Job) load(dev *elemwise.Device, tiles *Tiles) (_ *Set, err error) {
+	s := &Set{job: j, dev: dev, tiles: tiles, roots: map[string]*elemwise.Array{}}
 	if s.operands, err = j.operands.Resolve(s.open); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -48,7 +56,11 @@ func (s *Set) open(root string, source operand.Source) (_ dtype.Type, _ layout.L
 	case operand.File:
 		a, err = npy.Load(s.dev, string(source))
 	case operand.Random:
-		a, err = Random(s.dev, root, source.DType, source.Shape...)
+		if s.tiles != nil {
+			a, err = s.tiles.Random(root, source.DType, source.Shape...)
+		} else {
+			a, err = Random(s.dev, root, source.DType, source.Shape...)
+		}
 	case operand.Data:
 		a, err = elemwise.FromBytes(s.dev, source.DType, source.Bytes, elemwise.OrderC, source.Shape)
 	}
@@ -58,33 +70,58 @@ func (s *Set) open(root string, source operand.Source) (_ dtype.Type, _ layout.L
 
 // Args returns all that the kernel is called with.
 func (s *Set) Args() []any {
-	return []any{elemwise.On(s.dev), s.job.call.With(s.operands, func(o operand.Operand) any {
-		return s.roots[o.Root].AsStrided(o.Layout.Shape, o.Layout.Strides, o.Layout.Offset)
-	})}
+	return []any{elemwise.On(s.dev), s.job.call.With(s.operands, func(o operand.Operand) any { return s.view(o) })}
 }
 
-// Has reports whether there is an operand of that name. If there is one for an
-// output, the Set owns that output.
-func (s *Set) Has(name string) bool {
-	_, ok := s.operands[name]
-	return ok
+func (s *Set) view(o operand.Operand) *elemwise.Array {
+	return s.roots[o.Root].AsStrided(o.Layout.Shape, o.Layout.Strides, o.Layout.Offset)
 }
 
-// InputBytes returns the fewest bytes that a call must read. Views of one array
-// count for no more than the array does.
-func (s *Set) InputBytes() int {
-	viewed := map[*elemwise.Array]int{}
-	args := s.job.Kernel.Args()
-	for name, o := range s.operands {
-		if !o.IsScalar() && !slices.ContainsFunc(args, func(arg codegen.Arg) bool { return arg.Name == name && !arg.In }) {
-			viewed[s.roots[o.Root]] += layout.Size(o.Layout.Shape)
+// Arrays returns the whole arrays that the operands are views of.
+func (s *Set) Arrays() []*elemwise.Array { return slices.Collect(maps.Values(s.roots)) }
+
+// Masked reports whether the call has a mask.
+func (s *Set) Masked() bool {
+	_, masked := s.operands[kernelfile.MaskName]
+	return masked
+}
+
+// Output is an output that has an operand, and so belongs to the Set.
+type Output struct {
+	View, Whole *elemwise.Array
+	Read        bool // an input is a view of Whole too
+}
+
+// Output returns the kernel's output of that name, unless each call allocates it.
+func (s *Set) Output(name string) (_ Output, given bool) {
+	o, given := s.output(name)
+	if !given {
+		return Output{}, false
+	}
+	read := slices.ContainsFunc(s.inputs(), func(in operand.Operand) bool { return in.Root == o.Root })
+	return Output{s.view(o), s.roots[o.Root], read}, true
+}
+
+func (s *Set) output(name string) (_ operand.Operand, given bool) {
+	o, given := s.operands[name]
+	if !given && s.job.call.Indices > 0 { // at updates the first input
+		args := s.job.Kernel.Args()
+		if i := slices.IndexFunc(args, func(arg codegen.Arg) bool { return arg.In }); i >= 0 {
+			o, given = s.operands[args[i].Name]
 		}
 	}
-	total := 0
-	for root, elements := range viewed {
-		total += min(elements, root.Size()) * root.DType().Size()
+	return o, given && !o.IsScalar()
+}
+
+// inputs includes any mask and indices.
+func (s *Set) inputs() (inputs []operand.Operand) {
+	args := s.job.Kernel.Args()
+	for name, o := range s.operands {
+		if !slices.ContainsFunc(args, func(arg codegen.Arg) bool { return arg.Name == name && !arg.In }) {
+			inputs = append(inputs, o)
+		}
 	}
-	return total
+	return inputs
 }
 
 // Close frees the arrays.
