@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,12 +21,14 @@ func benchCommand() *cobra.Command {
 		kernel kernelFlags
 		device deviceFlag
 		asJSON bool
+		check  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "bench {BODY OPERAND... | FILE.toml [NAME...]}",
 		Short: "Time kernels against the speed of the device's memory",
 		Long: `Time one kernel, or those of a TOML file. A kernel's floor is the time in which the
-device could copy its fewest bytes: each input array once, and each output once.
+device could copy its fewest bytes: each input array once, and each output once. A view
+with gaps counts as the 32-byte sectors that it touches.
 
 ` + operandHelp,
 		Example: `  gpuelem bench 'out = a + b' 'a=float32[8192,16384]' 'b=float32[16384]'
@@ -38,7 +39,7 @@ device could copy its fewest bytes: each input array once, and each output once.
 				return err
 			}
 			return device.use(cmd, func(dev *elemwise.Device) error {
-				r, err := measure(cmd.ErrOrStderr(), dev, jobs)
+				r, err := measure(cmd.ErrOrStderr(), dev, jobs, check)
 				switch {
 				case len(r.rows) == 0:
 					return err
@@ -53,6 +54,7 @@ device could copy its fewest bytes: each input array once, and each output once.
 	kernel.register(cmd)
 	device.register(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, in the form that testdata/bench/peers.py writes")
+	cmd.Flags().BoolVar(&check, "check", false, "also compare each kernel's results with those of its generic variant")
 	return cmd
 }
 
@@ -102,23 +104,14 @@ func benchJobs(cmd *cobra.Command, kernel *kernelFlags, words []string) ([]workl
 	return jobs, nil
 }
 
-type report struct {
-	device  string
-	copying bench.Timing
-	rows    []row
-}
-
-type row struct {
-	name string
-	bench.Timing
-}
-
 // measure carries on past a job that fails, so there may be both rows and an error.
-func measure(progress io.Writer, dev *elemwise.Device, jobs []workload.Job) (report, error) {
+func measure(progress io.Writer, dev *elemwise.Device, jobs []workload.Job, check bool) (_ report, err error) {
 	bar := newBar(progress, "copy", 1+len(jobs))
 	defer bar.Finish() //nolint:errcheck // progress is no part of the result
 
-	copying, err := bench.Copy(dev)
+	b := bench.New(dev)
+	defer func() { err = errors.Join(err, b.Close()) }()
+	copying, err := b.Copy()
 	if err != nil {
 		return report{}, fmt.Errorf("timing a copy: %w", err)
 	}
@@ -127,41 +120,15 @@ func measure(progress io.Writer, dev *elemwise.Device, jobs []workload.Job) (rep
 	for _, job := range jobs {
 		_ = bar.Add(1)
 		bar.Describe(job.Name)
-		if timing, err := bench.Call(dev, job); err != nil {
+		timing, err := b.Call(job)
+		if check && err == nil {
+			err = b.Check(job)
+		}
+		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", job.Name, err))
 		} else {
 			r.rows = append(r.rows, row{job.Name, timing})
 		}
 	}
 	return r, errors.Join(failures...)
-}
-
-func (r report) printTable(w io.Writer) error {
-	width := 0
-	for _, row := range r.rows {
-		width = max(width, len(row.name))
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s: copies at %.1f GB/s\n\n", r.device, r.copying.GBps())
-	fmt.Fprintf(&b, "%-*s %11s %9s %14s\n", width, "", "µs", "GB/s", "time ÷ floor")
-	for _, row := range r.rows {
-		fmt.Fprintf(&b, "%-*s %11.1f %9.1f %14.3f\n",
-			width, row.name, row.Microseconds, row.GBps(), row.Microseconds/row.Floor(r.copying))
-	}
-	_, err := io.WriteString(w, b.String())
-	return err
-}
-
-func (r report) printJSON(w io.Writer) error {
-	us := map[string]map[string]float64{}
-	for _, row := range r.rows {
-		us[row.name] = map[string]float64{"floor": row.Floor(r.copying), "gpuelem": row.Microseconds}
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", " ")
-	return encoder.Encode(struct {
-		Device   string                        `json:"device"`
-		CopyGBps float64                       `json:"copy_GBps"`
-		US       map[string]map[string]float64 `json:"us"`
-	}{r.device, r.copying.GBps(), us})
 }

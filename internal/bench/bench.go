@@ -36,61 +36,82 @@ func (t Timing) Floor(copying Timing) float64 {
 	return copying.Microseconds * float64(t.Bytes) / float64(copying.Bytes)
 }
 
+// Bench times and checks jobs on one device, for one goroutine.
+type Bench struct {
+	dev   *elemwise.Device
+	tiles *workload.Tiles
+}
+
+// New returns a Bench for dev. The caller closes it.
+func New(dev *elemwise.Device) *Bench { return &Bench{dev, workload.NewTiles(dev)} }
+
+// Close frees the random data that the jobs shared.
+func (b *Bench) Close() error { return b.tiles.Close() }
+
 // Copy times a large copy within the device's memory.
-func Copy(dev *elemwise.Device) (_ Timing, err error) {
+func (b *Bench) Copy() (_ Timing, err error) {
 	size := gpuCopyBytes
-	if dev.Info().ID == "cpu" {
+	if b.dev.Info().ID == "cpu" {
 		size = cpuCopyBytes
 	}
-	src, err := workload.Random(dev, "copy", dtype.Uint8, size)
+	src, err := b.tiles.Random("copy", dtype.Uint8, size)
 	if err != nil {
 		return Timing{}, err
 	}
 	defer func() { err = errors.Join(err, src.Close()) }()
-	dst, err := elemwise.Empty(dev, dtype.Uint8, size)
+	dst, err := elemwise.Empty(b.dev, dtype.Uint8, size)
 	if err != nil {
 		return Timing{}, err
 	}
 	defer func() { err = errors.Join(err, dst.Close()) }()
 
-	us, err := microseconds(dev, func() error { return dst.CopyFrom(src) })
+	us, err := microseconds(b.dev, func() error { return dst.CopyFrom(src) })
 	return Timing{us, 2 * size}, err
 }
 
 // Call times a job. Each call allocates and frees the outputs that have no operand.
-func Call(dev *elemwise.Device, job workload.Job) (_ Timing, err error) {
-	operands, err := job.Load(dev)
+func (b *Bench) Call(job workload.Job) (_ Timing, err error) {
+	operands, err := job.LoadTiled(b.tiles)
 	if err != nil {
 		return Timing{}, err
 	}
 	defer func() { err = errors.Join(err, operands.Close()) }()
 	args, names := operands.Args(), job.Kernel.Outputs()
 
-	// call shows each output to visit, before it frees it.
-	call := func(visit func(*elemwise.Array) error) error {
-		outputs, err := job.Kernel.CallAll(args...)
-		for i, out := range outputs {
-			if err == nil {
-				err = visit(out)
-			}
-			if !operands.Has(names[i]) {
-				err = errors.Join(err, out.Close())
-			}
-		}
-		return err
-	}
-
 	// The first call compiles, sizes the outputs and shows any fault in the data.
-	t := Timing{Bytes: operands.InputBytes()}
-	err = call(func(out *elemwise.Array) error {
-		t.Bytes += out.Size() * out.DType().Size()
-		return out.Wait()
-	})
-	if err != nil {
+	t := Timing{Bytes: operands.InputBytes() + operands.OutputBytes()}
+	outputs, err := job.Kernel.CallAll(args...)
+	for i, out := range outputs {
+		if _, given := operands.Output(names[i]); !given {
+			t.Bytes += out.Size() * out.DType().Size()
+		}
+	}
+	if err := errors.Join(err, wait(outputs), closeAll(outputs)); err != nil {
 		return Timing{}, err
 	}
-	t.Microseconds, err = microseconds(dev, func() error { return call((*elemwise.Array).Err) })
+	t.Microseconds, err = microseconds(b.dev, func() error {
+		outputs, err := job.Kernel.CallAll(args...)
+		return errors.Join(err, closeAll(outputs))
+	})
 	return t, err
+}
+
+// wait returns the first fault, since one call's outputs all have the same.
+func wait(arrays []*elemwise.Array) error {
+	for _, a := range arrays {
+		if err := a.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// closeAll frees the outputs that a call allocated. Those with operands are views, which it leaves alone.
+func closeAll(arrays []*elemwise.Array) (err error) {
+	for _, a := range arrays {
+		err = errors.Join(err, a.Close())
+	}
+	return err
 }
 
 // microseconds returns the time of one call, in the median batch of back-to-back calls.

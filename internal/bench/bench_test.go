@@ -35,7 +35,7 @@ func TestCallCountsEachArrayOnce(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Call(dev, job); err != nil || got.Bytes != want {
+		if got, err := New(dev).Call(job); err != nil || got.Bytes != want {
 			t.Errorf("%v: %d bytes, %v; want %d", operands, got.Bytes, err, want)
 		}
 	}
