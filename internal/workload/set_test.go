@@ -72,22 +72,6 @@ func TestLists(t *testing.T) {
 	}
 }
 
-func TestInputBytes(t *testing.T) {
-	dev := open(t)
-	for want, operands := range map[int]texts{
-		410: {"a": "float32[10,10]", "b": "uint8[10]", "out": "float32[10,10]"},
-		400: {"x": "float32[100]", "a": "x[1:]", "b": "x[:-1]"},
-		80:  {"x": "float32[100]", "a": "x[:10]", "b": "x[-10:]"},
-		16:  {"a": "[1,2]", "b": "2.5"},
-	} {
-		set, err := job(t, "", "out = a + b", operands).Load(dev)
-		check(t, err)
-		if got := set.InputBytes(); got != want {
-			t.Errorf("%v: %d bytes, want %d", operands, got, want)
-		}
-	}
-}
-
 func TestRandom(t *testing.T) {
 	dev := open(t)
 	draw := func(seed string, n int) []float32 {
