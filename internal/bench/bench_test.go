@@ -1,12 +1,42 @@
 package bench
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
+
+type texts = map[string]string
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T) *Bench {
+	t.Helper()
+	dev, err := elemwise.Open("auto")
+	must(t, err)
+	b := New(dev)
+	t.Cleanup(func() { must(t, errors.Join(b.Close(), dev.Close())) })
+	return b
+}
+
+func entry(args, body string, operands texts) kernelfile.Entry {
+	return kernelfile.Entry{Definition: kernelfile.Definition{Args: args, Body: body}, Operands: operands}
+}
+
+func job(t *testing.T, e kernelfile.Entry) workload.Job {
+	t.Helper()
+	j, err := workload.Check(e)
+	must(t, err)
+	return j
+}
 
 func TestRates(t *testing.T) {
 	copying, call := Timing{Microseconds: 1000, Bytes: 3e9}, Timing{Microseconds: 250, Bytes: 6e8}
@@ -16,26 +46,14 @@ func TestRates(t *testing.T) {
 }
 
 func TestCallCountsEachArrayOnce(t *testing.T) {
-	dev, err := elemwise.Open("auto")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() {
-		if err := dev.Close(); err != nil {
-			t.Error(err)
-		}
-	}()
-
-	for want, operands := range map[int]map[string]string{
+	b := open(t)
+	for want, operands := range map[int]texts{
 		3 * 4096:    {"a": "float32[1024]", "b": "float32[1024]"},
 		2 * 4096:    {"a": "float32[1024]", "b": "a", "out": "a"},
 		2*4096 + 16: {"x": "float32[1028]", "a": "x[4:]", "b": "x[:-4]"},
+		4 * 4096:    {"a": "float32[1024]", "b": "a", "out": "float32[3072][::3]"},
 	} {
-		job, err := workload.Check(kernelfile.Entry{Definition: kernelfile.Definition{Body: "out = a + b"}, Operands: operands})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got, err := New(dev).Call(job); err != nil || got.Bytes != want {
+		if got, err := b.Call(job(t, entry("", "out = a + b", operands))); err != nil || got.Bytes != want {
 			t.Errorf("%v: %d bytes, %v; want %d", operands, got.Bytes, err, want)
 		}
 	}
