@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -8,9 +9,12 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// float16Terms is the most whose sum is safe from overflow. The benchmark's data repeats
-// after about a million elements, so a longer sum grows in proportion to its length.
-const float16Terms = 1 << 22
+// A float16 sum of more terms than this scales them down. The benchmark's data repeats after
+// about a million elements, so a long sum grows in proportion to its length, and would overflow.
+const (
+	float16Terms = 1 << 22
+	float16Scale = 1e-4
+)
 
 // along returns a call of one function on the given axes of an array.
 func (d *draw) along(function string, shape []int, axes ...int) call {
@@ -24,7 +28,7 @@ func (d *draw) along(function string, shape []int, axes ...int) call {
 	}
 	term := "a"
 	if d.dtype == dtype.Float16 && terms > float16Terms && (function == "sum" || function == "cumsum") {
-		term = "a * 1e-4"
+		term = fmt.Sprint("a * ", float16Scale)
 	}
 	resultSize := d.dtype.Size()
 	if isInteger := d.dtype.Kind() < dtype.Float; function == "argmax" || isInteger && function != "max" {
