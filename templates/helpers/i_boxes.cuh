@@ -83,6 +83,13 @@ struct Stretch {
 //: Shelf
 struct alignas(128) Shelf {
   char bytes[SHARED];
+#ifdef __CUDA_ARCH__  // counting from the start of all shared memory saves an addition for each lane
+  __device__ u32 start() { return __cvta_generic_to_shared(bytes); }
+  __device__ void* at(u32 byte) { return __cvta_shared_to_generic(byte); }
+#else
+  u32 start() { return 0; }
+  void* at(u32 byte) { return &bytes[byte]; }
+#endif
 };
 
 //: Lot
@@ -110,14 +117,14 @@ struct Order {
 template <class T, bool SWIZZLED>
 struct Copy {
   static constexpr int SIZE = sizeof(T), CHUNK = 16 / SIZE;
-  char* bytes;
+  Shelf& shelf;
   const Order& order;
   u32 first;
 
   __device__ __forceinline__ Copy(Shelf& shelf, const Box& box, const T* data, const offset_t (&stride)[RANK], const Order& order)
-      : bytes(shelf.bytes), order(order) {
+      : shelf(shelf), order(order) {
     const offset_t corner = box.offset(stride) + order.corner;
-    const u32 home = order.lot.home + u32(u64(data + corner)) % XA;
+    const u32 home = shelf.start() + order.lot.home + u32(u64(data + corner)) % XA;
     first = home + order.lot.first;
 #pragma unroll 1
     for (u32 c0 = threadIdx.x; c0 < order.lot.chunks; c0 += BLOCK * (XB ? XB : 1)) {
@@ -147,7 +154,7 @@ struct Copy {
      for (int u = 0; u < XB; u++) if (~where[u]) *reinterpret_cast<Packed<Run<T, CHUNK>>*>(at(where[u])) = held[u];
     }
   }
-  __device__ __forceinline__ T* at(u32 byte) const { return reinterpret_cast<T*>(bytes + (SWIZZLED ? byte ^ (byte >> order.swizzle & 0x70) : byte)); }
+  __device__ __forceinline__ T* at(u32 byte) const { return static_cast<T*>(shelf.at(SWIZZLED ? byte ^ (byte >> order.swizzle & 0x70) : byte)); }
 
   __device__ __forceinline__ T one(const Box& box, const Stretch& run, u32 i) const {
     u32 byte = first + run.offset(order.pitch) + i * order.pitch[0], rest = i;
