@@ -78,6 +78,20 @@ func BenchmarkSmallCall(b *testing.B) {
 	noError(b, out.Wait())
 }
 
+func BenchmarkSmallReduction(b *testing.B) {
+	x, _, out := benchArrays(b, 1024)
+	x = x.Reshape(32, 32)
+	must(ufunc.Sum.Call(x, elemwise.Axis(1)))
+	b.ReportAllocs()
+	b.ResetTimer()
+	for range b.N {
+		if err := must(ufunc.Sum.Call(x, elemwise.Axis(1))).Close(); err != nil {
+			b.Fatal(err)
+		}
+	}
+	noError(b, out.Wait())
+}
+
 // BenchmarkFirstCall takes a kernel that no cache has from its text to its result on the host.
 func BenchmarkFirstCall(b *testing.B) {
 	x, y, _ := benchArrays(b, 1024)
