@@ -124,7 +124,7 @@ func (a *Array) use(f func(*Device) error) error {
 
 // address returns where the first element is.
 func (a *Array) address() uint64 {
-	return a.buffer.block.Addr + uint64(a.layout.Offset*a.dtype.Size())
+	return a.buffer.base + uint64(a.layout.Offset*a.dtype.Size())
 }
 
 // isDenseLike reports whether a and b have the same elements in the same places, with no gaps.

@@ -1,7 +1,6 @@
 package elemwise
 
 import (
-	"runtime"
 	"sync/atomic"
 
 	"github.com/gpuelem/gpuelem/internal/pool"
@@ -10,25 +9,10 @@ import (
 // buffer is the memory that an array and its views share.
 type buffer struct {
 	device *Device
-	block  pool.Block // zero if there are no elements
+	base   uint64      // the block's address, which may be read without a lease
+	block  *pool.Block // nil if there are no elements, and once freed
 	users  lease
 	ticket atomic.Pointer[ticket] // see faultLog
-
-	// The collector cannot see device memory fill up, so this is only a backstop for Close.
-	cleanup runtime.Cleanup
-}
-
-func (d *Device) newBuffer(size int) (*buffer, error) {
-	b := &buffer{device: d}
-	if size == 0 {
-		return b, nil
-	}
-	var err error
-	if b.block, err = d.pool.Get(size); err != nil {
-		return nil, err
-	}
-	b.cleanup = runtime.AddCleanup(b, d.pool.Put, b.block)
-	return b, nil
 }
 
 // acquire keeps the memory from being reused until release.
@@ -54,9 +38,8 @@ func (b *buffer) close() {
 }
 
 func (b *buffer) free() {
-	if b.block.Addr != 0 {
-		b.cleanup.Stop()
+	if b.block != nil {
 		b.device.pool.Put(b.block)
-		runtime.KeepAlive(b) // or the cleanup could be queued before Stop
+		b.block = nil // or this would keep it from being collected, should its next user drop it
 	}
 }

@@ -128,15 +128,24 @@ func (c *call) addOutputs() error {
 		} else if l.Shape == nil {
 			l = c.outputLayout(c.shape)
 		}
-		a := &Array{dtype: c.program.Type(i), layout: l}
-		if c.entered {
-			if err := c.device.allocate(a); err != nil {
-				return err
-			}
-			c.owned = append(c.owned, a)
+		if err := c.addOutput(i, l); err != nil {
+			return err
 		}
-		c.setArray(i, a)
 	}
+	return nil
+}
+
+func (c *call) addOutput(i int, l layout.Layout) error {
+	if !c.entered {
+		c.setArray(i, &Array{dtype: c.program.Type(i), layout: l})
+		return nil
+	}
+	a, err := c.device.allocate(c.program.Type(i), l)
+	if err != nil {
+		return err
+	}
+	c.owned = append(c.owned, a)
+	c.setArray(i, a)
 	return nil
 }
 

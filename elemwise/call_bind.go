@@ -171,7 +171,7 @@ func (c *call) setArray(i int, a *Array) {
 	o := &c.operands[i]
 	c.arrays[i], o.DType, o.Layout = a, a.dtype, codegen.Layout(a.layout)
 	if a.buffer != nil {
-		o.Base = a.buffer.block.Addr
+		o.Base = a.buffer.base
 	}
 }
 

@@ -24,27 +24,34 @@ func checkArray(t dtype.Type, shape []int) error {
 	return nil
 }
 
-// allocate gives a placeholder with a dense layout its memory. The caller has entered the device.
-func (d *Device) allocate(a *Array) (err error) {
-	a.buffer, err = d.newBuffer(a.Size() * a.dtype.Size())
-	a.owner = err == nil
-	return err
+// allocate returns a new array with a dense layout. The caller has entered the device.
+func (d *Device) allocate(t dtype.Type, l layout.Layout) (*Array, error) {
+	both := new(struct { // in one allocation
+		array  Array
+		buffer buffer
+	})
+	a, b := &both.array, &both.buffer
+	a.dtype, a.layout, a.buffer, a.owner, b.device = t, l, b, true, d
+	if size := layout.Size(l.Shape) * t.Size(); size > 0 {
+		block, err := d.pool.Get(size)
+		if err != nil {
+			return nil, err
+		}
+		b.block, b.base = block, block.Addr
+	}
+	return a, nil
 }
 
 // Empty returns an array whose elements have not been set. With no shape it is 0-d.
 func Empty(dev *Device, t dtype.Type, shape ...int) (*Array, error) {
-	a := Placeholder(t, shape...)
-	if a.err != nil {
-		return nil, a.err
+	if err := checkArray(t, shape); err != nil {
+		return nil, err
 	}
 	if err := dev.enter(); err != nil {
 		return nil, err
 	}
 	defer dev.leave()
-	if err := dev.allocate(a); err != nil {
-		return nil, err
-	}
-	return a, nil
+	return dev.allocate(t, layout.C(shape))
 }
 
 // filled returns a new array whose elements fill has set.

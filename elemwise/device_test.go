@@ -115,7 +115,9 @@ func TestClosingUnderRunningCalls(t *testing.T) {
 func TestTheCollectorFreesForgottenArrays(t *testing.T) {
 	d := open(t)
 	view := must(elemwise.Zeros(d, dtype.Int32, 4)).Slice(":2")
-	must(elemwise.Zeros(d, dtype.Int32, 1000))
+	closed := must(elemwise.Zeros(d, dtype.Int32, 1000))
+	noError(t, closed.Close())
+	must(elemwise.Zeros(d, dtype.Int32, 1000)) // takes the same memory
 	for tries := 0; d.InUse() != 16; tries++ {
 		if tries == 1000 {
 			t.Fatalf("%d bytes are in use, want the 16 that a view still reaches", d.InUse())
@@ -123,6 +125,6 @@ func TestTheCollectorFreesForgottenArrays(t *testing.T) {
 		runtime.GC()
 		time.Sleep(time.Millisecond)
 	}
-	noError(t, view.Close())
+	noError(t, errors.Join(view.Close(), closed.Close()))
 	wantElements[int32](t, view, 0, 0)
 }

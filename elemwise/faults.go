@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/pool"
 )
 
 // faultSlots is how many calls can be unsettled before one has to wait for the device.
@@ -23,8 +24,8 @@ type faultLog struct {
 	device *Device
 
 	mu        sync.Mutex
-	slots     uint64    // the address of faultSlots statuses
-	unsettled []*ticket // each has the slot of its index
+	slots     *pool.Block // has faultSlots statuses
+	unsettled []*ticket   // each has the slot of its index
 }
 
 type ticket struct {
@@ -43,7 +44,7 @@ func (l *faultLog) record(p *program, operands, outputs []*buffer, launch func(s
 		return err
 	}
 	// The lock is held so that the slot is not read before its kernel is queued.
-	if err := launch(l.slots + uint64(slotBytes*len(l.unsettled))); err != nil {
+	if err := launch(l.slots.Addr + uint64(slotBytes*len(l.unsettled))); err != nil {
 		return err
 	}
 
@@ -75,21 +76,21 @@ func (l *faultLog) makeRoom() error {
 	if len(l.unsettled) == faultSlots {
 		return l.settle()
 	}
-	if l.slots != 0 {
+	if l.slots != nil {
 		return nil
 	}
 	block, err := l.device.pool.Get(slotBytes * faultSlots)
 	if err != nil {
 		return err
 	}
-	l.slots = block.Addr
-	return l.device.driver.Zero(l.slots, slotBytes*faultSlots)
+	l.slots = block
+	return l.device.driver.Zero(l.slots.Addr, slotBytes*faultSlots)
 }
 
 // settle waits for the device, and reads and clears every slot in use.
 func (l *faultLog) settle() error {
 	statuses := make([]codegen.Status, len(l.unsettled))
-	if err := l.device.driver.Download(bytesOf(statuses), l.slots); err != nil {
+	if err := l.device.driver.Download(bytesOf(statuses), l.slots.Addr); err != nil {
 		return err
 	}
 	for i, t := range l.unsettled {
@@ -99,7 +100,7 @@ func (l *faultLog) settle() error {
 		*t = ticket{settled: true, err: cmp.Or(t.err, t.program.Fault(statuses[i]))}
 	}
 	l.unsettled = nil
-	return l.device.driver.Zero(l.slots, slotBytes*len(statuses))
+	return l.device.driver.Zero(l.slots.Addr, slotBytes*len(statuses))
 }
 
 // take returns the first fault in the work that wrote b, and forgets it.

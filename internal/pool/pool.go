@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"runtime"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -23,10 +24,15 @@ type Memory interface {
 	Free(addr uint64) error
 }
 
-// Block is an allocation.
+// Block is an allocation. Its user keeps the pointer for as long as it needs the
+// memory: a block that is dropped goes back to its pool once it is collected.
 type Block struct {
 	Addr uint64
 	size int
+
+	// Adding and stopping a cleanup takes longer than all the rest of a small call,
+	// so a block keeps one from each user to the next.
+	cleanup runtime.Cleanup
 }
 
 // Pool hands out blocks of one device's memory, to any goroutine.
@@ -36,7 +42,7 @@ type Pool struct {
 
 	mu                  sync.Mutex
 	owned               map[uint64]bool  // every block, in use or not; nil once closed
-	idle                map[int][]uint64 // by size
+	idle                map[int][]*Block // by size
 	inUse, cached, peak int              // bytes
 }
 
@@ -45,7 +51,7 @@ const alwaysKept = 256 << 20
 
 // New returns an empty pool.
 func New(memory Memory) *Pool {
-	return &Pool{memory: memory, exact: driver.Strict.Load(), owned: map[uint64]bool{}, idle: map[int][]uint64{}}
+	return &Pool{memory: memory, exact: driver.Strict.Load(), owned: map[uint64]bool{}, idle: map[int][]*Block{}}
 }
 
 // class rounds a size up by at most an eighth, so that similar sizes share blocks.
@@ -58,24 +64,34 @@ func (p *Pool) class(size int) int {
 }
 
 // Get returns a block of at least size > 0 bytes.
-func (p *Pool) Get(size int) (Block, error) {
+func (p *Pool) Get(size int) (block *Block, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	block := Block{size: p.class(size)}
-	if idle := p.idle[block.size]; len(idle) > 0 {
-		block.Addr, p.idle[block.size] = idle[len(idle)-1], idle[:len(idle)-1]
+	if idle := p.idle[p.class(size)]; len(idle) > 0 {
+		last := len(idle) - 1
+		block, idle[last] = idle[last], nil // or the list's spare room would keep it from being collected
+		p.idle[block.size] = idle[:last]
 		p.cached -= block.size
 	} else {
-		var err error
-		if block, err = p.allocate(size); err != nil {
-			return Block{}, err
+		allocated, err := p.allocate(size)
+		if err != nil {
+			return nil, err
 		}
-		p.owned[block.Addr] = true
+		block, p.owned[allocated.Addr] = p.watch(allocated), true
 	}
 	p.inUse += block.size
 	p.peak = max(p.peak, p.inUse)
 	return block, nil
 }
+
+// watch returns a copy of block whose memory comes back if that copy is collected.
+func (p *Pool) watch(block Block) *Block {
+	watched := new(block)
+	watched.cleanup = runtime.AddCleanup(watched, p.reclaim, block)
+	return watched
+}
+
+func (p *Pool) reclaim(dropped Block) { p.Put(p.watch(dropped)) }
 
 func (p *Pool) allocate(size int) (Block, error) {
 	// More idle memory than was ever in use at once is mostly of sizes gone by.
@@ -86,7 +102,7 @@ func (p *Pool) allocate(size int) (Block, error) {
 	}
 	addr, err := p.memory.Alloc(p.class(size))
 	if !errors.Is(err, driver.ErrOutOfMemory) {
-		return Block{addr, p.class(size)}, err
+		return Block{Addr: addr, size: p.class(size)}, err
 	}
 	if err := p.trim(); err != nil {
 		return Block{}, err
@@ -95,18 +111,21 @@ func (p *Pool) allocate(size int) (Block, error) {
 		err = fmt.Errorf("%w: %s more were asked for, with %s in use: close the arrays that are no longer needed, or work in smaller pieces",
 			driver.ErrOutOfMemory, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(p.inUse)))
 	}
-	return Block{addr, size}, err
+	return Block{Addr: addr, size: size}, err
 }
 
 // Put takes a block back. After Close it does nothing.
-func (p *Pool) Put(block Block) {
+func (p *Pool) Put(block *Block) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.owned != nil {
-		p.idle[block.size] = append(p.idle[block.size], block.Addr)
-		p.inUse -= block.size
-		p.cached += block.size
+	if p.owned == nil {
+		block.cleanup.Stop()
+		runtime.KeepAlive(block) // or the cleanup could be queued before Stop
+		return
 	}
+	p.idle[block.size] = append(p.idle[block.size], block)
+	p.inUse -= block.size
+	p.cached += block.size
 }
 
 // InUse returns the bytes in blocks that have not been put back.
@@ -126,9 +145,10 @@ func (p *Pool) Peak() int {
 // trim frees the idle blocks.
 func (p *Pool) trim() (err error) {
 	for _, idle := range p.idle {
-		for _, addr := range idle {
-			delete(p.owned, addr)
-			err = cmp.Or(err, p.memory.Free(addr))
+		for _, block := range idle {
+			block.cleanup.Stop()
+			delete(p.owned, block.Addr)
+			err = cmp.Or(err, p.memory.Free(block.Addr))
 		}
 	}
 	clear(p.idle)

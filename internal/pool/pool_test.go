@@ -2,7 +2,9 @@ package pool_test
 
 import (
 	"errors"
+	"runtime"
 	"testing"
+	"time"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/pool"
@@ -35,7 +37,7 @@ func newPool(room int) (*pool.Pool, *memory) {
 	return pool.New(m), m
 }
 
-func get(t *testing.T, p *pool.Pool, size int) pool.Block {
+func get(t *testing.T, p *pool.Pool, size int) *pool.Block {
 	t.Helper()
 	block, err := p.Get(size)
 	if err != nil {
@@ -47,7 +49,7 @@ func get(t *testing.T, p *pool.Pool, size int) pool.Block {
 func TestSimilarSizesShareABlock(t *testing.T) {
 	p, m := newPool(1 << 30)
 	p.Put(get(t, p, 1_000_000))
-	if first, second := get(t, p, 1_000_100), get(t, p, 1_000_100); m.allocs != 2 || first == second {
+	if first, second := get(t, p, 1_000_100), get(t, p, 1_000_100); m.allocs != 2 || first.Addr == second.Addr {
 		t.Errorf("%d allocations gave %v and %v, want 2 that differ", m.allocs, first, second)
 	}
 	if m.used > 2*1_000_100*9/8 {
@@ -61,11 +63,46 @@ func TestSimilarSizesShareABlock(t *testing.T) {
 func TestAllOfTheMemoryCanBeUsed(t *testing.T) {
 	p, _ := newPool(1_000_001)
 	p.Put(get(t, p, 500_000))
-	get(t, p, 1_000_001)
+	defer p.Put(get(t, p, 1_000_001))
 	_, err := p.Get(2048)
 	want := "out of device memory: 2.0 KiB more were asked for, with 977 KiB in use: close the arrays that are no longer needed, or work in smaller pieces"
 	if !errors.Is(err, driver.ErrOutOfMemory) || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+// collect runs the collector until the pool has a given number of bytes in use.
+func collect(t *testing.T, p *pool.Pool, want int) {
+	t.Helper()
+	for tries := 0; p.InUse() != want; tries++ {
+		if tries == 1000 {
+			t.Fatalf("%d bytes are in use, want %d", p.InUse(), want)
+		}
+		runtime.GC()
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func TestADroppedBlockComesBackEachTime(t *testing.T) {
+	p, m := newPool(1 << 30)
+	defer p.Put(get(t, p, 512))
+	for range 3 {
+		p.Put(get(t, p, 1024))
+		get(t, p, 1024)
+		collect(t, p, 512)
+	}
+	if m.allocs != 2 {
+		t.Errorf("%d allocations, want 2", m.allocs)
+	}
+}
+
+func TestAFreedBlockDoesNotComeBack(t *testing.T) {
+	p, _ := newPool(2048)
+	p.Put(get(t, p, 1024))
+	get(t, p, 2048) // frees the first to make room
+	collect(t, p, 0)
+	if block := get(t, p, 1024); block.Addr != 3 {
+		t.Errorf("got allocation %d, want a third", block.Addr)
 	}
 }
 
