@@ -30,3 +30,19 @@ func TestRunAllocatesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestARepeatedCallAllocatesOnlyItsResult(t *testing.T) {
+	x := counting[float32](8, 8)
+	for name, c := range map[string]struct {
+		kernel *elemwise.Kernel
+		args   []any
+	}{
+		"in order":  {elemwise.MustKernel("", "out = a*b"), []any{x, x}},
+		"by name":   {elemwise.MustKernel("", "out = a*b"), []any{x, elemwise.Named("a", x)}},
+		"reduction": {elemwise.MustKernel("a[n] -> out", "out = sum(a)"), []any{x, elemwise.Axis(0)}},
+	} {
+		if allocs := testing.AllocsPerRun(100, func() { noError(t, must(c.kernel.Call(c.args...)).Close()) }); allocs != 1 {
+			t.Errorf("%s: %v allocations, want 1", name, allocs)
+		}
+	}
+}

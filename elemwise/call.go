@@ -11,8 +11,7 @@ import (
 // call is the state of one use of a kernel. Each kernel pools its calls, with their
 // slices, which is what lets Run allocate nothing.
 type call struct {
-	kernel   *Kernel
-	givesAll bool // the operands with no name include the outputs
+	kernel *Kernel
 	options
 
 	target int // the argument that At updates
@@ -35,7 +34,7 @@ type call struct {
 	// These outlast the call, since the next one is likely to need the same.
 	program  *program
 	function loadedFunction
-	last     []seen // the operands that launch was planned for, if it can be repeated
+	last     lastCall
 }
 
 // loadedFunction is one variant of a program, ready to launch on one device.
@@ -57,11 +56,26 @@ func newCall(k *Kernel, givesAll bool) *call {
 
 // run is a call's whole path, from operands to queued work.
 func (c *call) run(args []any) error {
+	if c.replay(args) {
+		return c.queue()
+	}
+	c.release()
 	if err := c.bind(args); err != nil {
 		return err
 	}
 	if err := c.enterDevice(); err != nil {
 		return err
+	}
+	if err := c.prepare(args); err != nil {
+		return err
+	}
+	return c.queue()
+}
+
+// prepare gives a call its outputs and its plan.
+func (c *call) prepare(args []any) error {
+	if c.isLikeLast() {
+		return c.repeat(args)
 	}
 	if err := c.check(); err != nil {
 		return err
@@ -75,10 +89,7 @@ func (c *call) run(args []any) error {
 	if err := c.addOutputs(); err != nil {
 		return err
 	}
-	if err := c.plan(); err != nil {
-		return err
-	}
-	return c.queue()
+	return c.planAndRemember(args)
 }
 
 // rehearse is run, without the steps that need a device.
@@ -97,6 +108,7 @@ func (c *call) rehearse(args []any) error {
 
 // check finds the call's types and shape.
 func (c *call) check() (err error) {
+	c.forget()
 	operands := c.operands[:len(c.kernel.args)]
 	options := codegen.Options{DType: c.dtype, Casting: c.casting, Masked: c.masked, At: c.indices != nil, FastMath: c.kernel.fastMath}
 	if c.program == nil || !c.program.takes(operands, options) {
@@ -160,7 +172,7 @@ func (c *call) outputLayout(shape []int) layout.Layout {
 }
 
 func (c *call) plan() error {
-	c.last = c.last[:0]
+	c.forget()
 	if c.kernel.hasCore() {
 		return c.planCores()
 	}
@@ -171,18 +183,24 @@ func (c *call) plan() error {
 // result hands the kernel's i-th output over to the caller.
 func (c *call) result(i int) *Array {
 	a := c.arrays[c.kernel.outputs[i]]
-	c.owned = slices.DeleteFunc(c.owned, func(owned *Array) bool { return owned == a })
+	if at := slices.Index(c.owned, a); at >= 0 {
+		c.owned = slices.Delete(c.owned, at, at+1)
+	}
 	return a
 }
 
 func (c *call) end() {
-	c.reset()
+	c.release()
+	if n := len(c.kernel.args); len(c.args) > n {
+		c.args, c.values, c.arrays, c.operands = c.args[:n], c.values[:n], c.arrays[:n], c.operands[:n]
+	}
+	c.options, c.inputs = options{}, c.inputs[:0]
 	c.kernel.calls.Put(c)
 }
 
-// reset lets go of all that the call used. Its work is queued by now, so memory
-// that is freed here is reused only after that work.
-func (c *call) reset() {
+// release lets go of the device and the arrays. The call's work is queued by now, so
+// memory that is freed here is reused only after that work.
+func (c *call) release() {
 	for _, b := range c.held {
 		b.release()
 	}
@@ -194,12 +212,7 @@ func (c *call) reset() {
 	}
 	clear(c.values)
 	clear(c.arrays)
-	clear(c.operands)
-	if n := len(c.kernel.args); len(c.args) > n {
-		c.args, c.values, c.arrays, c.operands = c.args[:n], c.values[:n], c.arrays[:n], c.operands[:n]
-	}
-	c.held, c.owned, c.inputs = emptied(c.held), emptied(c.owned), c.inputs[:0]
-	c.options, c.entered = options{}, false
+	c.held, c.owned, c.device, c.entered = emptied(c.held), emptied(c.owned), nil, false
 }
 
 // emptied keeps a slice's memory, but not what it pointed to.

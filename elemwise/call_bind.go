@@ -16,6 +16,7 @@ func (c *call) bind(args []any) error {
 	if c.kernel.parsed == nil {
 		return c.kernel.Err()
 	}
+	clear(c.operands)
 	for _, arg := range args {
 		switch arg := arg.(type) {
 		case NamedArg:

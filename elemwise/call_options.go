@@ -20,8 +20,10 @@ func (c *call) bindEntry(entry kernelfile.Call) (err error) {
 	}
 	c.dtype, c.casting = entry.DType, entry.Casting
 	c.axes, c.keepDims = entry.Axes, entry.KeepDims
-	for _, name := range slices.Sorted(maps.Keys(entry.Dims)) {
-		Dim(name, entry.Dims[name]).apply(&c.options)
+	if len(entry.Dims) > 0 { // since sorting even none would allocate
+		for _, name := range slices.Sorted(maps.Keys(entry.Dims)) {
+			Dim(name, entry.Dims[name]).apply(&c.options)
+		}
 	}
 	c.order, err = ParseOrder(entry.Order)
 	return err

@@ -1,77 +1,161 @@
 package elemwise
 
 import (
-	"log/slog"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
-// A loop usually runs a kernel on operands that are laid out as they were the last
-// time. Checking and planning them again would add a fifth to the cost of a small
-// launch, so Run first tries the short path in this file. It only ever launches or
-// declines: every error is the long path's to report.
+// A loop usually calls a kernel with the same options, on operands of the same types and
+// shapes. Checking and planning those again can take as long as a small launch, so such a
+// call reuses what the last one left behind: its program, shapes and launch. There are two
+// short paths. repeat follows bind, and so serves any call. replay skips bind too.
 
-// seen is an operand of the last run.
-type seen struct {
-	array   Array // without its buffer, which must stay collectable
-	address uint64
-	scalar  scalar.Value
+// lastCall is all that checking and planning depended on. It holds no array, since those
+// must stay collectable.
+type lastCall struct {
+	operands []seen // empty if the call cannot be repeated
+	inOrder  []int  // the argument that each operand went to; empty if it cannot be replayed
+	choices
+	axes kernelfile.Axes
+	dims []dimSize
 }
 
-// remember notes the operands of a run that has just been queued, if its launch
-// would serve again with no more than its addresses changed.
-func (c *call) remember(args []any) {
-	if slices.ContainsFunc(args, isNamedOrOption) || len(args) != len(c.arrays) || len(c.owned) > 0 || c.kernel.onlyCopies ||
-		c.launch.Variant == (codegen.Variant{}) || c.program.CanFault() || len(c.launch.Stages) > 0 {
-		return
+// seen is an operand of the last call.
+type seen struct {
+	codegen.Operand
+	isNew  bool         // an output that the call allocated
+	scalar scalar.Value // as it was given
+}
+
+func (s *seen) hasShapeOf(l *codegen.Layout) bool {
+	return slices.Equal(l.Shape, s.Layout.Shape) && slices.Equal(l.Strides, s.Layout.Strides)
+}
+
+func (c *call) forget() { c.last.operands, c.last.inOrder = c.last.operands[:0], c.last.inOrder[:0] }
+
+// planAndRemember plans a call that was given args, and notes it for the next.
+func (c *call) planAndRemember(args []any) error {
+	if err := c.plan(); err != nil || c.indices != nil {
+		return err
 	}
-	for i, a := range c.arrays {
-		if a != nil {
-			c.last = append(c.last, seen{array: Array{dtype: a.dtype, layout: a.layout}, address: a.address()})
-		} else {
-			v, _ := scalar.From(args[i])
-			c.last = append(c.last, seen{scalar: v})
+	last, outputs := &c.last, 0
+	last.operands = slices.Grow(last.operands, len(c.operands))[:len(c.operands)]
+	for i, value := range c.values {
+		was := &last.operands[i]
+		was.Operand, was.isNew, was.scalar = c.operands[i], value == nil && c.arrays[i] != nil, scalar.Value{}
+		if was.isNew {
+			outputs++
+		} else if value != nil {
+			last.inOrder = append(last.inOrder, i)
+			was.scalar, _ = scalar.From(value)
 		}
 	}
+	last.choices, last.dims = c.choices, append(last.dims[:0], c.dims...)
+	last.axes.Given, last.axes.All, last.axes.List = c.axes.Given, c.axes.All, append(last.axes.List[:0], c.axes.List...)
+	switch {
+	case len(c.owned) > outputs: // the others stand in for what the caller gave
+		c.forget()
+	case len(args) != len(last.inOrder) || slices.ContainsFunc(args, isNamedOrOption) || c.kernel.onlyCopies:
+		last.inOrder = last.inOrder[:0]
+	}
+	return nil
 }
 
-// repeat launches the last plan on args, and reports false if it does not fit them.
-func (c *call) repeat(args []any) (fits bool, err error) {
-	if len(args) != len(c.last) || len(args) == 0 {
-		return false, nil
+// isLikeLast reports whether a bound call differs from the last in no more than its
+// addresses and the values of its scalars.
+func (c *call) isLikeLast() bool {
+	last := &c.last
+	if len(last.operands) != len(c.operands) || last.choices != c.choices || c.indices != nil || !slices.Equal(last.dims, c.dims) ||
+		last.axes.Given != c.axes.Given || last.axes.All != c.axes.All || !slices.Equal(last.axes.List, c.axes.List) {
+		return false
 	}
-	device := c.function.device
-	for i, arg := range args {
-		was := &c.last[i]
-		a, isArray := arg.(*Array)
+	for i := range last.operands {
+		was, now, a := &last.operands[i], &c.operands[i], c.arrays[i]
+		if was.isNew && c.values[i] == nil {
+			continue
+		}
+		isSlice := a != nil && a.buffer == nil
+		if was.isNew || isSlice || now.DType != was.DType || now.Scalar != was.Scalar || now.Weak != was.Weak || !was.hasShapeOf(&now.Layout) {
+			return false
+		}
+	}
+	_, _, overlaps := c.findOverlap()
+	return !overlaps
+}
+
+// repeat prepares a call that is like the last. It plans again only for another scalar or alignment.
+func (c *call) repeat(args []any) error {
+	if err := c.addOutputsLikeLast(); err != nil {
+		return err
+	}
+	for i, a := range c.arrays {
+		if c.operands[i].Bits != c.last.operands[i].Bits || a != nil && !c.move(i, a) {
+			return c.planAndRemember(args)
+		}
+	}
+	return nil
+}
+
+// replay makes a call ready to queue if, like the last, it has only operands in order, and they
+// differ in no more than their addresses. Otherwise it reports false: every error is the long path's to find.
+func (c *call) replay(args []any) bool {
+	last, device := &c.last, c.function.device
+	if len(args) != len(last.inOrder) || len(args) == 0 || c.givesAll != last.givesAll || device == nil {
+		return false
+	}
+	for at, i := range last.inOrder {
+		was := &last.operands[i]
+		a, isArray := args[at].(*Array)
 		if !isArray {
-			if v, _ := scalar.From(arg); v.DType == 0 || v != was.scalar {
-				return false, nil
+			if v, _ := scalar.From(args[at]); v.DType == 0 || v != was.scalar {
+				return false
 			}
 			continue
 		}
-		if a == nil || a.buffer == nil || a.buffer.device != device || a.buffer.ticket.Load() != nil ||
-			a.dtype != was.array.dtype || !slices.Equal(a.layout.Shape, was.array.layout.Shape) ||
-			!slices.Equal(a.layout.Strides, was.array.layout.Strides) {
-			return false, nil
-		}
-		if address := a.address(); address != was.address {
-			if !c.launch.Move(i, int(address-was.address)) {
-				return false, nil
-			}
-			was.address = address
-		}
-		if !a.buffer.users.acquire() {
-			return false, nil
+		if a == nil || a.buffer == nil || a.buffer.device != device || was.Scalar || a.dtype != was.DType ||
+			!was.hasShapeOf((*codegen.Layout)(&a.layout)) || !c.move(i, a) || !a.buffer.users.acquire() {
+			return false
 		}
 		c.arrays[i], c.held = a, append(c.held, a.buffer)
 	}
-	if _, _, found := c.findOverlap(); found || !device.calls.acquire() {
-		return false, nil
+	if _, _, overlaps := c.findOverlap(); overlaps || !device.calls.acquire() {
+		return false
 	}
-	c.device, c.entered = device, true
-	device.modules.store.note(memoryHit, slog.LevelDebug, &c.function.unit)
-	return true, device.driver.Launch(c.function.handle, c.launch.Blocks, c.launch.Threads, c.launch.Params)
+	if c.device, c.entered = device, true; c.addOutputsLikeLast() != nil {
+		return false
+	}
+	for _, i := range c.kernel.outputs {
+		if last.operands[i].isNew && !c.move(i, c.arrays[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *call) addOutputsLikeLast() error {
+	for _, i := range c.kernel.outputs {
+		if was := &c.last.operands[i]; was.isNew {
+			if err := c.addOutput(i, layout.Layout(was.Layout)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// move points the last launch at a for argument i. It reports false if that needs another plan.
+func (c *call) move(i int, a *Array) bool {
+	was, base, offset := &c.last.operands[i], a.buffer.base, a.layout.Offset
+	if base == was.Base && offset == was.Layout.Offset {
+		return true
+	}
+	if len(c.launch.Table) > 0 || !c.launch.Move(i, int(base-was.Base)+(offset-was.Layout.Offset)*a.dtype.Size()) {
+		return false
+	}
+	was.Base, was.Layout.Offset = base, offset
+	return true
 }

@@ -166,15 +166,7 @@ func (k *Kernel) Outputs() []string {
 func (k *Kernel) Run(args ...any) error {
 	c := newCall(k, true)
 	defer c.end()
-	if fits, err := c.repeat(args); fits {
-		return err
-	}
-	c.reset()
-	if err := c.run(args); err != nil {
-		return err
-	}
-	c.remember(args)
-	return nil
+	return c.run(args)
 }
 
 // Call queues a kernel that has one output, with an operand for each input, and

@@ -13,20 +13,23 @@ import (
 type Option interface{ apply(*options) }
 
 type options struct {
-	order   Order
+	choices
 	device  *Device
-	generic bool
-	dtype   dtype.Type
-	casting dtype.Casting
-	masked  bool
 	mask    any
-	outer   bool
 	indices []any // At's
 
-	axes     kernelfile.Axes
-	keepDims bool
-	initial  []any
-	dims     []dimSize // no two have one name
+	axes    kernelfile.Axes
+	initial []any
+	dims    []dimSize // no two have one name
+}
+
+// choices are the options that can be compared with those of the last call.
+type choices struct {
+	givesAll                         bool // the operands with no name include the outputs
+	order                            Order
+	dtype                            dtype.Type
+	casting                          dtype.Casting
+	generic, masked, outer, keepDims bool
 }
 
 // Order is a way to lay an array out in memory. As an [Option], it sets the layout
