@@ -33,7 +33,7 @@ type binding interface {
 	retainContext() error
 	releaseContext() error
 	// setContext makes the retained context current on the calling thread, which all
-	// the methods below require.
+	// the methods below require. Without it, launch either works or queues nothing.
 	setContext() error
 
 	createStream() (handle, error) // one that does not wait for the legacy stream

@@ -222,7 +222,7 @@ func toolkitOf(ptx []byte) string {
 }
 
 func (d *device) Launch(f driver.Function, blocks, threads int, params []uint64) error {
-	return d.do("launching a kernel", func() error {
+	launch := func() error {
 		// The driver takes 32-bit counts, so it would not see one that overflowed.
 		switch {
 		case blocks == 0:
@@ -235,7 +235,13 @@ func (d *device) Launch(f driver.Function, blocks, threads int, params []uint64)
 			return fmt.Errorf("%d parameters, where a launch takes up to %d", len(params), maxParams)
 		}
 		return d.api.launch(handle(f), blocks, threads, params, d.stream)
-	})
+	}
+	// The thread usually has the context already, so a launch is first tried without setting it.
+	// It names its stream, so in another context it either still goes there or is refused.
+	if d.broken.Load() == nil && launch() == nil {
+		return nil
+	}
+	return d.do("launching a kernel", launch)
 }
 
 func (d *device) Sync() error {

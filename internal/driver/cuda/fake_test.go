@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -86,6 +87,16 @@ func TestGoroutinesAlternateBetweenGPUs(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestLaunchInAnotherGPUsContext(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	library := fakeDriver(t)
+	r, other := rig{openFake(t, library, 0), fakeCubin}, openFake(t, library, 1)
+	echo, out := r.loadEcho(t), r.alloc(t, 8*maxParams)
+	must(t, other.Sync())
+	must(t, r.checkEcho(echo, out, 1))
 }
 
 func TestBrokenContextIsRemembered(t *testing.T) {
