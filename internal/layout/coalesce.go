@@ -71,6 +71,44 @@ func (l *Loop) mergeLast() {
 	l.Shape, l.strides = l.Shape[:last], l.strides[:last*len(l.Offsets)]
 }
 
+// Interleave makes l the loop over the axes of two others, which have the same operands. It keeps
+// the order of each one's axes, and otherwise follows the lead's strides. It returns a bit for each axis that is b's.
+func (l *Loop) Interleave(a, b *Loop, lead int) (ofB int) {
+	l.Shape, l.Offsets, l.strides = l.Shape[:0], l.Offsets[:0], l.strides[:0]
+	operands := len(a.Offsets)
+	for i := range operands {
+		l.Offsets = append(l.Offsets, a.Offsets[i]+b.Offsets[i])
+	}
+	take := func(from *Loop, axis int) {
+		if from.Shape[axis] > 1 {
+			l.Shape, l.strides = append(l.Shape, from.Shape[axis]), append(l.strides, from.strides[axis*operands:][:operands]...)
+		}
+	}
+	// A stride of 0 wraps round to count as the longest.
+	distance := func(from *Loop, axis int) uint { return uint(abs(from.Stride(axis, lead)) - 1) }
+	for i, j := 0, 0; i < len(a.Shape) || j < len(b.Shape); {
+		if j == len(b.Shape) || i < len(a.Shape) && distance(a, i) < distance(b, j) {
+			take(a, i)
+			i++
+		} else {
+			ofB |= 1 << len(l.Shape)
+			take(b, j)
+			j++
+		}
+	}
+	return ofB
+}
+
+// InStep reports whether two operands have the same strides.
+func (l *Loop) InStep(a, b int) bool {
+	for axis := range l.Shape {
+		if l.Stride(axis, a) != l.Stride(axis, b) {
+			return false
+		}
+	}
+	return true
+}
+
 // Layout returns an operand's layout over the loop's axes, from the slowest.
 func (l *Loop) Layout(operand int) Layout {
 	view := Layout{Offset: l.Offsets[operand]}

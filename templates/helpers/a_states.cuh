@@ -20,8 +20,8 @@ template <bool down, class T>
 struct Best {
   T value;
   index_t index;
-  __device__ Best then(Best b, u32*) const {
-    const bool take = outranks<down>(b.value, value, b.index < index);
+  __device__ Best then(Best b, u32*, bool is_later = false) const {
+    const bool take = outranks<down>(b.value, value, !is_later && b.index < index);
     return {take ? b.value : value, take ? b.index : index};
   }
 };

@@ -190,7 +190,7 @@ __device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S I
   if (IN_ORDER) drop_past_end(tile, terms, span);
   S sums[CORES], vector;
   each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.then(tile[u][c][k].*terms, status);
+    vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
     if (k < LANES - 1) return;
     if (!span.has(u, k)) vector = S::none();
     if (TAIL && span.is_in_tail(u, 0)) {
@@ -199,7 +199,7 @@ __device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S I
         if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
       }
     }
-    sums[c] = u == 0 ? vector : sums[c].then(vector, status);
+    sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
   });
   each_core([&](int c) { totals[c] = totals[c].then(sums[c], status); });
 }

@@ -23,15 +23,16 @@ struct Team {
   // How many threads of a warp belong to the team, or to those beside it.
   __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
   __device__ bool leads() const { return member == 0 && has_core; }
-
-  // The thread's part of the elements from begin to end in one of its turns. Each warp has a
-  // run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
-  __device__ __forceinline__ Span span(index_t turn, index_t turns, index_t begin, index_t end) const {
-    const u32 abreast = OWN_RUNS ? 1 : lanes() >> __popc(inner - 1), place = member & (abreast - 1);
-    const index_t tile = OWN_RUNS ? ((chunk << bits) + member) * turns + turn : ((chunk * turns + turn) << bits) + (member - place);
-    return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, has_core || !SHARES ? end : 0};
-  }
 };
+
+//: span_of
+// The thread's part of the elements from begin to end in one of its turns. Each warp has a
+// run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
+__device__ __forceinline__ Span span_of(const Team& team, index_t turn, index_t turns, index_t begin, index_t end) {
+  const u32 abreast = OWN_RUNS ? 1 : team.lanes() >> __popc(team.inner - 1), place = team.member & (abreast - 1);
+  const index_t tile = OWN_RUNS ? ((team.chunk << team.bits) + team.member) * turns + turn : ((team.chunk * turns + turn) << team.bits) + (team.member - place);
+  return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, team.has_core || !SHARES ? end : 0};
+}
 
 //: take_ticket
 // Numbers the blocks as they start, so that none waits for one that has not.
@@ -106,13 +107,26 @@ __device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[COR
     const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
     if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
     __syncthreads();
-    each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
+    if constexpr (COLUMNS) {
+      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
 #pragma unroll 1
-    for (u32 w = first + 1; w < first + warps; w++) {
-      each_core([&](int c) {
-        if (w == warp) before[c] = totals[c];
-        totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-      });
+      for (u32 w = first + 1; w < first + warps; w++) {
+        each_core([&](int c) {
+          if (w == warp) before[c] = totals[c];
+          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
+        });
+      }
+    } else {  // each lane takes a warp's
+      const u32 lane = threadIdx.x & (warps - 1);
+      S upto = slots[0][first + lane];
+#pragma unroll 1
+      for (u32 d = 1; d < warps; d *= 2) {
+        const S earlier = shuffled<BEFORE>(upto, d);
+        if (lane >= d) upto = earlier.then(upto, team.status);
+      }
+      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
+      if (warp > first) before[0] = earlier;
+      totals[0] = shuffled<AT>(upto, warps - 1);
     }
     __syncthreads();
   }
@@ -195,30 +209,36 @@ __device__ inline u64 links_for(u64 chunks) { return chunks + chunks / 7; }
 
 //: look_back
 // Finds the totals of the chunks before this one, given its own. The links form a tree with a
-// child for each member. So no chain of waits is longer than the tree is tall, and the
-// grouping does not depend on which block ran first.
-template <class S>
-__device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, index_t cores, index_t chunks, const Team& team) {
-  const u64 apart = COLUMNS ? cores : 1;
-  links += team.core * (COLUMNS ? 1 : links_for(chunks));
+// child for each member, or up to MOST each in a small team. So no chain of waits is longer than
+// the tree is tall, and the grouping does not depend on which block ran first.
+template <int MOST, class S>
+__device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, u64 apart, index_t chunks, const Team& team, bool is_needed = true) {
+  const u32 bits = MOST > 1 && team.bits < 3 ? 3 : team.bits, each = 1 << (bits - team.bits), youngest = (1 << bits) - 1;
   bool closes = team.leads();  // whether it is the last chunk under the node that it has come to
 #pragma unroll 1
-  for (index_t node = team.chunk;; links += chunks * apart, chunks >>= team.bits, node >>= team.bits) {
+  for (index_t node = team.chunk;; links += chunks * apart, chunks >>= bits, node >>= bits) {
     if (closes) each_core([&](int c) { links[node * apart + c].send(own.totals[c]); });
-    if (node == 0) return;
-    const u32 elders = node & (team.size() - 1);
-    S earlier[CORES];
-    each_core([&](int c) { earlier[c] = S::none(); });
-    for (bool waits = team.member < elders && team.has_core; waits;) {
+    const u32 elders = node & youngest;
+    if (node == 0 || !is_needed && elders < youngest) return;
+    S earlier[MOST][CORES];
+    for (bool waits = true; waits;) {
       waits = false;
-      each_core([&](int c) { waits |= !links[(node - elders + team.member) * apart + c].receive(earlier[c]); });
+#pragma unroll
+      for (u32 j = 0, child = team.member * each; j < MOST; j++, child++) {
+        each_core([&](int c) {
+          earlier[j][c] = S::none();
+          if (j < each && child < elders && team.has_core) waits |= !links[(node - elders + child) * apart + c].receive(earlier[j][c]);
+        });
+      }
       if (waits) __nanosleep(100);
     }
-    join_team(earlier, team);
-    closes = closes && elders == team.size() - 1;
+#pragma unroll
+    for (u32 j = 1; j < MOST; j++) each_core([&](int c) { earlier[0][c] = earlier[0][c].then(earlier[j][c], team.status); });
+    join_team(earlier[0], team);
+    closes = closes && elders == youngest;
     each_core([&](int c) {
-      before[c] = earlier[c].then(before[c], team.status);
-      if (closes) own.totals[c] = earlier[c].then(own.totals[c], team.status);
+      before[c] = earlier[0][c].then(before[c], team.status);
+      if (closes) own.totals[c] = earlier[0][c].then(own.totals[c], team.status);
     });
   }
 }

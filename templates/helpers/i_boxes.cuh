@@ -1,46 +1,57 @@
-// A block's part of an elementwise loop. It copies each input's box to shared memory in that
-// input's own order, and then goes through the outputs' in theirs.
+// A block's part of a tiled variant's loop. It copies each input's box to shared memory in that
+// input's own order, and stores each output's in its own.
 
 //: start_copy
 // Copies 16 bytes to shared memory. Where that takes no registers, all can be in flight.
 __device__ __forceinline__ void start_copy(void* near, const void* far) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(near))), "l"(far));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(near))), "l"(far) : "memory");
 #else
   memcpy(__builtin_assume_aligned(near, 16), __builtin_assume_aligned(far, 16), 16);
 #endif
 }
 
 //: Divisor
-// Divides numbers of up to 15 bits.
+// Divides numbers below 2^16 by one of up to 2^15.
 struct alignas(8) Divisor {
   u32 size, magic;
   __device__ u32 divide(u32 i) const { return __umulhi(2 * i, magic); }
 };
 
+//: Spacing
+struct alignas(8) Spacing {
+  u32 boxes, apart;
+};
+
 //: Cut
 // How an axis is cut into boxes.
 struct Cut {
-  u64 turn;  // how much of the way round the axis each block moves on, in 2^-64ths
-  u32 boxes;
+  u64 turn;  // how far round the axis each box's number goes, in 2^-64ths
+  Spacing spacing;
   index_t last;  // where the last box starts
   Divisor extent;
 };
 
 //: Box
-// All are of one size, so the last along an axis overlaps the one before, and skips what that one stores.
+// All are of one size, so the last along an axis overlaps the one before, and skips that part.
+// The outputs' runs lie along its first run_rank axes.
 struct Box {
   index_t origin[RANK];
-  u32 skip[RANK], begin = 0, end = 1;  // the last two are of each run
   Divisor extent[RANK];
+  u32 skip[RANK], run_rank, begin = 0, end = 1;
+  // Two blocks that store parts of one sector make the memory read it. So boxes may be closer
+  // than they are long, and then each run's ends move up to the next sector.
+  bool begin_moves = false, end_moves = false;
 
-  __device__ __forceinline__ Box(const Cut (&cuts)[RANK]) {
+  __device__ __forceinline__ Box(const Cut (&cuts)[RANK], u32 number, u32 run_rank) : run_rank(run_rank) {
 #pragma unroll
     for (int d = 0; d < RANK; d++) {
-      extent[d] = cuts[d].extent;
-      const index_t next = index_t(__umul64hi(blockIdx.x * cuts[d].turn, cuts[d].boxes)) * extent[d].size;
-      origin[d] = next < cuts[d].last ? next : cuts[d].last, skip[d] = next - origin[d];
-      if (d < RUN_RANK) begin = end * skip[d], end *= extent[d].size;
+      const u32 place = __umul64hi(number * cuts[d].turn, cuts[d].spacing.boxes), apart = cuts[d].spacing.apart;
+      const index_t next = index_t(place) * apart;
+      origin[d] = next < cuts[d].last ? next : cuts[d].last, extent[d] = cuts[d].extent, skip[d] = next - origin[d];
+      if (d >= run_rank) continue;
+      begin_moves = apart < extent[d].size && place > 0, end_moves = apart < extent[d].size && next < cuts[d].last;
+      begin = end * skip[d], end *= end_moves ? apart : extent[d].size;
     }
   }
   __device__ __forceinline__ offset_t offset(const offset_t (&stride)[RANK]) const {
@@ -51,39 +62,71 @@ struct Box {
   }
 };
 
-//: Stretch
-// One of a box's runs, which is contiguous in the outputs. It is empty if another box has it.
-struct Stretch {
-  u32 place[RANK] = {}, begin, aligned, end;
-
-  template <class T>
-  __device__ __forceinline__ Stretch(const Box& box, u32 number, const T* lead, const offset_t (&stride)[RANK]) : begin(box.begin), end(box.end) {
-#pragma unroll
-    for (int d = RUN_RANK; d < RANK; d++) {
-      const u32 rest = d < RANK - 1 ? box.extent[d].divide(number) : 0;
-      place[d] = number - rest * box.extent[d].size, number = rest;
-      if (place[d] < box.skip[d]) end = 0;
-    }
-    aligned = begin + -(u32(u64(lead) / sizeof(T)) + u32(offset(stride)) + begin) % LANES;
-  }
+//: Place
+// An element of a box.
+struct Place {
+  u32 along[RANK] = {};
   template <class Step>
   __device__ __forceinline__ Step offset(const Step (&stride)[RANK]) const {
-    Step sum = 0;
+    index_t sum = 0;
 #pragma unroll
-    for (int d = RUN_RANK; d < RANK; d++) sum += Step(place[d]) * stride[d];
+    for (int d = 0; d < RANK; d++) sum += index_t(along[d]) * stride[d];
     return sum;
+  }
+};
+
+//: Stretch
+// The part of one of a box's runs that its block stores, in vectors of N elements.
+template <int N>
+struct Stretch : Place {
+  u32 begin, aligned, end;
+
+  template <class T>
+  __device__ __forceinline__ Stretch(const Box& box, u32 number, const T* data, const offset_t (&stride)[RANK]) {
+    bool is_own = true;
+#pragma unroll
+    for (int d = 1; d < RANK; d++) {
+      if (d < box.run_rank) continue;
+      const u32 rest = d < RANK - 1 ? box.extent[d].divide(number) : 0;
+      along[d] = number - rest * box.extent[d].size, number = rest, is_own &= along[d] >= box.skip[d];
+    }
+    const u32 first = u32(u64(data) / sizeof(T)) + u32(offset(stride)), sector = 32 / sizeof(T) - 1;
+    begin = box.begin + (-(first + box.begin) & (box.begin_moves ? sector : 0));
+    end = is_own ? box.end + (-(first + box.end) & (box.end_moves ? sector : 0)) : 0;
+    aligned = begin + -(first + begin) % N;
   }
   // The e-th of the elements that are in no aligned vector.
   __device__ u32 left_over(u32 e) const {
     const u32 i = begin + e;
-    return i < aligned || end < aligned ? i : i + (end - aligned) / LANES * LANES;
+    return i < aligned || end < aligned ? i : i + (end - aligned) / N * N;
   }
 };
+
+//: each_store
+// Shares out an output's box: its aligned vectors, and then the elements at the ends of runs.
+template <int N, class T, class Whole, class Single>
+__device__ __forceinline__ void each_store(const Box& box, u32 runs, Divisor vectors, Divisor ends, const T* data, const offset_t (&stride)[RANK], Whole whole, Single single) {
+#pragma unroll 1
+  for (u32 v = threadIdx.x; v < runs * vectors.size; v += BLOCK) {
+    const u32 number = vectors.divide(v);
+    const Stretch<N> run(box, number, data, stride);
+    const u32 i = run.aligned + (v - number * vectors.size) * N;
+    if (i + N <= run.end) whole(run, i);
+  }
+  if (N == 1 || box.begin_moves && box.end_moves) return;
+#pragma unroll 1
+  for (u32 v = threadIdx.x; v < runs * ends.size; v += BLOCK) {
+    const u32 number = ends.divide(v);
+    const Stretch<N> run(box, number, data, stride);
+#pragma unroll 1
+    for (u32 e = v - number * ends.size, i; (i = run.left_over(e)) < run.end; e += ends.size) single(run, i);
+  }
+}
 
 //: Shelf
 struct alignas(128) Shelf {
   char bytes[SHARED];
-#ifdef __CUDA_ARCH__  // counting from the start of all shared memory saves an addition for each lane
+#ifdef __CUDA_ARCH__  // counting from the start of all shared memory saves an addition for each access
   __device__ u32 start() { return __cvta_generic_to_shared(bytes); }
   __device__ void* at(u32 byte) { return __cvta_shared_to_generic(byte); }
 #else
@@ -93,14 +136,14 @@ struct alignas(128) Shelf {
 };
 
 //: Lot
-// An input's place on the Shelf, in bytes.
+// An array's place on the Shelf, in bytes.
 struct alignas(8) Lot {
   u16 home, first;  // where its copy starts, and its first element from there
   u16 chunks, run_bytes;
 };
 
 //: Order
-// What a block copies of an input: some runs, each a span of memory, as chunks of 16 aligned bytes.
+// What a block copies of an array: some runs, each a span of memory, as chunks of 16 aligned bytes.
 struct Order {
   Lot lot;
   Divisor chunks_in_run;
@@ -112,27 +155,28 @@ struct Order {
 };
 
 //: Copy
-// A box of an input in shared memory, where each element is aligned as it was in the array.
-// If lanes pick their own elements, chunks trade places so that those are in different banks.
+// A box of an array in shared memory, where each element is aligned as it is in the array.
+// With SWIZZLED, chunks trade places so that neighbouring threads find theirs in different banks.
 template <class T, bool SWIZZLED>
 struct Copy {
-  static constexpr int SIZE = sizeof(T), CHUNK = 16 / SIZE;
+  static constexpr int SIZE = sizeof(T);
   Shelf& shelf;
+  const T* data;
+  const offset_t (&stride)[RANK];
   const Order& order;
-  u32 first;
+  offset_t corner;
+  u32 home;
 
   __device__ __forceinline__ Copy(Shelf& shelf, const Box& box, const T* data, const offset_t (&stride)[RANK], const Order& order)
-      : shelf(shelf), order(order) {
-    const offset_t corner = box.offset(stride) + order.corner;
-    const u32 home = shelf.start() + order.lot.home + u32(u64(data + corner)) % XA;
-    first = home + order.lot.first;
+      : shelf(shelf), data(data), stride(stride), order(order), corner(box.offset(stride) + order.corner) {
+    home = shelf.start() + order.lot.home + (u32(u64(data)) + u32(corner) * SIZE) % 16;
+  }
+  __device__ __forceinline__ u32 byte_of(const Place& place) const { return home + order.lot.first + place.offset(order.pitch); }
+  __device__ __forceinline__ T* at(u32 byte) const { return static_cast<T*>(shelf.at(SWIZZLED ? byte ^ (byte >> order.swizzle & 0x70) : byte)); }
+
+  __device__ __forceinline__ void start() const {
 #pragma unroll 1
-    for (u32 c0 = threadIdx.x; c0 < order.lot.chunks; c0 += BLOCK * (XB ? XB : 1)) {
-     Packed<Run<T, CHUNK>> held[XB ? XB : 1];
-     u32 where[XB ? XB : 1];
-#pragma unroll
-     for (int u = 0; u < (XB ? XB : 1); u++) {
-      const u32 c = c0 + u * BLOCK;
+    for (u32 c = threadIdx.x; c < order.lot.chunks; c += BLOCK) {
       u32 number = order.chunks_in_run.divide(c), near = home;
       const u32 chunk = c - number * order.chunks_in_run.size;
       offset_t far = corner;
@@ -143,38 +187,7 @@ struct Copy {
       }
       const int step = 16 * chunk - near % 16;
       far += step / SIZE;
-      const bool is_there = step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range;
-      if (!XB) { if (is_there) start_copy(at(near + step), data + far); }
-      else {
-        where[u] = is_there && c < order.lot.chunks ? near + step : ~0u;
-        if (~where[u]) held[u] = *reinterpret_cast<const Packed<Run<T, CHUNK>>*>(data + far);
-      }
-     }
-#pragma unroll
-     for (int u = 0; u < XB; u++) if (~where[u]) *reinterpret_cast<Packed<Run<T, CHUNK>>*>(at(where[u])) = held[u];
+      if (step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range) start_copy(at(near + step), data + far);
     }
-  }
-  __device__ __forceinline__ T* at(u32 byte) const { return static_cast<T*>(shelf.at(SWIZZLED ? byte ^ (byte >> order.swizzle & 0x70) : byte)); }
-
-  __device__ __forceinline__ T one(const Box& box, const Stretch& run, u32 i) const {
-    u32 byte = first + run.offset(order.pitch) + i * order.pitch[0], rest = i;
-#pragma unroll
-    for (int d = 1; d < RUN_RANK; d++) {
-      rest = __umulhi(rest, 2 * box.extent[d - 1].magic);  // which fits, as a whole axis has two elements or more
-      byte += rest * (order.pitch[d] - box.extent[d - 1].size * order.pitch[d - 1]);
-    }
-    return *at(byte);
-  }
-  __device__ __forceinline__ Vec<T> by_lanes(const Box& box, const Stretch& run, u32 i) const {
-    Vec<T> v;
-#pragma unroll
-    for (int k = 0; k < LANES; k++) v.lane[k] = one(box, run, i + k);
-    return v;
-  }
-  __device__ __forceinline__ Vec<T> repeated(const Box&, const Stretch& run, u32) const { return gather(at(first + run.offset(order.pitch)), 0); }
-  __device__ __forceinline__ Vec<T> in_step(const Box&, const Stretch& run, u32 i) const { return load(at(first + run.offset(order.pitch) + i * SIZE)); }
-  __device__ __forceinline__ Vec<T> out_of_step(const Box&, const Stretch& run, u32 i) const {
-    const u32 byte = first + run.offset(order.pitch) + i * SIZE;
-    return load_straddling(at(byte / sizeof(Vec<T>) * sizeof(Vec<T>)), byte % sizeof(Vec<T>));
   }
 };

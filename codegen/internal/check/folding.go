@@ -44,6 +44,7 @@ func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs
 	}
 
 	folding, t := m.op.folding(), fold.Types[0]
+	fold.Narrow = folding.Widens && folding.Identity == funcs.Zero && isNarrowInteger(terms[0].DType) && (t == dtype.Int64 || t == dtype.Uint64)
 	fromIdentity := m.kind == Reduce && initial == nil && folding.Identity != 0
 	switch inexact := t.Kind() == dtype.Complex && folding.Identity == funcs.One; { // (inf+0j) * 1 is inf+nanj
 	case fromIdentity && inexact:
@@ -67,6 +68,8 @@ func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs
 	}
 	return results, nil
 }
+
+func isNarrowInteger(t dtype.Type) bool { return t.Kind() < dtype.Float && t.Size() <= 2 }
 
 func (k *Kernel) folding() funcs.Folding {
 	if k.ready == nil {

@@ -213,10 +213,13 @@ func meanType(use reducing) dtype.Type {
 }
 
 func (c *checker) mean(use reducing) value {
-	use.dtype = meanType(use)
+	t := meanType(use)
+	if use.dtype = t; t == dtype.Float64 && isNarrowInteger(use.x.DType) {
+		use.dtype = dtype.Int64 // which gives the same sum, and converting each term is slow
+	}
 	v := c.applyNamed("divide", use.Span, c.foldFunction(funcs.Named("add"), false, use), c.count(use))
-	if v.DType != use.dtype {
-		return c.cast(v, use.dtype)
+	if v.DType != t {
+		return c.cast(v, t)
 	}
 	return v
 }

@@ -21,6 +21,8 @@ type Fold struct {
 	// Neutral is the first part of a state that has had no term. Without one, each of Op's
 	// states says whether it has had any.
 	Neutral Expr
+	// Narrow says that it sums integers of up to 16 bits in 64, so that a few terms need only 32.
+	Narrow bool
 	// Operands has, for each of Op's arguments, the part that it reads: first those of the
 	// earlier state, and then those of the later. Results has the argument that gives each part.
 	Operands, Results []int

@@ -7,7 +7,8 @@ import (
 
 // This file lays out the copies that a block of a tiled variant makes of its inputs.
 
-var copyAlign = knob("align", 32)
+// A block's shared memory, which leaves room for eight blocks or for six on a multiprocessor of an H100.
+var oneCopyKB, copiesKB = knob("kb1", 24), knob("kb2", 36)
 
 const (
 	bankBytes = 128 // across all of shared memory's banks
@@ -16,10 +17,11 @@ const (
 
 // boxCopy is one array's part of a box, as runs: spans of its memory with no gap of a sector.
 type boxCopy struct {
-	owner     int     // the input whose copy it reads, or -1 for a scalar
-	shift     perAxis // of its elements from the owner's
-	low, high perAxis // the extremes of its readers' shifts
-	order     perAxis // of its axes, from the one with the shortest stride
+	alsoStored int     // 1 if an output is stored from it
+	owner      int     // the input whose copy it reads, or -1 for a scalar
+	shift      perAxis // of its elements from the owner's
+	low, high  perAxis // the extremes of its readers' shifts
+	order      perAxis // of its axes, from the one with the shortest stride
 
 	// These are in bytes.
 	home, run, back int // back is from a run's first element to its lowest
@@ -31,20 +33,20 @@ type boxCopy struct {
 
 // startCopies gives each array a copy of its own.
 func (l *Launch) startCopies(k *Kernel, operands []Operand) {
-	l.copies, l.sharesCopies = l.copies[:0], false
+	l.copies = l.copies[:0]
 	for i := range k.Args {
 		l.copies = append(l.copies, boxCopy{owner: i, order: perAxis{0, 1, 2, 3, 4, 5}})
 		if c := &l.copies[i]; operands[i].Scalar {
 			c.owner = -1
 		} else {
-			slices.SortStableFunc(c.order[:len(l.loop.Shape)], func(a, b int) int { return abs(l.loop.Stride(a, i)) - abs(l.loop.Stride(b, i)) })
+			slices.SortStableFunc(c.order[:len(l.boxed.Shape)], func(a, b int) int { return abs(l.boxed.Stride(a, i)) - abs(l.boxed.Stride(b, i)) })
 		}
 	}
 }
 
-// shareCopies lets the shifted views of one array read one copy, which has a halo. It changes
+// shareHalos lets the shifted views of one array read one copy, which has a halo. It changes
 // only parameters, since the placeholders that kernels are warmed on have no addresses.
-func (l *Launch) shareCopies(k *Kernel, v *Variant, operands []Operand) {
+func (l *Launch) shareHalos(k *Kernel, v *Variant, operands []Operand) {
 	for i, arg := range k.Args {
 		for j := 0; j < i && l.copies[i].owner == i && arg.In; j++ {
 			if c := &l.copies[j]; c.owner == j && k.Args[j].In && k.Args[j].Size == arg.Size && operands[j].Base == operands[i].Base {
@@ -62,23 +64,35 @@ func (l *Launch) shareCopies(k *Kernel, v *Variant, operands []Operand) {
 		if c := &l.copies[i]; c.owner == i {
 			c.shift = perAxis{}
 		} else if c.owner >= 0 {
-			l.sharesCopies = true
+			l.isPinned = true
 		}
 	}
 }
 
+// storeInPlace lets an output be made in the copy of an input that is laid out like it, and reports whether there is one.
+func (l *Launch) storeInPlace(k *Kernel, v *Variant, output int) bool {
+	for i, arg := range k.Args[:output] {
+		if c := &l.copies[i]; v.Copies(k, i) && !arg.Out && c.alsoStored == 0 && arg.Size == k.Args[output].Size &&
+			l.boxed.InStep(i, output) && (l.addresses[i]-l.addresses[output])%vectorBytes == 0 {
+			c.alsoStored, l.copies[output].owner = 1, i
+			return true
+		}
+	}
+	return false
+}
+
 // join widens an owner's halo to cover view i, and reports whether that is the owner moved by a few elements.
 func (l *Launch) join(i, owner int) bool {
-	c, rest := &l.copies[owner], l.loop.Offsets[i]-l.loop.Offsets[owner]
-	for _, axis := range slices.Backward(c.order[:len(l.loop.Shape)]) {
-		step, shift := l.loop.Stride(axis, owner), 0
+	c, rest := &l.copies[owner], l.boxed.Offsets[i]-l.boxed.Offsets[owner]
+	for _, axis := range slices.Backward(c.order[:len(l.boxed.Shape)]) {
+		step, shift := l.boxed.Stride(axis, owner), 0
 		if step != 0 {
 			shift = rest / step
 			shift += 2 * (rest - shift*step) / step // to the nearest
 		}
 		rest, l.copies[i].shift[axis] = rest-shift*step, shift
 		c.low[axis], c.high[axis] = min(c.low[axis], shift), max(c.high[axis], shift)
-		if step != l.loop.Stride(axis, i) || c.high[axis]-c.low[axis] > min(maxHalo, l.loop.Shape[axis]-1) {
+		if step != l.boxed.Stride(axis, i) || c.high[axis]-c.low[axis] > min(maxHalo, l.boxed.Shape[axis]-1) {
 			return false
 		}
 	}
@@ -91,9 +105,9 @@ func (l *Launch) layOut(k *Kernel, v *Variant) (cost int, fits bool) {
 	for i, arg := range k.Args {
 		if c := &l.copies[i]; c.owner == i {
 			bytes := l.measure(c, arg.Size)
-			if cost += c.runs * (c.run + runCost); arg.In {
-				// A copy starts as far into a sector as its array does, and a shifted vector reads the chunk after its own.
-				c.home, used = used, used+(bytes+copyAlign+2*vectorBytes+bankBytes-1)&^(bankBytes-1)
+			if cost += c.runs * (c.run + runCost) * (1 + c.alsoStored); v.Copies(k, i) {
+				// A copy starts as far into a chunk as its array does, and a shifted vector reads the chunk after its own.
+				c.home, used = used, used+(bytes+3*vectorBytes+bankBytes-1)&^(bankBytes-1)
 			}
 		}
 	}
@@ -105,11 +119,11 @@ func (l *Launch) measure(c *boxCopy, size int) (bytes int) {
 	// Where a run may start within a chunk, it needs room for the rest of that chunk too.
 	phases := int(l.addresses[c.owner])
 	c.run, c.back, c.runs = size, 0, 1
-	for _, axis := range c.order[:len(l.loop.Shape)] {
-		n, step := l.extent[axis]+c.high[axis]-c.low[axis], l.loop.Stride(axis, c.owner)*size
+	for _, axis := range c.order[:len(l.boxed.Shape)] {
+		n, step := l.extent[axis]+c.high[axis]-c.low[axis], l.boxed.Stride(axis, c.owner)*size
 		c.pitch[axis], c.runsAlong[axis] = 0, 1
-		if l.extent[axis] < l.loop.Shape[axis] {
-			phases |= step*l.extent[axis] | step*l.loop.Shape[axis]
+		if l.extent[axis] < l.boxed.Shape[axis] {
+			phases |= step*l.apart[axis] | step*(l.boxed.Shape[axis]-l.extent[axis])
 		}
 		switch phases |= step * c.low[axis]; {
 		case step == 0 || n == 1:
@@ -123,9 +137,9 @@ func (l *Launch) measure(c *boxCopy, size int) (bytes int) {
 		bytes += vectorBytes - size
 	}
 	c.chunks = ceilDivide(bytes, vectorBytes)
-	for _, axis := range c.order[:len(l.loop.Shape)] {
+	for _, axis := range c.order[:len(l.boxed.Shape)] {
 		if n := c.runsAlong[axis]; n > 1 {
-			c.pitch[axis] = bytes + (l.loop.Stride(axis, c.owner)*size-bytes)&(copyAlign-1)
+			c.pitch[axis] = bytes + (l.boxed.Stride(axis, c.owner)*size-bytes)&(vectorBytes-1)
 			bytes += (n - 1) * c.pitch[axis]
 		}
 	}
@@ -137,9 +151,9 @@ func (l *Launch) copyParam(k *Kernel, kind ParamKind, arg, axis int) uint64 {
 	own, size := &l.copies[arg], k.Args[arg].Size
 	c := &l.copies[own.owner]
 	first, corner := c.back, -c.back/size
-	for d := range l.loop.Shape {
+	for d := range l.boxed.Shape {
 		first += (own.shift[d] - c.low[d]) * c.pitch[d]
-		corner -= (own.shift[d] - c.low[d]) * l.loop.Stride(d, arg)
+		corner -= (own.shift[d] - c.low[d]) * l.boxed.Stride(d, arg)
 	}
 	switch kind {
 	case Lot:
@@ -170,11 +184,11 @@ func (l *Launch) copyParam(k *Kernel, kind ParamKind, arg, axis int) uint64 {
 func (l *Launch) reach(owner int) (lowest, highest int) {
 	for i := range l.copies {
 		if l.copies[i].owner == owner {
-			lowest, highest = min(lowest, l.loop.Offsets[i]-l.loop.Offsets[owner]), max(highest, l.loop.Offsets[i]-l.loop.Offsets[owner])
+			lowest, highest = min(lowest, l.boxed.Offsets[i]-l.boxed.Offsets[owner]), max(highest, l.boxed.Offsets[i]-l.boxed.Offsets[owner])
 		}
 	}
-	for axis, n := range l.loop.Shape {
-		lowest, highest = lowest+min(0, (n-1)*l.loop.Stride(axis, owner)), highest+max(0, (n-1)*l.loop.Stride(axis, owner))
+	for axis, n := range l.boxed.Shape {
+		lowest, highest = lowest+min(0, (n-1)*l.boxed.Stride(axis, owner)), highest+max(0, (n-1)*l.boxed.Stride(axis, owner))
 	}
 	return lowest, highest
 }
@@ -182,10 +196,10 @@ func (l *Launch) reach(owner int) (lowest, highest int) {
 // swizzle returns the shift that brings the bits in which neighbouring threads' addresses differ down to those that pick a chunk's banks.
 func (l *Launch) swizzle(c *boxCopy) int {
 	apart, rest := 0, int(l.Variant.Lanes)
-	for axis := range l.loop.Shape {
+	for axis := range l.boxed.Shape {
 		apart, rest = apart+rest%l.extent[axis]*c.pitch[axis], rest/l.extent[axis]
 	}
-	if apart%sectorBytes != 0 || apart == 0 || knob("noswz", 0) > 0 {
+	if apart%sectorBytes != 0 || apart == 0 {
 		return 31 // they are spread already
 	}
 	return bits.TrailingZeros(uint(apart&^(bankBytes-1)|bankBytes*min(1, apart&(bankBytes-1)))) - 4

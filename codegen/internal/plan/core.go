@@ -20,6 +20,10 @@ type cores struct {
 
 	team          team
 	turns, chunks int // tiles that a team takes, and teams that share a core
+
+	// For a tiled variant.
+	whole layout.Loop // both loops as one
+	sweep sweep
 }
 
 // PlanCore plans a call over cores that have the shape core, and are arranged in the shape
@@ -42,15 +46,20 @@ func (l *Launch) PlanCore(k *Kernel, kept, core []int, operands []Operand, index
 		l.arrange(k, v, ceilDivide(l.n, runs))
 		l.fillCoreTable(k, v, operands, runs)
 	} else {
-		l.chooseCore(k, operands)
-		l.fillCoreParams(k, operands)
+		if l.chooseCore(k, operands); l.coresNeedTiles(k) && l.tileCores(k, operands) {
+			l.planBoxes(k, operands)
+		} else {
+			l.fillCoreParams(k, operands)
+		}
 	}
-	l.Threads, l.Params[2] = v.Threads(), l.team.word(0)
-	if l.Blocks = l.groups(v, l.team) * l.chunks; l.Blocks > maxBlocks {
+	if !v.Tiled() {
+		l.Threads, l.Blocks, l.Params[2] = v.Threads(), l.groups(v, l.team)*l.chunks, l.team.word(0)
+		if l.chunks > 1 {
+			l.addStages(k, v)
+		}
+	}
+	if l.Blocks > maxBlocks {
 		return errors.New("the call has more cores than one launch can cover: split it along an axis")
-	}
-	if l.chunks > 1 {
-		l.addStages(k, v)
 	}
 	return nil
 }
@@ -120,9 +129,8 @@ func (l *Launch) groups(v *Variant, t team) int {
 	return ceilDivide(l.count/int(v.Cores), v.Threads()/(t.inner*t.size)*t.width)
 }
 
-// addStages lists the launches for cores that are split into chunks. Stage 2p makes pass p,
-// and stage 2p+1 joins its chunks' totals.
-func (l *Launch) addStages(k *Kernel, v *Variant) {
+// joiners returns the team that joins the totals of a core's chunks.
+func (l *Launch) joiners(v *Variant) team {
 	joiners := team{size: min(powerOfTwo(ceilDivide(l.chunks, 4)), v.MostMembers()), inner: 1}
 	if v.Columns {
 		joiners.inner = min(warpSize, v.MostMembers()/joiners.size)
@@ -130,8 +138,15 @@ func (l *Launch) addStages(k *Kernel, v *Variant) {
 		joiners.size = max(joiners.size, warpSize)
 	}
 	joiners.width = joiners.inner
+	return joiners
+}
 
-	take := func(bytes int) { l.Scratch += (bytes + 15) &^ 15 }
+func (l *Launch) takeScratch(bytes int) { l.Scratch += (bytes + 15) &^ 15 }
+
+// addStages lists the launches for cores that are split into chunks. Stage 2p makes pass p,
+// and stage 2p+1 joins its chunks' totals.
+func (l *Launch) addStages(k *Kernel, v *Variant) {
+	joiners, take := l.joiners(v), l.takeScratch
 	if l.Clear = k.Passes.HasScans; l.Clear {
 		take(4 * 2 * len(k.Passes.Passes))
 	}

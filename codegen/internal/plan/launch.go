@@ -58,7 +58,7 @@ type Launch struct {
 	addresses []uint64              // of each operand's first element visited
 	places    [syntax.MaxArgs]int16 // of each array's address in Params
 	count     int
-	tiles
+	boxes
 	cores
 	gufunc
 }
@@ -87,7 +87,7 @@ func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) 
 		l.fillTable(k, operands)
 		l.Blocks = blocksFor(l.count)
 	case v.Tiled():
-		l.fillTileParams(k, operands)
+		l.fillTileParams(k, operands, 0)
 	default:
 		l.fillParams(k, operands)
 		l.Blocks = blocksFor((l.count-1)>>bits.TrailingZeros(uint(v.Lanes*v.Unroll)) + 1)
@@ -105,7 +105,7 @@ func (l *Launch) reset() {
 
 // Move adds to an array's address, unless that could change the variant.
 func (l *Launch) Move(arg, bytes int) bool {
-	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 || l.Variant.Tiled() && l.sharesCopies {
+	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 || l.Variant.Tiled() && l.isPinned {
 		return false
 	}
 	l.Params[l.places[arg]] += uint64(bytes)

@@ -30,8 +30,9 @@ const (
 	Runs    // of the outputs in a box
 	Vectors // in one of those
 	Ends    // threads for the elements of one that fill no vector
+	RunRank
 	Turn
-	Boxes
+	Spacing
 	Last
 	Extent
 	Lot
@@ -42,6 +43,13 @@ const (
 	Range
 	RunsAlong
 	Pitch
+
+	// For one with a core dimension, Count is of the cores in a box. See the device helper Sweep.
+	Spans // boxes along a core
+	SweepAxis
+	Lines
+	Pieces
+	PieceLength
 )
 
 // EachParam visits a tuned variant's parameters in order. Both the source and
@@ -82,24 +90,35 @@ func (v *Variant) visitArg(k *Kernel, arg, strides int, visit func(kind ParamKin
 
 // EachTileParam is EachParam for a tiled variant.
 func (v *Variant) EachTileParam(k *Kernel, visit func(kind ParamKind, arg, axis int)) {
-	for _, kind := range [...]ParamKind{Runs, Vectors, Ends} {
-		visit(kind, -1, 0)
-	}
-	for axis := range int(v.Rank) {
-		for _, kind := range [...]ParamKind{Turn, Boxes, Last, Extent} {
-			visit(kind, -2-axis, axis)
+	each := func(arg, axis int, kinds ...ParamKind) {
+		for _, kind := range kinds {
+			visit(kind, arg, axis)
 		}
+	}
+	hasCore, rank := k.Passes != nil, int(v.Rank)
+	if hasCore {
+		each(-1, 0, Count, Scratch, Word, Length, Turns, Chunks, Groups, Ahead, Spans)
+		each(-2, 0, SweepAxis, Lines, Pieces, PieceLength, RunRank)
+	}
+	visit(Runs, -2, 0)
+	for axis := range rank {
+		each(-3-axis, axis, Turn, Spacing, Last, Extent)
 	}
 	for i, arg := range k.Args {
-		if v.visitArg(k, i, int(v.Rank), visit); !arg.In || v.Access[i] == Scalar {
-			continue
+		if v.visitArg(k, i, rank, visit); arg.Out && arg.Array || i == k.Lead && !hasCore {
+			each(i, 0, Vectors, Ends)
 		}
-		for _, kind := range [...]ParamKind{Lot, ChunksInRun, Swizzle, Corner, Lowest, Range} {
-			visit(kind, i, 0)
+		if v.Copies(k, i) {
+			each(i, 0, Lot, ChunksInRun, Swizzle, Corner, Lowest, Range)
+			for axis := range rank {
+				each(i, axis, RunsAlong, Pitch)
+			}
 		}
-		for axis := range int(v.Rank) {
-			visit(RunsAlong, i, axis)
-			visit(Pitch, i, axis)
+	}
+	if hasCore && k.Passes.Position {
+		visit(First, len(k.Args), 0)
+		for axis := range rank {
+			visit(Stride, len(k.Args), axis)
 		}
 	}
 	if k.Faults {

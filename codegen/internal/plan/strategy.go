@@ -107,6 +107,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	*v = Variant{Rank: uint8(len(l.loop.Shape)), CoreRank: uint8(len(l.along.Shape)), Lanes: 1, Cores: 1, Unroll: 1, Columns: l.isColumns(k)}
 	v.Fixed = !v.Columns && v.CoreRank == 1 && l.n <= min(maxFixed, k.mostItems())
 	v.Wide = max(l.count, l.n) >= 1<<31
+	v.Ascending = k.Passes.Position && l.along.IsFlat(len(k.Args))
 	widest := 1
 	for i, arg := range k.Args {
 		v.Wide = v.Wide || l.loop.Span(i)+l.along.Span(i) >= 1<<31

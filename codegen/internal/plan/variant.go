@@ -27,8 +27,12 @@ type Variant struct {
 
 	// A tiled variant's vectors lie along runs of RunRank axes. An array's Access is then Rows if
 	// its runs are aligned as the outputs' are, or else Shifted, Repeat or Strided.
-	RunRank, SharedKB uint8
-	XA, XB            uint8
+	RunRank  uint8
+	XA uint8
+	SharedKB uint8 // set in just the tiled variants
+	// With a core dimension, a tiled variant's Rank is of all the axes, and an array's Access is
+	// Strided if it is copied and Repeat if not. Unroll elements are loaded together.
+	CoreAxes uint8 // a bit for each axis that is along a core
 
 	// With a core dimension, Rank is that of the loop over the cores, a vector has Lanes
 	// elements of each of Cores cores, and Access is Scalar, Flat, Repeat or Strided.
@@ -39,6 +43,7 @@ type Variant struct {
 	Resident        bool // a core fits in its team's registers, so it is loaded only once
 	Split           bool // several blocks may share a core
 	Prefetches      bool // each block starts the loads of a later one
+	Ascending       bool // the body reads the position, and threads meet elements in its order
 	Big             bool // blocks are as large as they can be
 
 	// For a gufunc, Rank is likewise, a crew shares a core as Sharing and Split say, and an
@@ -74,6 +79,10 @@ func (v *Variant) Threads() int {
 func (v *Variant) strategy() string {
 	name := [...]string{Alone: "thread-", InLanes: "warp-", InWarp: "warp-", InBlock: "block-"}[v.Sharing]
 	switch {
+	case v.Tiled() && v.Split:
+		return "tiled-parts"
+	case v.Tiled():
+		return "tiled-cores"
 	case v.Fixed:
 		name = "short-"
 	case v.Split:
@@ -106,7 +115,18 @@ func (v *Variant) constants() string {
 func (v *Variant) Generic() bool { return v.Rank == 0 }
 
 // Tiled reports whether blocks copy their inputs to shared memory, a box at a time.
-func (v *Variant) Tiled() bool { return v.RunRank > 0 }
+func (v *Variant) Tiled() bool { return v.SharedKB > 0 }
+
+// Copies reports whether an argument goes through shared memory.
+func (v *Variant) Copies(k *Kernel, arg int) bool {
+	if v.CoreAxes != 0 {
+		return k.Args[arg].Array && v.Access[arg] == Strided
+	}
+	return v.Tiled() && k.Args[arg].In && v.Access[arg] != Scalar
+}
+
+// Swizzles reports whether a copy's chunks trade places: see the device helper Copy.
+func (v *Variant) Swizzles(arg int) bool { return v.RunRank > 0 && v.Access[arg] == Strided }
 
 func (v *Variant) String() string {
 	if v.Generic() {

@@ -17,9 +17,9 @@ type coreData struct {
 	Indices int // see ir.Core
 	Shares  int
 
-	IsGeneric, HasScans, Position bool
-	InOrder, FromLeft, HasLoops   bool
-	Finishes, WaitsToFinish       bool
+	IsGeneric, HasScans, Position   bool
+	InOrder, FromLeft, HasLoops     bool
+	Finishes, WaitsToFinish, Relays bool
 }
 
 // passData has the numbers of steps as text, so that "" is none.
@@ -49,13 +49,14 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	if variant.Sharing != plan.Alone {
 		d.Shares = variant.MostMembers()
 	}
+	d.Relays = kernel.Relays()
 	d.WaitsToFinish = d.Shares > 0 && d.UpdatesNumbers()
 
 	// What stays in registers is loaded or scanned only by the first pass that needs it.
 	held := map[any]bool{}
 	isNew := func(what any) bool {
 		wasHeld := held[what]
-		held[what] = variant.Resident
+		held[what] = variant.Resident && !variant.Tiled()
 		return !wasHeld
 	}
 	number := func(step *passes.Step) string { return fmt.Sprint(slices.Index(schedule.Steps, step)) }

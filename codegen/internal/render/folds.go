@@ -22,27 +22,41 @@ type foldPlace struct {
 	cType string
 }
 
-func newFolds(schedule *passes.Schedule) *folds {
+// newFolds takes whether a thread meets a core's elements in the order of their positions.
+func newFolds(schedule *passes.Schedule, ascending bool) *folds {
 	f := &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}}
 	for i, step := range schedule.Steps {
-		var fields, nones, joins []string
+		var fields, nones, joins, nearJoins []string
 		commutes := true // to the last bit, which Moments does not
 		for j, fold := range step.Folds {
 			p := foldPlace{i, fmt.Sprint("fold", j), f.stateType(fold)}
 			f.places[fold], commutes = p, commutes && fold.Order == ir.AnyOrder && (fold.Op != nil || fold.Neutral != nil)
 			fields, nones = append(fields, fmt.Sprintf("  %s %s;\n", p.cType, p.field)), append(nones, none(fold))
 			joins = append(joins, fmt.Sprintf("%s.then(b.%[1]s, status)", p.field))
+			nearJoins = append(nearJoins, nearJoin(fold, p.field, ascending))
 		}
 		fmt.Fprintf(&f.text, `struct Step%d {
 %s  static constexpr bool COMMUTES = %[6]t;
   __device__ static Step%[1]d none() { return {%[3]s}; }
   __device__ __forceinline__ Step%[1]d then(Step%[1]d b, u32* status) const { return {%[4]s}; }
+  __device__ __forceinline__ Step%[1]d then_near(Step%[1]d b, u32* status) const { return {%[7]s}; }
 };
 static_assert(sizeof(Step%[1]d) <= %[5]d, "the planner counts on this");
 
-`, i, strings.Join(fields, ""), strings.Join(nones, ", "), strings.Join(joins, ", "), step.Bytes, commutes)
+`, i, strings.Join(fields, ""), strings.Join(nones, ", "), strings.Join(joins, ", "), step.Bytes, commutes, strings.Join(nearJoins, ", "))
 	}
 	return f
+}
+
+// nearJoin spells a cheaper join for the few terms that one thread has loaded together.
+func nearJoin(fold *ir.Fold, field string, ascending bool) string {
+	switch {
+	case fold.Narrow:
+		return fmt.Sprintf("{%s(i32(%s.part0) + i32(b.%[2]s.part0))}", heldType(fold.Types[0]), field)
+	case fold.Op == nil && fold.Neutral != nil && ascending:
+		return fmt.Sprintf("%s.then(b.%[1]s, status, true)", field)
+	}
+	return fmt.Sprintf("%s.then(b.%[1]s, status)", field)
 }
 
 func none(fold *ir.Fold) string {

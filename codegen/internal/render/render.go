@@ -21,8 +21,12 @@ const Entry = "gpuelem_kernel"
 func Source(program *ir.Program, kernel *plan.Kernel, variant plan.Variant) (string, error) {
 	names := newNames(program.Args)
 	if kernel.Passes != nil {
-		body := renderCoreBody(program, kernel.Passes, names, kernel.Faults)
-		return assemble(program, coreSkeleton(), body, newCoreData(program, kernel, variant, names))
+		body := renderCoreBody(program, kernel.Passes, names, kernel.Faults, variant.Ascending)
+		skeleton := coreSkeleton
+		if variant.Tiled() {
+			skeleton = tiledCoreSkeleton
+		}
+		return assemble(program, skeleton(), body, newCoreData(program, kernel, variant, names))
 	}
 	if kernel.Loops != nil {
 		data := newGufuncData(program, kernel, variant, names)
@@ -61,18 +65,19 @@ func assemble(program *ir.Program, skeleton *template.Template, body string, dat
 }
 
 var (
-	mapSkeleton     = skeleton("map.cu.tmpl")
-	tiledSkeleton   = skeleton("tiled.cu.tmpl")
-	genericSkeleton = skeleton("generic.cu.tmpl")
-	atSkeleton      = skeleton("at.cu.tmpl")
-	coreSkeleton    = skeleton("core.cu.tmpl")
-	gufuncSkeleton  = skeleton("gufunc.cu.tmpl")
+	mapSkeleton       = skeleton("map.cu.tmpl")
+	tiledSkeleton     = skeleton("tiled.cu.tmpl", "boxes.cu.tmpl")
+	tiledCoreSkeleton = skeleton("tiled_core.cu.tmpl", "boxes.cu.tmpl")
+	genericSkeleton   = skeleton("generic.cu.tmpl")
+	atSkeleton        = skeleton("at.cu.tmpl")
+	coreSkeleton      = skeleton("core.cu.tmpl")
+	gufuncSkeleton    = skeleton("gufunc.cu.tmpl")
 )
 
-// skeleton parses an embedded template when it is first needed.
-func skeleton(file string) func() *template.Template {
+// skeleton parses embedded templates when they are first needed.
+func skeleton(files ...string) func() *template.Template {
 	return sync.OnceValue(func() *template.Template {
-		t := template.New(file)
+		t := template.New(files[0])
 		// include is the template action, with the result indented.
 		include := func(name string, data any, indent int) (string, error) {
 			text, err := execute(t, name, data)
@@ -84,7 +89,7 @@ func skeleton(file string) func() *template.Template {
 			}
 			return strings.Join(lines, "\n"), err
 		}
-		return template.Must(t.Funcs(template.FuncMap{"include": include}).ParseFS(templates.FS, file))
+		return template.Must(t.Funcs(template.FuncMap{"include": include}).ParseFS(templates.FS, files...))
 	})
 }
 

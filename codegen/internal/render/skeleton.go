@@ -36,6 +36,8 @@ type argData struct {
 	Next     string // the stride from one of a thread's cores to the next
 	IsPair   bool   // a scalar that comes as two parameters
 	IsTarget bool   // of At, as an input or an output
+
+	IsCopied, IsSwizzled bool // in a tiled variant
 	plan.Access
 }
 
@@ -75,6 +77,7 @@ func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Vari
 		a := argData{Stem: names.stem(arg.Var), CType: storedType(arg.Var.DType), In: kernel.Args[i].In, Out: arg.Out, Access: variant.Access[i]}
 		a.IsPair = a.Access == plan.Scalar && arg.Var.DType == dtype.Complex128
 		a.IsTarget, a.Array, a.Field, a.Next = kernel.IsTarget(i), arg.Array, names.local(arg.Var), "0"
+		a.IsCopied, a.IsSwizzled = variant.Copies(kernel, i), variant.Swizzles(i)
 		if variant.Cores > 1 && a.Access != plan.Repeat {
 			a.Next = a.Stem + "_stride0"
 		}
@@ -85,12 +88,13 @@ func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Vari
 	}
 
 	lineOf, eachParam := 0, variant.EachParam
-	if kernel.Passes != nil {
-		eachParam = variant.EachCoreParam
-	} else if kernel.Loops != nil {
-		eachParam = variant.EachGufuncParam
-	} else if variant.Tiled() {
+	switch {
+	case variant.Tiled():
 		eachParam = variant.EachTileParam
+	case kernel.Passes != nil:
+		eachParam = variant.EachCoreParam
+	case kernel.Loops != nil:
+		eachParam = variant.EachGufuncParam
 	}
 	eachParam(kernel, func(kind plan.ParamKind, arg, axis int) {
 		if d.Params == nil || arg != lineOf {
@@ -110,8 +114,9 @@ var coreParams = map[plan.ParamKind]string{
 
 // In these, @ stands for the argument's stem and # for the axis.
 var tileParams = map[plan.ParamKind]string{
-	plan.Runs: "u32 runs", plan.Vectors: "Divisor vectors", plan.Ends: "Divisor ends",
-	plan.Turn: "u64 turn#", plan.Boxes: "u32 boxes#", plan.Last: "index_t last#", plan.Extent: "Divisor extent#",
+	plan.Runs: "u32 runs", plan.RunRank: "u32 run_rank", plan.Vectors: "Divisor @_vectors", plan.Ends: "Divisor @_ends",
+	plan.Spans: "u32 spans", plan.SweepAxis: "u32 axis", plan.Lines: "u32 lines", plan.Pieces: "Divisor pieces", plan.PieceLength: "u32 length",
+	plan.Turn: "u64 turn#", plan.Spacing: "Spacing spacing#", plan.Last: "index_t last#", plan.Extent: "Divisor extent#",
 	plan.Lot: "Lot @_lot", plan.ChunksInRun: "Divisor @_chunks", plan.Swizzle: "u32 @_swizzle", plan.Corner: "offset_t @_corner",
 	plan.Lowest: "offset_t @_lowest", plan.Range: "index_t @_range", plan.RunsAlong: "Divisor @_runs#", plan.Pitch: "i32 @_pitch#",
 }

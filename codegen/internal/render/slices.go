@@ -18,8 +18,8 @@ type coreBody struct {
 	text   strings.Builder
 }
 
-func renderCoreBody(program *ir.Program, schedule *passes.Schedule, names *names, faults bool) string {
-	b := &coreBody{Program: program, names: names, folds: newFolds(schedule), faults: faults}
+func renderCoreBody(program *ir.Program, schedule *passes.Schedule, names *names, faults, ascending bool) string {
+	b := &coreBody{Program: program, names: names, folds: newFolds(schedule, ascending), faults: faults}
 	b.text.WriteString(b.folds.text.String())
 	b.structs(schedule)
 	for i, step := range schedule.Steps {

@@ -1,0 +1,282 @@
+package plan
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+)
+
+// This file chooses the tiled variant of a kernel that has a core dimension, and arranges its threads.
+
+var (
+	// Each pass follows the one before by its cores' boxes and this many more, which is about as many as are running.
+	passLag = knob("lag", 256)
+	// A chunked reduction has up to about this many blocks.
+	mostChunked = knob("chunks", 4096)
+)
+
+const mostSharedKB = 48
+
+// sweep is the device helper Sweep.
+type sweep struct{ axis, lines, pieces, length int }
+
+// Relays reports whether boxes that share a core pass their totals on within one launch. If not, a second one joins them.
+func (k *Kernel) Relays() bool {
+	s := k.Passes
+	return len(s.Passes) != 1 || s.HasScans || s.Passes[0].Emit != nil || s.Order != ir.AnyOrder
+}
+
+// coresNeedTiles reports whether the variant that has been chosen would fall well short of the memory's speed.
+func (l *Launch) coresNeedTiles(k *Kernel) bool {
+	v := &l.Variant
+	return forceTiles > 0 || forceTiles == 0 && (v.Access[l.lead] != Flat && k.Args[l.lead].Size < vectorBytes || len(k.Passes.Passes) > 1 && (!v.Resident || v.Big))
+}
+
+// canTile reports whether the tiled skeleton has all that the kernel needs, and returns the first array that it stores.
+func (l *Launch) canTile(k *Kernel) (output int, ok bool) {
+	s := k.Passes
+	if len(s.Passes) == 0 || s.Order == ir.FromLeft || (s.HasScans || s.Order == ir.InOrder) && len(l.along.Shape) > 1 || l.n < 2 ||
+		slices.ContainsFunc(k.Args, func(a Arg) bool { return a.In && a.Out && !a.Array }) {
+		return 0, false
+	}
+	return slices.IndexFunc(k.Args, func(a Arg) bool { return a.Out && a.Array }), true
+}
+
+// tileCores makes the variant a tiled one, or reports false and leaves it alone.
+func (l *Launch) tileCores(k *Kernel, operands []Operand) bool {
+	output, ok := l.canTile(k)
+	if !ok || l.count*l.n < leastTiled {
+		return false
+	}
+	guide := l.lead
+	if output >= 0 {
+		guide = output
+	}
+	coreAxes := l.whole.Interleave(&l.loop, &l.along, guide)
+	if len(l.whole.Shape) > maxRank || !l.startBoxes(k, operands, &l.whole, output) {
+		return false
+	}
+	v := Variant{
+		Rank: uint8(len(l.whole.Shape)), CoreRank: l.Variant.CoreRank, CoreAxes: uint8(coreAxes), Wide: l.Variant.Wide, Ascending: l.Variant.Ascending,
+		XA: uint8(knob("minb", 0)), Lanes: 1, Cores: 1, Unroll: uint8(min(knob("batch", 8), max(1, k.mostItems()/4), 32/k.Args[l.lead].Size)), SharedKB: uint8(oneCopyKB),
+	}
+	if !l.classifyInBox(k, &v, operands) || !l.chooseBox(k, &v) {
+		return false
+	}
+	l.arrangeInBox(k, &v)
+	l.Variant = v
+	return true
+}
+
+// classifyInBox says which arrays are copied. It reports false if the outputs have no runs in common.
+func (l *Launch) classifyInBox(k *Kernel, v *Variant, operands []Operand) bool {
+	large := 0
+	for i, arg := range k.Args {
+		if operands[i].Scalar {
+			continue
+		}
+		v.Access[i], v.Wide = Strided, v.Wide || l.whole.Span(i) >= wideSpan
+		switch {
+		case !arg.Array:
+		case arg.Out && (l.whole.Stride(0, i) != 1 || !l.whole.InStep(i, l.output)):
+			return false
+		case !arg.Out && i != l.lead && len(k.Passes.Passes) > 1 && l.loop.Span(i) == 0 && knob("far", 1) > 0:
+			v.Access[i] = Repeat // the same for every core, so the caches have it, and longer cores fit
+		case !arg.In && l.storeInPlace(k, v, i):
+		default:
+			large++
+		}
+	}
+	if large > 1 {
+		v.SharedKB = uint8(copiesKB)
+	}
+	return true
+}
+
+// chooseBox weighs boxes that have whole cores against those that have parts of them.
+func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
+	_, state := k.stateSizes()
+	room := mostSharedKB - 1 - ceilDivide(state*Threads/warpSize, 1<<10)
+	if v.CoreAxes&1 == 0 {
+		room = mostSharedKB - 1 - ceilDivide(state*Threads, 1<<10)
+	}
+	if int(v.SharedKB) > room {
+		return false
+	}
+	ones, resident, residentCost := l.apart, *v, math.Inf(1)
+	resident.Resident = true
+	for axis, n := range l.whole.Shape {
+		if v.CoreAxes>>axis&1 != 0 {
+			l.apart[axis] = n
+		}
+	}
+	_, fits := l.weigh(k, &resident)
+	if !fits && len(k.Passes.Passes) > 1 {
+		resident.SharedKB = uint8(room)
+		_, fits = l.weigh(k, &resident)
+	}
+	if fits {
+		residentCost = l.growBox(k, &resident)
+	}
+
+	whole := l.apart
+	l.apart, v.Split = ones, true
+	if _, splits := l.weigh(k, v); splits && l.growBox(k, v)*float64(len(k.Passes.Passes))*float64(knob("split", 105))/100 < residentCost {
+		return true
+	}
+	*v, l.apart = resident, whole
+	l.weigh(k, v)
+	return fits
+}
+
+// weighCores returns what a box costs besides its copies, and whether there are threads for its cores.
+func (l *Launch) weighCores(k *Kernel, v *Variant) (cost int, fits bool) {
+	cores, longest := volume(l.extent, ^int(v.CoreAxes)), l.extent[l.sweepAxis(v)]
+	_, state := k.stateSizes()
+	switch cost = sweepCost * volume(l.extent, ^0) / longest; {
+	case v.Resident:
+		return cost, true
+	case k.Relays():
+		if size := k.Args[l.lead].Size; len(k.Passes.Passes) > 1 { // the more that lies between two passes, the less the cache keeps
+			cost += volume(l.extent, ^0) * size * min(cores*l.n*size, 4*cachedBytes) / cachedBytes
+		}
+		return cost + cores*state*knob("link", 8), cores <= Threads/2
+	}
+	return cost + cores*state/4, cores <= Threads
+}
+
+// sweepAxis returns the axis along which a box has the most of a core.
+func (l *Launch) sweepAxis(v *Variant) int {
+	best := bits.TrailingZeros8(v.CoreAxes)
+	for axis := range l.whole.Shape {
+		if v.CoreAxes>>axis&1 != 0 && l.extent[axis] > l.extent[best] {
+			best = axis
+		}
+	}
+	return best
+}
+
+// arrangeInBox gives each of a box's cores as many members as the block has, and cuts their lines to suit.
+func (l *Launch) arrangeInBox(k *Kernel, v *Variant) {
+	cores, elements, t := volume(l.extent, ^int(v.CoreAxes)), volume(l.extent, int(v.CoreAxes)), team{inner: 1}
+	if v.CoreAxes&1 == 0 {
+		// Either way, a warp's lanes are all busy, and in different banks.
+		if t.inner = cores & -cores; cores >= warpSize {
+			t.inner = warpSize
+		}
+	}
+	t.size, t.width = powerOfTwoIn(Threads/(ceilDivide(cores, t.inner)*t.inner)), t.inner
+	if v.Resident {
+		t.size = min(t.size, powerOfTwoIn(elements/knob("each", 8)))
+	}
+	if v.Split || t.size > 1 {
+		v.Sharing, v.Columns = InBlock, v.CoreAxes&1 == 0
+	}
+
+	s := sweep{axis: l.sweepAxis(v)}
+	length := l.extent[s.axis]
+	lines, least := elements/length, math.MaxInt
+	for each := 1; each <= 4; each++ {
+		pieces := min(t.size, max(1, each*t.size/lines))
+		if work := ceilDivide(lines*pieces, t.size) * (ceilDivide(length, pieces) + 4*sweepCost); work < least {
+			s.pieces, least = pieces, work
+		}
+	}
+	if v.CoreRank == 1 {
+		s.pieces = t.size
+	}
+	s.lines, s.length = lines*s.pieces, ceilDivide(length, s.pieces)|1 // odd, so that members start in different banks
+	l.team, l.sweep = t, s
+}
+
+// planBoxes fills in the launch of a tiled variant.
+func (l *Launch) planBoxes(k *Kernel, operands []Operand) {
+	l.dropHaloInPlace(k, operands)
+	v := &l.Variant
+	along := int(v.CoreAxes)
+	cores, groups, spans, last := volume(l.extent, ^along), l.countBoxes(^along), l.countBoxes(along), along
+	switch passes := k.Passes.Passes; {
+	case v.Resident:
+		l.turns, l.chunks, l.Blocks = ceilDivide(cores*l.team.size, Threads), 1, groups
+	case k.Relays():
+		l.turns, l.chunks, l.Clear = 1, spans, true
+		l.Blocks = (groups*spans + (len(passes)-1)*l.lag()) * len(passes)
+		l.takeScratch(4)
+		links := groups * cores * (1 + spans + spans/(leastChainTeam-1))
+		for _, pass := range passes {
+			for _, scan := range pass.Scans {
+				l.takeScratch(links * 2 * scan.Bytes)
+			}
+			if pass.Reduce != nil {
+				l.takeScratch(links * 2 * pass.Reduce.Bytes)
+			}
+		}
+		if len(passes) > 1 {
+			last = ^along
+		}
+	default:
+		state, bytes := passes[0].Reduce.Bytes, volume(l.extent, along)*k.Args[l.lead].Size
+		l.chunks = max(1, spans/max(ceilDivide(chunkRatio*state, bytes), groups*spans/mostChunked))
+		l.turns = ceilDivide(spans, l.chunks)
+		l.chunks = ceilDivide(spans, l.turns)
+		if l.Blocks = groups * l.chunks; l.chunks > 1 {
+			joiners := l.joiners(v)
+			l.takeScratch(l.Blocks * cores * state)
+			l.Stages = append(l.Stages, Stage{l.Blocks, l.team.word(0)}, Stage{groups * ceilDivide(cores*joiners.size, Threads), joiners.word(1)})
+		}
+	}
+	l.fillTileParams(k, operands, last)
+}
+
+func (l *Launch) lag() int { return l.chunks + passLag }
+
+// tiledCoreParam returns a parameter that an elementwise kernel has no use for.
+func (l *Launch) tiledCoreParam(k *Kernel, kind ParamKind) uint64 {
+	along := int(l.Variant.CoreAxes)
+	switch kind {
+	case Count:
+		return uint64(volume(l.extent, ^along))
+	case Word:
+		return l.team.word(0)
+	case Length:
+		return uint64(l.n)
+	case Turns:
+		return uint64(l.turns)
+	case Chunks:
+		return uint64(l.chunks)
+	case Groups:
+		return uint64(l.countBoxes(^along))
+	case Ahead:
+		return uint64(l.lag())
+	case Spans:
+		return uint64(l.countBoxes(along))
+	case SweepAxis:
+		return uint64(l.sweep.axis)
+	case Lines:
+		return uint64(l.sweep.lines)
+	case Pieces:
+		return divisor(l.sweep.pieces)
+	case PieceLength:
+		return uint64(l.sweep.length)
+	case First:
+		return uint64(l.along.Offsets[len(k.Args)])
+	}
+	return 0
+}
+
+// dropHaloInPlace takes the halo away if an output is also read, since a box would scan what its neighbour had stored there.
+func (l *Launch) dropHaloInPlace(k *Kernel, operands []Operand) {
+	if l.isPinned = l.extent != l.apart; !l.isPinned {
+		return
+	}
+	for i, out := range k.Args {
+		for j, in := range k.Args {
+			if out.Out && in.In && !operands[j].Scalar && operands[i].Base == operands[j].Base {
+				l.apart = l.extent
+			}
+		}
+	}
+	l.layOut(k, &l.Variant)
+}

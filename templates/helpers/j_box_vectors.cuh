@@ -1,0 +1,42 @@
+// Reading a copy along the outputs' runs, for an elementwise kernel.
+
+//: element_of
+template <class T, bool SWIZZLED>
+__device__ __forceinline__ T element_of(const Copy<T, SWIZZLED>& copy, const Box& box, const Place& run, u32 i) {
+  const i32* const pitch = copy.order.pitch;
+  u32 byte = copy.byte_of(run) + i * pitch[0];
+#pragma unroll
+  for (int d = 1; d < RUN_RANK; d++) {
+    i = __umulhi(i, 2 * box.extent[d - 1].magic);  // which fits, as a whole axis has two elements or more
+    byte += i * (pitch[d] - box.extent[d - 1].size * pitch[d - 1]);
+  }
+  return *copy.at(byte);
+}
+
+//: vector_by_lanes
+template <class T>
+__device__ __forceinline__ Vec<T> vector_by_lanes(const Copy<T, true>& copy, const Box& box, const Place& run, u32 i) {
+  Vec<T> v;
+#pragma unroll
+  for (int k = 0; k < LANES; k++) v.lane[k] = element_of(copy, box, run, i + k);
+  return v;
+}
+
+//: vector_in_step
+template <class T>
+__device__ __forceinline__ Vec<T> vector_in_step(const Copy<T, false>& copy, const Box&, const Place& run, u32 i) {
+  return load(copy.at(copy.byte_of(run) + i * sizeof(T)));
+}
+
+//: vector_out_of_step
+template <class T>
+__device__ __forceinline__ Vec<T> vector_out_of_step(const Copy<T, false>& copy, const Box&, const Place& run, u32 i) {
+  const u32 byte = copy.byte_of(run) + i * sizeof(T);
+  return load_straddling(copy.at(byte / sizeof(Vec<T>) * sizeof(Vec<T>)), byte % sizeof(Vec<T>));
+}
+
+//: vector_of_one
+template <class T>
+__device__ __forceinline__ Vec<T> vector_of_one(const Copy<T, false>& copy, const Box&, const Place& run, u32) {
+  return gather(copy.at(copy.byte_of(run)), 0);
+}
