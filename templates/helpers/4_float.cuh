@@ -41,6 +41,7 @@ __device__ inline float float_min(float a, float b) {
   asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 }
+__device__ inline double float_min(double a, double b) { return a != a || b != b ? a + b : fmin(a, b); }
 #endif
 
 //: float_max
@@ -51,7 +52,20 @@ __device__ inline float float_max(float a, float b) {
   asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 }
+__device__ inline double float_max(double a, double b) { return a != a || b != b ? a + b : fmax(a, b); }
 #endif
+
+//: divide_by_common
+// Gives x / d to the bit. Where many x share a d and doubles are quick, a product with its
+// reciprocal, in two parts of one sign, takes a third of the instructions and has no branch.
+__device__ __forceinline__ float divide_by_common(float x, float d) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  const double whole = 1 / double(d), high = whole * (1 - 0x1p-50), low = fma(-double(d), high, 1.0) * whole;
+  return fma(double(x), high, double(x) * (low == low ? low : high));
+#else
+  return x / d;
+#endif
+}
 
 //: number_min
 template <class T>

@@ -26,32 +26,32 @@ __device__ Vec<T> gather(const T* p, offset_t step) {
 }
 
 //: straddled
-// The vector that starts some bytes into the first of two.
-template <class T, int N>
+// Moves words down by some bytes, which are fewer than UNIT.
+template <class T, int UNIT, int N>
 __device__ __forceinline__ void straddled(u32 (&words)[N], u32 bytes) {
 #pragma unroll
-  for (int step = N / 4; step > 0 && 4 * step >= sizeof(T); step /= 2) {
+  for (int step = UNIT / 8; step > 0 && 4 * step >= sizeof(T); step /= 2) {
 #pragma unroll
-    for (int i = 0; i < N / 2 + step; i++) words[i] = bytes & 4 * step ? words[i + step] : words[i];
+    for (int i = 0; i + step < N; i++) words[i] = bytes & 4 * step ? words[i + step] : words[i];
   }
 #pragma unroll
-  for (int i = 0; i < N / 2 && sizeof(T) < 4; i++) words[i] = __funnelshift_r(words[i], words[i + 1], 8 * bytes);
+  for (int i = 0; i + 1 < N && sizeof(T) < 4; i++) words[i] = __funnelshift_r(words[i], words[i + 1], 8 * bytes);
 }
 
 //: load_straddling
-// Loads the vector that starts some bytes after an aligned one. Two whole loads cost less than one for each lane.
-template <class T>
+// Loads the vector that starts some bytes into an aligned UNIT. A few whole loads cost less than one for each lane.
+template <int UNIT, class T>
 __device__ __forceinline__ Vec<T> load_straddling(const T* aligned, u32 bytes) {
-  if constexpr (sizeof(Vec<T>) < 4 || LANES <= 2) {
+  if constexpr (UNIT < 4 || LANES <= 2) {
     return gather(aligned + bytes / sizeof(T), 1);
   } else {
-    struct alignas(Vec<T>) Pair {
-      u32 words[sizeof(Vec<T>) / 2];
+    struct alignas(UNIT) Units {
+      u32 words[(sizeof(Vec<T>) + UNIT) / 4];
     };
-    Pair pair = *reinterpret_cast<const Pair*>(aligned);
-    straddled<T>(pair.words, bytes);
+    Units units = *reinterpret_cast<const Units*>(aligned);
+    straddled<T, UNIT>(units.words, bytes);
     Vec<T> v;
-    memcpy(&v, pair.words, sizeof v);
+    memcpy(&v, units.words, sizeof v);
     return v;
   }
 }
@@ -60,7 +60,7 @@ __device__ __forceinline__ Vec<T> load_straddling(const T* aligned, u32 bytes) {
 template <class T>
 __device__ __forceinline__ Vec<T> load_misaligned(const T* p) {
   const u32 bytes = u32(u64(p)) % sizeof(Vec<T>);
-  return load_straddling(p - bytes / sizeof(T), bytes);
+  return load_straddling<sizeof(Vec<T>)>(p - bytes / sizeof(T), bytes);
 }
 
 //: Axis

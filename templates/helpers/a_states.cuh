@@ -24,6 +24,20 @@ struct Best {
     const bool take = outranks<down>(b.value, value, !is_later && b.index < index);
     return {take ? b.value : value, take ? b.index : index};
   }
+
+  // Among the terms that a thread loads together, an index only counts them, and the later ones come later.
+  // A narrow value then fits in a word with its index, and one comparison does for both.
+  __device__ __forceinline__ Best then_near(Best b) const {
+    if constexpr (sizeof(T) <= 2) {
+      constexpr u32 FLIP = down ? 0 : 255;
+      const i32 own = value * 256 + u8(index ^ FLIP), other = b.value * 256 + u8(b.index ^ FLIP), best = down == (own < other) ? own : other;
+      return {T(best >> 8), u8(best ^ FLIP)};
+    } else {
+      return then(b, nullptr, true);
+    }
+  }
+  template <class Locate>
+  __device__ __forceinline__ Best located(Locate locate) const { return {value, index < 255 ? index_t(locate(index)) : ~index_t(0)}; }
 };
 
 //: ArgMax

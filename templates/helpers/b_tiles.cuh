@@ -26,13 +26,16 @@ __device__ __forceinline__ void each_core(Visit visit) {
 }
 
 //: Span
-// Where a tile's vectors lie along the core.
+// Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
 struct Span {
   index_t first, step, end;
+  int from = 0, to = UNROLL;  // the vectors that are loaded, computed or stored
+  __device__ bool takes(int u) const { return from <= u && u < to; }
   __device__ index_t index(int u, int k) const { return first + u * step + k; }
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
-  __device__ bool is_ragged() const { return TAIL && !has(UNROLL - 1, LANES - 1); }
-  __device__ bool is_in_tail(int u, int k) const { return has(u, k) && !has(u, LANES - 1); }
+  __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
+  // Whether the core has any of LANES elements, from some before a vector's first.
+  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
 
 //: Strides
@@ -91,35 +94,55 @@ struct alignas(alignof(Vector)) Packed<Vector, true> {
 template <class Item, class T, class Array>
 __device__ __forceinline__ void load_strided(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
   each_place([&](int u, int c, int k) {
-    if (span.has(u, k)) tile[u][c][k].*field = *row.at(span, u, c, k);
+    if (span.takes(u) && span.has(u, k)) tile[u][c][k].*field = *row.at(span, u, c, k);
+  });
+}
+
+//: unpack
+template <class Item, class T, class Loaded>
+__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL], Span span) {
+  Run<T, CORES * LANES> vector;
+  each_place([&](int u, int c, int k) {
+    if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
+    if (span.takes(u)) tile[u][c][k].*field = vector.element[c * LANES + k];
   });
 }
 
 //: load_flat
+// A vector at either end of a core is loaded whole, which is safe as it is aligned.
 template <class Item, class T, class Array>
 __device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  using Vector = Run<T, CORES * LANES>;
-  Packed<Vector> loaded[UNROLL] = {};
-  each_place([&](int u, int c, int k) {
-    // Past the end, loading the first narrow elements again costs less than zeroing each.
-    const bool is_there = span.has(u, LANES - 1);
-    if (c + k == 0 && (is_there || sizeof(T) < 4)) loaded[u] = *reinterpret_cast<const Packed<Vector>*>(is_there ? row.at(span, u, 0, 0) : row.data);
-  });
-  if (span.is_ragged()) {
-    Vector tail = {};
+  using Vector = Packed<Run<T, CORES * LANES>>;
+  const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % LANES : 0);
+  Vector loaded[UNROLL] = {};
 #pragma unroll
-    for (int k = 0; k < LANES - 1; k++) {
-      if (k < span.end % LANES) tail.element[k] = row.data[span.end / LANES * LANES + k];
-    }
-    each_place([&](int u, int, int k) {
-      if (k == 0 && span.is_in_tail(u, 0)) memcpy(&loaded[u], &tail, sizeof tail);
-    });
+  for (int u = 0; u < UNROLL; u++) {
+    // Past the end, loading the first narrow elements again costs less than zeroing each.
+    const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
+    if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
   }
-  Vector vector;
-  each_place([&](int u, int c, int k) {
-    if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
-    tile[u][c][k].*field = vector.element[c * LANES + k];
-  });
+  unpack(tile, field, loaded, span);
+}
+
+//: load_shifted
+// Makes each vector from the two aligned ones that it straddles.
+template <class Item, class T, class Array>
+__device__ __forceinline__ void load_shifted(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+  using Vector = Packed<Run<T, LANES>>;
+  const T* const first = row.data - u64(row.data) / sizeof(T) % LANES;
+  const int back = u64(row.at(span, 0, 0, 0)) / sizeof(T) % LANES;
+  Vector loaded[UNROLL];
+#pragma unroll
+  for (int u = 0; u < UNROLL; u++) {
+    const T* const low = row.at(span, u, 0, 0) - back;
+    const Vector pair[] = {*reinterpret_cast<const Vector*>(span.has_any(u, back) ? low : first),
+                           *reinterpret_cast<const Vector*>(span.has_any(u, back - LANES) ? low + LANES : first)};
+    u32 words[sizeof pair / 4];
+    memcpy(words, pair, sizeof pair);
+    straddled<T, sizeof(Vector)>(words, back * sizeof(T));
+    memcpy(&loaded[u], words, sizeof(Vector));
+  }
+  unpack(tile, field, loaded, span);
 }
 
 //: prefetch_tile
@@ -139,7 +162,7 @@ __device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offse
 template <class Item, class T, class Array>
 __device__ __forceinline__ void store_strided(const Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
   each_place([&](int u, int c, int k) {
-    if (span.has(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
+    if (span.takes(u) && span.has(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
   });
 }
 
@@ -149,12 +172,16 @@ __device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*fiel
   Run<T, CORES * LANES> vector;
   each_place([&](int u, int c, int k) {
     vector.element[c * LANES + k] = tile[u][c][k].*field;
-    if (c == CORES - 1 && k == LANES - 1 && span.has(u, k)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
+    if (c == CORES - 1 && k == LANES - 1 && span.takes(u) && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
   });
-  if (!span.is_ragged()) return;
-  each_place([&](int u, int c, int k) {
-    if (span.is_in_tail(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
-  });
+#pragma unroll
+  for (int u = 0; u < UNROLL && TAIL; u++) {
+    if (!span.takes(u) || span.has_all(u) || !span.has_any(u)) continue;
+#pragma unroll
+    for (int k = 0; k < LANES; k++) {
+      if (span.has(u, k)) *row.at(span, u, 0, k) = tile[u][0][k].*field;
+    }
+  }
 }
 
 //: store_results
@@ -170,7 +197,7 @@ __device__ __forceinline__ void store_results(const Core (&cores)[CORES], T Core
 template <auto part, class Core, class Item>
 __device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
   each_place([&](int u, int c, int k) {
-    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
+    if (span.takes(u) && (HARMLESS || span.has(u, k))) part(cores[c], tile[u][c][k]);
   });
 }
 
@@ -185,23 +212,23 @@ __device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, 
 
 //: add_up
 // Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
-template <class S, class Item>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status) {
+template <class S, class Item, class Locate>
+__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status, Locate locate) {
   if (IN_ORDER) drop_past_end(tile, terms, span);
   S sums[CORES], vector;
   each_place([&](int u, int c, int k) {
     vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
     if (k < LANES - 1) return;
-    if (!span.has(u, k)) vector = S::none();
-    if (TAIL && span.is_in_tail(u, 0)) {
+    if (!span.has_all(u)) vector = S::none();
+    if (TAIL && !span.has_all(u) && span.has_any(u)) {
 #pragma unroll
-      for (int j = 0; j < LANES - 1; j++) {
+      for (int j = 0; j < LANES; j++) {
         if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
       }
     }
     sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
   });
-  each_core([&](int c) { totals[c] = totals[c].then(sums[c], status); });
+  each_core([&](int c) { totals[c] = totals[c].then(sums[c].located(locate), status); });
 }
 
 //: fold_from_left

@@ -161,10 +161,19 @@ __device__ __forceinline__ bool join_chunks(S (&totals)[CORES], u32 own_stage, S
     return true;
   }
   if (team.stage > own_stage && team.has_core) {
-    const index_t each = (chunks + team.size() - 1) >> team.bits, end = int_min(chunks, (team.member + 1) * each);
-#pragma unroll 8
-    for (index_t i = team.member * each; i < end; i++) {
-      each_core([&](int c) { totals[c] = totals[c].then(parts[u64(i) * cores + team.core + c], team.status); });
+    // Members take turns if they may, so that their loads coalesce.
+    const index_t each = (chunks + team.size() - 1) >> team.bits, step = S::COMMUTES ? team.size() : 1;
+    const index_t end = S::COMMUTES ? chunks : int_min(chunks, (team.member + 1) * each);
+    constexpr int AT_ONCE = sizeof(S) * CORES > 32 ? 2 : 8;
+#pragma unroll 1
+    for (index_t i = team.member * (S::COMMUTES ? 1 : each); i < end; i += AT_ONCE * step) {
+      S loaded[AT_ONCE][CORES];
+#pragma unroll
+      for (int j = 0; j < AT_ONCE; j++) {
+        each_core([&](int c) { loaded[j][c] = i + j * step < end ? parts[u64(i + j * step) * cores + team.core + c] : S::none(); });
+      }
+#pragma unroll
+      for (int j = 0; j < AT_ONCE; j++) each_core([&](int c) { totals[c] = totals[c].then(loaded[j][c], team.status); });
     }
   }
   join_team(totals, team);
@@ -243,11 +252,57 @@ __device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Li
   }
 }
 
+//: muster
+// Blocks that keep a core in their registers must all be running, which no launch promises. So they wait
+// for one another, and if some seem unable to start, one takes the whole core and the others leave.
+enum Fate { TOGETHER, ALONE, LEAVE };
+__device__ inline Fate muster(u32* roll, u32 chunks) {
+#ifdef __CUDA_ARCH__
+  constexpr int PATIENCE = 256;  // about ten times as long as a block lasts
+#else
+  constexpr int PATIENCE = 4;
+#endif
+  constexpr u32 TAKEN = 1u << 31;
+  __shared__ Fate fate;
+  if (threadIdx.x == 0) {
+    u32 seen = atomicAdd(roll, 1u) + 1;
+    bool takes = false;
+    for (int tries = 0; seen < chunks && !takes; tries++) {
+      __nanosleep(100);
+      const u32 now = tries < PATIENCE ? *static_cast<volatile u32*>(roll) : atomicCAS(roll, seen, seen | TAKEN);
+      takes = tries >= PATIENCE && now == seen, seen = now;
+    }
+    fate = takes ? ALONE : seen == chunks ? TOGETHER : LEAVE;
+  }
+  __syncthreads();
+  return fate;
+}
+
+//: send_chunk
+// Leaves the team's total of a chunk for the other blocks, and starts its members' afresh.
+template <class S>
+__device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, const Team& team) {
+  join_team(totals, team);
+  if (team.leads()) links[team.chunk].send(totals[0]);
+  totals[0] = S::none();
+}
+
+//: receive_chunks
+// Joins those totals, of which there are no more than members.
+template <class S>
+__device__ __forceinline__ void receive_chunks(S (&totals)[1], const Link<S>* links, u32 chunks, const Team& team) {
+  while (team.member < chunks && !links[team.member].receive(totals[0])) __nanosleep(100);
+  join_team(totals, team);
+}
+
 //: scan_in_warp
 // Makes each term the total so far within its warp's run, and gives that of the whole run.
 template <class S, class Item>
 __device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, const Team& team) {
   if (IN_ORDER) drop_past_end(tile, terms, span);
+  each_place([&](int u, int c, int k) {
+    if (TAIL && u == 0 && !span.has(u, k)) tile[u][c][k].*terms = S::none();
+  });
   S ends[UNROLL][CORES];  // the total up to the end of each vector
   each_place([&](int u, int c, int k) {
     S& term = tile[u][c][k].*terms;

@@ -14,8 +14,8 @@ __device__ __forceinline__ T element_of(const Copy<T, SWIZZLED>& copy, const Box
 }
 
 //: vector_by_lanes
-template <class T>
-__device__ __forceinline__ Vec<T> vector_by_lanes(const Copy<T, true>& copy, const Box& box, const Place& run, u32 i) {
+template <class T, bool SWIZZLED>
+__device__ __forceinline__ Vec<T> vector_by_lanes(const Copy<T, SWIZZLED>& copy, const Box& box, const Place& run, u32 i) {
   Vec<T> v;
 #pragma unroll
   for (int k = 0; k < LANES; k++) v.lane[k] = element_of(copy, box, run, i + k);
@@ -31,8 +31,10 @@ __device__ __forceinline__ Vec<T> vector_in_step(const Copy<T, false>& copy, con
 //: vector_out_of_step
 template <class T>
 __device__ __forceinline__ Vec<T> vector_out_of_step(const Copy<T, false>& copy, const Box&, const Place& run, u32 i) {
+  // Narrow elements have more use for the arithmetic that smaller units save than for the loads.
+  constexpr int UNIT = sizeof(T) < 4 && sizeof(Vec<T>) > 4 ? sizeof(Vec<T>) / 2 : sizeof(Vec<T>);
   const u32 byte = copy.byte_of(run) + i * sizeof(T);
-  return load_straddling(copy.at(byte / sizeof(Vec<T>) * sizeof(Vec<T>)), byte % sizeof(Vec<T>));
+  return load_straddling<UNIT>(copy.at(byte / UNIT * UNIT), byte % UNIT);
 }
 
 //: vector_of_one

@@ -59,45 +59,32 @@ __device__ __forceinline__ void each_line(const Box& box, const Place& seat, con
   }
 }
 
-//: unseen
-// Hides how a number was worked out. Otherwise the compiler keeps a register for each offset from it.
-__device__ __forceinline__ u32 unseen(u32 x) {
-  asm("" : "+r"(x));
-  return x;
-}
-__device__ __forceinline__ u64 unseen(u64 x) { return x; }
-
-//: NearLine
+//: Cursor
 // An array's elements along a line, in its copy.
-template <class T, bool SWIZZLED>
-struct NearLine {
-  const Copy<T, SWIZZLED>& copy;
+template <class T>
+struct Cursor {
+  const Copy<T, false>& copy;
   u32 first, step;
-  __device__ __forceinline__ NearLine(const Copy<T, SWIZZLED>& copy, const Line& line) : copy(copy), first(copy.byte_of(line)), step(line.step.offset(copy.order.pitch)) {}
+  __device__ __forceinline__ Cursor(const Copy<T, false>& copy, const Line& line) : copy(copy), first(copy.byte_of(line)), step(line.step.offset(copy.order.pitch)) {}
   __device__ __forceinline__ T& operator[](int k) const { return *copy.at(first + k * step); }
-  __device__ __forceinline__ void pass(int n) { first = unseen(first + n * step); }
-};
-
-//: FarLine
-// The offsets of those in the array itself.
-struct FarLine {
-  index_t first, step;
-  __device__ __forceinline__ FarLine(const Box& box, const offset_t (&stride)[RANK], const Line& line)
-      : first(box.offset(stride) + index_t(line.offset(stride))), step(line.step.offset(stride)) {}
-  __device__ __forceinline__ offset_t operator[](int k) const { return first + k * step; }
-  __device__ __forceinline__ void pass(int n) { first = unseen(first + n * step); }
+  __device__ __forceinline__ void pass(int n) {
+    first += n * step;
+    asm("" : "+r"(first));  // or the compiler keeps a register for each offset from it
+  }
 };
 
 //: NoTerms
 struct NoTerms {
   __device__ NoTerms then(NoTerms, u32*) const { return {}; }
   __device__ NoTerms then_near(NoTerms, u32*) const { return {}; }
+  template <class Locate>
+  __device__ NoTerms located(Locate) const { return {}; }
 };
 
 //: walk_line
 // Goes through count elements in batches of N or fewer, and adds the terms that work gives to a total.
-template <class Item, int N = BATCH, class S, class Fetch, class Work, class Pass>
-__device__ __forceinline__ void walk_line(S& total, u32 count, u32* status, Fetch fetch, Work work, Pass pass) {
+template <class Item, int N = BATCH, class S, class Fetch, class Work, class Pass, class Locate>
+__device__ __forceinline__ void walk_line(S& total, u32 count, u32* status, Fetch fetch, Work work, Pass pass, Locate locate) {
 #pragma unroll 1
   while (count >= N) {
     Item items[N] = {};
@@ -106,11 +93,11 @@ __device__ __forceinline__ void walk_line(S& total, u32 count, u32* status, Fetc
     S sum = work(items[0], 0);
 #pragma unroll
     for (int k = 1; k < N; k++) sum = sum.then_near(work(items[k], k), status);
-    total = total.then(sum, status), count -= N;
+    total = total.then(sum.located(locate), status), count -= N;
     pass(N);
     if (N < BATCH) break;
   }
-  if constexpr (N > 1) walk_line<Item, N / 2>(total, count, status, fetch, work, pass);
+  if constexpr (N > 1) walk_line<Item, N / 2>(total, count, status, fetch, work, pass, locate);
 }
 
 //: scan_team
@@ -141,27 +128,14 @@ struct Relay {
   u32 apart, chunks;
 
   __device__ __forceinline__ Relay(Scratch& scratch, u32 groups, u32 group, u32 cores, u32 chunks, const Team& team) : apart(cores), chunks(chunks) {
-    const u64 each = (1 + links_for(chunks)) * cores;
+    const u64 each = links_for(chunks) * cores;
     links = scratch.take<Link<S>>(groups * each) + group * each + team.core;
   }
   // The totals of the boxes before this one, given its own.
   __device__ __forceinline__ S earlier(S own, const Team& team, bool is_needed = true) const {
     S before[1] = {S::none()};
-    look_back<4>(before, Scanned<S>{{own}}, links + apart, apart, chunks, team, is_needed);
+    look_back<4>(before, Scanned<S>{{own}}, links, apart, chunks, team, is_needed);
     return before[0];
-  }
-  // Joins the members' totals to the other boxes'. Only the last box, which returns true, has them all.
-  __device__ __forceinline__ bool complete(S (&totals)[1], const Team& team) const {
-    join_team(totals, team);
-    const bool is_last = team.chunk == chunks - 1;
-    totals[0] = earlier(totals[0], team, is_last).then(totals[0], team.status);
-    if (is_last && team.leads()) links->send(totals[0]);
-    return is_last;
-  }
-  __device__ __forceinline__ S whole(const Team& team) const {
-    S total = S::none();
-    while (team.has_core && !links->receive(total)) __nanosleep(200);
-    return total;
   }
 };
 

@@ -24,6 +24,7 @@ var (
 	// A smaller call takes no longer than its launch, however its elements are reached.
 	leastTiled = knob("least", 1<<18)
 
+	worthwhile = float64(knob("worth", 100)) / 100
 	forceTiles = knob("force", 0)
 	haloBelow  = knob("halo", 4096)
 )
@@ -59,11 +60,22 @@ func (l *Launch) units(k *Kernel, v *Variant) (widest int, units perAxis) {
 		}
 		for axis := range l.boxed.Shape {
 			if step := abs(l.boxed.Stride(axis, i)) * arg.Size; 0 < step && step < 2*sectorBytes && v.Access[i] != Scalar {
-				units[axis] = max(units[axis], sectorBytes/(step&-step))
+				units[axis] = max(units[axis], l.runAlignment(i, arg.Size)/(step&-step))
 			}
 		}
 	}
 	return widest, units
+}
+
+// runAlignment returns how far an array's longer strides are aligned, from a sector to a cache line.
+func (l *Launch) runAlignment(i, size int) int {
+	phases := lineBytes
+	for axis := range l.boxed.Shape {
+		if step := abs(l.boxed.Stride(axis, i)) * size; step >= 2*sectorBytes {
+			phases |= step
+		}
+	}
+	return max(phases&-phases, sectorBytes)
 }
 
 // growBox lengthens the box along whichever axis gains the most for it, in ever smaller
@@ -83,7 +95,7 @@ func (l *Launch) growBox(k *Kernel, v *Variant) float64 {
 				if volume(l.apart, ^0) > step.volume {
 					continue
 				}
-				if c, fits := l.weigh(k, v); fits && c < cost {
+				if c, fits := l.weigh(k, v); fits && c < cost*worthwhile {
 					if gain := math.Log(cost/c) / math.Log(float64(l.apart[axis])/float64(from[axis])); gain > bestGain {
 						best, bestCost, bestGain = l.apart, c, gain
 					}

@@ -14,6 +14,8 @@ import (
 type cores struct {
 	along    layout.Loop
 	n        int // elements in a core
+	slots    int // and the most that its vectors cover
+	anchor   int // the array that those are aligned in, if a core may start inside one
 	lead     int // the array that has the most bytes
 	strides  []int
 	position [2]layout.Layout // the position's, over the cores and along one
@@ -54,7 +56,9 @@ func (l *Launch) PlanCore(k *Kernel, kept, core []int, operands []Operand, index
 	}
 	if !v.Tiled() {
 		l.Threads, l.Blocks, l.Params[2] = v.Threads(), l.groups(v, l.team)*l.chunks, l.team.word(0)
-		if l.chunks > 1 {
+		if l.chunks > 1 && v.Resident {
+			l.addLinks(k)
+		} else if l.chunks > 1 {
 			l.addStages(k, v)
 		}
 	}
@@ -142,6 +146,15 @@ func (l *Launch) joiners(v *Variant) team {
 }
 
 func (l *Launch) takeScratch(bytes int) { l.Scratch += (bytes + 15) &^ 15 }
+
+// addLinks makes room for the blocks that hold a core between them to count themselves, and to pass on their totals.
+func (l *Launch) addLinks(k *Kernel) {
+	l.Clear = true
+	l.takeScratch(4 * l.count)
+	for _, step := range k.Passes.Steps {
+		l.takeScratch(l.chunks * l.count * 2 * step.Bytes)
+	}
+}
 
 // addStages lists the launches for cores that are split into chunks. Stage 2p makes pass p,
 // and stage 2p+1 joins its chunks' totals.

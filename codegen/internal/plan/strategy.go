@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/internal/layout"
@@ -64,11 +65,11 @@ func (l *Launch) ahead(k *Kernel) int {
 			bytes += arg.Size
 		}
 	}
-	elements := prefetchBytes / bytes
-	if l.chunks > 1 {
+	elements := knob("ahead", prefetchBytes) / bytes
+	if !l.Variant.Resident {
 		return elements / l.count &^ (vectorBytes - 1)
 	}
-	return elements / l.n
+	return max(1, elements/l.n)
 }
 
 func (k *Kernel) widestSharing(v *Variant) Sharing {
@@ -107,6 +108,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	*v = Variant{Rank: uint8(len(l.loop.Shape)), CoreRank: uint8(len(l.along.Shape)), Lanes: 1, Cores: 1, Unroll: 1, Columns: l.isColumns(k)}
 	v.Fixed = !v.Columns && v.CoreRank == 1 && l.n <= min(maxFixed, k.mostItems())
 	v.Wide = max(l.count, l.n) >= 1<<31
+	l.slots = l.n
 	v.Ascending = k.Passes.Position && l.along.IsFlat(len(k.Args))
 	widest := 1
 	for i, arg := range k.Args {
@@ -137,11 +139,9 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 			v.Cores = 1
 		}
 	default:
-		v.Lanes = uint8(vector)
-		if v.Tail = l.along.Shape[0]%vector != 0; v.Tail && (v.CoreRank > 1 || l.n < vector) || !l.isWhole(k, l.lead) {
-			v.Lanes, v.Tail = 1, false
-		}
+		l.chooseLanes(k, vector)
 	}
+	v.Reciprocals = !v.Fixed && widest <= knob("recip", 2)
 	if !v.Fixed {
 		vector = int(v.Lanes * v.Cores)
 		v.Unroll = uint8(max(1, min(16, threadBytes/widest/vector, items/vector)))
@@ -156,11 +156,32 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 		case operands[i].Scalar:
 		case l.isWhole(k, i):
 			v.Access[i] = Flat
+		case int(v.Lanes) >= knob("shiftfrom", 4) && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
+			v.Access[i] = Shifted
 		case v.Cores > 1 && l.loop.Stride(0, i) == 0:
 			v.Access[i] = Repeat
 		default:
 			v.Access[i] = Strided
 		}
+	}
+}
+
+// chooseLanes gives rows their vectors. Those of a misaligned row start before it, so as to be aligned in the anchor.
+func (l *Launch) chooseLanes(k *Kernel, vector int) {
+	v := &l.Variant
+	anchor := slices.IndexFunc(k.Args, func(a Arg) bool { return a.Out && a.Array })
+	if anchor < 0 || l.along.Stride(0, anchor) != 1 {
+		anchor = l.lead
+	}
+	v.Lanes = uint8(vector)
+	switch isAligned := l.isWhole(k, anchor); {
+	case isAligned && l.along.Shape[0]%vector == 0:
+	case vector > 1 && v.CoreRank == 1 && l.along.Stride(0, anchor) == 1 && l.n >= 2*vector:
+		if v.Tail, l.anchor = true, anchor; !isAligned {
+			l.slots += vector - 1
+		}
+	default:
+		v.Lanes = 1
 	}
 }
 
@@ -172,6 +193,13 @@ func (l *Launch) isWhole(k *Kernel, i int) bool {
 	}
 	if lanes*cores == 1 || lanes > 1 && l.along.Stride(0, i) != 1 || cores > 1 && l.loop.Stride(0, i) != lanes {
 		return false
+	}
+	if l.Variant.Tail {
+		phases := int(l.addresses[i])/size - int(l.addresses[l.anchor])/k.Args[l.anchor].Size
+		for axis, n := range l.loop.Shape {
+			phases |= min(n-1, 1) * (l.loop.Stride(axis, i) - l.loop.Stride(axis, l.anchor))
+		}
+		return phases&(lanes-1) == 0
 	}
 	offsets := int(l.addresses[i])
 	note := func(loop *layout.Loop, within int) {
@@ -192,25 +220,36 @@ func (l *Launch) isWhole(k *Kernel, i int) bool {
 func (l *Launch) share(k *Kernel, mostUnroll int) {
 	v := &l.Variant
 	v.Sharing = k.widestSharing(v)
-	l.arrange(k, v, l.n)
+	l.arrange(k, v, l.slots)
 	if !v.Columns && l.turns > 1 && 2*int(v.Unroll) <= min(mostUnroll, 16) && len(k.Passes.Passes) == 1 && k.arrays() == 1 {
 		v.Unroll *= 2 // one array alone leaves too few loads in flight
-		l.arrange(k, v, l.n)
+		l.arrange(k, v, l.slots)
 	}
-	vectors := ceilDivide(l.n, int(v.Lanes))
+	vectors := ceilDivide(l.slots, int(v.Lanes))
 	if len(k.Passes.Passes) > 1 && l.turns*l.chunks > 1 {
 		larger := *v
 		larger.Big = vectors > mostUnroll*l.team.size && v.Sharing == InBlock
-		if t := (team{l.team.inner, larger.MostMembers() / l.team.inner, l.team.width}); vectors <= mostUnroll*t.size && k.widestSharing(&larger) == v.Sharing {
+		if v.Reciprocals {
+			mostUnroll *= knob("deep", 1)
+		} else if larger.Big {
+			mostUnroll /= knob("shallow", 1)
+		}
+		if chunks := ceilDivide(vectors, mostUnroll*Threads); larger.Big && !v.Columns && !k.Passes.HasScans && k.Passes.Order == ir.AnyOrder && knob("heldfrom", 2) <= chunks && chunks <= knob("held", 256) {
+			l.team, l.turns, l.chunks, v.Resident = team{1, Threads, 1}, 1, chunks, true
+		} else if t := (team{l.team.inner, larger.MostMembers() / l.team.inner, l.team.width}); vectors <= mostUnroll*t.size && k.widestSharing(&larger) == v.Sharing {
 			*v, l.team, l.turns, l.chunks = larger, t, 1, 1
 		}
 	}
-	if l.turns*l.chunks == 1 {
+	if l.turns*l.chunks == 1 || v.Resident {
 		// A power of two, or three quarters of one, wastes little and keeps the variants few.
-		need := ceilDivide(vectors, l.team.size)
+		need := ceilDivide(vectors, l.team.size*l.chunks)
 		if v.Unroll, v.Resident = uint8(powerOfTwo(need)), true; 4*need <= 3*int(v.Unroll) {
 			v.Unroll -= v.Unroll / 4
 		}
+		l.chunks = ceilDivide(vectors, l.team.size*int(v.Unroll))
+	}
+	if v.Resident && len(k.Passes.Passes) > 1 && !v.Big && (l.chunks > 1 || v.Tail) {
+		v.XA, v.XB = uint8(knob("minb", 4)), uint8(knob("group", 2))
 	}
 	v.Prefetches = l.chunks > 1 && k.Passes.HasScans || v.Resident && !v.Columns && v.Rank == 1 && len(k.Passes.Passes) > 1
 	switch v.Split = l.chunks > 1; {

@@ -16,9 +16,20 @@ const (
 
 // needsTiles reports whether threads that follow the outputs would meet some input's memory in short, scattered pieces.
 func (l *Launch) needsTiles(k *Kernel, operands []Operand) bool {
+	shifted := 0
 	for i, arg := range k.Args {
 		if forceTiles > 0 && l.Variant.Access[i] > Flat {
 			return true
+		}
+		// A load for each lane costs too much where elements are narrow, or there are many such views.
+		if access := l.Variant.Access[i]; access == Strided || access == StridedTwoRows || access == EachLane {
+			step := l.loop.Stride(0, i)
+			if !l.repeats(i) && step == 1 && arg.Size <= 4 {
+				shifted += 4 / arg.Size
+			}
+			if shifted > 2 || abs(step) > 1 && arg.Size <= 2 || access == EachLane && arg.Size <= 2 && (arg.Size == 1 || len(l.loop.Shape) > 2) {
+				return true
+			}
 		}
 		for axis, bytes := 0, arg.Size; axis < len(l.loop.Shape) && !operands[i].Scalar; axis++ {
 			step := abs(l.loop.Stride(axis, i))
@@ -87,6 +98,8 @@ func (l *Launch) accessInBox(k *Kernel, v *Variant, i int) Access {
 	switch {
 	case repeats:
 		return Repeat
+	case !inRuns && l.repeats(i):
+		return EachLane
 	case !inRuns:
 		return Strided
 	case phases&(int(v.Lanes)-1) != 0:

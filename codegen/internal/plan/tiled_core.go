@@ -11,10 +11,8 @@ import (
 // This file chooses the tiled variant of a kernel that has a core dimension, and arranges its threads.
 
 var (
-	// Each pass follows the one before by its cores' boxes and this many more, which is about as many as are running.
-	passLag = knob("lag", 256)
 	// A chunked reduction has up to about this many blocks.
-	mostChunked = knob("chunks", 4096)
+	mostChunked = knob("chunks", 2048)
 )
 
 const mostSharedKB = 48
@@ -25,13 +23,13 @@ type sweep struct{ axis, lines, pieces, length int }
 // Relays reports whether boxes that share a core pass their totals on within one launch. If not, a second one joins them.
 func (k *Kernel) Relays() bool {
 	s := k.Passes
-	return len(s.Passes) != 1 || s.HasScans || s.Passes[0].Emit != nil || s.Order != ir.AnyOrder
+	return s.HasScans || s.Order != ir.AnyOrder || len(s.Passes) > 0 && s.Passes[0].Emit != nil
 }
 
 // coresNeedTiles reports whether the variant that has been chosen would fall well short of the memory's speed.
 func (l *Launch) coresNeedTiles(k *Kernel) bool {
 	v := &l.Variant
-	return forceTiles > 0 || forceTiles == 0 && (v.Access[l.lead] != Flat && k.Args[l.lead].Size < vectorBytes || len(k.Passes.Passes) > 1 && (!v.Resident || v.Big))
+	return forceTiles > 0 || forceTiles == 0 && (v.Lanes*v.Cores == 1 && k.Args[l.lead].Size < vectorBytes)
 }
 
 // canTile reports whether the tiled skeleton has all that the kernel needs, and returns the first array that it stores.
@@ -59,8 +57,8 @@ func (l *Launch) tileCores(k *Kernel, operands []Operand) bool {
 		return false
 	}
 	v := Variant{
-		Rank: uint8(len(l.whole.Shape)), CoreRank: l.Variant.CoreRank, CoreAxes: uint8(coreAxes), Wide: l.Variant.Wide, Ascending: l.Variant.Ascending,
-		XA: uint8(knob("minb", 0)), Lanes: 1, Cores: 1, Unroll: uint8(min(knob("batch", 8), max(1, k.mostItems()/4), 32/k.Args[l.lead].Size)), SharedKB: uint8(oneCopyKB),
+		Rank: uint8(len(l.whole.Shape)), CoreRank: l.Variant.CoreRank, CoreAxes: uint8(coreAxes), Wide: l.Variant.Wide, Ascending: l.Variant.Ascending, Reciprocals: l.Variant.Reciprocals,
+		Lanes: 1, Cores: 1, Unroll: uint8(min(max(8, knob("batch", 16)/k.Args[l.lead].Size), max(1, k.mostItems()/4), 32/k.Args[l.lead].Size)), SharedKB: uint8(oneCopyKB),
 	}
 	if !l.classifyInBox(k, &v, operands) || !l.chooseBox(k, &v) {
 		return false
@@ -82,8 +80,6 @@ func (l *Launch) classifyInBox(k *Kernel, v *Variant, operands []Operand) bool {
 		case !arg.Array:
 		case arg.Out && (l.whole.Stride(0, i) != 1 || !l.whole.InStep(i, l.output)):
 			return false
-		case !arg.Out && i != l.lead && len(k.Passes.Passes) > 1 && l.loop.Span(i) == 0 && knob("far", 1) > 0:
-			v.Access[i] = Repeat // the same for every core, so the caches have it, and longer cores fit
 		case !arg.In && l.storeInPlace(k, v, i):
 		default:
 			large++
@@ -123,7 +119,7 @@ func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 
 	whole := l.apart
 	l.apart, v.Split = ones, true
-	if _, splits := l.weigh(k, v); splits && l.growBox(k, v)*float64(len(k.Passes.Passes))*float64(knob("split", 105))/100 < residentCost {
+	if _, splits := l.weigh(k, v); splits && len(k.Passes.Passes) == 1 && l.growBox(k, v)*float64(knob("split", 105))/100 < residentCost {
 		return true
 	}
 	*v, l.apart = resident, whole
@@ -139,9 +135,6 @@ func (l *Launch) weighCores(k *Kernel, v *Variant) (cost int, fits bool) {
 	case v.Resident:
 		return cost, true
 	case k.Relays():
-		if size := k.Args[l.lead].Size; len(k.Passes.Passes) > 1 { // the more that lies between two passes, the less the cache keeps
-			cost += volume(l.extent, ^0) * size * min(cores*l.n*size, 4*cachedBytes) / cachedBytes
-		}
 		return cost + cores*state*knob("link", 8), cores <= Threads/2
 	}
 	return cost + cores*state/4, cores <= Threads
@@ -162,8 +155,8 @@ func (l *Launch) sweepAxis(v *Variant) int {
 func (l *Launch) arrangeInBox(k *Kernel, v *Variant) {
 	cores, elements, t := volume(l.extent, ^int(v.CoreAxes)), volume(l.extent, int(v.CoreAxes)), team{inner: 1}
 	if v.CoreAxes&1 == 0 {
-		// Either way, a warp's lanes are all busy, and in different banks.
-		if t.inner = cores & -cores; cores >= warpSize {
+		// With an odd number of groups, lanes are all busy and narrow elements mostly in different banks.
+		if t.inner = cores & -cores; t.inner > warpSize || cores > Threads/2 || cores >= warpSize && k.Args[l.lead].Size > 2 {
 			t.inner = warpSize
 		}
 	}
@@ -196,29 +189,19 @@ func (l *Launch) planBoxes(k *Kernel, operands []Operand) {
 	l.dropHaloInPlace(k, operands)
 	v := &l.Variant
 	along := int(v.CoreAxes)
-	cores, groups, spans, last := volume(l.extent, ^along), l.countBoxes(^along), l.countBoxes(along), along
-	switch passes := k.Passes.Passes; {
+	cores, groups, spans := volume(l.extent, ^along), l.countBoxes(^along), l.countBoxes(along)
+	switch {
 	case v.Resident:
 		l.turns, l.chunks, l.Blocks = ceilDivide(cores*l.team.size, Threads), 1, groups
 	case k.Relays():
-		l.turns, l.chunks, l.Clear = 1, spans, true
-		l.Blocks = (groups*spans + (len(passes)-1)*l.lag()) * len(passes)
+		l.turns, l.chunks, l.Blocks, l.Clear = 1, spans, groups*spans, true
 		l.takeScratch(4)
-		links := groups * cores * (1 + spans + spans/(leastChainTeam-1))
-		for _, pass := range passes {
-			for _, scan := range pass.Scans {
-				l.takeScratch(links * 2 * scan.Bytes)
-			}
-			if pass.Reduce != nil {
-				l.takeScratch(links * 2 * pass.Reduce.Bytes)
-			}
-		}
-		if len(passes) > 1 {
-			last = ^along
+		for _, step := range k.Passes.Steps {
+			l.takeScratch(groups * cores * (spans + spans/(leastChainTeam-1)) * 2 * step.Bytes)
 		}
 	default:
-		state, bytes := passes[0].Reduce.Bytes, volume(l.extent, along)*k.Args[l.lead].Size
-		l.chunks = max(1, spans/max(ceilDivide(chunkRatio*state, bytes), groups*spans/mostChunked))
+		state, bytes := k.Passes.Steps[0].Bytes, volume(l.extent, along)*k.Args[l.lead].Size
+		l.chunks = max(1, spans/max(ceilDivide(knob("ratio", 64)*state, bytes), ceilDivide(groups*spans, mostChunked)))
 		l.turns = ceilDivide(spans, l.chunks)
 		l.chunks = ceilDivide(spans, l.turns)
 		if l.Blocks = groups * l.chunks; l.chunks > 1 {
@@ -227,10 +210,8 @@ func (l *Launch) planBoxes(k *Kernel, operands []Operand) {
 			l.Stages = append(l.Stages, Stage{l.Blocks, l.team.word(0)}, Stage{groups * ceilDivide(cores*joiners.size, Threads), joiners.word(1)})
 		}
 	}
-	l.fillTileParams(k, operands, last)
+	l.fillTileParams(k, operands, along)
 }
-
-func (l *Launch) lag() int { return l.chunks + passLag }
 
 // tiledCoreParam returns a parameter that an elementwise kernel has no use for.
 func (l *Launch) tiledCoreParam(k *Kernel, kind ParamKind) uint64 {
@@ -248,8 +229,6 @@ func (l *Launch) tiledCoreParam(k *Kernel, kind ParamKind) uint64 {
 		return uint64(l.chunks)
 	case Groups:
 		return uint64(l.countBoxes(^along))
-	case Ahead:
-		return uint64(l.lag())
 	case Spans:
 		return uint64(l.countBoxes(along))
 	case SweepAxis:

@@ -28,10 +28,10 @@ type Variant struct {
 	// A tiled variant's vectors lie along runs of RunRank axes. An array's Access is then Rows if
 	// its runs are aligned as the outputs' are, or else Shifted, Repeat or Strided.
 	RunRank  uint8
-	XA uint8
+	XA, XB uint8
 	SharedKB uint8 // set in just the tiled variants
 	// With a core dimension, a tiled variant's Rank is of all the axes, and an array's Access is
-	// Strided if it is copied and Repeat if not. Unroll elements are loaded together.
+	// Strided. Unroll elements are loaded together.
 	CoreAxes uint8 // a bit for each axis that is along a core
 
 	// With a core dimension, Rank is that of the loop over the cores, a vector has Lanes
@@ -44,6 +44,7 @@ type Variant struct {
 	Split           bool // several blocks may share a core
 	Prefetches      bool // each block starts the loads of a later one
 	Ascending       bool // the body reads the position, and threads meet elements in its order
+	Reciprocals     bool // elements are so narrow that dividing each would be the bottleneck
 	Big             bool // blocks are as large as they can be
 
 	// For a gufunc, Rank is likewise, a crew shares a core as Sharing and Split say, and an
@@ -83,6 +84,8 @@ func (v *Variant) strategy() string {
 		return "tiled-parts"
 	case v.Tiled():
 		return "tiled-cores"
+	case v.Split && v.Resident:
+		name = "held-"
 	case v.Fixed:
 		name = "short-"
 	case v.Split:

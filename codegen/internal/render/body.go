@@ -19,6 +19,8 @@ type bodyWriter struct {
 	hoisted  []string // declarations of variables first met inside a block or an expression
 	gufunc   *gufuncWriter
 
+	sharesDivisors bool // whether a thread divides enough of a core's elements to be worth a reciprocal
+
 	body     *ir.Block            // if it may be cut into parts
 	uses     map[*ir.Var]int      // how often that has each variable
 	outlines map[operation]string // in a long body, the function for each costly operation

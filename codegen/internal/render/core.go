@@ -16,6 +16,7 @@ type coreData struct {
 	Passes  []passData
 	Indices int // see ir.Core
 	Shares  int
+	Alone   *coreData // where blocks hold a core between them, the passes of one that cannot
 
 	IsGeneric, HasScans, Position   bool
 	InOrder, FromLeft, HasLoops     bool
@@ -52,6 +53,12 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	d.Relays = kernel.Relays()
 	d.WaitsToFinish = d.Shares > 0 && d.UpdatesNumbers()
 
+	if variant.Resident && variant.Split {
+		alone := variant
+		alone.Resident, alone.Prefetches = false, false
+		d.Alone = newCoreData(program, kernel, alone, names)
+	}
+
 	// What stays in registers is loaded or scanned only by the first pass that needs it.
 	held := map[any]bool{}
 	isNew := func(what any) bool {
@@ -79,6 +86,20 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 		d.Passes = append(d.Passes, p)
 	}
 	return d
+}
+
+// EmitsInGroups reports whether the pass takes a tile's vectors a few at a time.
+func (p passData) EmitsInGroups() bool {
+	return p.XB > 0 && p.Emits && p.Reduce == "" && p.Scans == nil
+}
+
+// Begin spells where a core's first vector starts, which is before the core if that is misaligned.
+func (d *coreData) Begin() string {
+	if !d.Tail {
+		return "0"
+	}
+	aligned := slices.IndexFunc(d.Args, func(a argData) bool { return a.Array && a.Is("Flat") })
+	return fmt.Sprintf("-index_t(u64(%s_data) / sizeof(%s) %% LANES)", d.Args[aligned].Stem, d.Args[aligned].CType)
 }
 
 // AxesAlong lists the divisors of the loop along a core.

@@ -64,6 +64,9 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		if w.outlines != nil && e.IsCostly() {
 			return w.outlined(e)
 		}
+		if w.sharesDivisors && e.Spelling == "$0 / $1" && ir.Held(e.DType) == dtype.Float32 && varies(e.Args[0]) && !varies(e.Args[1]) {
+			return call("divide_by_common", w.expr(e.Args[0]).text, w.expr(e.Args[1]).text)
+		}
 		return w.apply(e)
 	case *ir.Convert:
 		return convert(w.expr(e.X), ir.Held(e.X.Type()), ir.Held(e.DType))

@@ -26,7 +26,7 @@ type foldPlace struct {
 func newFolds(schedule *passes.Schedule, ascending bool) *folds {
 	f := &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}}
 	for i, step := range schedule.Steps {
-		var fields, nones, joins, nearJoins []string
+		var fields, nones, joins, nearJoins, located []string
 		commutes := true // to the last bit, which Moments does not
 		for j, fold := range step.Folds {
 			p := foldPlace{i, fmt.Sprint("fold", j), f.stateType(fold)}
@@ -34,16 +34,21 @@ func newFolds(schedule *passes.Schedule, ascending bool) *folds {
 			fields, nones = append(fields, fmt.Sprintf("  %s %s;\n", p.cType, p.field)), append(nones, none(fold))
 			joins = append(joins, fmt.Sprintf("%s.then(b.%[1]s, status)", p.field))
 			nearJoins = append(nearJoins, nearJoin(fold, p.field, ascending))
+			if located = append(located, p.field); ascending && isPlace(fold) {
+				located[j] += ".located(locate)"
+			}
 		}
 		fmt.Fprintf(&f.text, `struct Step%d {
 %s  static constexpr bool COMMUTES = %[6]t;
   __device__ static Step%[1]d none() { return {%[3]s}; }
   __device__ __forceinline__ Step%[1]d then(Step%[1]d b, u32* status) const { return {%[4]s}; }
   __device__ __forceinline__ Step%[1]d then_near(Step%[1]d b, u32* status) const { return {%[7]s}; }
+  template <class Locate>
+  __device__ __forceinline__ Step%[1]d located(Locate locate) const { return {%[8]s}; }
 };
 static_assert(sizeof(Step%[1]d) <= %[5]d, "the planner counts on this");
 
-`, i, strings.Join(fields, ""), strings.Join(nones, ", "), strings.Join(joins, ", "), step.Bytes, commutes, strings.Join(nearJoins, ", "))
+`, i, strings.Join(fields, ""), strings.Join(nones, ", "), strings.Join(joins, ", "), step.Bytes, commutes, strings.Join(nearJoins, ", "), strings.Join(located, ", "))
 	}
 	return f
 }
@@ -53,11 +58,14 @@ func nearJoin(fold *ir.Fold, field string, ascending bool) string {
 	switch {
 	case fold.Narrow:
 		return fmt.Sprintf("{%s(i32(%s.part0) + i32(b.%[2]s.part0))}", heldType(fold.Types[0]), field)
-	case fold.Op == nil && fold.Neutral != nil && ascending:
-		return fmt.Sprintf("%s.then(b.%[1]s, status, true)", field)
+	case isPlace(fold) && ascending:
+		return fmt.Sprintf("%s.then_near(b.%[1]s)", field)
 	}
 	return fmt.Sprintf("%s.then(b.%[1]s, status)", field)
 }
+
+// isPlace reports whether a fold is an argmax or an argmin.
+func isPlace(fold *ir.Fold) bool { return fold.Op == nil && fold.Neutral != nil }
 
 func none(fold *ir.Fold) string {
 	switch {

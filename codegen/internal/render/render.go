@@ -21,7 +21,7 @@ const Entry = "gpuelem_kernel"
 func Source(program *ir.Program, kernel *plan.Kernel, variant plan.Variant) (string, error) {
 	names := newNames(program.Args)
 	if kernel.Passes != nil {
-		body := renderCoreBody(program, kernel.Passes, names, kernel.Faults, variant.Ascending)
+		body := renderCoreBody(program, kernel, variant, names)
 		skeleton := coreSkeleton
 		if variant.Tiled() {
 			skeleton = tiledCoreSkeleton

@@ -6,20 +6,23 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+	"github.com/gpuelem/gpuelem/codegen/internal/plan"
 )
 
 // coreBody spells the body of a kernel that has a core dimension: the structs Core and Item,
 // which hold what is known of a core and of one element, and a function for each slice.
 type coreBody struct {
 	*ir.Program
-	names  *names
-	folds  *folds
-	faults bool
-	text   strings.Builder
+	names                  *names
+	folds                  *folds
+	faults, sharesDivisors bool
+	text                   strings.Builder
 }
 
-func renderCoreBody(program *ir.Program, schedule *passes.Schedule, names *names, faults, ascending bool) string {
-	b := &coreBody{Program: program, names: names, folds: newFolds(schedule, ascending), faults: faults}
+func renderCoreBody(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) string {
+	schedule := kernel.Passes
+	b := &coreBody{Program: program, names: names, folds: newFolds(schedule, variant.Ascending), faults: kernel.Faults}
+	b.sharesDivisors = variant.Reciprocals && !program.FastMath
 	b.text.WriteString(b.folds.text.String())
 	b.structs(schedule)
 	for i, step := range schedule.Steps {
@@ -72,7 +75,7 @@ func (b *coreBody) field(arg ir.Arg) string {
 
 // function spells a slice, and then lets end add to it.
 func (b *coreBody) function(name, params string, slice *passes.Slice, end func(*bodyWriter)) {
-	w := &bodyWriter{names: b.names, declared: map[*ir.Var]bool{}, folds: b.folds}
+	w := &bodyWriter{names: b.names, declared: map[*ir.Var]bool{}, folds: b.folds, sharesDivisors: b.sharesDivisors}
 	if b.faults {
 		w.line("u32* const status = core.status;")
 	}
@@ -90,6 +93,17 @@ func (b *coreBody) function(name, params string, slice *passes.Slice, end func(*
 		end(w)
 	}
 	b.text.WriteString(w.function(name, params) + "\n")
+}
+
+// varies reports whether an expression may differ between the elements of a core.
+func varies(x ir.Expr) (found bool) {
+	ir.InspectExpr(x, func(x ir.Expr) bool {
+		v, isVar := x.(*ir.Var)
+		r, isResult := x.(*ir.Result)
+		found = found || isVar && v.Array || isResult && r.Fold.Scan
+		return !found
+	})
+	return found
 }
 
 // store ends a function with the outputs that are arrays, or with the others.

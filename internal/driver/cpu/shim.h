@@ -97,6 +97,11 @@ inline void atomicMax(unsigned* p, unsigned x) {
 
 inline unsigned atomicAdd(unsigned* p, unsigned x) { return __atomic_fetch_add(p, x, __ATOMIC_RELAXED); }
 
+inline unsigned atomicCAS(unsigned* p, unsigned old, unsigned x) {
+  __atomic_compare_exchange_n(p, &old, x, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return old;
+}
+
 extern "C" int sched_yield();
 inline void __nanosleep(unsigned) { sched_yield(); }
 
