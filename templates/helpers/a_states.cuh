@@ -26,18 +26,19 @@ struct Best {
   }
 
   // Among the terms that a thread loads together, an index only counts them, and the later ones come later.
-  // A narrow value then fits in a word with its index, and one comparison does for both.
-  __device__ __forceinline__ Best then_near(Best b) const {
-    if constexpr (sizeof(T) <= 2) {
-      constexpr u32 FLIP = down ? 0 : 255;
-      const i32 own = value * 256 + u8(index ^ FLIP), other = b.value * 256 + u8(b.index ^ FLIP), best = down == (own < other) ? own : other;
-      return {T(best >> 8), u8(best ^ FLIP)};
-    } else {
-      return then(b, nullptr, true);
-    }
+  // A narrow value's rank then fits above it, and one comparison does for both.
+  static constexpr bool RANKED = sizeof(T) <= 2;
+  __device__ __forceinline__ static Best near(T value, u32 number) {
+    if constexpr (RANKED) number += (0x10000 + (down ? value : -value)) * 256;
+    return {value, number};
   }
+  __device__ __forceinline__ Best then_near(Best b) const { return RANKED ? Best{value, int_min<u32>(index, b.index)} : then(b, nullptr, true); }
   template <class Locate>
-  __device__ __forceinline__ Best located(Locate locate) const { return {value, index < 255 ? index_t(locate(index)) : ~index_t(0)}; }
+  __device__ __forceinline__ Best located(Locate locate) const {
+    if (u32(index) == ~0u) return {value, ~index_t(0)};
+    if constexpr (RANKED) return {T(down ? i32(index >> 8) - 0x10000 : 0x10000 - i32(index >> 8)), index_t(locate(index & 255))};
+    else return {value, index_t(locate(index))};
+  }
 };
 
 //: ArgMax

@@ -145,17 +145,21 @@ __device__ __forceinline__ void load_shifted(Tile<Item>& tile, T Item::*field, c
   unpack(tile, field, loaded, span);
 }
 
+//: prefetch_line
+// Starts what a later block will load on its way to the L2 cache. That keeps the memory busy while blocks compute or wait.
+__device__ __forceinline__ void prefetch_line(const void* p) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold it
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(p));
+#endif
+}
+
 //: prefetch_tile
-// Starts elements that a later block will load on their way to the L2 cache. That keeps the
-// memory busy while blocks compute or wait.
 template <class Array>
 __device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold them
 #pragma unroll
   for (int u = 0; u < UNROLL; u++) {
-    if (span.has(u, 0)) asm volatile("prefetch.global.L2 [%0];" ::"l"(row.at(span, u, 0, 0) + further));
+    if (span.has(u, 0)) prefetch_line(row.at(span, u, 0, 0) + further);
   }
-#endif
 }
 
 //: store_strided

@@ -132,10 +132,10 @@ __device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[COR
   }
 }
 
-//: join_team
-// Gives every member the totals of them all.
+//: join_lanes
+// Gives every member the totals of those in its warp.
 template <class S>
-__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
+__device__ __forceinline__ void join_lanes(S (&totals)[CORES], const Team& team) {
 #pragma unroll
   for (u32 d = 1; d < 32; d *= 2) {
     if (d < team.inner || d >= team.lanes()) continue;
@@ -145,6 +145,13 @@ __device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) 
       totals[c] = (is_later ? S(other) : S(own)).then(is_later ? S(own) : S(other), team.status);
     });
   }
+}
+
+//: join_team
+// Gives every member the totals of them all.
+template <class S>
+__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
+  join_lanes(totals, team);
   S before[CORES];
   across_warps(totals, before, team);
 }
@@ -250,49 +257,6 @@ __device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Li
       if (closes) own.totals[c] = earlier[0][c].then(own.totals[c], team.status);
     });
   }
-}
-
-//: muster
-// Blocks that keep a core in their registers must all be running, which no launch promises. So they wait
-// for one another, and if some seem unable to start, one takes the whole core and the others leave.
-enum Fate { TOGETHER, ALONE, LEAVE };
-__device__ inline Fate muster(u32* roll, u32 chunks) {
-#ifdef __CUDA_ARCH__
-  constexpr int PATIENCE = 256;  // about ten times as long as a block lasts
-#else
-  constexpr int PATIENCE = 4;
-#endif
-  constexpr u32 TAKEN = 1u << 31;
-  __shared__ Fate fate;
-  if (threadIdx.x == 0) {
-    u32 seen = atomicAdd(roll, 1u) + 1;
-    bool takes = false;
-    for (int tries = 0; seen < chunks && !takes; tries++) {
-      __nanosleep(100);
-      const u32 now = tries < PATIENCE ? *static_cast<volatile u32*>(roll) : atomicCAS(roll, seen, seen | TAKEN);
-      takes = tries >= PATIENCE && now == seen, seen = now;
-    }
-    fate = takes ? ALONE : seen == chunks ? TOGETHER : LEAVE;
-  }
-  __syncthreads();
-  return fate;
-}
-
-//: send_chunk
-// Leaves the team's total of a chunk for the other blocks, and starts its members' afresh.
-template <class S>
-__device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, const Team& team) {
-  join_team(totals, team);
-  if (team.leads()) links[team.chunk].send(totals[0]);
-  totals[0] = S::none();
-}
-
-//: receive_chunks
-// Joins those totals, of which there are no more than members.
-template <class S>
-__device__ __forceinline__ void receive_chunks(S (&totals)[1], const Link<S>* links, u32 chunks, const Team& team) {
-  while (team.member < chunks && !links[team.member].receive(totals[0])) __nanosleep(100);
-  join_team(totals, team);
 }
 
 //: scan_in_warp

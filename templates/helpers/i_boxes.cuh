@@ -123,6 +123,18 @@ __device__ __forceinline__ void each_store(const Box& box, u32 runs, Divisor vec
   }
 }
 
+//: prefetch_ends
+// A store to part of a sector is slow unless the cache has the rest.
+template <class T>
+__device__ __forceinline__ void prefetch_ends(const Box& box, u32 runs, const T* data, const offset_t (&stride)[RANK]) {
+#pragma unroll 1
+  for (u32 v = threadIdx.x; v < 2 * runs; v += BLOCK) {
+    const Stretch<1> run(box, v / 2, data, stride);
+    const T* const edge = data + run.offset(stride) + (v % 2 ? run.end : run.begin);
+    if (run.begin < run.end && u64(edge) % 32) prefetch_line(edge - v % 2);
+  }
+}
+
 //: Shelf
 struct alignas(128) Shelf {
   char bytes[SHARED];
@@ -175,8 +187,15 @@ struct Copy {
   __device__ __forceinline__ T* at(u32 byte) const { return static_cast<T*>(shelf.at(SWIZZLED ? byte ^ (byte >> order.swizzle & 0x70) : byte)); }
 
   __device__ __forceinline__ void start() const {
+    each_chunk(1, [&](u32 near, const T* far) { start_copy(at(near), far); });
+  }
+  __device__ __forceinline__ void prefetch() const {
+    each_chunk(4, [](u32, const T* far) { prefetch_line(far); });
+  }
+  template <class Visit>
+  __device__ __forceinline__ void each_chunk(u32 apart, Visit visit) const {
 #pragma unroll 1
-    for (u32 c = threadIdx.x; c < order.lot.chunks; c += BLOCK) {
+    for (u32 c = threadIdx.x * apart; c < order.lot.chunks; c += BLOCK * apart) {
       u32 number = order.chunks_in_run.divide(c), near = home;
       const u32 chunk = c - number * order.chunks_in_run.size;
       offset_t far = corner;
@@ -187,7 +206,7 @@ struct Copy {
       }
       const int step = 16 * chunk - near % 16;
       far += step / SIZE;
-      if (step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range) start_copy(at(near + step), data + far);
+      if (step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range) visit(near + step, data + far);
     }
   }
 };

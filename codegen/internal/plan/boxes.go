@@ -153,13 +153,14 @@ func (l *Launch) addHalo(k *Kernel, v *Variant) int {
 	if l.extent, l.runRank = l.apart, 0; l.output < 0 {
 		return 0
 	}
-	shape, size, axis, inner := l.boxed.Shape, vectorBytes, 0, 1
+	shape, size, widest, axis, inner := l.boxed.Shape, vectorBytes, 1, 0, 1
 	for _, arg := range k.Args {
 		if arg.Out && (arg.Array || k.Passes == nil) {
-			size = min(size, arg.Size)
+			size, widest = min(size, arg.Size), max(widest, arg.Size)
 		}
 	}
-	for axis+1 < len(shape) && axis+1 != int(v.RunRank) && l.apart[axis] == shape[axis] && l.boxed.Stride(axis+1, l.output) == inner*shape[axis] {
+	for axis+1 < len(shape) && axis+1 != int(v.RunRank) && l.apart[axis] == shape[axis] && l.boxed.Stride(axis+1, l.output) == inner*shape[axis] &&
+		!l.needsPadding(v, axis+1, l.output, widest) {
 		axis, inner = axis+1, inner*shape[axis]
 	}
 	l.runRank = axis + 1

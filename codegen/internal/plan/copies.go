@@ -104,7 +104,7 @@ func (l *Launch) layOut(k *Kernel, v *Variant) (cost int, fits bool) {
 	used := 0
 	for i, arg := range k.Args {
 		if c := &l.copies[i]; c.owner == i {
-			bytes := l.measure(c, arg.Size)
+			bytes := l.measure(c, v, arg.Size)
 			if cost += c.runs * (c.run + runCost) * (1 + c.alsoStored); v.Copies(k, i) {
 				// A copy starts as far into a chunk as its array does, and a shifted vector reads the chunk after its own.
 				c.home, used = used, used+(bytes+3*vectorBytes+bankBytes-1)&^(bankBytes-1)
@@ -115,7 +115,7 @@ func (l *Launch) layOut(k *Kernel, v *Variant) (cost int, fits bool) {
 }
 
 // measure cuts an array's box into runs, and returns the shared memory that they take.
-func (l *Launch) measure(c *boxCopy, size int) (bytes int) {
+func (l *Launch) measure(c *boxCopy, v *Variant, size int) (bytes int) {
 	// Where a run may start within a chunk, it needs room for the rest of that chunk too.
 	phases := int(l.addresses[c.owner])
 	c.run, c.back, c.runs = size, 0, 1
@@ -127,7 +127,7 @@ func (l *Launch) measure(c *boxCopy, size int) (bytes int) {
 		}
 		switch phases |= step * c.low[axis]; {
 		case step == 0 || n == 1:
-		case c.runs == 1 && abs(step) < c.run+sectorBytes:
+		case c.runs == 1 && abs(step) < c.run+sectorBytes && !l.needsPadding(v, axis, c.owner, size):
 			c.pitch[axis], c.run, c.back = step, c.run+(n-1)*abs(step), c.back+(n-1)*max(-step, 0)
 		default:
 			c.runsAlong[axis], c.runs, phases = n, c.runs*n, phases|step
@@ -140,10 +140,18 @@ func (l *Launch) measure(c *boxCopy, size int) (bytes int) {
 	for _, axis := range c.order[:len(l.boxed.Shape)] {
 		if n := c.runsAlong[axis]; n > 1 {
 			c.pitch[axis] = bytes + (l.boxed.Stride(axis, c.owner)*size-bytes)&(vectorBytes-1)
+			if c.pitch[axis]%sectorBytes == 0 && v.CoreAxes != 0 {
+				c.pitch[axis] += vectorBytes // since those have no swizzle
+			}
 			bytes += (n - 1) * c.pitch[axis]
 		}
 	}
 	return bytes
+}
+
+// needsPadding reports whether neighbouring cores would start in the same few banks if their copies followed one another.
+func (l *Launch) needsPadding(v *Variant, axis, i, size int) bool {
+	return axis > 0 && v.CoreAxes>>(axis-1)&3 == 1 && l.boxed.Stride(axis, i)*size%(2*sectorBytes) == 0
 }
 
 // copyParam returns a field of an input's Order.

@@ -147,15 +147,6 @@ func (l *Launch) joiners(v *Variant) team {
 
 func (l *Launch) takeScratch(bytes int) { l.Scratch += (bytes + 15) &^ 15 }
 
-// addLinks makes room for the blocks that hold a core between them to count themselves, and to pass on their totals.
-func (l *Launch) addLinks(k *Kernel) {
-	l.Clear = true
-	l.takeScratch(4 * l.count)
-	for _, step := range k.Passes.Steps {
-		l.takeScratch(l.chunks * l.count * 2 * step.Bytes)
-	}
-}
-
 // addStages lists the launches for cores that are split into chunks. Stage 2p makes pass p,
 // and stage 2p+1 joins its chunks' totals.
 func (l *Launch) addStages(k *Kernel, v *Variant) {

@@ -97,7 +97,7 @@ func (v *Variant) EachTileParam(k *Kernel, visit func(kind ParamKind, arg, axis 
 	}
 	hasCore, rank := k.Passes != nil, int(v.Rank)
 	if hasCore {
-		each(-1, 0, Count, Scratch, Word, Length, Turns, Chunks, Groups, Spans)
+		each(-1, 0, Count, Scratch, Word, Length, Turns, Chunks, Groups, Ahead, Spans)
 		each(-2, 0, SweepAxis, Lines, Pieces, PieceLength, RunRank)
 	}
 	visit(Runs, -2, 0)

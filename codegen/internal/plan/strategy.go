@@ -12,7 +12,6 @@ import (
 
 const (
 	warpSize = 32
-	bigBlock = 1024
 	maxFixed = 4 // the longest core whose length is a constant
 
 	sharedBytes = 40 << 10 // of the 48 KB that a block gets without asking
@@ -141,7 +140,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	default:
 		l.chooseLanes(k, vector)
 	}
-	v.Reciprocals = !v.Fixed && widest <= knob("recip", 2)
+	v.Reciprocals = !v.Fixed && widest <= knob("recip", 4)
 	if !v.Fixed {
 		vector = int(v.Lanes * v.Cores)
 		v.Unroll = uint8(max(1, min(16, threadBytes/widest/vector, items/vector)))
@@ -156,7 +155,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 		case operands[i].Scalar:
 		case l.isWhole(k, i):
 			v.Access[i] = Flat
-		case int(v.Lanes) >= knob("shiftfrom", 4) && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
+		case int(v.Lanes) >= knob("shiftfrom", 8) && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
 			v.Access[i] = Shifted
 		case v.Cores > 1 && l.loop.Stride(0, i) == 0:
 			v.Access[i] = Repeat
@@ -227,18 +226,7 @@ func (l *Launch) share(k *Kernel, mostUnroll int) {
 	}
 	vectors := ceilDivide(l.slots, int(v.Lanes))
 	if len(k.Passes.Passes) > 1 && l.turns*l.chunks > 1 {
-		larger := *v
-		larger.Big = vectors > mostUnroll*l.team.size && v.Sharing == InBlock
-		if v.Reciprocals {
-			mostUnroll *= knob("deep", 1)
-		} else if larger.Big {
-			mostUnroll /= knob("shallow", 1)
-		}
-		if chunks := ceilDivide(vectors, mostUnroll*Threads); larger.Big && !v.Columns && !k.Passes.HasScans && k.Passes.Order == ir.AnyOrder && knob("heldfrom", 2) <= chunks && chunks <= knob("held", 256) {
-			l.team, l.turns, l.chunks, v.Resident = team{1, Threads, 1}, 1, chunks, true
-		} else if t := (team{l.team.inner, larger.MostMembers() / l.team.inner, l.team.width}); vectors <= mostUnroll*t.size && k.widestSharing(&larger) == v.Sharing {
-			*v, l.team, l.turns, l.chunks = larger, t, 1, 1
-		}
+		l.hold(k, vectors, mostUnroll)
 	}
 	if l.turns*l.chunks == 1 || v.Resident {
 		// A power of two, or three quarters of one, wastes little and keeps the variants few.
@@ -246,10 +234,6 @@ func (l *Launch) share(k *Kernel, mostUnroll int) {
 		if v.Unroll, v.Resident = uint8(powerOfTwo(need)), true; 4*need <= 3*int(v.Unroll) {
 			v.Unroll -= v.Unroll / 4
 		}
-		l.chunks = ceilDivide(vectors, l.team.size*int(v.Unroll))
-	}
-	if v.Resident && len(k.Passes.Passes) > 1 && !v.Big && (l.chunks > 1 || v.Tail) {
-		v.XA, v.XB = uint8(knob("minb", 4)), uint8(knob("group", 2))
 	}
 	v.Prefetches = l.chunks > 1 && k.Passes.HasScans || v.Resident && !v.Columns && v.Rank == 1 && len(k.Passes.Passes) > 1
 	switch v.Split = l.chunks > 1; {

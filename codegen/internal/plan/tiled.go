@@ -24,7 +24,7 @@ func (l *Launch) needsTiles(k *Kernel, operands []Operand) bool {
 		// A load for each lane costs too much where elements are narrow, or there are many such views.
 		if access := l.Variant.Access[i]; access == Strided || access == StridedTwoRows || access == EachLane {
 			step := l.loop.Stride(0, i)
-			if !l.repeats(i) && step == 1 && arg.Size <= 4 {
+			if (!l.repeats(i) || arg.Size == 1 && l.loop.Shape[0] >= 96) && step == 1 && arg.Size <= 4 {
 				shifted += 4 / arg.Size
 			}
 			if shifted > 2 || abs(step) > 1 && arg.Size <= 2 || access == EachLane && arg.Size <= 2 && (arg.Size == 1 || len(l.loop.Shape) > 2) {
@@ -55,7 +55,7 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 	}
 	shape := l.loop.Shape
 	v := Variant{Rank: uint8(len(shape)), Wide: l.Variant.Wide, Lanes: uint8(lanes), Unroll: 1, RunRank: 1, SharedKB: uint8(oneCopyKB)}
-	for run := shape[0]; v.RunRank < v.Rank && run*widest < longRun && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
+	for run := shape[0]; v.RunRank < v.Rank && run < knob("merge", 6)*lanes && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
 		l.apart[v.RunRank-1] = shape[v.RunRank-1]
 		run *= shape[v.RunRank]
 	}
@@ -72,9 +72,13 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 			large++
 		}
 	}
-	if large > 1 {
+	if large > 1 || widest <= 2 {
 		v.SharedKB = uint8(copiesKB)
 	}
+	if large > 2 {
+		v.SharedKB = 44
+	}
+	v.Prefetches = !l.loop.IsFlat(k.Lead) && knob("ends", 1) > 0
 	if _, fits := l.weigh(k, &v); !fits {
 		return false
 	}

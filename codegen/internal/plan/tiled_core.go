@@ -12,7 +12,7 @@ import (
 
 var (
 	// A chunked reduction has up to about this many blocks.
-	mostChunked = knob("chunks", 2048)
+	mostChunked = knob("chunks", 4096)
 )
 
 const mostSharedKB = 48
@@ -29,7 +29,25 @@ func (k *Kernel) Relays() bool {
 // coresNeedTiles reports whether the variant that has been chosen would fall well short of the memory's speed.
 func (l *Launch) coresNeedTiles(k *Kernel) bool {
 	v := &l.Variant
-	return forceTiles > 0 || forceTiles == 0 && (v.Lanes*v.Cores == 1 && k.Args[l.lead].Size < vectorBytes)
+	size, stored := k.Args[l.lead].Size, 0
+	for _, arg := range k.Args {
+		if arg.Out && arg.Array {
+			stored = max(stored, arg.Size)
+		}
+	}
+	switch loaded := int(v.Lanes*v.Cores) * size; {
+	case forceTiles != 0:
+		return forceTiles > 0
+	case v.Fixed:
+		return int(v.Lanes*v.Cores)*stored > vectorBytes // so that each store would have gaps
+	case v.Columns:
+		return loaded < vectorBytes && stored < 8 || size < 8 && (stored > 0 || loaded < vectorBytes) && (v.Split || v.Access[l.lead] != Flat) || stored == 0 && l.team.width*4 < l.team.inner*3
+	case v.Lanes == 1:
+		return size < vectorBytes
+	case len(k.Passes.Passes) > 1:
+		return v.Tail && (l.n*size < 512 || size <= 2 && l.n < 2048)
+	}
+	return v.Tail && l.n*max(size, stored) < oneCopyKB<<10 || stored >= 4*size && l.n >= 512
 }
 
 // canTile reports whether the tiled skeleton has all that the kernel needs, and returns the first array that it stores.
@@ -85,7 +103,7 @@ func (l *Launch) classifyInBox(k *Kernel, v *Variant, operands []Operand) bool {
 			large++
 		}
 	}
-	if large > 1 {
+	if large > 1 || k.Args[l.lead].Size <= knob("corekb", 0) {
 		v.SharedKB = uint8(copiesKB)
 	}
 	return true
@@ -118,7 +136,11 @@ func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 	}
 
 	whole := l.apart
-	l.apart, v.Split = ones, true
+	l.apart, v.Split, v.Crowded = ones, true, k.Relays() && knob("crowd", 0) > 0
+	if v.CoreRank > 1 { // growth alone would not find that a long line repays a short run
+		axis := longestAlong(v, l.whole.Shape)
+		l.apart[axis] = min(l.whole.Shape[axis], knob("sweep", 32)/k.Args[l.lead].Size)
+	}
 	if _, splits := l.weigh(k, v); splits && len(k.Passes.Passes) == 1 && l.growBox(k, v)*float64(knob("split", 105))/100 < residentCost {
 		return true
 	}
@@ -129,9 +151,9 @@ func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 
 // weighCores returns what a box costs besides its copies, and whether there are threads for its cores.
 func (l *Launch) weighCores(k *Kernel, v *Variant) (cost int, fits bool) {
-	cores, longest := volume(l.extent, ^int(v.CoreAxes)), l.extent[l.sweepAxis(v)]
+	cores, longest := volume(l.extent, ^int(v.CoreAxes)), l.extent[longestAlong(v, l.extent[:])]
 	_, state := k.stateSizes()
-	switch cost = sweepCost * volume(l.extent, ^0) / longest; {
+	switch cost = sweepCost * int(v.CoreRank) * volume(l.extent, ^0) / longest; {
 	case v.Resident:
 		return cost, true
 	case k.Relays():
@@ -140,11 +162,11 @@ func (l *Launch) weighCores(k *Kernel, v *Variant) (cost int, fits bool) {
 	return cost + cores*state/4, cores <= Threads
 }
 
-// sweepAxis returns the axis along which a box has the most of a core.
-func (l *Launch) sweepAxis(v *Variant) int {
+// longestAlong returns the axis along a core that has the greatest of some lengths.
+func longestAlong(v *Variant, lengths []int) int {
 	best := bits.TrailingZeros8(v.CoreAxes)
-	for axis := range l.whole.Shape {
-		if v.CoreAxes>>axis&1 != 0 && l.extent[axis] > l.extent[best] {
+	for axis, length := range lengths {
+		if v.CoreAxes>>axis&1 != 0 && length > lengths[best] {
 			best = axis
 		}
 	}
@@ -168,12 +190,12 @@ func (l *Launch) arrangeInBox(k *Kernel, v *Variant) {
 		v.Sharing, v.Columns = InBlock, v.CoreAxes&1 == 0
 	}
 
-	s := sweep{axis: l.sweepAxis(v)}
+	s := sweep{axis: longestAlong(v, l.extent[:])}
 	length := l.extent[s.axis]
 	lines, least := elements/length, math.MaxInt
 	for each := 1; each <= 4; each++ {
 		pieces := min(t.size, max(1, each*t.size/lines))
-		if work := ceilDivide(lines*pieces, t.size) * (ceilDivide(length, pieces) + 4*sweepCost); work < least {
+		if work := ceilDivide(lines*pieces, t.size) * (ceilDivide(length, pieces) + 4*sweepCost*int(v.CoreRank)); work < least {
 			s.pieces, least = pieces, work
 		}
 	}
@@ -229,6 +251,8 @@ func (l *Launch) tiledCoreParam(k *Kernel, kind ParamKind) uint64 {
 		return uint64(l.chunks)
 	case Groups:
 		return uint64(l.countBoxes(^along))
+	case Ahead:
+		return uint64(knob("tahead", prefetchBytes) / volume(l.extent, ^0) / k.Args[l.lead].Size)
 	case Spans:
 		return uint64(l.countBoxes(along))
 	case SweepAxis:

@@ -28,7 +28,6 @@ type Variant struct {
 	// A tiled variant's vectors lie along runs of RunRank axes. An array's Access is then Rows if
 	// its runs are aligned as the outputs' are, or else Shifted, Repeat or Strided.
 	RunRank  uint8
-	XA, XB uint8
 	SharedKB uint8 // set in just the tiled variants
 	// With a core dimension, a tiled variant's Rank is of all the axes, and an array's Access is
 	// Strided. Unroll elements are loaded together.
@@ -38,14 +37,16 @@ type Variant struct {
 	// elements of each of Cores cores, and Access is Scalar, Flat, Repeat or Strided.
 	CoreRank, Cores uint8
 	Sharing         Sharing
-	Columns         bool // neighbouring threads may have neighbouring cores
-	Fixed           bool // a core has just Lanes elements
-	Resident        bool // a core fits in its team's registers, so it is loaded only once
-	Split           bool // several blocks may share a core
-	Prefetches      bool // each block starts the loads of a later one
-	Ascending       bool // the body reads the position, and threads meet elements in its order
-	Reciprocals     bool // elements are so narrow that dividing each would be the bottleneck
-	Big             bool // blocks are as large as they can be
+	Columns         bool  // neighbouring threads may have neighbouring cores
+	Fixed           bool  // a core has just Lanes elements
+	Resident        bool  // a core fits in its team's registers, so it is loaded only once
+	Split           bool  // several blocks may share a core
+	Prefetches      bool  // each block starts the loads of a later one
+	Ascending       bool  // the body reads the position, and threads meet elements in its order
+	Reciprocals     bool  // a thread divides enough elements by one number to be worth its reciprocal
+	Crowded         bool  // it takes all the registers that threads can have
+	Doublings       uint8 // of the threads in a block
+	Cluster         uint8 // blocks that hold a core between them, if they are few enough for a GPU to run as one
 
 	// For a gufunc, Rank is likewise, a crew shares a core as Sharing and Split say, and an
 	// array's Access is Strided or one of those for a core.
@@ -67,13 +68,10 @@ const (
 
 // Threads returns the number of threads in a block.
 func (v *Variant) Threads() int {
-	switch {
-	case v.Big:
-		return bigBlock
-	case v.Warps > 0:
+	if v.Warps > 0 {
 		return int(v.Warps) * warpSize
 	}
-	return Threads
+	return Threads << v.Doublings
 }
 
 // strategy names how a variant shares its cores.

@@ -90,8 +90,11 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 
 // EmitsInGroups reports whether the pass takes a tile's vectors a few at a time.
 func (p passData) EmitsInGroups() bool {
-	return p.XB > 0 && p.Emits && p.Reduce == "" && p.Scans == nil
+	return p.Crowded && p.Emits && p.Reduce == "" && p.Scans == nil
 }
+
+// LeastBlocks returns how many blocks must fit on a multiprocessor, which caps their registers.
+func (d *coreData) LeastBlocks() int { return 1024 / d.Threads }
 
 // Begin spells where a core's first vector starts, which is before the core if that is misaligned.
 func (d *coreData) Begin() string {

@@ -14,6 +14,8 @@ type folds struct {
 	places map[*ir.Fold]foldPlace
 	types  map[string]string // the name of the struct that has each text
 	text   strings.Builder   // their definitions
+
+	ascending bool
 }
 
 type foldPlace struct {
@@ -24,7 +26,7 @@ type foldPlace struct {
 
 // newFolds takes whether a thread meets a core's elements in the order of their positions.
 func newFolds(schedule *passes.Schedule, ascending bool) *folds {
-	f := &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}}
+	f := &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}, ascending: ascending}
 	for i, step := range schedule.Steps {
 		var fields, nones, joins, nearJoins, located []string
 		commutes := true // to the last bit, which Moments does not
@@ -132,6 +134,8 @@ func (f *folds) term(fold *ir.Fold, parts []string) string {
 	switch {
 	case fold.Op == nil && fold.Neutral == nil:
 		return f.places[fold].cType + "::of(" + parts[0] + ")"
+	case fold.Op == nil && f.ascending:
+		return f.places[fold].cType + "::near(" + parts[0] + ", " + parts[1] + ")"
 	case fold.Op == nil:
 		parts[1] = "index_t(" + parts[1] + ")"
 	case fold.Neutral == nil:
