@@ -173,7 +173,8 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 		}
 	}
 	for _, arg := range checked.Args {
-		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In || arg.Kept, Out: arg.Out, Array: arg.Array})
+		rereads := arg.Array && p.planned.Passes != nil && p.planned.Passes.Readers(arg.Var) > 1
+		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In || arg.Kept, Out: arg.Out, Array: arg.Array, Rereads: rereads})
 	}
 	return p, nil
 }

@@ -29,8 +29,6 @@ __device__ __forceinline__ void each_core(Visit visit) {
 // Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
 struct Span {
   index_t first, step, end;
-  int from = 0, to = UNROLL;  // the vectors that are loaded, computed or stored
-  __device__ bool takes(int u) const { return from <= u && u < to; }
   __device__ index_t index(int u, int k) const { return first + u * step + k; }
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
   __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
@@ -94,17 +92,17 @@ struct alignas(alignof(Vector)) Packed<Vector, true> {
 template <class Item, class T, class Array>
 __device__ __forceinline__ void load_strided(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
   each_place([&](int u, int c, int k) {
-    if (span.takes(u) && span.has(u, k)) tile[u][c][k].*field = *row.at(span, u, c, k);
+    if (span.has(u, k)) tile[u][c][k].*field = *row.at(span, u, c, k);
   });
 }
 
 //: unpack
 template <class Item, class T, class Loaded>
-__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL], Span span) {
+__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL]) {
   Run<T, CORES * LANES> vector;
   each_place([&](int u, int c, int k) {
     if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
-    if (span.takes(u)) tile[u][c][k].*field = vector.element[c * LANES + k];
+    tile[u][c][k].*field = vector.element[c * LANES + k];
   });
 }
 
@@ -121,7 +119,7 @@ __device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, cons
     const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
     if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
   }
-  unpack(tile, field, loaded, span);
+  unpack(tile, field, loaded);
 }
 
 //: load_shifted
@@ -142,7 +140,7 @@ __device__ __forceinline__ void load_shifted(Tile<Item>& tile, T Item::*field, c
     straddled<T, sizeof(Vector)>(words, back * sizeof(T));
     memcpy(&loaded[u], words, sizeof(Vector));
   }
-  unpack(tile, field, loaded, span);
+  unpack(tile, field, loaded);
 }
 
 //: prefetch_line
@@ -166,7 +164,7 @@ __device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offse
 template <class Item, class T, class Array>
 __device__ __forceinline__ void store_strided(const Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
   each_place([&](int u, int c, int k) {
-    if (span.takes(u) && span.has(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
+    if (span.has(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
   });
 }
 
@@ -176,11 +174,11 @@ __device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*fiel
   Run<T, CORES * LANES> vector;
   each_place([&](int u, int c, int k) {
     vector.element[c * LANES + k] = tile[u][c][k].*field;
-    if (c == CORES - 1 && k == LANES - 1 && span.takes(u) && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
+    if (c == CORES - 1 && k == LANES - 1 && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
   });
 #pragma unroll
   for (int u = 0; u < UNROLL && TAIL; u++) {
-    if (!span.takes(u) || span.has_all(u) || !span.has_any(u)) continue;
+    if (span.has_all(u) || !span.has_any(u)) continue;
 #pragma unroll
     for (int k = 0; k < LANES; k++) {
       if (span.has(u, k)) *row.at(span, u, 0, k) = tile[u][0][k].*field;
@@ -201,7 +199,7 @@ __device__ __forceinline__ void store_results(const Core (&cores)[CORES], T Core
 template <auto part, class Core, class Item>
 __device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
   each_place([&](int u, int c, int k) {
-    if (span.takes(u) && (HARMLESS || span.has(u, k))) part(cores[c], tile[u][c][k]);
+    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }
 

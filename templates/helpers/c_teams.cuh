@@ -132,10 +132,10 @@ __device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[COR
   }
 }
 
-//: join_lanes
-// Gives every member the totals of those in its warp.
+//: join_team
+// Gives every member the totals of them all.
 template <class S>
-__device__ __forceinline__ void join_lanes(S (&totals)[CORES], const Team& team) {
+__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
 #pragma unroll
   for (u32 d = 1; d < 32; d *= 2) {
     if (d < team.inner || d >= team.lanes()) continue;
@@ -145,13 +145,6 @@ __device__ __forceinline__ void join_lanes(S (&totals)[CORES], const Team& team)
       totals[c] = (is_later ? S(other) : S(own)).then(is_later ? S(own) : S(other), team.status);
     });
   }
-}
-
-//: join_team
-// Gives every member the totals of them all.
-template <class S>
-__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
-  join_lanes(totals, team);
   S before[CORES];
   across_warps(totals, before, team);
 }
@@ -229,7 +222,7 @@ __device__ inline u64 links_for(u64 chunks) { return chunks + chunks / 7; }
 // the tree is tall, and the grouping does not depend on which block ran first.
 template <int MOST, class S>
 __device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, u64 apart, index_t chunks, const Team& team, bool is_needed = true) {
-  const u32 bits = MOST > 1 && team.bits < 3 ? 3 : team.bits, each = 1 << (bits - team.bits), youngest = (1 << bits) - 1;
+  const u32 bits = MOST > 1 && team.bits < 5 ? int_min(team.bits + 2, 5u) : team.bits, each = 1 << (bits - team.bits), youngest = (1 << bits) - 1;
   bool closes = team.leads();  // whether it is the last chunk under the node that it has come to
 #pragma unroll 1
   for (index_t node = team.chunk;; links += chunks * apart, chunks >>= bits, node >>= bits) {

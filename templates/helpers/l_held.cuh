@@ -1,25 +1,36 @@
-// Blocks that hold a core in their registers between them, and pass on the totals of each pass.
+// Blocks that hold a long core in their shared memory between them, so that several passes read it only once.
 
-//: meet_cluster
-__device__ __forceinline__ void meet_cluster() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::: "memory");
-#endif
-}
+//: Stash
+// An array's vectors for all of a block's turns. Each thread reads only those that it copied, so it needs no barrier.
+template <class T>
+struct Stash {
+  using Vector = Packed<Run<T, LANES>>;
+  Vector vector[MOST_TURNS * UNROLL][BLOCK];
+
+  template <class Array>
+  __device__ __forceinline__ void fill(const Array& row, Span span, u32 turn) {
+#pragma unroll
+    for (int u = 0; u < UNROLL; u++) {
+      if (span.has_any(u)) start_copy(&vector[turn * UNROLL + u][threadIdx.x], row.at(span, u, 0, 0));
+      else vector[turn * UNROLL + u][threadIdx.x] = {};
+    }
+  }
+  template <class Item>
+  __device__ __forceinline__ void load_into(Tile<Item>& tile, T Item::*field, u32 turn) const {
+    Vector loaded[UNROLL];
+#pragma unroll
+    for (int u = 0; u < UNROLL; u++) loaded[u] = vector[turn * UNROLL + u][threadIdx.x];
+    unpack(tile, field, loaded);
+  }
+};
 
 //: muster
-// They must all be running, which only a cluster promises. Others wait for one another, and if
+// The blocks must all be running, which no launch promises. So they wait for one another, and if
 // some seem unable to start, one takes the whole core and the rest leave.
 enum Fate { TOGETHER, ALONE, LEAVE };
-__device__ __forceinline__ Fate muster(u32* roll, u32 chunks) {
+__device__ inline Fate muster(u32* roll, u32 chunks) {
 #ifdef __CUDA_ARCH__
-  constexpr int PATIENCE = 256;  // about ten times as long as a block lasts
-  if (CLUSTER) {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;");
-#endif
-    return TOGETHER;
-  }
+  constexpr int PATIENCE = 512;  // over ten times as long as a block lasts
 #else
   constexpr int PATIENCE = 4;
 #endif
@@ -39,33 +50,13 @@ __device__ __forceinline__ Fate muster(u32* roll, u32 chunks) {
   return fate;
 }
 
-//: inbox
-// Where the warps of a cluster leave their totals for each of its blocks.
-template <class S>
-__device__ __forceinline__ Words<S>* inbox() {
-  __shared__ u32 words[(CLUSTER ? CLUSTER : 1) * BLOCK / 32 * Words<S>::COUNT];
-  return reinterpret_cast<Words<S>*>(words);
-}
-
 //: send_chunk
 // Leaves the total of a chunk for the other blocks, and starts the members' afresh.
 template <class S>
-__device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, const Team& team) {
-  if constexpr (CLUSTER > 0) {
-#if __CUDA_ARCH__ >= 900
-    join_lanes(totals, team);
-    const Words<S> words(totals[0]);
-    u32 to = __cvta_generic_to_shared(inbox<S>() + team.chunk * (BLOCK / 32) + threadIdx.x / 32);
-    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(to) : "r"(threadIdx.x & (CLUSTER - 1)));
-#pragma unroll
-    for (int i = 0; i < words.COUNT; i++) {
-      if (threadIdx.x % 32 < CLUSTER) asm volatile("st.shared::cluster.u32 [%0], %1;" ::"r"(to + 4 * i), "r"(words.word[i]) : "memory");
-    }
-#endif
-  } else {
-    join_team(totals, team);
-    if (team.leads()) links[team.chunk].send(totals[0]);
-  }
+__device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, u32 chunks, const Team& team) {
+  if (chunks == 1) return;
+  join_team(totals, team);
+  if (team.leads()) links[team.chunk].send(totals[0]);
   totals[0] = S::none();
 }
 
@@ -73,15 +64,6 @@ __device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, const
 // Joins those totals. There are no more chunks than members.
 template <class S>
 __device__ __forceinline__ void receive_chunks(S (&totals)[1], const Link<S>* links, u32 chunks, const Team& team) {
-  if constexpr (CLUSTER > 0) {
-    meet_cluster();
-#pragma unroll
-    for (u32 i = 0; i < CLUSTER * BLOCK / 32; i += 32) {
-      if (i + threadIdx.x % 32 < CLUSTER * BLOCK / 32) totals[0] = totals[0].then(inbox<S>()[i + threadIdx.x % 32].state(), team.status);
-    }
-    join_lanes(totals, team);
-  } else {
-    while (team.member < chunks && !links[team.member].receive(totals[0])) __nanosleep(100);
-    join_team(totals, team);
-  }
+  while (chunks > 1 && team.member < chunks && !links[team.member].receive(totals[0])) __nanosleep(100);
+  join_team(totals, team);
 }

@@ -106,6 +106,16 @@ func Of(p *ir.Program) (_ *Schedule, excess *ir.Fold) {
 	return s, nil
 }
 
+// Readers returns how many of the passes read an input.
+func (s *Schedule) Readers(input *ir.Var) (n int) {
+	for _, pass := range s.Passes {
+		if pass.Reads[input] {
+			n++
+		}
+	}
+	return n
+}
+
 func rankOf(fold *node) rank {
 	if fold.fold.Scan {
 		return rank{fold.level, fold.depth}

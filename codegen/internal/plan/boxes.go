@@ -106,7 +106,29 @@ func (l *Launch) growBox(k *Kernel, v *Variant) float64 {
 			}
 		}
 	}
+	cost = l.reshapeBox(k, v, cost, most, units)
 	l.weigh(k, v)
+	return cost
+}
+
+// reshapeBox trades length along one axis for length along another, which growth alone cannot. It is tried only where runs are still short.
+func (l *Launch) reshapeBox(k *Kernel, v *Variant, cost float64, most int, units perAxis) float64 {
+	shape := l.boxed.Shape
+	for best := (perAxis{}); best != l.apart && len(shape) > 2 && knob("reshape", 1) > 0; {
+		best = l.apart
+		for pair := range len(shape) * len(shape) * 2 {
+			from, grows, shrinks, times := l.apart, pair/2%len(shape), pair/2/len(shape), 2<<(pair%2)
+			if grows == shrinks || from[grows] == shape[grows] || from[shrinks] < times || shrinks+1 < int(v.RunRank) || v.Resident && v.CoreAxes>>shrinks&1 != 0 {
+				continue
+			}
+			l.apart[grows], l.apart[shrinks] = longer(from[grows], shape[grows], 4*times, units[grows]), from[shrinks]/times
+			if c, fits := l.weigh(k, v); fits && c < cost*0.97 && volume(l.apart, ^0) <= most {
+				cost = c
+			} else {
+				l.apart = from
+			}
+		}
+	}
 	return cost
 }
 
@@ -223,6 +245,8 @@ func (l *Launch) fillTileParams(k *Kernel, operands []Operand, last int) {
 		switch kind {
 		case Runs:
 			word = uint64(volume(l.extent, ^inRun))
+		case RaggedRuns:
+			word = uint64(l.raggedRuns(k))
 		case RunRank:
 			word = uint64(l.runRank)
 		case Vectors:

@@ -56,7 +56,7 @@ func (l *Launch) PlanCore(k *Kernel, kept, core []int, operands []Operand, index
 	}
 	if !v.Tiled() {
 		l.Threads, l.Blocks, l.Params[2] = v.Threads(), l.groups(v, l.team)*l.chunks, l.team.word(0)
-		if l.chunks > 1 && v.Resident {
+		if l.chunks > 1 && v.Stashed != 0 {
 			l.addLinks(k)
 		} else if l.chunks > 1 {
 			l.addStages(k, v)
@@ -135,10 +135,13 @@ func (l *Launch) groups(v *Variant, t team) int {
 
 // joiners returns the team that joins the totals of a core's chunks.
 func (l *Launch) joiners(v *Variant) team {
-	joiners := team{size: min(powerOfTwo(ceilDivide(l.chunks, 4)), v.MostMembers()), inner: 1}
+	joiners := team{size: min(powerOfTwo(ceilDivide(l.chunks, knob("joins", 8))), v.MostMembers()), inner: 1}
+	for joiners.size > 1 && l.count*joiners.size > knob("joiners", 1<<16) { // more would only add to the fixed cost
+		joiners.size /= 2
+	}
 	if v.Columns {
 		joiners.inner = min(warpSize, v.MostMembers()/joiners.size)
-	} else {
+	} else if !v.Tiled() {
 		joiners.size = max(joiners.size, warpSize)
 	}
 	joiners.width = joiners.inner

@@ -6,45 +6,56 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
 
-// This file keeps long cores in registers, so that a body with several passes reads them once.
+// This file keeps long cores on the chip, so that a body with several passes reads them once.
 
-const (
-	mostDoublings = 2
-	mostCluster   = 8 // that every GPU with clusters can run
-)
+const mostDoublings = 2
 
-// hold makes the team large enough to keep a core of some vectors, if it can: with more to do
-// for each thread, then with larger blocks, and then with several blocks.
+// A block's stash. Five fit on a multiprocessor of an H100.
+var stashBytes = knob("stash", 40) << 10
+
+// hold makes room for a core of some vectors, if it can: in more of each thread's registers,
+// in a larger block's, or in the shared memory of one block or several.
 func (l *Launch) hold(k *Kernel, vectors, mostUnroll int) {
 	v, t := l.Variant, l.team
-	if t.size = v.MostMembers() / t.inner; vectors <= mostUnroll*t.size {
-		l.team, l.turns, l.chunks = t, 1, 1
+	t.size = v.MostMembers() / t.inner
+	v.Doublings = uint8(bits.Len(uint(ceilDivide(vectors, mostUnroll*t.size) - 1)))
+	fits := v.Doublings == 0 || v.Doublings <= mostDoublings && k.widestSharing(&v) == InBlock && v.Sharing == InBlock
+	// A large block has few registers for each thread, and leaves them idle while it joins its totals.
+	suits := v.Doublings == 0 || k.Args[l.lead].Size == 4 && k.arrays() <= 2 && knob("big", 1) > 0
+	if t.size <<= v.Doublings; (!fits || !suits) && l.stash(k, vectors) || !fits {
 		return
 	}
-	if v.Sharing != InBlock {
-		return
+	l.Variant, l.team, l.turns, l.chunks = v, t, 1, 1
+}
+
+// stash makes the variant one that keeps its rows in shared memory, or reports false and leaves it alone.
+func (l *Launch) stash(k *Kernel, vectors int) bool {
+	v := l.Variant
+	if _, state := k.stateSizes(); v.Columns || v.Sharing != InBlock || k.Passes.HasScans || k.Passes.Order != ir.AnyOrder ||
+		state*Threads/warpSize+stashBytes >= mostSharedKB<<10-vectorBytes {
+		return false
 	}
-	// With 1,024 threads on a multiprocessor, each has 64 registers.
-	if size := k.Args[l.lead].Size; size > 4 || size == 4 && k.arrays() > 2 {
-		mostUnroll = max(1, mostUnroll/knob("shallow", 2))
+	v.Stashed, v.Unroll = 0, uint8(min(int(v.Unroll), knob("sunroll", 2)))
+	for i, arg := range k.Args {
+		if arg.Rereads && arg.Size*int(v.Lanes) == vectorBytes && l.isWhole(k, i) {
+			v.Stashed |= 1 << i
+		}
 	}
-	needed, blocks := ceilDivide(vectors, mostUnroll*t.size), 1
-	doublings := bits.Len(uint(needed - 1))
-	switch _, state := k.stateSizes(); {
-	case v.Columns || k.Passes.HasScans || k.Passes.Order != ir.AnyOrder || state*mostCluster*warpSize > sharedBytes:
-	case doublings <= knob("alone", 1):
-	case needed <= knob("cluster", mostCluster)<<mostDoublings:
-		inBlock := max(knob("pref", 1), doublings-bits.Len(mostCluster-1))
-		doublings, blocks = inBlock, 1<<(doublings-inBlock)
-		v.Cluster = uint8(blocks)
-	case needed <= knob("held", Threads):
-		doublings, blocks = 0, needed
+	if v.Stashed == 0 || v.MostTurns() == 0 {
+		return false
 	}
-	if v.Doublings = uint8(doublings); doublings <= mostDoublings && k.widestSharing(&v) == InBlock {
-		t.size <<= doublings
-		v.Resident, v.Crowded = true, true
-		l.Variant, l.team, l.turns, l.chunks = v, t, 1, blocks
+	turns := ceilDivide(vectors, Threads*int(v.Unroll))
+	chunks := ceilDivide(turns, v.MostTurns())
+	if chunks > Threads {
+		return false
 	}
+	l.Variant, l.team, l.turns, l.chunks = v, team{1, Threads, 1}, ceilDivide(turns, chunks), chunks
+	return true
+}
+
+// MostTurns returns how many a block's stash has room for.
+func (v *Variant) MostTurns() int {
+	return stashBytes / (bits.OnesCount64(v.Stashed) * int(v.Unroll) * Threads * vectorBytes)
 }
 
 // addLinks makes room for the blocks that hold a core between them to count themselves, and to pass on their totals.

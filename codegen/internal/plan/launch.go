@@ -31,6 +31,7 @@ type Arg struct {
 	Size    int // of an element, in bytes
 	In, Out bool
 	Array   bool // it has the core dimension
+	Rereads bool // several passes load it
 }
 
 // Operand is an array or a scalar.

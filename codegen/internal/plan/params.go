@@ -27,9 +27,10 @@ const (
 	First   // the first position, which is the argument after the last
 
 	// For a tiled variant. See the device helpers Cut and Order.
-	Runs    // of the outputs in a box
-	Vectors // in one of those
-	Ends    // threads for the elements of one that fill no vector
+	Runs       // of the outputs in a box
+	RaggedRuns // see the device helper prefetch_ends
+	Vectors    // in one of those
+	Ends       // threads for the elements of one that fill no vector
 	RunRank
 	Turn
 	Spacing
@@ -99,6 +100,8 @@ func (v *Variant) EachTileParam(k *Kernel, visit func(kind ParamKind, arg, axis 
 	if hasCore {
 		each(-1, 0, Count, Scratch, Word, Length, Turns, Chunks, Groups, Ahead, Spans)
 		each(-2, 0, SweepAxis, Lines, Pieces, PieceLength, RunRank)
+	} else {
+		visit(RaggedRuns, -2, 0)
 	}
 	visit(Runs, -2, 0)
 	for axis := range rank {

@@ -65,10 +65,10 @@ func (l *Launch) ahead(k *Kernel) int {
 		}
 	}
 	elements := knob("ahead", prefetchBytes) / bytes
-	if !l.Variant.Resident {
+	if l.chunks > 1 {
 		return elements / l.count &^ (vectorBytes - 1)
 	}
-	return max(1, elements/l.n)
+	return elements / l.n
 }
 
 func (k *Kernel) widestSharing(v *Variant) Sharing {
@@ -155,7 +155,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 		case operands[i].Scalar:
 		case l.isWhole(k, i):
 			v.Access[i] = Flat
-		case int(v.Lanes) >= knob("shiftfrom", 8) && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
+		case int(v.Lanes) >= knob("shiftfrom", 4) && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
 			v.Access[i] = Shifted
 		case v.Cores > 1 && l.loop.Stride(0, i) == 0:
 			v.Access[i] = Repeat
@@ -228,9 +228,12 @@ func (l *Launch) share(k *Kernel, mostUnroll int) {
 	if len(k.Passes.Passes) > 1 && l.turns*l.chunks > 1 {
 		l.hold(k, vectors, mostUnroll)
 	}
-	if l.turns*l.chunks == 1 || v.Resident {
+	if v.Stashed != 0 {
+		return
+	}
+	if l.turns*l.chunks == 1 {
 		// A power of two, or three quarters of one, wastes little and keeps the variants few.
-		need := ceilDivide(vectors, l.team.size*l.chunks)
+		need := ceilDivide(vectors, l.team.size)
 		if v.Unroll, v.Resident = uint8(powerOfTwo(need)), true; 4*need <= 3*int(v.Unroll) {
 			v.Unroll -= v.Unroll / 4
 		}

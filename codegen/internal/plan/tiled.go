@@ -22,12 +22,12 @@ func (l *Launch) needsTiles(k *Kernel, operands []Operand) bool {
 			return true
 		}
 		// A load for each lane costs too much where elements are narrow, or there are many such views.
-		if access := l.Variant.Access[i]; access == Strided || access == StridedTwoRows || access == EachLane {
+		if access := l.Variant.Access[i]; access == Strided || access == StridedTwoRows || access == ShiftedTwoRows || access == EachLane {
 			step := l.loop.Stride(0, i)
-			if (!l.repeats(i) || arg.Size == 1 && l.loop.Shape[0] >= 96) && step == 1 && arg.Size <= 4 {
+			if !l.repeats(i) && step == 1 && arg.Size <= 4 {
 				shifted += 4 / arg.Size
 			}
-			if shifted > 2 || abs(step) > 1 && arg.Size <= 2 || access == EachLane && arg.Size <= 2 && (arg.Size == 1 || len(l.loop.Shape) > 2) {
+			if shifted > knob("shifted", 2) || abs(step) > 1 && arg.Size <= 2 || access == EachLane && arg.Size <= 2 && (arg.Size == 1 || len(l.loop.Shape) > 2) {
 				return true
 			}
 		}
@@ -55,7 +55,7 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 	}
 	shape := l.loop.Shape
 	v := Variant{Rank: uint8(len(shape)), Wide: l.Variant.Wide, Lanes: uint8(lanes), Unroll: 1, RunRank: 1, SharedKB: uint8(oneCopyKB)}
-	for run := shape[0]; v.RunRank < v.Rank && run < knob("merge", 6)*lanes && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
+	for run := shape[0]; v.RunRank < v.Rank && run*widest < longRun && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
 		l.apart[v.RunRank-1] = shape[v.RunRank-1]
 		run *= shape[v.RunRank]
 	}
@@ -72,13 +72,12 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 			large++
 		}
 	}
-	if large > 1 || widest <= 2 {
+	if large > 1 || widest <= knob("narrowkb", 1) {
 		v.SharedKB = uint8(copiesKB)
 	}
 	if large > 2 {
 		v.SharedKB = 44
 	}
-	v.Prefetches = !l.loop.IsFlat(k.Lead) && knob("ends", 1) > 0
 	if _, fits := l.weigh(k, &v); !fits {
 		return false
 	}
@@ -86,6 +85,15 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 	l.growBox(k, &v)
 	l.Variant, l.Blocks = v, l.countBoxes(^0)
 	return true
+}
+
+// raggedRuns returns how many of a box's runs end in a sector that the block stores only part of, if they are short enough for that to matter.
+func (l *Launch) raggedRuns(k *Kernel) int {
+	runs, c := volume(l.extent, ^(1<<l.runRank-1)), &l.copies[l.copies[k.Lead].owner]
+	if l.addHalo(k, &l.Variant) < partialCost || l.loop.IsFlat(k.Lead) && (c.runs < runs || c.run >= knob("ragged", 1024)) {
+		return 0
+	}
+	return runs
 }
 
 // accessInBox classifies an array by how it goes along the outputs' runs.

@@ -26,24 +26,36 @@ func (k *Kernel) Relays() bool {
 	return s.HasScans || s.Order != ir.AnyOrder || len(s.Passes) > 0 && s.Passes[0].Emit != nil
 }
 
-// coresNeedTiles reports whether the variant that has been chosen would fall well short of the memory's speed.
-func (l *Launch) coresNeedTiles(k *Kernel) bool {
-	v := &l.Variant
-	size, stored := k.Args[l.lead].Size, 0
+// widths returns the sizes of the widest elements that are loaded along a core and that are stored, or 0 if none is.
+func (k *Kernel) widths() (loaded, stored int) {
+	loaded = 1
 	for _, arg := range k.Args {
-		if arg.Out && arg.Array {
+		if arg.Array && arg.In {
+			loaded = max(loaded, arg.Size)
+		}
+		if arg.Array && arg.Out {
 			stored = max(stored, arg.Size)
 		}
 	}
+	return loaded, stored
+}
+
+// coresNeedTiles reports whether the variant that has been chosen would fall well short of the memory's speed.
+func (l *Launch) coresNeedTiles(k *Kernel) bool {
+	v := &l.Variant
+	size, stored := k.widths()
 	switch loaded := int(v.Lanes*v.Cores) * size; {
 	case forceTiles != 0:
 		return forceTiles > 0
 	case v.Fixed:
 		return int(v.Lanes*v.Cores)*stored > vectorBytes // so that each store would have gaps
 	case v.Columns:
-		return loaded < vectorBytes && stored < 8 || size < 8 && (stored > 0 || loaded < vectorBytes) && (v.Split || v.Access[l.lead] != Flat) || stored == 0 && l.team.width*4 < l.team.inner*3
+		if stored == 0 {
+			return loaded < vectorBytes || l.team.width*4 < l.team.inner*3
+		}
+		return size < vectorBytes && v.Cores == 1 || size < 8 && v.Split
 	case v.Lanes == 1:
-		return size < vectorBytes
+		return size < vectorBytes || l.n < 16 && l.n%4 != 0
 	case len(k.Passes.Passes) > 1:
 		return v.Tail && (l.n*size < 512 || size <= 2 && l.n < 2048)
 	}
@@ -136,7 +148,9 @@ func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 	}
 
 	whole := l.apart
-	l.apart, v.Split, v.Crowded = ones, true, k.Relays() && knob("crowd", 0) > 0
+	if l.apart, v.Split = ones, true; k.Relays() {
+		v.SharedKB = uint8(max(int(v.SharedKB), min(room, knob("relaykb", 44)))) // since its registers leave room for few blocks
+	}
 	if v.CoreRank > 1 { // growth alone would not find that a long line repays a short run
 		axis := longestAlong(v, l.whole.Shape)
 		l.apart[axis] = min(l.whole.Shape[axis], knob("sweep", 32)/k.Args[l.lead].Size)
@@ -216,10 +230,12 @@ func (l *Launch) planBoxes(k *Kernel, operands []Operand) {
 	case v.Resident:
 		l.turns, l.chunks, l.Blocks = ceilDivide(cores*l.team.size, Threads), 1, groups
 	case k.Relays():
-		l.turns, l.chunks, l.Blocks, l.Clear = 1, spans, groups*spans, true
+		l.turns = max(1, min(l.scanTurns(k), groups*spans/knob("scanblocks", 2048)))
+		l.chunks = ceilDivide(spans, l.turns)
+		l.turns, l.Blocks, l.Clear = ceilDivide(spans, l.chunks), groups*l.chunks, true
 		l.takeScratch(4)
 		for _, step := range k.Passes.Steps {
-			l.takeScratch(groups * cores * (spans + spans/(leastChainTeam-1)) * 2 * step.Bytes)
+			l.takeScratch(groups * cores * (l.chunks + l.chunks/(leastChainTeam-1)) * 2 * step.Bytes)
 		}
 	default:
 		state, bytes := k.Passes.Steps[0].Bytes, volume(l.extent, along)*k.Args[l.lead].Size
@@ -233,6 +249,15 @@ func (l *Launch) planBoxes(k *Kernel, operands []Operand) {
 		}
 	}
 	l.fillTileParams(k, operands, along)
+}
+
+// scanTurns returns how many boxes a block should take. With several it waits less often, but loads them twice.
+func (l *Launch) scanTurns(k *Kernel) int {
+	if pass := k.Passes.Passes[0]; len(pass.Scans) != 1 || pass.Reduce != nil || l.output < 0 {
+		return 1
+	}
+	loaded, stored := k.widths()
+	return max(knob("sturns", 1), knob("wturns", 2)*(stored/loaded/2))
 }
 
 // tiledCoreParam returns a parameter that an elementwise kernel has no use for.

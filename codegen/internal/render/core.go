@@ -16,7 +16,6 @@ type coreData struct {
 	Passes  []passData
 	Indices int // see ir.Core
 	Shares  int
-	Alone   *coreData // where blocks hold a core between them, the passes of one that cannot
 
 	IsGeneric, HasScans, Position   bool
 	InOrder, FromLeft, HasLoops     bool
@@ -53,12 +52,6 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	d.Relays = kernel.Relays()
 	d.WaitsToFinish = d.Shares > 0 && d.UpdatesNumbers()
 
-	if variant.Resident && variant.Split {
-		alone := variant
-		alone.Resident, alone.Prefetches = false, false
-		d.Alone = newCoreData(program, kernel, alone, names)
-	}
-
 	// What stays in registers is loaded or scanned only by the first pass that needs it.
 	held := map[any]bool{}
 	isNew := func(what any) bool {
@@ -87,14 +80,6 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	}
 	return d
 }
-
-// EmitsInGroups reports whether the pass takes a tile's vectors a few at a time.
-func (p passData) EmitsInGroups() bool {
-	return p.Crowded && p.Emits && p.Reduce == "" && p.Scans == nil
-}
-
-// LeastBlocks returns how many blocks must fit on a multiprocessor, which caps their registers.
-func (d *coreData) LeastBlocks() int { return 1024 / d.Threads }
 
 // Begin spells where a core's first vector starts, which is before the core if that is misaligned.
 func (d *coreData) Begin() string {

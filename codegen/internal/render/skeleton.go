@@ -38,6 +38,7 @@ type argData struct {
 	IsTarget bool   // of At, as an input or an output
 
 	IsCopied, IsSwizzled bool // in a tiled variant
+	IsStashed            bool
 	plan.Access
 }
 
@@ -78,6 +79,7 @@ func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Vari
 		a.IsPair = a.Access == plan.Scalar && arg.Var.DType == dtype.Complex128
 		a.IsTarget, a.Array, a.Field, a.Next = kernel.IsTarget(i), arg.Array, names.local(arg.Var), "0"
 		a.IsCopied, a.IsSwizzled = variant.Copies(kernel, i), variant.Swizzles(i)
+		a.IsStashed = variant.Stashed>>i&1 != 0
 		if variant.Cores > 1 && a.Access != plan.Repeat {
 			a.Next = a.Stem + "_stride0"
 		}
@@ -114,7 +116,7 @@ var coreParams = map[plan.ParamKind]string{
 
 // In these, @ stands for the argument's stem and # for the axis.
 var tileParams = map[plan.ParamKind]string{
-	plan.Runs: "u32 runs", plan.RunRank: "u32 run_rank", plan.Vectors: "Divisor @_vectors", plan.Ends: "Divisor @_ends",
+	plan.Runs: "u32 runs", plan.RaggedRuns: "u32 ragged_runs", plan.RunRank: "u32 run_rank", plan.Vectors: "Divisor @_vectors", plan.Ends: "Divisor @_ends",
 	plan.Spans: "u32 spans", plan.SweepAxis: "u32 axis", plan.Lines: "u32 lines", plan.Pieces: "Divisor pieces", plan.PieceLength: "u32 length",
 	plan.Turn: "u64 turn#", plan.Spacing: "Spacing spacing#", plan.Last: "index_t last#", plan.Extent: "Divisor extent#",
 	plan.Lot: "Lot @_lot", plan.ChunksInRun: "Divisor @_chunks", plan.Swizzle: "u32 @_swizzle", plan.Corner: "offset_t @_corner",
