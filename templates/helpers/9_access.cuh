@@ -157,40 +157,6 @@ __device__ __forceinline__ Vec<T> gather_two_rows(const View<const T>& view, ind
   return v;
 }
 
-//: load_part
-// Loads some lanes of the vector at p, from the one or two aligned vectors that have them. The others are left undefined.
-template <class T>
-__device__ __forceinline__ void load_part(u32 (&words)[sizeof(Vec<T>) / 2], const T* p, u32 from, u32 to) {
-  struct alignas(Vec<T>) Whole {
-    u32 words[sizeof(Vec<T>) / 4];
-  };
-  const u32 back = u32(u64(p)) / sizeof(T) % LANES;
-  const Whole* const low = reinterpret_cast<const Whole*>(p - back);
-  const Whole pair[] = {low[back + from >= LANES], low[back + to > LANES]};
-  memcpy(words, pair, sizeof pair);
-  straddled<T, sizeof(Whole)>(words, back * sizeof(T));
-}
-
-//: load_two_rows
-// Loads a misaligned vector that may cross into the next row, of an operand whose rows are contiguous.
-template <class T>
-__device__ __forceinline__ Vec<T> load_two_rows(const View<const T>& view, index_t i) {
-  const u32 left = int_min<index_t>(left_in_row(view.axes[0], i), LANES);
-  u32 words[sizeof(Vec<T>) / 2], next[sizeof(Vec<T>) / 2];
-  load_part(words, view.at(i), 0, left);
-  if (left < LANES) {
-    load_part(next, view.at(i + LANES - 1) - (LANES - 1), left, LANES);
-#pragma unroll
-    for (int w = 0; w < sizeof(Vec<T>) / 4; w++) {
-      const int kept = 8 * (left * sizeof(T) - 4 * w);
-      words[w] ^= (words[w] ^ next[w]) & (kept < 32 ? ~0u << int_max(kept, 0) : 0);
-    }
-  }
-  Vec<T> v;
-  memcpy(&v, words, sizeof v);
-  return v;
-}
-
 //: gather_lanes
 // Loads a vector that spans rows shorter than itself.
 template <class T>

@@ -194,6 +194,13 @@ struct Copy {
   }
   template <class Visit>
   __device__ __forceinline__ void each_chunk(u32 apart, Visit visit) const {
+    if (order.lot.chunks == order.chunks_in_run.size) {  // one run
+#pragma unroll 1
+      for (int step = 16 * apart * threadIdx.x - home % 16; step < order.lot.run_bytes; step += 16 * apart * BLOCK) {
+        if (index_t(corner) + step / SIZE - order.lowest <= order.range) visit(home + step, data + (corner + step / SIZE));
+      }
+      return;
+    }
 #pragma unroll 1
     for (u32 c = threadIdx.x * apart; c < order.lot.chunks; c += BLOCK * apart) {
       u32 number = order.chunks_in_run.divide(c), near = home;

@@ -82,7 +82,11 @@ func (l *Launch) runAlignment(i, size int) int {
 // steps, for as long as it fits. It returns the cost of the call.
 func (l *Launch) growBox(k *Kernel, v *Variant) float64 {
 	widest, units := l.units(k, v)
-	most := min(mostBoxBytes, max(layout.Size(l.boxed.Shape)*widest/enoughBoxes, Threads*vectorBytes)) / widest
+	bytes := mostBoxBytes
+	if k.Passes == nil && !l.isPinned { // a smaller one starts to store sooner, and has no halo to repay
+		bytes /= knob("half", 2)
+	}
+	most := min(bytes, max(layout.Size(l.boxed.Shape)*widest/enoughBoxes, Threads*vectorBytes)) / widest
 	cost, _ := l.weigh(k, v)
 	for _, step := range [...]struct{ quarters, volume int }{{16, most / 16}, {8, most}, {6, most}, {5, most}} {
 		for {

@@ -97,24 +97,19 @@ func (l *Launch) access(i, size, lanes int) Access {
 		return EachLane
 	case crossesRows && step == 0:
 		return RepeatTwoRows
-	case step == 1 && lanes >= 8 && (crossesRows || l.hasMisalignedRows(i, size, lanes)):
-		return ShiftedTwoRows
 	case crossesRows:
 		return StridedTwoRows
 	case step == 0:
 		return Repeat
-	case step != 1 || l.hasMisalignedRows(i, size, lanes):
+	case step != 1 || misaligned(int(l.addresses[i])):
 		return Strided
 	}
-	return Rows
-}
-
-func (l *Launch) hasMisalignedRows(i, size, lanes int) bool {
-	phases := int(l.addresses[i])
 	for axis := 1; axis < len(l.loop.Shape); axis++ {
-		phases |= l.loop.Stride(axis, i) * size
+		if misaligned(l.loop.Stride(axis, i) * size) {
+			return Strided
+		}
 	}
-	return phases&(min(size*lanes, vectorBytes)-1) != 0
+	return Rows
 }
 
 // repeats reports whether an operand is broadcast, and so comes mostly from cache.

@@ -173,7 +173,10 @@ func (l *Launch) copyParam(k *Kernel, kind ParamKind, arg, axis int) uint64 {
 	case ChunksInRun:
 		return divisor(c.chunks)
 	case Swizzle:
-		return uint64(l.swizzle(c))
+		if !l.Variant.Swizzles(arg) {
+			return 0
+		}
+		return uint64(l.swizzle(c, size))
 	case Corner:
 		return uint64(corner)
 	case Lowest, Range:
@@ -201,14 +204,34 @@ func (l *Launch) reach(owner int) (lowest, highest int) {
 	return lowest, highest
 }
 
-// swizzle returns the shift that brings the bits in which neighbouring threads' addresses differ down to those that pick a chunk's banks.
-func (l *Launch) swizzle(c *boxCopy) int {
-	apart, rest := 0, int(l.Variant.Lanes)
-	for axis := range l.boxed.Shape {
-		apart, rest = apart+rest%l.extent[axis]*c.pitch[axis], rest/l.extent[axis]
+// swizzle returns the shift for the device helper Copy that best spreads the first loads of a warp over the banks.
+func (l *Launch) swizzle(c *boxCopy, size int) (best int) {
+	// Wider elements take several banks, so fewer threads are served at once.
+	width := max(size, 4)
+	var addresses [warpSize]int
+	threads, perRun := bankBytes/width, max(1, volume(l.extent, 1<<l.runRank-1)/int(l.Variant.Lanes))
+	for t := range threads {
+		rest := t/perRun*volume(l.extent, 1<<l.runRank-1) + t%perRun*int(l.Variant.Lanes)
+		addresses[t] = c.back
+		for axis := range l.boxed.Shape {
+			addresses[t], rest = addresses[t]+rest%l.extent[axis]*c.pitch[axis], rest/l.extent[axis]
+		}
 	}
-	if apart%sectorBytes != 0 || apart == 0 {
-		return 31 // they are spread already
+	least := threads + 1
+	for _, shift := range [...]int{31, 3, 4, 5, 6, 7, 8, 9} { // the first moves nothing
+		var words, waits [warpSize]int32
+		longest := 0
+		for _, address := range addresses[:threads] {
+			word := (address ^ address>>shift&0x70) >> bits.TrailingZeros(uint(width))
+			if bank := word & (threads - 1); words[bank] != int32(word+1) {
+				words[bank] = int32(word + 1)
+				waits[bank]++
+				longest = max(longest, int(waits[bank]))
+			}
+		}
+		if longest < least {
+			best, least = shift, longest
+		}
 	}
-	return bits.TrailingZeros(uint(apart&^(bankBytes-1)|bankBytes*min(1, apart&(bankBytes-1)))) - 4
+	return best
 }

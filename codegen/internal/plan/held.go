@@ -11,7 +11,7 @@ import (
 const mostDoublings = 2
 
 // A block's stash. Five fit on a multiprocessor of an H100.
-var stashBytes = knob("stash", 40) << 10
+var stashBytes = knob("stash", 44) << 10
 
 // hold makes room for a core of some vectors, if it can: in more of each thread's registers,
 // in a larger block's, or in the shared memory of one block or several.
@@ -20,8 +20,13 @@ func (l *Launch) hold(k *Kernel, vectors, mostUnroll int) {
 	t.size = v.MostMembers() / t.inner
 	v.Doublings = uint8(bits.Len(uint(ceilDivide(vectors, mostUnroll*t.size) - 1)))
 	fits := v.Doublings == 0 || v.Doublings <= mostDoublings && k.widestSharing(&v) == InBlock && v.Sharing == InBlock
-	// A large block has few registers for each thread, and leaves them idle while it joins its totals.
-	suits := v.Doublings == 0 || k.Args[l.lead].Size == 4 && k.arrays() <= 2 && knob("big", 1) > 0
+	// A large block has few registers for each thread, and narrow elements take as many of them as any.
+	size, suits := k.Args[l.lead].Size, v.Doublings == 0
+	if size == 4 && k.arrays() <= 2 {
+		suits = true
+	} else if !suits && size >= 4 && v.Doublings < mostDoublings && knob("big", 1) > 0 {
+		suits, v.Doublings = true, v.Doublings+1
+	}
 	if t.size <<= v.Doublings; (!fits || !suits) && l.stash(k, vectors) || !fits {
 		return
 	}
@@ -35,7 +40,8 @@ func (l *Launch) stash(k *Kernel, vectors int) bool {
 		state*Threads/warpSize+stashBytes >= mostSharedKB<<10-vectorBytes {
 		return false
 	}
-	v.Stashed, v.Unroll = 0, uint8(min(int(v.Unroll), knob("sunroll", 2)))
+	v.Prefetches, v.Unroll = v.Rank == 1, uint8(min(int(v.Unroll), knob("sunroll", 1)))
+	v.XA = knob("pfpass", 2)
 	for i, arg := range k.Args {
 		if arg.Rereads && arg.Size*int(v.Lanes) == vectorBytes && l.isWhole(k, i) {
 			v.Stashed |= 1 << i

@@ -65,7 +65,10 @@ func (l *Launch) ahead(k *Kernel) int {
 		}
 	}
 	elements := knob("ahead", prefetchBytes) / bytes
-	if l.chunks > 1 {
+	switch {
+	case l.Variant.Stashed != 0:
+		return max(1, elements/l.n)
+	case l.chunks > 1:
 		return elements / l.count &^ (vectorBytes - 1)
 	}
 	return elements / l.n
@@ -140,7 +143,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	default:
 		l.chooseLanes(k, vector)
 	}
-	v.Reciprocals = !v.Fixed && widest <= knob("recip", 4)
+	v.Reciprocals = l.n >= 32 && widest <= knob("recip", 4)
 	if !v.Fixed {
 		vector = int(v.Lanes * v.Cores)
 		v.Unroll = uint8(max(1, min(16, threadBytes/widest/vector, items/vector)))

@@ -14,35 +14,48 @@ const (
 	wideSpan = 1e9
 )
 
-// needsTiles reports whether threads that follow the outputs would meet some input's memory in short, scattered pieces.
+// needsTiles reports whether the accesses that have been chosen would fall well short of the memory's speed.
 func (l *Launch) needsTiles(k *Kernel, operands []Operand) bool {
-	shifted := 0
+	if l.count < leastTiled {
+		return false
+	}
+	// The loads that are made a lane at a time, for every four bytes of the arrays that come from memory.
+	byLane, large := 0, 0
 	for i, arg := range k.Args {
-		if forceTiles > 0 && l.Variant.Access[i] > Flat {
+		if operands[i].Scalar {
+			continue
+		}
+		if l.isScattered(i, arg.Size) {
 			return true
 		}
-		// A load for each lane costs too much where elements are narrow, or there are many such views.
-		if access := l.Variant.Access[i]; access == Strided || access == StridedTwoRows || access == ShiftedTwoRows || access == EachLane {
-			step := l.loop.Stride(0, i)
-			if !l.repeats(i) && step == 1 && arg.Size <= 4 {
-				shifted += 4 / arg.Size
-			}
-			if shifted > knob("shifted", 2) || abs(step) > 1 && arg.Size <= 2 || access == EachLane && arg.Size <= 2 && (arg.Size == 1 || len(l.loop.Shape) > 2) {
+		if !l.repeats(i) {
+			large++
+		}
+		switch access, step := l.Variant.Access[i], l.loop.Stride(0, i); {
+		case access != Strided && access != StridedTwoRows && access != EachLane || arg.Size > 4:
+		case arg.Size <= 2 && (abs(step) > 1 || access == EachLane && (arg.Size == 1 || len(l.loop.Shape) > 2)):
+			return true
+		case step == 1:
+			byLane += 4 / arg.Size
+		}
+	}
+	return byLane > 4 || byLane == 4 && large == 1 && l.loop.Shape[0] >= longRun || byLane > 2 && large > 3
+}
+
+// isScattered reports whether threads that follow the outputs would meet an array's memory in
+// short pieces, or meet it again after it has left the cache.
+func (l *Launch) isScattered(i, bytes int) bool {
+	for axis, n := range l.loop.Shape {
+		step := abs(l.loop.Stride(axis, i))
+		for later := axis + 1; later < len(l.loop.Shape) && bytes < longRun; later++ {
+			if other := abs(l.loop.Stride(later, i)); 0 < other && other < step {
 				return true
 			}
 		}
-		for axis, bytes := 0, arg.Size; axis < len(l.loop.Shape) && !operands[i].Scalar; axis++ {
-			step := abs(l.loop.Stride(axis, i))
-			for later := axis + 1; later < len(l.loop.Shape) && bytes < longRun; later++ {
-				if other := abs(l.loop.Stride(later, i)); 0 < other && other < step {
-					return true
-				}
-			}
-			if step != 0 {
-				bytes *= l.loop.Shape[axis]
-			} else if bytes > cachedBytes {
-				return true
-			}
+		if step != 0 {
+			bytes *= n
+		} else if bytes > cachedBytes {
+			return true
 		}
 	}
 	return false
@@ -59,6 +72,10 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 		l.apart[v.RunRank-1] = shape[v.RunRank-1]
 		run *= shape[v.RunRank]
 	}
+	// Most of a short, misaligned run would be its ends.
+	for v.RunRank == 1 && !l.loop.IsFlat(k.Lead) && int(v.Lanes)*widest > 4 && v.Lanes > 4 && shape[0] < knob("shortrun", 5)*int(v.Lanes) {
+		v.Lanes /= 2
+	}
 	large := 0
 	for i, arg := range k.Args {
 		if operands[i].Scalar {
@@ -72,7 +89,7 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 			large++
 		}
 	}
-	if large > 1 || widest <= knob("narrowkb", 1) {
+	if large > 1 {
 		v.SharedKB = uint8(copiesKB)
 	}
 	if large > 2 {
@@ -83,14 +100,18 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 	}
 	l.shareHalos(k, &v, operands)
 	l.growBox(k, &v)
+	if x := knob("e0", 0); x > 0 {
+		l.apart[0], l.apart[1] = x, knob("e1", 0)
+		l.weigh(k, &v)
+	}
 	l.Variant, l.Blocks = v, l.countBoxes(^0)
 	return true
 }
 
 // raggedRuns returns how many of a box's runs end in a sector that the block stores only part of, if they are short enough for that to matter.
 func (l *Launch) raggedRuns(k *Kernel) int {
-	runs, c := volume(l.extent, ^(1<<l.runRank-1)), &l.copies[l.copies[k.Lead].owner]
-	if l.addHalo(k, &l.Variant) < partialCost || l.loop.IsFlat(k.Lead) && (c.runs < runs || c.run >= knob("ragged", 1024)) {
+	runs := volume(l.extent, ^(1<<l.runRank - 1))
+	if l.addHalo(k, &l.Variant) < partialCost || l.loop.IsFlat(k.Lead) {
 		return 0
 	}
 	return runs

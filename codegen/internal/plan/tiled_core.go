@@ -53,7 +53,7 @@ func (l *Launch) coresNeedTiles(k *Kernel) bool {
 		if stored == 0 {
 			return loaded < vectorBytes || l.team.width*4 < l.team.inner*3
 		}
-		return size < vectorBytes && v.Cores == 1 || size < 8 && v.Split
+		return size < vectorBytes && v.Cores == 1 || size <= 2 && v.Split || size == stored && size == 4 && v.Split
 	case v.Lanes == 1:
 		return size < vectorBytes || l.n < 16 && l.n%4 != 0
 	case len(k.Passes.Passes) > 1:
@@ -253,7 +253,7 @@ func (l *Launch) planBoxes(k *Kernel, operands []Operand) {
 
 // scanTurns returns how many boxes a block should take. With several it waits less often, but loads them twice.
 func (l *Launch) scanTurns(k *Kernel) int {
-	if pass := k.Passes.Passes[0]; len(pass.Scans) != 1 || pass.Reduce != nil || l.output < 0 {
+	if pass := k.Passes.Passes[0]; len(pass.Scans) != 1 || pass.Reduce != nil || !l.Variant.Columns || l.team.size > 8 {
 		return 1
 	}
 	loaded, stored := k.widths()

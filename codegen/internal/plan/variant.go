@@ -37,13 +37,14 @@ type Variant struct {
 	// elements of each of Cores cores, and Access is Scalar, Flat, Repeat or Strided.
 	CoreRank, Cores uint8
 	Sharing         Sharing
-	Columns         bool   // neighbouring threads may have neighbouring cores
-	Fixed           bool   // a core has just Lanes elements
-	Resident        bool   // a core fits in its team's registers, so it is loaded only once
-	Split           bool   // several blocks may share a core
-	Prefetches      bool   // each block starts the loads of a later one
-	Ascending       bool   // the body reads the position, and threads meet elements in its order
-	Reciprocals     bool   // a thread divides enough elements by one number to be worth its reciprocal
+	Columns         bool // neighbouring threads may have neighbouring cores
+	Fixed           bool // a core has just Lanes elements
+	Resident        bool // a core fits in its team's registers, so it is loaded only once
+	Split           bool // several blocks may share a core
+	Prefetches      bool // each block starts the loads of a later one
+	Ascending       bool // the body reads the position, and threads meet elements in its order
+	Reciprocals     bool // a thread divides enough elements by one number to be worth its reciprocal
+	XA              int
 	Doublings       uint8  // of the threads in a block
 	Stashed         uint64 // a bit for each array that blocks keep in shared memory between passes
 
@@ -164,7 +165,6 @@ const (
 	Strided                      // any step along the row
 	RepeatTwoRows                // Repeat, where a vector can cross into the next row
 	StridedTwoRows               // Strided, likewise
-	ShiftedTwoRows               // likewise, along contiguous rows of narrow elements
 	EachLane                     // rows are shorter than a vector
 
 	// For a gufunc's core.
@@ -175,7 +175,7 @@ const (
 )
 
 func (a Access) String() string {
-	return [...]string{"Scalar", "Flat", "Shifted", "Rows", "Repeat", "Strided", "RepeatTwoRows", "StridedTwoRows", "ShiftedTwoRows", "EachLane", "Unit", "Staged", "Copied", "Windowed"}[a]
+	return [...]string{"Scalar", "Flat", "Shifted", "Rows", "Repeat", "Strided", "RepeatTwoRows", "StridedTwoRows", "EachLane", "Unit", "Staged", "Copied", "Windowed"}[a]
 }
 
 // IsView reports whether the access needs the operand's strides.
