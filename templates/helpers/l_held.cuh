@@ -1,25 +1,49 @@
 // Blocks that hold a long core in their shared memory between them, so that several passes read it only once.
 
+//: Share
+// A thread's vectors in its block's chunk: one for each of its turns.
+struct Share {
+  Span first;
+  u32 turns;
+  __device__ __forceinline__ Share(const Team& team, u32 most, index_t begin, index_t end) {
+    const index_t skipped = (team.chunk * most * BLOCK + threadIdx.x) * LANES, slots = end - begin;
+    turns = skipped < slots ? int_min<index_t>(most, (slots - skipped - 1) / (BLOCK * LANES) + 1) : 0;
+    first = {begin + skipped, 0, end};
+  }
+  __device__ __forceinline__ Span operator[](u32 turn) const {
+    const Span span = {first.first + turn * BLOCK * LANES, 0, first.end};
+#ifdef __CUDA_ARCH__
+    __builtin_assume(TAIL ? span.has_any(0) : span.has(0, 0));
+#endif
+    return span;
+  }
+};
+
 //: Stash
 // An array's vectors for all of a block's turns. Each thread reads only those that it copied, so it needs no barrier.
 template <class T>
 struct Stash {
-  using Vector = Packed<Run<T, LANES>>;
-  Vector vector[MOST_TURNS * UNROLL][BLOCK];
+  Packed<Run<T, LANES>> vector[MOST_TURNS][BLOCK];
 
-  template <class Array>
-  __device__ __forceinline__ void fill(const Array& row, Span span, u32 turn) {
+  template <class Array, class Visit>
+  __device__ __forceinline__ static void each_vector(const Array& row, const Share& share, Visit visit) {
+    const T* const first = share.turns > 0 ? row.at(share.first, 0, 0, 0) : row.data;
 #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-      if (span.has_any(u)) start_copy(&vector[turn * UNROLL + u][threadIdx.x], row.at(span, u, 0, 0));
-      else vector[turn * UNROLL + u][threadIdx.x] = {};
+    for (u32 turn = 0; turn < MOST_TURNS; turn++) {
+      if (turn < share.turns) visit(turn, first + turn * BLOCK * LANES);
     }
+  }
+  template <class Array>
+  __device__ __forceinline__ void fill(const Array& row, const Share& share) {
+    each_vector(row, share, [&](u32 turn, const T* far) { start_copy(&vector[turn][threadIdx.x], far); });
+  }
+  template <class Array>
+  __device__ __forceinline__ static void prefetch(const Array& row, const Share& share, offset_t further) {
+    each_vector(row, share, [&](u32, const T* far) { prefetch_line(far + further); });
   }
   template <class Item>
   __device__ __forceinline__ void load_into(Tile<Item>& tile, T Item::*field, u32 turn) const {
-    Vector loaded[UNROLL];
-#pragma unroll
-    for (int u = 0; u < UNROLL; u++) loaded[u] = vector[turn * UNROLL + u][threadIdx.x];
+    const Packed<Run<T, LANES>> loaded[] = {vector[turn][threadIdx.x]};
     unpack(tile, field, loaded);
   }
 };

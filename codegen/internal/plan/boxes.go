@@ -2,7 +2,6 @@ package plan
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
@@ -10,26 +9,23 @@ import (
 // This file sizes the box of the loop that each block of a tiled variant takes.
 
 // Boxes are weighed in the bytes that could be moved in the same time.
-var (
-	boxCost     = knob("boxcost", 1024)
-	runCost     = knob("over", 64)
-	partialCost = knob("partial", 256) // a run that shares a sector with another block's
-	sweepCost   = knob("line", 4)
-
-	mostBoxBytes = knob("box", 32) << 10 // of the widest operand
-	// Boxes shrink, down to a vector for each thread, until there are this many.
-	enoughBoxes = knob("boxes", 1024)
-	// What this many blocks move is still in the L2 cache when the next one needs its edge.
-	nearBoxes = knob("near", 256)
-	// A smaller call takes no longer than its launch, however its elements are reached.
-	leastTiled = knob("least", 1<<18)
-
-	worthwhile = float64(knob("worth", 100)) / 100
-	forceTiles = knob("force", 0)
-	haloBelow  = knob("halo", 4096)
+const (
+	boxCost     = 1024
+	runCost     = 64
+	partialCost = 256 // a run that shares a sector with another block's
+	sweepCost   = 4   // starting a line, for each axis along a core
 )
 
-const maxTileParams = 400
+const (
+	// A smaller call takes no longer than its launch, however its elements are reached.
+	leastTiled = 1 << 18
+	// Boxes shrink, down to a vector for each thread, until there are this many.
+	enoughBoxes  = 1024
+	mostBoxBytes = 32 << 10 // of the widest operand
+	mostVolume   = 1 << 15  // for which the device helper Divisor is exact
+	// A run this long loses too little at its ends to be worth a halo.
+	haloBelow = 4096
+)
 
 type perAxis = [maxRank]int
 
@@ -84,7 +80,7 @@ func (l *Launch) growBox(k *Kernel, v *Variant) float64 {
 	widest, units := l.units(k, v)
 	bytes := mostBoxBytes
 	if k.Passes == nil && !l.isPinned { // a smaller one starts to store sooner, and has no halo to repay
-		bytes /= knob("half", 2)
+		bytes /= 2
 	}
 	most := min(bytes, max(layout.Size(l.boxed.Shape)*widest/enoughBoxes, Threads*vectorBytes)) / widest
 	cost, _ := l.weigh(k, v)
@@ -99,7 +95,7 @@ func (l *Launch) growBox(k *Kernel, v *Variant) float64 {
 				if volume(l.apart, ^0) > step.volume {
 					continue
 				}
-				if c, fits := l.weigh(k, v); fits && c < cost*worthwhile {
+				if c, fits := l.weigh(k, v); fits && c < cost {
 					if gain := math.Log(cost/c) / math.Log(float64(l.apart[axis])/float64(from[axis])); gain > bestGain {
 						best, bestCost, bestGain = l.apart, c, gain
 					}
@@ -115,14 +111,15 @@ func (l *Launch) growBox(k *Kernel, v *Variant) float64 {
 	return cost
 }
 
-// reshapeBox trades length along one axis for length along another, which growth alone cannot. It is tried only where runs are still short.
+// reshapeBox trades length along one axis for length along another, which growth alone cannot.
 func (l *Launch) reshapeBox(k *Kernel, v *Variant, cost float64, most int, units perAxis) float64 {
 	shape := l.boxed.Shape
-	for best := (perAxis{}); best != l.apart && len(shape) > 2 && knob("reshape", 1) > 0; {
+	for best := (perAxis{}); best != l.apart && len(shape) > 2; {
 		best = l.apart
 		for pair := range len(shape) * len(shape) * 2 {
 			from, grows, shrinks, times := l.apart, pair/2%len(shape), pair/2/len(shape), 2<<(pair%2)
-			if grows == shrinks || from[grows] == shape[grows] || from[shrinks] < times || shrinks+1 < int(v.RunRank) || v.Resident && v.CoreAxes>>shrinks&1 != 0 {
+			staysWhole := shrinks+1 < int(v.RunRank) || v.Resident && v.CoreAxes>>shrinks&1 != 0
+			if grows == shrinks || from[grows] == shape[grows] || from[shrinks] < times || staysWhole {
 				continue
 			}
 			l.apart[grows], l.apart[shrinks] = longer(from[grows], shape[grows], 4*times, units[grows]), from[shrinks]/times
@@ -170,7 +167,7 @@ func (l *Launch) weigh(k *Kernel, v *Variant) (cost float64, fits bool) {
 	for axis, n := range l.boxed.Shape {
 		all, needed = all*float64(l.boxesAlong(axis)), needed*float64(n-l.extent[axis]+l.apart[axis])/float64(l.apart[axis])
 	}
-	return float64(each) * (all + needed) / 2, fits && volume(l.extent, ^0) <= 1<<15
+	return float64(each) * (all + needed) / 2, fits && volume(l.extent, ^0) <= mostVolume
 }
 
 // addHalo finds the outputs' runs. Where those would end within sectors, it makes the boxes longer than
@@ -220,85 +217,3 @@ func (l *Launch) countBoxes(axes int) int {
 	}
 	return n
 }
-
-// numberBoxes returns each axis's Turn, with those whose bits are set last. Boxes that share sectors or
-// a halo should run close together, so numbers go first along the axes that boxes cut, and the shorter of those.
-func (l *Launch) numberBoxes(last int) (turns [maxRank]uint64) {
-	rank := func(axis int) int {
-		wait := max(l.boxesAlong(axis), nearBoxes)
-		if l.extent[axis] == 1 {
-			wait = maxBlocks
-		}
-		return wait + (last>>axis&1)<<40
-	}
-	all := perAxis{0, 1, 2, 3, 4, 5}
-	axes, count := all[:len(l.boxed.Shape)], uint64(1)
-	slices.SortStableFunc(axes, func(a, b int) int { return rank(a) - rank(b) })
-	for _, axis := range axes {
-		count *= uint64(l.boxesAlong(axis))
-		turns[axis] = math.MaxUint64/count + 1
-	}
-	return turns
-}
-
-// fillTileParams numbers the boxes with the axes whose bits are set last.
-func (l *Launch) fillTileParams(k *Kernel, operands []Operand, last int) {
-	turns, inRun := l.numberBoxes(last), 1<<l.runRank-1
-	l.Variant.EachTileParam(k, func(kind ParamKind, arg, axis int) {
-		var word uint64
-		switch kind {
-		case Runs:
-			word = uint64(volume(l.extent, ^inRun))
-		case RaggedRuns:
-			word = uint64(l.raggedRuns(k))
-		case RunRank:
-			word = uint64(l.runRank)
-		case Vectors:
-			word = divisor(volume(l.extent, inRun) / l.storedLanes(k, arg))
-		case Ends:
-			word = divisor(l.ends(k, arg))
-		case Turn:
-			word = turns[axis]
-		case Spacing:
-			word = uint64(l.boxesAlong(axis) | l.apart[axis]<<32)
-		case Last:
-			word = uint64(l.boxed.Shape[axis] - l.extent[axis])
-		case Extent:
-			word = divisor(l.extent[axis])
-		case Lot, ChunksInRun, Swizzle, Corner, Lowest, Range, RunsAlong, Pitch:
-			word = l.copyParam(k, kind, arg, axis)
-		case Data, Stride, Value, Real, Imag, Status:
-			word = l.param(l.boxed, operands, kind, arg, axis)
-		default:
-			word = l.tiledCoreParam(k, kind)
-		}
-		l.Params = append(l.Params, word)
-	})
-}
-
-func (l *Launch) storedLanes(k *Kernel, output int) int {
-	if k.Passes != nil {
-		return vectorBytes / k.Args[output].Size
-	}
-	return int(l.Variant.Lanes)
-}
-
-// ends returns how many threads share the elements of one of an output's runs that fill no vector.
-func (l *Launch) ends(k *Kernel, output int) int {
-	lanes, run := l.storedLanes(k, output), volume(l.extent, 1<<l.runRank-1)
-	phases := int(l.addresses[output])/k.Args[output].Size | run
-	for axis := l.runRank - 1; axis < len(l.boxed.Shape); axis++ {
-		if step := l.boxed.Stride(axis, output); axis < l.runRank {
-			phases |= step*l.boxed.Shape[axis] | step*l.apart[axis]
-		} else {
-			phases |= step
-		}
-	}
-	if phases&(lanes-1) == 0 {
-		return 0
-	}
-	return min(lanes, run)
-}
-
-// divisor lays out the device helper Divisor.
-func divisor(size int) uint64 { return uint64(size) | uint64(ceilDivide(1<<31, max(size, 1)))<<32 }

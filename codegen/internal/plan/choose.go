@@ -39,7 +39,7 @@ func (l *Launch) choose(k *Kernel, operands []Operand) {
 		lanes = 1
 	}
 	storesVectors := l.classify(k, operands, lanes)
-	if (!storesVectors || l.needsTiles(k, operands)) && l.tile(k, operands, lanes, widest) {
+	if l.count >= leastTiled && (!storesVectors || l.needsTiles(k, operands)) && l.tile(k, operands, lanes, widest) {
 		return
 	}
 	if !storesVectors {

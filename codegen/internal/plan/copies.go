@@ -7,21 +7,22 @@ import (
 
 // This file lays out the copies that a block of a tiled variant makes of its inputs.
 
-// A block's shared memory, which leaves room for eight blocks or for six on a multiprocessor of an H100.
-var oneCopyKB, copiesKB = knob("kb1", 24), knob("kb2", 36)
-
 const (
+	// A block's shared memory, which leaves room for eight, six or five on a multiprocessor of an H100.
+	oneCopyKB, twoCopiesKB, moreCopiesKB = 24, 36, 44
+	mostSharedKB                         = 48 // that a block gets without asking
+
 	bankBytes = 128 // across all of shared memory's banks
 	maxHalo   = 16
 )
 
 // boxCopy is one array's part of a box, as runs: spans of its memory with no gap of a sector.
 type boxCopy struct {
-	alsoStored int     // 1 if an output is stored from it
 	owner      int     // the input whose copy it reads, or -1 for a scalar
 	shift      perAxis // of its elements from the owner's
 	low, high  perAxis // the extremes of its readers' shifts
 	order      perAxis // of its axes, from the one with the shortest stride
+	alsoStored bool    // whether an output is made in it
 
 	// These are in bytes.
 	home, run, back int // back is from a run's first element to its lowest
@@ -51,7 +52,7 @@ func (l *Launch) shareHalos(k *Kernel, v *Variant, operands []Operand) {
 		for j := 0; j < i && l.copies[i].owner == i && arg.In; j++ {
 			if c := &l.copies[j]; c.owner == j && k.Args[j].In && k.Args[j].Size == arg.Size && operands[j].Base == operands[i].Base {
 				was := *c
-				if !l.join(i, j) {
+				if !l.widenHalo(i, j) {
 					*c = was
 					continue
 				}
@@ -72,17 +73,17 @@ func (l *Launch) shareHalos(k *Kernel, v *Variant, operands []Operand) {
 // storeInPlace lets an output be made in the copy of an input that is laid out like it, and reports whether there is one.
 func (l *Launch) storeInPlace(k *Kernel, v *Variant, output int) bool {
 	for i, arg := range k.Args[:output] {
-		if c := &l.copies[i]; v.Copies(k, i) && !arg.Out && c.alsoStored == 0 && arg.Size == k.Args[output].Size &&
+		if c := &l.copies[i]; v.Copies(k, i) && !arg.Out && !c.alsoStored && arg.Size == k.Args[output].Size &&
 			l.boxed.InStep(i, output) && (l.addresses[i]-l.addresses[output])%vectorBytes == 0 {
-			c.alsoStored, l.copies[output].owner = 1, i
+			c.alsoStored, l.copies[output].owner = true, i
 			return true
 		}
 	}
 	return false
 }
 
-// join widens an owner's halo to cover view i, and reports whether that is the owner moved by a few elements.
-func (l *Launch) join(i, owner int) bool {
+// widenHalo makes an owner's halo cover view i, and reports whether that is the owner moved by a few elements.
+func (l *Launch) widenHalo(i, owner int) bool {
 	c, rest := &l.copies[owner], l.boxed.Offsets[i]-l.boxed.Offsets[owner]
 	for _, axis := range slices.Backward(c.order[:len(l.boxed.Shape)]) {
 		step, shift := l.boxed.Stride(axis, owner), 0
@@ -105,7 +106,13 @@ func (l *Launch) layOut(k *Kernel, v *Variant) (cost int, fits bool) {
 	for i, arg := range k.Args {
 		if c := &l.copies[i]; c.owner == i {
 			bytes := l.measure(c, v, arg.Size)
-			if cost += c.runs * (c.run + runCost) * (1 + c.alsoStored); v.Copies(k, i) {
+			each := c.run + runCost
+			if v.Swizzles(i) {
+				each += 2 * runCost // the boxes that carry its runs on come much later
+			} else if c.alsoStored {
+				each *= 2
+			}
+			if cost += c.runs * each; v.Copies(k, i) {
 				// A copy starts as far into a chunk as its array does, and a shifted vector reads the chunk after its own.
 				c.home, used = used, used+(bytes+3*vectorBytes+bankBytes-1)&^(bankBytes-1)
 			}
@@ -152,56 +159,6 @@ func (l *Launch) measure(c *boxCopy, v *Variant, size int) (bytes int) {
 // needsPadding reports whether neighbouring cores would start in the same few banks if their copies followed one another.
 func (l *Launch) needsPadding(v *Variant, axis, i, size int) bool {
 	return axis > 0 && v.CoreAxes>>(axis-1)&3 == 1 && l.boxed.Stride(axis, i)*size%(2*sectorBytes) == 0
-}
-
-// copyParam returns a field of an input's Order.
-func (l *Launch) copyParam(k *Kernel, kind ParamKind, arg, axis int) uint64 {
-	own, size := &l.copies[arg], k.Args[arg].Size
-	c := &l.copies[own.owner]
-	first, corner := c.back, -c.back/size
-	for d := range l.boxed.Shape {
-		first += (own.shift[d] - c.low[d]) * c.pitch[d]
-		corner -= (own.shift[d] - c.low[d]) * l.boxed.Stride(d, arg)
-	}
-	switch kind {
-	case Lot:
-		chunks := 0
-		if c == own {
-			chunks = c.runs * c.chunks
-		}
-		return uint64(c.home | first<<16 | chunks<<32 | c.run<<48)
-	case ChunksInRun:
-		return divisor(c.chunks)
-	case Swizzle:
-		if !l.Variant.Swizzles(arg) {
-			return 0
-		}
-		return uint64(l.swizzle(c, size))
-	case Corner:
-		return uint64(corner)
-	case Lowest, Range:
-		lowest, highest := l.reach(arg)
-		if lowest -= vectorBytes/size - 1; kind == Range {
-			return uint64(highest - lowest)
-		}
-		return uint64(lowest)
-	case RunsAlong:
-		return divisor(c.runsAlong[axis])
-	}
-	return uint64(c.pitch[axis])
-}
-
-// reach returns the offsets of the lowest and highest elements that a copy's readers have. A halo's corners may lie outside the array.
-func (l *Launch) reach(owner int) (lowest, highest int) {
-	for i := range l.copies {
-		if l.copies[i].owner == owner {
-			lowest, highest = min(lowest, l.boxed.Offsets[i]-l.boxed.Offsets[owner]), max(highest, l.boxed.Offsets[i]-l.boxed.Offsets[owner])
-		}
-	}
-	for axis, n := range l.boxed.Shape {
-		lowest, highest = lowest+min(0, (n-1)*l.boxed.Stride(axis, owner)), highest+max(0, (n-1)*l.boxed.Stride(axis, owner))
-	}
-	return lowest, highest
 }
 
 // swizzle returns the shift for the device helper Copy that best spreads the first loads of a warp over the banks.

@@ -48,7 +48,7 @@ func (l *Launch) PlanCore(k *Kernel, kept, core []int, operands []Operand, index
 		l.arrange(k, v, ceilDivide(l.n, runs))
 		l.fillCoreTable(k, v, operands, runs)
 	} else {
-		if l.chooseCore(k, operands); l.coresNeedTiles(k) && l.tileCores(k, operands) {
+		if l.chooseCore(k, operands); l.count*l.n >= leastTiled && l.coresNeedTiles(k) && l.tileCores(k, operands) {
 			l.planBoxes(k, operands)
 		} else {
 			l.fillCoreParams(k, operands)
@@ -135,8 +135,8 @@ func (l *Launch) groups(v *Variant, t team) int {
 
 // joiners returns the team that joins the totals of a core's chunks.
 func (l *Launch) joiners(v *Variant) team {
-	joiners := team{size: min(powerOfTwo(ceilDivide(l.chunks, knob("joins", 8))), v.MostMembers()), inner: 1}
-	for joiners.size > 1 && l.count*joiners.size > knob("joiners", 1<<16) { // more would only add to the fixed cost
+	joiners := team{size: min(powerOfTwo(ceilDivide(l.chunks, 8)), v.MostMembers()), inner: 1}
+	for joiners.size > 1 && l.count*joiners.size > Threads*enoughScanBlocks*2 { // more would only add to the fixed cost
 		joiners.size /= 2
 	}
 	if v.Columns {

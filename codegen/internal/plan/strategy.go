@@ -64,10 +64,10 @@ func (l *Launch) ahead(k *Kernel) int {
 			bytes += arg.Size
 		}
 	}
-	elements := knob("ahead", prefetchBytes) / bytes
+	elements := prefetchBytes / bytes
 	switch {
 	case l.Variant.Stashed != 0:
-		return max(1, elements/l.n)
+		return max(1, 2*elements/l.n) // since more of the memory waits on the chip
 	case l.chunks > 1:
 		return elements / l.count &^ (vectorBytes - 1)
 	}
@@ -111,7 +111,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	v.Fixed = !v.Columns && v.CoreRank == 1 && l.n <= min(maxFixed, k.mostItems())
 	v.Wide = max(l.count, l.n) >= 1<<31
 	l.slots = l.n
-	v.Ascending = k.Passes.Position && l.along.IsFlat(len(k.Args))
+	v.Ascending = k.Passes.Position && k.Passes.Order != ir.FromLeft && l.along.IsFlat(len(k.Args))
 	widest := 1
 	for i, arg := range k.Args {
 		v.Wide = v.Wide || l.loop.Span(i)+l.along.Span(i) >= 1<<31
@@ -143,7 +143,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	default:
 		l.chooseLanes(k, vector)
 	}
-	v.Reciprocals = l.n >= 32 && widest <= knob("recip", 4)
+	v.Reciprocals = l.n >= 32 && widest <= 4
 	if !v.Fixed {
 		vector = int(v.Lanes * v.Cores)
 		v.Unroll = uint8(max(1, min(16, threadBytes/widest/vector, items/vector)))
@@ -158,7 +158,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 		case operands[i].Scalar:
 		case l.isWhole(k, i):
 			v.Access[i] = Flat
-		case int(v.Lanes) >= knob("shiftfrom", 4) && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
+		case int(v.Lanes) >= 4 && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
 			v.Access[i] = Shifted
 		case v.Cores > 1 && l.loop.Stride(0, i) == 0:
 			v.Access[i] = Repeat

@@ -79,6 +79,10 @@ func (l *Launch) leastTeam(k *Kernel, v *Variant, n int) team {
 			k.Passes.HasScans && t.inner*bytes > 2*lineBytes && l.count/int(v.Cores)/t.inner < 2*enoughScanBlocks; {
 			t.inner /= 2
 		}
+		// Nor is a second launch worth its cost in a small call.
+		for !k.Passes.HasScans && l.count*n*size <= cachedBytes && t.inner*int(v.Cores)*size > 2*sectorBytes && l.count/int(v.Cores)/t.inner < enoughScanBlocks/2 {
+			t.inner /= 2
+		}
 		t.width = min(t.inner, side)
 	}
 	if passes[len(passes)-1].Emit != nil {

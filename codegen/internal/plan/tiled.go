@@ -2,25 +2,18 @@ package plan
 
 // This file chooses the tiled variant of an elementwise kernel.
 
-var (
-	// A run this long is moved nearly as fast as a longer one.
-	longRun = knob("run", 256)
-)
-
 const (
+	// A run of this many bytes is moved nearly as fast as a longer one.
+	longRun = 256
 	// An array that repeats after more than this has left the cache by then.
 	cachedBytes = 8 << 20
-	// A copy may reach twice as far as its view.
+	// Offsets have 64 bits from this span on, since a copy may reach twice as far as its view.
 	wideSpan = 1e9
 )
 
 // needsTiles reports whether the accesses that have been chosen would fall well short of the memory's speed.
 func (l *Launch) needsTiles(k *Kernel, operands []Operand) bool {
-	if l.count < leastTiled {
-		return false
-	}
-	// The loads that are made a lane at a time, for every four bytes of the arrays that come from memory.
-	byLane, large := 0, 0
+	byLane := 0 // loads for every four bytes of a vector
 	for i, arg := range k.Args {
 		if operands[i].Scalar {
 			continue
@@ -28,18 +21,16 @@ func (l *Launch) needsTiles(k *Kernel, operands []Operand) bool {
 		if l.isScattered(i, arg.Size) {
 			return true
 		}
-		if !l.repeats(i) {
-			large++
-		}
 		switch access, step := l.Variant.Access[i], l.loop.Stride(0, i); {
 		case access != Strided && access != StridedTwoRows && access != EachLane || arg.Size > 4:
-		case arg.Size <= 2 && (abs(step) > 1 || access == EachLane && (arg.Size == 1 || len(l.loop.Shape) > 2)):
+		case arg.Size <= 2 && (abs(step) > 1 || access == EachLane && len(l.loop.Shape) > 2):
 			return true
 		case step == 1:
 			byLane += 4 / arg.Size
 		}
 	}
-	return byLane > 4 || byLane == 4 && large == 1 && l.loop.Shape[0] >= longRun || byLane > 2 && large > 3
+	// In shared memory, a misaligned vector takes two loads, if the rows are long enough to have whole ones.
+	return byLane > 4 || byLane == 4 && l.loop.Shape[0] >= longRun
 }
 
 // isScattered reports whether threads that follow the outputs would meet an array's memory in
@@ -63,19 +54,21 @@ func (l *Launch) isScattered(i, bytes int) bool {
 
 // tile makes the variant a tiled one, or reports false and leaves it alone.
 func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
-	if l.count < leastTiled || !l.startBoxes(k, operands, &l.loop, k.Lead) {
+	if !l.startBoxes(k, operands, &l.loop, k.Lead) {
 		return false
 	}
+	// Runs take in further axes while they are short, and end inside a vector.
 	shape := l.loop.Shape
-	v := Variant{Rank: uint8(len(shape)), Wide: l.Variant.Wide, Lanes: uint8(lanes), Unroll: 1, RunRank: 1, SharedKB: uint8(oneCopyKB)}
+	v := Variant{Rank: uint8(len(shape)), Wide: l.Variant.Wide, Lanes: uint8(lanes), Unroll: 1, RunRank: 1}
 	for run := shape[0]; v.RunRank < v.Rank && run*widest < longRun && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
 		l.apart[v.RunRank-1] = shape[v.RunRank-1]
 		run *= shape[v.RunRank]
 	}
-	// Most of a short, misaligned run would be its ends.
-	for v.RunRank == 1 && !l.loop.IsFlat(k.Lead) && int(v.Lanes)*widest > 4 && v.Lanes > 4 && shape[0] < knob("shortrun", 5)*int(v.Lanes) {
+	// If gaps keep them short, so are the vectors, or most of a run would be its ends.
+	for v.RunRank == 1 && !l.loop.IsFlat(k.Lead) && v.Lanes > 4 && shape[0] < 5*int(v.Lanes) {
 		v.Lanes /= 2
 	}
+
 	large := 0
 	for i, arg := range k.Args {
 		if operands[i].Scalar {
@@ -89,32 +82,14 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 			large++
 		}
 	}
-	if large > 1 {
-		v.SharedKB = uint8(copiesKB)
-	}
-	if large > 2 {
-		v.SharedKB = 44
-	}
+	v.SharedKB = [...]uint8{oneCopyKB, oneCopyKB, twoCopiesKB, moreCopiesKB}[min(large, 3)]
 	if _, fits := l.weigh(k, &v); !fits {
 		return false
 	}
 	l.shareHalos(k, &v, operands)
 	l.growBox(k, &v)
-	if x := knob("e0", 0); x > 0 {
-		l.apart[0], l.apart[1] = x, knob("e1", 0)
-		l.weigh(k, &v)
-	}
 	l.Variant, l.Blocks = v, l.countBoxes(^0)
 	return true
-}
-
-// raggedRuns returns how many of a box's runs end in a sector that the block stores only part of, if they are short enough for that to matter.
-func (l *Launch) raggedRuns(k *Kernel) int {
-	runs := volume(l.extent, ^(1<<l.runRank - 1))
-	if l.addHalo(k, &l.Variant) < partialCost || l.loop.IsFlat(k.Lead) {
-		return 0
-	}
-	return runs
 }
 
 // accessInBox classifies an array by how it goes along the outputs' runs.

@@ -8,17 +8,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
 
-// This file chooses the tiled variant of a kernel that has a core dimension, and arranges its threads.
-
-var (
-	// A chunked reduction has up to about this many blocks.
-	mostChunked = knob("chunks", 4096)
-)
-
-const mostSharedKB = 48
-
-// sweep is the device helper Sweep.
-type sweep struct{ axis, lines, pieces, length int }
+// This file chooses the tiled variant of a kernel that has a core dimension, and its box.
 
 // Relays reports whether boxes that share a core pass their totals on within one launch. If not, a second one joins them.
 func (k *Kernel) Relays() bool {
@@ -44,21 +34,19 @@ func (k *Kernel) widths() (loaded, stored int) {
 func (l *Launch) coresNeedTiles(k *Kernel) bool {
 	v := &l.Variant
 	size, stored := k.widths()
-	switch loaded := int(v.Lanes*v.Cores) * size; {
-	case forceTiles != 0:
-		return forceTiles > 0
-	case v.Fixed:
-		return int(v.Lanes*v.Cores)*stored > vectorBytes // so that each store would have gaps
-	case v.Columns:
-		if stored == 0 {
-			return loaded < vectorBytes || l.team.width*4 < l.team.inner*3
-		}
-		return size < vectorBytes && v.Cores == 1 || size <= 2 && v.Split || size == stored && size == 4 && v.Split
-	case v.Lanes == 1:
+	switch vector := int(v.Lanes * v.Cores); {
+	case v.Fixed: // each store would have gaps
+		return vector*stored > vectorBytes
+	case v.Columns && stored == 0: // the loads are narrow, or many lanes have no core
+		return vector*size < vectorBytes || 4*l.team.width < 3*l.team.inner
+	case v.Columns: // blocks would share sectors, or have few bytes in each of their rows
+		return vector == 1 && size < vectorBytes || v.Split && (size <= 2 || max(size, stored) == 4)
+	case vector == 1: // there are no vectors, or threads' rows share sectors
 		return size < vectorBytes || l.n < 16 && l.n%4 != 0
-	case len(k.Passes.Passes) > 1:
+	case len(k.Passes.Passes) > 1: // most warps have the ragged end of a row
 		return v.Tail && (l.n*size < 512 || size <= 2 && l.n < 2048)
 	}
+	// Likewise, or a wide output leaves the loads narrow.
 	return v.Tail && l.n*max(size, stored) < oneCopyKB<<10 || stored >= 4*size && l.n >= 512
 }
 
@@ -75,7 +63,7 @@ func (l *Launch) canTile(k *Kernel) (output int, ok bool) {
 // tileCores makes the variant a tiled one, or reports false and leaves it alone.
 func (l *Launch) tileCores(k *Kernel, operands []Operand) bool {
 	output, ok := l.canTile(k)
-	if !ok || l.count*l.n < leastTiled {
+	if !ok {
 		return false
 	}
 	guide := l.lead
@@ -86,11 +74,13 @@ func (l *Launch) tileCores(k *Kernel, operands []Operand) bool {
 	if len(l.whole.Shape) > maxRank || !l.startBoxes(k, operands, &l.whole, output) {
 		return false
 	}
+	direct, size := &l.Variant, k.Args[l.lead].Size
 	v := Variant{
-		Rank: uint8(len(l.whole.Shape)), CoreRank: l.Variant.CoreRank, CoreAxes: uint8(coreAxes), Wide: l.Variant.Wide, Ascending: l.Variant.Ascending, Reciprocals: l.Variant.Reciprocals,
-		Lanes: 1, Cores: 1, Unroll: uint8(min(max(8, knob("batch", 16)/k.Args[l.lead].Size), max(1, k.mostItems()/4), 32/k.Args[l.lead].Size)), SharedKB: uint8(oneCopyKB),
+		Rank: uint8(len(l.whole.Shape)), CoreRank: direct.CoreRank, CoreAxes: uint8(coreAxes), SharedKB: oneCopyKB,
+		Wide: direct.Wide, Ascending: direct.Ascending, Reciprocals: direct.Reciprocals,
+		Lanes: 1, Cores: 1, Unroll: uint8(min(max(8, vectorBytes/size), 2*vectorBytes/size, max(1, k.mostItems()/4))),
 	}
-	if !l.classifyInBox(k, &v, operands) || !l.chooseBox(k, &v) {
+	if !l.classifyInBox(k, &v, operands) || !l.chooseBox(k, &v) || l.countBoxes(^0) > maxBlocks {
 		return false
 	}
 	l.arrangeInBox(k, &v)
@@ -98,7 +88,7 @@ func (l *Launch) tileCores(k *Kernel, operands []Operand) bool {
 	return true
 }
 
-// classifyInBox says which arrays are copied. It reports false if the outputs have no runs in common.
+// classifyInBox gives the arrays their copies. It reports false if the outputs have no runs in common.
 func (l *Launch) classifyInBox(k *Kernel, v *Variant, operands []Operand) bool {
 	large := 0
 	for i, arg := range k.Args {
@@ -115,8 +105,8 @@ func (l *Launch) classifyInBox(k *Kernel, v *Variant, operands []Operand) bool {
 			large++
 		}
 	}
-	if large > 1 || k.Args[l.lead].Size <= knob("corekb", 0) {
-		v.SharedKB = uint8(copiesKB)
+	if large > 1 {
+		v.SharedKB = twoCopiesKB
 	}
 	return true
 }
@@ -124,10 +114,11 @@ func (l *Launch) classifyInBox(k *Kernel, v *Variant, operands []Operand) bool {
 // chooseBox weighs boxes that have whole cores against those that have parts of them.
 func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 	_, state := k.stateSizes()
-	room := mostSharedKB - 1 - ceilDivide(state*Threads/warpSize, 1<<10)
+	slots := Threads / warpSize // see the device helper across_warps
 	if v.CoreAxes&1 == 0 {
-		room = mostSharedKB - 1 - ceilDivide(state*Threads, 1<<10)
+		slots = Threads
 	}
+	room := mostSharedKB - 1 - ceilDivide(state*slots, 1<<10)
 	if int(v.SharedKB) > room {
 		return false
 	}
@@ -149,13 +140,13 @@ func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 
 	whole := l.apart
 	if l.apart, v.Split = ones, true; k.Relays() {
-		v.SharedKB = uint8(max(int(v.SharedKB), min(room, knob("relaykb", 44)))) // since its registers leave room for few blocks
+		v.SharedKB = uint8(min(room, twoCopiesKB)) // since its registers leave room for few blocks
 	}
 	if v.CoreRank > 1 { // growth alone would not find that a long line repays a short run
 		axis := longestAlong(v, l.whole.Shape)
-		l.apart[axis] = min(l.whole.Shape[axis], knob("sweep", 32)/k.Args[l.lead].Size)
+		l.apart[axis] = min(l.whole.Shape[axis], sectorBytes/k.Args[l.lead].Size)
 	}
-	if _, splits := l.weigh(k, v); splits && len(k.Passes.Passes) == 1 && l.growBox(k, v)*float64(knob("split", 105))/100 < residentCost {
+	if _, splits := l.weigh(k, v); splits && len(k.Passes.Passes) == 1 && l.growBox(k, v)*1.05 < residentCost { // parts must also be joined
 		return true
 	}
 	*v, l.apart = resident, whole
@@ -170,8 +161,8 @@ func (l *Launch) weighCores(k *Kernel, v *Variant) (cost int, fits bool) {
 	switch cost = sweepCost * int(v.CoreRank) * volume(l.extent, ^0) / longest; {
 	case v.Resident:
 		return cost, true
-	case k.Relays():
-		return cost + cores*state*knob("link", 8), cores <= Threads/2
+	case k.Relays(): // each box has links for its cores, and a team needs two members
+		return cost + cores*state*8, cores <= Threads/2
 	}
 	return cost + cores*state/4, cores <= Threads
 }
@@ -185,126 +176,4 @@ func longestAlong(v *Variant, lengths []int) int {
 		}
 	}
 	return best
-}
-
-// arrangeInBox gives each of a box's cores as many members as the block has, and cuts their lines to suit.
-func (l *Launch) arrangeInBox(k *Kernel, v *Variant) {
-	cores, elements, t := volume(l.extent, ^int(v.CoreAxes)), volume(l.extent, int(v.CoreAxes)), team{inner: 1}
-	if v.CoreAxes&1 == 0 {
-		// With an odd number of groups, lanes are all busy and narrow elements mostly in different banks.
-		if t.inner = cores & -cores; t.inner > warpSize || cores > Threads/2 || cores >= warpSize && k.Args[l.lead].Size > 2 {
-			t.inner = warpSize
-		}
-	}
-	t.size, t.width = powerOfTwoIn(Threads/(ceilDivide(cores, t.inner)*t.inner)), t.inner
-	if v.Resident {
-		t.size = min(t.size, powerOfTwoIn(elements/knob("each", 8)))
-	}
-	if v.Split || t.size > 1 {
-		v.Sharing, v.Columns = InBlock, v.CoreAxes&1 == 0
-	}
-
-	s := sweep{axis: longestAlong(v, l.extent[:])}
-	length := l.extent[s.axis]
-	lines, least := elements/length, math.MaxInt
-	for each := 1; each <= 4; each++ {
-		pieces := min(t.size, max(1, each*t.size/lines))
-		if work := ceilDivide(lines*pieces, t.size) * (ceilDivide(length, pieces) + 4*sweepCost*int(v.CoreRank)); work < least {
-			s.pieces, least = pieces, work
-		}
-	}
-	if v.CoreRank == 1 {
-		s.pieces = t.size
-	}
-	s.lines, s.length = lines*s.pieces, ceilDivide(length, s.pieces)|1 // odd, so that members start in different banks
-	l.team, l.sweep = t, s
-}
-
-// planBoxes fills in the launch of a tiled variant.
-func (l *Launch) planBoxes(k *Kernel, operands []Operand) {
-	l.dropHaloInPlace(k, operands)
-	v := &l.Variant
-	along := int(v.CoreAxes)
-	cores, groups, spans := volume(l.extent, ^along), l.countBoxes(^along), l.countBoxes(along)
-	switch {
-	case v.Resident:
-		l.turns, l.chunks, l.Blocks = ceilDivide(cores*l.team.size, Threads), 1, groups
-	case k.Relays():
-		l.turns = max(1, min(l.scanTurns(k), groups*spans/knob("scanblocks", 2048)))
-		l.chunks = ceilDivide(spans, l.turns)
-		l.turns, l.Blocks, l.Clear = ceilDivide(spans, l.chunks), groups*l.chunks, true
-		l.takeScratch(4)
-		for _, step := range k.Passes.Steps {
-			l.takeScratch(groups * cores * (l.chunks + l.chunks/(leastChainTeam-1)) * 2 * step.Bytes)
-		}
-	default:
-		state, bytes := k.Passes.Steps[0].Bytes, volume(l.extent, along)*k.Args[l.lead].Size
-		l.chunks = max(1, spans/max(ceilDivide(knob("ratio", 64)*state, bytes), ceilDivide(groups*spans, mostChunked)))
-		l.turns = ceilDivide(spans, l.chunks)
-		l.chunks = ceilDivide(spans, l.turns)
-		if l.Blocks = groups * l.chunks; l.chunks > 1 {
-			joiners := l.joiners(v)
-			l.takeScratch(l.Blocks * cores * state)
-			l.Stages = append(l.Stages, Stage{l.Blocks, l.team.word(0)}, Stage{groups * ceilDivide(cores*joiners.size, Threads), joiners.word(1)})
-		}
-	}
-	l.fillTileParams(k, operands, along)
-}
-
-// scanTurns returns how many boxes a block should take. With several it waits less often, but loads them twice.
-func (l *Launch) scanTurns(k *Kernel) int {
-	if pass := k.Passes.Passes[0]; len(pass.Scans) != 1 || pass.Reduce != nil || !l.Variant.Columns || l.team.size > 8 {
-		return 1
-	}
-	loaded, stored := k.widths()
-	return max(knob("sturns", 1), knob("wturns", 2)*(stored/loaded/2))
-}
-
-// tiledCoreParam returns a parameter that an elementwise kernel has no use for.
-func (l *Launch) tiledCoreParam(k *Kernel, kind ParamKind) uint64 {
-	along := int(l.Variant.CoreAxes)
-	switch kind {
-	case Count:
-		return uint64(volume(l.extent, ^along))
-	case Word:
-		return l.team.word(0)
-	case Length:
-		return uint64(l.n)
-	case Turns:
-		return uint64(l.turns)
-	case Chunks:
-		return uint64(l.chunks)
-	case Groups:
-		return uint64(l.countBoxes(^along))
-	case Ahead:
-		return uint64(knob("tahead", prefetchBytes) / volume(l.extent, ^0) / k.Args[l.lead].Size)
-	case Spans:
-		return uint64(l.countBoxes(along))
-	case SweepAxis:
-		return uint64(l.sweep.axis)
-	case Lines:
-		return uint64(l.sweep.lines)
-	case Pieces:
-		return divisor(l.sweep.pieces)
-	case PieceLength:
-		return uint64(l.sweep.length)
-	case First:
-		return uint64(l.along.Offsets[len(k.Args)])
-	}
-	return 0
-}
-
-// dropHaloInPlace takes the halo away if an output is also read, since a box would scan what its neighbour had stored there.
-func (l *Launch) dropHaloInPlace(k *Kernel, operands []Operand) {
-	if l.isPinned = l.extent != l.apart; !l.isPinned {
-		return
-	}
-	for i, out := range k.Args {
-		for j, in := range k.Args {
-			if out.Out && in.In && !operands[j].Scalar && operands[i].Base == operands[j].Base {
-				l.apart = l.extent
-			}
-		}
-	}
-	l.layOut(k, &l.Variant)
 }

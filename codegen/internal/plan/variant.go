@@ -25,28 +25,27 @@ type Variant struct {
 	Unroll uint8 // vectors for each thread
 	Access [syntax.MaxArgs]Access
 
-	// A tiled variant's vectors lie along runs of RunRank axes. An array's Access is then Rows if
-	// its runs are aligned as the outputs' are, or else Shifted, Repeat or Strided.
-	RunRank  uint8
-	SharedKB uint8 // set in just the tiled variants
-	// With a core dimension, a tiled variant's Rank is of all the axes, and an array's Access is
-	// Strided. Unroll elements are loaded together.
-	CoreAxes uint8 // a bit for each axis that is along a core
-
 	// With a core dimension, Rank is that of the loop over the cores, a vector has Lanes
-	// elements of each of Cores cores, and Access is Scalar, Flat, Repeat or Strided.
+	// elements of each of Cores cores, and Access is Scalar, Flat, Shifted, Repeat or Strided.
 	CoreRank, Cores uint8
 	Sharing         Sharing
-	Columns         bool // neighbouring threads may have neighbouring cores
-	Fixed           bool // a core has just Lanes elements
-	Resident        bool // a core fits in its team's registers, so it is loaded only once
-	Split           bool // several blocks may share a core
-	Prefetches      bool // each block starts the loads of a later one
-	Ascending       bool // the body reads the position, and threads meet elements in its order
-	Reciprocals     bool // a thread divides enough elements by one number to be worth its reciprocal
-	XA              int
+	Columns         bool   // neighbouring threads may have neighbouring cores
+	Fixed           bool   // a core has just Lanes elements
+	Resident        bool   // a core fits in its team's registers or its block's box, so it is loaded only once
+	Split           bool   // several blocks may share a core
+	Prefetches      bool   // each block starts the loads of a later one
+	Ascending       bool   // the body reads the position, and threads meet elements in its order
+	Reciprocals     bool   // a thread divides enough elements by one number to be worth its reciprocal
 	Doublings       uint8  // of the threads in a block
 	Stashed         uint64 // a bit for each array that blocks keep in shared memory between passes
+
+	// SharedKB is set in just the tiled variants. An elementwise one's vectors lie along runs of RunRank
+	// axes. An array's Access is then Rows if its runs are aligned as the outputs' are, Shifted if they
+	// are not, and otherwise Repeat, Strided, or EachLane for a strided one that is broadcast.
+	SharedKB, RunRank uint8
+	// With a core dimension, a tiled variant's Rank is of all the axes, CoreAxes has a bit for each
+	// that is along a core, Access is Scalar or Strided, and Unroll elements are loaded together.
+	CoreAxes uint8
 
 	// For a gufunc, Rank is likewise, a crew shares a core as Sharing and Split say, and an
 	// array's Access is Strided or one of those for a core.
@@ -121,7 +120,7 @@ func (v *Variant) Tiled() bool { return v.SharedKB > 0 }
 // Copies reports whether an argument goes through shared memory.
 func (v *Variant) Copies(k *Kernel, arg int) bool {
 	if v.CoreAxes != 0 {
-		return k.Args[arg].Array && v.Access[arg] == Strided
+		return k.Args[arg].Array && v.Access[arg] != Scalar
 	}
 	return v.Tiled() && k.Args[arg].In && v.Access[arg] != Scalar
 }
