@@ -7,9 +7,9 @@ constexpr int SHARES = 256;  // the most threads in a team and those beside it; 
 constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
 constexpr int LANES = 4, CORES = 1, UNROLL = 8;
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
-constexpr bool TAIL = false;  // whether a core may end inside a vector
+constexpr bool TAIL = false;  // whether a core may start or end inside a vector
 constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
-constexpr bool OWN_RUNS = false;  // see Team::span
+constexpr bool OWN_RUNS = false;  // see span_of
 constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
 using i32 = int;
@@ -90,13 +90,14 @@ __device__ __forceinline__ void each_core(Visit visit) {
   for (int c = 0; c < CORES; c++) visit(c);
 }
 
-// Where a tile's vectors lie along the core.
+// Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
 struct Span {
   index_t first, step, end;
   __device__ index_t index(int u, int k) const { return first + u * step + k; }
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
-  __device__ bool is_ragged() const { return TAIL && !has(UNROLL - 1, LANES - 1); }
-  __device__ bool is_in_tail(int u, int k) const { return has(u, k) && !has(u, LANES - 1); }
+  __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
+  // Whether the core has any of LANES elements, from some before a vector's first.
+  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
 
 // Finds elements along RANK axes.
@@ -137,42 +138,43 @@ struct alignas(alignof(Vector)) Packed<Vector, true> {
   u32 words[sizeof(Vector) / 4];
 };
 
-template <class Item, class T, class Array>
-__device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  using Vector = Run<T, CORES * LANES>;
-  Packed<Vector> loaded[UNROLL] = {};
-  each_place([&](int u, int c, int k) {
-    // Past the end, loading the first narrow elements again costs less than zeroing each.
-    const bool is_there = span.has(u, LANES - 1);
-    if (c + k == 0 && (is_there || sizeof(T) < 4)) loaded[u] = *reinterpret_cast<const Packed<Vector>*>(is_there ? row.at(span, u, 0, 0) : row.data);
-  });
-  if (span.is_ragged()) {
-    Vector tail = {};
-#pragma unroll
-    for (int k = 0; k < LANES - 1; k++) {
-      if (k < span.end % LANES) tail.element[k] = row.data[span.end / LANES * LANES + k];
-    }
-    each_place([&](int u, int, int k) {
-      if (k == 0 && span.is_in_tail(u, 0)) memcpy(&loaded[u], &tail, sizeof tail);
-    });
-  }
-  Vector vector;
+template <class Item, class T, class Loaded>
+__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL]) {
+  Run<T, CORES * LANES> vector;
   each_place([&](int u, int c, int k) {
     if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
     tile[u][c][k].*field = vector.element[c * LANES + k];
   });
 }
 
-// Starts elements that a later block will load on their way to the L2 cache. That keeps the
-// memory busy while blocks compute or wait.
-template <class Array>
-__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold them
+// A vector at either end of a core is loaded whole, which is safe as it is aligned.
+template <class Item, class T, class Array>
+__device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+  using Vector = Packed<Run<T, CORES * LANES>>;
+  const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % LANES : 0);
+  Vector loaded[UNROLL] = {};
 #pragma unroll
   for (int u = 0; u < UNROLL; u++) {
-    if (span.has(u, 0)) asm volatile("prefetch.global.L2 [%0];" ::"l"(row.at(span, u, 0, 0) + further));
+    // Past the end, loading the first narrow elements again costs less than zeroing each.
+    const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
+    if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
   }
+  unpack(tile, field, loaded);
+}
+
+// Starts what a later block will load on its way to the L2 cache. That keeps the memory busy while blocks compute or wait.
+__device__ __forceinline__ void prefetch_line(const void* p) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold it
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(p));
 #endif
+}
+
+template <class Array>
+__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
+#pragma unroll
+  for (int u = 0; u < UNROLL; u++) {
+    if (span.has(u, 0)) prefetch_line(row.at(span, u, 0, 0) + further);
+  }
 }
 
 // Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
@@ -192,23 +194,23 @@ __device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, 
 }
 
 // Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
-template <class S, class Item>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status) {
+template <class S, class Item, class Locate>
+__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status, Locate locate) {
   if (IN_ORDER) drop_past_end(tile, terms, span);
   S sums[CORES], vector;
   each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.then(tile[u][c][k].*terms, status);
+    vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
     if (k < LANES - 1) return;
-    if (!span.has(u, k)) vector = S::none();
-    if (TAIL && span.is_in_tail(u, 0)) {
+    if (!span.has_all(u)) vector = S::none();
+    if (TAIL && !span.has_all(u) && span.has_any(u)) {
 #pragma unroll
-      for (int j = 0; j < LANES - 1; j++) {
+      for (int j = 0; j < LANES; j++) {
         if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
       }
     }
-    sums[c] = u == 0 ? vector : sums[c].then(vector, status);
+    sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
   });
-  each_core([&](int c) { totals[c] = totals[c].then(sums[c], status); });
+  each_core([&](int c) { totals[c] = totals[c].then(sums[c].located(locate), status); });
 }
 
 // A thread's place. See plan.team, whose word this is made from.
@@ -232,15 +234,15 @@ struct Team {
   // How many threads of a warp belong to the team, or to those beside it.
   __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
   __device__ bool leads() const { return member == 0 && has_core; }
-
-  // The thread's part of the elements from begin to end in one of its turns. Each warp has a
-  // run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
-  __device__ __forceinline__ Span span(index_t turn, index_t turns, index_t begin, index_t end) const {
-    const u32 abreast = OWN_RUNS ? 1 : lanes() >> __popc(inner - 1), place = member & (abreast - 1);
-    const index_t tile = OWN_RUNS ? ((chunk << bits) + member) * turns + turn : ((chunk * turns + turn) << bits) + (member - place);
-    return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, has_core || !SHARES ? end : 0};
-  }
 };
+
+// The thread's part of the elements from begin to end in one of its turns. Each warp has a
+// run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
+__device__ __forceinline__ Span span_of(const Team& team, index_t turn, index_t turns, index_t begin, index_t end) {
+  const u32 abreast = OWN_RUNS ? 1 : team.lanes() >> __popc(team.inner - 1), place = team.member & (abreast - 1);
+  const index_t tile = OWN_RUNS ? ((team.chunk << team.bits) + team.member) * turns + turn : ((team.chunk * turns + turn) << team.bits) + (team.member - place);
+  return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, team.has_core || !SHARES ? end : 0};
+}
 
 // Numbers the blocks as they start, so that none waits for one that has not.
 __device__ inline u32 take_ticket(u32* tickets) {
@@ -296,13 +298,26 @@ __device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[COR
     const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
     if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
     __syncthreads();
-    each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
+    if constexpr (COLUMNS) {
+      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
 #pragma unroll 1
-    for (u32 w = first + 1; w < first + warps; w++) {
-      each_core([&](int c) {
-        if (w == warp) before[c] = totals[c];
-        totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-      });
+      for (u32 w = first + 1; w < first + warps; w++) {
+        each_core([&](int c) {
+          if (w == warp) before[c] = totals[c];
+          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
+        });
+      }
+    } else {  // each lane takes a warp's
+      const u32 lane = threadIdx.x & (warps - 1);
+      S upto = slots[0][first + lane];
+#pragma unroll 1
+      for (u32 d = 1; d < warps; d *= 2) {
+        const S earlier = shuffled<BEFORE>(upto, d);
+        if (lane >= d) upto = earlier.then(upto, team.status);
+      }
+      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
+      if (warp > first) before[0] = earlier;
+      totals[0] = shuffled<AT>(upto, warps - 1);
     }
     __syncthreads();
   }
@@ -335,10 +350,19 @@ __device__ __forceinline__ bool join_chunks(S (&totals)[CORES], u32 own_stage, S
     return true;
   }
   if (team.stage > own_stage && team.has_core) {
-    const index_t each = (chunks + team.size() - 1) >> team.bits, end = int_min(chunks, (team.member + 1) * each);
-#pragma unroll 8
-    for (index_t i = team.member * each; i < end; i++) {
-      each_core([&](int c) { totals[c] = totals[c].then(parts[u64(i) * cores + team.core + c], team.status); });
+    // Members take turns if they may, so that their loads coalesce.
+    const index_t each = (chunks + team.size() - 1) >> team.bits, step = S::COMMUTES ? team.size() : 1;
+    const index_t end = S::COMMUTES ? chunks : int_min(chunks, (team.member + 1) * each);
+    constexpr int AT_ONCE = sizeof(S) * CORES > 32 ? 2 : 8;
+#pragma unroll 1
+    for (index_t i = team.member * (S::COMMUTES ? 1 : each); i < end; i += AT_ONCE * step) {
+      S loaded[AT_ONCE][CORES];
+#pragma unroll
+      for (int j = 0; j < AT_ONCE; j++) {
+        each_core([&](int c) { loaded[j][c] = i + j * step < end ? parts[u64(i + j * step) * cores + team.core + c] : S::none(); });
+      }
+#pragma unroll
+      for (int j = 0; j < AT_ONCE; j++) each_core([&](int c) { totals[c] = totals[c].then(loaded[j][c], team.status); });
     }
   }
   join_team(totals, team);
@@ -379,30 +403,36 @@ struct Link {
 __device__ inline u64 links_for(u64 chunks) { return chunks + chunks / 7; }
 
 // Finds the totals of the chunks before this one, given its own. The links form a tree with a
-// child for each member. So no chain of waits is longer than the tree is tall, and the
-// grouping does not depend on which block ran first.
-template <class S>
-__device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, index_t cores, index_t chunks, const Team& team) {
-  const u64 apart = COLUMNS ? cores : 1;
-  links += team.core * (COLUMNS ? 1 : links_for(chunks));
+// child for each member, or up to MOST each in a small team. So no chain of waits is longer than
+// the tree is tall, and the grouping does not depend on which block ran first.
+template <int MOST, class S>
+__device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, u64 apart, index_t chunks, const Team& team, bool is_needed = true) {
+  const u32 bits = MOST > 1 && team.bits < 5 ? int_min(team.bits + 2, 5u) : team.bits, each = 1 << (bits - team.bits), youngest = (1 << bits) - 1;
   bool closes = team.leads();  // whether it is the last chunk under the node that it has come to
 #pragma unroll 1
-  for (index_t node = team.chunk;; links += chunks * apart, chunks >>= team.bits, node >>= team.bits) {
+  for (index_t node = team.chunk;; links += chunks * apart, chunks >>= bits, node >>= bits) {
     if (closes) each_core([&](int c) { links[node * apart + c].send(own.totals[c]); });
-    if (node == 0) return;
-    const u32 elders = node & (team.size() - 1);
-    S earlier[CORES];
-    each_core([&](int c) { earlier[c] = S::none(); });
-    for (bool waits = team.member < elders && team.has_core; waits;) {
+    const u32 elders = node & youngest;
+    if (node == 0 || !is_needed && elders < youngest) return;
+    S earlier[MOST][CORES];
+    for (bool waits = true; waits;) {
       waits = false;
-      each_core([&](int c) { waits |= !links[(node - elders + team.member) * apart + c].receive(earlier[c]); });
+#pragma unroll
+      for (u32 j = 0, child = team.member * each; j < MOST; j++, child++) {
+        each_core([&](int c) {
+          earlier[j][c] = S::none();
+          if (j < each && child < elders && team.has_core) waits |= !links[(node - elders + child) * apart + c].receive(earlier[j][c]);
+        });
+      }
       if (waits) __nanosleep(100);
     }
-    join_team(earlier, team);
-    closes = closes && elders == team.size() - 1;
+#pragma unroll
+    for (u32 j = 1; j < MOST; j++) each_core([&](int c) { earlier[0][c] = earlier[0][c].then(earlier[j][c], team.status); });
+    join_team(earlier[0], team);
+    closes = closes && elders == youngest;
     each_core([&](int c) {
-      before[c] = earlier[c].then(before[c], team.status);
-      if (closes) own.totals[c] = earlier[c].then(own.totals[c], team.status);
+      before[c] = earlier[0][c].then(before[c], team.status);
+      if (closes) own.totals[c] = earlier[0][c].then(own.totals[c], team.status);
     });
   }
 }
@@ -411,6 +441,9 @@ __device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Li
 template <class S, class Item>
 __device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, const Team& team) {
   if (IN_ORDER) drop_past_end(tile, terms, span);
+  each_place([&](int u, int c, int k) {
+    if (TAIL && u == 0 && !span.has(u, k)) tile[u][c][k].*terms = S::none();
+  });
   S ends[UNROLL][CORES];  // the total up to the end of each vector
   each_place([&](int u, int c, int k) {
     S& term = tile[u][c][k].*terms;
@@ -479,6 +512,9 @@ struct Step0 {
   static constexpr bool COMMUTES = true;
   __device__ static Step0 none() { return {{i32(-2147483648)}}; }
   __device__ __forceinline__ Step0 then(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ __forceinline__ Step0 then_near(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  template <class Locate>
+  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
 };
 static_assert(sizeof(Step0) <= 4, "the planner counts on this");
 
@@ -487,6 +523,9 @@ struct Step1 {
   static constexpr bool COMMUTES = true;
   __device__ static Step1 none() { return {{i32(-2147483648)}}; }
   __device__ __forceinline__ Step1 then(Step1 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ __forceinline__ Step1 then_near(Step1 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  template <class Locate>
+  __device__ __forceinline__ Step1 located(Locate locate) const { return {fold0}; }
 };
 static_assert(sizeof(Step1) <= 4, "the planner counts on this");
 
@@ -556,16 +595,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     each_core([&](int c) { totals_0[c] = Step0::none(); });
 #pragma unroll 1
     for (index_t turn = 0; turn < turns; turn++) {
-      const Span span = team.span(turn, turns, 0, n);
+      const Span span = span_of(team, turn, turns, 0, n);
       Tile<Item> tile = {};
       load_flat(tile, &Item::x, x_row, span);
       prefetch_tile(x_row, {span.first + ahead, span.step, span.end}, 0);
       compute<terms_0>(tile, cores, span);
       const auto sums_0 = scan_tile(tile, &Item::step_0, span, team);
-      look_back(totals_0, sums_0, links_1_0, count, chunks, team);
+      look_back<1>(totals_0, sums_0, links_1_0 + team.core * (COLUMNS ? 1 : links_for(chunks)), COLUMNS ? count : 1, chunks, team);
       carry_on(totals_0, sums_0, tile, &Item::step_0, status);
       compute<terms_1>(tile, cores, span);
-      add_up(totals_1, tile, &Item::step_1, span, status);
+      add_up(totals_1, tile, &Item::step_1, span, status, nullptr);
     }
   }
   if (!join_chunks(totals_1, 0, parts_1, count, chunks, team)) return;

@@ -7,9 +7,9 @@ constexpr int SHARES = 32;  // the most threads in a team and those beside it; 0
 constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
 constexpr int LANES = 8, CORES = 1, UNROLL = 4;
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
-constexpr bool TAIL = true;  // whether a core may end inside a vector
+constexpr bool TAIL = true;  // whether a core may start or end inside a vector
 constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
-constexpr bool OWN_RUNS = false;  // see Team::span
+constexpr bool OWN_RUNS = false;  // see span_of
 constexpr bool HARMLESS = true;  // whether the body can neither fault nor run for ever, whatever it is given
 
 using u16 = unsigned short;
@@ -58,6 +58,20 @@ struct alignas(2 * sizeof(T)) Complex {
 };
 
 template <class T>
+__device__ T int_min(T a, T b) { return b < a ? b : a; }
+
+// Gives x / d to the bit. Where many x share a d and doubles are quick, a product with its
+// reciprocal, in two parts of one sign, takes a third of the instructions and has no branch.
+__device__ __forceinline__ float divide_by_common(float x, float d) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  const double whole = 1 / double(d), high = whole * (1 - 0x1p-50), low = fma(-double(d), high, 1.0) * whole;
+  return fma(double(x), high, double(x) * (low == low ? low : high));
+#else
+  return x / d;
+#endif
+}
+
+template <class T>
 __device__ bool has_nan(Complex<T> z) { return z.real != z.real || z.imag != z.imag; }
 
 // Divides by an axis's size with a multiply and a shift, which the host works out.
@@ -98,9 +112,24 @@ template <bool down, class T>
 struct Best {
   T value;
   index_t index;
-  __device__ Best then(Best b, u32*) const {
-    const bool take = outranks<down>(b.value, value, b.index < index);
+  __device__ Best then(Best b, u32*, bool is_later = false) const {
+    const bool take = outranks<down>(b.value, value, !is_later && b.index < index);
     return {take ? b.value : value, take ? b.index : index};
+  }
+
+  // Among the terms that a thread loads together, an index only counts them, and the later ones come later.
+  // A narrow value's rank then fits above it, and one comparison does for both.
+  static constexpr bool RANKED = sizeof(T) <= 2;
+  __device__ __forceinline__ static Best near(T value, u32 number) {
+    if constexpr (RANKED) number += (0x10000 + (down ? value : -value)) * 256;
+    return {value, number};
+  }
+  __device__ __forceinline__ Best then_near(Best b) const { return RANKED ? Best{value, int_min<u32>(index, b.index)} : then(b, nullptr, true); }
+  template <class Locate>
+  __device__ __forceinline__ Best located(Locate locate) const {
+    if (u32(index) == ~0u) return {value, ~index_t(0)};
+    if constexpr (RANKED) return {T(down ? i32(index >> 8) - 0x10000 : 0x10000 - i32(index >> 8)), index_t(locate(index & 255))};
+    else return {value, index_t(locate(index))};
   }
 };
 
@@ -146,13 +175,14 @@ __device__ __forceinline__ void each_core(Visit visit) {
   for (int c = 0; c < CORES; c++) visit(c);
 }
 
-// Where a tile's vectors lie along the core.
+// Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
 struct Span {
   index_t first, step, end;
   __device__ index_t index(int u, int k) const { return first + u * step + k; }
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
-  __device__ bool is_ragged() const { return TAIL && !has(UNROLL - 1, LANES - 1); }
-  __device__ bool is_in_tail(int u, int k) const { return has(u, k) && !has(u, LANES - 1); }
+  __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
+  // Whether the core has any of LANES elements, from some before a vector's first.
+  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
 
 // Finds elements along RANK axes.
@@ -193,42 +223,43 @@ struct alignas(alignof(Vector)) Packed<Vector, true> {
   u32 words[sizeof(Vector) / 4];
 };
 
-template <class Item, class T, class Array>
-__device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  using Vector = Run<T, CORES * LANES>;
-  Packed<Vector> loaded[UNROLL] = {};
-  each_place([&](int u, int c, int k) {
-    // Past the end, loading the first narrow elements again costs less than zeroing each.
-    const bool is_there = span.has(u, LANES - 1);
-    if (c + k == 0 && (is_there || sizeof(T) < 4)) loaded[u] = *reinterpret_cast<const Packed<Vector>*>(is_there ? row.at(span, u, 0, 0) : row.data);
-  });
-  if (span.is_ragged()) {
-    Vector tail = {};
-#pragma unroll
-    for (int k = 0; k < LANES - 1; k++) {
-      if (k < span.end % LANES) tail.element[k] = row.data[span.end / LANES * LANES + k];
-    }
-    each_place([&](int u, int, int k) {
-      if (k == 0 && span.is_in_tail(u, 0)) memcpy(&loaded[u], &tail, sizeof tail);
-    });
-  }
-  Vector vector;
+template <class Item, class T, class Loaded>
+__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL]) {
+  Run<T, CORES * LANES> vector;
   each_place([&](int u, int c, int k) {
     if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
     tile[u][c][k].*field = vector.element[c * LANES + k];
   });
 }
 
-// Starts elements that a later block will load on their way to the L2 cache. That keeps the
-// memory busy while blocks compute or wait.
-template <class Array>
-__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold them
+// A vector at either end of a core is loaded whole, which is safe as it is aligned.
+template <class Item, class T, class Array>
+__device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+  using Vector = Packed<Run<T, CORES * LANES>>;
+  const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % LANES : 0);
+  Vector loaded[UNROLL] = {};
 #pragma unroll
   for (int u = 0; u < UNROLL; u++) {
-    if (span.has(u, 0)) asm volatile("prefetch.global.L2 [%0];" ::"l"(row.at(span, u, 0, 0) + further));
+    // Past the end, loading the first narrow elements again costs less than zeroing each.
+    const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
+    if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
   }
+  unpack(tile, field, loaded);
+}
+
+// Starts what a later block will load on its way to the L2 cache. That keeps the memory busy while blocks compute or wait.
+__device__ __forceinline__ void prefetch_line(const void* p) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold it
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(p));
 #endif
+}
+
+template <class Array>
+__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
+#pragma unroll
+  for (int u = 0; u < UNROLL; u++) {
+    if (span.has(u, 0)) prefetch_line(row.at(span, u, 0, 0) + further);
+  }
 }
 
 template <class Item, class T, class Array>
@@ -236,12 +267,16 @@ __device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*fiel
   Run<T, CORES * LANES> vector;
   each_place([&](int u, int c, int k) {
     vector.element[c * LANES + k] = tile[u][c][k].*field;
-    if (c == CORES - 1 && k == LANES - 1 && span.has(u, k)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
+    if (c == CORES - 1 && k == LANES - 1 && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
   });
-  if (!span.is_ragged()) return;
-  each_place([&](int u, int c, int k) {
-    if (span.is_in_tail(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
-  });
+#pragma unroll
+  for (int u = 0; u < UNROLL && TAIL; u++) {
+    if (span.has_all(u) || !span.has_any(u)) continue;
+#pragma unroll
+    for (int k = 0; k < LANES; k++) {
+      if (span.has(u, k)) *row.at(span, u, 0, k) = tile[u][0][k].*field;
+    }
+  }
 }
 
 // Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
@@ -261,23 +296,23 @@ __device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, 
 }
 
 // Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
-template <class S, class Item>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status) {
+template <class S, class Item, class Locate>
+__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status, Locate locate) {
   if (IN_ORDER) drop_past_end(tile, terms, span);
   S sums[CORES], vector;
   each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.then(tile[u][c][k].*terms, status);
+    vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
     if (k < LANES - 1) return;
-    if (!span.has(u, k)) vector = S::none();
-    if (TAIL && span.is_in_tail(u, 0)) {
+    if (!span.has_all(u)) vector = S::none();
+    if (TAIL && !span.has_all(u) && span.has_any(u)) {
 #pragma unroll
-      for (int j = 0; j < LANES - 1; j++) {
+      for (int j = 0; j < LANES; j++) {
         if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
       }
     }
-    sums[c] = u == 0 ? vector : sums[c].then(vector, status);
+    sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
   });
-  each_core([&](int c) { totals[c] = totals[c].then(sums[c], status); });
+  each_core([&](int c) { totals[c] = totals[c].then(sums[c].located(locate), status); });
 }
 
 // A thread's place. See plan.team, whose word this is made from.
@@ -301,15 +336,15 @@ struct Team {
   // How many threads of a warp belong to the team, or to those beside it.
   __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
   __device__ bool leads() const { return member == 0 && has_core; }
-
-  // The thread's part of the elements from begin to end in one of its turns. Each warp has a
-  // run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
-  __device__ __forceinline__ Span span(index_t turn, index_t turns, index_t begin, index_t end) const {
-    const u32 abreast = OWN_RUNS ? 1 : lanes() >> __popc(inner - 1), place = member & (abreast - 1);
-    const index_t tile = OWN_RUNS ? ((chunk << bits) + member) * turns + turn : ((chunk * turns + turn) << bits) + (member - place);
-    return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, has_core || !SHARES ? end : 0};
-  }
 };
+
+// The thread's part of the elements from begin to end in one of its turns. Each warp has a
+// run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
+__device__ __forceinline__ Span span_of(const Team& team, index_t turn, index_t turns, index_t begin, index_t end) {
+  const u32 abreast = OWN_RUNS ? 1 : team.lanes() >> __popc(team.inner - 1), place = team.member & (abreast - 1);
+  const index_t tile = OWN_RUNS ? ((team.chunk << team.bits) + team.member) * turns + turn : ((team.chunk * turns + turn) << team.bits) + (team.member - place);
+  return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, team.has_core || !SHARES ? end : 0};
+}
 
 template <class S>
 struct Words {
@@ -346,13 +381,26 @@ __device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[COR
     const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
     if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
     __syncthreads();
-    each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
+    if constexpr (COLUMNS) {
+      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
 #pragma unroll 1
-    for (u32 w = first + 1; w < first + warps; w++) {
-      each_core([&](int c) {
-        if (w == warp) before[c] = totals[c];
-        totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-      });
+      for (u32 w = first + 1; w < first + warps; w++) {
+        each_core([&](int c) {
+          if (w == warp) before[c] = totals[c];
+          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
+        });
+      }
+    } else {  // each lane takes a warp's
+      const u32 lane = threadIdx.x & (warps - 1);
+      S upto = slots[0][first + lane];
+#pragma unroll 1
+      for (u32 d = 1; d < warps; d *= 2) {
+        const S earlier = shuffled<BEFORE>(upto, d);
+        if (lane >= d) upto = earlier.then(upto, team.status);
+      }
+      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
+      if (warp > first) before[0] = earlier;
+      totals[0] = shuffled<AT>(upto, warps - 1);
     }
     __syncthreads();
   }
@@ -392,6 +440,9 @@ struct Step0 {
   static constexpr bool COMMUTES = false;
   __device__ static Step0 none() { return {{0.0f}, {}}; }
   __device__ __forceinline__ Step0 then(Step0 b, u32* status) const { return {fold0.then(b.fold0, status), fold1.then(b.fold1, status)}; }
+  __device__ __forceinline__ Step0 then_near(Step0 b, u32* status) const { return {fold0.then(b.fold0, status), fold1.then(b.fold1, status)}; }
+  template <class Locate>
+  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0, fold1}; }
 };
 static_assert(sizeof(Step0) <= 20, "the planner counts on this");
 
@@ -400,6 +451,9 @@ struct Step1 {
   static constexpr bool COMMUTES = true;
   __device__ static Step1 none() { return {{-infinity(), ~index_t(0)}}; }
   __device__ __forceinline__ Step1 then(Step1 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ __forceinline__ Step1 then_near(Step1 b, u32* status) const { return {fold0.then_near(b.fold0)}; }
+  template <class Locate>
+  __device__ __forceinline__ Step1 located(Locate locate) const { return {fold0.located(locate)}; }
 };
 static_assert(sizeof(Step1) <= 16, "the planner counts on this");
 
@@ -432,7 +486,7 @@ __device__ __forceinline__ void terms_1(const Core& core, Item& item) {
   i64 position = item.at_position;
   float x = item.x;
   float d = x - core.step_0.fold0.part0 / float(n);
-  terms.fold0 = {fabsf(d), index_t(position)};
+  terms.fold0 = ArgMax<float>::near(fabsf(d), position);
 }
 
 __device__ __forceinline__ void emit(const Core& core, Item& item) {
@@ -440,7 +494,7 @@ __device__ __forceinline__ void emit(const Core& core, Item& item) {
   float x = item.x;
   float g = item.g;
   float d = x - core.step_0.fold0.part0 / float(n);
-  float y = d / sqrtf(core.step_0.fold1.squares / float(n)) * g;
+  float y = divide_by_common(d, sqrtf(core.step_0.fold1.squares / float(n))) * g;
   item.y = f16(y);
 }
 
@@ -465,13 +519,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   y_data += Strides<1>{nullptr, {y_stride0}}.offset(team.core);
   const Row<f16, Strides<1>> y_row = {y_data, 0, Strides<1>{nullptr, {1}}};
   peak_data += Strides<1>{nullptr, {peak_stride0}}.offset(team.core);
-  const auto position_along = Strides<1>{nullptr, {position__stride1}};
 
   Core cores[CORES] = {};
   each_core([&](int c) {
     cores[c].core_size = n;
   });
-  const Span span = team.span(0, 1, 0, n);
+  const Span span = span_of(team, 0, 1, -index_t(u64(x_data) / sizeof(f16) % LANES), n);
   Tile<Item> tile = {};
 
   // Pass 1.
@@ -480,7 +533,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   load_flat(tile, &Item::x, x_row, span);
   if (x_stride0 && team.core + ahead < count) prefetch_tile(x_row, span, ahead * x_stride0);
   compute<terms_0>(tile, cores, span);
-  add_up(totals_0, tile, &Item::step_0, span, status);
+  add_up(totals_0, tile, &Item::step_0, span, status, [&](u32 i) { return span.index(i / LANES, i % LANES); });
   join_team(totals_0, team);
   each_core([&](int c) { cores[c].step_0 = totals_0[c]; });
 
@@ -489,9 +542,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   each_core([&](int c) { totals_1[c] = Step1::none(); });
   load_flat(tile, &Item::g, g_row, span);
   if (g_stride0 && team.core + ahead < count) prefetch_tile(g_row, span, ahead * g_stride0);
-  each_place([&](int u, int c, int k) { tile[u][c][k].at_position = position__first + position_along.offset(span.index(u, k)); });
+  each_place([&](int u, int c, int k) { tile[u][c][k].at_position = u * LANES + k; });
   compute<terms_1>(tile, cores, span);
-  add_up(totals_1, tile, &Item::step_1, span, status);
+  add_up(totals_1, tile, &Item::step_1, span, status, [&](u32 i) { return span.index(i / LANES, i % LANES); });
   compute<emit>(tile, cores, span);
   store_flat(tile, &Item::y, y_row, span);
   join_team(totals_1, team);

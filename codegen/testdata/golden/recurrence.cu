@@ -98,10 +98,14 @@ struct Rows {
   __device__ bool has_mine() const { return lane() < count; }
 };
 
-__device__ __forceinline__ void finish_copies() {
+__device__ __forceinline__ void wait_for_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
+}
+
+__device__ __forceinline__ void finish_copies() {
+  wait_for_copies();
   sync_warp();
 }
 

@@ -7,9 +7,9 @@ constexpr int SHARES = 256;  // the most threads in a team and those beside it; 
 constexpr bool WHOLE_WARPS = false;  // whether they are never fewer than a warp
 constexpr int LANES = 1, CORES = 1, UNROLL = 8;
 constexpr bool COLUMNS = true;  // whether neighbouring threads may have neighbouring cores
-constexpr bool TAIL = false;  // whether a core may end inside a vector
+constexpr bool TAIL = false;  // whether a core may start or end inside a vector
 constexpr bool IN_ORDER = true;  // whether the fold is a user's, which may not commute
-constexpr bool OWN_RUNS = true;  // see Team::span
+constexpr bool OWN_RUNS = true;  // see span_of
 constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
 using i16 = short;
@@ -87,13 +87,14 @@ __device__ __forceinline__ void each_core(Visit visit) {
   for (int c = 0; c < CORES; c++) visit(c);
 }
 
-// Where a tile's vectors lie along the core.
+// Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
 struct Span {
   index_t first, step, end;
   __device__ index_t index(int u, int k) const { return first + u * step + k; }
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
-  __device__ bool is_ragged() const { return TAIL && !has(UNROLL - 1, LANES - 1); }
-  __device__ bool is_in_tail(int u, int k) const { return has(u, k) && !has(u, LANES - 1); }
+  __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
+  // Whether the core has any of LANES elements, from some before a vector's first.
+  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
 
 // The same for any number of axes, which a table lists.
@@ -138,23 +139,23 @@ __device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, 
 }
 
 // Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
-template <class S, class Item>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status) {
+template <class S, class Item, class Locate>
+__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status, Locate locate) {
   if (IN_ORDER) drop_past_end(tile, terms, span);
   S sums[CORES], vector;
   each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.then(tile[u][c][k].*terms, status);
+    vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
     if (k < LANES - 1) return;
-    if (!span.has(u, k)) vector = S::none();
-    if (TAIL && span.is_in_tail(u, 0)) {
+    if (!span.has_all(u)) vector = S::none();
+    if (TAIL && !span.has_all(u) && span.has_any(u)) {
 #pragma unroll
-      for (int j = 0; j < LANES - 1; j++) {
+      for (int j = 0; j < LANES; j++) {
         if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
       }
     }
-    sums[c] = u == 0 ? vector : sums[c].then(vector, status);
+    sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
   });
-  each_core([&](int c) { totals[c] = totals[c].then(sums[c], status); });
+  each_core([&](int c) { totals[c] = totals[c].then(sums[c].located(locate), status); });
 }
 
 // A thread's place. See plan.team, whose word this is made from.
@@ -178,15 +179,15 @@ struct Team {
   // How many threads of a warp belong to the team, or to those beside it.
   __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
   __device__ bool leads() const { return member == 0 && has_core; }
-
-  // The thread's part of the elements from begin to end in one of its turns. Each warp has a
-  // run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
-  __device__ __forceinline__ Span span(index_t turn, index_t turns, index_t begin, index_t end) const {
-    const u32 abreast = OWN_RUNS ? 1 : lanes() >> __popc(inner - 1), place = member & (abreast - 1);
-    const index_t tile = OWN_RUNS ? ((chunk << bits) + member) * turns + turn : ((chunk * turns + turn) << bits) + (member - place);
-    return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, has_core || !SHARES ? end : 0};
-  }
 };
+
+// The thread's part of the elements from begin to end in one of its turns. Each warp has a
+// run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
+__device__ __forceinline__ Span span_of(const Team& team, index_t turn, index_t turns, index_t begin, index_t end) {
+  const u32 abreast = OWN_RUNS ? 1 : team.lanes() >> __popc(team.inner - 1), place = team.member & (abreast - 1);
+  const index_t tile = OWN_RUNS ? ((team.chunk << team.bits) + team.member) * turns + turn : ((team.chunk * turns + turn) << team.bits) + (team.member - place);
+  return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, team.has_core || !SHARES ? end : 0};
+}
 
 // How many times to double the teams of a block, given the turns that each has and that were
 // planned. A doubling halves the most turns and doubles the rounds, which cost about four each.
@@ -247,13 +248,26 @@ __device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[COR
     const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
     if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
     __syncthreads();
-    each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
+    if constexpr (COLUMNS) {
+      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
 #pragma unroll 1
-    for (u32 w = first + 1; w < first + warps; w++) {
-      each_core([&](int c) {
-        if (w == warp) before[c] = totals[c];
-        totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-      });
+      for (u32 w = first + 1; w < first + warps; w++) {
+        each_core([&](int c) {
+          if (w == warp) before[c] = totals[c];
+          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
+        });
+      }
+    } else {  // each lane takes a warp's
+      const u32 lane = threadIdx.x & (warps - 1);
+      S upto = slots[0][first + lane];
+#pragma unroll 1
+      for (u32 d = 1; d < warps; d *= 2) {
+        const S earlier = shuffled<BEFORE>(upto, d);
+        if (lane >= d) upto = earlier.then(upto, team.status);
+      }
+      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
+      if (warp > first) before[0] = earlier;
+      totals[0] = shuffled<AT>(upto, warps - 1);
     }
     __syncthreads();
   }
@@ -286,10 +300,19 @@ __device__ __forceinline__ bool join_chunks(S (&totals)[CORES], u32 own_stage, S
     return true;
   }
   if (team.stage > own_stage && team.has_core) {
-    const index_t each = (chunks + team.size() - 1) >> team.bits, end = int_min(chunks, (team.member + 1) * each);
-#pragma unroll 8
-    for (index_t i = team.member * each; i < end; i++) {
-      each_core([&](int c) { totals[c] = totals[c].then(parts[u64(i) * cores + team.core + c], team.status); });
+    // Members take turns if they may, so that their loads coalesce.
+    const index_t each = (chunks + team.size() - 1) >> team.bits, step = S::COMMUTES ? team.size() : 1;
+    const index_t end = S::COMMUTES ? chunks : int_min(chunks, (team.member + 1) * each);
+    constexpr int AT_ONCE = sizeof(S) * CORES > 32 ? 2 : 8;
+#pragma unroll 1
+    for (index_t i = team.member * (S::COMMUTES ? 1 : each); i < end; i += AT_ONCE * step) {
+      S loaded[AT_ONCE][CORES];
+#pragma unroll
+      for (int j = 0; j < AT_ONCE; j++) {
+        each_core([&](int c) { loaded[j][c] = i + j * step < end ? parts[u64(i + j * step) * cores + team.core + c] : S::none(); });
+      }
+#pragma unroll
+      for (int j = 0; j < AT_ONCE; j++) each_core([&](int c) { totals[c] = totals[c].then(loaded[j][c], team.status); });
     }
   }
   join_team(totals, team);
@@ -318,6 +341,9 @@ struct Step0 {
   static constexpr bool COMMUTES = false;
   __device__ static Step0 none() { return {{}}; }
   __device__ __forceinline__ Step0 then(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ __forceinline__ Step0 then_near(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  template <class Locate>
+  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
 };
 static_assert(sizeof(Step0) <= 8, "the planner counts on this");
 
@@ -405,11 +431,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
     if (chunks == 1 || team.stage == 0) {
 #pragma unroll 1
       for (index_t turn = 0; turn < turns; turn++) {
-        const Span span = team.span(turn, turns, begin, end);
+        const Span span = span_of(team, turn, turns, begin, end);
         Tile<Item> tile = {};
         load_strided(tile, &Item::a, a_row, span);
         compute<terms_0>(tile, cores, span);
-        add_up(totals_0, tile, &Item::step_0, span, status);
+        add_up(totals_0, tile, &Item::step_0, span, status, nullptr);
       }
     }
     if (chunks == 1) join_team(totals_0, team);

@@ -31,6 +31,41 @@ __device__ Vec<T> gather(const T* p, offset_t step) {
   return v;
 }
 
+// Moves words down by some bytes, which are fewer than UNIT.
+template <class T, int UNIT, int N>
+__device__ __forceinline__ void straddled(u32 (&words)[N], u32 bytes) {
+#pragma unroll
+  for (int step = UNIT / 8; step > 0 && 4 * step >= sizeof(T); step /= 2) {
+#pragma unroll
+    for (int i = 0; i + step < N; i++) words[i] = bytes & 4 * step ? words[i + step] : words[i];
+  }
+#pragma unroll
+  for (int i = 0; i + 1 < N && sizeof(T) < 4; i++) words[i] = __funnelshift_r(words[i], words[i + 1], 8 * bytes);
+}
+
+// Loads the vector that starts some bytes into an aligned UNIT. A few whole loads cost less than one for each lane.
+template <int UNIT, class T>
+__device__ __forceinline__ Vec<T> load_straddling(const T* aligned, u32 bytes) {
+  if constexpr (UNIT < 4 || LANES <= 2) {
+    return gather(aligned + bytes / sizeof(T), 1);
+  } else {
+    struct alignas(UNIT) Units {
+      u32 words[(sizeof(Vec<T>) + UNIT) / 4];
+    };
+    Units units = *reinterpret_cast<const Units*>(aligned);
+    straddled<T, UNIT>(units.words, bytes);
+    Vec<T> v;
+    memcpy(&v, units.words, sizeof v);
+    return v;
+  }
+}
+
+template <class T>
+__device__ __forceinline__ Vec<T> load_misaligned(const T* p) {
+  const u32 bytes = u32(u64(p)) % sizeof(Vec<T>);
+  return load_straddling<sizeof(Vec<T>)>(p - bytes / sizeof(T), bytes);
+}
+
 // Divides by an axis's size with a multiply and a shift, which the host works out.
 struct Axis {
   index_t size, magic;
@@ -75,7 +110,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   const View<const i32> lo_view = {lo_data, nullptr, {lo_stride0}};
   const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
   if (i + LANES <= n) {
-    const Vec<i32> hi_vec = gather(hi_data + i, 1);
+    const Vec<i32> hi_vec = load_misaligned(hi_data + i);
     const Vec<i32> lo_vec = gather(lo_view.at(i), lo_stride0);
     Vec<i32> out_vec = {};
 #pragma unroll

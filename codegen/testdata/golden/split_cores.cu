@@ -26,6 +26,7 @@ __device__ inline float float_max(float a, float b) {
   asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 }
+__device__ inline double float_max(double a, double b) { return a != a || b != b ? a + b : fmax(a, b); }
 #endif
 
 // Divides by an axis's size with a multiply and a shift, which the host works out.
