@@ -38,6 +38,9 @@ type boxes struct {
 	runRank       int     // see the device helper Box
 	copies        []boxCopy
 	isPinned      bool // whether the plan counts on how the arrays lie among one another
+
+	grown     [8]grownBox
+	nextGrown int
 }
 
 // startBoxes begins with boxes of one element, and reports whether there is room for the parameters.
@@ -74,9 +77,9 @@ func (l *Launch) runAlignment(i, size int) int {
 	return max(phases&-phases, sectorBytes)
 }
 
-// growBox lengthens the box along whichever axis gains the most for it, in ever smaller
+// searchBoxes lengthens the box along whichever axis gains the most for it, in ever smaller
 // steps, for as long as it fits. It returns the cost of the call.
-func (l *Launch) growBox(k *Kernel, v *Variant) float64 {
+func (l *Launch) searchBoxes(k *Kernel, v *Variant) float64 {
 	widest, units := l.units(k, v)
 	bytes := mostBoxBytes
 	if k.Passes == nil && !l.isPinned { // a smaller one starts to store sooner, and has no halo to repay

@@ -166,12 +166,11 @@ func (l *Launch) swizzle(c *boxCopy, size int) (best int) {
 	// Wider elements take several banks, so fewer threads are served at once.
 	width := max(size, 4)
 	var addresses [warpSize]int
-	threads, perRun := bankBytes/width, max(1, volume(l.extent, 1<<l.runRank-1)/int(l.Variant.Lanes))
-	for t := range threads {
-		rest := t/perRun*volume(l.extent, 1<<l.runRank-1) + t%perRun*int(l.Variant.Lanes)
+	threads, lanes, run := bankBytes/width, uint32(l.Variant.Lanes), uint32(volume(l.extent, 1<<l.runRank-1))
+	for t, vectors := 0, max(1, run/lanes); t < threads; t++ {
 		addresses[t] = c.back
-		for axis := range l.boxed.Shape {
-			addresses[t], rest = addresses[t]+rest%l.extent[axis]*c.pitch[axis], rest/l.extent[axis]
+		for axis, rest := 0, uint32(t)/vectors*run+uint32(t)%vectors*lanes; rest > 0 && axis < maxRank; axis++ {
+			addresses[t], rest = addresses[t]+int(rest%uint32(l.extent[axis]))*c.pitch[axis], rest/uint32(l.extent[axis])
 		}
 	}
 	least := threads + 1
@@ -188,6 +187,9 @@ func (l *Launch) swizzle(c *boxCopy, size int) (best int) {
 		}
 		if longest < least {
 			best, least = shift, longest
+		}
+		if least == 1 {
+			break
 		}
 	}
 	return best

@@ -104,9 +104,9 @@ func (l *Launch) reset() {
 	l.Variant, l.Blocks, l.Threads, l.Scratch, l.Clear = Variant{}, 0, Threads, 0, false
 }
 
-// Move adds to an array's address, unless that could change the variant.
+// Move adds to an array's address, unless that could change the plan.
 func (l *Launch) Move(arg, bytes int) bool {
-	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 || l.Variant.Tiled() && l.isPinned {
+	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 || l.Variant.Tiled() && (l.isPinned || bytes%sectorBytes != 0) {
 		return false
 	}
 	l.Params[l.places[arg]] += uint64(bytes)
