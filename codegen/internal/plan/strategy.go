@@ -94,20 +94,20 @@ func (v *Variant) MostMembers() int {
 	return [...]int{Alone: 1, InLanes: warpSize / 2, InWarp: warpSize, InBlock: v.Threads()}[v.Sharing]
 }
 
-// isColumns reports whether the lead's cores lie closer together than the elements of one, or
+// isColumns reports whether an array's cores lie closer together than the elements of one, or
 // than its runs of them if those are too short to load by themselves.
-func (l *Launch) isColumns(k *Kernel) bool {
-	across, along := l.loop.Stride(0, l.lead), l.along.Stride(0, l.lead)
-	if len(l.along.Shape) > 1 && l.along.Shape[0]*k.Args[l.lead].Size < 2*sectorBytes {
-		along = max(along, -along, l.along.Stride(1, l.lead), -l.along.Stride(1, l.lead))
+func (l *Launch) isColumns(k *Kernel, i int) bool {
+	across, along := abs(l.loop.Stride(0, i)), abs(l.along.Stride(0, i))
+	if len(l.along.Shape) > 1 && l.along.Shape[0]*k.Args[i].Size < 2*sectorBytes {
+		along = max(along, abs(l.along.Stride(1, i)))
 	}
-	return l.count > 1 && l.n > 1 && across != 0 && (along == 0 || max(across, -across) < max(along, -along))
+	return l.count > 1 && l.n > 1 && across != 0 && (along == 0 || across < along)
 }
 
 // chooseCore picks a tuned variant, and arranges its threads.
 func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	v := &l.Variant
-	*v = Variant{Rank: uint8(len(l.loop.Shape)), CoreRank: uint8(len(l.along.Shape)), Lanes: 1, Cores: 1, Unroll: 1, Columns: l.isColumns(k)}
+	*v = Variant{Rank: uint8(len(l.loop.Shape)), CoreRank: uint8(len(l.along.Shape)), Lanes: 1, Cores: 1, Unroll: 1, Columns: l.isColumns(k, l.lead)}
 	v.Fixed = !v.Columns && v.CoreRank == 1 && l.n <= min(maxFixed, k.mostItems())
 	v.Wide = max(l.count, l.n) >= 1<<31
 	l.slots = l.n

@@ -71,7 +71,7 @@ func (l *Launch) leastTeam(k *Kernel, v *Variant, n int) team {
 	if v.Sharing == Alone {
 		return t
 	}
-	if l.isColumns(k) {
+	if l.isColumns(k, l.lead) {
 		side := l.loop.Shape[0] / int(v.Cores)
 		t.inner = min(powerOfTwo(side), warpSize, v.MostMembers()/2)
 		// Narrower groups make more blocks, or deeper tiles, which is cheaper than splitting the cores.

@@ -82,6 +82,9 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 			large++
 		}
 	}
+	if widest == 1 {
+		large = max(large, 2) // since the copies of short runs have much padding
+	}
 	v.SharedKB = [...]uint8{oneCopyKB, oneCopyKB, twoCopiesKB, moreCopiesKB}[min(large, 3)]
 	if _, fits := l.weigh(k, &v); !fits {
 		return false

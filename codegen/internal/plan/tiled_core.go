@@ -34,9 +34,14 @@ func (k *Kernel) widths() (loaded, stored int) {
 func (l *Launch) coresNeedTiles(k *Kernel) bool {
 	v := &l.Variant
 	size, stored := k.widths()
+	for i, arg := range k.Args {
+		if arg.Array && l.loop.Stride(0, i) != 0 && l.along.Stride(0, i) != 0 && l.isColumns(k, i) != v.Columns {
+			return true // it is transposed against the lead
+		}
+	}
 	switch vector := int(v.Lanes * v.Cores); {
-	case v.Fixed: // each store would have gaps
-		return vector*stored > vectorBytes
+	case v.Fixed: // each store would have gaps, or a thread too little to load
+		return vector*stored > vectorBytes || v.Cores == 1 && vector*size < vectorBytes
 	case v.Columns && stored == 0: // the loads are narrow, or many lanes have no core
 		return vector*size < vectorBytes || 4*l.team.width < 3*l.team.inner
 	case v.Columns: // blocks would share sectors, or have few bytes in each of their rows
