@@ -33,7 +33,7 @@ struct Span {
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
   __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
   // Whether the core has any of LANES elements, from some before a vector's first.
-  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
+  __device__ bool has_any(int u, int back = 0) const { return u > 0 && back == 0 ? has(u, 0) : index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
 
 //: Strides
@@ -128,7 +128,7 @@ template <class Item, class T, class Array>
 __device__ __forceinline__ void load_shifted(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
   using Vector = Packed<Run<T, LANES>>;
   const T* const first = row.data - u64(row.data) / sizeof(T) % LANES;
-  const int back = u64(row.at(span, 0, 0, 0)) / sizeof(T) % LANES;
+  const int back = (u32(u64(row.data)) / u32(sizeof(T)) + u32(span.first)) % LANES;
   Vector loaded[UNROLL];
 #pragma unroll
   for (int u = 0; u < UNROLL; u++) {

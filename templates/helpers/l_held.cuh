@@ -17,6 +17,12 @@ struct Share {
 #endif
     return span;
   }
+  // A prefetch brings the vectors of four threads, which take turns to ask for it.
+  template <class Array>
+  __device__ __forceinline__ void prefetch(const Array& row, offset_t further) const {
+#pragma unroll 1
+    for (u32 turn = threadIdx.x % 4; turn < turns; turn += 4) prefetch_line(row.at((*this)[turn], 0, 0, 0) + further);
+  }
 };
 
 //: Stash
@@ -25,21 +31,12 @@ template <class T>
 struct Stash {
   Packed<Run<T, LANES>> vector[MOST_TURNS][BLOCK];
 
-  template <class Array, class Visit>
-  __device__ __forceinline__ static void each_vector(const Array& row, const Share& share, Visit visit) {
-    const T* const first = share.turns > 0 ? row.at(share.first, 0, 0, 0) : row.data;
-#pragma unroll
-    for (u32 turn = 0; turn < MOST_TURNS; turn++) {
-      if (turn < share.turns) visit(turn, first + turn * BLOCK * LANES);
-    }
-  }
   template <class Array>
   __device__ __forceinline__ void fill(const Array& row, const Share& share) {
-    each_vector(row, share, [&](u32 turn, const T* far) { start_copy(&vector[turn][threadIdx.x], far); });
-  }
-  template <class Array>
-  __device__ __forceinline__ static void prefetch(const Array& row, const Share& share, offset_t further) {
-    each_vector(row, share, [&](u32, const T* far) { prefetch_line(far + further); });
+#pragma unroll
+    for (u32 turn = 0; turn < MOST_TURNS; turn++) {
+      if (turn < share.turns) start_copy(&vector[turn][threadIdx.x], row.at(share.first, 0, 0, 0) + turn * BLOCK * LANES);
+    }
   }
   template <class Item>
   __device__ __forceinline__ void load_into(Tile<Item>& tile, T Item::*field, u32 turn) const {

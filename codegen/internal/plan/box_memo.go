@@ -40,6 +40,7 @@ func (l *Launch) digest() (sum uint64) {
 	for i := range l.copies {
 		c := &l.copies[i]
 		add(c.owner)
+		add(c.most*2*maxHalo + c.least)
 		add(int(l.addresses[i] % vectorBytes))
 		add(l.boxed.Offsets[i] % sectorBytes)
 		for axis := range l.boxed.Shape {

@@ -107,7 +107,7 @@ func (l *Launch) raggedRuns(k *Kernel) int {
 func (l *Launch) copyParam(k *Kernel, kind ParamKind, arg, axis int) uint64 {
 	own, size := &l.copies[arg], k.Args[arg].Size
 	c := &l.copies[own.owner]
-	first, corner := c.back, -c.back/size
+	first, corner := c.back+own.between*size, -c.back/size-own.between
 	for d := range l.boxed.Shape {
 		first += (own.shift[d] - c.low[d]) * c.pitch[d]
 		corner -= (own.shift[d] - c.low[d]) * l.boxed.Stride(d, arg)

@@ -25,6 +25,8 @@ func (l *Launch) arrangeInBox(k *Kernel, v *Variant) {
 	}
 	if v.Split || t.size > 1 {
 		v.Sharing, v.Columns = InBlock, v.CoreAxes&1 == 0
+	} else if v.Fixed = v.CoreRank == 1 && elements <= leastShare; v.Fixed {
+		v.Lanes = uint8(elements) // or counting them would cost as much as they do
 	}
 
 	// Lines are cut into as many pieces as gives each member the least to do, with up to four of them.

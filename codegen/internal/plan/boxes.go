@@ -84,6 +84,8 @@ func (l *Launch) searchBoxes(k *Kernel, v *Variant) float64 {
 	bytes := mostBoxBytes
 	if k.Passes == nil && !l.isPinned { // a smaller one starts to store sooner, and has no halo to repay
 		bytes /= 2
+	} else if k.Passes != nil && l.repeats(l.lead) { // its copy is a small part of the box
+		bytes *= 4
 	}
 	most := min(bytes, max(layout.Size(l.boxed.Shape)*widest/enoughBoxes, Threads*vectorBytes)) / widest
 	cost, _ := l.weigh(k, v)
@@ -199,7 +201,7 @@ func (l *Launch) addHalo(k *Kernel, v *Variant) int {
 	switch {
 	case phases&(sector-1) == 0:
 		return 0
-	case extent >= shape[axis] || bytes < 2*sectorBytes || bytes >= haloBelow || v.CoreAxes>>axis&1 != 0:
+	case extent >= shape[axis] || bytes < 2*sectorBytes || bytes >= haloBelow || 2*extent > 3*l.apart[axis] || v.CoreAxes>>axis&1 != 0:
 		return partialCost
 	}
 	l.extent[axis] = extent

@@ -18,11 +18,12 @@ const (
 
 // boxCopy is one array's part of a box, as runs: spans of its memory with no gap of a sector.
 type boxCopy struct {
-	owner      int     // the input whose copy it reads, or -1 for a scalar
-	shift      perAxis // of its elements from the owner's
-	low, high  perAxis // the extremes of its readers' shifts
-	order      perAxis // of its axes, from the one with the shortest stride
-	alsoStored bool    // whether an output is made in it
+	owner                int     // the input whose copy it reads, or -1 for a scalar
+	shift                perAxis // of its elements from the owner's
+	low, high            perAxis // the extremes of its readers' shifts
+	between, least, most int     // likewise, for views that lie between the owner's elements, such as a pixel's colours
+	order                perAxis // of its axes, from the one with the shortest stride
+	alsoStored           bool    // whether an output is made in it
 
 	// These are in bytes.
 	home, run, back int // back is from a run's first element to its lowest
@@ -63,7 +64,7 @@ func (l *Launch) shareHalos(k *Kernel, v *Variant, operands []Operand) {
 			}
 		}
 		if c := &l.copies[i]; c.owner == i {
-			c.shift = perAxis{}
+			c.shift, c.between = perAxis{}, 0
 		} else if c.owner >= 0 {
 			l.isPinned = true
 		}
@@ -97,7 +98,8 @@ func (l *Launch) widenHalo(i, owner int) bool {
 			return false
 		}
 	}
-	return rest == 0
+	l.copies[i].between, c.least, c.most = rest, min(c.least, rest), max(c.most, rest)
+	return c.most-c.least < maxHalo
 }
 
 // layOut places the copies for the present box, and returns what moving one box costs.
@@ -125,7 +127,7 @@ func (l *Launch) layOut(k *Kernel, v *Variant) (cost int, fits bool) {
 func (l *Launch) measure(c *boxCopy, v *Variant, size int) (bytes int) {
 	// Where a run may start within a chunk, it needs room for the rest of that chunk too.
 	phases := int(l.addresses[c.owner])
-	c.run, c.back, c.runs = size, 0, 1
+	c.run, c.back, c.runs = (1+c.most-c.least)*size, -c.least*size, 1
 	for _, axis := range c.order[:len(l.boxed.Shape)] {
 		n, step := l.extent[axis]+c.high[axis]-c.low[axis], l.boxed.Stride(axis, c.owner)*size
 		c.pitch[axis], c.runsAlong[axis] = 0, 1

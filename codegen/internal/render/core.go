@@ -101,9 +101,9 @@ func axes(first, rank int) string {
 func (d *coreData) Across(stem string) string { return strides(stem, "across", 0, int(d.Rank)) }
 
 // Along spells its Strides along one, the first of which is 1 if it is loaded in vectors that way.
-func (d *coreData) Along(stem string, isFlat bool) string {
+func (d *coreData) Along(stem string, inVectors bool) string {
 	text := strides(stem, "along", int(d.Rank), int(d.CoreRank))
-	if isFlat && d.Lanes > 1 {
+	if inVectors && d.Lanes > 1 {
 		return strings.Replace(text, fmt.Sprint("{", stem, "_stride", d.Rank), "{1", 1)
 	}
 	return text

@@ -97,7 +97,7 @@ struct Span {
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
   __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
   // Whether the core has any of LANES elements, from some before a vector's first.
-  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
+  __device__ bool has_any(int u, int back = 0) const { return u > 0 && back == 0 ? has(u, 0) : index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
 
 // Finds elements along RANK axes.
@@ -570,6 +570,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     i32 k_value,
     i32* out_data, offset_t out_stride0,
     u32* status) {
+  turns = 1;
   Scratch scratch = {memory};
   const u32 block = take_ticket(scratch.take<u32>(2 * 1) + (word & 0xff));
   Step1* const parts_1 = scratch.take<Step1>(u64(chunks) * count);
