@@ -45,14 +45,14 @@ type Launch struct {
 	Blocks  int // 0 when there are no elements, and so nothing to launch
 	Threads int
 
-	// Params has each parameter in the low bytes of a word. The caller fills in two.
+	// Params has each parameter in the low bytes of a word. The caller fills in some.
 	// If Table is not empty, the first is the address of a copy of it on the device.
 	// If the Program can fault, the last is the address of the call's [Status].
 	Params []uint64
 	Table  []uint64
 
-	// If there are Stages, the kernel is launched once for each, in place of Blocks, with its
-	// Word as the third parameter. The second is the address of Scratch bytes on the device.
+	// If there are Stages, the kernel is launched once for each, in place of Blocks, with its Word as the
+	// third parameter. Unless Scratch is 0, the second is the address of that many bytes on the device.
 	Stages  []Stage
 	Scratch int
 	Clear   bool // the scratch memory must start as zeros

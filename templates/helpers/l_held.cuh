@@ -82,7 +82,7 @@ __device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, u32 c
 }
 
 //: receive_chunks
-// Joins those totals. There are no more chunks than members.
+// Joins those totals. There are fewer chunks than members.
 template <class S>
 __device__ __forceinline__ void receive_chunks(S (&totals)[1], const Link<S>* links, u32 chunks, const Team& team) {
   while (chunks > 1 && team.member < chunks && !links[team.member].receive(totals[0])) __nanosleep(100);

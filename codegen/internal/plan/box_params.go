@@ -97,7 +97,7 @@ func divisor(size int) uint64 { return uint64(size) | uint64(ceilDivide(1<<31, m
 
 // raggedRuns returns a box's runs if they have gaps between them that share their sectors, and otherwise 0.
 func (l *Launch) raggedRuns(k *Kernel) int {
-	if l.addHalo(k, &l.Variant) < partialCost || l.loop.IsFlat(k.Lead) {
+	if l.partial < partialCost || l.loop.IsFlat(k.Lead) {
 		return 0
 	}
 	return volume(l.extent, ^(1<<l.runRank - 1))

@@ -61,7 +61,7 @@ func (l *Launch) planBoxes(k *Kernel, operands []Operand) {
 		l.turns, l.Blocks, l.Clear = ceilDivide(spans, l.chunks), groups*l.chunks, true
 		l.takeScratch(4)
 		for _, step := range k.Passes.Steps {
-			l.takeScratch(groups * cores * (l.chunks + l.chunks/(leastChainTeam-1)) * 2 * step.Bytes)
+			l.takeScratch(groups * cores * linksFor(l.chunks) * 2 * step.Bytes)
 		}
 	default:
 		state, bytes := k.Passes.Steps[0].Bytes, volume(l.extent, along)*k.Args[l.lead].Size
@@ -88,10 +88,9 @@ func (l *Launch) scanTurns(k *Kernel) int {
 }
 
 // dropHaloInPlace takes the halo away if an output is also read, since a box would scan what its neighbour had stored there.
+// The copies keep their places, which suit both.
 func (l *Launch) dropHaloInPlace(k *Kernel, operands []Operand) {
-	if l.isPinned = l.extent != l.apart; !l.isPinned {
-		return
-	}
+	l.isPinned = l.extent != l.apart
 	for i, out := range k.Args {
 		for j, in := range k.Args {
 			if out.Out && in.In && !operands[j].Scalar && operands[i].Base == operands[j].Base {
@@ -99,5 +98,4 @@ func (l *Launch) dropHaloInPlace(k *Kernel, operands []Operand) {
 			}
 		}
 	}
-	l.layOut(k, &l.Variant)
 }

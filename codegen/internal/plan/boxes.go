@@ -37,7 +37,9 @@ type boxes struct {
 	apart, extent perAxis // how far apart boxes start, and how long they are
 	runRank       int     // see the device helper Box
 	copies        []boxCopy
-	isPinned      bool // whether the plan counts on how the arrays lie among one another
+	partial       int  // what parts of sectors cost each of the outputs' runs
+	sharesHalos   bool // whether views of one array share a copy
+	isPinned      bool // whether the plan counts on whether an output is also an input
 
 	grown     [8]grownBox
 	nextGrown int
@@ -45,7 +47,7 @@ type boxes struct {
 
 // startBoxes begins with boxes of one element, and reports whether there is room for the parameters.
 func (l *Launch) startBoxes(k *Kernel, operands []Operand, loop *layout.Loop, output int) bool {
-	l.boxed, l.output, l.apart, l.isPinned = loop, output, perAxis{1, 1, 1, 1, 1, 1}, false
+	l.boxed, l.output, l.apart, l.sharesHalos, l.isPinned = loop, output, perAxis{1, 1, 1, 1, 1, 1}, false, false
 	l.startCopies(k, operands)
 	return len(operands)*(9+3*len(loop.Shape)) <= maxTileParams
 }
@@ -82,7 +84,7 @@ func (l *Launch) runAlignment(i, size int) int {
 func (l *Launch) searchBoxes(k *Kernel, v *Variant) float64 {
 	widest, units := l.units(k, v)
 	bytes := mostBoxBytes
-	if k.Passes == nil && !l.isPinned { // a smaller one starts to store sooner, and has no halo to repay
+	if k.Passes == nil && !l.sharesHalos { // a smaller one starts to store sooner, and has no halo to repay
 		bytes /= 2
 	} else if k.Passes != nil && l.repeats(l.lead) { // its copy is a small part of the box
 		bytes *= 4
@@ -158,10 +160,10 @@ func volume(lengths perAxis, axes int) int {
 
 // weigh lays out the boxes that l.apart gives, and returns the cost of the call with them.
 func (l *Launch) weigh(k *Kernel, v *Variant) (cost float64, fits bool) {
-	partial := l.addHalo(k, v)
+	l.partial = l.addHalo(k, v)
 	each, fits := l.layOut(k, v)
 	if each += boxCost; l.output >= 0 {
-		each += l.copies[l.copies[l.output].owner].runs * partial
+		each += l.copies[l.copies[l.output].owner].runs * l.partial
 	}
 	if k.Passes != nil {
 		more, fitsTeams := l.weighCores(k, v)
@@ -193,13 +195,13 @@ func (l *Launch) addHalo(k *Kernel, v *Variant) int {
 	}
 	l.runRank = axis + 1
 
-	phases, sector := l.boxed.Offsets[l.output]|inner*l.apart[axis], sectorBytes/size
+	phases, sector := inner*l.apart[axis], sectorBytes/size
 	for later := axis + 1; later < len(shape); later++ {
 		phases |= l.boxed.Stride(later, l.output)
 	}
 	extent, bytes := l.apart[axis]+ceilDivide(sector-1, inner), inner*l.apart[axis]*size
 	switch {
-	case phases&(sector-1) == 0:
+	case phases&(sector-1) == 0 && l.boxed.Offsets[l.output]*k.Args[l.output].Size%sectorBytes == 0:
 		return 0
 	case extent >= shape[axis] || bytes < 2*sectorBytes || bytes >= haloBelow || 2*extent > 3*l.apart[axis] || v.CoreAxes>>axis&1 != 0:
 		return partialCost

@@ -66,7 +66,7 @@ func (l *Launch) shareHalos(k *Kernel, v *Variant, operands []Operand) {
 		if c := &l.copies[i]; c.owner == i {
 			c.shift, c.between = perAxis{}, 0
 		} else if c.owner >= 0 {
-			l.isPinned = true
+			l.sharesHalos = true
 		}
 	}
 }
@@ -133,6 +133,9 @@ func (l *Launch) measure(c *boxCopy, v *Variant, size int) (bytes int) {
 		c.pitch[axis], c.runsAlong[axis] = 0, 1
 		if l.extent[axis] < l.boxed.Shape[axis] {
 			phases |= step*l.apart[axis] | step*(l.boxed.Shape[axis]-l.extent[axis])
+		}
+		if v.CoreAxes != 0 && l.extent[axis] != l.apart[axis] {
+			phases |= step * l.extent[axis] // see dropHaloInPlace
 		}
 		switch phases |= step * c.low[axis]; {
 		case step == 0 || n == 1:

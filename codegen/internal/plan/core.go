@@ -148,6 +148,9 @@ func (l *Launch) joiners(v *Variant) team {
 	return joiners
 }
 
+// linksFor is the device helper links_for.
+func linksFor(chunks int) int { return chunks + chunks/(leastChainTeam-1) }
+
 func (l *Launch) takeScratch(bytes int) { l.Scratch += (bytes + 15) &^ 15 }
 
 // addStages lists the launches for cores that are split into chunks. Stage 2p makes pass p,
@@ -166,7 +169,7 @@ func (l *Launch) addStages(k *Kernel, v *Variant) {
 			l.Stages = append(l.Stages, Stage{l.groups(v, joiners), joiners.word(2*p + 1)})
 		}
 		for _, scan := range pass.Scans {
-			take((l.chunks + l.chunks/(leastChainTeam-1)) * l.count * 2 * scan.Bytes)
+			take(linksFor(l.chunks) * l.count * 2 * scan.Bytes)
 		}
 	}
 }

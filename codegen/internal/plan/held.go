@@ -10,6 +10,7 @@ import (
 
 const (
 	mostDoublings = 2
+	mostHolders   = 40 // that run at once on a T4, since a GPU with room for fewer is slow on the row
 	stashBytes    = moreCopiesKB << 10
 )
 
@@ -51,7 +52,7 @@ func (l *Launch) stash(k *Kernel, vectors int) bool {
 	}
 	turns := ceilDivide(vectors, Threads)
 	chunks := ceilDivide(turns, v.MostTurns())
-	if chunks > Threads {
+	if chunks > mostHolders {
 		return false
 	}
 	l.Variant, l.team, l.turns, l.chunks = v, team{1, Threads, 1}, ceilDivide(turns, chunks), chunks

@@ -106,7 +106,7 @@ func (l *Launch) reset() {
 
 // Move adds to an array's address, unless that could change the plan.
 func (l *Launch) Move(arg, bytes int) bool {
-	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 || l.Variant.Tiled() && (l.isPinned || bytes%sectorBytes != 0) {
+	if l.Variant.Access[arg] == Scalar || bytes%vectorBytes != 0 || l.Variant.Tiled() && (l.sharesHalos || l.isPinned || bytes%sectorBytes != 0) {
 		return false
 	}
 	l.Params[l.places[arg]] += uint64(bytes)

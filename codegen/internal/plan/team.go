@@ -21,7 +21,7 @@ const (
 	busyTurns = 4
 	// A chunk has this many times the bytes of the total that it leaves in scratch memory.
 	chunkRatio = 128
-	// The device helper links_for counts on a split scan's team being no smaller.
+	// The device helper links_for counts on this many children for each node. A member has one, or in a box up to four.
 	leastChainTeam = 8
 )
 

@@ -20,20 +20,39 @@ type names struct {
 func newNames(args []ir.Arg) *names {
 	n := &names{stems: map[*ir.Var]string{}, locals: map[*ir.Var]string{}, taken: map[string]bool{}, repeats: map[string]int{}}
 	for _, arg := range args {
+		if base := asciiName(arg.Var); startsHelper()[base] {
+			n.taken[base] = true // or a skeleton's suffix could make it that helper's name
+		}
 		n.stem(arg.Var) // before any local can take the name
 	}
 	return n
 }
+
+func asciiName(v *ir.Var) string {
+	base := strings.Join(strings.FieldsFunc(v.Name, func(r rune) bool { return !isAlphanumeric(r) }), "_")
+	if base == "" || base[0] <= '9' {
+		return "v" + base
+	}
+	return base
+}
+
+// startsHelper has each helper's name without its last word.
+var startsHelper = sync.OnceValue(func() map[string]bool {
+	starts := map[string]bool{}
+	for _, h := range allHelpers() {
+		if end := strings.LastIndex(h.name, "_"); end > 0 {
+			starts[h.name[:end]] = true
+		}
+	}
+	return starts
+})
 
 // stem returns an ASCII name that no other variable has, and that a suffix makes safe.
 func (n *names) stem(v *ir.Var) string {
 	if stem, ok := n.stems[v]; ok {
 		return stem
 	}
-	base := strings.Join(strings.FieldsFunc(v.Name, func(r rune) bool { return !isAlphanumeric(r) }), "_")
-	if base == "" || base[0] <= '9' {
-		base = "v" + base
-	}
+	base := asciiName(v)
 	stem := base
 	for n.taken[stem] {
 		n.repeats[base]++

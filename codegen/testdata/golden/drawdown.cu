@@ -252,7 +252,7 @@ __device__ inline u32 take_ticket(u32* tickets) {
   return ticket;
 }
 
-// Hands out the memory that plan.addStages counts.
+// Hands out the memory that plan.takeScratch counts.
 struct Scratch {
   char* free;
   template <class T>

@@ -17,15 +17,15 @@ __device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p);
 template <class T>
 __device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
 
-__device__ __forceinline__ void body(double int_, double body, double v, double n, double M_PI_, double x, float expf_, float& status_) {
-  double linux_ = int_ + body * v;
+__device__ __forceinline__ void body(double int2, double body, double v, double n, double M_PI_, double x, float expf_, float& status_) {
+  double linux_ = int2 + body * v;
   double i = exp(linux_) - n;
   status_ = float(i * M_PI_ / x) + expf_;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     index_t n,
-    double int_value,
+    double int2_value,
     double body_value,
     double v_value,
     double n_value,
@@ -38,12 +38,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const Vec<float> expf_vec = load(expf_data + i);
     Vec<float> status_vec = {};
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(int_value, body_value, v_value, n_value, M_PI_value, x_value, expf_vec.lane[k], status_vec.lane[k]);
+    for (int k = 0; k < LANES; k++) body(int2_value, body_value, v_value, n_value, M_PI_value, x_value, expf_vec.lane[k], status_vec.lane[k]);
     store(status_data + i, status_vec);
   }
   // The last few elements fill no vector, and get a thread each.
   if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
     const index_t i = n - 1 - threadIdx.x;
-    body(int_value, body_value, v_value, n_value, M_PI_value, x_value, expf_data[i], status_data[i]);
+    body(int2_value, body_value, v_value, n_value, M_PI_value, x_value, expf_data[i], status_data[i]);
   }
 }

@@ -202,7 +202,7 @@ __device__ inline u32 more_members(u64 turns, u64 planned, const Team& team) {
   return most;
 }
 
-// Hands out the memory that plan.addStages counts.
+// Hands out the memory that plan.takeScratch counts.
 struct Scratch {
   char* free;
   template <class T>

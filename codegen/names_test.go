@@ -1,0 +1,34 @@
+package codegen_test
+
+import (
+	"io/fs"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/templates"
+)
+
+// A skeleton names an argument's variables by adding suffixes, as in x_data, so x_data must never be a helper.
+func TestNoArgumentHidesAHelper(t *testing.T) {
+	tried := 0
+	for _, file := range must(fs.Glob(templates.FS, "helpers/*.cuh")) {
+		for _, match := range regexp.MustCompile(`(?m)^//: (\w+)_\w+$`).FindAllStringSubmatch(string(must(fs.ReadFile(templates.FS, file))), -1) {
+			k, err := codegen.Parse(match[1]+" -> out", "out = "+match[1])
+			if err != nil {
+				continue // it is a word of the language
+			}
+			p := must(k.Check([]codegen.Operand{array(dtype.Float32, 8), {}}, codegen.Options{}))
+			var launch codegen.Launch
+			noError(t, p.Plan(codegen.Call{Shape: []int{8}, Operands: []codegen.Operand{array(dtype.Float32, 8), array(dtype.Float32, 8)}}, &launch))
+			if tried++; strings.Contains(must(p.Source(launch.Variant)), " "+match[1]+"_data") {
+				t.Errorf("an argument named %s keeps that name, beside the helper %s", match[1], match[0][4:])
+			}
+		}
+	}
+	if tried < 20 {
+		t.Errorf("only %d helpers were tried", tried)
+	}
+}
