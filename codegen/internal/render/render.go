@@ -33,11 +33,12 @@ func Source(program *ir.Program, kernel *plan.Kernel, variant plan.Variant) (str
 		return assemble(program, gufuncSkeleton(), renderGufuncBody(program, kernel, data, names), data)
 	}
 	skeleton := mapSkeleton
-	if kernel.At {
+	switch {
+	case kernel.At:
 		skeleton = atSkeleton
-	} else if variant.Generic() {
+	case variant.Generic():
 		skeleton = genericSkeleton
-	} else if variant.Tiled() {
+	case variant.Tiled():
 		skeleton = tiledSkeleton
 	}
 	body := renderBody(program, names, kernel.Faults)
