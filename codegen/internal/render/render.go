@@ -71,7 +71,7 @@ var (
 	tiledCoreSkeleton = skeleton("tiled_core.cu.tmpl", "boxes.cu.tmpl")
 	genericSkeleton   = skeleton("generic.cu.tmpl")
 	atSkeleton        = skeleton("at.cu.tmpl")
-	coreSkeleton      = skeleton("core.cu.tmpl")
+	coreSkeleton      = skeleton("core.cu.tmpl", "held.cu.tmpl")
 	gufuncSkeleton    = skeleton("gufunc.cu.tmpl")
 )
 
