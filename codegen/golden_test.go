@@ -95,6 +95,12 @@ var goldens = map[string]struct {
 		operands: []codegen.Operand{rows(dtype.Float16, 1001), rows(dtype.Float16, 1001), rows(dtype.Float16, 1001), array(dtype.Int64)}},
 	"drawdown": {signature: "x[n], k -> out", body: "out = max(cummax(x**k) - x)", core: []int{1 << 24},
 		operands: []codegen.Operand{rows(dtype.Int32, 1<<24), weak(dtype.Int64), array(dtype.Int32)}},
+	"transposed": {body: "out = a + b", operands: []codegen.Operand{
+		strided(dtype.Float16, 0, []int{1001, 999}, []int{1, 1001}), strided(dtype.Float16, 1, []int{1001, 999}, []int{999, 1}), array(dtype.Float16, 1001, 999)}},
+	"column_scan": {signature: "x[n] -> y[n]", body: "y = cumsum(x)", core: []int{100_000},
+		operands: []codegen.Operand{columns(dtype.Uint8, 100_000, 101), columns(dtype.Uint64, 100_000, 101)}},
+	"held_softmax": {signature: "x[n] -> y[n]", body: "e = exp(x - max(x)); y = e / sum(e)", core: []int{128_001},
+		operands: []codegen.Operand{cores(dtype.Float32, 64, 128_001), cores(dtype.Float32, 64, 128_001)}},
 	"reduce_at": {body: "out = a*31 + b", method: codegen.ReduceAt, core: []int{8},
 		operands: []codegen.Operand{rows(dtype.Uint32, 8), array(dtype.Int16, 3), array(dtype.Uint32, 3)}},
 	"small_matmul": {signature: "a[m,n], b[n,p] -> c[m,p]", body: "c = a @ b", core: []int{2, 4, 5},
@@ -111,6 +117,13 @@ var goldens = map[string]struct {
 func cores(t dtype.Type, count int, core ...int) codegen.Operand {
 	o := strided(t, 0, []int{count}, []int{layout.Size(core)})
 	o.Along = array(t, core...).Layout
+	return o
+}
+
+// columns returns an operand in C order, whose last axis is over the cores.
+func columns(t dtype.Type, n, count int) codegen.Operand {
+	o := array(t, count)
+	o.Along = codegen.Layout{Shape: []int{n}, Strides: []int{count}}
 	return o
 }
 

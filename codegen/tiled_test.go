@@ -1,0 +1,82 @@
+package codegen_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// largeCall is planned with no device, so it may be of any size.
+type largeCall struct {
+	signature, body string
+	variant         string // how its name starts
+	operands        func(m, n int) []codegen.Operand
+}
+
+var largeCalls = map[string]largeCall{
+	"transposed": {"a -> out", "out = -a", "tiled ", func(m, n int) []codegen.Operand {
+		return []codegen.Operand{strided(dtype.Int8, 0, []int{m, n}, []int{1, m}), array(dtype.Int8, m, n)}
+	}},
+	"stencil": {"a, b -> out", "out = a - b", "tiled ", func(m, n int) []codegen.Operand {
+		view := func(offset int) codegen.Operand { return strided(dtype.Int8, offset, []int{m, n}, []int{n + 2, 1}) }
+		return []codegen.Operand{view(0), view(n + 3), array(dtype.Int8, m, n)}
+	}},
+	"column sums": {"x[n] -> out", "out = sum(x)", "tiled-parts ", func(m, n int) []codegen.Operand {
+		return []codegen.Operand{columns(dtype.Int8, m, n), array(dtype.Int64, n)}
+	}},
+	"column scan": {"x[n] -> y[n]", "y = cumsum(x)", "tiled-parts ", func(m, n int) []codegen.Operand {
+		return []codegen.Operand{columns(dtype.Int8, m, n), columns(dtype.Int64, m, n)}
+	}},
+	"row sums": {"x[n] -> out", "out = sum(x)", "tiled-cores ", func(m, n int) []codegen.Operand {
+		return []codegen.Operand{cores(dtype.Int8, m*n/37, 37), array(dtype.Int64, m*n/37)}
+	}},
+}
+
+func (c largeCall) program() *codegen.Program {
+	return must(must(codegen.Parse(c.signature, c.body)).Check(c.operands(9, 9), codegen.Options{}))
+}
+
+func (c largeCall) ofSize(m, n int) codegen.Call {
+	operands := c.operands(m, n)
+	return codegen.Call{Shape: operands[0].Layout.Shape, Core: operands[0].Along.Shape, Operands: operands}
+}
+
+func (c largeCall) wantVariant(t *testing.T, name string, launch *codegen.Launch) {
+	t.Helper()
+	if got := launch.Variant.String(); !strings.HasPrefix(got, c.variant) {
+		t.Errorf("%s: the variant is %q, want %q", name, got, c.variant+"...")
+	}
+}
+
+func TestPlanningBoxesAllocatesNothing(t *testing.T) {
+	for name, c := range largeCalls {
+		var calls []codegen.Call
+		for i := range 40 { // more than a Launch remembers
+			calls = append(calls, c.ofSize(20_001+2*i, 301+2*i))
+		}
+		p, launch := c.program(), new(codegen.Launch)
+		if allocs := testing.AllocsPerRun(2, func() {
+			for _, call := range calls {
+				noError(t, p.Plan(call, launch))
+			}
+		}); allocs != 0 {
+			t.Errorf("%s: %v allocations", name, allocs)
+		}
+		c.wantVariant(t, name, launch)
+	}
+}
+
+func TestBoxesHaveWideOffsetsOnlyInHugeArrays(t *testing.T) {
+	for name, c := range largeCalls {
+		p, launch := c.program(), new(codegen.Launch)
+		for m, offset := range map[int]string{20_001: "int", 1<<31/301 + 1: "long long"} {
+			noError(t, p.Plan(c.ofSize(m, 301), launch))
+			c.wantVariant(t, name, launch)
+			if !strings.Contains(must(p.Source(launch.Variant)), "using offset_t = "+offset+";") {
+				t.Errorf("%s: with %d rows, an offset is not of type %s", name, m, offset)
+			}
+		}
+	}
+}
