@@ -20,10 +20,11 @@ var strategies = strings.Fields(`short-rows thread-rows warp-rows block-rows spl
 
 // What a plan can have beyond its strategy.
 const (
-	bigRows     = "big block-rows" // blocks of 1024 threads, which keep a long core in registers
-	bigColumns  = "big block-columns"
-	deepRows    = "deep split-rows" // more chunks than a team has members, so a scan looks back twice
-	deepColumns = "deep split-columns"
+	bigRows    = "big block-rows" // blocks of 512 or 1024 threads, which keep a long core in registers
+	bigColumns = "big block-columns"
+	deepRows   = "deep split-rows" // more chunks than a team has members, so a scan looks back twice
+	deepBoxes  = "deep tiled-parts"
+	heldRows   = "held-rows"
 )
 
 // layoutKinds are those that a small sample of each strategy would miss.
@@ -51,11 +52,11 @@ const affineSignature, affineBody = "a, b, c, d -> p, q", "p = a*c; q = b*c + d"
 var sweptKernels = []sweptKernel{
 	{name: "sum", signature: "x[n] -> out", body: "out = sum(x)", rounds: true},
 	{name: "argmax", signature: "x[n] -> out", body: "out = argmax(x)"},
-	{name: "cumsum", signature: "x[n] -> y[n]", body: "y = cumsum(x)", reaches: []string{deepRows, deepColumns}, rounds: true},
-	{name: "passes", signature: "x[n] -> y[n]", body: "m = max(x); y = x - m + sum(x*m)", reaches: []string{bigRows, bigColumns}, rounds: true},
+	{name: "cumsum", signature: "x[n] -> y[n]", body: "y = cumsum(x)", reaches: []string{deepRows, deepBoxes}, rounds: true},
+	{name: "passes", signature: "x[n] -> y[n]", body: "m = max(x); y = x - m + sum(x*m)", reaches: []string{bigRows, bigColumns, heldRows}, rounds: true},
 	{name: "drawdown", signature: "x[n] -> out", body: "out = max(cummax(x) - x)", reaches: []string{deepRows}},
 	{name: "reduce", signature: affineSignature, body: affineBody, method: codegen.Reduce},
-	{name: "accumulate", signature: affineSignature, body: affineBody, method: codegen.Accumulate, reaches: []string{deepRows, deepColumns}},
+	{name: "accumulate", signature: affineSignature, body: affineBody, method: codegen.Accumulate, reaches: []string{deepRows, deepBoxes}},
 }
 
 func (k sweptKernel) dtype() dtype.Type {
@@ -125,7 +126,7 @@ func (k sweptKernel) sweep(t *testing.T) (p planner, cases []sweptCase) {
 		launch := p.plan(t, c.Axes, slices.Repeat([]layout.Layout{l}, len(parsed.Outputs()))...)
 		strategy, _, _ := strings.Cut(launch.Variant.String(), " ")
 		c.seed, c.variant, c.classes = seed, launch.Variant, []string{strategy}
-		if launch.Threads == 1024 {
+		if launch.Threads > 256 {
 			c.classes = append(c.classes, "big "+strategy)
 		}
 		if cores := layout.Size((^must(layout.ResolveAxes(c.Axes, l.Shape))).Pick(nil, l.Shape)); launch.Blocks > cores*launch.Threads {
