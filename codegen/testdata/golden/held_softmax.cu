@@ -434,6 +434,7 @@ __device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, u32 c
 // Joins those totals. There are no more chunks than members.
 template <class S>
 __device__ __forceinline__ void receive_chunks(S (&totals)[1], const Link<S>* links, u32 chunks, const Team& team) {
+  if (chunks > 1) __syncthreads();  // or a member could spin before its leader has sent, which the CPU device never gets past
   while (chunks > 1 && team.member < chunks && !links[team.member].receive(totals[0])) __nanosleep(100);
   join_team(totals, team);
 }
