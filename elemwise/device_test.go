@@ -70,8 +70,8 @@ func TestTheCacheIsKeyedBySource(t *testing.T) {
 	if !errors.Is(err, elemwise.ErrNotWarmed) || !strings.Contains(err.Error(), "C++ compiler") && !strings.Contains(err.Error(), "NVRTC") {
 		t.Errorf("got %v, want an error that names the missing compiler", err)
 	}
-	if inUse := second.InUse(); inUse != 4 {
-		t.Errorf("%d bytes are in use after a failed call, want the 4 of one result", inUse)
+	if inUse := second.InUse(); inUse != 16 {
+		t.Errorf("%d bytes are in use after a failed call, want the one vector of one result", inUse)
 	}
 }
 
