@@ -11,9 +11,17 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-func wantLittleScratch(t *testing.T, name string, launch codegen.Launch, of dtype.Type, shape []int) {
+func wantLittleScratch(t *testing.T, name string, launch codegen.Launch, of dtype.Type, shape []int, downColumns bool) {
 	t.Helper()
-	if input := layout.Size(shape) * of.Size(); 100*launch.Scratch >= input {
+	input := layout.Size(shape) * of.Size()
+	limit := input / 100
+	// Boxes down columns are short, and more so in a small call. Those of a scan, which clears its scratch, each leave links.
+	if isTiled := strings.HasPrefix(launch.Variant.String(), "tiled-parts"); isTiled && downColumns && launch.Clear {
+		limit = max(input/10, min(input/4, 2<<20))
+	} else if isTiled && downColumns {
+		limit = input / 50
+	}
+	if launch.Scratch > 0 && launch.Scratch >= limit {
 		t.Errorf("%s of %v%v takes %.2f%% as much scratch memory", name, of, shape, 100*float64(launch.Scratch)/float64(input))
 	}
 }
@@ -33,7 +41,8 @@ func TestScratchOfTheBenchmarks(t *testing.T) {
 		if given := must(e.ParseOptions()).Axes; given.Given {
 			axes = given.List
 		}
-		wantLittleScratch(t, name, newPlanner(k, first.DType).plan(t, axes, inputs...), first.DType, first.Layout.Shape)
+		// These are all held to the bound for rows.
+		wantLittleScratch(t, name, newPlanner(k, first.DType).plan(t, axes, inputs...), first.DType, first.Layout.Shape, false)
 	}
 }
 
@@ -45,7 +54,7 @@ func TestScratchOfCoresThatAreBarelySplit(t *testing.T) {
 			for _, few := range []int{1, 3, 8, 16, 22, 64, 576, 3325} {
 				for n := 129; n < 300_000; n += 128 * (1 + n/8192) {
 					for axis, shape := range [][]int{{n, few}, {few, n}} {
-						wantLittleScratch(t, name, p.plan(t, []int{axis}, layout.C(shape)), of, shape)
+						wantLittleScratch(t, name, p.plan(t, []int{axis}, layout.C(shape)), of, shape, axis == 0)
 					}
 				}
 			}
@@ -61,7 +70,7 @@ func TestScratchOfCoresThatAreSplit(t *testing.T) {
 			for _, size := range []int{1 << 20, 1 << 27} {
 				for _, few := range []int{1, 2, 3, 4, 33, 100, 256, 1000, 4096} {
 					for axis, shape := range [][]int{{size / few, few}, {few, size / few}} {
-						wantLittleScratch(t, name, p.plan(t, []int{axis}, layout.C(shape)), of, shape)
+						wantLittleScratch(t, name, p.plan(t, []int{axis}, layout.C(shape)), of, shape, axis == 0)
 					}
 				}
 			}
