@@ -1,7 +1,6 @@
 package tiletest_test
 
 import (
-	"cmp"
 	"errors"
 	"hash/crc32"
 	"math/rand/v2"
@@ -40,7 +39,6 @@ type class struct {
 	// Each entry has the operands' types, of which the last repeats. A thinned run takes only the first entry.
 	types  []string
 	values func(d dice, t dtype.Type, into []float64) // from 1 to 11, if it is nil
-	trials int                                        // of each variant, if fewer than usual
 }
 
 func checkClasses(t *testing.T, classes map[string]class) {
@@ -50,7 +48,7 @@ func checkClasses(t *testing.T, classes map[string]class) {
 		if isThinned() {
 			c.types, variants, trials = c.types[:1], 1, 4
 		}
-		if trials = cmp.Or(c.trials, trials); testing.Short() {
+		if testing.Short() {
 			trials = 1
 		}
 		for _, list := range c.types {
@@ -105,17 +103,17 @@ func (r run) checkGroup(t *testing.T, group []trial) {
 	for _, tr := range group {
 		r.check(t, tr, false)
 	}
-	if testing.Short() || r.trials == 1 {
+	if testing.Short() {
 		return
 	}
 	// These calls have the last one's shapes and strides, so they may be given its plan.
 	last := group[len(group)-1]
 	moved, apart := trial{last.axes, slices.Clone(last.views)}, trial{last.axes, slices.Clone(last.views)}
 	for i, v := range last.views {
-		moved.views[i], apart.views[i].shares = v.moved(16), 0
+		moved.views[i], apart.views[i].shares = v.moved(16), false
 	}
 	r.check(t, moved, false)
-	if slices.ContainsFunc(last.views, func(v view) bool { return v.shares > 0 }) {
+	if slices.ContainsFunc(last.views, func(v view) bool { return v.shares }) {
 		r.check(t, apart, false)
 		r.check(t, last, false)
 	}
@@ -124,7 +122,12 @@ func (r run) checkGroup(t *testing.T, group []trial) {
 	}
 }
 
-func (tr trial) base(operand int) int { return cmp.Or(tr.views[operand].shares, operand+1) - 1 }
+func (tr trial) base(operand int) int {
+	if tr.views[operand].shares {
+		return 0
+	}
+	return operand
+}
 
 // sizes returns that of each operand's own base, which is 0 if it is in another's.
 func (tr trial) sizes() []int {
@@ -161,8 +164,9 @@ func (r run) check(t *testing.T, tr trial, spoilt bool) {
 	}
 	bases := make([]*elemwise.Array, len(memory))
 	for i, values := range memory {
-		bases[i] = must(elemwise.FromBytes(r.dev.Device, r.dtypes[i], encode(r.dtypes[i], values), elemwise.OrderC, []int{len(values)}))
-		defer bases[i].Close()
+		base := must(elemwise.FromBytes(r.dev.Device, r.dtypes[i], encode(r.dtypes[i], values), elemwise.OrderC, []int{len(values)}))
+		defer base.Close()
+		bases[i] = base
 	}
 	noError(t, r.kernel.Run(r.args(tr, bases)...))
 	r.dev.wantVariant(t, r.variant)

@@ -57,7 +57,7 @@ func cores(g geometry, operands string) func(dice) trial {
 			case '=':
 				v = tr.views[0]
 			case '@':
-				v = tr.views[0].in(0)
+				v = tr.views[0].shared()
 			case '1':
 				v = d.flipped(d.ragged(without(shape, axes)))
 			}
@@ -106,7 +106,7 @@ func TestChunkedReductionsAgreeWithGo(t *testing.T) {
 func TestRelayedScansAgreeWithGo(t *testing.T) {
 	t.Parallel()
 	checkClasses(t, map[string]class{
-		"columns":          {formula: cumsum, draw: cores(longColumns, "rx"), variant: relayed, types: []string{"uint8 uint64", "float32", "float16", "int32 int64"}},
+		"columns":          {formula: cumsum, draw: cores(longColumns, "rr"), variant: relayed, types: []string{"uint8 uint64", "float32", "float16", "int32 int64"}},
 		"in place":         {formula: checkedCumsum, draw: cores(longColumns, "x@1"), variant: relayed, types: []string{"float32", "float64"}},
 		"halo in place":    {formula: cumsum, draw: cores(wideColumns, "x@"), variant: relayed, types: []string{"float32", "int64"}},
 		"scan then reduce": {formula: scanThenReduce, draw: cores(longMiddleAxis, "r1"), variant: relayed, types: []string{"float32", "int8 int64"}},

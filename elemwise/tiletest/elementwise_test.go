@@ -101,7 +101,7 @@ func shifted(d dice) trial {
 	if d.IntN(3) == 0 {
 		centre, out = centre.reversed(0), out.reversed(len(shape)-1)
 	}
-	return elementwise(centre, centre.moved(-far).in(0), centre.moved(far).in(0), centre.moved(-near).in(0), centre.moved(near).in(0), out)
+	return elementwise(centre, centre.moved(-far).shared(), centre.moved(far).shared(), centre.moved(-near).shared(), centre.moved(near).shared(), out)
 }
 
 // changed returns the trials of draw with other views, which are made from theirs.
@@ -128,7 +128,7 @@ func TestTiledElementwiseKernelsAgreeWithGo(t *testing.T) {
 		"in place": {formula: mixInto, variant: tiled, types: []string{"float32", "uint8", "float16"},
 			draw: changed(transposed, func(_ dice, v []view) []view { return []view{v[2], v[0]} })},
 		"aliased": {formula: checkedMix, variant: tiled, types: []string{"int16", "uint8", "float64"},
-			draw: changed(transposed, func(_ dice, v []view) []view { return []view{v[2], v[0], v[2].in(0)} })},
+			draw: changed(transposed, func(_ dice, v []view) []view { return []view{v[2], v[0], v[2].shared()} })},
 		"masked": {formula: maskedMix, variant: tiled, types: []string{"float32 float32 bool float32", "uint8 uint8 bool uint8"},
 			draw: changed(transposed, func(d dice, v []view) []view { return []view{v[0], v[1], d.ragged(v[0].Shape, d.Perm(2)...), v[2]} })},
 		"two outputs": {formula: twoOutputs, variant: tiled, types: []string{"int16 int16 int16 int64", "float32", "uint8 uint8 float32 uint8"},

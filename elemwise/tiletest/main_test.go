@@ -87,8 +87,6 @@ var (
 	held       = variant{"held-rows ", []string{"muster("}}
 )
 
-func (v variant) with(marks ...string) variant { return variant{v.name, append(marks, v.marks...)} }
-
 func (v variant) matches(source string) bool {
 	for _, mark := range v.marks {
 		if !strings.Contains(source, mark) {

@@ -13,10 +13,10 @@ const leastTiled = 1 << 18
 // view is an operand's place in its base array.
 type view struct {
 	layout.Layout
-	shares int // 0 for a base of its own, or else the number, from 1, of the operand whose base it is in
+	shares bool // whether it is in the first operand's base, and has none of its own
 }
 
-func (v view) in(operand int) view { return view{v.Layout, operand + 1} }
+func (v view) shared() view { return view{v.Layout, true} }
 
 func (v view) moved(elements int) view {
 	v.Offset += elements
