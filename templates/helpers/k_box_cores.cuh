@@ -148,5 +148,5 @@ __device__ __forceinline__ void store_copy(const Copy<T, SWIZZLED>& copy, T* dat
   data += box.offset(copy.stride);
   each_store<N>(box, runs, vectors, ends, data, copy.stride,
       [&](const Place& run, u32 i) { *reinterpret_cast<Vector*>(data + run.offset(copy.stride) + i) = *reinterpret_cast<Vector*>(copy.at(copy.byte_of(run) + i * sizeof(T))); },
-      [&](const Place& run, u32 i) { data[run.offset(copy.stride) + i] = *copy.at(copy.byte_of(run) + i * sizeof(T)); });
+      [&](const Place& run, u32 i) { (data + run.offset(copy.stride))[i] = *copy.at(copy.byte_of(run) + i * sizeof(T)); });
 }
