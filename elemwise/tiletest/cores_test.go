@@ -73,7 +73,7 @@ func TestWholeCoresInBoxesAgreeWithGo(t *testing.T) {
 		"weighted rows": {formula: weighted, draw: cores(shortRows, "rt11"), variant: wholeCores, types: []string{"float32", "int8 int16 int64", "float64"}},
 		"axes apart":    {formula: sumFrom, draw: cores(shortAxesApart, "r1"), variant: wholeCores, types: []string{"uint8 uint64", "float32"}},
 		"extremes":      {formula: extremes, draw: cores(shortRows, "r1111"), variant: wholeCores, values: extreme, types: extremeTypes("int8", "uint8", "bool", "int16", "uint16", "float16", "float32", "float64")},
-		"scan":          {formula: cumsum, draw: cores(middleAxis, "rx"), variant: wholeCores, types: []string{"int16 int64", "float16", "complex64", "uint8 uint64"}},
+		"scan":          {formula: cumsum, draw: cores(middleAxis, "rx"), variant: wholeCores, types: []string{"float16", "int16 int64", "complex64", "uint8 uint64"}},
 		"scan in place": {formula: checkedCumsum, draw: cores(shortRows, "x@1"), variant: wholeCores, types: []string{"float32", "float64"}},
 		"passes":        {formula: threePasses, draw: cores(shortColumns, "x@1"), variant: wholeCores, types: []string{"float32", "float64", "int16 int16 int64"}},
 		"gained":        {formula: gained, draw: cores(shortRows, "xr1x1"), variant: wholeCores, types: []string{"float32 float32 float32 float32 int64", "int16 int16 int16 int64"}},

@@ -132,7 +132,12 @@ func TestTiledElementwiseKernelsAgreeWithGo(t *testing.T) {
 		"masked": {formula: maskedMix, variant: tiled, types: []string{"float32 float32 bool float32", "uint8 uint8 bool uint8"},
 			draw: changed(transposed, func(d dice, v []view) []view { return []view{v[0], v[1], d.ragged(v[0].Shape, d.Perm(2)...), v[2]} })},
 		"two outputs": {formula: twoOutputs, variant: tiled, types: []string{"int16 int16 int16 int64", "float32", "uint8 uint8 float32 uint8"},
-			draw: changed(transposed, func(d dice, v []view) []view { return append(v, v[2].moved(16*d.IntN(3))) })},
+			draw: changed(transposed, func(d dice, v []view) []view {
+				// The second runs backwards, with its rows aligned like the first's.
+				m, n := v[0].Shape[0], v[0].Shape[1]
+				out := laid([]int{m, n}, []int{0, 1}, 1, 16-n%16).moved(d.between(1, 15))
+				return []view{v[0], v[1], out, out.reversed(0)}
+			})},
 	})
 }
 
