@@ -15,9 +15,9 @@ func wantLittleScratch(t *testing.T, name string, launch codegen.Launch, of dtyp
 	t.Helper()
 	input := layout.Size(shape) * of.Size()
 	limit := input / 100
-	// Boxes down columns are short, and more so in a small call. Those of a scan, which clears its scratch, each leave links.
+	// Boxes down columns are short. Those of a scan, which clears its scratch, each leave links.
 	if isTiled := strings.HasPrefix(launch.Variant.String(), "tiled-parts"); isTiled && downColumns && launch.Clear {
-		limit = max(input/10, min(input/4, 2<<20))
+		limit = input / 10
 	} else if isTiled && downColumns {
 		limit = input / 50
 	}

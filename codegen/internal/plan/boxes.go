@@ -89,7 +89,10 @@ func (l *Launch) searchBoxes(k *Kernel, v *Variant) float64 {
 	} else if k.Passes != nil && l.repeats(l.lead) { // its copy is a small part of the box
 		bytes *= 4
 	}
-	most := min(bytes, max(layout.Size(l.boxed.Shape)*widest/enoughBoxes, Threads*vectorBytes)) / widest
+	if !v.Split || !k.Relays() { // whose links would outweigh a small box
+		bytes = min(bytes, max(layout.Size(l.boxed.Shape)*widest/enoughBoxes, Threads*vectorBytes))
+	}
+	most := bytes / widest
 	cost, _ := l.weigh(k, v)
 	for _, step := range [...]struct{ quarters, volume int }{{16, most / 16}, {8, most}, {6, most}, {5, most}} {
 		for {

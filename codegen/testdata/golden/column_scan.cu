@@ -88,7 +88,7 @@ __device__ inline u32 take_ticket(u32* tickets) {
   return ticket;
 }
 
-// Hands out the memory that plan.addStages counts.
+// Hands out the memory that plan.takeScratch counts.
 struct Scratch {
   char* free;
   template <class T>
@@ -577,7 +577,7 @@ __device__ __forceinline__ void store_copy(const Copy<T, SWIZZLED>& copy, T* dat
   data += box.offset(copy.stride);
   each_store<N>(box, runs, vectors, ends, data, copy.stride,
       [&](const Place& run, u32 i) { *reinterpret_cast<Vector*>(data + run.offset(copy.stride) + i) = *reinterpret_cast<Vector*>(copy.at(copy.byte_of(run) + i * sizeof(T))); },
-      [&](const Place& run, u32 i) { data[run.offset(copy.stride) + i] = *copy.at(copy.byte_of(run) + i * sizeof(T)); });
+      [&](const Place& run, u32 i) { (data + run.offset(copy.stride))[i] = *copy.at(copy.byte_of(run) + i * sizeof(T)); });
 }
 
 struct State0 {

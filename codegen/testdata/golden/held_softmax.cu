@@ -94,7 +94,7 @@ struct Span {
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
   __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
   // Whether the core has any of LANES elements, from some before a vector's first.
-  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
+  __device__ bool has_any(int u, int back = 0) const { return u > 0 && back == 0 ? has(u, 0) : index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
 
 // Finds elements along RANK axes.
@@ -227,7 +227,7 @@ struct Team {
   __device__ bool leads() const { return member == 0 && has_core; }
 };
 
-// Hands out the memory that plan.addStages counts.
+// Hands out the memory that plan.takeScratch counts.
 struct Scratch {
   char* free;
   template <class T>
@@ -367,6 +367,12 @@ struct Share {
 #endif
     return span;
   }
+  // A prefetch brings the vectors of four threads, which take turns to ask for it.
+  template <class Array>
+  __device__ __forceinline__ void prefetch(const Array& row, offset_t further) const {
+#pragma unroll 1
+    for (u32 turn = threadIdx.x % 4; turn < turns; turn += 4) prefetch_line(row.at((*this)[turn], 0, 0, 0) + further);
+  }
 };
 
 // An array's vectors for all of a block's turns. Each thread reads only those that it copied, so it needs no barrier.
@@ -374,21 +380,12 @@ template <class T>
 struct Stash {
   Packed<Run<T, LANES>> vector[MOST_TURNS][BLOCK];
 
-  template <class Array, class Visit>
-  __device__ __forceinline__ static void each_vector(const Array& row, const Share& share, Visit visit) {
-    const T* const first = share.turns > 0 ? row.at(share.first, 0, 0, 0) : row.data;
-#pragma unroll
-    for (u32 turn = 0; turn < MOST_TURNS; turn++) {
-      if (turn < share.turns) visit(turn, first + turn * BLOCK * LANES);
-    }
-  }
   template <class Array>
   __device__ __forceinline__ void fill(const Array& row, const Share& share) {
-    each_vector(row, share, [&](u32 turn, const T* far) { start_copy(&vector[turn][threadIdx.x], far); });
-  }
-  template <class Array>
-  __device__ __forceinline__ static void prefetch(const Array& row, const Share& share, offset_t further) {
-    each_vector(row, share, [&](u32, const T* far) { prefetch_line(far + further); });
+#pragma unroll
+    for (u32 turn = 0; turn < MOST_TURNS; turn++) {
+      if (turn < share.turns) start_copy(&vector[turn][threadIdx.x], row.at(share.first, 0, 0, 0) + turn * BLOCK * LANES);
+    }
   }
   template <class Item>
   __device__ __forceinline__ void load_into(Tile<Item>& tile, T Item::*field, u32 turn) const {
@@ -431,7 +428,7 @@ __device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, u32 c
   totals[0] = S::none();
 }
 
-// Joins those totals. There are no more chunks than members.
+// Joins those totals. There are fewer chunks than members.
 template <class S>
 __device__ __forceinline__ void receive_chunks(S (&totals)[1], const Link<S>* links, u32 chunks, const Team& team) {
   if (chunks > 1) __syncthreads();  // or a member could spin before its leader has sent, which the CPU device never gets past
@@ -547,7 +544,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   const Fate fate = chunks > 1 ? muster(roll, chunks) : TOGETHER;
   wait_for_copies();
   if (fate == LEAVE) return;
-  if (x_stride0 && team.core + ahead < count) x_stash.prefetch(x_row, share, ahead * x_stride0);
+  if (x_stride0 && team.core + ahead < count) share.prefetch(x_row, ahead * x_stride0);
   const index_t from = fate == ALONE ? 0 : team.chunk, to = fate == ALONE ? chunks : from + 1;
 
   // Pass 1.

@@ -378,7 +378,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const f16 b_value = element_of(b_copy, box, run, i);
     f16 out_value = {};
     body(a_value, b_value, out_value);
-    out_data[run.offset(out_strides) + i] = out_value;
+    (out_data + run.offset(out_strides))[i] = out_value;
   };
   each_store<LANES>(box, runs, out_vectors, out_ends, out_data, out_strides, whole, single);
 }
