@@ -152,7 +152,9 @@ func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 		l.apart[axis] = min(l.whole.Shape[axis], sectorBytes/k.Args[l.lead].Size)
 	}
 	if _, splits := l.weigh(k, v); splits && len(k.Passes.Passes) == 1 && l.growBox(k, v)*1.05 < residentCost { // parts must also be joined
-		return true
+		if !fits || l.countBoxes(int(v.CoreAxes)) > 1 {
+			return true
+		}
 	}
 	*v, l.apart = resident, whole
 	l.weigh(k, v)
