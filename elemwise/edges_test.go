@@ -114,6 +114,16 @@ hint: make the base a float, as in 2.0**n or float32(x)**n`)
 hint: uint8 holds 0 to 255; convert what it meets to a wider type`)
 }
 
+// A GPU's registers are wider than the type, and only what follows a negation shows whether it wrapped.
+func TestNegatingTheLeastInt16Wraps(t *testing.T) {
+	t.Parallel()
+	least := slices.Repeat([]int16{math.MinInt16}, 9)
+	k := elemwise.MustKernel("", "wide = int32(-a) + int32(abs(b)) + int32(c * -1) + int32(~d + 1) + int32(e // -1); less = -f < g")
+	results := must(k.CallAll(arrayOf(least...), least, least, least, least, least, make([]int16, 9)))
+	wantElements(t, results[0], slices.Repeat([]int32{5 * math.MinInt16}, 9)...)
+	wantElements(t, results[1], slices.Repeat([]bool{true}, 9)...)
+}
+
 func TestFloatToInteger(t *testing.T) {
 	t.Parallel()
 	a := arrayOf(float32(math.NaN()), float32(math.Inf(1)), 3e9, -2.9)

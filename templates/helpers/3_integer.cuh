@@ -3,14 +3,32 @@
 //: wrap_add
 template <class T>
 __device__ T wrap_add(T a, T b) { return sizeof(T) == 8 ? T(u64(a) + u64(b)) : T(u32(a) + u32(b)); }
+#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
+__device__ inline i16 wrap_add(i16 a, i16 b) {
+  asm("add.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
+  return a;
+}
+#endif
 
 //: wrap_sub
 template <class T>
 __device__ T wrap_sub(T a, T b) { return sizeof(T) == 8 ? T(u64(a) - u64(b)) : T(u32(a) - u32(b)); }
+#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
+__device__ inline i16 wrap_sub(i16 a, i16 b) {
+  asm("mad.lo.s16 %0, %1, -1, %0;" : "+h"(a) : "h"(b));
+  return a;
+}
+#endif
 
 //: wrap_mul
 template <class T>
 __device__ T wrap_mul(T a, T b) { return sizeof(T) == 8 ? T(u64(a) * u64(b)) : T(u32(a) * u32(b)); }
+#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
+__device__ inline i16 wrap_mul(i16 a, i16 b) {
+  asm("mul.lo.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
+  return a;
+}
+#endif
 
 //: is_negative
 template <class T>

@@ -29,14 +29,14 @@ struct Best {
   // A narrow value's rank then fits above it, and one comparison does for both.
   static constexpr bool RANKED = sizeof(T) <= 2;
   __device__ __forceinline__ static Best near(T value, u32 number) {
-    if constexpr (RANKED) number += (0x10000 + (down ? value : -value)) * 256;
+    if constexpr (RANKED) number += (0x10000 + (down ? i32(value) : -1 - i32(value))) * 256;
     return {value, number};
   }
   __device__ __forceinline__ Best then_near(Best b) const { return RANKED ? Best{value, int_min<u32>(index, b.index)} : then(b, nullptr, true); }
   template <class Locate>
   __device__ __forceinline__ Best located(Locate locate) const {
     if (u32(index) == ~0u) return {value, ~index_t(0)};
-    if constexpr (RANKED) return {T(down ? i32(index >> 8) - 0x10000 : 0x10000 - i32(index >> 8)), index_t(locate(index & 255))};
+    if constexpr (RANKED) return {T(down ? index >> 8 : ~(index >> 8)), index_t(locate(index & 255))};
     else return {value, index_t(locate(index))};
   }
 };

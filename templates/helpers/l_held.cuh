@@ -47,9 +47,9 @@ struct Stash {
 
 //: muster
 // The blocks must all be running, which no launch promises. So they wait for one another, and if
-// some seem unable to start, one takes the whole core and the rest leave.
+// some seem unable to start, one takes the whole core and the rest leave. Later cores' blocks then wait no more.
 enum Fate { TOGETHER, ALONE, LEAVE };
-__device__ inline Fate muster(u32* roll, u32 chunks) {
+__device__ inline Fate muster(u32* roll, volatile u32* crowded, u32 chunks) {
 #ifdef __CUDA_ARCH__
   constexpr int PATIENCE = 512;  // over ten times as long as a block lasts
 #else
@@ -60,11 +60,12 @@ __device__ inline Fate muster(u32* roll, u32 chunks) {
   if (threadIdx.x == 0) {
     u32 seen = atomicAdd(roll, 1u) + 1;
     bool takes = false;
-    for (int tries = 0; seen < chunks && !takes; tries++) {
+    for (int tries = *crowded ? PATIENCE : 0; seen < chunks && !takes; tries++) {
       __nanosleep(100);
       const u32 now = tries < PATIENCE ? *static_cast<volatile u32*>(roll) : atomicCAS(roll, seen, seen | TAKEN);
       takes = tries >= PATIENCE && now == seen, seen = now;
     }
+    if (takes) *crowded = 1;
     fate = takes ? ALONE : seen == chunks ? TOGETHER : LEAVE;
   }
   __syncthreads();

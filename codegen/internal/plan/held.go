@@ -10,8 +10,9 @@ import (
 
 const (
 	mostDoublings = 2
-	mostHolders   = 40 // that run at once on a T4, since a GPU with room for fewer is slow on the row
-	stashBytes    = moreCopiesKB << 10
+	// A GPU with no room for a row's blocks gives each row to just one, so only many rows may have more than a T4 runs at once.
+	sureHolders, mostHolders = 40, 128
+	stashBytes               = moreCopiesKB << 10
 )
 
 // hold makes room for a core of some vectors, if it can: in more of each thread's registers,
@@ -52,7 +53,7 @@ func (l *Launch) stash(k *Kernel, vectors int) bool {
 	}
 	turns := ceilDivide(vectors, Threads)
 	chunks := ceilDivide(turns, v.MostTurns())
-	if chunks > mostHolders {
+	if chunks > mostHolders || chunks > sureHolders && l.count < sureHolders {
 		return false
 	}
 	l.Variant, l.team, l.turns, l.chunks = v, team{1, Threads, 1}, ceilDivide(turns, chunks), chunks
@@ -70,6 +71,7 @@ func (*Variant) StashesTogether() int { return 5 }
 // addLinks makes room for the blocks that hold a core between them to count themselves, and to pass on their totals.
 func (l *Launch) addLinks(k *Kernel) {
 	l.Clear = true
+	l.takeScratch(4)
 	l.takeScratch(4 * l.count)
 	for _, step := range k.Passes.Steps {
 		l.takeScratch(l.chunks * l.count * 2 * step.Bytes)

@@ -15,6 +15,7 @@ constexpr int CORES = 1;
 constexpr bool WHOLE_WARPS = false;
 
 using u8 = unsigned char;
+using i16 = short;
 using u16 = unsigned short;
 using i32 = int;
 using u32 = unsigned int;
@@ -22,6 +23,12 @@ using u64 = unsigned long long;
 
 template <class T>
 __device__ T wrap_add(T a, T b) { return sizeof(T) == 8 ? T(u64(a) + u64(b)) : T(u32(a) + u32(b)); }
+#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
+__device__ inline i16 wrap_add(i16 a, i16 b) {
+  asm("add.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
+  return a;
+}
+#endif
 
 template <class T>
 __device__ T int_min(T a, T b) { return b < a ? b : a; }

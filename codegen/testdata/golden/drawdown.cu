@@ -12,6 +12,7 @@ constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not
 constexpr bool OWN_RUNS = false;  // see span_of
 constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
+using i16 = short;
 using i32 = int;
 using u32 = unsigned int;
 using u64 = unsigned long long;
@@ -28,9 +29,21 @@ __device__ T checked(T x, T low, T high, u32* status, u32 number) {
 
 template <class T>
 __device__ T wrap_sub(T a, T b) { return sizeof(T) == 8 ? T(u64(a) - u64(b)) : T(u32(a) - u32(b)); }
+#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
+__device__ inline i16 wrap_sub(i16 a, i16 b) {
+  asm("mad.lo.s16 %0, %1, -1, %0;" : "+h"(a) : "h"(b));
+  return a;
+}
+#endif
 
 template <class T>
 __device__ T wrap_mul(T a, T b) { return sizeof(T) == 8 ? T(u64(a) * u64(b)) : T(u32(a) * u32(b)); }
+#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
+__device__ inline i16 wrap_mul(i16 a, i16 b) {
+  asm("mul.lo.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
+  return a;
+}
+#endif
 
 // The exponent is not negative.
 template <class T>

@@ -395,9 +395,9 @@ struct Stash {
 };
 
 // The blocks must all be running, which no launch promises. So they wait for one another, and if
-// some seem unable to start, one takes the whole core and the rest leave.
+// some seem unable to start, one takes the whole core and the rest leave. Later cores' blocks then wait no more.
 enum Fate { TOGETHER, ALONE, LEAVE };
-__device__ inline Fate muster(u32* roll, u32 chunks) {
+__device__ inline Fate muster(u32* roll, volatile u32* crowded, u32 chunks) {
 #ifdef __CUDA_ARCH__
   constexpr int PATIENCE = 512;  // over ten times as long as a block lasts
 #else
@@ -408,11 +408,12 @@ __device__ inline Fate muster(u32* roll, u32 chunks) {
   if (threadIdx.x == 0) {
     u32 seen = atomicAdd(roll, 1u) + 1;
     bool takes = false;
-    for (int tries = 0; seen < chunks && !takes; tries++) {
+    for (int tries = *crowded ? PATIENCE : 0; seen < chunks && !takes; tries++) {
       __nanosleep(100);
       const u32 now = tries < PATIENCE ? *static_cast<volatile u32*>(roll) : atomicCAS(roll, seen, seen | TAKEN);
       takes = tries >= PATIENCE && now == seen, seen = now;
     }
+    if (takes) *crowded = 1;
     fate = takes ? ALONE : seen == chunks ? TOGETHER : LEAVE;
   }
   __syncthreads();
@@ -522,6 +523,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   u32* const status = nullptr;
   Team team(word, blockIdx.x / u32(chunks), blockIdx.x % u32(chunks), count, status);
   Scratch scratch = {memory};
+  u32* const crowded = scratch.take<u32>(1);
   u32* const roll = scratch.take<u32>(count) + team.core;
   auto* const links_0 = scratch.take<Link<Step0>>(u64(chunks) * count) + u64(chunks) * team.core;
   auto* const links_1 = scratch.take<Link<Step1>>(u64(chunks) * count) + u64(chunks) * team.core;
@@ -541,7 +543,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
     x_stash.fill(x_row, share);
   };
   fill();
-  const Fate fate = chunks > 1 ? muster(roll, chunks) : TOGETHER;
+  const Fate fate = chunks > 1 ? muster(roll, crowded, chunks) : TOGETHER;
   wait_for_copies();
   if (fate == LEAVE) return;
   if (x_stride0 && team.core + ahead < count) share.prefetch(x_row, ahead * x_stride0);

@@ -6,12 +6,19 @@ constexpr int BLOCK = 256;  // threads in a block
 constexpr int LANES = 4;  // elements in a vector
 constexpr int RANK = 1;  // axes left after merging
 
+using i16 = short;
 using i32 = int;
 using u32 = unsigned int;
 using u64 = unsigned long long;
 
 template <class T>
 __device__ T wrap_sub(T a, T b) { return sizeof(T) == 8 ? T(u64(a) - u64(b)) : T(u32(a) - u32(b)); }
+#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
+__device__ inline i16 wrap_sub(i16 a, i16 b) {
+  asm("mad.lo.s16 %0, %1, -1, %0;" : "+h"(a) : "h"(b));
+  return a;
+}
+#endif
 
 // Neighbouring elements that move in one access.
 template <class T>

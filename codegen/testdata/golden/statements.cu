@@ -6,6 +6,7 @@ constexpr int BLOCK = 256;  // threads in a block
 constexpr int LANES = 4;  // elements in a vector
 
 using u8 = unsigned char;
+using i16 = short;
 using u32 = unsigned int;
 using i64 = long long;
 using u64 = unsigned long long;
@@ -15,6 +16,12 @@ __device__ inline void raise_fault(u32* status, u32 number) { atomicMax(status, 
 
 template <class T>
 __device__ T wrap_add(T a, T b) { return sizeof(T) == 8 ? T(u64(a) + u64(b)) : T(u32(a) + u32(b)); }
+#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
+__device__ inline i16 wrap_add(i16 a, i16 b) {
+  asm("add.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
+  return a;
+}
+#endif
 
 template <class T>
 __device__ bool is_nan(T x) { return x != x; }
