@@ -128,7 +128,7 @@ struct Best {
   template <class Locate>
   __device__ __forceinline__ Best located(Locate locate) const {
     if (u32(index) == ~0u) return {value, ~index_t(0)};
-    if constexpr (RANKED) return {T(down ? index >> 8 : ~(index >> 8)), index_t(locate(index & 255))};
+    if constexpr (RANKED) return {T(u16(down ? index >> 8 : ~(index >> 8))), index_t(locate(index & 255))};
     else return {value, index_t(locate(index))};
   }
 };
