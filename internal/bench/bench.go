@@ -18,6 +18,10 @@ const (
 	batchCalls  = 20
 	batches     = 5
 
+	// Making large operands may free others, and a GPU's memory is slower for a moment after that.
+	largeBytes = 128 << 20
+	settling   = 40 * time.Millisecond
+
 	gpuCopyBytes = 1 << 30
 	cpuCopyBytes = 64 << 20 // a GiB would take a CPU half a minute
 )
@@ -88,6 +92,9 @@ func (b *Bench) Call(job workload.Job) (_ Timing, err error) {
 	}
 	if err := errors.Join(err, wait(outputs), closeAll(outputs)); err != nil {
 		return Timing{}, err
+	}
+	if t.Bytes >= largeBytes {
+		time.Sleep(settling)
 	}
 	t.Microseconds, err = microseconds(b.dev, func() error {
 		outputs, err := job.Kernel.CallAll(args...)

@@ -88,6 +88,9 @@ func (l *Launch) leastTeam(k *Kernel, v *Variant, n int) team {
 	if passes[len(passes)-1].Emit != nil {
 		// Stores, unlike loads, gain nothing from the cache when they cover only part of a sector.
 		t.size = max(1, min(sectorBytes/t.inner/int(v.Lanes*v.Cores)/size, powerOfTwo(n/int(v.Lanes))/4))
+		if t.inner == 1 && int(v.Lanes)*size == vectorBytes && n > 2*int(v.Lanes) {
+			t.size = 2
+		}
 	}
 	return t
 }

@@ -13,13 +13,17 @@ const (
 
 // needsTiles reports whether the accesses that have been chosen would fall well short of the memory's speed.
 func (l *Launch) needsTiles(k *Kernel, operands []Operand) bool {
-	byLane := 0 // loads for every four bytes of a vector
+	byLane, views := 0, 0 // the first counts loads for every four bytes of a vector
 	for i, arg := range k.Args {
 		if operands[i].Scalar {
 			continue
 		}
 		if l.isScattered(i, arg.Size) {
 			return true
+		}
+		// The planes of a stencil may be too large to stay in the cache until their last use.
+		if abs(l.loop.Stride(len(l.loop.Shape)-1, i))*arg.Size > cachedBytes/2 && !l.loop.IsFlat(i) {
+			views++
 		}
 		switch access, step := l.Variant.Access[i], l.loop.Stride(0, i); {
 		case access != Strided && access != StridedTwoRows && access != EachLane || arg.Size > 4:
@@ -30,7 +34,7 @@ func (l *Launch) needsTiles(k *Kernel, operands []Operand) bool {
 		}
 	}
 	// In shared memory, a misaligned vector takes two loads, if the rows are long enough to have whole ones.
-	return byLane > 4 || byLane == 4 && l.loop.Shape[0] >= longRun
+	return byLane > 4 || byLane == 4 && l.loop.Shape[0] >= longRun || views > 4
 }
 
 // isScattered reports whether threads that follow the outputs would meet an array's memory in
@@ -60,7 +64,7 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 	// Runs take in further axes while they are short, and end inside a vector.
 	shape := l.loop.Shape
 	v := Variant{Rank: uint8(len(shape)), Wide: l.Variant.Wide, Lanes: uint8(lanes), Unroll: 1, RunRank: 1}
-	for run := shape[0]; v.RunRank < v.Rank && run*widest < longRun && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
+	for run := shape[0]; v.RunRank < v.Rank && !l.keepsRows(k, lanes) && run*widest < longRun && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
 		l.apart[v.RunRank-1] = shape[v.RunRank-1]
 		run *= shape[v.RunRank]
 	}
@@ -93,6 +97,17 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 	l.growBox(k, &v)
 	l.Variant, l.Blocks = v, l.countBoxes(^0)
 	return true
+}
+
+// keepsRows reports whether longer runs would cost many narrow inputs their whole vectors, as in a stencil.
+func (l *Launch) keepsRows(k *Kernel, lanes int) bool {
+	views := 0
+	for i := range k.Args {
+		if l.copies[i].owner >= 0 && l.loop.Stride(0, i) == 1 && !l.loop.IsFlat(i) {
+			views++
+		}
+	}
+	return views > 2 && lanes > 4 && l.loop.Shape[0] >= 6*lanes
 }
 
 // accessInBox classifies an array by how it goes along the outputs' runs.

@@ -45,7 +45,7 @@ func (l *Launch) coresNeedTiles(k *Kernel) bool {
 	case v.Columns && stored == 0: // the loads are narrow, or many lanes have no core
 		return vector*size < vectorBytes || 4*l.team.width < 3*l.team.inner
 	case v.Columns: // blocks would share sectors, or have few bytes in each of their rows
-		return vector == 1 && size < vectorBytes || v.Split && (size <= 2 || max(size, stored) == 4)
+		return vector == 1 && size < vectorBytes || vector*size*l.team.inner < sectorBytes && size <= 2 || v.Split && (size <= 2 || max(size, stored) == 4)
 	case vector == 1: // there are no vectors, or threads' rows share sectors
 		return size < vectorBytes || l.n < 16 && l.n%4 != 0
 	case len(k.Passes.Passes) > 1: // most warps have the ragged end of a row

@@ -182,7 +182,7 @@ struct Span {
   __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
   __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
   // Whether the core has any of LANES elements, from some before a vector's first.
-  __device__ bool has_any(int u, int back = 0) const { return u > 0 && back == 0 ? has(u, 0) : index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
+  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
 
 // Finds elements along RANK axes.
