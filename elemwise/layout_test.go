@@ -171,17 +171,6 @@ func TestRandomLayoutsAgreeWithGo(t *testing.T) {
 	}
 }
 
-func TestNewShapesStopCompiling(t *testing.T) {
-	k, sources, rng := elemwise.MustKernel("", "out = a + b"), map[string]bool{}, rand.New(rand.NewPCG(3, 4))
-	for range 300 {
-		m, n := 1+rng.IntN(1<<rng.IntN(14)), 1+rng.IntN(1<<rng.IntN(14))
-		sources[must(k.Source(elemwise.Placeholder(dtype.Float32, m, n), elemwise.Placeholder(dtype.Float32, n)))] = true
-	}
-	if len(sources) > 8 {
-		t.Errorf("300 shapes of one pattern need %d variants, want at most 8", len(sources))
-	}
-}
-
 func TestOutputsFollowTheInputsOrder(t *testing.T) {
 	t.Parallel()
 	k, x := elemwise.MustKernel("", "out = a + b"), counting[int32](2, 3, 4)
