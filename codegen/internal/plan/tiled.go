@@ -64,9 +64,11 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 	// Runs take in further axes while they are short, and end inside a vector.
 	shape := l.loop.Shape
 	v := Variant{Rank: uint8(len(shape)), Wide: l.Variant.Wide, Lanes: uint8(lanes), Unroll: 1, RunRank: 1}
-	for run := shape[0]; v.RunRank < v.Rank && !l.keepsRows(k, lanes) && run*widest < longRun && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
-		l.apart[v.RunRank-1] = shape[v.RunRank-1]
-		run *= shape[v.RunRank]
+	if !l.keepsRows(k, lanes) {
+		for run := shape[0]; v.RunRank < v.Rank && run*widest < longRun && run%lanes != 0 && l.loop.Stride(int(v.RunRank), k.Lead) == run; v.RunRank++ {
+			l.apart[v.RunRank-1] = shape[v.RunRank-1]
+			run *= shape[v.RunRank]
+		}
 	}
 	// If gaps keep them short, so are the vectors, or most of a run would be its ends.
 	for v.RunRank == 1 && !l.loop.IsFlat(k.Lead) && v.Lanes > 4 && shape[0] < 5*int(v.Lanes) {
