@@ -133,7 +133,8 @@ func (tr trial) base(operand int) int {
 func (tr trial) sizes() []int {
 	sizes := make([]int, len(tr.views))
 	for i, v := range tr.views {
-		sizes[tr.base(i)] = max(sizes[tr.base(i)], v.end()+v.Offset%7)
+		_, high := v.Bounds()
+		sizes[tr.base(i)] = max(sizes[tr.base(i)], high+1+v.Offset%7)
 	}
 	return sizes
 }

@@ -23,15 +23,6 @@ func (v view) moved(elements int) view {
 	return v
 }
 
-// end is just past the view's highest element.
-func (v view) end() int {
-	end := v.Offset + 1
-	for axis, n := range v.Shape {
-		end += (n - 1) * max(v.Strides[axis], 0)
-	}
-	return end
-}
-
 // places lists where the elements are, in C order but with the given axes last.
 func (v view) places(last []int) []int {
 	places := []int{v.Offset}
