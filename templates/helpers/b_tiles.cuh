@@ -2,14 +2,14 @@
 // each of LANES elements of CORES cores. An Item holds all that is known of one element.
 
 //: Tile
-template <class Item>
-using Tile = Item[UNROLL][CORES][LANES];
+template <class Item, int N = UNROLL>
+using Tile = Item[N][CORES][LANES];
 
 //: each_place
-template <class Visit>
+template <int N = UNROLL, class Visit>
 __device__ __forceinline__ void each_place(Visit visit) {
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
 #pragma unroll
     for (int c = 0; c < CORES; c++) {
 #pragma unroll
@@ -35,6 +35,18 @@ struct Span {
   // Whether the core has any of LANES elements, from some before a vector's first.
   __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
 };
+
+//: each_vector
+// Takes a tile's vectors one at a time, for work that would otherwise need registers for them all.
+template <class Item, class Visit>
+__device__ __forceinline__ void each_vector(Tile<Item>& tile, Span span, Visit visit) {
+#pragma unroll
+  for (int u = 0; u < UNROLL; u++) {
+    Tile<Item, 1> part;
+    each_place<1>([&](int, int c, int k) { part[0][c][k] = tile[u][c][k]; });
+    visit(part, Span{span.index(u, 0), span.step, span.end});
+  }
+}
 
 //: Strides
 // Finds elements along RANK axes.
@@ -88,19 +100,25 @@ struct alignas(alignof(Vector)) Packed<Vector, true> {
   u32 words[sizeof(Vector) / 4];
 };
 
+//: load_scalar
+template <class Item, class T, class Value, int N>
+__device__ __forceinline__ void load_scalar(Tile<Item, N>& tile, T Item::*field, Value value) {
+  each_place<N>([&](int u, int c, int k) { tile[u][c][k].*field = value; });
+}
+
 //: load_strided
-template <class Item, class T, class Array>
-__device__ __forceinline__ void load_strided(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  each_place([&](int u, int c, int k) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void load_strided(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
+  each_place<N>([&](int u, int c, int k) {
     if (span.has(u, k)) tile[u][c][k].*field = *row.at(span, u, c, k);
   });
 }
 
 //: unpack
-template <class Item, class T, class Loaded>
-__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL]) {
+template <class Item, class T, class Loaded, int N>
+__device__ __forceinline__ void unpack(Tile<Item, N>& tile, T Item::*field, const Loaded (&loaded)[N]) {
   Run<T, CORES * LANES> vector;
-  each_place([&](int u, int c, int k) {
+  each_place<N>([&](int u, int c, int k) {
     if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
     tile[u][c][k].*field = vector.element[c * LANES + k];
   });
@@ -108,13 +126,13 @@ __device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const L
 
 //: load_flat
 // A vector at either end of a core is loaded whole, which is safe as it is aligned.
-template <class Item, class T, class Array>
-__device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void load_flat(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
   using Vector = Packed<Run<T, CORES * LANES>>;
   const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % LANES : 0);
-  Vector loaded[UNROLL] = {};
+  Vector loaded[N] = {};
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
     // Past the end, loading the first narrow elements again costs less than zeroing each.
     const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
     if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
@@ -124,14 +142,14 @@ __device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, cons
 
 //: load_shifted
 // Makes each vector from the two aligned ones that it straddles.
-template <class Item, class T, class Array>
-__device__ __forceinline__ void load_shifted(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void load_shifted(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
   using Vector = Packed<Run<T, LANES>>;
   const T* const first = row.data - u64(row.data) / sizeof(T) % LANES;
   const int back = (u32(u64(row.data)) / u32(sizeof(T)) + u32(span.first)) % LANES;
-  Vector loaded[UNROLL];
+  Vector loaded[N];
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
     const T* const low = row.at(span, u, 0, 0) - back;
     const Vector pair[] = {*reinterpret_cast<const Vector*>(span.has_any(u, back) ? low : first),
                            *reinterpret_cast<const Vector*>(span.has_any(u, back - LANES) ? low + LANES : first)};
@@ -152,32 +170,32 @@ __device__ __forceinline__ void prefetch_line(const void* p) {
 }
 
 //: prefetch_tile
-template <class Array>
-__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
+template <class Item, class Array, int N>
+__device__ __forceinline__ void prefetch_tile(const Tile<Item, N>&, const Array& row, Span span, offset_t further) {
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
     if (span.has(u, 0)) prefetch_line(row.at(span, u, 0, 0) + further);
   }
 }
 
 //: store_strided
-template <class Item, class T, class Array>
-__device__ __forceinline__ void store_strided(const Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  each_place([&](int u, int c, int k) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void store_strided(const Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
+  each_place<N>([&](int u, int c, int k) {
     if (span.has(u, k)) *row.at(span, u, c, k) = tile[u][c][k].*field;
   });
 }
 
 //: store_flat
-template <class Item, class T, class Array>
-__device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void store_flat(const Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
   Run<T, CORES * LANES> vector;
-  each_place([&](int u, int c, int k) {
+  each_place<N>([&](int u, int c, int k) {
     vector.element[c * LANES + k] = tile[u][c][k].*field;
     if (c == CORES - 1 && k == LANES - 1 && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
   });
 #pragma unroll
-  for (int u = 0; u < UNROLL && TAIL; u++) {
+  for (int u = 0; u < N && TAIL; u++) {
     if (span.has_all(u) || !span.has_any(u)) continue;
 #pragma unroll
     for (int k = 0; k < LANES; k++) {
@@ -196,9 +214,9 @@ __device__ __forceinline__ void store_results(const Core (&cores)[CORES], T Core
 
 //: compute
 // Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item>
-__device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
-  each_place([&](int u, int c, int k) {
+template <auto part, class Core, class Item, int N>
+__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
+  each_place<N>([&](int u, int c, int k) {
     if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }

@@ -1,16 +1,6 @@
 // A block's part of a tiled variant's loop. It copies each input's box to shared memory in that
 // input's own order, and stores each output's in its own.
 
-//: start_copy
-// Copies 16 bytes to shared memory. Where that takes no registers, all can be in flight.
-__device__ __forceinline__ void start_copy(void* near, const void* far) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(near))), "l"(far) : "memory");
-#else
-  memcpy(__builtin_assume_aligned(near, 16), __builtin_assume_aligned(far, 16), 16);
-#endif
-}
-
 //: Divisor
 // Divides numbers below 2^16 by one of up to 2^15.
 struct alignas(8) Divisor {
@@ -138,6 +128,7 @@ __device__ __forceinline__ void prefetch_ends(const Box& box, u32 runs, const T*
 //: Shelf
 struct alignas(128) Shelf {
   char bytes[SHARED];
+  Courier courier;
 #ifdef __CUDA_ARCH__  // counting from the start of all shared memory saves an addition for each access
   __device__ u32 start() { return __cvta_generic_to_shared(bytes); }
   __device__ void* at(u32 byte) { return __cvta_shared_to_generic(byte); }
@@ -187,9 +178,12 @@ struct Copy {
   __device__ __forceinline__ T* at(u32 byte) const { return static_cast<T*>(shelf.at(SWIZZLED ? byte ^ (byte >> order.swizzle & 0x70) : byte)); }
 
   __device__ __forceinline__ void start() const {
+    if (order.lot.chunks == 0) return;  // it reads another's copy
+    if (goes_whole()) return each_run([&](u32 near, const T* far, u32 bytes) { shelf.courier.fetch(at(near), far, bytes); });
     each_chunk(1, [&](u32 near, const T* far) { start_copy(at(near), far); });
   }
   __device__ __forceinline__ void prefetch() const {
+    if (goes_whole()) return each_run([&](u32, const T* far, u32 bytes) { shelf.courier.prefetch(far, bytes); });
     each_chunk(4, [](u32, const T* far) { prefetch_line(far); });
   }
   template <class Visit>
@@ -203,17 +197,37 @@ struct Copy {
     }
 #pragma unroll 1
     for (u32 c = threadIdx.x * apart; c < order.lot.chunks; c += BLOCK * apart) {
-      u32 number = order.chunks_in_run.divide(c), near = home;
-      const u32 chunk = c - number * order.chunks_in_run.size;
-      offset_t far = corner;
-#pragma unroll
-      for (int d = 0; d < RANK; d++) {
-        const u32 rest = d < RANK - 1 ? order.runs[d].divide(number) : 0, place = number - rest * order.runs[d].size;
-        near += place * order.pitch[d], far += offset_t(place) * stride[d], number = rest;
-      }
-      const int step = 16 * chunk - near % 16;
+      const u32 number = order.chunks_in_run.divide(c);
+      auto [near, far] = run(number);
+      const int step = 16 * (c - number * order.chunks_in_run.size) - near % 16;
       far += step / SIZE;
       if (step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range) visit(near + step, data + far);
     }
+  }
+  __device__ __forceinline__ bool goes_whole() const { return !SWIZZLED && Courier::takes(order.lot.run_bytes); }
+  template <class Visit>
+  __device__ __forceinline__ void each_run(Visit visit) const {
+#pragma unroll 1
+    for (u32 number = Courier::first_run(); number * order.chunks_in_run.size < order.lot.chunks; number += BLOCK) {
+      const auto [near, far] = run(number);
+      // A halo's corners may lie outside the array.
+      const offset_t first = far - offset_t(near % 16) / SIZE, below = order.lowest - first, above = below + offset_t(order.range);
+      const offset_t begin = (int_max<offset_t>(below, 0) + 16 / SIZE - 1) / (16 / SIZE);
+      const offset_t end = int_min<offset_t>((near % 16 + order.lot.run_bytes + 15) / 16, (above + 16 / SIZE) / (16 / SIZE));
+      if (begin < end) visit(near / 16 * 16 + 16 * begin, data + (first + begin * (16 / SIZE)), 16 * (end - begin));
+    }
+  }
+  struct Start {
+    u32 near;
+    offset_t far;
+  };
+  __device__ __forceinline__ Start run(u32 number) const {
+    Start start = {home, corner};
+#pragma unroll
+    for (int d = 0; d < RANK; d++) {
+      const u32 rest = d < RANK - 1 ? order.runs[d].divide(number) : 0, place = number - rest * order.runs[d].size;
+      start.near += place * order.pitch[d], start.far += offset_t(place) * stride[d], number = rest;
+    }
+    return start;
   }
 };

@@ -4,11 +4,12 @@
 // A thread's vectors in its block's chunk: one for each of its turns.
 struct Share {
   Span first;
-  u32 turns;
+  u32 turns, bytes;  // the second is for Courier
   __device__ __forceinline__ Share(const Team& team, u32 most, index_t begin, index_t end) {
     const index_t skipped = (team.chunk * most * BLOCK + threadIdx.x) * LANES, slots = end - begin;
     turns = skipped < slots ? int_min<index_t>(most, (slots - skipped - 1) / (BLOCK * LANES) + 1) : 0;
     first = {begin + skipped, 0, end};
+    bytes = turns ? 16 * int_min<index_t>(most * BLOCK, (slots - skipped - 1) / LANES + 1) : 0;
   }
   __device__ __forceinline__ Span operator[](u32 turn) const {
     const Span span = {first.first + turn * BLOCK * LANES, 0, first.end};
@@ -17,26 +18,22 @@ struct Share {
 #endif
     return span;
   }
-  // A prefetch brings the vectors of four threads, which take turns to ask for it.
   template <class Array>
   __device__ __forceinline__ void prefetch(const Array& row, offset_t further) const {
-#pragma unroll 1
-    for (u32 turn = threadIdx.x % 4; turn < turns; turn += 4) prefetch_line(row.at((*this)[turn], 0, 0, 0) + further);
+    // That row may be aligned otherwise, so this keeps clear of its ends.
+    if (bytes > 32) Courier::prefetch_together(reinterpret_cast<const char*>(u64(row.at(first, 0, 0, 0) + further) + 15 & ~15ULL), bytes - 32);
   }
 };
 
 //: Stash
-// An array's vectors for all of a block's turns. Each thread reads only those that it copied, so it needs no barrier.
+// An array's vectors for all of a block's turns.
 template <class T>
 struct Stash {
   Packed<Run<T, LANES>> vector[MOST_TURNS][BLOCK];
 
   template <class Array>
-  __device__ __forceinline__ void fill(const Array& row, const Share& share) {
-#pragma unroll
-    for (u32 turn = 0; turn < MOST_TURNS; turn++) {
-      if (turn < share.turns) start_copy(&vector[turn][threadIdx.x], row.at(share.first, 0, 0, 0) + turn * BLOCK * LANES);
-    }
+  __device__ __forceinline__ void fill(const Array& row, const Share& share, Courier& courier) {
+    if (share.bytes) courier.fetch_together(&vector[0][threadIdx.x], row.at(share.first, 0, 0, 0), share.bytes);
   }
   template <class Item>
   __device__ __forceinline__ void load_into(Tile<Item>& tile, T Item::*field, u32 turn) const {

@@ -11,14 +11,16 @@ const (
 	maxTileParams = 400
 	// What this many blocks move is still in the L2 cache when the next one needs its edge.
 	nearBoxes = 256
+	// Each thread that stores the ends of a run must first find it, so more would cost more than they save.
+	mostEnds = 8
 )
 
 // numberBoxes returns each axis's Turn, with those whose bits are set last. Boxes that share sectors or
 // a halo should run close together, so numbers go first along the axes that boxes cut, and the shorter of those.
-func (l *Launch) numberBoxes(last int) (turns [maxRank]uint64) {
+func (l *Launch) numberBoxes(k *Kernel, last int) (turns [maxRank]uint64) {
 	rank := func(axis int) int {
 		wait := max(l.boxesAlong(axis), nearBoxes)
-		if l.extent[axis] == 1 {
+		if l.extent[axis] == 1 && !l.carriesOn(k, axis) {
 			wait = maxBlocks
 		}
 		return wait + (last>>axis&1)<<40
@@ -33,9 +35,19 @@ func (l *Launch) numberBoxes(last int) (turns [maxRank]uint64) {
 	return turns
 }
 
+// carriesOn reports whether a step along an axis leads to the rest of some array's run.
+func (l *Launch) carriesOn(k *Kernel, axis int) bool {
+	for i := range l.copies {
+		if c, step := &l.copies[i], abs(l.boxed.Stride(axis, i))*k.Args[i].Size; c.owner == i && step > 0 && step < c.run+sectorBytes {
+			return true
+		}
+	}
+	return false
+}
+
 // fillTileParams numbers the boxes with the axes whose bits are set last.
 func (l *Launch) fillTileParams(k *Kernel, operands []Operand, last int) {
-	turns, inRun := l.numberBoxes(last), 1<<l.runRank-1
+	turns, inRun := l.numberBoxes(k, last), 1<<l.runRank-1
 	l.Variant.EachTileParam(k, func(kind ParamKind, arg, axis int) {
 		var word uint64
 		switch kind {
@@ -89,7 +101,7 @@ func (l *Launch) ends(k *Kernel, output int) int {
 	if phases&(lanes-1) == 0 {
 		return 0
 	}
-	return min(lanes, run)
+	return min(lanes, run, mostEnds)
 }
 
 // divisor lays out the device helper Divisor.

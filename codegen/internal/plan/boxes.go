@@ -83,12 +83,7 @@ func (l *Launch) runAlignment(i, size int) int {
 // steps, for as long as it fits. It returns the cost of the call.
 func (l *Launch) searchBoxes(k *Kernel, v *Variant) float64 {
 	widest, units := l.units(k, v)
-	bytes := mostBoxBytes
-	if k.Passes == nil && !l.sharesHalos { // a smaller one starts to store sooner, and has no halo to repay
-		bytes /= 2
-	} else if k.Passes != nil && l.repeats(l.lead) { // its copy is a small part of the box
-		bytes *= 4
-	}
+	bytes := l.boxBytes(k, v, widest)
 	if !v.Split || !k.Relays() { // whose links would outweigh a small box
 		bytes = min(bytes, max(layout.Size(l.boxed.Shape)*widest/enoughBoxes, Threads*vectorBytes))
 	}
@@ -121,10 +116,33 @@ func (l *Launch) searchBoxes(k *Kernel, v *Variant) float64 {
 	return cost
 }
 
+// boxBytes returns the most that a box should have of its widest operand.
+func (l *Launch) boxBytes(k *Kernel, v *Variant, widest int) int {
+	switch {
+	case k.Passes != nil && l.repeats(l.lead): // its copy is a small part of the box
+		return 4 * mostBoxBytes
+	case k.Passes != nil || l.sharesHalos:
+		return mostBoxBytes
+	case widest <= 2 && (l.onlyStores(k) || v.Rank+v.RunRank > maxRank): // finding its place would take much of a block's time
+		return mostBoxBytes
+	}
+	return mostBoxBytes / 2 // a smaller one starts to store sooner
+}
+
+// onlyStores reports whether every input is broadcast.
+func (l *Launch) onlyStores(k *Kernel) bool {
+	for i, arg := range k.Args {
+		if arg.In && l.copies[i].owner >= 0 && !l.repeats(i) {
+			return false
+		}
+	}
+	return true
+}
+
 // reshapeBox trades length along one axis for length along another, which growth alone cannot.
 func (l *Launch) reshapeBox(k *Kernel, v *Variant, cost float64, most int, units perAxis) float64 {
 	shape := l.boxed.Shape
-	for best := (perAxis{}); best != l.apart && len(shape) > 2; {
+	for best := (perAxis{}); best != l.apart; {
 		best = l.apart
 		for pair := range len(shape) * len(shape) * 2 {
 			from, grows, shrinks, times := l.apart, pair/2%len(shape), pair/2/len(shape), 2<<(pair%2)
@@ -132,7 +150,9 @@ func (l *Launch) reshapeBox(k *Kernel, v *Variant, cost float64, most int, units
 			if grows == shrinks || from[grows] == shape[grows] || from[shrinks] < times || staysWhole {
 				continue
 			}
-			l.apart[grows], l.apart[shrinks] = longer(from[grows], shape[grows], 4*times, units[grows]), from[shrinks]/times
+			l.apart[grows] = longer(from[grows], shape[grows], 4*times, units[grows])
+			room := from[shrinks] * from[grows] / l.apart[grows]
+			l.apart[shrinks] = max(from[shrinks]/times, room&-min(units[shrinks], powerOfTwoIn(room)))
 			if c, fits := l.weigh(k, v); fits && c < cost*0.97 && volume(l.apart, ^0) <= most {
 				cost = c
 			} else {
@@ -206,7 +226,9 @@ func (l *Launch) addHalo(k *Kernel, v *Variant) int {
 	switch {
 	case phases&(sector-1) == 0 && l.boxed.Offsets[l.output]*k.Args[l.output].Size%sectorBytes == 0:
 		return 0
-	case extent >= shape[axis] || bytes < 2*sectorBytes || bytes >= haloBelow || 2*extent > 3*l.apart[axis] || v.CoreAxes>>axis&1 != 0:
+	case extent >= shape[axis] || bytes < 2*sectorBytes || bytes >= haloBelow || v.CoreAxes>>axis&1 != 0:
+		return partialCost
+	case 2*extent > 3*l.apart[axis] || (extent-l.apart[axis])*inner*size > partialCost: // the halo would cost more
 		return partialCost
 	}
 	l.extent[axis] = extent

@@ -161,9 +161,14 @@ func (l *Launch) measure(c *boxCopy, v *Variant, size int) (bytes int) {
 	return bytes
 }
 
-// needsPadding reports whether neighbouring cores would start in the same few banks if their copies followed one another.
+// needsPadding reports whether neighbouring cores, or the rows that a team shares out, would start in the same few banks
+// if their copies followed one another.
 func (l *Launch) needsPadding(v *Variant, axis, i, size int) bool {
-	return axis > 0 && v.CoreAxes>>(axis-1)&3 == 1 && l.boxed.Stride(axis, i)*size%(2*sectorBytes) == 0
+	if axis == 0 {
+		return false
+	}
+	pair := v.CoreAxes >> (axis - 1) & 3
+	return (pair == 1 || pair == 2 && v.CoreAxes&1 != 0) && l.boxed.Stride(axis, i)*size%(2*sectorBytes) == 0
 }
 
 // swizzle returns the shift for the device helper Copy that best spreads the first loads of a warp over the banks.

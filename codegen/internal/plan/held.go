@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
@@ -66,7 +67,13 @@ func (v *Variant) MostTurns() int {
 }
 
 // StashesTogether returns how many stashes fit on a multiprocessor of an H100, and so how many blocks its registers must serve.
-func (*Variant) StashesTogether() int { return 5 }
+// Strided loads would spill those.
+func (v *Variant) StashesTogether() int {
+	if slices.Contains(v.Access[:], Strided) {
+		return 4
+	}
+	return 5
+}
 
 // addLinks makes room for the blocks that hold a core between them to count themselves, and to pass on their totals.
 func (l *Launch) addLinks(k *Kernel) {

@@ -151,6 +151,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 			v.Unroll = uint8(items / vector)
 		}
 		l.share(k, items/vector)
+		v.ByVectors = v.Resident && v.Sharing >= InWarp && !v.Columns && len(k.Passes.Passes) > 1 && l.hasWeights(k, operands)
 	}
 
 	for i := range k.Args {
@@ -158,7 +159,7 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 		case operands[i].Scalar:
 		case l.isWhole(k, i):
 			v.Access[i] = Flat
-		case int(v.Lanes) >= 4 && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
+		case (v.Lanes >= 8 || v.Lanes >= 4 && !l.isShared(i)) && !v.Fixed && v.CoreRank == 1 && k.Args[i].Array && !k.Args[i].Out && l.along.Stride(0, i) == 1:
 			v.Access[i] = Shifted
 		case v.Cores > 1 && l.loop.Stride(0, i) == 0:
 			v.Access[i] = Repeat
@@ -166,6 +167,21 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 			v.Access[i] = Strided
 		}
 	}
+}
+
+// isShared reports whether neighbouring cores read the same elements of an array, which then come from the cache.
+func (l *Launch) isShared(i int) bool { return l.count > 1 && l.loop.Stride(0, i) == 0 }
+
+// hasWeights reports whether some arrays are loaded by just one pass, and all of those are shared.
+func (l *Launch) hasWeights(k *Kernel, operands []Operand) (has bool) {
+	for i, arg := range k.Args {
+		if arg.In && arg.Array && !arg.Rereads && !operands[i].Scalar {
+			if has = l.isShared(i); !has {
+				break
+			}
+		}
+	}
+	return has
 }
 
 // chooseLanes gives rows their vectors. Those of a misaligned row start before it, so as to be aligned in the anchor.

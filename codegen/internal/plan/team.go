@@ -54,7 +54,7 @@ func (l *Launch) arrange(k *Kernel, v *Variant, n int) {
 		}
 		turns := ceilDivide(l.turns, max(chunks, 1))
 		l.turns, l.chunks = turns, ceilDivide(l.turns, turns)
-	case groups < enoughScanBlocks:
+	case groups < enoughScanBlocks || !v.Columns && groups < 3*enoughScanBlocks: // along rows the waits are shorter
 		// A chunk of a scan is one tile, and leaves twice its state in scratch memory.
 		for t.size < leastChainTeam || t.size*depth*size < 2*chunkRatio*state && t.inner > 1 && t.inner*int(v.Cores)*size > sectorBytes {
 			t = team{t.inner / 2, t.size * 2, min(t.width, t.inner/2)}

@@ -87,6 +87,8 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 		if arg.In && !l.repeats(i) {
 			large++
 		}
+		// Where the output has gaps, the sectors at them would not arrive as soon as the inputs.
+		v.Bulk = v.Bulk || arg.In && !v.Swizzles(i) && l.loop.IsFlat(k.Lead)
 	}
 	if widest == 1 {
 		large = max(large, 2) // since the copies of short runs have much padding
@@ -109,7 +111,7 @@ func (l *Launch) keepsRows(k *Kernel, lanes int) bool {
 			views++
 		}
 	}
-	return views > 2 && lanes > 4 && l.loop.Shape[0] >= 6*lanes
+	return views > 2 && lanes > 4 && l.loop.Shape[0] >= 4*lanes
 }
 
 // accessInBox classifies an array by how it goes along the outputs' runs.

@@ -81,7 +81,7 @@ func (l *Launch) tileCores(k *Kernel, operands []Operand) bool {
 	}
 	direct, size := &l.Variant, k.Args[l.lead].Size
 	v := Variant{
-		Rank: uint8(len(l.whole.Shape)), CoreRank: direct.CoreRank, CoreAxes: uint8(coreAxes), SharedKB: oneCopyKB,
+		Rank: uint8(len(l.whole.Shape)), CoreRank: direct.CoreRank, CoreAxes: uint8(coreAxes), SharedKB: oneCopyKB, Bulk: true,
 		Wide: direct.Wide, Ascending: direct.Ascending, Reciprocals: direct.Reciprocals,
 		Lanes: 1, Cores: 1, Unroll: uint8(min(max(8, vectorBytes/size), 2*vectorBytes/size, max(1, k.mostItems()/4))),
 	}

@@ -34,6 +34,7 @@ type Variant struct {
 	Resident        bool   // a core fits in its team's registers or its block's box, so it is loaded only once
 	Split           bool   // several blocks may share a core
 	Prefetches      bool   // each block starts the loads of a later one
+	ByVectors       bool   // the last pass loads its weights a vector at a time, since all at once would take too many registers
 	Ascending       bool   // the body reads the position, and threads meet elements in its order
 	Reciprocals     bool   // a thread divides enough elements by one number to be worth its reciprocal
 	Doublings       uint8  // of the threads in a block
@@ -43,6 +44,7 @@ type Variant struct {
 	// axes. An array's Access is then Rows if its runs are aligned as the outputs' are, Shifted if they
 	// are not, and otherwise Repeat, Strided, or EachLane for a strided one that is broadcast.
 	SharedKB, RunRank uint8
+	Bulk              bool // long runs go whole: see the device helper Courier
 	// With a core dimension, a tiled variant's Rank is of all the axes, CoreAxes has a bit for each
 	// that is along a core, Access is Scalar or Strided, and Unroll elements are loaded together.
 	CoreAxes uint8

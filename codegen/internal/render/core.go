@@ -81,6 +81,11 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	return d
 }
 
+// TakesVectors reports whether the pass goes through a tile a vector at a time. One that joins or numbers elements cannot.
+func (p passData) TakesVectors() bool {
+	return p.ByVectors && p.Loads != nil && p.Reduce == "" && p.Scans == nil && !p.Numbers
+}
+
 // Begin spells where a core's first vector starts, which is before the core if that is misaligned.
 func (d *coreData) Begin() string {
 	if !d.Tail {

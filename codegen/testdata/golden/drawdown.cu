@@ -82,13 +82,13 @@ __device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const
   return sum + offset_t(i) * stride[N - 1];
 }
 
-template <class Item>
-using Tile = Item[UNROLL][CORES][LANES];
+template <class Item, int N = UNROLL>
+using Tile = Item[N][CORES][LANES];
 
-template <class Visit>
+template <int N = UNROLL, class Visit>
 __device__ __forceinline__ void each_place(Visit visit) {
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
 #pragma unroll
     for (int c = 0; c < CORES; c++) {
 #pragma unroll
@@ -151,23 +151,23 @@ struct alignas(alignof(Vector)) Packed<Vector, true> {
   u32 words[sizeof(Vector) / 4];
 };
 
-template <class Item, class T, class Loaded>
-__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL]) {
+template <class Item, class T, class Loaded, int N>
+__device__ __forceinline__ void unpack(Tile<Item, N>& tile, T Item::*field, const Loaded (&loaded)[N]) {
   Run<T, CORES * LANES> vector;
-  each_place([&](int u, int c, int k) {
+  each_place<N>([&](int u, int c, int k) {
     if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
     tile[u][c][k].*field = vector.element[c * LANES + k];
   });
 }
 
 // A vector at either end of a core is loaded whole, which is safe as it is aligned.
-template <class Item, class T, class Array>
-__device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void load_flat(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
   using Vector = Packed<Run<T, CORES * LANES>>;
   const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % LANES : 0);
-  Vector loaded[UNROLL] = {};
+  Vector loaded[N] = {};
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
     // Past the end, loading the first narrow elements again costs less than zeroing each.
     const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
     if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
@@ -182,18 +182,18 @@ __device__ __forceinline__ void prefetch_line(const void* p) {
 #endif
 }
 
-template <class Array>
-__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
+template <class Item, class Array, int N>
+__device__ __forceinline__ void prefetch_tile(const Tile<Item, N>&, const Array& row, Span span, offset_t further) {
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
     if (span.has(u, 0)) prefetch_line(row.at(span, u, 0, 0) + further);
   }
 }
 
 // Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item>
-__device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
-  each_place([&](int u, int c, int k) {
+template <auto part, class Core, class Item, int N>
+__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
+  each_place<N>([&](int u, int c, int k) {
     if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }
@@ -612,7 +612,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       const Span span = span_of(team, turn, turns, 0, n);
       Tile<Item> tile = {};
       load_flat(tile, &Item::x, x_row, span);
-      prefetch_tile(x_row, {span.first + ahead, span.step, span.end}, 0);
+      prefetch_tile(tile, x_row, {span.first + ahead, span.step, span.end}, 0);
       compute<terms_0>(tile, cores, span);
       const auto sums_0 = scan_tile(tile, &Item::step_0, span, team);
       look_back<1>(totals_0, sums_0, links_1_0 + team.core * (COLUMNS ? 1 : links_for(chunks)), COLUMNS ? count : 1, chunks, team);

@@ -12,6 +12,7 @@ constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not
 constexpr bool OWN_RUNS = false;  // see span_of
 constexpr bool HARMLESS = true;  // whether the body can neither fault nor run for ever, whatever it is given
 constexpr int MOST_TURNS = 11;  // that a stash has room for
+constexpr bool BULK = true;  // a stash is filled by Courier
 
 using u32 = unsigned int;
 using u64 = unsigned long long;
@@ -66,13 +67,13 @@ __device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const
   return sum + offset_t(i) * stride[N - 1];
 }
 
-template <class Item>
-using Tile = Item[UNROLL][CORES][LANES];
+template <class Item, int N = UNROLL>
+using Tile = Item[N][CORES][LANES];
 
-template <class Visit>
+template <int N = UNROLL, class Visit>
 __device__ __forceinline__ void each_place(Visit visit) {
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
 #pragma unroll
     for (int c = 0; c < CORES; c++) {
 #pragma unroll
@@ -135,10 +136,10 @@ struct alignas(alignof(Vector)) Packed<Vector, true> {
   u32 words[sizeof(Vector) / 4];
 };
 
-template <class Item, class T, class Loaded>
-__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL]) {
+template <class Item, class T, class Loaded, int N>
+__device__ __forceinline__ void unpack(Tile<Item, N>& tile, T Item::*field, const Loaded (&loaded)[N]) {
   Run<T, CORES * LANES> vector;
-  each_place([&](int u, int c, int k) {
+  each_place<N>([&](int u, int c, int k) {
     if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
     tile[u][c][k].*field = vector.element[c * LANES + k];
   });
@@ -151,15 +152,15 @@ __device__ __forceinline__ void prefetch_line(const void* p) {
 #endif
 }
 
-template <class Item, class T, class Array>
-__device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void store_flat(const Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
   Run<T, CORES * LANES> vector;
-  each_place([&](int u, int c, int k) {
+  each_place<N>([&](int u, int c, int k) {
     vector.element[c * LANES + k] = tile[u][c][k].*field;
     if (c == CORES - 1 && k == LANES - 1 && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
   });
 #pragma unroll
-  for (int u = 0; u < UNROLL && TAIL; u++) {
+  for (int u = 0; u < N && TAIL; u++) {
     if (span.has_all(u) || !span.has_any(u)) continue;
 #pragma unroll
     for (int k = 0; k < LANES; k++) {
@@ -169,9 +170,9 @@ __device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*fiel
 }
 
 // Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item>
-__device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
-  each_place([&](int u, int c, int k) {
+template <auto part, class Core, class Item, int N>
+__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
+  each_place<N>([&](int u, int c, int k) {
     if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }
@@ -351,14 +352,85 @@ __device__ __forceinline__ void start_copy(void* near, const void* far) {
 #endif
 }
 
+// Runs are aligned to 16 bytes at both ends. For a run that a block takes together, each thread
+// gives its own first 16 bytes and how many there are from those on, and its others are BLOCK chunks apart.
+struct Courier {
+#if __CUDA_ARCH__ == 900
+  static constexpr bool EXISTS = BULK;
+  u64 barrier;
+
+  static __device__ u32 shared(const void* p) { return __cvta_generic_to_shared(p); }
+  __device__ __forceinline__ void open() {
+    if (!EXISTS) return;
+    if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared(&barrier)), "n"(BLOCK) : "memory");
+    hand_over();
+  }
+  // Waits for every thread, and shows the courier what they wrote.
+  __device__ __forceinline__ void hand_over() {
+    if (EXISTS) asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncthreads();
+  }
+  __device__ __forceinline__ void fetch(void* near, const void* far, u32 bytes) {
+    asm volatile("mbarrier.expect_tx.shared.b64 [%3], %2;"
+                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                 ::"r"(shared(near)), "l"(far), "r"(bytes), "r"(shared(&barrier)) : "memory");
+  }
+  static __device__ __forceinline__ void prefetch(const void* far, u32 bytes) { asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(far), "r"(bytes)); }
+  __device__ __forceinline__ void fetch_together(void* near, const void* far, u32 bytes) {
+    if (threadIdx.x == 0) fetch(near, far, bytes);
+  }
+  static __device__ __forceinline__ void prefetch_together(const char* far, u32 bytes) {
+    if (threadIdx.x == 0) prefetch(far, bytes);
+  }
+  // Waits for every thread, and all that they have started to copy in either way.
+  __device__ __forceinline__ void wait() {
+    wait_for_copies();
+    if (!EXISTS) return __syncthreads();
+    asm volatile("{ .reg .b64 phase; .reg .pred done; mbarrier.arrive.shared.b64 phase, [%0];"
+                 "again: mbarrier.try_wait.shared.b64 done, [%0], phase; @!done bra again; }" ::"r"(shared(&barrier)) : "memory");
+  }
+  __device__ __forceinline__ void send(void* far, const void* near, u32 bytes) {
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(far), "r"(shared(near)), "r"(bytes) : "memory");
+  }
+  __device__ __forceinline__ void wait_until_sent() { asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory"); }
+#else
+#ifdef __CUDA_ARCH__
+  static constexpr bool EXISTS = false;
+#else
+  static constexpr bool EXISTS = BULK;
+#endif
+  __device__ void open() {}
+  __device__ void hand_over() { __syncthreads(); }
+  __device__ void fetch(void* near, const void* far, u32 bytes) { send(near, far, bytes); }
+  static __device__ void prefetch(const void*, u32) {}
+  __device__ void fetch_together(void* near, const void* far, u32 bytes) {
+    for (u32 i = 0; i < bytes; i += 16 * BLOCK) start_copy(static_cast<char*>(near) + i, static_cast<const char*>(far) + i);
+  }
+  // A prefetch brings the chunks of four threads, which take turns to ask for it.
+  static __device__ void prefetch_together(const char* far, u32 bytes) {
+    for (u32 i = threadIdx.x % 4 * 16 * BLOCK; i < bytes; i += 4 * 16 * BLOCK) prefetch_line(far + i);
+  }
+  __device__ void wait() { wait_for_copies(), __syncthreads(); }
+  __device__ void send(void* to, const void* from, u32 bytes) {
+    for (u32 i = 0; i < bytes; i += 16) start_copy(static_cast<char*>(to) + i, static_cast<const char*>(from) + i);
+  }
+  __device__ void wait_until_sent() {}
+#endif
+
+  static __device__ bool takes(u32 bytes) { return EXISTS && bytes >= 128; }
+  // A warp sends its runs one after another, so the first few go to different warps.
+  static __device__ u32 first_run() { return threadIdx.x % 32 * (BLOCK / 32) + threadIdx.x / 32; }
+};
+
 // A thread's vectors in its block's chunk: one for each of its turns.
 struct Share {
   Span first;
-  u32 turns;
+  u32 turns, bytes;  // the second is for Courier
   __device__ __forceinline__ Share(const Team& team, u32 most, index_t begin, index_t end) {
     const index_t skipped = (team.chunk * most * BLOCK + threadIdx.x) * LANES, slots = end - begin;
     turns = skipped < slots ? int_min<index_t>(most, (slots - skipped - 1) / (BLOCK * LANES) + 1) : 0;
     first = {begin + skipped, 0, end};
+    bytes = turns ? 16 * int_min<index_t>(most * BLOCK, (slots - skipped - 1) / LANES + 1) : 0;
   }
   __device__ __forceinline__ Span operator[](u32 turn) const {
     const Span span = {first.first + turn * BLOCK * LANES, 0, first.end};
@@ -367,25 +439,21 @@ struct Share {
 #endif
     return span;
   }
-  // A prefetch brings the vectors of four threads, which take turns to ask for it.
   template <class Array>
   __device__ __forceinline__ void prefetch(const Array& row, offset_t further) const {
-#pragma unroll 1
-    for (u32 turn = threadIdx.x % 4; turn < turns; turn += 4) prefetch_line(row.at((*this)[turn], 0, 0, 0) + further);
+    // That row may be aligned otherwise, so this keeps clear of its ends.
+    if (bytes > 32) Courier::prefetch_together(reinterpret_cast<const char*>(u64(row.at(first, 0, 0, 0) + further) + 15 & ~15ULL), bytes - 32);
   }
 };
 
-// An array's vectors for all of a block's turns. Each thread reads only those that it copied, so it needs no barrier.
+// An array's vectors for all of a block's turns.
 template <class T>
 struct Stash {
   Packed<Run<T, LANES>> vector[MOST_TURNS][BLOCK];
 
   template <class Array>
-  __device__ __forceinline__ void fill(const Array& row, const Share& share) {
-#pragma unroll
-    for (u32 turn = 0; turn < MOST_TURNS; turn++) {
-      if (turn < share.turns) start_copy(&vector[turn][threadIdx.x], row.at(share.first, 0, 0, 0) + turn * BLOCK * LANES);
-    }
+  __device__ __forceinline__ void fill(const Array& row, const Share& share, Courier& courier) {
+    if (share.bytes) courier.fetch_together(&vector[0][threadIdx.x], row.at(share.first, 0, 0, 0), share.bytes);
   }
   template <class Item>
   __device__ __forceinline__ void load_into(Tile<Item>& tile, T Item::*field, u32 turn) const {
@@ -537,14 +605,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
     cores[c].core_size = n;
   });
   __shared__ Stash<float> x_stash;
+  __shared__ Courier courier;
+  courier.open();
   Share share(team, turns, -index_t(u64(x_data) / sizeof(float) % LANES), n);
   const auto fill = [&] {
     share = Share(team, turns, -index_t(u64(x_data) / sizeof(float) % LANES), n);
-    x_stash.fill(x_row, share);
+    x_stash.fill(x_row, share, courier);
   };
   fill();
   const Fate fate = chunks > 1 ? muster(roll, crowded, chunks) : TOGETHER;
-  wait_for_copies();
+  courier.wait();
   if (fate == LEAVE) return;
   if (x_stride0 && team.core + ahead < count) share.prefetch(x_row, ahead * x_stride0);
   const index_t from = fate == ALONE ? 0 : team.chunk, to = fate == ALONE ? chunks : from + 1;
@@ -553,7 +623,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   Step0 totals_0[] = {Step0::none()};
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) fill(), wait_for_copies();
+    if (fate == ALONE) courier.hand_over(), fill(), courier.wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];
@@ -571,7 +641,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   Step1 totals_1[] = {Step1::none()};
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) fill(), wait_for_copies();
+    if (fate == ALONE) courier.hand_over(), fill(), courier.wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];
@@ -588,7 +658,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   // Pass 3.
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) fill(), wait_for_copies();
+    if (fate == ALONE) courier.hand_over(), fill(), courier.wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];

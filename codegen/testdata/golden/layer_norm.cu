@@ -154,13 +154,13 @@ struct Moments {
   }
 };
 
-template <class Item>
-using Tile = Item[UNROLL][CORES][LANES];
+template <class Item, int N = UNROLL>
+using Tile = Item[N][CORES][LANES];
 
-template <class Visit>
+template <int N = UNROLL, class Visit>
 __device__ __forceinline__ void each_place(Visit visit) {
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
 #pragma unroll
     for (int c = 0; c < CORES; c++) {
 #pragma unroll
@@ -223,23 +223,23 @@ struct alignas(alignof(Vector)) Packed<Vector, true> {
   u32 words[sizeof(Vector) / 4];
 };
 
-template <class Item, class T, class Loaded>
-__device__ __forceinline__ void unpack(Tile<Item>& tile, T Item::*field, const Loaded (&loaded)[UNROLL]) {
+template <class Item, class T, class Loaded, int N>
+__device__ __forceinline__ void unpack(Tile<Item, N>& tile, T Item::*field, const Loaded (&loaded)[N]) {
   Run<T, CORES * LANES> vector;
-  each_place([&](int u, int c, int k) {
+  each_place<N>([&](int u, int c, int k) {
     if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
     tile[u][c][k].*field = vector.element[c * LANES + k];
   });
 }
 
 // A vector at either end of a core is loaded whole, which is safe as it is aligned.
-template <class Item, class T, class Array>
-__device__ __forceinline__ void load_flat(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void load_flat(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
   using Vector = Packed<Run<T, CORES * LANES>>;
   const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % LANES : 0);
-  Vector loaded[UNROLL] = {};
+  Vector loaded[N] = {};
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
     // Past the end, loading the first narrow elements again costs less than zeroing each.
     const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
     if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
@@ -254,23 +254,23 @@ __device__ __forceinline__ void prefetch_line(const void* p) {
 #endif
 }
 
-template <class Array>
-__device__ __forceinline__ void prefetch_tile(const Array& row, Span span, offset_t further) {
+template <class Item, class Array, int N>
+__device__ __forceinline__ void prefetch_tile(const Tile<Item, N>&, const Array& row, Span span, offset_t further) {
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
     if (span.has(u, 0)) prefetch_line(row.at(span, u, 0, 0) + further);
   }
 }
 
-template <class Item, class T, class Array>
-__device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void store_flat(const Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
   Run<T, CORES * LANES> vector;
-  each_place([&](int u, int c, int k) {
+  each_place<N>([&](int u, int c, int k) {
     vector.element[c * LANES + k] = tile[u][c][k].*field;
     if (c == CORES - 1 && k == LANES - 1 && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
   });
 #pragma unroll
-  for (int u = 0; u < UNROLL && TAIL; u++) {
+  for (int u = 0; u < N && TAIL; u++) {
     if (span.has_all(u) || !span.has_any(u)) continue;
 #pragma unroll
     for (int k = 0; k < LANES; k++) {
@@ -280,9 +280,9 @@ __device__ __forceinline__ void store_flat(const Tile<Item>& tile, T Item::*fiel
 }
 
 // Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item>
-__device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
-  each_place([&](int u, int c, int k) {
+template <auto part, class Core, class Item, int N>
+__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
+  each_place<N>([&](int u, int c, int k) {
     if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }
@@ -531,7 +531,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   Step0 totals_0[CORES];
   each_core([&](int c) { totals_0[c] = Step0::none(); });
   load_flat(tile, &Item::x, x_row, span);
-  if (x_stride0 && team.core + ahead < count) prefetch_tile(x_row, span, ahead * x_stride0);
+  if (x_stride0 && team.core + ahead < count) prefetch_tile(tile, x_row, span, ahead * x_stride0);
   compute<terms_0>(tile, cores, span);
   add_up(totals_0, tile, &Item::step_0, span, status, [&](u32 i) { return span.index(i / LANES, i % LANES); });
   join_team(totals_0, team);
@@ -541,7 +541,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   Step1 totals_1[CORES];
   each_core([&](int c) { totals_1[c] = Step1::none(); });
   load_flat(tile, &Item::g, g_row, span);
-  if (g_stride0 && team.core + ahead < count) prefetch_tile(g_row, span, ahead * g_stride0);
+  if (g_stride0 && team.core + ahead < count) prefetch_tile(tile, g_row, span, ahead * g_stride0);
   each_place([&](int u, int c, int k) { tile[u][c][k].at_position = u * LANES + k; });
   compute<terms_1>(tile, cores, span);
   add_up(totals_1, tile, &Item::step_1, span, status, [&](u32 i) { return span.index(i / LANES, i % LANES); });

@@ -78,13 +78,13 @@ struct Walk {
   }
 };
 
-template <class Item>
-using Tile = Item[UNROLL][CORES][LANES];
+template <class Item, int N = UNROLL>
+using Tile = Item[N][CORES][LANES];
 
-template <class Visit>
+template <int N = UNROLL, class Visit>
 __device__ __forceinline__ void each_place(Visit visit) {
 #pragma unroll
-  for (int u = 0; u < UNROLL; u++) {
+  for (int u = 0; u < N; u++) {
 #pragma unroll
     for (int c = 0; c < CORES; c++) {
 #pragma unroll
@@ -127,17 +127,17 @@ struct Row {
   __device__ __forceinline__ T* at(Span span, int u, int c, int k) const { return along.find(data, span, u, k) + c * next; }
 };
 
-template <class Item, class T, class Array>
-__device__ __forceinline__ void load_strided(Tile<Item>& tile, T Item::*field, const Array& row, Span span) {
-  each_place([&](int u, int c, int k) {
+template <class Item, class T, class Array, int N>
+__device__ __forceinline__ void load_strided(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
+  each_place<N>([&](int u, int c, int k) {
     if (span.has(u, k)) tile[u][c][k].*field = *row.at(span, u, c, k);
   });
 }
 
 // Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item>
-__device__ __forceinline__ void compute(Tile<Item>& tile, const Core (&cores)[CORES], Span span) {
-  each_place([&](int u, int c, int k) {
+template <auto part, class Core, class Item, int N>
+__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
+  each_place<N>([&](int u, int c, int k) {
     if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
   });
 }
