@@ -80,3 +80,18 @@ func TestBoxesHaveWideOffsetsOnlyInHugeArrays(t *testing.T) {
 		}
 	}
 }
+
+// A search that stops early leaves a box too small to repay its block.
+func TestBoxesGrowPastAnyHalo(t *testing.T) {
+	scan := largeCall{"x[n] -> y[n]", "y = cumsum(x)", "tiled-cores ", func(m, n int) []codegen.Operand {
+		return []codegen.Operand{cores(dtype.Uint8, m, n), cores(dtype.Uint64, m, n)}
+	}}
+	const rows = 143_360
+	p, launch := scan.program(), new(codegen.Launch)
+	for n := 33; n < 256; n += 2 {
+		noError(t, p.Plan(scan.ofSize(rows, n), launch))
+		if stored := rows * n * 8 / launch.Blocks; stored < 8<<10 {
+			t.Errorf("rows of %d: a block of %v stores only %d bytes", n, launch.Variant, stored)
+		}
+	}
+}

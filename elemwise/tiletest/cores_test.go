@@ -26,6 +26,11 @@ func shortAxesApart(d dice) (shape, axes []int) {
 	return d.large(d.between(2, 9), 0, d.between(3, 15)), []int{0, 2}
 }
 
+// paddedAxesApart have rows whose copies would start in the same banks.
+func paddedAxesApart(d dice) (shape, axes []int) {
+	return d.large(d.between(2, 5), 0, d.between(3, 23), 4*d.between(1, 4), 16*d.between(1, 3)), []int{0, 2, 4}
+}
+
 // wideColumns have rows that end within sectors, and are too long for one box.
 func wideColumns(d dice) (shape, axes []int) { return d.large(0, d.between(150, 700)|1), []int{0} }
 
@@ -38,6 +43,7 @@ func rowsBetween(low, high int) geometry {
 //	x  an array, which may be misaligned and have gaps
 //	r  likewise, and may have reversed axes
 //	t  likewise, with its axes in any order
+//	w  an array that all cores share, which may be misaligned
 //	=  an array that is laid out like the first
 //	@  the first array itself
 //	1  a number for each core
@@ -54,6 +60,8 @@ func cores(g geometry, operands string) func(dice) trial {
 				v = d.flipped(d.ragged(shape))
 			case 't':
 				v = d.flipped(d.ragged(shape, d.Perm(len(shape))...))
+			case 'w':
+				v = d.ragged(shape, axes...)
 			case '=':
 				v = tr.views[0]
 			case '@':
@@ -72,6 +80,7 @@ func TestWholeCoresInBoxesAgreeWithGo(t *testing.T) {
 	checkClasses(t, map[string]class{
 		"weighted rows": {formula: weighted, draw: cores(shortRows, "rt11"), variant: wholeCores, types: []string{"float32", "int8 int16 int64", "float64"}},
 		"axes apart":    {formula: sumFrom, draw: cores(shortAxesApart, "r1"), variant: wholeCores, types: []string{"uint8 uint64", "float32"}},
+		"padded":        {formula: sumFrom, draw: cores(paddedAxesApart, "x1"), variant: wholeCores, types: []string{"uint8 uint64", "int16 int64"}},
 		"extremes":      {formula: extremes, draw: cores(shortRows, "r1111"), variant: wholeCores, values: extreme, types: extremeTypes("int8", "uint8", "bool", "int16", "uint16", "float16", "float32", "float64")},
 		"scan":          {formula: cumsum, draw: cores(middleAxis, "rx"), variant: wholeCores, types: []string{"float16", "int16 int64", "complex64", "uint8 uint64"}},
 		"scan in place": {formula: checkedCumsum, draw: cores(shortRows, "x@1"), variant: wholeCores, types: []string{"float32", "float64"}},
@@ -125,6 +134,16 @@ func TestLongRowsAgreeWithGo(t *testing.T) {
 		"held with gains": {formula: gained, draw: cores(rowsBetween(20000, 90000), "xx1=1"), variant: held, types: []string{"float32 float32 float32 float32 int64", "float64 float64 float64 float64 int64"}},
 		"512 threads":     {formula: twoPasses, draw: cores(rowsBetween(8200, 16000), "x="), variant: variant{"block-rows ", []string{"BLOCK = 512;"}}, types: []string{"float32"}},
 		"1024 threads":    {formula: twoPasses, draw: cores(rowsBetween(16400, 32000), "xx"), variant: variant{"block-rows ", []string{"BLOCK = 1024;"}}, types: []string{"float32"}},
+	})
+}
+
+func TestSharedWeightsAgreeWithGo(t *testing.T) {
+	t.Parallel()
+	byVectors := variant{"", []string{"each_vector(tile"}}
+	checkClasses(t, map[string]class{
+		"by vectors": {formula: scaled, draw: cores(rowsBetween(600, 8000), "xwwx"), variant: byVectors, types: []string{"float32", "int16", "float64"}},
+		"in place":   {formula: scaled, draw: cores(rowsBetween(600, 8000), "xww@"), variant: byVectors, types: []string{"int16", "float32"}},
+		"held":       {formula: scaled, draw: cores(rowsBetween(40000, 90000), "xww="), variant: held, types: []string{"int32", "int16", "float64"}},
 	})
 }
 

@@ -133,6 +133,17 @@ var (
 			rows[1][i] = x + sum
 		}
 	}}
+	// Like a layer norm, this loads its weights only in its last pass.
+	scaled = formula{
+		kernel: elemwise.MustKernel("x[n], g[n], b[n], k -> y[n]", checked+"y = (z + sum(z) % 8)*g + b*k"), names: "x g b y",
+		options: []any{elemwise.Named("k", 3)}, faults: true,
+		inGo: func(rows [][]float64) {
+			rest := math.Mod(total(rows[0]), 8)
+			for i, x := range rows[0] {
+				rows[3][i] = (x+rest)*rows[1][i] + 3*rows[2][i]
+			}
+		},
+	}
 	gained = formula{kernel: elemwise.MustKernel("x[n], g[n], c -> y[n], i", "y = x*g + sum(x - g) + c; i = argmax(x*g)"), names: "x g c y i",
 		inGo: func(rows [][]float64) {
 			for i, x := range rows[0] {

@@ -81,6 +81,7 @@ type variant struct {
 
 var (
 	tiled      = variant{"tiled ", []string{"RUN_RANK"}}
+	inBulk     = variant{"tiled ", []string{"RUN_RANK", "BULK = true"}}
 	wholeCores = variant{"tiled-cores ", []string{"CORE_AXES", "RESIDENT = true"}}
 	chunked    = variant{"tiled-parts ", []string{"CORE_AXES", "!join_chunks("}}
 	relayed    = variant{"tiled-parts ", []string{"CORE_AXES", "take_ticket("}}
