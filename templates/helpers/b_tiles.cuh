@@ -38,6 +38,7 @@ struct Span {
 
 //: each_vector
 // Takes a tile's vectors one at a time, for work that would otherwise need registers for them all.
+// It visits copies, so it suits only a last pass.
 template <class Item, class Visit>
 __device__ __forceinline__ void each_vector(Tile<Item>& tile, Span span, Visit visit) {
 #pragma unroll

@@ -128,7 +128,6 @@ __device__ __forceinline__ void prefetch_ends(const Box& box, u32 runs, const T*
 //: Shelf
 struct alignas(128) Shelf {
   char bytes[SHARED];
-  Courier courier;
 #ifdef __CUDA_ARCH__  // counting from the start of all shared memory saves an addition for each access
   __device__ u32 start() { return __cvta_generic_to_shared(bytes); }
   __device__ void* at(u32 byte) { return __cvta_shared_to_generic(byte); }
@@ -179,11 +178,11 @@ struct Copy {
 
   __device__ __forceinline__ void start() const {
     if (order.lot.chunks == 0) return;  // it reads another's copy
-    if (goes_whole()) return each_run([&](u32 near, const T* far, u32 bytes) { shelf.courier.fetch(at(near), far, bytes); });
+    if (in_bulk()) return each_run([&](u32 near, const T* far, u32 bytes) { Courier::fetch(at(near), far, bytes); });
     each_chunk(1, [&](u32 near, const T* far) { start_copy(at(near), far); });
   }
   __device__ __forceinline__ void prefetch() const {
-    if (goes_whole()) return each_run([&](u32, const T* far, u32 bytes) { shelf.courier.prefetch(far, bytes); });
+    if (in_bulk()) return each_run([&](u32, const T* far, u32 bytes) { Courier::prefetch(far, bytes); });
     each_chunk(4, [](u32, const T* far) { prefetch_line(far); });
   }
   template <class Visit>
@@ -204,13 +203,13 @@ struct Copy {
       if (step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range) visit(near + step, data + far);
     }
   }
-  __device__ __forceinline__ bool goes_whole() const { return !SWIZZLED && Courier::takes(order.lot.run_bytes); }
+  __device__ __forceinline__ bool in_bulk() const { return !SWIZZLED && Courier::takes(order.lot.run_bytes); }
   template <class Visit>
   __device__ __forceinline__ void each_run(Visit visit) const {
 #pragma unroll 1
     for (u32 number = Courier::first_run(); number * order.chunks_in_run.size < order.lot.chunks; number += BLOCK) {
       const auto [near, far] = run(number);
-      // A halo's corners may lie outside the array.
+      // A halo's corners may lie outside the array. These count elements, and begin and end count chunks.
       const offset_t first = far - offset_t(near % 16) / SIZE, below = order.lowest - first, above = below + offset_t(order.range);
       const offset_t begin = (int_max<offset_t>(below, 0) + 16 / SIZE - 1) / (16 / SIZE);
       const offset_t end = int_min<offset_t>((near % 16 + order.lot.run_bytes + 15) / 16, (above + 16 / SIZE) / (16 / SIZE));

@@ -146,15 +146,16 @@ __device__ __forceinline__ void store_copy(const Copy<T, SWIZZLED>& copy, T* dat
   constexpr int N = 16 / sizeof(T);
   using Vector = Packed<Run<T, N>>;
   data += box.offset(copy.stride);
-  const bool goes_whole = Courier::takes(vectors.size * 16);
+  const bool in_bulk = Courier::takes(vectors.size * 16);
 #pragma unroll 1
-  for (u32 number = Courier::first_run(); goes_whole && number < runs; number += BLOCK) {
+  for (u32 number = Courier::first_run(); in_bulk && number < runs; number += BLOCK) {
     const Stretch<N> run(box, number, data, copy.stride);
     if (run.aligned + N > run.end) continue;
-    copy.shelf.courier.send(data + run.offset(copy.stride) + run.aligned, copy.at(copy.byte_of(run) + run.aligned * sizeof(T)), (run.end - run.aligned) / N * 16);
+    Courier::send(data + run.offset(copy.stride) + run.aligned, copy.at(copy.byte_of(run) + run.aligned * sizeof(T)), (run.end - run.aligned) / N * 16);
   }
-  each_store<N>(box, runs, goes_whole ? Divisor{} : vectors, ends, data, copy.stride,
+  // What the courier has left is only the ends.
+  each_store<N>(box, runs, in_bulk ? Divisor{} : vectors, ends, data, copy.stride,
       [&](const Place& run, u32 i) { *reinterpret_cast<Vector*>(data + run.offset(copy.stride) + i) = *reinterpret_cast<Vector*>(copy.at(copy.byte_of(run) + i * sizeof(T))); },
       [&](const Place& run, u32 i) { (data + run.offset(copy.stride))[i] = *copy.at(copy.byte_of(run) + i * sizeof(T)); });
-  if (goes_whole) copy.shelf.courier.wait_until_sent();
+  if (in_bulk) Courier::wait_until_sent();
 }

@@ -4,7 +4,8 @@
 // A thread's vectors in its block's chunk: one for each of its turns.
 struct Share {
   Span first;
-  u32 turns, bytes;  // the second is for Courier
+  u32 turns;
+  u32 bytes;  // from its first vector to the end of the chunk
   __device__ __forceinline__ Share(const Team& team, u32 most, index_t begin, index_t end) {
     const index_t skipped = (team.chunk * most * BLOCK + threadIdx.x) * LANES, slots = end - begin;
     turns = skipped < slots ? int_min<index_t>(most, (slots - skipped - 1) / (BLOCK * LANES) + 1) : 0;
@@ -20,8 +21,8 @@ struct Share {
   }
   template <class Array>
   __device__ __forceinline__ void prefetch(const Array& row, offset_t further) const {
-    // That row may be aligned otherwise, so this keeps clear of its ends.
-    if (bytes > 32) Courier::prefetch_together(reinterpret_cast<const char*>(u64(row.at(first, 0, 0, 0) + further) + 15 & ~15ULL), bytes - 32);
+    // That row may be aligned otherwise, so this leaves out a vector at each end.
+    if (bytes > 32) Courier::prefetch_together(reinterpret_cast<const char*>((u64(row.at(first, 0, 0, 0) + further) + 15) & ~15ULL), bytes - 32);
   }
 };
 
@@ -32,8 +33,8 @@ struct Stash {
   Packed<Run<T, LANES>> vector[MOST_TURNS][BLOCK];
 
   template <class Array>
-  __device__ __forceinline__ void fill(const Array& row, const Share& share, Courier& courier) {
-    if (share.bytes) courier.fetch_together(&vector[0][threadIdx.x], row.at(share.first, 0, 0, 0), share.bytes);
+  __device__ __forceinline__ void fill(const Array& row, const Share& share) {
+    if (share.bytes) Courier::fetch_together(&vector[0][threadIdx.x], row.at(share.first, 0, 0, 0), share.bytes);
   }
   template <class Item>
   __device__ __forceinline__ void load_into(Tile<Item>& tile, T Item::*field, u32 turn) const {

@@ -151,6 +151,7 @@ func (l *Launch) reshapeBox(k *Kernel, v *Variant, cost float64, most int, units
 				continue
 			}
 			l.apart[grows] = longer(from[grows], shape[grows], 4*times, units[grows])
+			// The other axis keeps what the volume has room for, in whole units.
 			room := from[shrinks] * from[grows] / l.apart[grows]
 			l.apart[shrinks] = max(from[shrinks]/times, room&-min(units[shrinks], powerOfTwoIn(room)))
 			if c, fits := l.weigh(k, v); fits && c < cost*0.97 && volume(l.apart, ^0) <= most {

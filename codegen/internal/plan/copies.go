@@ -167,8 +167,9 @@ func (l *Launch) needsPadding(v *Variant, axis, i, size int) bool {
 	if axis == 0 {
 		return false
 	}
-	pair := v.CoreAxes >> (axis - 1) & 3
-	return (pair == 1 || pair == 2 && v.CoreAxes&1 != 0) && l.boxed.Stride(axis, i)*size%(2*sectorBytes) == 0
+	inCore := func(axis int) bool { return v.CoreAxes>>axis&1 != 0 }
+	stepsToCore, stepsToRow := inCore(axis-1) && !inCore(axis), !inCore(axis-1) && inCore(axis) && inCore(0)
+	return (stepsToCore || stepsToRow) && l.boxed.Stride(axis, i)*size%(2*sectorBytes) == 0
 }
 
 // swizzle returns the shift for the device helper Copy that best spreads the first loads of a warp over the banks.

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
@@ -67,10 +66,11 @@ func (v *Variant) MostTurns() int {
 }
 
 // StashesTogether returns how many stashes fit on a multiprocessor of an H100, and so how many blocks its registers must serve.
-// Strided loads would spill those.
-func (v *Variant) StashesTogether() int {
-	if slices.Contains(v.Access[:], Strided) {
-		return 4
+func (v *Variant) StashesTogether(k *Kernel) int {
+	for i, arg := range k.Args {
+		if arg.Array && v.Access[i] == Strided && v.Stashed>>i&1 == 0 { // an address for each lane takes more registers
+			return 4
+		}
 	}
 	return 5
 }

@@ -44,7 +44,7 @@ type Variant struct {
 	// axes. An array's Access is then Rows if its runs are aligned as the outputs' are, Shifted if they
 	// are not, and otherwise Repeat, Strided, or EachLane for a strided one that is broadcast.
 	SharedKB, RunRank uint8
-	Bulk              bool // long runs go whole: see the device helper Courier
+	Bulk              bool // long runs go by bulk copies: see the device helper Courier
 	// With a core dimension, a tiled variant's Rank is of all the axes, CoreAxes has a bit for each
 	// that is along a core, Access is Scalar or Strided, and Unroll elements are loaded together.
 	CoreAxes uint8

@@ -16,6 +16,7 @@ type coreData struct {
 	Passes  []passData
 	Indices int // see ir.Core
 	Shares  int
+	Stashes int // see plan.Variant.StashesTogether
 
 	IsGeneric, HasScans, Position   bool
 	InOrder, FromLeft, HasLoops     bool
@@ -49,7 +50,7 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	if variant.Sharing != plan.Alone {
 		d.Shares = variant.MostMembers()
 	}
-	d.Relays = kernel.Relays()
+	d.Relays, d.Stashes = kernel.Relays(), variant.StashesTogether(kernel)
 	d.WaitsToFinish = d.Shares > 0 && d.UpdatesNumbers()
 
 	// What stays in registers is loaded or scanned only by the first pass that needs it.
@@ -81,7 +82,7 @@ func newCoreData(program *ir.Program, kernel *plan.Kernel, variant plan.Variant,
 	return d
 }
 
-// TakesVectors reports whether the pass goes through a tile a vector at a time. One that joins or numbers elements cannot.
+// TakesVectors reports whether the pass goes through a tile a vector at a time. Only a last one that just stores can.
 func (p passData) TakesVectors() bool {
 	return p.ByVectors && p.Loads != nil && p.Reduce == "" && p.Scans == nil && !p.Numbers
 }

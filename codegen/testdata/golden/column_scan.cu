@@ -264,74 +264,83 @@ __device__ __forceinline__ void start_copy(void* near, const void* far) {
 #endif
 }
 
-// Runs are aligned to 16 bytes at both ends. For a run that a block takes together, each thread
-// gives its own first 16 bytes and how many there are from those on, and its others are BLOCK chunks apart.
+// An H100 can move a whole run with one instruction, where its threads would spend dozens on each 16 bytes. A run starts and ends
+// on 16 bytes. A block calls open once. Then it fetches and waits, or hands over and sends, and hands over again before the next fetch.
 struct Courier {
-#if __CUDA_ARCH__ == 900
+#if __CUDA_ARCH__ == 900  // later GPUs have not been tried
   static constexpr bool EXISTS = BULK;
-  u64 barrier;
 
   static __device__ u32 shared(const void* p) { return __cvta_generic_to_shared(p); }
-  __device__ __forceinline__ void open() {
+  static __device__ __forceinline__ u32 barrier() {
+    __shared__ u64 arrivals;
+    return shared(&arrivals);
+  }
+  static __device__ __forceinline__ void open() {
     if (!EXISTS) return;
-    if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared(&barrier)), "n"(BLOCK) : "memory");
+    if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(barrier()), "n"(BLOCK) : "memory");
     hand_over();
   }
-  // Waits for every thread, and shows the courier what they wrote.
-  __device__ __forceinline__ void hand_over() {
+  // Waits for every thread, and puts what they did in shared memory before what the courier will do.
+  static __device__ __forceinline__ void hand_over() {
     if (EXISTS) asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
     __syncthreads();
   }
-  __device__ __forceinline__ void fetch(void* near, const void* far, u32 bytes) {
+  static __device__ __forceinline__ void fetch(void* near, const void* far, u32 bytes) {
     asm volatile("mbarrier.expect_tx.shared.b64 [%3], %2;"
                  "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-                 ::"r"(shared(near)), "l"(far), "r"(bytes), "r"(shared(&barrier)) : "memory");
+                 ::"r"(shared(near)), "l"(far), "r"(bytes), "r"(barrier()) : "memory");
   }
   static __device__ __forceinline__ void prefetch(const void* far, u32 bytes) { asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(far), "r"(bytes)); }
-  __device__ __forceinline__ void fetch_together(void* near, const void* far, u32 bytes) {
-    if (threadIdx.x == 0) fetch(near, far, bytes);
-  }
-  static __device__ __forceinline__ void prefetch_together(const char* far, u32 bytes) {
-    if (threadIdx.x == 0) prefetch(far, bytes);
-  }
-  // Waits for every thread, and all that they have started to copy in either way.
-  __device__ __forceinline__ void wait() {
+  // Waits for every thread, and for all that they have asked of fetch or of start_copy.
+  static __device__ __forceinline__ void wait() {
     wait_for_copies();
     if (!EXISTS) return __syncthreads();
     asm volatile("{ .reg .b64 phase; .reg .pred done; mbarrier.arrive.shared.b64 phase, [%0];"
-                 "again: mbarrier.try_wait.shared.b64 done, [%0], phase; @!done bra again; }" ::"r"(shared(&barrier)) : "memory");
+                 "again: mbarrier.try_wait.shared.b64 done, [%0], phase; @!done bra again; }" ::"r"(barrier()) : "memory");
   }
-  __device__ __forceinline__ void send(void* far, const void* near, u32 bytes) {
+  static __device__ __forceinline__ void send(void* far, const void* near, u32 bytes) {
     asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(far), "r"(shared(near)), "r"(bytes) : "memory");
   }
-  __device__ __forceinline__ void wait_until_sent() { asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory"); }
+  // Waits until this thread's runs have left shared memory. They arrive by the end of the kernel.
+  static __device__ __forceinline__ void wait_until_sent() { asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory"); }
 #else
 #ifdef __CUDA_ARCH__
   static constexpr bool EXISTS = false;
-#else
+#else  // the CPU device finds the same runs, so that its guard pages check them
   static constexpr bool EXISTS = BULK;
 #endif
-  __device__ void open() {}
-  __device__ void hand_over() { __syncthreads(); }
-  __device__ void fetch(void* near, const void* far, u32 bytes) { send(near, far, bytes); }
-  static __device__ void prefetch(const void*, u32) {}
-  __device__ void fetch_together(void* near, const void* far, u32 bytes) {
-    for (u32 i = 0; i < bytes; i += 16 * BLOCK) start_copy(static_cast<char*>(near) + i, static_cast<const char*>(far) + i);
+  static __device__ void open() {}
+  static __device__ void hand_over() { __syncthreads(); }
+  static __device__ void fetch(void* near, const void* far, u32 bytes) { send(near, far, bytes); }
+  static __device__ void prefetch(const void* far, u32 bytes) {
+    const volatile char* const run = static_cast<const char*>(far);
+    [[maybe_unused]] const char ends[] = {run[0], run[bytes - 1]};
   }
-  // A prefetch brings the chunks of four threads, which take turns to ask for it.
-  static __device__ void prefetch_together(const char* far, u32 bytes) {
-    for (u32 i = threadIdx.x % 4 * 16 * BLOCK; i < bytes; i += 4 * 16 * BLOCK) prefetch_line(far + i);
-  }
-  __device__ void wait() { wait_for_copies(), __syncthreads(); }
-  __device__ void send(void* to, const void* from, u32 bytes) {
+  static __device__ void wait() { wait_for_copies(), __syncthreads(); }
+  static __device__ void send(void* to, const void* from, u32 bytes) {
     for (u32 i = 0; i < bytes; i += 16) start_copy(static_cast<char*>(to) + i, static_cast<const char*>(from) + i);
   }
-  __device__ void wait_until_sent() {}
+  static __device__ void wait_until_sent() {}
 #endif
 
+  // Threads are quicker at shorter runs.
   static __device__ bool takes(u32 bytes) { return EXISTS && bytes >= 128; }
   // A warp sends its runs one after another, so the first few go to different warps.
   static __device__ u32 first_run() { return threadIdx.x % 32 * (BLOCK / 32) + threadIdx.x / 32; }
+
+  // For one run of the whole block's. Each thread gives its own first chunk, and the bytes from there to the run's end.
+  static __device__ __forceinline__ void fetch_together(void* near, const void* far, u32 bytes) {
+#if __CUDA_ARCH__ == 900
+    if (threadIdx.x == 0) fetch(near, far, bytes);
+#else
+    for (u32 i = 0; i < bytes; i += 16 * BLOCK) start_copy(static_cast<char*>(near) + i, static_cast<const char*>(far) + i);
+#endif
+  }
+  static __device__ __forceinline__ void prefetch_together(const char* far, u32 bytes) {
+    if (EXISTS && threadIdx.x == 0) prefetch(far, bytes);
+    // A line has the chunks of four threads, which take turns to ask for it.
+    for (u32 i = threadIdx.x % 4 * 16 * BLOCK; !EXISTS && i < bytes; i += 4 * 16 * BLOCK) prefetch_line(far + i);
+  }
 };
 
 // Divides numbers below 2^16 by one of up to 2^15.
@@ -441,7 +450,6 @@ __device__ __forceinline__ void each_store(const Box& box, u32 runs, Divisor vec
 
 struct alignas(128) Shelf {
   char bytes[SHARED];
-  Courier courier;
 #ifdef __CUDA_ARCH__  // counting from the start of all shared memory saves an addition for each access
   __device__ u32 start() { return __cvta_generic_to_shared(bytes); }
   __device__ void* at(u32 byte) { return __cvta_shared_to_generic(byte); }
@@ -489,11 +497,11 @@ struct Copy {
 
   __device__ __forceinline__ void start() const {
     if (order.lot.chunks == 0) return;  // it reads another's copy
-    if (goes_whole()) return each_run([&](u32 near, const T* far, u32 bytes) { shelf.courier.fetch(at(near), far, bytes); });
+    if (in_bulk()) return each_run([&](u32 near, const T* far, u32 bytes) { Courier::fetch(at(near), far, bytes); });
     each_chunk(1, [&](u32 near, const T* far) { start_copy(at(near), far); });
   }
   __device__ __forceinline__ void prefetch() const {
-    if (goes_whole()) return each_run([&](u32, const T* far, u32 bytes) { shelf.courier.prefetch(far, bytes); });
+    if (in_bulk()) return each_run([&](u32, const T* far, u32 bytes) { Courier::prefetch(far, bytes); });
     each_chunk(4, [](u32, const T* far) { prefetch_line(far); });
   }
   template <class Visit>
@@ -514,13 +522,13 @@ struct Copy {
       if (step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range) visit(near + step, data + far);
     }
   }
-  __device__ __forceinline__ bool goes_whole() const { return !SWIZZLED && Courier::takes(order.lot.run_bytes); }
+  __device__ __forceinline__ bool in_bulk() const { return !SWIZZLED && Courier::takes(order.lot.run_bytes); }
   template <class Visit>
   __device__ __forceinline__ void each_run(Visit visit) const {
 #pragma unroll 1
     for (u32 number = Courier::first_run(); number * order.chunks_in_run.size < order.lot.chunks; number += BLOCK) {
       const auto [near, far] = run(number);
-      // A halo's corners may lie outside the array.
+      // A halo's corners may lie outside the array. These count elements, and begin and end count chunks.
       const offset_t first = far - offset_t(near % 16) / SIZE, below = order.lowest - first, above = below + offset_t(order.range);
       const offset_t begin = (int_max<offset_t>(below, 0) + 16 / SIZE - 1) / (16 / SIZE);
       const offset_t end = int_min<offset_t>((near % 16 + order.lot.run_bytes + 15) / 16, (above + 16 / SIZE) / (16 / SIZE));
@@ -677,17 +685,18 @@ __device__ __forceinline__ void store_copy(const Copy<T, SWIZZLED>& copy, T* dat
   constexpr int N = 16 / sizeof(T);
   using Vector = Packed<Run<T, N>>;
   data += box.offset(copy.stride);
-  const bool goes_whole = Courier::takes(vectors.size * 16);
+  const bool in_bulk = Courier::takes(vectors.size * 16);
 #pragma unroll 1
-  for (u32 number = Courier::first_run(); goes_whole && number < runs; number += BLOCK) {
+  for (u32 number = Courier::first_run(); in_bulk && number < runs; number += BLOCK) {
     const Stretch<N> run(box, number, data, copy.stride);
     if (run.aligned + N > run.end) continue;
-    copy.shelf.courier.send(data + run.offset(copy.stride) + run.aligned, copy.at(copy.byte_of(run) + run.aligned * sizeof(T)), (run.end - run.aligned) / N * 16);
+    Courier::send(data + run.offset(copy.stride) + run.aligned, copy.at(copy.byte_of(run) + run.aligned * sizeof(T)), (run.end - run.aligned) / N * 16);
   }
-  each_store<N>(box, runs, goes_whole ? Divisor{} : vectors, ends, data, copy.stride,
+  // What the courier has left is only the ends.
+  each_store<N>(box, runs, in_bulk ? Divisor{} : vectors, ends, data, copy.stride,
       [&](const Place& run, u32 i) { *reinterpret_cast<Vector*>(data + run.offset(copy.stride) + i) = *reinterpret_cast<Vector*>(copy.at(copy.byte_of(run) + i * sizeof(T))); },
       [&](const Place& run, u32 i) { (data + run.offset(copy.stride))[i] = *copy.at(copy.byte_of(run) + i * sizeof(T)); });
-  if (goes_whole) copy.shelf.courier.wait_until_sent();
+  if (in_bulk) Courier::wait_until_sent();
 }
 
 struct State0 {
@@ -742,7 +751,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const u8* x_data, offset_t x_stride0, offset_t x_stride1, Lot x_lot, Divisor x_chunks, u32 x_swizzle, offset_t x_corner, offset_t x_lowest, index_t x_range, Divisor x_runs0, i32 x_pitch0, Divisor x_runs1, i32 x_pitch1,
     u64* y_data, offset_t y_stride0, offset_t y_stride1, Divisor y_vectors, Divisor y_ends, Lot y_lot, Divisor y_chunks, u32 y_swizzle, offset_t y_corner, offset_t y_lowest, index_t y_range, Divisor y_runs0, i32 y_pitch0, Divisor y_runs1, i32 y_pitch1) {
   __shared__ Shelf shelf;
-  shelf.courier.open();
+  Courier::open();
   const Cut cuts[] = {{turn0, spacing0, last0, extent0}, {turn1, spacing1, last1, extent1}};
   const offset_t x_strides[] = {x_stride0, x_stride1};
   const Order x_order = {x_lot, x_chunks, x_swizzle, x_corner, x_lowest, x_range,
@@ -774,7 +783,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       const Copy<u8, false> x_copy(shelf, box, x_data, x_strides, x_order);
       x_copy.prefetch();
     }
-    shelf.courier.wait();
+    Courier::wait();
     Step0 before_0 = Step0::none();
     Step0 totals_0[] = {before_0};
     each_line(box, seat, sweep, team, [&](const Line& line) {
@@ -792,7 +801,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     before_0 = scan_team(totals_0, team);
     if (turn < 0) {
       carry_0 = totals_0[0].then(carry_0, status);
-      __syncthreads();
+      Courier::hand_over();
       continue;
     }
     if (turn == 0) carry_0 = relay_0.earlier(totals_0[0].then(carry_0, status), team);
@@ -815,8 +824,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       NoTerms nothing;
       walk_line<Item>(nothing, line.count, status, fetch, work, pass, nullptr);
     });
-    shelf.courier.hand_over();
+    Courier::hand_over();
     store_copy(y_copy, y_data, box, runs, y_vectors, y_ends);
-    __syncthreads();
+    Courier::hand_over();
   }
 }
