@@ -13,7 +13,7 @@ type sweep struct{ axis, lines, pieces, length int }
 // arrangeInBox gives each of a box's cores as many members as the block has, and cuts their lines to suit.
 func (l *Launch) arrangeInBox(k *Kernel, v *Variant) {
 	cores, elements, t := volume(l.extent, ^int(v.CoreAxes)), volume(l.extent, int(v.CoreAxes)), team{inner: 1}
-	if v.CoreAxes&1 == 0 {
+	if !v.inCore(0) {
 		// With an odd number of groups, lanes are all busy and narrow elements mostly in different banks.
 		if t.inner = cores & -cores; t.inner > warpSize || cores > Threads/2 || cores >= warpSize && k.Args[l.lead].Size > 2 {
 			t.inner = warpSize
@@ -24,7 +24,7 @@ func (l *Launch) arrangeInBox(k *Kernel, v *Variant) {
 		t.size = min(t.size, powerOfTwoIn(elements/leastShare))
 	}
 	if v.Split || t.size > 1 {
-		v.Sharing, v.Columns = InBlock, v.CoreAxes&1 == 0
+		v.Sharing, v.Columns = InBlock, !v.inCore(0)
 	} else if v.Fixed = v.CoreRank == 1 && elements <= leastShare; v.Fixed {
 		v.Lanes = uint8(elements) // or counting them would cost as much as they do
 	}

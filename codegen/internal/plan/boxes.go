@@ -146,7 +146,7 @@ func (l *Launch) reshapeBox(k *Kernel, v *Variant, cost float64, most int, units
 		best = l.apart
 		for pair := range len(shape) * len(shape) * 2 {
 			from, grows, shrinks, times := l.apart, pair/2%len(shape), pair/2/len(shape), 2<<(pair%2)
-			staysWhole := shrinks+1 < int(v.RunRank) || v.Resident && v.CoreAxes>>shrinks&1 != 0
+			staysWhole := shrinks+1 < int(v.RunRank) || v.Resident && v.inCore(shrinks)
 			if grows == shrinks || from[grows] == shape[grows] || from[shrinks] < times || staysWhole {
 				continue
 			}
@@ -227,7 +227,7 @@ func (l *Launch) addHalo(k *Kernel, v *Variant) int {
 	switch {
 	case phases&(sector-1) == 0 && l.boxed.Offsets[l.output]*k.Args[l.output].Size%sectorBytes == 0:
 		return 0
-	case extent >= shape[axis] || bytes < 2*sectorBytes || bytes >= haloBelow || v.CoreAxes>>axis&1 != 0:
+	case extent >= shape[axis] || bytes < 2*sectorBytes || bytes >= haloBelow || v.inCore(axis):
 		return partialCost
 	case 2*extent > 3*l.apart[axis] || (extent-l.apart[axis])*inner*size > partialCost: // the halo would cost more
 		return partialCost

@@ -167,8 +167,7 @@ func (l *Launch) needsPadding(v *Variant, axis, i, size int) bool {
 	if axis == 0 {
 		return false
 	}
-	inCore := func(axis int) bool { return v.CoreAxes>>axis&1 != 0 }
-	stepsToCore, stepsToRow := inCore(axis-1) && !inCore(axis), !inCore(axis-1) && inCore(axis) && inCore(0)
+	stepsToCore, stepsToRow := v.inCore(axis-1) && !v.inCore(axis), !v.inCore(axis-1) && v.inCore(axis) && v.inCore(0)
 	return (stepsToCore || stepsToRow) && l.boxed.Stride(axis, i)*size%(2*sectorBytes) == 0
 }
 

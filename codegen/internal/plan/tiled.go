@@ -71,7 +71,8 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 		}
 	}
 	// If gaps keep them short, so are the vectors, or most of a run would be its ends.
-	for v.RunRank == 1 && !l.loop.IsFlat(k.Lead) && v.Lanes > 4 && shape[0] < 5*int(v.Lanes) {
+	hasGaps := !l.loop.IsFlat(k.Lead)
+	for v.RunRank == 1 && hasGaps && v.Lanes > 4 && shape[0] < 5*int(v.Lanes) {
 		v.Lanes /= 2
 	}
 
@@ -88,7 +89,7 @@ func (l *Launch) tile(k *Kernel, operands []Operand, lanes, widest int) bool {
 			large++
 		}
 		// Bulk copies measured about a tenth slower where the output has gaps.
-		v.Bulk = v.Bulk || arg.In && !v.Swizzles(i) && l.loop.IsFlat(k.Lead)
+		v.Bulk = v.Bulk || arg.In && !v.Swizzles(i) && !hasGaps
 	}
 	if widest == 1 {
 		large = max(large, 2) // since the copies of short runs have much padding

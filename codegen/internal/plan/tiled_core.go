@@ -120,7 +120,7 @@ func (l *Launch) classifyInBox(k *Kernel, v *Variant, operands []Operand) bool {
 func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 	_, state := k.stateSizes()
 	slots := Threads / warpSize // see the device helper across_warps
-	if v.CoreAxes&1 == 0 {
+	if !v.inCore(0) {
 		slots = Threads
 	}
 	room := mostSharedKB - 1 - ceilDivide(state*slots, 1<<10)
@@ -130,7 +130,7 @@ func (l *Launch) chooseBox(k *Kernel, v *Variant) bool {
 	ones, resident, residentCost := l.apart, *v, math.Inf(1)
 	resident.Resident = true
 	for axis, n := range l.whole.Shape {
-		if v.CoreAxes>>axis&1 != 0 {
+		if v.inCore(axis) {
 			l.apart[axis] = n
 		}
 	}
@@ -178,7 +178,7 @@ func (l *Launch) weighCores(k *Kernel, v *Variant) (cost int, fits bool) {
 func longestAlong(v *Variant, lengths []int) int {
 	best := bits.TrailingZeros8(v.CoreAxes)
 	for axis, length := range lengths {
-		if v.CoreAxes>>axis&1 != 0 && length > lengths[best] {
+		if v.inCore(axis) && length > lengths[best] {
 			best = axis
 		}
 	}

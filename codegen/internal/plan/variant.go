@@ -119,6 +119,9 @@ func (v *Variant) Generic() bool { return v.Rank == 0 }
 // Tiled reports whether blocks copy their inputs to shared memory, a box at a time.
 func (v *Variant) Tiled() bool { return v.SharedKB > 0 }
 
+// inCore reports whether one of a tiled variant's axes is along a core.
+func (v *Variant) inCore(axis int) bool { return v.CoreAxes>>axis&1 != 0 }
+
 // Copies reports whether an argument goes through shared memory.
 func (v *Variant) Copies(k *Kernel, arg int) bool {
 	if v.CoreAxes != 0 {
