@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/queue"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
@@ -20,7 +21,7 @@ var arangeKernel = sync.OnceValue(func() *Kernel {
 // Arange returns start, start+step and so on, up to but not including stop, as
 // numpy.arange does. The type must be a float type, or an integer type if the
 // bounds are integers.
-func Arange[N int | float64](dev *Device, t dtype.Type, start, stop, step N) (*Array, error) {
+func Arange[N int | float64](on Place, t dtype.Type, start, stop, step N) (*Array, error) {
 	if !hasArange(t) {
 		return nil, errorf(ErrType, "Arange needs an integer or float type, not %s", t)
 	}
@@ -29,7 +30,7 @@ func Arange[N int | float64](dev *Device, t dtype.Type, start, stop, step N) (*A
 		return nil, errorf(ErrShape, "there is no array from %v to %v in steps of %v", start, stop, step)
 	}
 	if n == 0 {
-		return Empty(dev, t, 0)
+		return Empty(on, t, 0)
 	}
 
 	// If the last fits in the type, so do those between.
@@ -45,13 +46,9 @@ func Arange[N int | float64](dev *Device, t dtype.Type, start, stop, step N) (*A
 
 	columns := int(math.Sqrt(float64(n)))/16*16 + 16
 	rows := (n + columns - 1) / columns
-	a, err := filled(dev, t, []int{rows, columns}, func(a *Array) error {
-		row, err := FromSlice(dev, multiples(columns, rows), rows, 1)
-		if err != nil {
-			return err
-		}
-		defer row.buffer.close()
-		return arangeKernel().Run(values[0], values[1], row, multiples(1, columns), a, genericIfSmall(n))
+	a, err := filledInC(on, t, []int{rows, columns}, func(at *site, _ *queue.Stream, a *Array) error {
+		row := HostView(multiples(columns, rows), []int{rows, 1}, nil)
+		return arangeKernel().Run(values[0], values[1], row, multiples(1, columns), a, genericIfSmall(n), at)
 	})
 	if err != nil {
 		return nil, err

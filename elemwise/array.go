@@ -78,21 +78,11 @@ func (a *Array) Err() error {
 	return nil
 }
 
-// Wait waits for the work that writes the array, and returns its fault, if any.
-func (a *Array) Wait() error {
-	return a.use(func(d *Device) error {
-		if err := d.driver.Sync(); err != nil {
-			return err
-		}
-		return d.faults.take(a.buffer)
-	})
-}
-
 // Close gives the array's memory back, once the work already queued is done with
 // it. Closing again, or closing a view, does nothing.
 func (a *Array) Close() error {
 	if a.self().owner {
-		a.buffer.close()
+		return a.buffer.close()
 	}
 	return nil
 }
@@ -108,23 +98,20 @@ func (a *Array) acquire() error {
 	return a.buffer.acquire()
 }
 
-// use keeps the array and its device open while f runs.
-func (a *Array) use(f func(*Device) error) error {
-	if err := a.acquire(); err != nil {
-		return err
-	}
-	defer a.buffer.release()
-	d := a.buffer.device
-	if err := d.enter(); err != nil {
-		return err
-	}
-	defer d.leave()
-	return f(d)
-}
-
 // address returns where the first element is.
 func (a *Array) address() uint64 {
 	return a.buffer.base + uint64(a.layout.Offset*a.dtype.Size())
+}
+
+// span returns the addresses that the elements lie between.
+func (a *Array) span() (first, end uint64) {
+	low, high := a.layout.Bounds()
+	return a.buffer.base + uint64(low*a.dtype.Size()), a.buffer.base + uint64((high+1)*a.dtype.Size())
+}
+
+// isSameViewAs is for two arrays of one buffer.
+func (a *Array) isSameViewAs(b *Array) bool {
+	return slices.Equal(a.layout.Shape, b.layout.Shape) && layout.InStep(a.layout, b.layout)
 }
 
 // isDenseLike reports whether a and b have the same elements in the same places, with no gaps.

@@ -53,7 +53,7 @@ func TestAtWithOptions(t *testing.T) {
 	noError(t, ufunc.Add.At(rows, padded, 10, elemwise.Where(arrayOf(true, true, false, false, false, true).Reshape(3, 2))))
 	wantElements[int32](t, rows, 0, 11, 12, 13)
 	noError(t, ufunc.Add.At(rows, padded, 10, elemwise.Where([]bool{false, true})))
-	wantError(t, rows.Wait(), elemwise.ErrFault, "the kernel faulted: an index is out of range for axis 0 of the array that At updates")
+	wantError(t, rows.Wait(t.Context()), elemwise.ErrFault, "the kernel faulted: an index is out of range for axis 0 of the array that At updates")
 }
 
 func TestAtChecksItsIndices(t *testing.T) {
@@ -70,13 +70,13 @@ func TestAtChecksItsIndices(t *testing.T) {
 		arrayOf[int8](3, 2, -4), arrayOf[uint8](255, 2, 3), arrayOf[int64](math.MinInt64, -1, math.MaxInt64), arrayOf[uint64](math.MaxUint64, 2, 1<<32),
 	} {
 		noError(t, ufunc.Add.At(a, []any{1, columns}, 10))
-		wantError(t, a.Wait(), elemwise.ErrFault, fault)
+		wantError(t, a.Wait(t.Context()), elemwise.ErrFault, fault)
 	}
 	wantElements[int32](t, a, 0, 1, 2, 3, 4, 45)
 
 	empty := must(elemwise.Zeros(dev, dtype.Int32, 2, 0, 0))
 	noError(t, ufunc.Add.At(empty, []any{1, arrayOf(0)}, 1))
-	wantError(t, empty.Wait(), elemwise.ErrFault, fault)
+	wantError(t, empty.Wait(t.Context()), elemwise.ErrFault, fault)
 }
 
 func TestAtRefusals(t *testing.T) {

@@ -25,13 +25,19 @@ func randomFloats(n int) []float32 {
 	return values
 }
 
-// benchArrays returns three arrays on a device that is not in the tests' strict mode.
-func benchArrays(b *testing.B, n int) (x, y, out *elemwise.Array) {
+// benchDevice returns a device that is not in the tests' strict mode.
+func benchDevice(b *testing.B) *elemwise.Device {
 	b.Helper()
 	driver.Strict.Store(false)
 	defer driver.Strict.Store(true)
 	d := must(elemwise.Open("auto", elemwise.WithCacheDir(b.TempDir())))
 	b.Cleanup(func() { noError(b, d.Close()) })
+	return d
+}
+
+func benchArrays(b *testing.B, n int) (x, y, out *elemwise.Array) {
+	b.Helper()
+	d := benchDevice(b)
 	x, y = must(elemwise.FromSlice(d, randomFloats(n))), must(elemwise.FromSlice(d, randomFloats(n)))
 	return x, y, must(mul.Call(x, y))
 }
@@ -46,7 +52,7 @@ func benchmarkRun(b *testing.B, n int) {
 			b.Fatal(err)
 		}
 	}
-	noError(b, out.Wait())
+	noError(b, out.Wait(b.Context()))
 }
 
 // BenchmarkSmallRun is to be read beside testdata/bench/bare_launch.cu.
@@ -63,7 +69,7 @@ func BenchmarkSmallRunOnNewShapes(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	noError(b, out.Wait())
+	noError(b, out.Wait(b.Context()))
 }
 
 func BenchmarkSmallCall(b *testing.B) {
@@ -75,7 +81,7 @@ func BenchmarkSmallCall(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	noError(b, out.Wait())
+	noError(b, out.Wait(b.Context()))
 }
 
 func BenchmarkSmallReduction(b *testing.B) {
@@ -89,7 +95,7 @@ func BenchmarkSmallReduction(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	noError(b, out.Wait())
+	noError(b, out.Wait(b.Context()))
 }
 
 // BenchmarkFirstCall takes a kernel that no cache has from its text to its result on the host.
@@ -148,9 +154,9 @@ func BenchmarkAt(b *testing.B) {
 				picks[i] = int32(rand.IntN(places))
 			}
 			target, indices := must(elemwise.Zeros(values.Device(), values.DType(), places)), must(elemwise.FromSlice(values.Device(), picks))
-			noError(b, errors.Join(ufunc.Add.At(target, indices, values), target.Wait()))
+			noError(b, errors.Join(ufunc.Add.At(target, indices, values), target.Wait(b.Context())))
 			for b.Loop() {
-				noError(b, errors.Join(ufunc.Add.At(target, indices, values), target.Wait()))
+				noError(b, errors.Join(ufunc.Add.At(target, indices, values), target.Wait(b.Context())))
 			}
 		})
 	}

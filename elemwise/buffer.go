@@ -3,16 +3,25 @@ package elemwise
 import (
 	"sync/atomic"
 
+	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/pool"
+	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
 // buffer is the memory that an array and its views share.
 type buffer struct {
-	device *Device
-	base   uint64      // the block's address, which may be read without a lease
-	block  *pool.Block // nil if there are no elements, and once freed
-	users  lease
-	ticket atomic.Pointer[ticket] // see faultLog
+	device  *Device
+	base    uint64 // its address, which may be read without a lease
+	history *queue.History
+	users   lease
+	faults  faults.Holder
+
+	block    *pool.Block // nil if there are no elements, and once freed
+	external *resource   // in place of a block, for pinned or foreign memory
+
+	stream    *Stream // that it was made on; nil for the device's own
+	scope     atomic.Pointer[Scope]
+	recording atomic.Pointer[recording] // one that writes it, and has not ended
 }
 
 // acquire keeps the memory from being reused until release.
@@ -27,19 +36,28 @@ var errArrayClosed = errorf(ErrClosed, "the array, or the one that it is a view 
 
 func (b *buffer) release() {
 	if b.users.release() {
-		b.free()
+		b.device.reportLater(b.free())
 	}
 }
 
-func (b *buffer) close() {
-	if b.users.close() {
-		b.free()
+func (b *buffer) close() error {
+	isUnused := b.users.close()
+	if s := b.scope.Load(); s != nil {
+		s.remove(b)
 	}
+	if isUnused {
+		return b.free()
+	}
+	return nil
 }
 
-func (b *buffer) free() {
+// discard closes a buffer that the caller never saw.
+func (b *buffer) discard() { b.device.reportLater(b.close()) }
+
+func (b *buffer) free() error {
 	if b.block != nil {
 		b.device.pool.Put(b.block)
 		b.block = nil // or this would keep it from being collected, should its next user drop it
 	}
+	return b.external.close()
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
 // call is the state of one use of a kernel. Each kernel pools its calls, with their
@@ -22,14 +23,18 @@ type call struct {
 	arrays   []*Array // nil for a scalar, and for an output until it is allocated
 	operands []codegen.Operand
 
-	entered bool
-	held    []*buffer // to release at the end
-	owned   []*Array  // to close at the end
+	site
+	lane  *queue.Stream // nil until the call has entered its device
+	held  []*buffer     // to release at the end
+	owned []*Array      // to close at the end
 
 	shape  []int
 	inputs []layout.Layout
 	launch codegen.Launch
 	cores
+
+	task        task
+	stageParams []uint64
 
 	// These outlast the call, since the next one is likely to need the same.
 	program  *program
@@ -56,7 +61,8 @@ func newCall(k *Kernel, givesAll bool) *call {
 
 // run is a call's whole path, from operands to queued work.
 func (c *call) run(args []any) error {
-	if c.replay(args) {
+	operands := c.takePlace(args)
+	if c.replay(operands) {
 		return c.queue()
 	}
 	c.release()
@@ -66,7 +72,7 @@ func (c *call) run(args []any) error {
 	if err := c.enterDevice(); err != nil {
 		return err
 	}
-	if err := c.prepare(args); err != nil {
+	if err := c.prepare(operands); err != nil {
 		return err
 	}
 	return c.queue()
@@ -80,7 +86,7 @@ func (c *call) prepare(args []any) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if err := c.uploadSlices(); err != nil {
+	if err := c.uploadHostData(); err != nil {
 		return err
 	}
 	if err := c.separate(); err != nil {
@@ -148,11 +154,11 @@ func (c *call) addOutputs() error {
 }
 
 func (c *call) addOutput(i int, l layout.Layout) error {
-	if !c.entered {
+	if c.lane == nil {
 		c.setArray(i, &Array{dtype: c.program.Type(i), layout: l})
 		return nil
 	}
-	a, err := c.device.allocate(c.program.Type(i), l)
+	a, err := c.allocate(c.lane, c.program.Type(i), l)
 	if err != nil {
 		return err
 	}
@@ -185,6 +191,9 @@ func (c *call) result(i int) *Array {
 	a := c.arrays[c.kernel.outputs[i]]
 	if at := slices.Index(c.owned, a); at >= 0 {
 		c.owned = slices.Delete(c.owned, at, at+1)
+		if c.scope != nil {
+			c.scope.adopt(a.buffer)
+		}
 	}
 	return a
 }
@@ -205,14 +214,19 @@ func (c *call) release() {
 		b.release()
 	}
 	for _, a := range c.owned {
-		a.buffer.close()
+		a.buffer.discard()
 	}
-	if c.entered {
+	t := &c.task
+	for _, block := range t.blocks {
+		c.device.pool.Put(block)
+	}
+	if c.lane != nil {
 		c.device.leave()
 	}
 	clear(c.values)
 	clear(c.arrays)
-	c.held, c.owned, c.device, c.entered = emptied(c.held), emptied(c.owned), nil, false
+	t.ops, t.touches, t.blocks, t.checks = t.ops[:0], emptied(t.touches), emptied(t.blocks), t.checks[:0]
+	c.held, c.owned, c.site, c.lane = emptied(c.held), emptied(c.owned), site{}, nil
 }
 
 // emptied keeps a slice's memory, but not what it pointed to.

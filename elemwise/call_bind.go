@@ -143,11 +143,15 @@ func (c *call) describe(i int, value any) error {
 
 	v, err := scalar.From(value)
 	if err == nil && v.DType == 0 {
-		host := asHostSlice(value)
+		host := asHost(value)
+		if host.err != nil {
+			return host.err
+		}
 		if host.dtype == 0 {
 			return errNotOperand(value)
 		}
-		c.setArray(i, Placeholder(host.dtype, host.shape()...)) // until uploadSlices
+		dense, _ := packing(host.layout)
+		c.setArray(i, &Array{dtype: host.dtype, layout: dense}) // until uploadHostData
 		return nil
 	}
 	// Converting here lets one compiled kernel serve scalars of every type.
@@ -162,8 +166,8 @@ func (c *call) describe(i int, value any) error {
 }
 
 func errNotOperand(value any) error {
-	if _, ok := value.(*Device); ok {
-		return errorf(ErrType, "a device is not an operand: pass it as On(dev)")
+	if _, ok := value.(Place); ok {
+		return errorf(ErrType, "a device, a stream or a scope is not an operand: pass it as On(place)")
 	}
 	return errorf(ErrType, "an operand is an *Array, a number, a bool or a slice of those, not %T", value)
 }

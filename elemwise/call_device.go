@@ -1,11 +1,21 @@
 package elemwise
 
-// enterDevice finds the call's device, and keeps it and the arrays open until the call ends.
+import (
+	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/faults"
+)
+
+// enterDevice finds the call's place, and keeps its device and the arrays open until the call ends.
 func (c *call) enterDevice() error {
 	named := -1 // the argument that gave the device
+	if c.on != nil {
+		c.device = c.on.device
+	}
 	for i, value := range c.values {
 		a, ok := value.(*Array)
-		if !ok {
+		if pinned, isPinned := value.(hostOperand); isPinned {
+			a = pinned.host().pinned
+		} else if !ok {
 			continue
 		}
 		if err := a.acquire(); err != nil {
@@ -18,86 +28,71 @@ func (c *call) enterDevice() error {
 		case d != c.device && named < 0:
 			return errorf(ErrArgs, "%q is not on the device that On names", c.args[i].Name)
 		case d != c.device:
-			return errorf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): copy one across through the host",
+			return errorf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): bring one across with Copy(On(dev))",
 				c.args[named].Name, c.args[i].Name, c.device.info.ID, d.info.ID)
 		}
 	}
 	if c.device == nil {
 		return errorf(ErrArgs, "no operand is an Array, so the call has no device: pass On(dev)")
 	}
-	err := c.device.enter()
-	c.entered = err == nil
-	return err
+	return c.enterPlace()
 }
 
-// uploadSlices gives memory to the placeholders that stand for Go slices.
-func (c *call) uploadSlices() error {
+// enterPlace is for a call that holds its arrays, which are all on the device of any place that it names.
+func (c *call) enterPlace() error {
+	c.follow(c.on, c.held)
+	if err := c.on.check(); err != nil {
+		return err
+	}
+	if err := c.device.enter(); err != nil {
+		return err
+	}
+	c.lane = c.site.lane(c.held...)
+	return nil
+}
+
+// uploadHostData gives memory to the placeholders that stand for the host's.
+func (c *call) uploadHostData() error {
 	for i, a := range c.arrays {
 		if a == nil || a.buffer != nil {
 			continue
 		}
-		uploaded, err := FromBytes(c.device, a.dtype, asHostSlice(c.values[i]).data, OrderC, a.layout.Shape)
+		uploaded, err := c.allocate(c.lane, a.dtype, a.layout)
 		if err != nil {
 			return c.about(i, err)
 		}
 		c.owned = append(c.owned, uploaded)
+		if h := asHost(c.values[i]); h.pinned != nil {
+			err = h.uploadTo(&c.site, c.lane, uploaded)
+		} else {
+			err = h.uploadNow(c.lane, uploaded) // even for a graph, which never writes it
+		}
+		if err != nil {
+			return c.about(i, err)
+		}
 		c.setArray(i, uploaded)
 	}
 	return nil
 }
 
-// queue loads the planned variant, and launches it.
+// queue loads the planned variant, and submits it.
 func (c *call) queue() error {
 	if c.launch.Blocks == 0 {
 		return nil
 	}
-	if !c.isPlainCopy() {
-		if err := c.load(); err != nil {
-			return err
+	t := &c.task
+	if c.isPlainCopy() {
+		t.addCopy(c.arrays[1], c.arrays[0])
+	} else if err := c.addLaunches(); err != nil {
+		return err
+	}
+	keepsSome := c.masked || c.indices != nil
+	for i, a := range c.arrays {
+		if arg := &c.args[i]; a != nil {
+			t.touches = append(t.touches, touch{a, arg.In || keepsSome, arg.Out})
 		}
 	}
-	if table := bytesOf(c.launch.Table); len(table) > 0 {
-		block, err := c.device.pool.Get(len(table))
-		if err != nil {
-			return err
-		}
-		defer c.device.pool.Put(block)
-		if err := c.device.driver.Upload(block.Addr, table); err != nil {
-			return err
-		}
-		c.launch.Params[0] = block.Addr
-	}
-
-	if c.launch.Scratch > 0 {
-		block, err := c.device.pool.Get(c.launch.Scratch)
-		if err != nil {
-			return err
-		}
-		defer c.device.pool.Put(block)
-		if c.launch.Params[1] = block.Addr; c.launch.Clear {
-			if err := c.device.driver.Zero(block.Addr, c.launch.Scratch); err != nil {
-				return err
-			}
-		}
-	}
-
-	tracked := c.program.CanFault()
-	for _, b := range c.held {
-		tracked = tracked || b.ticket.Load() != nil
-	}
-	if !tracked {
-		return c.start()
-	}
-	var outputs []*buffer
-	for _, i := range c.kernel.outputs {
-		outputs = append(outputs, c.arrays[i].buffer)
-	}
-	return c.device.faults.record(c.program, c.held, outputs, func(status uint64) error {
-		if c.program.CanFault() {
-			c.launch.Params[len(c.launch.Params)-1] = status
-		}
-		return c.start()
-	})
+	return c.submit(c.lane, t)
 }
 
 // isPlainCopy reports whether the driver can do the call's work with no kernel.
@@ -106,19 +101,54 @@ func (c *call) isPlainCopy() bool {
 		c.arrays[0].address() != c.arrays[1].address()
 }
 
-func (c *call) start() error {
-	if c.isPlainCopy() {
-		src, dst := c.arrays[0], c.arrays[1]
-		return c.device.driver.Copy(dst.address(), src.address(), src.Size()*src.dtype.Size())
+func (c *call) addLaunches() error {
+	if err := c.load(); err != nil {
+		return err
 	}
-	l := &c.launch
-	if len(l.Stages) == 0 {
-		return c.device.driver.Launch(c.function.handle, l.Blocks, l.Threads, l.Params)
-	}
-	for _, stage := range l.Stages {
-		l.Params[2] = stage.Word
-		if err := c.device.driver.Launch(c.function.handle, stage.Blocks, l.Threads, l.Params); err != nil {
+	t, l := &c.task, &c.launch
+	if len(l.Table) > 0 || l.Scratch > 0 {
+		if err := c.addBlocks(); err != nil {
 			return err
+		}
+	}
+	if c.program.CanFault() {
+		t.checks = append(t.checks, faults.Check{Program: c.program.Program})
+	}
+	op := driver.Op{Function: c.function.handle, Blocks: l.Blocks, Threads: l.Threads, Params: l.Params}
+	if len(l.Stages) == 0 {
+		t.ops = append(t.ops, op)
+	}
+	c.stageParams = c.stageParams[:0]
+	for _, stage := range l.Stages {
+		first := len(c.stageParams)
+		l.Params[2] = stage.Word
+		c.stageParams = append(c.stageParams, l.Params...)
+		op.Blocks, op.Params = stage.Blocks, c.stageParams[first:]
+		t.ops = append(t.ops, op)
+	}
+	return nil
+}
+
+// addBlocks gives the launch its table and its scratch memory.
+func (c *call) addBlocks() error {
+	t, l := &c.task, &c.launch
+	if table := bytesOf(l.Table); len(table) > 0 {
+		block, err := c.device.pool.Get(len(table), c.lane)
+		if err != nil {
+			return err
+		}
+		t.blocks, l.Params[0] = append(t.blocks, block), block.Addr
+		if err := c.lane.Upload(block.Addr, block.History, table); err != nil {
+			return err
+		}
+	}
+	if l.Scratch > 0 {
+		block, err := c.device.pool.Get(l.Scratch, c.lane)
+		if err != nil {
+			return err
+		}
+		if t.blocks, l.Params[1] = append(t.blocks, block), block.Addr; l.Clear {
+			t.ops = append(t.ops, driver.Op{Kind: driver.Zero, Dst: block.Addr, Size: l.Scratch})
 		}
 	}
 	return nil

@@ -34,15 +34,32 @@ func (c *call) findOverlap() (output, other int, found bool) {
 	for _, o := range c.kernel.outputs {
 		out := c.arrays[o]
 		for i, a := range c.arrays {
-			if out == nil || a == nil || a.buffer != out.buffer || i == o {
+			if out == nil || a == nil || i == o {
 				continue
 			}
-			if !c.inStep(i, o) && layout.MayOverlap(a.layout, out.layout) {
+			if a.buffer == out.buffer && !c.inStep(i, o) && layout.MayOverlap(a.layout, out.layout) || a.buffer != out.buffer && mayAlias(a, out) {
 				return o, i, true
 			}
 		}
 	}
 	return 0, 0, false
+}
+
+// mayAlias reports whether arrays of two buffers may share an element, as they can if either is wrapped.
+func mayAlias(a, b *Array) bool {
+	if a.buffer == nil || b.buffer == nil || a.buffer.external == nil && b.buffer.external == nil {
+		return false
+	}
+	inBytes := func(a *Array) layout.Layout {
+		l := layout.Layout{Shape: append(a.Shape(), a.dtype.Size()), Strides: append(a.Strides(), 1), Offset: int(a.address())}
+		for axis := range a.layout.Strides {
+			l.Strides[axis] *= a.dtype.Size()
+		}
+		return l
+	}
+	firstA, endA := a.span()
+	firstB, endB := b.span()
+	return firstA < endB && firstB < endA && layout.MayOverlap(inBytes(a), inBytes(b))
 }
 
 // inStep reports whether each element of an input is read only by the thread that then writes it to an output.
@@ -58,7 +75,7 @@ func (c *call) inStep(i, o int) bool {
 }
 
 func (c *call) copyInput(i int) error {
-	copied, err := c.arrays[i].view(func(l layout.Layout) (layout.Layout, error) { return l.Unbroadcast(), nil }).Copy()
+	copied, err := c.arrays[i].view(func(l layout.Layout) (layout.Layout, error) { return l.Unbroadcast(), nil }).Copy(c.forTemporaries())
 	if err != nil {
 		return err
 	}

@@ -100,11 +100,22 @@ func (c *call) repeat(args []any) error {
 	return nil
 }
 
+// takePlace returns a call's arguments without an On at their end, so that it can still be replayed.
+func (c *call) takePlace(args []any) []any {
+	if last := len(args) - 1; last >= 0 {
+		if on, ok := args[last].(*site); ok {
+			c.on = on
+			return args[:last]
+		}
+	}
+	return args
+}
+
 // replay makes a call ready to queue if, like the last, it has only operands in order, and they
 // differ in no more than their addresses. Otherwise it reports false: every error is the long path's to find.
 func (c *call) replay(args []any) bool {
 	last, device := &c.last, c.function.device
-	if len(args) != len(last.inOrder) || len(args) == 0 || c.givesAll != last.givesAll || device == nil {
+	if len(args) != len(last.inOrder) || len(args) == 0 || c.givesAll != last.givesAll || device == nil || c.on != nil && c.on.device != device {
 		return false
 	}
 	for at, i := range last.inOrder {
@@ -122,10 +133,7 @@ func (c *call) replay(args []any) bool {
 		}
 		c.arrays[i], c.held = a, append(c.held, a.buffer)
 	}
-	if _, _, overlaps := c.findOverlap(); overlaps || !device.calls.acquire() {
-		return false
-	}
-	if c.device, c.entered = device, true; c.addOutputsLikeLast() != nil {
+	if _, _, overlaps := c.findOverlap(); overlaps || len(c.held) == 0 && c.on == nil || c.enterPlace() != nil || c.addOutputsLikeLast() != nil {
 		return false
 	}
 	for _, i := range c.kernel.outputs {

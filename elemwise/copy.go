@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -30,7 +31,8 @@ const tunedFrom = 1 << 16
 
 func genericIfSmall(size int) Option { return generic(size < tunedFrom) }
 
-// Copy returns a new array with a's elements. An [Order] sets its layout.
+// Copy returns a new array with a's elements. An [Order] sets its layout. If [On] names a place
+// on another device, it waits for a, returns any fault, and then waits for the copy.
 func (a *Array) Copy(options ...Option) (*Array, error) { return a.convert(a.DType(), options) }
 
 // Convert returns a copy whose elements have another type, as NumPy's astype does. Any
@@ -58,28 +60,52 @@ func (a *Array) convert(t dtype.Type, list []Option) (*Array, error) {
 		return nil, errorf(ErrArgs, "Copy and Convert take no DType: give the type to Convert")
 	case given.casting != 0 && !dtype.CanCast(a.dtype, t, given.casting):
 		return nil, errorf(ErrType, "the casting rule %q does not allow converting %s to %s", given.casting, a.dtype, t)
+	case given.on != nil && a.isAcrossFrom(given.on.device):
+		copied, err := a.copyAcross(given.on)
+		if err != nil || t == a.dtype && !given.masked && copied.IsContiguous(given.order) {
+			return copied, err
+		}
+		defer copied.buffer.discard()
+		return copied.convert(t, list)
 	case t == a.dtype:
 		return copyKernel().Call(args...)
 	}
 	return convertKernel(t).Call(args...)
 }
 
-// CopyFrom sets a's elements from an array, a Go slice or a scalar, which is
-// broadcast to a's shape. As in numpy.copyto, the type may change only within its
-// kind or to a later one.
-func (a *Array) CopyFrom(src any) error {
+// CopyFrom sets a's elements from any operand, which is broadcast to a's shape, or from an array on
+// another device, as [Array.Copy] does. As in numpy.copyto, the type may change only within its kind
+// or to a later one. Of the options it takes only [On].
+func (a *Array) CopyFrom(src any, options ...Option) error {
 	if err := a.Err(); err != nil {
 		return err
 	}
-	from := asHostSlice(src).dtype
-	if array, ok := src.(*Array); ok {
-		from = array.DType()
+	on, isOnlyPlace := placeIn(options)
+	if !isOnlyPlace {
+		return errorf(ErrArgs, "CopyFrom takes no option but On")
 	}
-	if from != 0 && !dtype.CanCast(from, a.dtype, dtype.SameKind) {
+	h := asHost(src)
+	array, isArray := src.(*Array)
+	from := cmp.Or(h.dtype, array.DType())
+	switch {
+	case from != 0 && !dtype.CanCast(from, a.dtype, dtype.SameKind):
 		return errorf(ErrType, "copying %s into an array of %s could lose values: Convert it first", from, a.dtype)
+	case isArray && array.isAcrossFrom(a.Device()):
+		return a.useAt(on, func(at *site) error {
+			copied, err := array.copyAcross(at.forTemporaries())
+			if err != nil {
+				return err
+			}
+			defer copied.buffer.discard()
+			return a.CopyFrom(copied, options...)
+		})
+	case h.err == nil && h.dtype == a.dtype && h.packsInto(a.layout):
+		return a.useAt(on, func(at *site) error { return h.copyStraightTo(at, a) })
 	}
+
+	kernel := copyKernel()
 	if from != 0 && from != a.dtype {
-		return convertKernel(a.dtype).Run(src, a)
+		kernel = convertKernel(a.dtype)
 	}
 	// One kernel then fills an array of each type, whatever the scalar's.
 	if v, _ := scalar.From(src); v.DType != 0 {
@@ -88,5 +114,8 @@ func (a *Array) CopyFrom(src any) error {
 			return kindError{err, ErrType}
 		}
 	}
-	return copyKernel().Run(src, a)
+	if on != nil {
+		return kernel.Run(src, a, on)
+	}
+	return kernel.Run(src, a)
 }

@@ -26,9 +26,9 @@ func TestFusedReductionsAllocateOnlyTheirResults(t *testing.T) {
 	for k, shapes := range map[*elemwise.Kernel][2][]int{cosine: {{300, 512}, {1, 512}}, sqdist: {{300, 1, 2}, {1, 200, 2}}} {
 		d := open(t)
 		a, b := must(elemwise.Zeros(d, dtype.Float32, shapes[0]...)), must(elemwise.Zeros(d, dtype.Float32, shapes[1]...))
-		before := d.InUse()
-		if out := must(k.Call(a, b)); d.Peak()-before != 4*out.Size() {
-			t.Errorf("%v: the call took %d bytes, and its result has %d", shapes, d.Peak()-before, 4*out.Size())
+		before := d.MemoryStats().InUse
+		if out := must(k.Call(a, b)); d.MemoryStats().Peak-before != 4*out.Size() {
+			t.Errorf("%v: the call took %d bytes, and its result has %d", shapes, d.MemoryStats().Peak-before, 4*out.Size())
 		}
 	}
 }
@@ -104,7 +104,7 @@ func TestRefusalsOfCallsWithACoreDimension(t *testing.T) {
 		{errorOf(ufunc.Add.ReduceAt(row, []int{-1})), elemwise.ErrShape},
 		{errorOf(ufunc.Add.ReduceAt(row, 0)), elemwise.ErrShape},
 		{errorOf(ufunc.Add.ReduceAt(row, row)), elemwise.ErrType},
-		{must(ufunc.Add.ReduceAt(row, arrayOf(0, 3))).Wait(), elemwise.ErrFault},
+		{must(ufunc.Add.ReduceAt(row, arrayOf(0, 3))).Wait(t.Context()), elemwise.ErrFault},
 		{errorOf(pairs.Reduce(x, x)), elemwise.ErrArgs},
 		{errorOf(pairs.ReduceAll(x, x, elemwise.Initial(0))), elemwise.ErrArgs},
 		{errorOf(pairs.ReduceAll(x, x.T())), elemwise.ErrShape},

@@ -2,7 +2,9 @@ package elemwise
 
 import (
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
 // Placeholder returns an array that has a type and a shape but no memory. It has
@@ -24,55 +26,82 @@ func checkArray(t dtype.Type, shape []int) error {
 	return nil
 }
 
-// allocate returns a new array with a dense layout. The caller has entered the device.
-func (d *Device) allocate(t dtype.Type, l layout.Layout) (*Array, error) {
+// allocate returns a new array with a dense layout, for work on a lane. The caller has entered the device.
+func (at *site) allocate(lane *queue.Stream, t dtype.Type, l layout.Layout) (*Array, error) {
 	both := new(struct { // in one allocation
 		array  Array
 		buffer buffer
 	})
 	a, b := &both.array, &both.buffer
-	a.dtype, a.layout, a.buffer, a.owner, b.device = t, l, b, true, d
-	if size := layout.Size(l.Shape) * t.Size(); size > 0 {
-		block, err := d.pool.Get(size)
-		if err != nil {
-			return nil, err
-		}
-		b.block, b.base = block, block.Addr
+	a.dtype, a.layout, a.buffer, a.owner, b.device, b.stream = t, l, b, true, at.device, at.stream
+	size := layout.Size(l.Shape) * t.Size()
+	if size == 0 {
+		b.history = new(queue.History)
+		return a, nil
 	}
-	return a, nil
-}
-
-// Empty returns an array whose elements have not been set. With no shape it is 0-d.
-func Empty(dev *Device, t dtype.Type, shape ...int) (*Array, error) {
-	if err := checkArray(t, shape); err != nil {
-		return nil, err
-	}
-	if err := dev.enter(); err != nil {
-		return nil, err
-	}
-	defer dev.leave()
-	return dev.allocate(t, layout.C(shape))
-}
-
-// filled returns a new array whose elements fill has set.
-func filled(dev *Device, t dtype.Type, shape []int, fill func(*Array) error) (*Array, error) {
-	a, err := Empty(dev, t, shape...)
+	block, err := at.device.pool.Get(size, lane)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.use(func(*Device) error { return fill(a) }); err != nil {
-		a.buffer.close()
-		return nil, err
-	}
+	b.block, b.base, b.history = block, block.Addr, block.History
 	return a, nil
 }
 
+// external returns a new array over memory that is not the pool's.
+func (at *site) external(t dtype.Type, l layout.Layout, base uint64, history *queue.History, free func() error) *Array {
+	b := &buffer{device: at.device, base: base, history: history, stream: at.stream}
+	b.external = newResource(at.device, b, free)
+	at.scope.adopt(b)
+	return &Array{dtype: t, layout: l, buffer: b, owner: true}
+}
+
+// filler sets the elements of a new array.
+type filler func(at *site, lane *queue.Stream, a *Array) error
+
+// filled returns a new array with a dense layout, whose elements fill has set.
+func filled(on Place, t dtype.Type, l layout.Layout, fill filler) (*Array, error) {
+	at := siteOf(on)
+	if err := at.enter(); err != nil {
+		return nil, err
+	}
+	defer at.device.leave()
+	lane := at.lane()
+	a, err := at.allocate(lane, t, l)
+	if err != nil {
+		return nil, err
+	}
+	if err := fill(at, lane, a); err != nil {
+		a.buffer.discard()
+		return nil, err
+	}
+	at.scope.adopt(a.buffer)
+	return a, nil
+}
+
+// filledInC is filled, for a type and a shape that have not been checked.
+func filledInC(on Place, t dtype.Type, shape []int, fill filler) (*Array, error) {
+	if err := checkArray(t, shape); err != nil {
+		return nil, err
+	}
+	return filled(on, t, layout.C(shape), fill)
+}
+
+// Empty returns an array whose elements have not been set. With no shape it is 0-d.
+func Empty(on Place, t dtype.Type, shape ...int) (*Array, error) {
+	return filledInC(on, t, shape, func(*site, *queue.Stream, *Array) error { return nil })
+}
+
 // Zeros returns an array of zeros.
-func Zeros(dev *Device, t dtype.Type, shape ...int) (*Array, error) {
-	return filled(dev, t, shape, func(a *Array) error { return dev.driver.Zero(a.address(), a.Size()*t.Size()) })
+func Zeros(on Place, t dtype.Type, shape ...int) (*Array, error) {
+	return filledInC(on, t, shape, func(at *site, lane *queue.Stream, a *Array) error {
+		if a.Size() == 0 {
+			return nil
+		}
+		return at.submit(lane, &task{ops: []driver.Op{{Kind: driver.Zero, Dst: a.address(), Size: a.Size() * t.Size()}}, touches: []touch{{a, false, true}}})
+	})
 }
 
 // Full returns an array whose every element is value, as [Array.CopyFrom] sets it.
-func Full(dev *Device, t dtype.Type, value any, shape ...int) (*Array, error) {
-	return filled(dev, t, shape, func(a *Array) error { return a.CopyFrom(value) })
+func Full(on Place, t dtype.Type, value any, shape ...int) (*Array, error) {
+	return filledInC(on, t, shape, func(at *site, _ *queue.Stream, a *Array) error { return a.CopyFrom(value, at) })
 }

@@ -2,25 +2,34 @@ package elemwise
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/pool"
+	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
-// Device is a GPU or the CPU, with the memory and the kernels that are on it.
+// Device is a GPU or the CPU, with the memory and the kernels that are on it. As a [Place],
+// it stands for its own streams, which take all the work that names no other.
 type Device struct {
-	info     DeviceInfo
-	driver   driver.Device
-	pool     *pool.Pool
-	modules  modules
-	faults   faultLog
-	recorder *recorder // nil if nothing is recorded
+	info      DeviceInfo
+	at        site
+	driver    driver.Device
+	streams   *queue.Set
+	pool      *pool.Pool
+	faults    *faults.Log
+	modules   modules
+	recorder  *recorder // nil if no kernel file is being written
+	resources resources
 
-	calls lease
-	idle  chan struct{} // closed when the last call ends after Close
-	close func() error
+	calls   lease
+	idle    chan struct{} // closed when the last call ends after Close
+	close   func() error
+	lateErr atomic.Pointer[error] // the first that had no caller to go to
 }
 
 // DeviceInfo describes a device.
@@ -50,15 +59,20 @@ func Open(name string, options ...DeviceOption) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{info: b.info, driver: b.driver, pool: pool.New(b.driver), idle: make(chan struct{})}
-	d.info.CacheDir, d.faults.device = s.cacheDir, d
+	return b.open(s)
+}
+
+func (b backend) open(s *settings) (*Device, error) {
+	streams, err := queue.Open(b.driver)
+	if err != nil {
+		return nil, errors.Join(err, streams.Close(), b.driver.Close())
+	}
+	d := &Device{
+		info: b.info, driver: b.driver, streams: streams, pool: pool.New(b.driver, streams, s.memoryLimit), faults: faults.NewLog(b.driver, streams),
+		resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
+	}
+	d.info.CacheDir, d.at.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
 	d.modules.driver, d.modules.store = b.driver, &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}}
-	d.close = sync.OnceValue(func() error {
-		if !d.calls.close() {
-			<-d.idle
-		}
-		return cmp.Or(d.pool.Close(), d.driver.Close(), d.recorder.failure())
-	})
 
 	if err = d.modules.store.openBundle(s); err == nil {
 		d.recorder, err = openRecorder(s.record, s.log)
@@ -91,24 +105,57 @@ func (d *Device) Compiler() (string, error) {
 	return name + ", from " + origin, nil
 }
 
-// Sync waits for all the work queued on the device. A kernel's fault is not
-// reported here, but by the arrays that it wrote: see [Array.Wait].
-func (d *Device) Sync() error {
+// Sync waits for the work that has been queued on all the device's streams, or until ctx is
+// done. A kernel's fault is not reported here, but by the arrays that it wrote: see [Array.Wait].
+func (d *Device) Sync(ctx context.Context) error {
 	if err := d.enter(); err != nil {
 		return err
 	}
 	defer d.leave()
-	return d.driver.Sync()
+	return d.streams.Wait(ctx)
 }
 
-// Close waits for the calls in progress and the queued work, and frees all the
-// device's arrays. Closing again does nothing. If a kernel could not be recorded,
-// it returns why.
+// Check is for a service's health probe. It gets an answer from the device, on a stream that
+// no kernel runs on. An [ErrBroken] means that only a new process can use this GPU: some code,
+// such as a body in CUDA C or another library's, used a bad address, or the hardware failed.
+func (d *Device) Check(ctx context.Context) error {
+	if err := d.enter(); err != nil {
+		return err
+	}
+	defer d.leave()
+	return d.streams.Aside().Wait(ctx)
+}
+
+// Close waits for the calls in progress and the queued work, and closes all the device's
+// arrays, streams and graphs. Closing again does nothing. If a kernel could not be recorded, or
+// something could not be freed when there was no caller to tell, it returns why.
 func (d *Device) Close() error {
 	if d == nil || d.driver == nil {
 		return nil
 	}
 	return d.close()
+}
+
+func (d *Device) shutDown() error {
+	if !d.calls.close() {
+		<-d.idle
+	}
+	err := cmp.Or(d.resources.close(), d.streams.Finish(), d.faults.Close(), d.pool.Close(), d.streams.Close(), d.driver.Close())
+	return cmp.Or(err, d.recorder.failure(), *cmp.Or(d.lateErr.Load(), new(error)))
+}
+
+// reportLater keeps an error, if it is not nil, for Close.
+func (d *Device) reportLater(err error) {
+	if err != nil {
+		d.lateErr.CompareAndSwap(nil, new(err))
+	}
+}
+
+func (d *Device) place() *site {
+	if d == nil {
+		return nowhere
+	}
+	return &d.at
 }
 
 // enter keeps the device open until leave.

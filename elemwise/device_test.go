@@ -34,8 +34,8 @@ func TestManyGoroutines(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if d.InUse() != 0 {
-		t.Errorf("%d bytes leaked", d.InUse())
+	if d.MemoryStats().InUse != 0 {
+		t.Errorf("%d bytes leaked", d.MemoryStats().InUse)
 	}
 	wantStats(t, d, elemwise.CacheStats{Compiles: 1, MemoryHits: 32*50 - 1})
 }
@@ -70,7 +70,7 @@ func TestTheCacheIsKeyedBySource(t *testing.T) {
 	if !errors.Is(err, elemwise.ErrNotWarmed) || !strings.Contains(err.Error(), "C++ compiler") && !strings.Contains(err.Error(), "NVRTC") {
 		t.Errorf("got %v, want an error that names the missing compiler", err)
 	}
-	if inUse := second.InUse(); inUse != 16 {
+	if inUse := second.MemoryStats().InUse; inUse != 16 {
 		t.Errorf("%d bytes are in use after a failed call, want the one vector of one result", inUse)
 	}
 }
@@ -89,7 +89,7 @@ func TestClosingUnderRunningCalls(t *testing.T) {
 				for {
 					out, err := triple.Call(x)
 					if err == nil {
-						err = errors.Join(out.Wait(), out.Close())
+						err = errors.Join(out.Wait(t.Context()), out.Close())
 					}
 					if start(); err != nil {
 						if !errors.Is(err, elemwise.ErrClosed) {
@@ -106,8 +106,8 @@ func TestClosingUnderRunningCalls(t *testing.T) {
 		}
 		noError(t, errors.Join(x.Close(), x.Close()))
 		all.Wait()
-		if !closeDevice && d.InUse() != 0 {
-			t.Errorf("%d bytes leaked", d.InUse())
+		if !closeDevice && d.MemoryStats().InUse != 0 {
+			t.Errorf("%d bytes leaked", d.MemoryStats().InUse)
 		}
 	}
 }
@@ -118,9 +118,9 @@ func TestTheCollectorFreesForgottenArrays(t *testing.T) {
 	closed := must(elemwise.Zeros(d, dtype.Int32, 1000))
 	noError(t, closed.Close())
 	must(elemwise.Zeros(d, dtype.Int32, 1000)) // takes the same memory
-	for tries := 0; d.InUse() != 16; tries++ {
+	for tries := 0; d.MemoryStats().InUse != 16; tries++ {
 		if tries == 1000 {
-			t.Fatalf("%d bytes are in use, want the 16 that a view still reaches", d.InUse())
+			t.Fatalf("%d bytes are in use, want the 16 that a view still reaches", d.MemoryStats().InUse)
 		}
 		runtime.GC()
 		time.Sleep(time.Millisecond)

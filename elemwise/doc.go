@@ -7,7 +7,9 @@
 //
 // Calls queue their work and return. [ToSlice], [Array.Wait] and whatever else
 // reads an array wait for it. Every type here may be shared between goroutines,
-// and calls on one device take effect in the order that they return.
+// and calls on the same array take effect in the order that they return, on
+// whichever [Stream] they run. docs/services.md has more on concurrency, lifetime
+// and interop.
 //
 // The kernel language is described in docs/language.md, reductions and scans in
 // docs/reductions.md, and a call's options in docs/calls.md.

@@ -98,7 +98,7 @@ func TestIntegerEdges(t *testing.T) {
 	wantElements[int64](t, results[1], 0, 0, 0, 1)
 
 	wantElements[int64](t, call("out = a**b", arrayOf[int64](3), 39), 4052555153018976267)
-	wantError(t, call("out = a**b", arrayOf[int64](2), -1).Wait(), elemwise.ErrFault, `body:1:10: an integer cannot be raised to a negative power
+	wantError(t, call("out = a**b", arrayOf[int64](2), -1).Wait(t.Context()), elemwise.ErrFault, `body:1:10: an integer cannot be raised to a negative power
     out = a**b
              ^
 hint: make the base a float, as in 2.0**n or float32(x)**n`)

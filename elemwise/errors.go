@@ -22,13 +22,15 @@ var (
 	// ErrOverlap marks an output that overlaps itself or another output.
 	ErrOverlap = errors.New("overlapping outputs")
 	// ErrFault marks a failed assert, or another fault that the data caused. It comes
-	// once for each array that the call, or a later call on its results, wrote. An
-	// array and its views count as one.
+	// once for each array that the call, or a later call on its results, wrote, from
+	// the first wait for any of those elements.
 	ErrFault = codegen.ErrFault
-	// ErrClosed marks the use of an array or a device after Close.
+	// ErrClosed marks the use of anything after its Close.
 	ErrClosed = errors.New("closed")
 	// ErrOutOfMemory marks a failed allocation. The device is still usable.
 	ErrOutOfMemory = driver.ErrOutOfMemory
+	// ErrBroken marks a device that has failed for good: see [Device.Check].
+	ErrBroken = driver.ErrBroken
 	// ErrNoGPU marks a machine that has no GPU, as opposed to one that is unusable.
 	ErrNoGPU = driver.ErrNoGPU
 	// ErrNotWarmed marks a kernel, or a whole bundle, that has no code for a device

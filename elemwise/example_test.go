@@ -1,6 +1,7 @@
 package elemwise_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -113,7 +114,7 @@ func ExampleArray_Wait() {
 
 	logit := elemwise.MustKernel("", "assert 0 < p < 1; out = log(p / (1 - p))")
 	out, _ := logit.Call([]float64{0.5, 1.5}, elemwise.On(dev))
-	err := out.Wait()
+	err := out.Wait(context.Background())
 	fmt.Println(errors.Is(err, elemwise.ErrFault), err)
 	// Output:
 	// true body:1:1: assertion failed

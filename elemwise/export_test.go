@@ -1,7 +1,17 @@
 package elemwise
 
-// InUse returns the bytes that the device's open arrays hold.
-func (d *Device) InUse() int { return d.pool.InUse() }
+import "github.com/gpuelem/gpuelem/internal/driver"
 
-// Peak returns the most that they, and any scratch memory, have held at once.
-func (d *Device) Peak() int { return d.pool.Peak() }
+// OpenThrough is Open("auto"), with every call to the driver going through what wrap returns.
+func OpenThrough(wrap func(driver.Device) driver.Device, options ...DeviceOption) (*Device, error) {
+	s, err := newSettings(options)
+	if err != nil {
+		return nil, err
+	}
+	b, err := openBackend("auto", s.nvrtc)
+	if err != nil {
+		return nil, err
+	}
+	b.driver = wrap(b.driver)
+	return b.open(s)
+}

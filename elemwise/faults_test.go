@@ -1,6 +1,7 @@
 package elemwise_test
 
 import (
+	"context"
 	"errors"
 	"testing"
 
@@ -18,10 +19,10 @@ func TestAFaultReachesOnlyItsOwnOutputs(t *testing.T) {
 	bad, good := must(checkedDouble.Call(arrayOf[int32](1, -1, 3))), must(checkedDouble.Call(arrayOf[int32](1, 2, 3)))
 	derived := call("out = a + b", good, bad.Slice("::-1"))
 
-	noError(t, dev.Sync())
+	noError(t, dev.Sync(t.Context()))
 	wantElements[int32](t, good, 2, 4, 6)
 	wantError(t, errorOf(elemwise.ToSlice[int32](derived)), elemwise.ErrFault, assertionFailed)
-	wantError(t, bad.Wait(), elemwise.ErrFault, assertionFailed)
+	wantError(t, bad.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
 	wantElements[int32](t, bad.Slice("::2"), 2, 6)
 }
 
@@ -30,11 +31,11 @@ func TestFaultsOutlastTheirSlots(t *testing.T) {
 	d := open(t)
 	x := must(elemwise.FromSlice(d, []int32{1, -1}))
 	var outputs []*elemwise.Array
-	for i := range 2500 {
+	for i := range 10000 {
 		outputs = append(outputs, must(checkedDouble.Call(x.Index(elemwise.At(min(i%1000, 1)-1)))))
 	}
 	for i, out := range outputs {
-		if err := out.Wait(); errors.Is(err, elemwise.ErrFault) != (i%1000 == 0) {
+		if err := out.Wait(t.Context()); errors.Is(err, elemwise.ErrFault) != (i%1000 == 0) {
 			t.Errorf("call %d: %v", i, err)
 		}
 	}
@@ -44,8 +45,70 @@ func TestAComputedWeakIntegerMustFit(t *testing.T) {
 	t.Parallel()
 	k, a := elemwise.MustKernel("", "out = a + (s + 1)"), arrayOf[uint8](1)
 	wantElements[uint8](t, must(k.Call(a, 254)), 0)
-	wantError(t, must(k.Call(a, 255, elemwise.Generic())).Wait(), elemwise.ErrFault, `body:1:12: this integer does not fit in uint8
+	wantError(t, must(k.Call(a, 255, elemwise.Generic())).Wait(t.Context()), elemwise.ErrFault, `body:1:12: this integer does not fit in uint8
     out = a + (s + 1)
                ^~~~~
 hint: uint8 holds 0 to 255; convert what it meets to a wider type`)
+}
+
+func TestAFaultDoesNotWaitForOtherStreams(t *testing.T) {
+	d := openGated(t)
+	bad, good := four(d, -1), four(d, 1)
+	release := d.hold(t, d.slow)
+	slowBad, slowGood := must(checkedDouble.Call(bad, elemwise.On(d.slow))), must(checkedDouble.Call(good, elemwise.On(d.slow)))
+	wantError(t, must(checkedDouble.Call(bad, elemwise.On(d.quick))).Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+	noError(t, must(checkedDouble.Call(good, elemwise.On(d.quick))).Wait(t.Context()))
+
+	derived := must(triple.Call(slowBad, elemwise.On(d.quick)))
+	wantBlocked(t, derived.Wait)
+	release()
+	noError(t, slowGood.Wait(t.Context()))
+	wantError(t, derived.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+}
+
+func TestCallersWhoShareAnArrayHearOnlyOfTheirOwnFaults(t *testing.T) {
+	t.Parallel()
+	for _, batch := range []*elemwise.Array{counting[int32](3, 4), counting[int32](4, 3).T()} {
+		for row, first := range []int32{1, -1, 1} {
+			noError(t, checkedDouble.Run(four(dev, first), batch.Index(elemwise.At(row))))
+		}
+		fromGood, fromAll := must(triple.Call(batch.Slice("::2"))), must(triple.Call(batch))
+		wantElements[int32](t, batch.Slice("0"), 2, 4, 6, 8)
+		noError(t, errors.Join(batch.Slice("2").Wait(t.Context()), fromGood.Wait(t.Context())))
+		wantError(t, batch.Slice("1").Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+		wantError(t, fromAll.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+	}
+}
+
+func TestAFaultInOneOfVeryManyRowsIsStillReported(t *testing.T) {
+	t.Parallel()
+	batch, good := counting[int32](1500, 4), four(dev, 1)
+	noError(t, checkedDouble.Run(four(dev, -1), batch.Slice("0")))
+	for row := 1; row < 1500; row++ {
+		noError(t, checkedDouble.Run(good, batch.Index(elemwise.At(row))))
+	}
+	wantError(t, batch.Slice("0").Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+}
+
+func TestAReusedArrayDoesNotPassOnAnOldFault(t *testing.T) {
+	t.Parallel()
+	bad, good, reused := four(dev, -1), four(dev, 1), four(dev, 0)
+	request := func(x *elemwise.Array) *elemwise.Array {
+		noError(t, checkedDouble.Run(x, reused))
+		return must(triple.Call(reused))
+	}
+	first, second := request(bad), request(good)
+	wantElements[int32](t, second, 6, 12, 18, 24)
+	wantError(t, first.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+	noError(t, reused.Wait(t.Context()))
+
+	// One that nobody has heard of is not lost, unless its caller gave up.
+	noError(t, errors.Join(checkedDouble.Run(bad, reused), reused.CopyFrom([]int32{1, 2, 3, 4})))
+	wantError(t, reused.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	noError(t, checkedDouble.Run(bad, reused))
+	wantError(t, reused.Wait(cancelled), context.Canceled, "context canceled")
+	noError(t, errors.Join(checkedDouble.Run(good, reused), reused.Wait(t.Context())))
 }

@@ -21,6 +21,9 @@ func (l *lease) acquire() bool {
 	}
 }
 
+// share adds a user on behalf of one that it has already, even if it has been closed since.
+func (l *lease) share() { l.state.Add(2) }
+
 // release drops a user, and reports whether the caller must now free.
 func (l *lease) release() bool { return l.state.Add(-2) == 1 }
 

@@ -32,12 +32,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noError(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var noError = fixture.NoError
 
 // open opens another device of dev's kind.
 func open(t *testing.T, options ...elemwise.DeviceOption) *elemwise.Device {

@@ -14,7 +14,7 @@ type Option interface{ apply(*options) }
 
 type options struct {
 	choices
-	device  *Device
+	on      *site
 	mask    any
 	indices []any // At's
 
@@ -133,13 +133,6 @@ type initial []any
 func Initial(values ...any) Option { return append(initial{}, values...) }
 
 func (values initial) apply(o *options) { o.initial = values }
-
-type onDevice struct{ device *Device }
-
-// On names the device for a call that has no array among its operands.
-func On(dev *Device) Option { return onDevice{dev} }
-
-func (on onDevice) apply(o *options) { o.device = on.device }
 
 type generic bool
 

@@ -42,7 +42,7 @@ func TestRunsInARow(t *testing.T) {
 		elemwise.ErrClosed: next(closed, 1, out),
 		elemwise.ErrType:   next(first, 1<<40, out),
 		elemwise.ErrArgs:   next(must(elemwise.FromSlice(open(t), make([]int32, 8))), 1, out),
-		elemwise.ErrFault:  errors.Join(next(spoilt, 1, out), out.Wait()),
+		elemwise.ErrFault:  errors.Join(next(spoilt, 1, out), out.Wait(t.Context())),
 	} {
 		if !errors.Is(err, kind) {
 			t.Errorf("got %v, want %v", err, kind)
@@ -81,7 +81,7 @@ func outcomeOf(t *testing.T, k *elemwise.Kernel, args []any) outcome {
 	out, err := k.Call(args...)
 	if err == nil {
 		t.Cleanup(func() { noError(t, out.Close()) })
-		err = out.Wait()
+		err = out.Wait(t.Context())
 	}
 	if err != nil {
 		return outcome{Err: err.Error()}

@@ -13,11 +13,12 @@ import (
 type DeviceOption func(*settings)
 
 type settings struct {
-	cacheDir  string
-	cacheSize int64
-	nvrtc     string
-	record    string
-	log       *slog.Logger
+	cacheDir    string
+	cacheSize   int64
+	nvrtc       string
+	record      string
+	memoryLimit int
+	log         *slog.Logger
 
 	bundleName string // "" for none
 	openBundle func() (io.ReadCloser, error)
@@ -36,6 +37,9 @@ func newSettings(options []DeviceOption) (*settings, error) {
 	}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)
+	}
+	if s.memoryLimit < 0 {
+		return nil, errorf(ErrArgs, "the memory limit cannot be %d", s.memoryLimit)
 	}
 	return s, s.err
 }
@@ -61,6 +65,10 @@ func WithCacheSize(size int64) DeviceOption {
 		}
 	}
 }
+
+// WithMemoryLimit caps the bytes of device memory that are in use or cached: see [MemoryStats].
+// Past it, an allocation is an [ErrOutOfMemory]. The default, 0, is no limit.
+func WithMemoryLimit(bytes int) DeviceOption { return func(s *settings) { s.memoryLimit = bytes } }
 
 // WithNVRTC gives the path of the NVRTC library, or "off" for none. It overrides
 // GPUELEM_NVRTC. The default is to search the usual places.

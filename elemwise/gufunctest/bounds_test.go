@@ -69,7 +69,7 @@ func TestAnIndexThatTheDataMakeWrongIsAFault(t *testing.T) {
 					at, whole := make([]int64, cores), blank(cores+2, width)
 					at[badCore] = int64(index)
 					noError(t, k.Run(append(options, table, at, whole.Slice("1:-1, 1:-1"))...))
-					err := whole.Wait()
+					err := whole.Wait(t.Context())
 					got := elements[int32](t, whole)
 					clear(got[(1+badCore)*width+1:][:c.size]) // a core that faults has no certain result
 					return got, err
@@ -96,7 +96,7 @@ func TestABadIndexReadsNothingOutsideTheCore(t *testing.T) {
 	for _, body := range []string{"out = x[2:3][k]", "out = cumsum(x, dtype=int32)[::-1][k]"} {
 		out, err := newKernel(t, "x[n], k -> out", body).Call(x, 5)
 		noError(t, err)
-		wantError(t, out.Wait(), elemwise.ErrFault, "index 5 is out of range")
+		wantError(t, out.Wait(t.Context()), elemwise.ErrFault, "index 5 is out of range")
 		wantElements[int32](t, out, 0)
 	}
 }
@@ -105,7 +105,7 @@ func TestArangeRefusesBoundsThatItCannotHold(t *testing.T) {
 	t.Parallel()
 	out, err := newKernel(t, "x[n], k -> out", "out = sum(arange(k, k + 2))").Call(counting(1), 1<<50)
 	noError(t, err)
-	wantError(t, out.Wait(), elemwise.ErrFault, "a bound of arange must be between")
+	wantError(t, out.Wait(t.Context()), elemwise.ErrFault, "a bound of arange must be between")
 }
 
 func TestAFaultNamesItsAxis(t *testing.T) {
@@ -120,7 +120,7 @@ func TestAFaultNamesItsAxis(t *testing.T) {
 	} {
 		out, err := k.Call(counting(3, 5), []int32{1, c.i}, []int32{1, c.j})
 		noError(t, err)
-		wantError(t, out.Wait(), elemwise.ErrFault, c.want)
+		wantError(t, out.Wait(t.Context()), elemwise.ErrFault, c.want)
 	}
 }
 
@@ -128,7 +128,7 @@ func TestAHugeUnsignedIndexDoesNotCountFromTheEnd(t *testing.T) {
 	t.Parallel()
 	out, err := newKernel(t, "table[k], i -> out", "out = table[i]").Call(counting(5), []uint64{0, 1<<64 - 1})
 	noError(t, err)
-	wantError(t, out.Wait(), elemwise.ErrFault, `is out of range for axis 0 of "table", which has size 5`)
+	wantError(t, out.Wait(t.Context()), elemwise.ErrFault, `is out of range for axis 0 of "table", which has size 5`)
 }
 
 func TestAnIndexThatIsNotReachedIsNoError(t *testing.T) {
@@ -167,7 +167,7 @@ func TestAnAssertInALoopSparesTheOtherRows(t *testing.T) {
 		t.Helper()
 		y, err := k.Call(append(options, counting(rows, length), badRow*length+40)...)
 		noError(t, err)
-		wantError(t, y.Wait(), elemwise.ErrFault, "assert")
+		wantError(t, y.Wait(t.Context()), elemwise.ErrFault, "assert")
 		got := elements[int32](t, y)
 		clear(got[badRow*length:][:length])
 		if diff := cmp.Diff(want, got); diff != "" {

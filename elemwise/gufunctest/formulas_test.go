@@ -68,5 +68,5 @@ func TestTheLocalsOfALongBodyLastFromPartToPart(t *testing.T) {
 	}
 	out, err = k.Call([]float64{0.25, 1, 7}, elemwise.On(dev))
 	noError(t, err)
-	wantError(t, out.Wait(), elemwise.ErrFault, "assert")
+	wantError(t, out.Wait(t.Context()), elemwise.ErrFault, "assert")
 }

@@ -40,12 +40,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var noError = fixture.NoError
 
 func newKernel(t *testing.T, signature, body string) *elemwise.Kernel {
 	t.Helper()

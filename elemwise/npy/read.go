@@ -15,10 +15,10 @@ import (
 	"github.com/gpuelem/gpuelem/internal/npyformat"
 )
 
-// Load reads the file at path into a new array on dev, which the caller closes.
+// Load reads the file at path into a new array, which the caller closes.
 // An array that was saved in Fortran order keeps that order.
-func Load(dev *elemwise.Device, path string) (*elemwise.Array, error) {
-	return npyformat.WithFile(path, func(h npyformat.Header, r io.Reader) (*elemwise.Array, error) { return readData(dev, h, r) })
+func Load(on elemwise.Place, path string) (*elemwise.Array, error) {
+	return npyformat.WithFile(path, func(h npyformat.Header, r io.Reader) (*elemwise.Array, error) { return readData(on, h, r) })
 }
 
 // Stat reads only the header of the file at path, and returns an
@@ -32,15 +32,15 @@ func Stat(path string) (*elemwise.Array, error) {
 // Read is like [Load] for a stream. It stops at the array's last byte, so it can
 // read several arrays in turn. After the last, the error matches [io.EOF]; for an
 // array that is cut short, it matches [io.ErrUnexpectedEOF].
-func Read(dev *elemwise.Device, r io.Reader) (*elemwise.Array, error) {
+func Read(on elemwise.Place, r io.Reader) (*elemwise.Array, error) {
 	h, err := npyformat.ReadHeader(r)
 	if err != nil {
 		return nil, err
 	}
-	return readData(dev, h, r)
+	return readData(on, h, r)
 }
 
-func readData(dev *elemwise.Device, h npyformat.Header, r io.Reader) (*elemwise.Array, error) {
+func readData(on elemwise.Place, h npyformat.Header, r io.Reader) (*elemwise.Array, error) {
 	// Memory grows with the bytes that arrive, not with what the header claims.
 	data, err := io.ReadAll(io.LimitReader(r, int64(h.DataBytes())))
 	if err != nil {
@@ -55,7 +55,7 @@ func readData(dev *elemwise.Device, h npyformat.Header, r io.Reader) (*elemwise.
 	if h.Fortran {
 		order = elemwise.OrderF
 	}
-	return elemwise.FromBytes(dev, h.DType, data, order, h.Shape)
+	return elemwise.FromBytes(on, h.DType, data, order, h.Shape)
 }
 
 // normalise makes data what kernels expect: little-endian, with bools of 0 or 1.

@@ -92,7 +92,7 @@ func (c call) check(t *testing.T, options ...any) {
 	defer closeAll(got)
 	if c.Refused != "" {
 		if err == nil && c.Refused == "fault" {
-			err = got[0].Wait()
+			err = got[0].Wait(t.Context())
 		}
 		kinds := map[string]error{"args": elemwise.ErrArgs, "shape": elemwise.ErrShape, "type": elemwise.ErrType, "fault": elemwise.ErrFault}
 		if err == nil || !errors.Is(err, kinds[c.Refused]) {

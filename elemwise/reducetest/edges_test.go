@@ -162,7 +162,7 @@ func TestAnOperatorFaultsOnlyOnItsTerms(t *testing.T) {
 			wantElements(t, must(k.Accumulate(arrayOf(values...))).Slice("-1"), int32(n))
 			values[n-2] = 0
 			for _, fold := range []func(...any) (*elemwise.Array, error){k.Reduce, k.Accumulate} {
-				if err := must(fold(arrayOf(values...))).Wait(); !errors.Is(err, elemwise.ErrFault) {
+				if err := must(fold(arrayOf(values...))).Wait(t.Context()); !errors.Is(err, elemwise.ErrFault) {
 					t.Errorf("%s, %d terms: got %v, want a fault", name, n, err)
 				}
 			}
@@ -176,7 +176,7 @@ func TestAFaultInAReducedExpression(t *testing.T) {
 	values := slices.Repeat([]int64{2}, 67)
 	wantElements[int64](t, must(k.Call(arrayOf(values...))), 134)
 	values[66] = 0
-	wantKind(t, must(k.Call(arrayOf(values...))).Wait(), elemwise.ErrFault)
+	wantKind(t, must(k.Call(arrayOf(values...))).Wait(t.Context()), elemwise.ErrFault)
 }
 
 // Run launches its last plan again where the layouts are the same, which must not reuse

@@ -34,12 +34,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var noError = fixture.NoError
 
 func closeAll(arrays []*elemwise.Array) {
 	for _, a := range arrays {

@@ -172,7 +172,7 @@ func (r run) check(t *testing.T, tr trial, spoilt bool) {
 	noError(t, r.kernel.Run(r.args(tr, bases)...))
 	r.dev.wantVariant(t, r.variant)
 	if spoilt {
-		if err := bases[tr.base(len(bases)-1)].Wait(); !errors.Is(err, elemwise.ErrFault) {
+		if err := bases[tr.base(len(bases)-1)].Wait(t.Context()); !errors.Is(err, elemwise.ErrFault) {
 			t.Errorf("%v: got %v, want a fault", tr, err)
 		}
 		return

@@ -40,12 +40,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var noError = fixture.NoError
 
 // device is one test's own, so that its log tells which variant that test's last call ran.
 type device struct {

@@ -25,9 +25,4 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var noError = fixture.NoError

@@ -111,7 +111,7 @@ func TestAFormulaGivesWhatItsStepsDo(t *testing.T) {
 					"assert isclose(whole, p / step, 0, 0, true)")
 			}
 			k := must(elemwise.NewKernel("p, q -> whole", strings.Join(body, "\n")))
-			noError(t, must(k.Call(p, q, elemwise.On(dev))).Wait())
+			noError(t, must(k.Call(p, q, elemwise.On(dev))).Wait(t.Context()))
 		})
 	}
 }

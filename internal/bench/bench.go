@@ -4,6 +4,7 @@
 package bench
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -106,7 +107,7 @@ func (b *Bench) Call(job workload.Job) (_ Timing, err error) {
 // wait returns the first fault, since one call's outputs all have the same.
 func wait(arrays []*elemwise.Array) error {
 	for _, a := range arrays {
-		if err := a.Wait(); err != nil {
+		if err := a.Wait(context.Background()); err != nil {
 			return err
 		}
 	}
@@ -130,7 +131,7 @@ func microseconds(dev *elemwise.Device, call func() error) (float64, error) {
 				return 0, err
 			}
 		}
-		err := dev.Sync()
+		err := dev.Sync(context.Background())
 		return time.Since(start).Seconds() * 1e6 / float64(calls), err
 	}
 

@@ -5,44 +5,69 @@ package driver
 import (
 	"errors"
 	"sync/atomic"
+	"time"
 )
 
-// Device is memory, loaded code and one in-order stream of work. Its methods may
-// be called from any goroutine, but none may overlap or follow Close. Copying or
-// clearing no bytes does nothing.
+// Device is memory, loaded code and streams of work. It orders nothing between streams,
+// and keeps nothing alive for queued work: package queue does both. Its methods may be
+// called from any goroutine, but none may overlap or follow Close.
 type Device interface {
 	Info() Info
 
 	// Alloc returns the address of size > 0 bytes, aligned to at least 16.
 	Alloc(size int) (uint64, error)
-	// Free releases an allocation, after the queued work has finished.
 	Free(addr uint64) error
-
-	// Upload queues a copy to the device. The caller may reuse src at once.
-	Upload(dst uint64, src []byte) error
-	// Download waits for the queued work, and copies to the host.
-	Download(dst []byte, src uint64) error
-	// Copy queues a copy between two ranges of device memory that do not overlap.
-	Copy(dst, src uint64, size int) error
-	// Zero queues the clearing of size bytes.
-	Zero(dst uint64, size int) error
+	// Pin lets a [Copy] reach whole pages of the host's memory, by their own address.
+	Pin(pages []byte) error
+	Unpin(pages []byte) error
+	// CheckMemory reports why kernels cannot reach size > 0 bytes of another library's.
+	CheckMemory(addr uint64, size int) error
 
 	// Load makes the named kernel of a compiled image ready to launch, until Close.
 	Load(image []byte, name string) (Function, error)
-	// Launch queues a kernel on blocks > 0 blocks of threads threads. Each
-	// parameter sits in the low bytes of its word. The caller may reuse params at
-	// once, and Launch allocates nothing.
-	Launch(f Function, blocks, threads int, params []uint64) error
-	// Sync waits for the queued work.
-	Sync() error
 
-	// Close waits for the queued work and unloads all code. The caller has freed
-	// its allocations.
+	NewStream() (Stream, error)
+	// DestroyStream waits for the stream's work first.
+	DestroyStream(s Stream) error
+	// CheckStream reports why another library's stream cannot be used.
+	CheckStream(s Stream) error
+	// Queue adds op to a stream. The caller may reuse op and its slices at once.
+	// Queuing a launch allocates nothing.
+	Queue(s Stream, op *Op) error
+	// Sync waits for a stream's work.
+	Sync(s Stream) error
+
+	// NewEvent returns an event for [Signal]. Elapsed takes only timed ones, which cost more.
+	NewEvent(timed bool) (Event, error)
+	// DestroyEvent, like DestroyGraph, lets the work that is queued go on.
+	DestroyEvent(e Event) error
+	// IsSignalled and WaitFor are about the last Signal of e that was queued.
+	IsSignalled(e Event) (bool, error)
+	WaitFor(e Event) error
+	Elapsed(start, end Event) (time.Duration, error)
+
+	// NewGraph makes one [Replay] of some operations, each a Launch, a Copy or a Zero.
+	NewGraph(ops []Op) (Graph, error)
+	DestroyGraph(g Graph) error
+
+	// InContext runs f on a thread where the device is CUDA's current one.
+	InContext(f func()) error
+
+	// Close unloads all code. The caller has released all else.
 	Close() error
 }
 
-// Function is a loaded kernel. It means something only to the device that made it.
-type Function uintptr
+// These mean something only to the back end that made them. On a GPU they are CUDA's handles.
+type (
+	// Function is a loaded kernel.
+	Function uintptr
+	// Stream runs its operations in order.
+	Stream uintptr
+	// Event is a place in a stream.
+	Event uintptr
+	// Graph is a recorded sequence of operations.
+	Graph uintptr
+)
 
 // Info describes a device.
 type Info struct {
@@ -86,9 +111,12 @@ var (
 	ErrNoGPU = errors.New("no NVIDIA GPU found")
 	// ErrOutOfMemory means that an allocation failed, and that the device is still usable.
 	ErrOutOfMemory = errors.New("out of device memory")
+	// ErrBroken means that a device has failed for good.
+	ErrBroken = errors.New("cannot be used again until the process restarts")
 )
 
 // Strict trades speed for catching faults in generated code, on devices opened
 // while it is set: allocations have their exact sizes, and the CPU device guards
-// them, scrambles its threads and traps undefined behaviour. Only tests set it.
+// them, scrambles its threads, delays its streams and traps undefined behaviour.
+// Only tests set it.
 var Strict atomic.Bool

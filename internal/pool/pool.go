@@ -1,8 +1,8 @@
 // Package pool is a caching allocator. The driver takes far longer to allocate
 // than to launch a kernel, and waits for the device to free.
 //
-// A block can be handed out again as soon as it is put back, because a device has
-// one stream: the next user's work is queued after the last user's.
+// A block keeps its history from one user to the next, so it is safe to hand out as soon
+// as it is put back: the next user's work is ordered after the last one's, on any stream.
 package pool
 
 import (
@@ -11,11 +11,13 @@ import (
 	"fmt"
 	"math/bits"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
 // Memory is the part of a driver.Device that a Pool uses.
@@ -27,31 +29,52 @@ type Memory interface {
 // Block is an allocation. Its user keeps the pointer for as long as it needs the
 // memory: a block that is dropped goes back to its pool once it is collected.
 type Block struct {
-	Addr uint64
-	size int
+	allocation
 
 	// Adding and stopping a cleanup takes longer than all the rest of a small call,
 	// so a block keeps one from each user to the next.
 	cleanup runtime.Cleanup
 }
 
-// Pool hands out blocks of one device's memory, to any goroutine.
-type Pool struct {
-	memory Memory
-	exact  bool
-
-	mu                  sync.Mutex
-	owned               map[uint64]bool  // every block, in use or not; nil once closed
-	idle                map[int][]*Block // by size
-	inUse, cached, peak int              // bytes
+type allocation struct {
+	Addr    uint64
+	History *queue.History
+	size    int
 }
 
-// alwaysKept is how many idle bytes are not worth giving back.
-const alwaysKept = 256 << 20
+// Stats counts a pool's bytes.
+type Stats struct {
+	InUse, Cached int
+	Peak          int // of InUse
+	Leaked        int // in all the blocks that the collector has brought back
+}
 
-// New returns an empty pool.
-func New(memory Memory) *Pool {
-	return &Pool{memory: memory, exact: driver.Strict.Load(), owned: map[uint64]bool{}, idle: map[int][]*Block{}}
+// Pool hands out blocks of one device's memory, to any goroutine.
+type Pool struct {
+	memory  Memory
+	streams *queue.Set
+	limit   int // on InUse + Cached; 0 for none
+	exact   bool
+
+	// resizing is held while the driver allocates or frees. Cached blocks are still handed out meanwhile.
+	resizing sync.Mutex
+
+	mu    sync.Mutex
+	owned map[uint64]bool  // every block, in use or not; nil once closed
+	idle  map[int][]*Block // by size, the latest last
+	stats Stats
+}
+
+const (
+	// alwaysKept is how many idle bytes are not worth giving back.
+	alwaysKept = 256 << 20
+	// searched is how many of the latest idle blocks of a size are tried for a stream.
+	searched = 128
+)
+
+// New returns an empty pool, for the work of some streams.
+func New(memory Memory, streams *queue.Set, limit int) *Pool {
+	return &Pool{memory: memory, streams: streams, limit: limit, exact: driver.Strict.Load(), owned: map[uint64]bool{}, idle: map[int][]*Block{}}
 }
 
 // class rounds a size up by at most an eighth, so that similar sizes share blocks.
@@ -63,55 +86,108 @@ func (p *Pool) class(size int) int {
 	return (size + step - 1) / step * step
 }
 
-// Get returns a block of at least size > 0 bytes.
-func (p *Pool) Get(size int) (block *Block, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if idle := p.idle[p.class(size)]; len(idle) > 0 {
-		last := len(idle) - 1
-		block, idle[last] = idle[last], nil // or the list's spare room would keep it from being collected
-		p.idle[block.size] = idle[:last]
-		p.cached -= block.size
-	} else {
-		allocated, err := p.allocate(size)
-		if err != nil {
+// Get returns a block of at least size > 0 bytes. Unless memory is short, it is one that
+// will not make s wait for another stream.
+func (p *Pool) Get(size int, s *queue.Stream) (*Block, error) {
+	class := p.class(size)
+	if block := p.reuse(class, s); block != nil {
+		return block, nil
+	}
+	p.resizing.Lock()
+	defer p.resizing.Unlock()
+	// More idle memory than was ever in use at once is mostly of sizes gone by.
+	if stats := p.Stats(); stats.Cached <= max(stats.Peak, alwaysKept) {
+		if block, err := p.allocate(class); !errors.Is(err, driver.ErrOutOfMemory) {
+			return block, err
+		}
+	}
+	if block := p.reuse(class, nil); block != nil {
+		return block, nil
+	}
+	// Blocks may be put back while others are freed, and then stand in the way too.
+	for again := true; again; again = p.Stats().Cached > 0 && !p.hasRoom(size) {
+		if err := p.trim(); err != nil {
 			return nil, err
 		}
-		block, p.owned[allocated.Addr] = p.watch(allocated), true
 	}
-	p.inUse += block.size
-	p.peak = max(p.peak, p.inUse)
-	return block, nil
+	block, err := p.allocate(class)
+	if errors.Is(err, driver.ErrOutOfMemory) && size < class {
+		block, err = p.allocate(size)
+	}
+	if errors.Is(err, driver.ErrOutOfMemory) {
+		err = p.errNoRoom(size)
+	}
+	return block, err
 }
 
-// watch returns a copy of block whose memory comes back if that copy is collected.
-func (p *Pool) watch(block Block) *Block {
-	watched := new(block)
-	watched.cleanup = runtime.AddCleanup(watched, p.reclaim, block)
-	return watched
-}
-
-func (p *Pool) reclaim(dropped Block) { p.Put(p.watch(dropped)) }
-
-func (p *Pool) allocate(size int) (Block, error) {
-	// More idle memory than was ever in use at once is mostly of sizes gone by.
-	if p.cached > max(p.peak, alwaysKept) {
-		if err := p.trim(); err != nil {
-			return Block{}, err
+// reuse returns an idle block that is clear for s, or for a nil s the oldest. It returns nil if there is none.
+func (p *Pool) reuse(size int, s *queue.Stream) *Block {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	idle := p.idle[size]
+	for i := len(idle) - 1; s != nil && i >= max(0, len(idle)-searched); i-- {
+		if block := idle[i]; block.History.IsClearFor(s) {
+			p.idle[size] = slices.Delete(idle, i, i+1)
+			return p.lend(block)
 		}
 	}
-	addr, err := p.memory.Alloc(p.class(size))
-	if !errors.Is(err, driver.ErrOutOfMemory) {
-		return Block{Addr: addr, size: p.class(size)}, err
+	if len(idle) == 0 || s != nil && !idle[0].History.IsClearFor(s) {
+		return nil
 	}
-	if err := p.trim(); err != nil {
-		return Block{}, err
+	block := idle[0]
+	idle[0], p.idle[size] = nil, idle[1:]
+	return p.lend(block)
+}
+
+func (p *Pool) lend(block *Block) *Block {
+	p.stats.Cached -= block.size
+	p.stats.InUse += block.size
+	p.stats.Peak = max(p.stats.Peak, p.stats.InUse)
+	return block
+}
+
+func (p *Pool) hasRoom(size int) bool {
+	stats := p.Stats()
+	return p.limit == 0 || size <= p.limit-stats.InUse-stats.Cached
+}
+
+func (p *Pool) allocate(size int) (*Block, error) {
+	if !p.hasRoom(size) {
+		return nil, driver.ErrOutOfMemory
 	}
-	if addr, err = p.memory.Alloc(size); errors.Is(err, driver.ErrOutOfMemory) {
-		err = fmt.Errorf("%w: %s more were asked for, with %s in use: close the arrays that are no longer needed, or work in smaller pieces",
-			driver.ErrOutOfMemory, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(p.inUse)))
+	addr, err := p.memory.Alloc(size)
+	if err != nil {
+		return nil, err
 	}
-	return Block{Addr: addr, size: size}, err
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.owned[addr] = true
+	p.stats.Cached += size
+	return p.lend(p.watch(allocation{addr, new(queue.History), size})), nil
+}
+
+func (p *Pool) errNoRoom(size int) error {
+	text := func(bytes int) string { return humanize.IBytes(uint64(bytes)) }
+	limit := ""
+	if p.limit > 0 {
+		limit = " and a limit of " + text(p.limit)
+	}
+	return fmt.Errorf("%w: %s more were asked for, with %s in use%s: close the arrays that are no longer needed, or work in smaller pieces",
+		driver.ErrOutOfMemory, text(size), text(p.Stats().InUse), limit)
+}
+
+// watch returns a block whose memory comes back if it is collected.
+func (p *Pool) watch(a allocation) *Block {
+	block := &Block{allocation: a}
+	block.cleanup = runtime.AddCleanup(block, p.reclaim, a)
+	return block
+}
+
+func (p *Pool) reclaim(dropped allocation) {
+	p.mu.Lock()
+	p.stats.Leaked += dropped.size
+	p.mu.Unlock()
+	p.Put(p.watch(dropped))
 }
 
 // Put takes a block back. After Close it does nothing.
@@ -124,45 +200,55 @@ func (p *Pool) Put(block *Block) {
 		return
 	}
 	p.idle[block.size] = append(p.idle[block.size], block)
-	p.inUse -= block.size
-	p.cached += block.size
+	p.stats.InUse -= block.size
+	p.stats.Cached += block.size
 }
 
-// InUse returns the bytes in blocks that have not been put back.
-func (p *Pool) InUse() int {
+// Stats returns the counts so far.
+func (p *Pool) Stats() Stats {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.inUse
+	return p.stats
 }
 
-// Peak returns the most bytes that have been in use at once.
-func (p *Pool) Peak() int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.peak
+// Trim frees the idle blocks, after the work that uses them.
+func (p *Pool) Trim() error {
+	p.resizing.Lock()
+	defer p.resizing.Unlock()
+	return p.trim()
 }
 
-// trim frees the idle blocks.
 func (p *Pool) trim() (err error) {
-	for _, idle := range p.idle {
+	p.mu.Lock()
+	sizes := p.idle
+	p.idle, p.stats.Cached = map[int][]*Block{}, 0
+	for _, idle := range sizes {
 		for _, block := range idle {
 			block.cleanup.Stop()
 			delete(p.owned, block.Addr)
-			err = cmp.Or(err, p.memory.Free(block.Addr))
 		}
 	}
-	clear(p.idle)
-	p.cached = 0
+	p.mu.Unlock()
+	for _, idle := range sizes {
+		for _, block := range idle {
+			err = cmp.Or(err, p.streams.Drain(block.History), p.memory.Free(block.Addr))
+		}
+	}
 	return err
 }
 
-// Close frees every block, in use or not. Get must not be called afterwards.
+// Close frees every block, in use or not. All work has finished, and Get is not called afterwards.
 func (p *Pool) Close() (err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for addr := range p.owned {
 		err = cmp.Or(err, p.memory.Free(addr))
 	}
-	p.owned, p.idle = nil, nil
+	for _, idle := range p.idle {
+		for _, block := range idle {
+			block.cleanup.Stop()
+		}
+	}
+	p.owned, p.idle, p.stats.InUse, p.stats.Cached = nil, nil, 0, 0
 	return err
 }

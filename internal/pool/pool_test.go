@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/driver/cpu"
 	"github.com/gpuelem/gpuelem/internal/pool"
+	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
 // memory is a device that has room for a given number of bytes.
@@ -32,14 +34,24 @@ func (m *memory) Free(addr uint64) error {
 	return nil
 }
 
+// streams never get any work but that of TestABlockDoesNotJoinStreamsUnlessMemoryIsShort.
+var streams = func() *queue.Set {
+	device, _ := cpu.Open()
+	set, err := queue.Open(device)
+	if err != nil {
+		panic(err)
+	}
+	return set
+}()
+
 func newPool(room int) (*pool.Pool, *memory) {
 	m := &memory{room: room, sizes: map[uint64]int{}}
-	return pool.New(m), m
+	return pool.New(m, streams, 0), m
 }
 
 func get(t *testing.T, p *pool.Pool, size int) *pool.Block {
 	t.Helper()
-	block, err := p.Get(size)
+	block, err := p.Get(size, streams.Main())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +76,7 @@ func TestAllOfTheMemoryCanBeUsed(t *testing.T) {
 	p, _ := newPool(1_000_001)
 	p.Put(get(t, p, 500_000))
 	defer p.Put(get(t, p, 1_000_001))
-	_, err := p.Get(2048)
+	_, err := p.Get(2048, streams.Main())
 	want := "out of device memory: 2.0 KiB more were asked for, with 977 KiB in use: close the arrays that are no longer needed, or work in smaller pieces"
 	if !errors.Is(err, driver.ErrOutOfMemory) || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
@@ -74,9 +86,9 @@ func TestAllOfTheMemoryCanBeUsed(t *testing.T) {
 // collect runs the collector until the pool has a given number of bytes in use.
 func collect(t *testing.T, p *pool.Pool, want int) {
 	t.Helper()
-	for tries := 0; p.InUse() != want; tries++ {
+	for tries := 0; p.Stats().InUse != want; tries++ {
 		if tries == 1000 {
-			t.Fatalf("%d bytes are in use, want %d", p.InUse(), want)
+			t.Fatalf("%d bytes are in use, want %d", p.Stats().InUse, want)
 		}
 		runtime.GC()
 		time.Sleep(time.Millisecond)
@@ -112,6 +124,20 @@ func TestOldSizesAreGivenBack(t *testing.T) {
 		p.Put(get(t, p, size))
 		if m.used > max(3*size, 512<<20) {
 			t.Fatalf("%d bytes are held for one block of %d", m.used, size)
+		}
+	}
+}
+
+func TestABlockDoesNotJoinStreamsUnlessMemoryIsShort(t *testing.T) {
+	for room, want := range map[int]uint64{1024: 1, 2048: 2} {
+		p, _ := newPool(room)
+		block := get(t, p, 1024)
+		if _, err := streams.Aside().Submit(nil, block.History.Reading()); err != nil {
+			t.Fatal(err)
+		}
+		p.Put(block)
+		if got := get(t, p, 1024); got.Addr != want {
+			t.Errorf("with room for %d bytes, got allocation %d, want %d", room, got.Addr, want)
 		}
 	}
 }

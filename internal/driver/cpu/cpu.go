@@ -1,6 +1,6 @@
 // Package cpu is the back end that needs no GPU. It runs the same source as the
-// others, built by the host's C++ compiler under shim.h. Its work is finished by
-// the time that a method returns.
+// others, built by the host's C++ compiler under shim.h. Each of its streams is a
+// goroutine, so work goes on after it is queued, as on a GPU.
 package cpu
 
 import (
@@ -58,7 +58,10 @@ func loadError(err error) error {
 	return fmt.Errorf("loading a kernel on the CPU device: %w (set TMPDIR to a folder whose files can be written and run)", err)
 }
 
-func (d *device) Sync() error { return nil }
+func (d *device) InContext(f func()) error {
+	f()
+	return nil
+}
 
 func (d *device) Close() (err error) {
 	for _, library := range d.libraries {

@@ -176,11 +176,13 @@ func TestBlocksMustBeWholeWarps(t *testing.T) {
 	f := r.load(t, collectives, "flip")
 	for _, threads := range []int{0, 48, 1056} {
 		want := fmt.Sprintf("a kernel that synchronises needs blocks of 1 to 32 whole warps, not %d threads", threads)
-		if diff := cmp.Diff(want, fmt.Sprint(r.Launch(f, 1, threads, []uint64{0}))); diff != "" {
+		if diff := cmp.Diff(want, fmt.Sprint(errorOf(r.NewGraph([]driver.Op{{Function: f, Blocks: 1, Threads: threads}})))); diff != "" {
 			t.Error(diff)
 		}
 	}
 }
+
+func errorOf[T any](_ T, err error) error { return err }
 
 func TestOtherKernelsNeedNoFibers(t *testing.T) {
 	const source = `
@@ -213,10 +215,10 @@ func BenchmarkLaunch(b *testing.B) {
 					b.Fatal(err)
 				}
 				defer r.Free(memory) //nolint:errcheck // the timing is over
-				params := []uint64{memory, memory, uint64(c.threads), 0}
+				op := &driver.Op{Function: f, Blocks: c.blocks, Threads: c.threads, Params: []uint64{memory, memory, uint64(c.threads), 0}}
 				b.ReportAllocs()
 				for b.Loop() {
-					if err := r.Launch(f, c.blocks, c.threads, params); err != nil {
+					if err := launch(op, strict); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -46,20 +46,26 @@ var frames = sync.Pool{New: func() any { return new(frame) }}
 // launches seeds the order of threads in a strict device.
 var launches atomic.Uint64
 
-func (d *device) Launch(f driver.Function, blocks, threads int, params []uint64) error {
-	kernel := *(**entry)(unsafe.Pointer(&f))
-	leastShare := blocksPerShare
+func entryOf(f driver.Function) *entry { return *(**entry)(unsafe.Pointer(&f)) }
+
+// checkLaunch finds what a GPU's driver would refuse when a launch is queued.
+func checkLaunch(op *driver.Op) error {
+	if op.Kind == driver.Launch && entryOf(op.Function).onFibers && (op.Threads <= 0 || op.Threads > maxThreads || op.Threads%warpSize != 0) {
+		return fmt.Errorf("a kernel that synchronises needs blocks of 1 to %d whole warps, not %d threads", maxThreads/warpSize, op.Threads)
+	}
+	return nil
+}
+
+func launch(op *driver.Op, strict bool) error {
+	kernel, leastShare := entryOf(op.Function), blocksPerShare
 	if kernel.onFibers {
-		if threads <= 0 || threads > maxThreads || threads%warpSize != 0 {
-			return fmt.Errorf("a kernel that synchronises needs blocks of 1 to %d whole warps, not %d threads", maxThreads/warpSize, threads)
-		}
 		leastShare = 1
 	}
-	all := blockRange{params: &params[0], count: uint64(blocks), total: uint64(blocks), threads: uint64(threads)}
-	if d.strict {
+	all := blockRange{params: &op.Params[0], count: uint64(op.Blocks), total: uint64(op.Blocks), threads: uint64(op.Threads)}
+	if strict {
 		all.seed = launches.Add(1)
 	}
-	if blocks <= leastShare {
+	if op.Blocks <= leastShare {
 		return all.run(kernel)
 	}
 	return all.runInParallel(kernel, leastShare)

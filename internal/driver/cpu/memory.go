@@ -56,29 +56,28 @@ func (d *device) Free(addr uint64) error {
 	return unix.Munmap(mapping)
 }
 
-// bytesAt views mapped memory, which the collector neither moves nor frees.
+// Pin has nothing to do, as this device reaches all of the host's memory.
+func (d *device) Pin([]byte) error { return nil }
+
+func (d *device) Unpin([]byte) error { return nil }
+
+// CheckMemory asks for a flush, which does nothing but fail where pages are not mapped.
+func (d *device) CheckMemory(addr uint64, size int) error {
+	skipped := addr % uint64(os.Getpagesize())
+	if _, _, errno := unix.Syscall(unix.SYS_MSYNC, uintptr(addr-skipped), uintptr(skipped)+uintptr(size), unix.MS_ASYNC); errno != 0 {
+		return errors.New("it is not all this process's memory")
+	}
+	return nil
+}
+
+// bytesAt views mapped or pinned memory, which the collector neither moves nor frees.
 func bytesAt(addr uint64, size int) []byte {
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&addr)), size)
 }
 
-func (d *device) Upload(dst uint64, src []byte) error {
-	copy(bytesAt(dst, len(src)), src)
-	return nil
-}
-
-func (d *device) Download(dst []byte, src uint64) error {
-	copy(dst, bytesAt(src, len(dst)))
-	return nil
-}
-
-func (d *device) Copy(dst, src uint64, size int) error {
+func copyMemory(dst, src uint64, size int) error {
 	return inParallel(size, 1<<20, func(first, count int) error {
 		copy(bytesAt(dst+uint64(first), count), bytesAt(src+uint64(first), count))
 		return nil
 	})
-}
-
-func (d *device) Zero(dst uint64, size int) error {
-	clear(bytesAt(dst, size))
-	return nil
 }

@@ -72,13 +72,18 @@ func (r rig) run(f driver.Function, threads int, in []uint32) (out []uint32, err
 	}
 	src := scratch + uint64(scratchSize)
 	dst := src + uint64(size)
+	s, err := r.NewStream()
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(
+		r.Queue(s, &driver.Op{Kind: driver.Zero, Dst: scratch, Size: scratchSize}),
+		r.Queue(s, &driver.Op{Kind: driver.Upload, Dst: src, Data: asBytes(in)}),
+		r.Queue(s, &driver.Op{Function: f, Blocks: blocks, Threads: threads, Params: []uint64{src, dst, uint64(threads), scratch}}),
+		r.DestroyStream(s))
 	out = make([]uint32, len(in))
-	return out, errors.Join(
-		r.Zero(scratch, scratchSize),
-		r.Upload(src, asBytes(in)),
-		r.Launch(f, blocks, threads, []uint64{src, dst, uint64(threads), scratch}),
-		r.Download(asBytes(out), dst),
-		r.Free(scratch))
+	copy(asBytes(out), bytesAt(dst, size))
+	return out, errors.Join(err, r.Free(scratch))
 }
 
 func asBytes(words []uint32) []byte {

@@ -1,8 +1,11 @@
 package cuda
 
-import "github.com/gpuelem/gpuelem/nvrtc"
+import (
+	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/nvrtc"
+)
 
-// handle is one of the driver's opaque pointers: a stream, a module or a function.
+// handle is one of the driver's opaque pointers, such as a context, a stream or a module.
 type handle uintptr
 
 // attribute is a CUdevice_attribute.
@@ -30,20 +33,25 @@ type binding interface {
 	name() (string, error)
 	totalMemory() (int, error)
 	attribute(a attribute) (int, error)
-	retainContext() error
+	retainContext() (handle, error)
 	releaseContext() error
-	// setContext makes the retained context current on the calling thread, which all
-	// the methods below require. Without it, launch either works or queues nothing.
-	setContext() error
+	// The methods below these two require that context to be current on the calling
+	// thread. Without it, a launch on a stream of its own either works or queues nothing.
+	currentContext() handle // 0 for none
+	setContext(context handle) error
 
 	createStream() (handle, error) // one that does not wait for the legacy stream
 	destroyStream(stream handle) error
+	streamContext(stream handle) (handle, error)
 	synchronize(stream handle) error
 
 	alloc(size int) (uint64, error)
 	free(addr uint64) error
+	register(pages []byte) error
+	unregister(pages []byte) error
+	reach(addr uint64) error // fails unless kernels can use the address
+	endOfAllocation(addr uint64) (uint64, error)
 	upload(dst uint64, src []byte, stream handle) error
-	download(dst []byte, src uint64, stream handle) error
 	copy(dst, src uint64, size int, stream handle) error
 	zero(dst uint64, size int, stream handle) error
 
@@ -51,6 +59,21 @@ type binding interface {
 	unloadModule(module handle) error
 	function(module handle, name string) (handle, error)
 	launch(function handle, blocks, threads int, params []uint64, stream handle) error
+
+	createEvent(timed bool) (handle, error)
+	destroyEvent(event handle) error
+	recordEvent(event, stream handle) error
+	awaitEvent(event, stream handle) error
+	queryEvent(event handle) (done bool, err error)
+	synchronizeEvent(event handle) error
+	elapsed(start, end handle) (milliseconds float32, err error)
+
+	createGraph() (handle, error)
+	destroyGraph(graph handle) error
+	addNode(graph handle, after []handle, op *driver.Op, context handle) (handle, error)
+	instantiate(graph handle) (executable handle, err error)
+	destroyExecutable(executable handle) error
+	launchGraph(executable, stream handle) error
 }
 
 // toolchain is a loaded NVRTC.

@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"runtime"
@@ -12,12 +11,12 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
-// device is one stream in a GPU's primary context, which it shares with any other
+// device is a GPU's primary context, which it shares with any other
 // CUDA library in the process.
 type device struct {
-	api    binding
-	stream handle
-	broken atomic.Pointer[error] // the first error that broke the context
+	api     binding
+	context handle
+	broken  atomic.Pointer[error] // the first error that broke the context
 
 	info       driver.Info
 	driver     version
@@ -76,39 +75,46 @@ func (d *device) identify(ordinal int) error {
 	return cmp.Or(nameErr, memoryErr)
 }
 
-func (d *device) start() error {
-	if err := d.api.retainContext(); err != nil {
-		if code := codeOf(err); code == deviceUnavailable || code == outOfMemory {
-			return fmt.Errorf("%w; nvidia-smi shows which processes hold it", err)
-		}
-		return err
+func (d *device) start() (err error) {
+	d.context, err = d.api.retainContext()
+	if code := codeOf(err); code == deviceUnavailable || code == outOfMemory {
+		return fmt.Errorf("%w; nvidia-smi shows which processes hold it", err)
 	}
-	err := d.do("creating a stream", func() (err error) {
-		d.stream, err = d.api.createStream()
-		return err
-	})
-	if err != nil {
-		return errors.Join(err, d.api.releaseContext())
-	}
-	return nil
+	return err
 }
 
-// do runs calls in the device's context, unless that is broken. A context is
-// current on a thread, so the goroutine is held to its thread meanwhile.
+// do runs calls in the device's context, unless that is broken.
 func (d *device) do(action string, calls func() error) error {
 	if broken := d.broken.Load(); broken != nil {
 		return *broken
 	}
-	runtime.LockOSThread()
-	err := d.api.setContext()
-	if err == nil {
-		err = calls()
-	}
-	runtime.UnlockOSThread()
-	if err != nil {
+	if err := d.inContext(calls); err != nil {
 		return d.fail(action, err)
 	}
 	return nil
+}
+
+// inContext holds the goroutine to its thread, since that is what a context is current on.
+// It puts back any other that it finds there, which another library may be counting on.
+func (d *device) inContext(calls func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if found := d.api.currentContext(); found != d.context {
+		if err := d.api.setContext(d.context); err != nil {
+			return err
+		}
+		if found != 0 {
+			defer d.api.setContext(found) //nolint:errcheck // it fails only if its owner has destroyed it
+		}
+	}
+	return calls()
+}
+
+func (d *device) InContext(f func()) error {
+	return d.do("entering the GPU's context", func() error {
+		f()
+		return nil
+	})
 }
 
 // fail describes a failed action, and remembers the error if it broke the context.
@@ -117,75 +123,12 @@ func (d *device) fail(action string, err error) error {
 		return fmt.Errorf("%s: %w", action, err)
 	}
 	// The action is left out, as it merely came after the work that failed.
-	err = fmt.Errorf("the GPU failed with %w, and cannot be used again until the process restarts", err)
+	err = fmt.Errorf("the GPU failed with %w, and %w", err, driver.ErrBroken)
 	d.broken.CompareAndSwap(nil, &err)
 	return *d.broken.Load()
 }
 
 func (d *device) Info() driver.Info { return d.info }
-
-func (d *device) Alloc(size int) (addr uint64, err error) {
-	err = d.do("allocating GPU memory", func() (err error) {
-		if size > d.info.Memory {
-			return &driverError{code: outOfMemory}
-		}
-		addr, err = d.api.alloc(size)
-		return err
-	})
-	if codeOf(err) == outOfMemory {
-		return 0, fmt.Errorf("%w: no room for %d bytes on a GPU with %d in all", driver.ErrOutOfMemory, size, d.info.Memory)
-	}
-	return addr, err
-}
-
-func (d *device) Free(addr uint64) error {
-	return d.do("freeing GPU memory", func() error {
-		// The driver may wait for the memory's users by itself, but does not promise to.
-		if err := d.api.synchronize(d.stream); err != nil {
-			return err
-		}
-		return d.api.free(addr)
-	})
-}
-
-// Upload need not wait: the driver stages pageable memory before it returns.
-func (d *device) Upload(dst uint64, src []byte) error {
-	return d.do("copying to the GPU", func() error {
-		if len(src) == 0 {
-			return nil
-		}
-		return d.api.upload(dst, src, d.stream)
-	})
-}
-
-func (d *device) Download(dst []byte, src uint64) error {
-	return d.do("copying from the GPU", func() error {
-		if len(dst) > 0 {
-			if err := d.api.download(dst, src, d.stream); err != nil {
-				return err
-			}
-		}
-		return d.api.synchronize(d.stream)
-	})
-}
-
-func (d *device) Copy(dst, src uint64, size int) error {
-	return d.do("copying on the GPU", func() error {
-		if size == 0 {
-			return nil
-		}
-		return d.api.copy(dst, src, size, d.stream)
-	})
-}
-
-func (d *device) Zero(dst uint64, size int) error {
-	return d.do("clearing GPU memory", func() error {
-		if size == 0 {
-			return nil
-		}
-		return d.api.zero(dst, size, d.stream)
-	})
-}
 
 func (d *device) Load(image []byte, name string) (driver.Function, error) {
 	var function handle
@@ -221,41 +164,13 @@ func toolkitOf(ptx []byte) string {
 	return "a newer toolkit"
 }
 
-func (d *device) Launch(f driver.Function, blocks, threads int, params []uint64) error {
-	launch := func() error {
-		// The driver takes 32-bit counts, so it would not see one that overflowed.
-		switch {
-		case blocks == 0:
-			return nil
-		case blocks < 0 || blocks > d.maxBlocks:
-			return fmt.Errorf("%d blocks, where this GPU takes up to %d", blocks, d.maxBlocks)
-		case threads < 1 || threads > d.maxThreads:
-			return fmt.Errorf("%d threads to a block, where this GPU takes 1 to %d", threads, d.maxThreads)
-		case len(params) > maxParams:
-			return fmt.Errorf("%d parameters, where a launch takes up to %d", len(params), maxParams)
-		}
-		return d.api.launch(handle(f), blocks, threads, params, d.stream)
-	}
-	// The thread usually has the context already, so a launch is first tried without setting it.
-	// It names its stream, so in another context it either still goes there or is refused.
-	if d.broken.Load() == nil && launch() == nil {
-		return nil
-	}
-	return d.do("launching a kernel", launch)
-}
-
-func (d *device) Sync() error {
-	return d.do("waiting for the GPU", func() error { return d.api.synchronize(d.stream) })
-}
-
 // Close gives up the context even if it is broken, and then returns what broke it.
 func (d *device) Close() error {
-	err := d.do("closing the GPU", func() error {
-		err := d.api.synchronize(d.stream)
+	err := d.do("closing the GPU", func() (err error) {
 		for _, module := range d.modules {
 			err = cmp.Or(err, d.api.unloadModule(module))
 		}
-		return cmp.Or(err, d.api.destroyStream(d.stream))
+		return err
 	})
 	if releaseErr := d.api.releaseContext(); err == nil && releaseErr != nil {
 		return d.fail("closing the GPU", releaseErr)

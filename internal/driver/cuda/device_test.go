@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sys/unix"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/nvrtc"
@@ -60,17 +61,52 @@ extern "C" __global__ void echo(word *out, unsigned narrow%s) {
 %s}`, &params, &stores)
 }
 
-// rig is a device under test, with an image of echo that it can load.
+// rig is a device under test, with a stream and an image of echo that it can load.
 type rig struct {
 	driver.Device
-	image []byte
+	stream driver.Stream
+	image  []byte
+}
+
+func newRig(t *testing.T, d driver.Device, image []byte) rig {
+	t.Helper()
+	s, err := d.NewStream()
+	must(t, err)
+	return rig{d, s, image}
+}
+
+func (r rig) close() error { return errors.Join(r.DestroyStream(r.stream), r.Close()) }
+
+func (r rig) queue(ops ...driver.Op) error {
+	for i := range ops {
+		if err := r.Queue(r.stream, &ops[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r rig) launch(f driver.Function, blocks, threads int, params []uint64) error {
+	return r.queue(driver.Op{Function: f, Blocks: blocks, Threads: threads, Params: params})
+}
+
+// download returns some of the device's memory, through pinned pages.
+func (r rig) download(src uint64, size int) (data []byte, err error) {
+	pages, err := unix.Mmap(-1, 0, max(size, os.Getpagesize()), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, err
+	}
+	if err = r.Pin(pages); err == nil {
+		err = errors.Join(r.queue(driver.Op{Kind: driver.Copy, Dst: driver.AddressOf(pages), Src: src, Size: size}), r.Sync(r.stream), r.Unpin(pages))
+	}
+	return slices.Clone(pages[:size]), errors.Join(err, unix.Munmap(pages))
 }
 
 func (r rig) alloc(t *testing.T, size int) uint64 {
 	t.Helper()
 	addr, err := r.Alloc(size)
 	must(t, err)
-	t.Cleanup(func() { must(t, r.Free(addr)) })
+	t.Cleanup(func() { must(t, errors.Join(r.Sync(r.stream), r.Free(addr))) })
 	return addr
 }
 
@@ -83,20 +119,22 @@ func (r rig) loadEcho(t *testing.T) driver.Function {
 
 // checkEcho launches echo with values made from seed, and checks what arrives.
 func (r rig) checkEcho(echo driver.Function, out uint64, seed int) error {
-	params, want, got := make([]uint64, maxParams), make([]uint64, maxParams), make([]uint64, maxParams)
+	params, want := make([]uint64, maxParams), make([]uint64, maxParams)
 	for i := range params {
 		params[i] = uint64(seed*maxParams+i) * 0x9e3779b97f4a7c15
 	}
 	copy(want, params)
 	blocks, threads := 1+seed, 32
 	params[0], want[0], want[1] = out, uint64(blocks<<32|threads), uint64(uint32(params[1]))
-	if err := r.Launch(echo, blocks, threads, params); err != nil {
+	if err := r.launch(echo, blocks, threads, params); err != nil {
 		return err
 	}
 	clear(params)
-	if err := r.Download(unsafe.Slice((*byte)(unsafe.Pointer(&got[0])), 8*len(got)), out); err != nil {
+	data, err := r.download(out, 8*maxParams)
+	if err != nil {
 		return err
 	}
+	got := unsafe.Slice((*uint64)(unsafe.Pointer(&data[0])), maxParams)
 	if !slices.Equal(want, got) {
 		return fmt.Errorf("parameters (-want +got):\n%s", cmp.Diff(want, got))
 	}
@@ -109,27 +147,41 @@ func TestGPU(t *testing.T) {
 		t.Skipf("needs a GPU: %v", err)
 	}
 	must(t, err)
-	t.Cleanup(func() { must(t, dev.Close()) })
 	if info := dev.Info(); info.Name == "" || info.Memory <= 0 || info.Arch != c.Targets()[0] {
 		t.Errorf("got %+v and the targets %v", info, c.Targets())
 	}
-	testDevice(t, rig{dev, compile(t, c, echoSource()).Code})
+	r := newRig(t, dev, compile(t, c, echoSource()).Code)
+	testDevice(t, r)
+	must(t, r.close())
 }
 
 // testDevice checks what must hold on the real driver and the fake one alike.
 func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself.
-	t.Run("memory", func(t *testing.T) {
+	t.Run("memory, directly and in a graph", func(t *testing.T) {
 		a, b := r.alloc(t, 8), r.alloc(t, 8)
 		text := []byte("abcdefgh")
-		must(t, r.Upload(a, text))
+		must(t, r.queue(driver.Op{Kind: driver.Upload, Dst: a, Data: text}))
 		clear(text)
-		must(t, r.Zero(b, 8))
-		must(t, r.Copy(b+1, a+2, 5))
-		must(t, r.Zero(b+3, 1))
-		must(t, errors.Join(r.Upload(0, nil), r.Download(nil, 0), r.Copy(0, 0, 0), r.Zero(0, 0)))
-		must(t, r.Download(text, b))
-		if diff := cmp.Diff("\x00cd\x00fg\x00\x00", string(text)); diff != "" {
-			t.Errorf("memory (-want +got):\n%s", diff)
+		ops := []driver.Op{{Kind: driver.Zero, Dst: b, Size: 8}, {Kind: driver.Copy, Dst: b + 1, Src: a + 2, Size: 5}, {Kind: driver.Zero, Dst: b + 3, Size: 1}}
+		graph, err := r.NewGraph(ops)
+		must(t, err)
+		for _, work := range [][]driver.Op{ops, {{Kind: driver.Copy, Dst: b, Src: a, Size: 8}, {Kind: driver.Replay, Graph: graph}}} {
+			must(t, r.queue(work...))
+			got, err := r.download(b, 8)
+			if diff := cmp.Diff("\x00cd\x00fg\x00\x00", string(got)); err != nil || diff != "" {
+				t.Errorf("error %v; memory (-want +got):\n%s", err, diff)
+			}
+		}
+		must(t, r.DestroyGraph(graph))
+	})
+
+	t.Run("foreign memory and streams", func(t *testing.T) {
+		addr := r.alloc(t, 4<<20)
+		must(t, errors.Join(r.CheckMemory(addr+8, 4<<20-8), r.CheckStream(r.stream), r.CheckStream(0)))
+		for i, err := range []error{r.CheckMemory(addr, 1<<40), r.CheckMemory(8, 8), r.CheckStream(perThreadStream)} {
+			if err == nil {
+				t.Errorf("bad argument %d was accepted", i)
+			}
 		}
 	})
 
@@ -152,7 +204,7 @@ func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself
 		if _, err := r.Load(r.image, "absent"); !strings.HasPrefix(fmt.Sprint(err), `loading kernel "absent": `) {
 			t.Errorf("got error %v, want one that names the kernel", err)
 		}
-		must(t, r.Sync())
+		must(t, r.Sync(r.stream))
 	})
 
 	t.Run("32 goroutines", func(t *testing.T) {
@@ -178,17 +230,17 @@ func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself
 	t.Run("launch allocates nothing", func(t *testing.T) {
 		echo, params := r.loadEcho(t), make([]uint64, maxParams)
 		params[0] = r.alloc(t, 8*maxParams)
-		if n := testing.AllocsPerRun(1000, func() { must(t, r.Launch(echo, 1, 32, params)) }); n != 0 {
+		op := &driver.Op{Function: echo, Blocks: 1, Threads: 32, Params: params}
+		if n := testing.AllocsPerRun(1000, func() { must(t, r.Queue(r.stream, op)) }); n != 0 {
 			t.Errorf("%v allocations in a launch", n)
 		}
 	})
 
 	t.Run("launch limits", func(t *testing.T) {
 		echo, params := r.loadEcho(t), make([]uint64, maxParams)
-		must(t, r.Launch(echo, 0, 32, params))
-		wantError(t, r.Launch(echo, 1<<32+1, 32, params), "launching a kernel: 4294967297 blocks, where this GPU takes up to 2147483647")
-		wantError(t, r.Launch(echo, 1, 1025, params), "launching a kernel: 1025 threads to a block, where this GPU takes 1 to 1024")
-		wantError(t, r.Launch(echo, 1, 32, append(params, 0)), "launching a kernel: 513 parameters, where a launch takes up to 512")
-		must(t, r.Sync())
+		wantError(t, r.launch(echo, 1<<32+1, 32, params), "launching a kernel: 4294967297 blocks, where this GPU takes up to 2147483647")
+		wantError(t, r.launch(echo, 1, 1025, params), "launching a kernel: 1025 threads to a block, where this GPU takes 1 to 1024")
+		wantError(t, r.launch(echo, 1, 32, append(params, 0)), "launching a kernel: 513 parameters, where a launch takes up to 512")
+		must(t, r.Sync(r.stream))
 	})
 }

@@ -22,6 +22,7 @@ const (
 	deviceUnavailable     code = 46
 	noDevice              code = 100
 	unsupportedPTXVersion code = 222
+	notReady              code = 600
 	systemNotReady        code = 802
 	systemDriverMismatch  code = 803
 	compatNotSupported    code = 804

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -66,20 +65,21 @@ func TestFakeGPU(t *testing.T) {
 	if diff := cmp.Diff(want, d.Info()); diff != "" {
 		t.Errorf("info (-want +got):\n%s", diff)
 	}
-	testDevice(t, rig{d, fakeCubin})
-	must(t, d.Close())
+	r := newRig(t, d, fakeCubin)
+	testDevice(t, r)
+	must(t, r.close())
 	wantReleased(t, library)
 }
 
 // The fake refuses a stream unless its own GPU's context is current on the thread.
 func TestGoroutinesAlternateBetweenGPUs(t *testing.T) {
 	library := fakeDriver(t)
-	gpus := []*device{openFake(t, library, 0), openFake(t, library, 1)}
+	gpus := []rig{newRig(t, openFake(t, library, 0), nil), newRig(t, openFake(t, library, 1), nil)}
 	var wg sync.WaitGroup
 	for range 32 {
 		wg.Go(func() {
 			for i := range 500 {
-				if err := gpus[i%2].Sync(); err != nil {
+				if err := gpus[i%2].Sync(gpus[i%2].stream); err != nil {
 					t.Error(err)
 					return
 				}
@@ -89,32 +89,35 @@ func TestGoroutinesAlternateBetweenGPUs(t *testing.T) {
 	wg.Wait()
 }
 
-func TestLaunchInAnotherGPUsContext(t *testing.T) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
+func TestAThreadKeepsAnotherContext(t *testing.T) {
 	library := fakeDriver(t)
-	r, other := rig{openFake(t, library, 0), fakeCubin}, openFake(t, library, 1)
+	r, other := newRig(t, openFake(t, library, 0), fakeCubin), openFake(t, library, 1)
 	echo, out := r.loadEcho(t), r.alloc(t, 8*maxParams)
-	must(t, other.Sync())
-	must(t, r.checkEcho(echo, out, 1))
+	must(t, other.InContext(func() {
+		must(t, r.checkEcho(echo, out, 1))
+		if current := other.api.currentContext(); current != other.context {
+			t.Errorf("the thread was left with context %#x, not %#x", current, other.context)
+		}
+	}))
+	wantError(t, other.CheckStream(r.stream), "it is not a stream that this device can use: it belongs to another GPU, or to a context that is not the primary one")
 }
 
 func TestBrokenContextIsRemembered(t *testing.T) {
-	r := rig{openFake(t, fakeDriver(t), 0), fakeCubin}
+	r := newRig(t, openFake(t, fakeDriver(t), 0), fakeCubin)
 	echo, params := r.loadEcho(t), make([]uint64, maxParams)
 	addr, err := r.Alloc(8)
 	must(t, err)
-	must(t, r.Launch(echo, 1, 1, params)) // writes to address 0
+	must(t, r.launch(echo, 1, 1, params)) // writes to address 0
 
-	first := r.Sync()
+	first := r.Sync(r.stream)
 	wantError(t, first, "the GPU failed with CUDA_ERROR_ILLEGAL_ADDRESS (CUDA error 700), and cannot be used again until the process restarts")
 	_, allocErr := r.Alloc(8)
 	_, loadErr := r.Load(fakeCubin, "echo")
+	_, eventErr := r.NewEvent(false)
 	for i, err := range []error{
-		allocErr, loadErr, r.Upload(addr, []byte{1}), r.Download([]byte{0}, addr), r.Copy(addr, addr+1, 1),
-		r.Zero(addr, 1), r.Launch(echo, 1, 1, params), r.Sync(), r.Free(addr), r.Close(),
+		allocErr, loadErr, eventErr, r.queue(driver.Op{Kind: driver.Zero, Dst: addr, Size: 1}), r.launch(echo, 1, 1, params), r.Sync(r.stream), r.Free(addr), r.Close(),
 	} {
-		if !errors.Is(err, first) {
+		if !errors.Is(err, first) || !errors.Is(err, driver.ErrBroken) {
 			t.Errorf("later call %d: got error %v", i, err)
 		}
 	}
@@ -201,7 +204,6 @@ func TestOpenFailures(t *testing.T) {
 		{"negative ordinal", nil, -1, "there is no GPU -1: the driver sees 2, numbered from 0"},
 		{"no answer", failing("cuDeviceGetAttribute", 999), 0, "querying GPU 0: CUDA_ERROR (CUDA error 999)"},
 		{"taken", failing("cuDevicePrimaryCtxRetain", deviceUnavailable), 0, "opening GPU 0: CUDA_ERROR (CUDA error 46); nvidia-smi shows which processes hold it"},
-		{"no stream", failing("cuStreamCreate", 999), 1, "opening GPU 1: creating a stream: CUDA_ERROR (CUDA error 999)"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			library := fakeDriver(t, c.macros...)

@@ -12,14 +12,18 @@ import (
 
 const backend = "gorgonia"
 
-// gorgoniaDriver calls the driver library that gorgonia.org/cu is linked to.
+// gorgoniaDriver calls the driver library that gorgonia.org/cu is linked to. That
+// package cannot run a graph or pin memory, so those calls, and the events and checks
+// that go with them, load the same library.
 type gorgoniaDriver struct {
-	device  cu.Device
-	context cu.CUContext
+	*loadedDriver
+	device cu.Device
 }
 
-// newBinding has no use for a library's name, as the linker has chosen one.
-func newBinding(string) (binding, error) { return new(gorgoniaDriver), nil }
+func newBinding(library string) (binding, error) {
+	loaded, err := loadDriver(library)
+	return &gorgoniaDriver{loadedDriver: loaded}, err
+}
 
 // check recovers the code from one of cu's errors, which are of an unexported
 // integer type.
@@ -35,7 +39,7 @@ func check(err error) error {
 
 // wrapper is one of cu's structs around a single pointer of the driver's.
 type wrapper interface {
-	cu.Stream | cu.Module | cu.Function
+	cu.CUContext | cu.Stream | cu.Module | cu.Function
 }
 
 func wrap[W wrapper](h handle) W { return *(*W)(unsafe.Pointer(&h)) }
@@ -74,14 +78,13 @@ func (g *gorgoniaDriver) attribute(a attribute) (int, error) {
 	return value, check(err)
 }
 
-func (g *gorgoniaDriver) retainContext() (err error) {
-	g.context, err = g.device.RetainPrimaryCtx()
-	return check(err)
-}
+func (g *gorgoniaDriver) retainContext() (handle, error) { return unwrap(g.device.RetainPrimaryCtx()) }
 
 func (g *gorgoniaDriver) releaseContext() error { return check(g.device.ReleasePrimaryCtx()) }
 
-func (g *gorgoniaDriver) setContext() error { return check(cu.SetCurrentContext(g.context)) }
+func (*gorgoniaDriver) setContext(context handle) error {
+	return check(cu.SetCurrentContext(wrap[cu.CUContext](context)))
+}
 
 func (*gorgoniaDriver) createStream() (handle, error) { return unwrap(cu.MakeStream(cu.NonBlocking)) }
 
@@ -105,12 +108,8 @@ func (*gorgoniaDriver) upload(dst uint64, src []byte, stream handle) error {
 	return check(cu.MemcpyHtoDAsync(cu.DevicePtr(dst), unsafe.Pointer(&src[0]), int64(len(src)), wrap[cu.Stream](stream)))
 }
 
-func (*gorgoniaDriver) download(dst []byte, src uint64, stream handle) error {
-	return check(cu.MemcpyDtoHAsync(unsafe.Pointer(&dst[0]), cu.DevicePtr(src), int64(len(dst)), wrap[cu.Stream](stream)))
-}
-
 func (*gorgoniaDriver) copy(dst, src uint64, size int, stream handle) error {
-	return check(cu.MemcpyDtoDAsync(cu.DevicePtr(dst), cu.DevicePtr(src), int64(size), wrap[cu.Stream](stream)))
+	return check(cu.MemcpyAsync(cu.DevicePtr(dst), cu.DevicePtr(src), int64(size), wrap[cu.Stream](stream)))
 }
 
 func (*gorgoniaDriver) zero(dst uint64, size int, stream handle) error {

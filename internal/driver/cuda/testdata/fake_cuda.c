@@ -2,7 +2,7 @@
 // kernel, the tests' echo, and refuses what the real driver would.
 //
 // Macros set it up: VERSION, GPUS, and FAIL with CODE, which make the function of
-// that name return that code.
+// that name return that code. Its work is finished by the time that a call returns.
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -11,10 +11,26 @@
 
 #if __has_include(<cuda.h>)
 #include <cuda.h> // holds the definitions below to the real signatures
+#undef cuEventElapsedTime
 #else
-typedef int CUresult, CUdevice, CUdevice_attribute;
+typedef int CUresult, CUdevice, CUdevice_attribute, CUpointer_attribute;
 typedef unsigned long long CUdeviceptr;
-typedef void *CUcontext, *CUstream, *CUmodule, *CUfunction;
+typedef void *CUcontext, *CUstream, *CUmodule, *CUfunction, *CUevent, *CUgraph, *CUgraphNode, *CUgraphExec;
+typedef struct {
+  CUfunction func;
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  void **kernelParams, **extra;
+} CUDA_KERNEL_NODE_PARAMS;
+typedef struct {
+  size_t srcOffsets[4], srcMemoryType, srcHost, srcDevice, srcRest[4];
+  size_t dstOffsets[4], dstMemoryType, dstHost, dstDevice, dstRest[4];
+  size_t WidthInBytes, Height, Depth;
+} CUDA_MEMCPY3D;
+typedef struct {
+  size_t dst, pitch;
+  unsigned value, elementSize;
+  size_t width, height;
+} CUDA_MEMSET_NODE_PARAMS;
 #endif
 
 #ifndef VERSION
@@ -32,14 +48,21 @@ enum { MEMORY = 1 << 30, PARAMS = 512 };
 
 static char contexts[2], streams[2], module, echo; // their addresses are the handles
 static _Thread_local char *current;
-static atomic_int live, fault;
+static atomic_int live, fault, countdown;
 
-// fake_live counts the contexts, streams, modules and allocations still held.
+// fake_live counts the objects that are still held.
 int fake_live(void) { return live; }
+
+// fake_fail makes the nth call from now fail, and returns what was left of the last such count.
+int fake_fail(int n) { return atomic_exchange(&countdown, n); }
+
+static int is_doomed(void) { return countdown > 0 && --countdown == 0; }
 
 #define REQUIRE(condition, code) \
   if (!(condition)) return code
-#define ENTER REQUIRE(!CODE || strcmp(__func__, FAIL) != 0, CODE)
+#define ENTER REQUIRE(!CODE || strcmp(__func__, FAIL) != 0, CODE); REQUIRE(!is_doomed(), 999)
+// What releases an object does so even when it fails.
+#define RELEASE REQUIRE(current, 201); live--; ENTER; return 0
 #define IN_CONTEXT ENTER; REQUIRE(current, 201)
 #define ON(stream) IN_CONTEXT; REQUIRE((char *)stream == &streams[current - contexts], 400)
 
@@ -67,7 +90,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) { ENTER; *context = (CUcontext)&contexts[device]; live++; return 0; }
-CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) { ENTER; live--; return 0; }
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) { live--; ENTER; return 0; }
+CUresult cuCtxGetCurrent(CUcontext *context) { *context = (CUcontext)current; return 0; }
 CUresult cuCtxSetCurrent(CUcontext context) { ENTER; current = (char *)context; return 0; }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
@@ -78,23 +102,29 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   return 0;
 }
 
-CUresult cuStreamDestroy_v2(CUstream stream) { ON(stream); live--; return 0; }
+CUresult cuStreamDestroy_v2(CUstream stream) { RELEASE; }
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) { IN_CONTEXT; *context = (CUcontext)(stream ? &contexts[(char *)stream - streams] : current); return 0; }
 
 // A fault is reported only once, so that it is the caller who must remember it.
 CUresult cuStreamSynchronize(CUstream stream) { ON(stream); return atomic_exchange(&fault, 0); }
 
+static _Atomic CUdeviceptr last, last_size; // the only allocation that can be looked up
+
 CUresult cuMemAlloc_v2(CUdeviceptr *addr, size_t size) {
   IN_CONTEXT;
   REQUIRE(size <= MEMORY, 2);
-  *addr = (CUdeviceptr)malloc(size);
+  last = *addr = (CUdeviceptr)malloc(size), last_size = size;
   live++;
   return 0;
 }
 
-CUresult cuMemFree_v2(CUdeviceptr addr) { IN_CONTEXT; free((void *)addr); live--; return 0; }
+CUresult cuMemFree_v2(CUdeviceptr addr) { free((void *)addr); RELEASE; }
+CUresult cuMemHostRegister_v2(void *pages, size_t size, unsigned flags) { IN_CONTEXT; live++; return 0; }
+CUresult cuMemHostUnregister(void *pages) { RELEASE; }
+CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr addr) { IN_CONTEXT; return addr - last < last_size ? 0 : 1; }
+CUresult cuMemGetAddressRange_v2(CUdeviceptr *base, size_t *size, CUdeviceptr addr) { IN_CONTEXT; *base = last, *size = last_size; return 0; }
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr dst, const void *src, size_t size, CUstream stream) { ON(stream); memcpy((void *)dst, src, size); return 0; }
-CUresult cuMemcpyDtoHAsync_v2(void *dst, CUdeviceptr src, size_t size, CUstream stream) { ON(stream); memcpy(dst, (void *)src, size); return 0; }
-CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr dst, CUdeviceptr src, size_t size, CUstream stream) { ON(stream); memcpy((void *)dst, (void *)src, size); return 0; }
+CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUstream stream) { ON(stream); memcpy((void *)dst, (void *)src, size); return 0; }
 CUresult cuMemsetD8Async(CUdeviceptr dst, unsigned char value, size_t size, CUstream stream) { ON(stream); memset((void *)dst, value, size); return 0; }
 
 // Takes any cubin, and PTX from a toolkit no newer than the driver.
@@ -111,7 +141,7 @@ CUresult cuModuleLoadData(CUmodule *loaded, const void *image) {
   return 0;
 }
 
-CUresult cuModuleUnload(CUmodule loaded) { IN_CONTEXT; REQUIRE((char *)loaded == &module, 400); live--; return 0; }
+CUresult cuModuleUnload(CUmodule loaded) { REQUIRE((char *)loaded == &module, 400); RELEASE; }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule loaded, const char *name) {
   IN_CONTEXT;
@@ -121,18 +151,102 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule loaded, const char *
   return 0;
 }
 
+// A step is a launch of echo, a copy or a fill.
+typedef struct {
+  unsigned long long blocks, threads, params[PARAMS];
+  char *dst, *src;
+  size_t size;
+} Step;
+
+static CUresult describe(Step *step, const CUDA_KERNEL_NODE_PARAMS *k) {
+  REQUIRE((char *)k->func == &echo, 400);
+  REQUIRE(k->gridDimX && k->gridDimY == 1 && k->gridDimZ == 1 && k->blockDimX && k->blockDimY == 1 && k->blockDimZ == 1, 1);
+  REQUIRE(!k->sharedMemBytes && !k->extra, 1);
+  *step = (Step){k->gridDimX, k->blockDimX};
+  for (int i = 0; i < PARAMS; i++) memcpy(&step->params[i], k->kernelParams[i], i == 1 ? 4 : 8);
+  return 0;
+}
+
+static void run(const Step *step) {
+  unsigned long long *out = (unsigned long long *)step->params[0];
+  if (step->src) {
+    memcpy(step->dst, step->src, step->size);
+  } else if (step->dst) {
+    memset(step->dst, 0, step->size);
+  } else if (out) {
+    memcpy(out, step->params, sizeof step->params);
+    out[0] = step->blocks << 32 | step->threads;
+  } else {
+    fault = 700;
+  }
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX, unsigned blockY,
                         unsigned blockZ, unsigned shared, CUstream stream, void **params, void **extra) {
   ON(stream);
-  REQUIRE((char *)function == &echo, 400);
-  REQUIRE(gridX && gridY == 1 && gridZ == 1 && blockX && blockY == 1 && blockZ == 1 && !shared && !extra, 1);
-  unsigned long long *out = *(unsigned long long **)params[0];
-  if (!out) {
-    fault = 700;
-    return 0;
-  }
-  out[0] = (unsigned long long)gridX << 32 | blockX;
-  out[1] = *(unsigned *)params[1];
-  for (int i = 2; i < PARAMS; i++) out[i] = *(unsigned long long *)params[i];
+  Step step;
+  const CUresult refusal = describe(&step, &(CUDA_KERNEL_NODE_PARAMS){function, gridX, gridY, gridZ, blockX, blockY, blockZ, shared, params, extra});
+  if (!refusal) run(&step);
+  return refusal;
+}
+
+static char event;
+
+CUresult cuEventCreate(CUevent *created, unsigned flags) { IN_CONTEXT; *created = (CUevent)&event; live++; return 0; }
+CUresult cuEventDestroy_v2(CUevent e) { RELEASE; }
+CUresult cuEventRecord(CUevent e, CUstream stream) { ON(stream); return (char *)e == &event ? 0 : 400; }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent e, unsigned flags) { ON(stream); return (char *)e == &event ? 0 : 400; }
+CUresult cuEventQuery(CUevent e) { IN_CONTEXT; return 0; }
+CUresult cuEventSynchronize(CUevent e) { IN_CONTEXT; return atomic_exchange(&fault, 0); }
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) { IN_CONTEXT; *milliseconds = 0.5f; return 0; }
+
+// A graph is a chain of a few steps, and each node is the address of its own.
+typedef struct {
+  int count;
+  Step steps[8];
+} Graph;
+
+static CUresult add(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, Step step) {
+  Graph *g = (Graph *)graph;
+  REQUIRE(count == (g->count > 0) && (!count || (Step *)*after == &g->steps[g->count - 1]), 1);
+  g->steps[g->count] = step;
+  *node = (CUgraphNode)&g->steps[g->count++];
+  return 0;
+}
+
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) { IN_CONTEXT; *graph = calloc(1, sizeof(Graph)); live++; return 0; }
+CUresult cuGraphDestroy(CUgraph graph) { free(graph); RELEASE; }
+CUresult cuGraphExecDestroy(CUgraphExec graph) { free(graph); RELEASE; }
+
+CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, const CUDA_KERNEL_NODE_PARAMS *k) {
+  IN_CONTEXT;
+  Step step;
+  const CUresult refusal = describe(&step, k);
+  return refusal ? refusal : add(node, graph, after, count, step);
+}
+
+CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, const CUDA_MEMCPY3D *c, CUcontext context) {
+  IN_CONTEXT;
+  REQUIRE((char *)context == current && c->srcMemoryType == 4 && c->dstMemoryType == 4 && c->Height == 1 && c->Depth == 1, 1);
+  return add(node, graph, after, count, (Step){.dst = (char *)c->dstDevice, .src = (char *)c->srcDevice, .size = c->WidthInBytes});
+}
+
+CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, const CUDA_MEMSET_NODE_PARAMS *f, CUcontext context) {
+  IN_CONTEXT;
+  REQUIRE((char *)context == current && !f->value && f->elementSize == 1 && f->height == 1, 1);
+  return add(node, graph, after, count, (Step){.dst = (char *)f->dst, .size = f->width});
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph, unsigned long long flags) {
+  IN_CONTEXT;
+  *executable = memcpy(malloc(sizeof(Graph)), graph, sizeof(Graph));
+  live++;
+  return 0;
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+  ON(stream);
+  const Graph *g = (Graph *)executable;
+  for (int i = 0; i < g->count; i++) run(&g->steps[i]);
   return 0;
 }

@@ -1,0 +1,131 @@
+package elemwise
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/queue"
+)
+
+// Wait waits for the work that writes the array, and returns its fault, if any.
+// If ctx is done first, it returns ctx's error, and the work goes on.
+func (a *Array) Wait(ctx context.Context) error {
+	return a.read(ctx, func(at *site) error {
+		return queue.WaitAll(ctx, at.device.streams.Before(a.buffer.history.Reading()))
+	})
+}
+
+// read runs f, which waits for a, unless a has a fault to report.
+func (a *Array) read(ctx context.Context, f func(at *site) error) error {
+	return a.use(func(at *site) error {
+		b := a.buffer
+		if b.recording.Load() != nil {
+			return errBeingRecorded
+		}
+		err := ctx.Err()
+		if err == nil {
+			err = at.device.faults.Take(ctx, &b.faults, a.layout)
+		}
+		if err == nil {
+			err = f(at)
+		}
+		if err != nil && errors.Is(err, ctx.Err()) {
+			at.device.faults.Abandon(&b.faults, a.layout)
+		}
+		return err
+	})
+}
+
+// ToSlice waits for the array, and returns its elements in C order. T must be the
+// array's type; [Array.Convert] changes that. [Array.CopyTo] takes a context.
+func ToSlice[T dtype.Element](a *Array) ([]T, error) {
+	if a.self().err == nil && a.dtype != dtype.Of[T]() {
+		return nil, errorf(ErrType, "the array holds %s, not %s: ask for that type, or Convert it first", a.dtype, dtype.Of[T]())
+	}
+	return download[T](a)
+}
+
+// Bytes is [ToSlice] for a type that is known only at run time. The data is little-endian.
+func (a *Array) Bytes() ([]byte, error) { return download[byte](a) }
+
+func download[T any](a *Array) (data []T, err error) {
+	ctx := context.Background()
+	err = a.readDense(ctx, func(at *site, dense *Array) error {
+		data = make([]T, a.Size()*a.dtype.Size()/int(unsafe.Sizeof(data[0])))
+		return at.download(ctx, bytesOf(data), dense)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// CopyTo waits for the array, and copies it to a Go slice of as many elements, in C order, or to
+// a [Host] view of its shape. The type must be the array's. If ctx is done first, it returns ctx's
+// error, and some of dst may have been set. Nothing writes to dst after it returns.
+func (a *Array) CopyTo(ctx context.Context, dst any) error {
+	if err := a.Err(); err != nil {
+		return err
+	}
+	h := asHost(dst)
+	if _, isView := dst.(Host); !isView && layout.Size(h.layout.Shape) == a.Size() {
+		h.layout = layout.C(a.layout.Shape)
+	}
+	switch {
+	case h.err != nil:
+		return h.err
+	case h.dtype == 0 || h.pinned != nil:
+		return errorf(ErrType, "CopyTo takes a slice of elements or a HostView, not %T: an Array and a Pinned have CopyFrom", dst)
+	case h.layout.MayRepeat():
+		return errorf(ErrOverlap, "the elements of the view to copy to may overlap")
+	}
+	if err := a.checkSameAs(h.dtype, h.layout.Shape); err != nil {
+		return err
+	}
+	_, axes := packing(h.layout)
+	return a.Transpose(axes...).readDense(ctx, func(at *site, dense *Array) error {
+		data, isOwn := h.packed()
+		err := at.download(ctx, data, dense)
+		if err == nil && !isOwn {
+			h.eachRun(data, func(own, packed []byte) { copy(own, packed) })
+		}
+		return err
+	})
+}
+
+// checkSameAs is for a copy to the host, which neither converts nor broadcasts.
+func (a *Array) checkSameAs(t dtype.Type, shape []int) error {
+	if a.dtype != t {
+		return errorf(ErrType, "the array holds %s, and its destination %s: Convert it first", a.dtype, t)
+	}
+	if !slices.Equal(a.layout.Shape, shape) {
+		return errorf(ErrShape, "the array has shape %s, and its destination %s", layout.Format(a.layout.Shape), layout.Format(shape))
+	}
+	return nil
+}
+
+// readDense is read for an f that needs the elements in C order, with no gaps.
+func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) error) error {
+	return a.read(ctx, func(at *site) error { return at.withDense(a, func(dense *Array) error { return f(at, dense) }) })
+}
+
+// withDense shows f a, or if need be a copy in C order.
+func (at *site) withDense(a *Array, f func(dense *Array) error) error {
+	if a.layout.IsC() {
+		return f(a)
+	}
+	dense, err := copyKernel().Call(a, OrderC, genericIfSmall(a.Size()), at.forTemporaries())
+	if err != nil {
+		return err
+	}
+	defer dense.buffer.discard()
+	return f(dense)
+}
+
+func (at *site) download(ctx context.Context, data []byte, dense *Array) error {
+	return at.lane(dense.buffer).Download(ctx, data, dense.address(), dense.buffer.history)
+}

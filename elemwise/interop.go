@@ -1,0 +1,171 @@
+package elemwise
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/queue"
+)
+
+// Memory describes an array on a device, to or from another library.
+type Memory struct {
+	Pointer uintptr // to the element whose indices are all 0
+	DType   dtype.Type
+	Shape   []int
+	Strides []int // in elements; to [Wrap], nil means C order
+}
+
+// Wrap returns an array over another library's memory, with no copy. Its elements must be ready,
+// or the work that writes them must be queued on the [Stream] that on names.
+//
+// Closing the array frees nothing, but waits for the work that uses it. Then release is called,
+// unless it is nil. Both are put off while a call, a [Graph] or an [Export] still holds the array.
+//
+// Two wraps of the same memory are not ordered between streams: wrap it once, and take views.
+func Wrap(on Place, m Memory, release func()) (*Array, error) {
+	l, err := m.layout()
+	if err != nil {
+		return nil, err
+	}
+	at := siteOf(on)
+	if err := at.enter(); err != nil {
+		return nil, err
+	}
+	d := at.device
+	defer d.leave()
+
+	// A bad address in a kernel would cost the process its GPU.
+	var base uint64
+	if size := m.DType.Size(); layout.Size(l.Shape) > 0 {
+		low, high := l.Bounds()
+		first, bytes := uint64(m.Pointer)+uint64(low*size), (high-low+1)*size
+		if err := d.driver.CheckMemory(first, bytes); err != nil {
+			return nil, errorf(ErrArgs, "cannot wrap %d bytes at %#x: %w", bytes, first, err)
+		}
+		base = first &^ 255 // as an allocation's would be
+		l.Offset = int(uint64(m.Pointer)-base) / size
+	}
+	history := new(queue.History)
+	if _, err := at.lane().Submit(nil, history.Writing()); err != nil {
+		return nil, err
+	}
+	return at.external(m.DType, l, base, history, func() error {
+		if release != nil {
+			defer release()
+		}
+		return d.streams.Drain(history)
+	}), nil
+}
+
+// layout returns m's, with an offset of 0.
+func (m Memory) layout() (layout.Layout, error) {
+	if err := checkArray(m.DType, m.Shape); err != nil {
+		return layout.Layout{}, err
+	}
+	if m.Pointer%uintptr(m.DType.Size()) != 0 {
+		return layout.Layout{}, errorf(ErrArgs, "the pointer %#x is not aligned to the %d bytes of a %s", m.Pointer, m.DType.Size(), m.DType)
+	}
+	if m.Strides == nil {
+		return layout.C(m.Shape), nil
+	}
+	// Within this, no offset overflows.
+	l, err := layout.C([]int{layout.MaxSize}).AsStrided(m.Shape, m.Strides, layout.MaxSize/2)
+	if err != nil {
+		return l, errorf(ErrShape, "no array of shape %s has the strides %s", layout.Format(m.Shape), layout.Format(m.Strides))
+	}
+	l.Offset = 0
+	return l, nil
+}
+
+// Export is an array that is lent to another library. Keep it until Close, as it holds the memory.
+type Export struct {
+	Memory
+	Stream uintptr // the CUstream that the library must queue its work on
+
+	end func() error
+}
+
+// Export lends the array to another library, to read and write. The work that it queues on the
+// export's stream comes after all of ours that uses the array, and after [Export.Close], before
+// all of ours. It waits for nothing, and so reports no fault.
+func (a *Array) Export(on Place) (*Export, error) { return a.export(on, true) }
+
+// ExportReadOnly is [Array.Export] for a library that only reads, which other readers then need not wait for.
+func (a *Array) ExportReadOnly(on Place) (*Export, error) { return a.export(on, false) }
+
+func (a *Array) export(on Place, writes bool) (e *Export, err error) {
+	err = a.useAt(siteOf(on), func(at *site) error {
+		if at.recording != nil {
+			return errorf(ErrArgs, "another library's work cannot be recorded")
+		}
+		// All of a device's exports name one stream, so that a library can take several in one call.
+		d, lane := at.device, at.device.streams.Main()
+		if at.stream != nil {
+			lane = at.stream.lane
+		}
+		t := &task{touches: []touch{{a, true, writes}}}
+		if err := at.submit(lane, t); err != nil {
+			return err
+		}
+		a.buffer.users.share()
+		e = &Export{Memory: Memory{uintptr(a.address()), a.dtype, a.Shape(), a.Strides()}, Stream: uintptr(lane.Handle())}
+		e.end = sync.OnceValue(func() error {
+			defer a.buffer.release()
+			if !d.calls.acquire() {
+				return nil // the memory has gone with its device
+			}
+			defer d.leave()
+			_, err := lane.Submit(nil, t.uses...)
+			return err
+		})
+		return nil
+	})
+	return e, err
+}
+
+// Close says that the library has queued all its work on the array. It does not wait. Closing again does nothing.
+func (e *Export) Close() error {
+	if e == nil || e.end == nil {
+		return nil
+	}
+	return e.end()
+}
+
+// WrapStream returns a stream for another library's CUstream or cudaStream_t, which must be in the GPU's
+// primary context. 0 is the legacy default stream. Close it before that library destroys it.
+func (d *Device) WrapStream(handle uintptr) (*Stream, error) {
+	return d.newStream(func() (*queue.Stream, error) {
+		lane, err := d.streams.Borrow(driver.Stream(handle))
+		if err != nil {
+			err = kindError{fmt.Errorf("cannot wrap stream %#x: %w", handle, err), ErrArgs}
+		}
+		return lane, err
+	})
+}
+
+// Handle returns the stream's CUstream, which serves until Close, and is 0 afterwards.
+func (s *Stream) Handle() uintptr {
+	if s == nil || s.lane == nil || s.closed.Load() {
+		return 0
+	}
+	return uintptr(s.lane.Handle())
+}
+
+// InContext runs f on a thread where the device's context is current, as other CUDA libraries
+// need, and returns its error. f must not close the device.
+func (d *Device) InContext(f func() error) (err error) {
+	if err := d.enter(); err != nil {
+		return err
+	}
+	defer d.leave()
+	if f == nil {
+		return errorf(ErrArgs, "InContext needs a function")
+	}
+	if failure := d.driver.InContext(func() { err = f() }); failure != nil {
+		return failure
+	}
+	return err
+}

@@ -1,0 +1,73 @@
+package elemwise
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"time"
+
+	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/queue"
+)
+
+// Event is a point in a stream's work. Arrays need none: it is for timing, for waiting for
+// part of a stream's work, and for ordering another library's. It needs no Close.
+type Event struct {
+	device *Device
+	mark   queue.Mark
+	timer  driver.Event
+}
+
+// Event returns the point that the stream's work has been queued up to.
+func (s *Stream) Event() (*Event, error) {
+	if err := s.place().enter(); err != nil {
+		return nil, err
+	}
+	d := s.at.device
+	defer d.leave()
+	timer, err := d.driver.NewEvent(true)
+	if err != nil {
+		return nil, err
+	}
+	e := &Event{device: d, timer: timer}
+	r := newResource(d, e, func() error { return d.driver.DestroyEvent(timer) })
+	e.mark, err = s.lane.Submit([]driver.Op{{Kind: driver.Signal, Event: timer}})
+	if err = cmp.Or(err, e.mark.Fence()); err != nil {
+		return nil, cmp.Or(err, r.close())
+	}
+	return e, nil
+}
+
+// After holds the stream's later work back until e, which may be another stream's. It does not wait itself.
+func (s *Stream) After(e *Event) error {
+	if err := s.place().enter(); err != nil {
+		return err
+	}
+	defer s.at.device.leave()
+	if e == nil || e.device != s.at.device {
+		return errorf(ErrArgs, "the event is not of the stream's device: Wait for it instead")
+	}
+	return s.lane.Follow(e.mark)
+}
+
+// Wait waits for the stream to reach the event, or until ctx is done.
+func (e *Event) Wait(ctx context.Context) error {
+	_, err := e.Since(ctx, e)
+	return err
+}
+
+// Since waits for both events, and returns the device's time from start to e.
+func (e *Event) Since(ctx context.Context, start *Event) (time.Duration, error) {
+	if e == nil || start == nil || e.device == nil || e.device != start.device {
+		return 0, errorf(ErrArgs, "an event is nil, or the two are not of one device")
+	}
+	if err := e.device.enter(); err != nil {
+		return 0, err
+	}
+	defer e.device.leave()
+	if err := queue.WaitAll(ctx, []queue.Mark{start.mark, e.mark}); err != nil || e == start {
+		return 0, err
+	}
+	defer runtime.KeepAlive([]*Event{start, e})
+	return e.device.driver.Elapsed(start.timer, e.timer)
+}

@@ -1,0 +1,209 @@
+// Package faults brings a kernel's fault from the device to whoever reads what it spoilt.
+//
+// A call that can fault gets a ticket, with a status slot of its own in device memory. The
+// elements that it writes hold the ticket, and pass it on to whatever is computed from them.
+// Nothing is read back until some of those are waited for.
+package faults
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/queue"
+)
+
+const (
+	// SlotBytes is the size of one status.
+	SlotBytes = int(unsafe.Sizeof(codegen.Status{}))
+	// MaxChecks is the most slots that one submission may reserve.
+	MaxChecks = 256
+	// slots is how many calls can be unsettled before one has to read them back.
+	slots = 4096
+)
+
+// Log is the tickets of one device. Any goroutine may use it.
+type Log struct {
+	driver  driver.Device
+	streams *queue.Set
+	reading chan struct{} // held to read or clear slots
+
+	// These are guarded by reading. The memory is not the pool's, so no limit can keep a fault from being reported.
+	memory  uint64
+	history queue.History
+	dirty   []int // the slots that are free but for being cleared
+
+	mu        sync.Mutex // also guards every ticket and Holder
+	free      []int
+	unsettled []*ticket // each after its earlier ones
+}
+
+// Check is a slot, with the program that reports in it.
+type Check struct {
+	Program *codegen.Program
+	Addr    uint64
+	slot    int
+}
+
+type ticket struct {
+	Check                // its Program is nil if the ticket only joins others
+	earlier []*ticket    // those that its operands held
+	marks   []queue.Mark // its work and theirs; nil once it is settled
+	fault   *fault       // the first of theirs, or else its own
+}
+
+type fault struct {
+	err        error
+	isReported bool
+}
+
+func (t *ticket) isSettled() bool { return t.marks == nil }
+
+func (t *ticket) isClean() bool { return t.isSettled() && t.fault == nil }
+
+// NewLog returns an empty log.
+func NewLog(device driver.Device, streams *queue.Set) *Log {
+	return &Log{driver: device, streams: streams, reading: make(chan struct{}, 1)}
+}
+
+// Reserve gives each check a slot of zeros. The caller must pass them to [Log.Note].
+func (l *Log) Reserve(checks []Check) error {
+	for tries := 0; !l.tryReserve(checks); tries++ {
+		if err := l.makeRoom(tries > 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Log) tryReserve(checks []Check) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.free) < len(checks) || len(l.unsettled) >= 2*slots {
+		return false
+	}
+	for i := range checks {
+		slot := l.free[len(l.free)-1]
+		checks[i].slot, checks[i].Addr, l.free = slot, l.address(slot), l.free[:len(l.free)-1]
+	}
+	return true
+}
+
+func (l *Log) address(slot int) uint64 { return l.memory + uint64(slot*SlotBytes) }
+
+// makeRoom frees the slots of finished work, after waiting for the oldest if need be.
+func (l *Log) makeRoom(mustWait bool) error {
+	ctx := context.Background()
+	if mustWait {
+		runtime.Gosched() // all the slots may be with calls that have yet to note them
+		var oldest []queue.Mark
+		if l.mu.Lock(); len(l.unsettled) > 0 {
+			oldest = l.unsettled[0].marks
+		}
+		l.mu.Unlock()
+		if err := queue.WaitAll(ctx, oldest); err != nil {
+			return err
+		}
+	}
+	l.reading <- struct{}{}
+	defer func() { <-l.reading }()
+	if l.memory == 0 {
+		memory, err := l.driver.Alloc(slots * SlotBytes)
+		if err != nil {
+			return err
+		}
+		l.memory = memory
+		for slot := range slots {
+			l.dirty = append(l.dirty, slot)
+		}
+	}
+	if err := l.settle(ctx); err != nil {
+		return err
+	}
+	return l.clear(ctx)
+}
+
+// clear zeroes the dirty slots, a run at a time.
+func (l *Log) clear(ctx context.Context) error {
+	if len(l.dirty) == 0 {
+		return nil
+	}
+	slices.Sort(l.dirty)
+	var ops []driver.Op
+	for i, slot := range l.dirty {
+		if i == 0 || slot != l.dirty[i-1]+1 {
+			ops = append(ops, driver.Op{Kind: driver.Zero, Dst: l.address(slot)})
+		}
+		ops[len(ops)-1].Size += SlotBytes
+	}
+	work, err := l.streams.Aside().Submit(ops, l.history.Writing())
+	if err = cmp.Or(err, work.Wait(ctx)); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.free, l.dirty = append(l.free, l.dirty...), l.dirty[:0]
+	return nil
+}
+
+// settle reads the slots of all the work that is known to have finished. The caller holds reading.
+func (l *Log) settle(ctx context.Context) error {
+	ready, first, end := l.ready()
+	statuses := make([]codegen.Status, max(end-first, 0))
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(statuses))), len(statuses)*SlotBytes)
+	if err := l.streams.Aside().Download(ctx, bytes, l.address(first), &l.history); err != nil {
+		return err
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, t := range ready {
+		for _, earlier := range t.earlier {
+			t.fault = cmp.Or(t.fault, earlier.fault)
+		}
+		switch {
+		case t.Program == nil:
+		case statuses[t.slot-first] == codegen.Status{}:
+			l.free = append(l.free, t.slot)
+		default:
+			l.dirty = append(l.dirty, t.slot)
+			if err := t.Program.Fault(statuses[t.slot-first]); err != nil && t.fault == nil {
+				t.fault = &fault{err: err}
+			}
+		}
+		*t = ticket{fault: t.fault}
+	}
+	l.unsettled = slices.DeleteFunc(l.unsettled, (*ticket).isSettled)
+	return nil
+}
+
+// ready returns the unsettled tickets whose work has finished, and the range of their slots.
+func (l *Log) ready() (tickets []*ticket, first, end int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// Work may finish meanwhile. Going backwards, the earlier tickets of one that is ready are then ready too.
+	first = slots
+	for _, t := range slices.Backward(l.unsettled) {
+		if slices.ContainsFunc(t.marks, func(m queue.Mark) bool { return !m.IsDone() }) {
+			continue
+		}
+		if tickets = append(tickets, t); t.Program != nil {
+			first, end = min(first, t.slot), max(end, t.slot+1)
+		}
+	}
+	slices.Reverse(tickets)
+	return tickets, first, end
+}
+
+// Close frees the slots, once all work has finished.
+func (l *Log) Close() error {
+	if l.memory == 0 {
+		return nil
+	}
+	return l.driver.Free(l.memory)
+}

@@ -1,0 +1,100 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// History is the work that later work on some memory must wait for. The zero History has none.
+type History struct {
+	write Mark
+	reads []Mark // since then; at most one for each stream
+}
+
+// Use is how some work touches some memory.
+type Use struct {
+	*History
+	Writes bool
+}
+
+// Reading returns the Use of work that only reads.
+func (h *History) Reading() Use { return Use{h, false} }
+
+// Writing returns the Use of work that writes, and may read.
+func (h *History) Writing() Use { return Use{h, true} }
+
+// note adds some work, and what that must wait for to before.
+func (u Use) note(work Mark, before []Mark) []Mark {
+	if u.write.delays(work.stream) {
+		before = append(before, u.write)
+	}
+	if u.Writes {
+		for _, read := range u.reads {
+			if read.delays(work.stream) {
+				before = append(before, read)
+			}
+		}
+		u.write, u.reads = work, u.reads[:0]
+		return before
+	}
+	u.reads = Join(u.reads, work)
+	return before
+}
+
+// IsClearFor reports whether s could write the memory with no wait. Nobody may be using it.
+func (h *History) IsClearFor(s *Stream) bool {
+	for _, read := range h.reads {
+		if read.delays(s) {
+			return false
+		}
+	}
+	return !h.write.delays(s)
+}
+
+// Before returns the work that the host must wait for, to use some memory in that way.
+func (set *Set) Before(u Use) []Mark {
+	set.book.Lock()
+	defer set.book.Unlock()
+	if u.Writes {
+		return append(slices.Clone(u.reads), u.write)
+	}
+	return []Mark{u.write}
+}
+
+// Drain waits until some memory can be freed, even if it then returns an error.
+func (set *Set) Drain(h *History) (err error) {
+	for _, m := range set.Before(h.Writing()) {
+		err = cmp.Or(err, m.Drain())
+	}
+	return err
+}
+
+// WaitAll waits for each of some marks.
+func WaitAll(ctx context.Context, marks []Mark) error {
+	for _, m := range marks {
+		if err := m.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Join adds m to a list that has the latest mark of each stream. It may replace one that is done.
+func Join(marks []Mark, m Mark) []Mark {
+	free := -1
+	for i := range marks {
+		if marks[i].stream == m.stream {
+			marks[i].number = max(marks[i].number, m.number)
+			return marks
+		}
+		if free < 0 && marks[i].IsDone() {
+			free = i
+		}
+	}
+	if free < 0 {
+		return append(marks, m)
+	}
+	marks[free] = m
+	return marks
+}

@@ -1,0 +1,191 @@
+// Package queue orders a device's work. Each piece of memory has a [History] of the work
+// that last wrote and read it, and work on another stream is made to wait for that.
+//
+// Submitting costs no call to the driver but the work's own. An event is recorded only when
+// something has to wait, and so it may stand for later work of that stream too.
+package queue
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpuelem/gpuelem/internal/driver"
+)
+
+// Set is all the streams of one device. Any goroutine may use it and them.
+type Set struct {
+	driver driver.Device
+
+	// own take the work that names no stream. The driver launches on several streams at
+	// once, but on one it is slower from many threads than from one. So all such work
+	// goes to the first, until goroutines meet there.
+	own   [8]*Stream
+	crowd atomic.Int32 // how many more picks spread over them
+	aside *Stream
+
+	// book guards every History, and turn. It is never held during a call to the driver.
+	book sync.Mutex
+	turn int
+
+	mu            sync.Mutex
+	all           []*Stream
+	spare, vacant []*Stream // those given back that have a handle, and that have none
+
+	watchers sync.WaitGroup
+}
+
+// crowdPicks is how long work is spread for, after goroutines last met on a stream.
+const crowdPicks = 4096
+
+// Open makes a device's own streams. The caller closes the Set, even after an error.
+func Open(device driver.Device) (set *Set, err error) {
+	set = &Set{driver: device}
+	for i := range set.own {
+		if set.own[i], err = set.NewStream(); err != nil {
+			return set, err
+		}
+		set.own[i].isOwn = true
+	}
+	set.aside, err = set.NewStream()
+	return set, err
+}
+
+// Main returns the stream for work that names none, unless the Set is crowded.
+func (set *Set) Main() *Stream { return set.own[0] }
+
+// Aside returns a stream for short jobs that must not wait behind anybody's kernel.
+func (set *Set) Aside() *Stream { return set.aside }
+
+// IsCrowded reports whether work that names no stream should go where Spread says.
+func (set *Set) IsCrowded() bool { return set.crowd.Load() > 0 }
+
+// Spread picks a stream for work that names none: one that is still writing its memory,
+// where it needs no event, or else the next in turn.
+func (set *Set) Spread(uses []Use) *Stream {
+	set.crowd.Add(-1)
+	set.book.Lock()
+	defer set.book.Unlock()
+	for _, u := range slices.Backward(uses) { // outputs come last
+		if m := u.write; !m.IsDone() && m.stream.isOwn && m.stream != set.Main() {
+			return m.stream
+		}
+	}
+	set.turn++
+	return set.own[1+set.turn%(len(set.own)-1)]
+}
+
+// NewStream returns a stream that has no work left.
+func (set *Set) NewStream() (*Stream, error) {
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	for i, s := range set.spare {
+		if err := s.poll(); err != nil {
+			return nil, err
+		}
+		if s.latest().IsDone() {
+			set.spare = slices.Delete(set.spare, i, i+1)
+			return s, nil
+		}
+	}
+	handle, err := set.driver.NewStream()
+	if err != nil {
+		return nil, err
+	}
+	return set.add(handle), nil
+}
+
+// Borrow returns a Stream for another library's. Giving it back waits for its work.
+func (set *Set) Borrow(handle driver.Stream) (*Stream, error) {
+	if err := set.driver.CheckStream(handle); err != nil {
+		return nil, err
+	}
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	if len(set.vacant) == 0 {
+		s := set.add(handle)
+		s.isBorrowed = true
+		return s, nil
+	}
+	s := set.vacant[len(set.vacant)-1]
+	set.vacant = set.vacant[:len(set.vacant)-1]
+	s.submitting.Lock()
+	defer s.submitting.Unlock()
+	s.handle, s.isVacant = handle, false
+	return s, nil
+}
+
+func (set *Set) add(handle driver.Stream) *Stream {
+	s := &Stream{set: set, handle: handle, awaited: map[*Stream]uint64{}}
+	s.small, s.large = newRing(smallStage), newRing(largeStage)
+	set.all = append(set.all, s)
+	return s
+}
+
+// GiveBack keeps a stream for reuse, since histories go on naming it. Work may still be submitted to it.
+func (set *Set) GiveBack(s *Stream) (err error) {
+	list := &set.spare
+	if s.isBorrowed {
+		list, err = &set.vacant, s.vacate()
+	} else {
+		err = s.fenceAll()
+	}
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	*list = append(*list, s)
+	return err
+}
+
+func (set *Set) streams() []*Stream {
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	return slices.Clone(set.all)
+}
+
+// Wait waits for all that has been submitted so far.
+func (set *Set) Wait(ctx context.Context) error {
+	var marks []Mark
+	for _, s := range set.streams() {
+		marks = append(marks, s.latest())
+		if err := s.latest().Fence(); err != nil { // now, so that later work is not waited for
+			return err
+		}
+	}
+	return WaitAll(ctx, marks)
+}
+
+// Trim unpins the staging memory that is not in use.
+func (set *Set) Trim() (err error) {
+	for _, s := range set.streams() {
+		err = cmp.Or(err, s.small.trim(set), s.large.trim(set))
+	}
+	return err
+}
+
+// Finish waits for every stream's work, whatever fails. Nothing may be submitted afterwards.
+func (set *Set) Finish() (err error) {
+	for _, s := range set.all {
+		err = cmp.Or(err, s.vacate())
+	}
+	set.watchers.Wait()
+	return err
+}
+
+// Close releases the streams, after Finish.
+func (set *Set) Close() error {
+	err := set.Trim()
+	for _, s := range set.all {
+		for _, f := range s.fences {
+			s.events = append(s.events, f.event)
+		}
+		for _, event := range s.events {
+			err = cmp.Or(err, set.driver.DestroyEvent(event))
+		}
+		if !s.isBorrowed {
+			err = cmp.Or(err, set.driver.DestroyStream(s.handle))
+		}
+	}
+	return err
+}

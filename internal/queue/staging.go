@@ -1,0 +1,126 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gpuelem/gpuelem/internal/driver"
+)
+
+// The driver copies ordinary memory on one thread, and waits meanwhile with no way to cancel.
+// So it goes through pinned stages here, a piece to each, which several goroutines fill or empty.
+const (
+	smallStage = 64 << 10
+	largeStage = 2 << 20
+	stages     = 8
+)
+
+// ring is a stream's stages of one size, so one stream never waits for another's. A stage is nil until it is needed.
+type ring struct {
+	size int
+	idle chan *Pinned
+}
+
+func newRing(size int) ring {
+	r := ring{size, make(chan *Pinned, stages)}
+	for range stages {
+		r.idle <- nil
+	}
+	return r
+}
+
+// with lends f a stage that no work is using.
+func (r ring) with(ctx context.Context, set *Set, f func(*Pinned) error) (err error) {
+	var stage *Pinned
+	select {
+	case stage = <-r.idle:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { r.idle <- stage }()
+	if stage == nil {
+		stage, err = set.Pin(r.size)
+	} else {
+		err = WaitAll(ctx, set.Before(stage.Writing()))
+	}
+	if err != nil {
+		return err
+	}
+	return f(stage)
+}
+
+func (r ring) trim(set *Set) (err error) {
+	for range stages {
+		select {
+		case stage := <-r.idle:
+			if r.idle <- nil; stage != nil {
+				err = cmp.Or(err, set.Unpin(stage))
+			}
+		default:
+		}
+	}
+	return err
+}
+
+// inPieces shows f each piece of data, with its offset and a stage for it.
+func (s *Stream) inPieces(ctx context.Context, data []byte, f func(stage *Pinned, offset uint64, piece []byte) error) error {
+	r := s.large
+	if len(data) <= smallStage {
+		r = s.small
+	}
+	var next atomic.Int64
+	work := func() error {
+		for {
+			offset := int(next.Add(int64(r.size))) - r.size
+			if offset >= len(data) {
+				return nil
+			}
+			piece := data[offset:min(offset+r.size, len(data))]
+			if err := r.with(ctx, s.set, func(stage *Pinned) error { return f(stage, uint64(offset), piece) }); err != nil {
+				next.Store(int64(len(data)))
+				return err
+			}
+		}
+	}
+	var others errgroup.Group
+	for range min(stages, runtime.GOMAXPROCS(0), (len(data)+r.size-1)/r.size) - 1 {
+		others.Go(work)
+	}
+	return cmp.Or(work(), others.Wait())
+}
+
+// Upload queues a copy of data to the memory that h is of. The caller may reuse data at once.
+func (s *Stream) Upload(dst uint64, h *History, data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	if len(data) <= smallStage { // the driver sends that much along with its commands
+		_, err := s.Submit([]driver.Op{{Kind: driver.Upload, Dst: dst, Data: data}}, h.Writing())
+		return err
+	}
+	return s.inPieces(context.Background(), data, func(stage *Pinned, offset uint64, piece []byte) error {
+		copy(stage.Pages, piece)
+		op := driver.Op{Kind: driver.Copy, Dst: dst + offset, Src: driver.AddressOf(stage.Pages), Size: len(piece)}
+		work, err := s.Submit([]driver.Op{op}, stage.Reading(), h.Writing())
+		return cmp.Or(err, work.Fence())
+	})
+}
+
+// Download fills data from the memory that h is of. Nothing writes to data once it has returned.
+func (s *Stream) Download(ctx context.Context, data []byte, src uint64, h *History) error {
+	return s.inPieces(ctx, data, func(stage *Pinned, offset uint64, piece []byte) error {
+		op := driver.Op{Kind: driver.Copy, Dst: driver.AddressOf(stage.Pages), Src: src + offset, Size: len(piece)}
+		work, err := s.Submit([]driver.Op{op}, stage.Writing(), h.Reading())
+		if err == nil {
+			err = work.Wait(ctx)
+		}
+		if err == nil {
+			copy(piece, stage.Pages)
+		}
+		return err
+	})
+}
