@@ -123,7 +123,12 @@ func (d *failingDriver) WaitFor(e driver.Event) error {
 }
 
 func (d *failingDriver) IsSignalled(e driver.Event) (bool, error) {
-	return get(d, "IsSignalled", func() (bool, error) { return d.Device.IsSignalled(e) })
+	return get(d, "IsSignalled", func() (bool, error) {
+		if d.doomed == "WaitFor" {
+			return false, nil // or a quick device would never be waited for
+		}
+		return true, d.Device.WaitFor(e) // so that the number of calls does not depend on time
+	})
 }
 
 func (d *failingDriver) Elapsed(start, end driver.Event) (time.Duration, error) {

@@ -113,6 +113,8 @@ func failOnce(t *testing.T, name string, n int) bool {
 // lostDriver is a GPU whose context has broken, which it says when it is next waited for.
 type lostDriver struct{ driver.Device }
 
+func (lostDriver) IsSignalled(driver.Event) (bool, error) { return false, driver.ErrBroken }
+
 func (lostDriver) WaitFor(driver.Event) error { return driver.ErrBroken }
 
 func TestCheckAsksTheDevice(t *testing.T) {

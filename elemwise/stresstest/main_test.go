@@ -67,6 +67,7 @@ type footprint struct{ Heap, Resident, Threads, Goroutines int }
 
 func measure(t *testing.T) (f footprint) {
 	t.Helper()
+	runtime.GC() // so that the next empties each sync.Pool
 	debug.FreeOSMemory()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)

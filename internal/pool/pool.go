@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"math/bits"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -42,6 +41,9 @@ type allocation struct {
 	size    int
 }
 
+// shelf is the idle blocks of one size, the latest last.
+type shelf struct{ idle []*Block }
+
 // Stats counts a pool's bytes.
 type Stats struct {
 	InUse, Cached int
@@ -59,10 +61,10 @@ type Pool struct {
 	// resizing is held while the driver allocates or frees. Cached blocks are still handed out meanwhile.
 	resizing sync.Mutex
 
-	mu    sync.Mutex
-	owned map[uint64]bool  // every block, in use or not; nil once closed
-	idle  map[int][]*Block // by size, the latest last
-	stats Stats
+	mu      sync.Mutex
+	owned   map[uint64]bool // every block, in use or not; nil once closed
+	shelves map[int]*shelf  // by size
+	stats   Stats
 }
 
 const (
@@ -74,7 +76,7 @@ const (
 
 // New returns an empty pool, for the work of some streams.
 func New(memory Memory, streams *queue.Set, limit int) *Pool {
-	return &Pool{memory: memory, streams: streams, limit: limit, exact: driver.Strict.Load(), owned: map[uint64]bool{}, idle: map[int][]*Block{}}
+	return &Pool{memory: memory, streams: streams, limit: limit, exact: driver.Strict.Load(), owned: map[uint64]bool{}, shelves: map[int]*shelf{}}
 }
 
 // class rounds a size up by at most an eighth, so that similar sizes share blocks.
@@ -124,18 +126,23 @@ func (p *Pool) Get(size int, s *queue.Stream) (*Block, error) {
 func (p *Pool) reuse(size int, s *queue.Stream) *Block {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	idle := p.idle[size]
-	for i := len(idle) - 1; s != nil && i >= max(0, len(idle)-searched); i-- {
-		if block := idle[i]; block.History.IsClearFor(s) {
-			p.idle[size] = slices.Delete(idle, i, i+1)
+	sh := p.shelves[size]
+	if sh == nil || len(sh.idle) == 0 {
+		return nil
+	}
+	last := len(sh.idle) - 1
+	for i := last; s != nil && i >= max(0, last-searched); i-- {
+		if block := sh.idle[i]; block.History.IsClearFor(s) {
+			sh.idle[i] = sh.idle[last]
+			sh.idle[last], sh.idle = nil, sh.idle[:last] // or the spare room would keep it from being collected
 			return p.lend(block)
 		}
 	}
-	if len(idle) == 0 || s != nil && !idle[0].History.IsClearFor(s) {
+	block := sh.idle[0]
+	if s != nil && !block.History.IsClearFor(s) {
 		return nil
 	}
-	block := idle[0]
-	idle[0], p.idle[size] = nil, idle[1:]
+	sh.idle[0], sh.idle = nil, sh.idle[1:]
 	return p.lend(block)
 }
 
@@ -199,7 +206,12 @@ func (p *Pool) Put(block *Block) {
 		runtime.KeepAlive(block) // or the cleanup could be queued before Stop
 		return
 	}
-	p.idle[block.size] = append(p.idle[block.size], block)
+	sh := p.shelves[block.size]
+	if sh == nil {
+		sh = new(shelf)
+		p.shelves[block.size] = sh
+	}
+	sh.idle = append(sh.idle, block)
 	p.stats.InUse -= block.size
 	p.stats.Cached += block.size
 }
@@ -220,35 +232,38 @@ func (p *Pool) Trim() error {
 
 func (p *Pool) trim() (err error) {
 	p.mu.Lock()
-	sizes := p.idle
-	p.idle, p.stats.Cached = map[int][]*Block{}, 0
-	for _, idle := range sizes {
-		for _, block := range idle {
-			block.cleanup.Stop()
-			delete(p.owned, block.Addr)
-		}
+	idle := p.takeIdle()
+	for _, block := range idle {
+		delete(p.owned, block.Addr)
 	}
 	p.mu.Unlock()
-	for _, idle := range sizes {
-		for _, block := range idle {
-			err = cmp.Or(err, p.streams.Drain(block.History), p.memory.Free(block.Addr))
-		}
+	for _, block := range idle {
+		err = cmp.Or(err, p.streams.Drain(block.History), p.memory.Free(block.Addr))
 	}
 	return err
+}
+
+// takeIdle empties the shelves, for a caller who holds mu and will free their blocks.
+func (p *Pool) takeIdle() (idle []*Block) {
+	for _, sh := range p.shelves {
+		idle = append(idle, sh.idle...)
+	}
+	for _, block := range idle {
+		block.cleanup.Stop()
+	}
+	clear(p.shelves)
+	p.stats.Cached = 0
+	return idle
 }
 
 // Close frees every block, in use or not. All work has finished, and Get is not called afterwards.
 func (p *Pool) Close() (err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.takeIdle()
 	for addr := range p.owned {
 		err = cmp.Or(err, p.memory.Free(addr))
 	}
-	for _, idle := range p.idle {
-		for _, block := range idle {
-			block.cleanup.Stop()
-		}
-	}
-	p.owned, p.idle, p.stats.InUse, p.stats.Cached = nil, nil, 0, 0
+	p.owned, p.stats.InUse = nil, 0
 	return err
 }

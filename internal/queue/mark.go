@@ -122,6 +122,9 @@ func (m Mark) Wait(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if err := m.pollBriefly(); err != nil {
+		return err
+	}
 	var w *waiters
 	err := m.withFence(func(f *fence) error {
 		if f.waiters == nil {
@@ -142,6 +145,20 @@ func (m Mark) Wait(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// pollBriefly spares a short wait the waking of two goroutines. One waiter at a time does it.
+func (m Mark) pollBriefly() error {
+	const brief = 50 * time.Microsecond
+	if m.IsDone() || !m.stream.isPolled.CompareAndSwap(false, true) {
+		return nil
+	}
+	defer m.stream.isPolled.Store(false)
+	err := m.Fence()
+	for start := time.Now(); err == nil && !m.IsDone() && time.Since(start) < brief; {
+		err = m.stream.poll()
+	}
+	return err
 }
 
 // watch waits for each fence in turn, as far as the last that has waiters.

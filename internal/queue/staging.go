@@ -16,6 +16,7 @@ import (
 const (
 	smallStage = 64 << 10
 	largeStage = 2 << 20
+	leastPiece = 256 << 10 // that is worth a goroutine
 	stages     = 8
 )
 
@@ -72,14 +73,15 @@ func (s *Stream) inPieces(ctx context.Context, data []byte, f func(stage *Pinned
 	if len(data) <= smallStage {
 		r = s.small
 	}
+	size := min(r.size, max(leastPiece, (len(data)/stages+4095)&^4095))
 	var next atomic.Int64
 	work := func() error {
 		for {
-			offset := int(next.Add(int64(r.size))) - r.size
+			offset := int(next.Add(int64(size))) - size
 			if offset >= len(data) {
 				return nil
 			}
-			piece := data[offset:min(offset+r.size, len(data))]
+			piece := data[offset:min(offset+size, len(data))]
 			if err := r.with(ctx, s.set, func(stage *Pinned) error { return f(stage, uint64(offset), piece) }); err != nil {
 				next.Store(int64(len(data)))
 				return err
@@ -87,7 +89,7 @@ func (s *Stream) inPieces(ctx context.Context, data []byte, f func(stage *Pinned
 		}
 	}
 	var others errgroup.Group
-	for range min(stages, runtime.GOMAXPROCS(0), (len(data)+r.size-1)/r.size) - 1 {
+	for range min(stages, runtime.GOMAXPROCS(0), (len(data)+size-1)/size) - 1 {
 		others.Go(work)
 	}
 	return cmp.Or(work(), others.Wait())

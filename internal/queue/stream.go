@@ -28,6 +28,7 @@ type Stream struct {
 	fences    []fence // in order
 	events    []driver.Event
 	isWatched bool
+	isPolled  atomic.Bool
 }
 
 // A stream gets a fence every so often, which keeps its count of finished work fresh. And it takes
