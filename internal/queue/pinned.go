@@ -2,44 +2,60 @@ package queue
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"runtime"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
-// Pinned is host memory that the device copies to and from by itself. It is on Go's heap,
-// and not the driver's, so a slice of it that outlives it is still safe to use.
+// Pinned is host memory that the device copies to and from by itself.
 type Pinned struct {
 	History
-	Pages  []byte
-	pinner runtime.Pinner
+	Pages   []byte
+	release func() error
 }
 
-// allPinned keeps the memory of a device that was dropped and never closed, which the driver still has.
-var allPinned sync.Map
+// onHeap keeps the memory of a device that was dropped and never closed, which the driver still has.
+var onHeap sync.Map
 
-// Pin returns at least size bytes of zeros.
+// Pin returns at least size bytes of zeros. They are on Go's heap, so a slice of them is safe to use after Unpin.
 func (set *Set) Pin(size int) (*Pinned, error) {
 	// The driver pins whole pages, and refuses one that is pinned already.
 	page := os.Getpagesize()
 	size = (max(size, 1) + page - 1) / page * page
-	memory := make([]byte, size+page)
+	memory, pinner := make([]byte, size+page), new(runtime.Pinner)
+	pinner.Pin(&memory[0])
+	onHeap.Store(pinner, true)
 	skip := int(-driver.AddressOf(memory) % uint64(page))
-	p := &Pinned{Pages: memory[skip : skip+size : skip+size]}
-	p.pinner.Pin(&memory[0])
-	if err := set.driver.Pin(p.Pages); err != nil {
-		p.pinner.Unpin()
-		return nil, err
-	}
-	allPinned.Store(p, true)
-	return p, nil
+	return set.pin(memory[skip:skip+size:skip+size], func() error {
+		pinner.Unpin()
+		onHeap.Delete(pinner)
+		return nil
+	})
 }
 
-// Unpin waits for the copies that use p, and leaves its memory to the collector.
+// newStage is Pin for memory that no user sees, which stays off Go's heap. The driver leaves its
+// address in freed C memory, where a program's own launches through gorgonia.org/cu show it to the collector.
+func (set *Set) newStage(size int) (*Pinned, error) {
+	pages, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, fmt.Errorf("allocating host memory for a copy: %w", err)
+	}
+	return set.pin(pages, func() error { return unix.Munmap(pages) })
+}
+
+func (set *Set) pin(pages []byte, release func() error) (*Pinned, error) {
+	if err := set.driver.Pin(pages); err != nil {
+		return nil, cmp.Or(err, release())
+	}
+	return &Pinned{Pages: pages, release: release}, nil
+}
+
+// Unpin waits for the copies that use p, and lets its memory go.
 func (set *Set) Unpin(p *Pinned) error {
-	defer allPinned.Delete(p)
-	defer p.pinner.Unpin()
-	return cmp.Or(set.Drain(&p.History), set.driver.Unpin(p.Pages))
+	return cmp.Or(set.Drain(&p.History), set.driver.Unpin(p.Pages), p.release())
 }

@@ -3,7 +3,7 @@ package plan
 // ParamKind says what a launch parameter holds.
 type ParamKind uint8
 
-// The kinds of parameter. None is larger than 8 bytes, as gorgonia.org/cu requires.
+// The kinds of parameter. None is larger than 8 bytes, since a launch takes a list of words.
 const (
 	Count  ParamKind = iota // of elements
 	Size                    // of an axis

@@ -4,7 +4,6 @@ package cuda
 
 import (
 	"reflect"
-	"sync"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -14,7 +13,8 @@ const backend = "gorgonia"
 
 // gorgoniaDriver calls the driver library that gorgonia.org/cu is linked to. That
 // package cannot run a graph or pin memory, so those calls, and the events and checks
-// that go with them, load the same library.
+// that go with them, load the same library. So does a launch: cu's stores pointers over
+// uninitialised C memory, and the collector crashes if what was there looks like a pointer of Go's.
 type gorgoniaDriver struct {
 	*loadedDriver
 	device cu.Device
@@ -126,17 +126,4 @@ func (*gorgoniaDriver) unloadModule(module handle) error {
 
 func (*gorgoniaDriver) function(module handle, name string) (handle, error) {
 	return unwrap(wrap[cu.Module](module).Function(name))
-}
-
-// pointerLists saves each launch from allocating or clearing a list of its own.
-var pointerLists = sync.Pool{New: func() any { return new([maxParams]unsafe.Pointer) }}
-
-func (*gorgoniaDriver) launch(function handle, blocks, threads int, params []uint64, stream handle) error {
-	pointers := pointerLists.Get().(*[maxParams]unsafe.Pointer)
-	for i := range params {
-		pointers[i] = unsafe.Pointer(&params[i])
-	}
-	err := wrap[cu.Function](function).Launch(blocks, 1, 1, threads, 1, 1, 0, wrap[cu.Stream](stream), pointers[:len(params)])
-	pointerLists.Put(pointers)
-	return check(err)
 }
