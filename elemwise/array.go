@@ -109,11 +109,6 @@ func (a *Array) span() (first, end uint64) {
 	return a.buffer.base + uint64(low*a.dtype.Size()), a.buffer.base + uint64((high+1)*a.dtype.Size())
 }
 
-// isSameViewAs is for two arrays of one buffer.
-func (a *Array) isSameViewAs(b *Array) bool {
-	return slices.Equal(a.layout.Shape, b.layout.Shape) && layout.InStep(a.layout, b.layout)
-}
-
 // isDenseLike reports whether a and b have the same elements in the same places, with no gaps.
 func (a *Array) isDenseLike(b *Array) bool {
 	return a.dtype == b.dtype && slices.Equal(a.layout.Shape, b.layout.Shape) &&

@@ -52,18 +52,20 @@ func BenchmarkGoroutines(b *testing.B) {
 func BenchmarkHundredKernels(b *testing.B) {
 	x, y, out := benchArrays(b, 1024)
 	d := x.Device()
-	calls := func(on elemwise.Place) (err error) {
-		for i := 0; i < 50 && err == nil; i++ {
-			err = errors.Join(mul.Run(x, y, out, elemwise.On(on)), mul.Run(out, y, x, elemwise.On(on)))
-		}
-		return err
-	}
-	for name, work := range map[string]func(elemwise.Place) error{"called": calls, "replayed": must(elemwise.Record(d, calls)).Replay} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				noError(b, errors.Join(work(d), x.Wait(b.Context())))
+	for body, k := range map[string]*elemwise.Kernel{"plain": mul, "asserting": elemwise.MustKernel("", "assert a >= 0; out = a*b")} {
+		calls := func(on elemwise.Place) (err error) {
+			for i := 0; i < 50 && err == nil; i++ {
+				err = errors.Join(k.Run(x, y, out, elemwise.On(on)), k.Run(out, y, x, elemwise.On(on)))
 			}
-		})
+			return err
+		}
+		for name, work := range map[string]func(elemwise.Place) error{"called": calls, "replayed": must(elemwise.Record(d, calls)).Replay} {
+			b.Run(body+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					noError(b, errors.Join(work(d), x.Wait(b.Context())))
+				}
+			})
+		}
 	}
 }
 

@@ -34,7 +34,18 @@ func (b *buffer) acquire() error {
 
 var errArrayClosed = errorf(ErrClosed, "the array, or the one that it is a view of, is closed")
 
+// release ends a call's use. Freeing external memory waits for its work, which no call or cancelled wait should.
 func (b *buffer) release() {
+	switch isLast := b.users.release(); {
+	case isLast && b.external != nil:
+		go func() { b.device.reportLater(b.free()) }()
+	case isLast:
+		b.device.reportLater(b.free())
+	}
+}
+
+// releaseAndWait is for the Close of something that held the buffer.
+func (b *buffer) releaseAndWait() {
 	if b.users.release() {
 		b.device.reportLater(b.free())
 	}

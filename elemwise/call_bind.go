@@ -98,6 +98,9 @@ func (c *call) bindInOrder(args []any) error {
 			next++
 		}
 		if next == len(c.values) {
+			if _, isPlace := arg.(Place); isPlace {
+				return errNotOperand(arg)
+			}
 			extra++
 			continue
 		}
@@ -138,7 +141,7 @@ func (c *call) describe(i int, value any) error {
 		return nil
 	}
 	if arg.Out {
-		return errorf(ErrType, "the kernel writes to it, so it must be an array, not a scalar or a slice")
+		return errorf(ErrType, "the kernel writes to it, so it must be an *Array, not %T", value)
 	}
 
 	v, err := scalar.From(value)

@@ -27,6 +27,8 @@ func (c *call) enterDevice() error {
 			c.device, named = d, i
 		case d != c.device && named < 0:
 			return errorf(ErrArgs, "%q is not on the device that On names", c.args[i].Name)
+		case d != c.device && !ok:
+			return c.about(i, errPinnedElsewhere)
 		case d != c.device:
 			return errorf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): bring one across with Copy(On(dev))",
 				c.args[named].Name, c.args[i].Name, c.device.info.ID, d.info.ID)
@@ -86,11 +88,14 @@ func (c *call) queue() error {
 	} else if err := c.addLaunches(); err != nil {
 		return err
 	}
-	keepsSome := c.masked || c.indices != nil
 	for i, a := range c.arrays {
-		if arg := &c.args[i]; a != nil {
-			t.touches = append(t.touches, touch{a, arg.In || keepsSome, arg.Out})
+		if a != nil && !c.args[i].Out {
+			t.touches = append(t.touches, touch{a, true, false})
 		}
+	}
+	keepsSome := c.masked || c.indices != nil
+	for _, i := range c.kernel.outputs {
+		t.touches = append(t.touches, touch{c.arrays[i], c.args[i].In || keepsSome, true})
 	}
 	return c.submit(c.lane, t)
 }

@@ -51,7 +51,8 @@ func (a *Array) convert(t dtype.Type, list []Option) (*Array, error) {
 	}
 	args, given := []any{a}, options{}
 	for _, option := range list {
-		if args = append(args, option); option != nil {
+		if option != nil {
+			args = append(args, option)
 			option.apply(&given)
 		}
 	}
@@ -61,7 +62,9 @@ func (a *Array) convert(t dtype.Type, list []Option) (*Array, error) {
 	case given.casting != 0 && !dtype.CanCast(a.dtype, t, given.casting):
 		return nil, errorf(ErrType, "the casting rule %q does not allow converting %s to %s", given.casting, a.dtype, t)
 	case given.on != nil && a.isAcrossFrom(given.on.device):
-		copied, err := a.copyAcross(given.on)
+		var to site
+		to.follow(given.on, []*buffer{a.buffer})
+		copied, err := a.copyAcross(&to)
 		if err != nil || t == a.dtype && !given.masked && copied.IsContiguous(given.order) {
 			return copied, err
 		}
@@ -74,8 +77,8 @@ func (a *Array) convert(t dtype.Type, list []Option) (*Array, error) {
 }
 
 // CopyFrom sets a's elements from any operand, which is broadcast to a's shape, or from an array on
-// another device, as [Array.Copy] does. As in numpy.copyto, the type may change only within its kind
-// or to a later one. Of the options it takes only [On].
+// another device, as [Array.Copy] does. A slice of as many elements is taken in C order. As in numpy.copyto,
+// the type may change only within its kind or to a later one. Of the options it takes only [On].
 func (a *Array) CopyFrom(src any, options ...Option) error {
 	if err := a.Err(); err != nil {
 		return err
@@ -84,7 +87,10 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 	if !isOnlyPlace {
 		return errorf(ErrArgs, "CopyFrom takes no option but On")
 	}
-	h := asHost(src)
+	h := a.asHost(src)
+	if h.dtype != 0 && h.pinned == nil {
+		src = h
+	}
 	array, isArray := src.(*Array)
 	from := cmp.Or(h.dtype, array.DType())
 	switch {
@@ -100,7 +106,7 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 			return a.CopyFrom(copied, options...)
 		})
 	case h.err == nil && h.dtype == a.dtype && h.packsInto(a.layout):
-		return a.useAt(on, func(at *site) error { return h.copyStraightTo(at, a) })
+		return a.useAt(on, func(at *site) error { return h.copyOver(at, a) })
 	}
 
 	kernel := copyKernel()

@@ -88,7 +88,12 @@ func filledInC(on Place, t dtype.Type, shape []int, fill filler) (*Array, error)
 
 // Empty returns an array whose elements have not been set. With no shape it is 0-d.
 func Empty(on Place, t dtype.Type, shape ...int) (*Array, error) {
-	return filledInC(on, t, shape, func(*site, *queue.Stream, *Array) error { return nil })
+	return filledInC(on, t, shape, func(at *site, _ *queue.Stream, a *Array) error {
+		if at.recording == nil {
+			return nil
+		}
+		return at.recording.add(&task{touches: []touch{{a, false, true}}}) // so each replay starts it afresh, with no fault
+	})
 }
 
 // Zeros returns an array of zeros.

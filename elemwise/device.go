@@ -72,7 +72,7 @@ func (b backend) open(s *settings) (*Device, error) {
 		resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
 	}
 	d.info.CacheDir, d.at.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
-	d.modules.driver, d.modules.store = b.driver, &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}}
+	d.modules.driver, d.modules.pool, d.modules.store = b.driver, d.pool, &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}}
 
 	if err = d.modules.store.openBundle(s); err == nil {
 		d.recorder, err = openRecorder(s.record, s.log)
@@ -140,7 +140,7 @@ func (d *Device) shutDown() error {
 	if !d.calls.close() {
 		<-d.idle
 	}
-	err := cmp.Or(d.resources.close(), d.streams.Finish(), d.faults.Close(), d.pool.Close(), d.streams.Close(), d.driver.Close())
+	err := cmp.Or(d.resources.close(), d.streams.Close(), d.faults.Close(), d.pool.Close(), d.driver.Close())
 	return cmp.Or(err, d.recorder.failure(), *cmp.Or(d.lateErr.Load(), new(error)))
 }
 

@@ -8,15 +8,12 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
-	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
 // Wait waits for the work that writes the array, and returns its fault, if any.
 // If ctx is done first, it returns ctx's error, and the work goes on.
 func (a *Array) Wait(ctx context.Context) error {
-	return a.read(ctx, func(at *site) error {
-		return queue.WaitAll(ctx, at.device.streams.Before(a.buffer.history.Reading()))
-	})
+	return a.read(ctx, func(at *site) error { return at.device.streams.LastWrite(a.buffer.history).Wait(ctx) })
 }
 
 // read runs f, which waits for a, unless a has a fault to report.
@@ -55,7 +52,9 @@ func (a *Array) Bytes() ([]byte, error) { return download[byte](a) }
 func download[T any](a *Array) (data []T, err error) {
 	ctx := context.Background()
 	err = a.readDense(ctx, func(at *site, dense *Array) error {
-		data = make([]T, a.Size()*a.dtype.Size()/int(unsafe.Sizeof(data[0])))
+		if data == nil {
+			data = make([]T, a.Size()*a.dtype.Size()/int(unsafe.Sizeof(data[0])))
+		}
 		return at.download(ctx, bytesOf(data), dense)
 	})
 	if err != nil {
@@ -71,15 +70,12 @@ func (a *Array) CopyTo(ctx context.Context, dst any) error {
 	if err := a.Err(); err != nil {
 		return err
 	}
-	h := asHost(dst)
-	if _, isView := dst.(Host); !isView && layout.Size(h.layout.Shape) == a.Size() {
-		h.layout = layout.C(a.layout.Shape)
-	}
+	h := a.asHost(dst)
 	switch {
 	case h.err != nil:
 		return h.err
 	case h.dtype == 0 || h.pinned != nil:
-		return errorf(ErrType, "CopyTo takes a slice of elements or a HostView, not %T: an Array and a Pinned have CopyFrom", dst)
+		return errorf(ErrType, "CopyTo takes a plain slice, such as a []float32, or a HostView, not %T: an Array and a Pinned have CopyFrom", dst)
 	case h.layout.MayRepeat():
 		return errorf(ErrOverlap, "the elements of the view to copy to may overlap")
 	}
@@ -108,17 +104,33 @@ func (a *Array) checkSameAs(t dtype.Type, shape []int) error {
 	return nil
 }
 
-// readDense is read for an f that needs the elements in C order, with no gaps.
+// readDense is read for an f that needs the elements in C order, with no gaps. If another
+// goroutine writes a meanwhile, f runs again on a copy, so it sees all of that write or none.
 func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) error) error {
-	return a.read(ctx, func(at *site) error { return at.withDense(a, func(dense *Array) error { return f(at, dense) }) })
+	if err := a.acquire(); err != nil {
+		return err
+	}
+	defer a.buffer.release()
+	b := a.buffer
+	written := b.device.streams.LastWrite(b.history)
+	return a.read(ctx, func(at *site) error {
+		if a.layout.IsC() {
+			if err := f(at, a); err != nil || b.device.streams.LastWrite(b.history) == written {
+				return err
+			}
+		}
+		if err := at.lane(b).WaitForRoom(ctx); err != nil {
+			return err
+		}
+		return at.withCopy(a, func(dense *Array) error {
+			return dense.read(ctx, func(*site) error { return f(at, dense) })
+		})
+	})
 }
 
-// withDense shows f a, or if need be a copy in C order.
-func (at *site) withDense(a *Array, f func(dense *Array) error) error {
-	if a.layout.IsC() {
-		return f(a)
-	}
-	dense, err := copyKernel().Call(a, OrderC, genericIfSmall(a.Size()), at.forTemporaries())
+// withCopy shows f a copy of a, in C order.
+func (at *site) withCopy(a *Array, f func(dense *Array) error) error {
+	dense, err := copyKernel().Call(a, OrderC, generic(a.Size() < tunedFrom && !a.layout.IsC()), at.forTemporaries())
 	if err != nil {
 		return err
 	}

@@ -21,9 +21,8 @@ var (
 	ErrType = codegen.ErrType
 	// ErrOverlap marks an output that overlaps itself or another output.
 	ErrOverlap = errors.New("overlapping outputs")
-	// ErrFault marks a failed assert, or another fault that the data caused. It comes
-	// once for each array that the call, or a later call on its results, wrote, from
-	// the first wait for any of those elements.
+	// ErrFault marks a failed assert, or another fault that the data caused. It comes from
+	// the first wait for each element that the call, or a later call on its results, wrote.
 	ErrFault = codegen.ErrFault
 	// ErrClosed marks the use of anything after its Close.
 	ErrClosed = errors.New("closed")

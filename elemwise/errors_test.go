@@ -45,7 +45,7 @@ func TestBadInput(t *testing.T) {
 			`argument "b": an integer of 65 bits fits in no type: pass a float`:                                                         call(x, new(big.Int).Lsh(big.NewInt(1), 64)),
 			`argument "b": an operand is an *Array, a number, a bool or a slice of those, not string`:                                   call(x, "2"),
 			`argument "b": an operand is an *Array, a number, a bool or a slice of those, not <nil>`:                                    call(x, nil),
-			`argument "out": the kernel writes to it, so it must be an array, not a scalar or a slice`:                                  mul.Run(x, 2, make([]float32, 3)),
+			`argument "out": the kernel writes to it, so it must be an *Array, not []float32`:                                           mul.Run(x, 2, make([]float32, 3)),
 			"the array holds float32, not float64: ask for that type, or Convert it first":                                              errorOf(elemwise.ToSlice[float64](x)),
 			"copying float32 into an array of int32 could lose values: Convert it first":                                                ints.CopyFrom(x.Slice("0")),
 			"300 does not fit in uint8":                             errorOf(elemwise.Full(dev, dtype.Uint8, 300, 0)),

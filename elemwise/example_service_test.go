@@ -9,7 +9,7 @@ import (
 	"github.com/gpuelem/gpuelem/elemwise"
 )
 
-// A request gets a stream, so that it waits for no other, and a scope, so that it leaks nothing.
+// A request gets a stream, so that it runs beside the others, and a scope, so that it leaks nothing.
 func ExampleNewScope() {
 	score := elemwise.MustKernel("weights[n], x[n] -> out", "out = sum(weights * x)")
 	weights := must(elemwise.FromSlice(dev, []float32{1, 2, 3, 4}, 2, 2))
@@ -63,7 +63,7 @@ func ExampleNewPinned() {
 	ctx := context.Background()
 	batch := must(elemwise.NewPinned[float32](dev, 4))
 	defer batch.Close()
-	copy(must(batch.Wait(ctx)), []float32{1, 2, 3})
+	copy(must(batch.Reuse(ctx)), []float32{1, 2, 3})
 
 	// The upload, the kernel and the download are all only queued.
 	used := batch.View(0, 3)

@@ -3,8 +3,13 @@ package elemwise_test
 import (
 	"context"
 	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
 
@@ -87,7 +92,99 @@ func TestAFaultInOneOfVeryManyRowsIsStillReported(t *testing.T) {
 	for row := 1; row < 1500; row++ {
 		noError(t, checkedDouble.Run(good, batch.Index(elemwise.At(row))))
 	}
+	// The rows have been joined, so any may report it, but none takes it from another.
+	wantError(t, batch.Slice("7").Wait(t.Context()), elemwise.ErrFault, assertionFailed)
 	wantError(t, batch.Slice("0").Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+	noError(t, errors.Join(batch.CopyFrom(good), must(triple.Call(batch)).Wait(t.Context())))
+}
+
+func TestAFaultOutlastsVeryManyWrites(t *testing.T) {
+	t.Parallel()
+	d := open(t)
+	good, out := four(d, 1), four(d, 0)
+	noError(t, checkedDouble.Run(four(d, -1), out))
+	for range 5000 {
+		noError(t, checkedDouble.Run(good, out))
+	}
+	wantElements[int32](t, must(out.Copy()), 2, 4, 6, 8)
+	wantError(t, out.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+}
+
+func TestEachPartOfACallsOutputReportsOnce(t *testing.T) {
+	t.Parallel()
+	out := must(checkedDouble.Call(arrayOf[int32](1, 2, 3, -4, 5, 6).Reshape(3, 2)))
+	noError(t, out.Slice("1:1").Wait(t.Context()))
+	for _, part := range []string{"0", ":, 1", "2", "1"} {
+		wantError(t, out.Slice(part).Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+		noError(t, out.Slice(part).Wait(t.Context()))
+	}
+	noError(t, out.Wait(t.Context()))
+}
+
+func TestRowsThatAreWrittenAgainPassNoFaultOn(t *testing.T) {
+	t.Parallel()
+	batch := must(checkedDouble.Call(must(elemwise.Full(dev, dtype.Int32, -1, 3, 4))))
+	derive := func(rows string) error { return must(triple.Call(batch.Slice(rows))).Wait(t.Context()) }
+	for _, row := range []string{"2", "0", "1"} {
+		wantError(t, derive(row), elemwise.ErrFault, assertionFailed)
+		noError(t, errors.Join(batch.Slice(row).CopyFrom([]int32{1, 2, 3, 4}), derive(row)))
+	}
+	noError(t, derive(":"))
+}
+
+// Each reader sees the array either before the bad call or after it, and then with its fault.
+func TestAFaultIsNotLostInARace(t *testing.T) {
+	t.Parallel()
+	d := open(t)
+	bad, writing, reading := four(d, -1), newStream(t, d), newStream(t, d)
+	for i := range 2000 {
+		x := four(d, 100)
+		var writer sync.WaitGroup
+		writer.Go(func() { noError(t, checkedDouble.Run(bad, x, elemwise.On(writing))) })
+		runtime.Gosched()
+		seen := x
+		if i%2 == 0 {
+			seen = must(x.Copy(elemwise.On(reading)))
+		}
+		if got, err := elemwise.ToSlice[int32](seen); err == nil && got[3] != 103 {
+			t.Errorf("turn %d: got %v, with no fault", i, got)
+		}
+		writer.Wait()
+		noError(t, errors.Join(x.Close(), seen.Close()))
+	}
+}
+
+func TestAWaitIsNotForLaterFaults(t *testing.T) {
+	d := open(t)
+	x := must(callOn(d, checkedDouble, 1, 2, 3, 4))
+	var stop atomic.Bool
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for zeros := must(elemwise.Zeros(d, dtype.Int32, 4)); !stop.Load(); {
+			noError(t, checkedDouble.Run(zeros, x))
+		}
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for range 10 {
+		noError(t, errors.Join(x.Wait(ctx), x.CopyTo(ctx, make([]int32, 4))))
+	}
+	stop.Store(true)
+	writer.Wait()
+}
+
+func TestSlotsAreNotHeldUpByASlowStream(t *testing.T) {
+	d := openGated(t)
+	x := four(d, 1)
+	noError(t, x.Wait(t.Context()))
+	d.hold(t, d.slow)
+	must(checkedDouble.Call(x, elemwise.On(d.slow)))
+	for range 24 {
+		out := four(newStream(t, d.Device), 0)
+		for range 200 {
+			noError(t, checkedDouble.Run(x, out))
+		}
+	}
 }
 
 func TestAReusedArrayDoesNotPassOnAnOldFault(t *testing.T) {

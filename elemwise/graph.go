@@ -14,8 +14,8 @@ type Graph struct {
 }
 
 // Record returns a graph of the work that f does at the place r, for the caller to close. None of
-// that runs until the graph is replayed. Each call must name r with [On], and until f returns,
-// any other use of an array that it writes is an error.
+// that runs until the graph is replayed. Each call must name r with [On]. One that does not
+// runs at once, or is an error if it uses an array that the graph writes.
 //
 // A replay works on the same arrays, whatever they hold by then, and on the values that
 // scalars and Go slices had when they were recorded. The graph keeps the memory of all its
@@ -27,20 +27,25 @@ func Record(on Place, f func(r Place) error) (g *Graph, err error) {
 	}
 	d := at.device
 	d.leave()
-	if at.recording != nil || f == nil {
-		return nil, errorf(ErrArgs, "Record needs a function, and a place that is not being recorded")
+	if f == nil {
+		return nil, errorf(ErrArgs, "Record needs a function")
+	}
+	if at.recording != nil {
+		return nil, errorf(ErrArgs, "the place is being recorded already: call the function with it instead")
 	}
 	r := newRecording(d)
 	at.recording = r
 	defer func() { // f may panic
-		if r.end(); g == nil {
+		r.end()
+		if g == nil {
 			r.release()
 		}
 	}()
 	if err := f(&at); err != nil {
 		return nil, err
 	}
-	if r.end(); !r.isUsed.Load() {
+	r.end()
+	if !r.isUsed.Load() {
 		return nil, errorf(ErrArgs, "nothing was recorded: pass On(r) to each call, with the place that Record gave its function")
 	}
 
@@ -48,8 +53,11 @@ func Record(on Place, f func(r Place) error) (g *Graph, err error) {
 		return nil, err
 	}
 	defer d.leave()
-	handle, err := d.driver.NewGraph(r.ops)
-	if err != nil {
+	var handle driver.Graph
+	if err := d.pool.WithRoom(func() (err error) {
+		handle, err = d.driver.NewGraph(r.ops)
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	r.ops = []driver.Op{{Kind: driver.Replay, Graph: handle}}
@@ -62,7 +70,7 @@ func Record(on Place, f func(r Place) error) (g *Graph, err error) {
 }
 
 // Replay queues the graph's work at a place on its device. It is ordered with other work as a call
-// is. A fault in any of it comes from all the arrays that the graph writes.
+// is. Faults go as if its calls were made one by one, but all those of a kernel report any one's.
 func (g *Graph) Replay(on Place) error {
 	at := siteOf(on)
 	if err := at.enter(); err != nil {

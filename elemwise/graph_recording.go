@@ -16,8 +16,8 @@ type recording struct {
 
 	mu sync.Mutex
 	task
-	held                 map[*buffer][]touch // the latest touches of each
-	lastWritten          []*buffer           // at most one
+	held                 map[*buffer]int // the place of each among the touches
+	lastWritten          []*buffer       // at most one
 	hasEnded, isReleased bool
 }
 
@@ -26,7 +26,9 @@ var (
 	errRecorded      = errorf(ErrClosed, "the recording has ended: its place serves only until Record's function returns")
 )
 
-func newRecording(d *Device) *recording { return &recording{device: d, held: map[*buffer][]touch{}} }
+func newRecording(d *Device) *recording {
+	return &recording{device: d, held: map[*buffer]int{}}
+}
 
 // use notes that some work names the recording, even if it has no elements and so adds nothing.
 func (r *recording) use() error {
@@ -51,30 +53,28 @@ func (r *recording) add(t *task) error {
 			return errBeingRecorded
 		}
 	}
-	for _, check := range t.checks {
-		status, err := r.statusOf(check)
-		if err != nil {
+	step := t.asStep(nil)
+	if step.Check != faults.NoCheck {
+		var err error
+		if step.Check, err = r.share(t.checks[0]); err != nil {
 			return err
 		}
-		reportAt(status, t.ops)
+		reportAt(r.statuses+uint64(step.Check*faults.SlotBytes), t.ops)
 	}
+	r.steps = append(r.steps, step)
 	for _, op := range t.ops {
 		op.Params = slices.Clone(op.Params)
 		r.ops = append(r.ops, op)
 	}
-	for _, writes := range [...]bool{false, true} { // a task reads its inputs before it writes over them
-		for _, u := range t.touches {
-			if u.writes == writes {
-				r.hold(u)
-			}
-		}
+	for _, u := range t.touches {
+		r.hold(u)
 	}
 	r.blocks, t.blocks = append(r.blocks, t.blocks...), emptied(t.blocks)
 	return nil
 }
 
-// statusOf returns where a program reports in this graph. Its calls share one status.
-func (r *recording) statusOf(check faults.Check) (uint64, error) {
+// share returns a program's place among the graph's checks. All its calls report in one status.
+func (r *recording) share(check faults.Check) (int, error) {
 	if r.statuses == 0 {
 		block, err := r.device.pool.Get(faults.MaxChecks*faults.SlotBytes, r.device.streams.Main())
 		if err != nil {
@@ -90,30 +90,19 @@ func (r *recording) statusOf(check faults.Check) (uint64, error) {
 		}
 		r.checks = append(r.checks, check)
 	}
-	return r.statuses + uint64(i*faults.SlotBytes), nil
+	return i, nil
 }
 
-// hold adds a touch to the graph's, unless a recent one stands for it.
+// hold makes a touch's buffer one of the graph's, which has one touch for each.
 func (r *recording) hold(u touch) {
-	const recent = 8
 	b := u.buffer
-	earlier, isHeld := r.held[b]
-	if !isHeld {
+	if _, isHeld := r.held[b]; !isHeld {
 		b.users.share()
+		r.held[b], r.touches = len(r.touches), append(r.touches, touch{Array: &Array{buffer: b}})
 	}
 	if u.writes {
 		b.recording.Store(r)
-		r.lastWritten = append(r.lastWritten[:0], b)
-	}
-	for _, e := range earlier {
-		// What the graph has read or written already brings in no other fault.
-		if e.isSameViewAs(u.Array) {
-			u.reads, u.writes = false, u.writes && !e.writes
-		}
-	}
-	if u.reads || u.writes {
-		u.Array = &Array{dtype: u.dtype, layout: u.layout, buffer: b}
-		r.touches, r.held[b] = append(r.touches, u), append(earlier[max(0, len(earlier)-recent):], u)
+		r.touches[r.held[b]].writes, r.lastWritten = true, append(r.lastWritten[:0], b)
 	}
 }
 
@@ -131,7 +120,7 @@ func (r *recording) release() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for b := range r.held {
-		b.release()
+		b.releaseAndWait()
 	}
 	for _, block := range r.blocks {
 		r.device.pool.Put(block)

@@ -109,6 +109,52 @@ func TestEachReplayHasItsOwnFaults(t *testing.T) {
 	wantError(t, results[3].Wait(t.Context()), elemwise.ErrFault, "body:1:1: assertion failed\n    assert x < 100; out = x\n    ^~~~~~~~~~~~~~")
 }
 
+func TestABadReplaySpoilsNoLaterOne(t *testing.T) {
+	t.Parallel()
+	x, out, count := four(dev, 1), four(dev, 0), four(dev, 0)
+	replay := func(g *elemwise.Graph, first int32) {
+		noError(t, errors.Join(x.CopyFrom([]int32{first, 2, 3, 4}), g.Replay(dev)))
+	}
+	throughViews := record(t, dev, func(r elemwise.Place) {
+		on, temporary := elemwise.On(r), must(elemwise.Empty(r, dtype.Int32, 4))
+		for _, part := range []string{"::2", "1::2"} {
+			noError(t, checkedDouble.Run(x.Slice(part), temporary.Slice(part), on, elemwise.Generic()))
+		}
+		noError(t, errors.Join(triple.Run(temporary.Slice("::-1"), out, on, elemwise.Generic()), temporary.Close()))
+	})
+	replay(throughViews, -1)
+	first := must(out.Copy())
+	replay(throughViews, 1)
+	wantElements[int32](t, must(out.Copy()), 24, 18, 12, 6)
+	wantError(t, first.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+
+	withState := record(t, dev, func(r elemwise.Place) {
+		noError(t, errors.Join(checkedDouble.Run(x, out, elemwise.On(r)), triple.Run(count, count, elemwise.On(r))))
+	})
+	replay(withState, -1)
+	wantError(t, out.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+	replay(withState, 1)
+	wantElements[int32](t, out, 2, 4, 6, 8)
+	wantElements[int32](t, count, 0, 9, 18, 27)
+}
+
+func TestAGraphCopiesAndClearsOver4GiB(t *testing.T) {
+	if dev.Info().Memory < 20<<30 || dev.Info().ID == "cpu" {
+		t.Skip("needs a GPU of 20 GiB, whose driver limits the pitch of a copy")
+	}
+	const n = 1<<32 + 3
+	scope := elemwise.NewScope(open(t))
+	sevens := must(elemwise.Full(scope, dtype.Uint8, 7, n))
+	noError(t, must(sevens.Copy()).Close()) // for Zeros to reuse
+	var zeros, copied *elemwise.Array
+	g := record(t, scope, func(r elemwise.Place) {
+		zeros, copied = must(elemwise.Zeros(r, dtype.Uint8, n)), must(sevens.Copy(elemwise.On(r)))
+	})
+	noError(t, g.Replay(scope))
+	wantElements[uint8](t, zeros.Slice("-2:"), 0, 0)
+	wantElements[uint8](t, copied.Slice("-2:"), 7, 7)
+}
+
 func TestMistakesInRecording(t *testing.T) {
 	t.Parallel()
 	d := open(t)

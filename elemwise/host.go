@@ -28,6 +28,8 @@ func HostView[T dtype.Element](data []T, shape, strides []int) Host {
 	}
 	if strides == nil {
 		strides = layout.C(shape).Strides
+	} else if len(strides) == 1 && len(shape) == 2 && slices.Contains(shape, 1) { // as Gorgonia gives a row or a column
+		strides = []int{strides[0], strides[0]}
 	}
 	var err error
 	if h.layout, err = layout.C([]int{len(data)}).AsStrided(shape, strides, 0); err != nil {
@@ -57,6 +59,9 @@ type hostOperand interface{ host() Host }
 func asHost(x any) Host {
 	switch x := x.(type) {
 	case Host:
+		if x.dtype == 0 {
+			x.err = errorf(ErrArgs, "the view is not one that HostView returned")
+		}
 		return x
 	case hostOperand:
 		return x.host()
@@ -66,6 +71,15 @@ func asHost(x any) Host {
 		return Host{}
 	}
 	return Host{dtype: s.dtype, data: s.data, layout: layout.C([]int{len(s.data) / s.dtype.Size()})}
+}
+
+// asHost is for a copy to or from a. It gives a slice of as many elements a's shape.
+func (a *Array) asHost(x any) Host {
+	h := asHost(x)
+	if _, isView := x.(Host); !isView && h.pinned == nil && layout.Size(h.layout.Shape) == a.Size() {
+		h.layout = layout.C(a.layout.Shape)
+	}
+	return h
 }
 
 // packing returns the dense layout whose axes are in the order of l's, and those axes from the slowest.

@@ -23,6 +23,7 @@ type Memory struct {
 //
 // Closing the array frees nothing, but waits for the work that uses it. Then release is called,
 // unless it is nil. Both are put off while a call, a [Graph] or an [Export] still holds the array.
+// release must not use the device, since that may be closing.
 //
 // Two wraps of the same memory are not ordered between streams: wrap it once, and take views.
 func Wrap(on Place, m Memory, release func()) (*Array, error) {
@@ -113,7 +114,7 @@ func (a *Array) export(on Place, writes bool) (e *Export, err error) {
 		a.buffer.users.share()
 		e = &Export{Memory: Memory{uintptr(a.address()), a.dtype, a.Shape(), a.Strides()}, Stream: uintptr(lane.Handle())}
 		e.end = sync.OnceValue(func() error {
-			defer a.buffer.release()
+			defer a.buffer.releaseAndWait()
 			if !d.calls.acquire() {
 				return nil // the memory has gone with its device
 			}
@@ -126,7 +127,8 @@ func (a *Array) export(on Place, writes bool) (e *Export, err error) {
 	return e, err
 }
 
-// Close says that the library has queued all its work on the array. It does not wait. Closing again does nothing.
+// Close says that the library has queued all its work on the array. It does not wait, unless
+// the array is a wrapped one that has been closed. Closing again does nothing.
 func (e *Export) Close() error {
 	if e == nil || e.end == nil {
 		return nil
@@ -148,7 +150,7 @@ func (d *Device) WrapStream(handle uintptr) (*Stream, error) {
 
 // Handle returns the stream's CUstream, which serves until Close, and is 0 afterwards.
 func (s *Stream) Handle() uintptr {
-	if s == nil || s.lane == nil || s.closed.Load() {
+	if s == nil || s.lane == nil || s.closed.Load() || s.at.device.calls.isClosed() {
 		return 0
 	}
 	return uintptr(s.lane.Handle())

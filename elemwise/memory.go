@@ -22,7 +22,7 @@ func (d *Device) MemoryStats() MemoryStats {
 }
 
 // Trim gives the cached memory back to the driver, for other libraries or processes, and
-// unpins the host memory that copies go through. On a GPU it waits for all running work.
+// frees the closed streams and the host memory that copies go through. On a GPU it waits for all running work.
 func (d *Device) Trim() error {
 	if err := d.enter(); err != nil {
 		return err

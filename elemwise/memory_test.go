@@ -52,6 +52,32 @@ func TestTheLimitAndTheCounts(t *testing.T) {
 	wantError(t, errorOf(elemwise.Open("auto", elemwise.WithMemoryLimit(-1))), elemwise.ErrArgs, "the memory limit cannot be -1")
 }
 
+func TestARequestPastTheLimitLeavesTheCache(t *testing.T) {
+	t.Parallel()
+	d := open(t, elemwise.WithMemoryLimit(4096))
+	noError(t, must(elemwise.Empty(d, dtype.Uint8, 1024)).Close())
+	if _, err := elemwise.Empty(d, dtype.Uint8, 4097); !errors.Is(err, elemwise.ErrOutOfMemory) {
+		t.Errorf("got %v, want ErrOutOfMemory", err)
+	}
+	wantMemory(t, d, elemwise.MemoryStats{Cached: 1024, Peak: 1024})
+}
+
+func TestTheCacheMakesWayForCodeGraphsAndFaults(t *testing.T) {
+	t.Parallel()
+	d, small := openSmall(t)
+	x := four(d, 1)
+	fillCache := func() { noError(t, must(elemwise.Empty(d, dtype.Uint8, int(small.room.Load()))).Close()) }
+	fillCache()
+	noError(t, triple.Run(x, x))
+	g := record(t, d, func(r elemwise.Place) {
+		noError(t, checkedDouble.Run(x, x, elemwise.On(r)))
+		fillCache()
+	})
+	fillCache()
+	noError(t, g.Replay(d))
+	wantElements[int32](t, x, 6, 12, 18, 24)
+}
+
 func TestScopes(t *testing.T) {
 	t.Parallel()
 	d, add := open(t), elemwise.MustKernel("", "out = a + b")

@@ -9,11 +9,13 @@ import (
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/pool"
 )
 
 // modules is the code that a device has loaded.
 type modules struct {
 	driver driver.Device
+	pool   *pool.Pool
 	store  *store
 
 	byUnit   table[unitID, driver.Function]
@@ -37,11 +39,13 @@ func (m *modules) load(u *unit, source string) (driver.Function, error) {
 		}
 		fetched = true
 		return m.store.fetch(u, source, func(e cache.Entry) error {
-			f, err := m.driver.Load(e.Code, codegen.Entry)
-			if err == nil {
-				m.bySource.put(hash, f)
-			}
-			return err
+			return m.pool.WithRoom(func() error {
+				f, err := m.driver.Load(e.Code, codegen.Entry)
+				if err == nil {
+					m.bySource.put(hash, f)
+				}
+				return err
+			})
 		})
 	})
 	if err != nil {

@@ -2,6 +2,7 @@ package elemwise
 
 import (
 	"context"
+	"errors"
 	"unsafe"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -69,13 +70,22 @@ func (p *Pinned[T]) View(offset int, shape ...int) *Pinned[T] {
 // is queued. After Close they are an ordinary slice.
 func (p *Pinned[T]) Wait(ctx context.Context) ([]T, error) {
 	a := p.self()
-	err := a.read(ctx, func(at *site) error {
-		return queue.WaitAll(ctx, at.device.streams.Before(a.buffer.history.Writing()))
-	})
-	if err != nil {
+	if errors.Is(a.Err(), errArrayClosed) {
+		return nil, errorf(ErrClosed, "the pinned memory is closed")
+	}
+	if err := a.read(ctx, func(at *site) error { return queue.WaitAll(ctx, at.device.streams.Users(a.buffer.history)) }); err != nil {
 		return nil, err
 	}
 	return p.elements[a.layout.Offset:][:a.Size():a.Size()], nil
+}
+
+// Reuse is [Pinned.Wait] for a caller who will fill the elements, and so has no use for a fault that an earlier one left.
+func (p *Pinned[T]) Reuse(ctx context.Context) ([]T, error) {
+	elements, err := p.Wait(ctx)
+	if errors.Is(err, ErrFault) {
+		return p.Wait(ctx) // it comes only once
+	}
+	return elements, err
 }
 
 // CopyFrom queues a copy of an array of p's type and shape. Of the options it takes only [On].
@@ -96,7 +106,11 @@ func (p *Pinned[T]) CopyFrom(src *Array, options ...Option) error {
 		if err := src.checkSameAs(dst.dtype, dst.layout.Shape); err != nil {
 			return err
 		}
-		return at.withDense(src, func(dense *Array) error { return at.submit(at.lane(dense.buffer), copyTask(dst, dense)) })
+		send := func(dense *Array) error { return at.submit(at.lane(dense.buffer), copyTask(dst, dense)) }
+		if src.layout.IsC() {
+			return send(src)
+		}
+		return at.withCopy(src, send)
 	})
 }
 

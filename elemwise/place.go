@@ -1,13 +1,17 @@
 package elemwise
 
-import "github.com/gpuelem/gpuelem/internal/queue"
+import (
+	"sync/atomic"
+
+	"github.com/gpuelem/gpuelem/internal/queue"
+)
 
 // Place is where arrays are made and calls run: a [*Device], a [*Stream], a [*Scope], or
 // what [Record] passes to its function.
 type Place interface{ place() *site }
 
 // On names the place for a call. Without it, the arrays give the device, and the call
-// runs on the stream of the first that was made on an open [Stream], if any was.
+// runs on the newest open [Stream] that any of them was made on.
 // Unless the place is a [Scope], new outputs join the newest scope that the arrays are in.
 func On(place Place) Option { return siteOf(place) }
 
@@ -19,6 +23,9 @@ type site struct {
 	recording *recording
 	isInner   bool // see forTemporaries
 }
+
+// serials numbers streams and scopes, so that a request's own are told from those of what it shares.
+var serials atomic.Uint64
 
 // nowhere is the site of a nil Place.
 var nowhere = new(site)
@@ -56,8 +63,8 @@ func (at *site) follow(on *site, buffers []*buffer) {
 		if at.device == nil {
 			at.device = b.device
 		}
-		if b.stream != nil && on == nil && at.stream == nil && !b.stream.closed.Load() {
-			at.stream = b.stream
+		if s := b.stream; s != nil && on == nil && (at.stream == nil || s.serial > at.stream.serial) && !s.closed.Load() {
+			at.stream = s
 		}
 		if s := b.scope.Load(); s != nil && (on == nil || on.scope == nil && !on.isInner) && (at.scope == nil || s.serial > at.scope.serial) {
 			at.scope = s

@@ -21,11 +21,9 @@ type Scope struct {
 // member is a buffer or an inner scope.
 type member interface{ close() error }
 
-var scopes atomic.Uint64
-
 // NewScope returns a scope whose work runs where that of in does. One in another scope is closed with that.
 func NewScope(in Place) *Scope {
-	s := &Scope{at: *siteOf(in), serial: scopes.Add(1), members: map[member]bool{}}
+	s := &Scope{at: *siteOf(in), serial: serials.Add(1), members: map[member]bool{}}
 	s.outer, s.at.scope = s.at.scope, s
 	if s.outer != nil && !s.outer.add(s) {
 		s.closed.Store(true)
@@ -49,7 +47,7 @@ func (s *Scope) Keep(a *Array) *Array {
 	return a
 }
 
-// Close closes the scope's arrays, as [Array.Close] does. Closing again does nothing.
+// Close closes the scope's arrays and [Pinned] memory, as their own Close does. Closing again does nothing.
 func (s *Scope) Close() error {
 	if s == nil {
 		return nil

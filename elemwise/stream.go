@@ -13,6 +13,7 @@ type Stream struct {
 	at       site
 	lane     *queue.Stream
 	resource *resource
+	serial   uint64
 	closed   atomic.Bool
 }
 
@@ -30,7 +31,7 @@ func (d *Device) newStream(get func() (*queue.Stream, error)) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{lane: lane}
+	s := &Stream{lane: lane, serial: serials.Add(1)}
 	s.at, s.resource = site{device: d, stream: s}, newResource(d, s, func() error { return d.streams.GiveBack(lane) })
 	return s, nil
 }

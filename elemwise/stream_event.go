@@ -44,7 +44,10 @@ func (s *Stream) After(e *Event) error {
 		return err
 	}
 	defer s.at.device.leave()
-	if e == nil || e.device != s.at.device {
+	if e == nil {
+		return errorf(ErrArgs, "the event is nil")
+	}
+	if e.device != s.at.device {
 		return errorf(ErrArgs, "the event is not of the stream's device: Wait for it instead")
 	}
 	return s.lane.Follow(e.mark)
@@ -52,8 +55,14 @@ func (s *Stream) After(e *Event) error {
 
 // Wait waits for the stream to reach the event, or until ctx is done.
 func (e *Event) Wait(ctx context.Context) error {
-	_, err := e.Since(ctx, e)
-	return err
+	if e == nil || e.device == nil {
+		return errorf(ErrArgs, "the event is not one that a stream returned")
+	}
+	if err := e.device.enter(); err != nil {
+		return err
+	}
+	defer e.device.leave()
+	return e.mark.Wait(ctx)
 }
 
 // Since waits for both events, and returns the device's time from start to e.
@@ -65,7 +74,7 @@ func (e *Event) Since(ctx context.Context, start *Event) (time.Duration, error) 
 		return 0, err
 	}
 	defer e.device.leave()
-	if err := queue.WaitAll(ctx, []queue.Mark{start.mark, e.mark}); err != nil || e == start {
+	if err := queue.WaitAll(ctx, []queue.Mark{start.mark, e.mark}); err != nil {
 		return 0, err
 	}
 	defer runtime.KeepAlive([]*Event{start, e})

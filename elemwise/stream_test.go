@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/elemwise/ufunc"
 )
 
 func TestStreamsRunApart(t *testing.T) {
@@ -95,6 +96,33 @@ func TestACallFollowsItsArraysStream(t *testing.T) {
 	wantElements[int32](t, following, 3, 6, 9, 12)
 }
 
+func TestACallTakesTheNewestOfItsArraysStreams(t *testing.T) {
+	d := openGated(t)
+	weights, x := four(d.slow, 1), four(d.quick, 10)
+	noError(t, must(ufunc.Add.Call(weights, x)).Wait(t.Context()))
+	d.hold(t, d.slow)
+	wantElements[int32](t, must(ufunc.Add.Call(weights, x)), 11, 13, 15, 17)
+}
+
+func TestClosedStreamsAreReusedAndTrimmed(t *testing.T) {
+	t.Parallel()
+	d, small := openSmall(t)
+	own, weights := small.streams.Load(), four(d, 1)
+	for range 200 {
+		s := must(d.NewStream())
+		e := must(weights.ExportReadOnly(s))
+		noError(t, errors.Join(s.Close(), e.Close())) // which leaves work on a closed stream
+	}
+	if made := small.streams.Load() - own; made > 65 {
+		t.Errorf("200 requests in turn made %d streams", made)
+	}
+	noError(t, d.Trim())
+	if left := small.streams.Load() - own; left != 0 {
+		t.Errorf("Trim left %d streams", left)
+	}
+	wantElements[int32](t, must(triple.Call(weights, elemwise.On(newStream(t, d)))), 3, 6, 9, 12)
+}
+
 func TestEvents(t *testing.T) {
 	d := openGated(t)
 	start := must(d.slow.Event())
@@ -153,6 +181,20 @@ func TestAStreamTakesOnlySoMuchWork(t *testing.T) {
 	release()
 	<-queued
 	wantElements[int32](t, out, 3, 6, 9, 12)
+}
+
+func TestWaitsOnAFullStreamHeedTheirContext(t *testing.T) {
+	d := openGated(t)
+	x := four(d.slow, 0)
+	noError(t, d.slow.Sync(t.Context()))
+	d.hold(t, d.slow)
+	for range 767 {
+		noError(t, triple.Run(x, x))
+	}
+	wantBlocked(t, d.slow.Sync)
+	wantBlocked(t, func(ctx context.Context) error { return x.CopyTo(ctx, make([]int32, 4)) })
+	wantBlocked(t, func(ctx context.Context) error { return x.Slice("::2").CopyTo(ctx, make([]int32, 2)) })
+	noError(t, d.slow.Close())
 }
 
 func TestUpdatesFromManyStreamsAllCount(t *testing.T) {

@@ -10,14 +10,16 @@ import (
 // task is some operations, with all the memory that they use. Its maker holds that until it is submitted.
 type task struct {
 	ops     []driver.Op
-	touches []touch
+	touches []touch       // the inputs first
 	blocks  []*pool.Block // tables and scratch memory
 
 	// checks has each program that can fault. A call's launches take their status as the last
 	// parameter. A graph's have theirs at statuses, from where they are copied.
 	checks   []faults.Check
 	statuses uint64
+	steps    []faults.Step // a graph's calls
 
+	log      *faults.Log
 	uses     []queue.Use
 	accesses []faults.Access
 }
@@ -46,45 +48,75 @@ func (at *site) submit(lane *queue.Stream, t *task) error {
 	if at.recording != nil {
 		return at.recording.add(t)
 	}
-	mayFault := len(t.checks) > 0
-	t.uses = t.uses[:0]
+	t.log, t.uses = at.device.faults, t.uses[:0]
 	for _, u := range t.touches {
-		b := u.buffer
-		if b.recording.Load() != nil {
+		if u.buffer.recording.Load() != nil {
 			return errBeingRecorded
 		}
-		t.uses, mayFault = append(t.uses, queue.Use{History: b.history, Writes: u.writes}), mayFault || !b.faults.IsEmpty()
+		t.uses = append(t.uses, queue.Use{History: u.buffer.history, Writes: u.writes})
 	}
 	for _, block := range t.blocks {
 		t.uses = append(t.uses, block.History.Writing())
 	}
-	if mayFault {
-		return t.submitNoted(lane, at.device.faults)
+	ops := t.ops
+	if t.mayFault() {
+		if err := at.device.pool.WithRoom(func() error { return t.log.Reserve(t.checks) }); err != nil {
+			return err
+		}
+		ops = t.reportingOps()
 	}
-	_, err := lane.Submit(t.ops, t.uses...)
+	work, err := lane.SubmitFor(t, ops, t.uses)
+	if work == (queue.Mark{}) {
+		t.log.Note(work, t.checks, nil) // which gives the slots back
+	}
 	return err
 }
 
-// submitNoted is for a task that can fault, or whose arrays may have been spoilt.
-func (t *task) submitNoted(lane *queue.Stream, log *faults.Log) error {
-	if err := log.Reserve(t.checks); err != nil {
-		return err
-	}
-	ops := t.ops
-	for i, check := range t.checks {
-		if t.statuses == 0 {
-			reportAt(check.Addr, ops)
-		} else {
-			ops = append(ops, driver.Op{Kind: driver.Copy, Dst: check.Addr, Src: t.statuses + uint64(i*faults.SlotBytes), Size: faults.SlotBytes})
+// mayFault reports whether the task can fault, or its arrays may have been spoilt.
+func (t *task) mayFault() bool {
+	for _, u := range t.touches {
+		if !u.buffer.faults.IsEmpty() {
+			return true
 		}
 	}
-	work, err := lane.Submit(ops, t.uses...)
-	for _, u := range t.touches {
-		t.accesses = append(t.accesses, faults.Access{Holder: &u.buffer.faults, Region: u.layout, Reads: u.reads, Writes: u.writes && err == nil})
+	return len(t.checks) > 0
+}
+
+// reportingOps returns operations that leave each check's status in its slot.
+func (t *task) reportingOps() []driver.Op {
+	ops := t.ops
+	for i, check := range t.checks {
+		if t.statuses != 0 {
+			ops = append(ops, driver.Op{Kind: driver.Copy, Dst: check.Addr, Src: t.statuses + uint64(i*faults.SlotBytes), Size: faults.SlotBytes})
+		} else {
+			reportAt(check.Addr, ops)
+		}
 	}
-	log.Note(work, t.checks, t.accesses)
-	t.accesses = emptied(t.accesses)
-	return err
+	return ops
+}
+
+// Booked passes on the faults of the work that has been booked before.
+func (t *task) Booked(work queue.Mark) {
+	switch {
+	case !t.mayFault():
+	case t.steps != nil:
+		t.log.Note(work, t.checks, t.steps)
+	default:
+		step := t.asStep(t.accesses)
+		t.log.Note(work, t.checks, []faults.Step{step})
+		t.accesses = emptied(step.Accesses)
+	}
+}
+
+// asStep describes a task that is not a graph's, and so has at most one check.
+func (t *task) asStep(accesses []faults.Access) faults.Step {
+	for _, u := range t.touches {
+		accesses = append(accesses, faults.Access{Holder: &u.buffer.faults, Region: u.layout, Reads: u.reads, Writes: u.writes})
+	}
+	if len(t.checks) == 0 {
+		return faults.Step{Accesses: accesses, Check: faults.NoCheck}
+	}
+	return faults.Step{Accesses: accesses}
 }
 
 func reportAt(status uint64, ops []driver.Op) {

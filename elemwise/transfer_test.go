@@ -5,12 +5,16 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/elemwise/ufunc"
 )
 
 func TestSlicesOfEverySizeOfStage(t *testing.T) {
@@ -40,6 +44,7 @@ func TestHostViews(t *testing.T) {
 		"padded rows": {[]int{2, 2}, []int{5, 1}, []int{2, 1}, []int32{0, 1, 5, 6}},
 		"a column":    {[]int{3}, []int{4}, []int{1}, []int32{0, 4, 8}},
 		"permuted":    {[]int{2, 2, 2}, []int{3, 1, 7}, []int{2, 1, 4}, []int32{0, 7, 1, 8, 3, 10, 4, 11}},
+		"one stride":  {[]int{3, 1}, []int{2}, []int{1, 1}, []int32{0, 2, 4}},
 		"0-d":         {[]int{}, nil, []int{}, []int32{0}},
 		"empty":       {[]int{0, 3}, []int{9, 1}, []int{3, 1}, nil},
 	} {
@@ -80,12 +85,16 @@ func TestBadCopies(t *testing.T) {
 		{errorOf(triple.Call(outside)), elemwise.ErrShape, `argument "a": ` + reaches},
 		{x.CopyTo(ctx, six[:5]), elemwise.ErrShape, "the array has shape (2,3), and its destination (5,)"},
 		{x.CopyTo(ctx, make([]float32, 6)), elemwise.ErrType, "the array holds int32, and its destination float32: Convert it first"},
-		{x.CopyTo(ctx, x), elemwise.ErrType, "CopyTo takes a slice of elements or a HostView, not *elemwise.Array: an Array and a Pinned have CopyFrom"},
+		{x.CopyTo(ctx, x), elemwise.ErrType, "CopyTo takes a plain slice, such as a []float32, or a HostView, not *elemwise.Array: an Array and a Pinned have CopyFrom"},
 		{x.CopyTo(ctx, elemwise.HostView(six, []int{2, 3}, []int{0, 1})), elemwise.ErrOverlap, "the elements of the view to copy to may overlap"},
 		{x.CopyFrom(1, elemwise.OrderF), elemwise.ErrArgs, "CopyFrom takes no option but On"},
 		{pinned.CopyFrom(x), elemwise.ErrShape, "the array has shape (2,3), and its destination (6,)"},
 		{pinned.View(1, 2, 3).CopyFrom(x), elemwise.ErrShape, "shape (2,3) with strides (3,1) and offset 1 reaches outside an array of shape (6,)"},
 		{elsewhere.CopyFrom(x), elemwise.ErrArgs, "the pinned memory was made for another device"},
+		{errorOf(ufunc.Add.Call(x, elsewhere)), elemwise.ErrArgs, `argument "b": the pinned memory was made for another device`},
+		{x.CopyTo(ctx, elemwise.Host{}), elemwise.ErrArgs, "the view is not one that HostView returned"},
+		{errorOf(triple.Call(x, dev)), elemwise.ErrType, "a device, a stream or a scope is not an operand: pass it as On(place)"},
+		{errorOf(elemwise.NewPinned[int32](dev, 1<<45)), syscall.ENOMEM, "the host has no 128 TiB to pin: cannot allocate memory"},
 		{x.CopyFrom(elsewhere), elemwise.ErrArgs, "the pinned memory was made for another device"},
 	} {
 		wantError(t, c.err, c.kind, c.want)
@@ -131,6 +140,78 @@ func TestPinnedMemoryTakesViewsAndFaults(t *testing.T) {
 
 	noError(t, p.View(0, 4).CopyFrom(must(checkedDouble.Call(four(dev, -1)))))
 	wantError(t, errorOf(p.Wait(t.Context())), elemwise.ErrFault, assertionFailed)
+
+	noError(t, p.View(0, 4).CopyFrom(must(checkedDouble.Call(four(dev, -1)))))
+	copy(must(p.Reuse(t.Context())), []int32{1, 2})
+	wantElements[int32](t, must(triple.Call(p.View(0, 2))), 3, 6)
+}
+
+func TestASliceOfPinnedMemoryIsFreeAtOnce(t *testing.T) {
+	d := openGated(t)
+	elements := must(must(elemwise.NewPinned[int32](elemwise.NewScope(d), 4)).Wait(t.Context()))
+	copy(elements, []int32{1, 2, 3, 4})
+	release := d.hold(t, d.slow)
+	x := must(elemwise.FromSlice(d.slow, elements))
+	clear(elements)
+	release()
+	wantElements[int32](t, x, 1, 2, 3, 4)
+}
+
+func TestACancelledWaitDoesNotFreeClosedPinnedMemory(t *testing.T) {
+	d := openGated(t)
+	p, x := must(elemwise.NewPinned[int32](d, 4)), four(d.slow, 1)
+	d.hold(t, d.slow)
+	noError(t, p.CopyFrom(x))
+	ctx, cancel := context.WithCancel(t.Context())
+	if _, err := p.Wait(closingContext{ctx, func() { noError(t, p.Close()); cancel() }}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want it cancelled", err)
+	}
+	wantError(t, errorOf(p.Wait(ctx)), elemwise.ErrClosed, "the pinned memory is closed")
+}
+
+// closingContext calls a function once a wait has begun to sleep.
+type closingContext struct {
+	context.Context //nolint:containedctx // it is one
+	onDone          func()
+}
+
+func (c closingContext) Done() <-chan struct{} {
+	c.onDone()
+	return c.Context.Done()
+}
+
+func TestLargeCopiesDoNotTear(t *testing.T) {
+	t.Parallel()
+	const n = 1 << 18
+	d, other := open(t), open(t)
+	x, writing := must(elemwise.Zeros(d, dtype.Int32, n)), newStream(t, d)
+	var stop atomic.Bool
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for i := int32(0); !stop.Load(); i++ {
+			noError(t, errors.Join(x.CopyFrom(slices.Repeat([]int32{i}, n), elemwise.On(writing)), writing.Sync(t.Context())))
+		}
+	})
+	for i := range 30 {
+		seen := x
+		if i%3 > 0 {
+			seen = must(x.Copy(elemwise.On([]*elemwise.Device{d, other}[i%3-1])))
+		}
+		if got := must(elemwise.ToSlice[int32](seen)); slices.Min(got) != slices.Max(got) {
+			t.Errorf("read %d has parts of writes %d and %d", i, slices.Min(got), slices.Max(got))
+		}
+	}
+	stop.Store(true)
+	writer.Wait()
+}
+
+func TestASliceFillsAnArrayThatTakesAllTheMemory(t *testing.T) {
+	t.Parallel()
+	const n = 1 << 18
+	x, want := must(elemwise.Empty(open(t, elemwise.WithMemoryLimit(4*n)), dtype.Float32, 2, n/2)), randomFloats(n)
+	if noError(t, x.CopyFrom(want)); !slices.Equal(want, must(elemwise.ToSlice[float32](x))) {
+		t.Error("the elements came back changed")
+	}
 }
 
 func TestACancelledCopyWritesNothingLater(t *testing.T) {
@@ -161,6 +242,12 @@ func TestCopiesBetweenDevices(t *testing.T) {
 	}
 	wantElements[float32](t, must(x.Slice("::-2, 1").Convert(dtype.Float32, elemwise.On(cpu))), 405, 243)
 	wantElements[int32](t, must(x.Slice(":0").Copy(elemwise.On(dev))))
+
+	scope := elemwise.NewScope(dev)
+	copied := must(four(scope, 1).Copy(elemwise.On(cpu)))
+	if noError(t, scope.Close()); copied.Err() == nil {
+		t.Error("the copy outlived its source's scope")
+	}
 
 	rows := counting[int32](2, 2)
 	noError(t, rows.CopyFrom(x.Slice("1")))

@@ -1,10 +1,11 @@
 package elemwise
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/internal/faults"
+	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -41,11 +42,8 @@ func FromBytes(on Place, t dtype.Type, data []byte, order Order, shape []int) (*
 
 // FromHost copies a view's elements to a new array, which has no gaps and keeps their order in memory.
 func FromHost(on Place, h Host) (*Array, error) {
-	if h.err != nil {
-		return nil, h.err
-	}
-	if h.dtype == 0 {
-		return nil, errorf(ErrArgs, "the view is not one that HostView returned")
+	if err := asHost(h).err; err != nil {
+		return nil, err
 	}
 	dense, _ := packing(h.layout)
 	return filled(on, h.dtype, dense, h.uploadTo)
@@ -58,9 +56,11 @@ func (h Host) packsInto(l layout.Layout) bool {
 	return slices.Equal(l.Shape, dense.Shape) && layout.InStep(l, dense)
 }
 
-// copyStraightTo is uploadTo for a caller who holds only dst.
-func (h Host) copyStraightTo(at *site, dst *Array) error {
-	if h.pinned != nil {
+// copyOver is uploadTo for an array that other work may be using, and a caller who holds only that.
+func (h Host) copyOver(at *site, dst *Array) error {
+	lane, write := at.lane(dst.buffer), &task{touches: []touch{{dst, false, true}}}
+	switch size := dst.Size() * dst.dtype.Size(); {
+	case h.pinned != nil:
 		if h.pinned.isAcrossFrom(at.device) {
 			return errPinnedElsewhere
 		}
@@ -68,43 +68,57 @@ func (h Host) copyStraightTo(at *site, dst *Array) error {
 			return err
 		}
 		defer h.pinned.buffer.release()
+		return h.uploadTo(at, lane, dst)
+	case at.recording != nil || size == 0:
+		return h.uploadThroughCopy(at, lane, dst)
+	case size <= driver.MaxUpload:
+		write.ops = []driver.Op{{Kind: driver.Upload, Dst: dst.address(), Data: h.gather()}}
+		return at.submit(lane, write)
 	}
-	return h.uploadTo(at, at.lane(dst.buffer), dst)
+	// Other work could come between the pieces of an upload, so that is only for when memory is short.
+	if err := h.uploadThroughCopy(at, lane, dst); !errors.Is(err, ErrOutOfMemory) {
+		return err
+	}
+	if err := at.submit(lane, write); err != nil {
+		return err
+	}
+	return h.uploadNow(lane, dst)
 }
 
-// uploadTo copies h to an array that is laid out as packing says. The caller holds both.
+// uploadTo copies h to a new array that is laid out as packing says. The caller holds both.
 func (h Host) uploadTo(at *site, lane *queue.Stream, dst *Array) error {
-	if h.pinned != nil {
+	switch {
+	case h.pinned != nil:
 		return at.submit(lane, copyTask(dst, h.pinned))
+	case at.recording != nil:
+		return h.uploadThroughCopy(at, lane, dst)
 	}
-	if at.recording == nil {
-		return h.uploadNow(lane, dst)
-	}
-	// Each replay sets dst again, from a copy that is made now.
-	constant, err := at.allocate(lane, dst.dtype, layout.C([]int{dst.Size()}))
+	return h.uploadNow(lane, dst)
+}
+
+// uploadThroughCopy sets dst in one step, which can be recorded, from a copy on the device that is made now.
+func (h Host) uploadThroughCopy(at *site, lane *queue.Stream, dst *Array) error {
+	copied, err := at.allocate(lane, dst.dtype, layout.C([]int{dst.Size()}))
 	if err != nil {
 		return err
 	}
-	defer constant.buffer.discard()
-	if err := h.uploadNow(lane, constant); err != nil {
+	defer copied.buffer.discard()
+	if err := h.uploadNow(lane, copied); err != nil {
 		return err
 	}
-	return at.submit(lane, copyTask(dst, constant))
+	return at.submit(lane, copyTask(dst, copied))
 }
 
 // uploadNow is for a Go slice, and is never recorded.
 func (h Host) uploadNow(lane *queue.Stream, dst *Array) error {
-	b := dst.buffer
-	if b.recording.Load() != nil {
-		return errBeingRecorded
-	}
+	return lane.Upload(dst.address(), dst.buffer.history, h.gather())
+}
+
+// gather returns h's elements as packing lays them out.
+func (h Host) gather() []byte {
 	data, isOwn := h.packed()
 	if !isOwn {
 		h.eachRun(data, func(own, packed []byte) { copy(packed, own) })
 	}
-	err := lane.Upload(dst.address(), b.history, data)
-	if err == nil && !b.faults.IsEmpty() {
-		b.device.faults.Note(queue.Mark{}, nil, []faults.Access{{Holder: &b.faults, Region: dst.layout, Writes: true}})
-	}
-	return err
+	return data
 }

@@ -68,9 +68,10 @@ func TestTensor(t *testing.T) {
 	fixture.NoError(t, transposed.T(2, 0, 1))
 	for name, d := range map[string]*tensor.Dense{
 		"plain": counting(2, 3), "transposed": transposed, "a row": counting(1, 4), "a column": counting(4, 1),
-		"sliced":          sliced(counting(4, 6), tensor.S(1, 3), tensor.S(0, 6, 2)),
-		"a sliced column": sliced(counting(4, 6), nil, tensor.S(2)),
-		"columns first":   tensor.New(tensor.WithShape(2, 3), tensor.AsFortran(tensor.Range(tensor.Float32, 0, 6))),
+		"sliced":                  sliced(counting(4, 6), tensor.S(1, 3), tensor.S(0, 6, 2)),
+		"a sliced column":         sliced(counting(4, 6), nil, tensor.S(2)),
+		"a column, columns first": tensor.New(tensor.WithShape(6, 1), tensor.AsFortran(tensor.Range(tensor.Float32, 0, 6))),
+		"columns first":           tensor.New(tensor.WithShape(2, 3), tensor.AsFortran(tensor.Range(tensor.Float32, 0, 6))),
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := elements(t, d)

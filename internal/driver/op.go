@@ -43,3 +43,6 @@ const (
 func AddressOf(pinned []byte) uint64 {
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(pinned))))
 }
+
+// MaxUpload is the most Data that an Upload may have. CUDA sends that much along with its commands.
+const MaxUpload = 64 << 10

@@ -1,7 +1,6 @@
 package faults
 
 import (
-	"context"
 	"slices"
 	"sync/atomic"
 
@@ -14,24 +13,22 @@ import (
 type Holder struct{ held atomic.Pointer[holdings] }
 
 type holdings struct {
-	current []holding
+	current []*holding
 
 	// The faults of elements that have been written again spoil nothing, and so are not passed
 	// on. They are kept only so that none goes unreported.
-	overwritten []holding
-	pruneAt     int
+	overwritten []*holding
 }
 
+// holding is a ticket, with the elements that have been neither written again nor waited for.
 type holding struct {
 	*ticket
-	region      layout.Layout
-	low, high   int  // the region's bounds
-	isWhole     bool // it stands for all the buffer
+	remnant
 	isAbandoned bool // its caller gave up waiting
+	isTaken     bool
 }
 
-// maxHoldings keeps a call's cost bounded. Past it, the current tickets are joined into one
-// for the whole buffer, and the later overwritten faults are dropped.
+// maxHoldings keeps a call's cost bounded. Past it, a list of holdings is merged into one.
 const maxHoldings = 1024
 
 // IsEmpty reports whether work on the buffer need not be noted, unless it can fault itself.
@@ -44,192 +41,119 @@ type Access struct {
 	Reads, Writes bool
 }
 
-func over(region layout.Layout) holding {
-	low, high := region.Bounds()
-	return holding{region: region, low: low, high: high, isWhole: layout.Size(region.Shape) == 0}
+// Step is one call of some work. A graph has many.
+type Step struct {
+	Accesses []Access // its inputs first
+	Check    int      // its place among the work's checks, or NoCheck
 }
 
-func (h *holding) meets(other *holding) bool {
-	return h.isWhole || other.isWhole || h.low <= other.high && other.low <= h.high && layout.MayOverlap(h.region, other.region)
-}
+// NoCheck is the Check of a step that cannot fault.
+const NoCheck = -1
 
-// covers reports whether writing an output's region certainly sets all of another.
-func (h *holding) covers(other *holding) bool {
-	if h.isWhole || other.isWhole {
-		return h.isWhole && other.isWhole && layout.Size(other.region.Shape) == 0
-	}
-	return h.low <= other.low && other.high <= h.high && (h.high-h.low+1 == layout.Size(h.region.Shape) ||
-		slices.Equal(h.region.Shape, other.region.Shape) && layout.InStep(h.region, other.region))
-}
-
-// Note gives what some work writes the tickets of its checks, and of what it reads.
-func (l *Log) Note(work queue.Mark, checks []Check, accesses []Access) {
+// Note gives what each step of some work writes the tickets of its check, and of what it reads.
+func (l *Log) Note(work queue.Mark, checks []Check, steps []Step) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var earlier []*ticket
-	for _, a := range accesses {
-		if held := a.held.Load(); held != nil && a.Reads {
-			read := over(a.Region)
-			for i := range held.current {
-				if h := &held.current[i]; !h.isClean() && h.meets(&read) && !slices.Contains(earlier, h.ticket) {
-					earlier = append(earlier, h.ticket)
-				}
+	first := len(l.unsettled)
+	for _, check := range checks {
+		l.unsettled = append(l.unsettled, &ticket{Check: check, marks: []queue.Mark{work}})
+	}
+	for _, step := range steps {
+		tickets := make([]*ticket, 0, 8)
+		for _, a := range step.Accesses {
+			if held := a.held.Load(); held != nil {
+				tickets = l.access(held, a, tickets)
 			}
 		}
-	}
-	for _, check := range checks {
-		earlier = []*ticket{l.issue(work, check, earlier)}
-	}
-	if len(earlier) > 1 {
-		earlier = []*ticket{l.issue(work, Check{}, earlier)}
-	}
-	for _, a := range accesses {
-		if a.Writes {
-			a.replace()
+		if step.Check != NoCheck {
+			tickets = append(tickets, l.unsettled[first+step.Check])
 		}
-	}
-	for _, a := range accesses {
-		if a.Writes && len(earlier) == 1 {
-			l.hold(a, work, earlier[0])
+		t := l.join(tickets)
+		for _, a := range step.Accesses {
+			if a.Writes && t != nil {
+				l.hold(a, t)
+			}
+			a.dropIfEmpty()
 		}
-		a.dropIfEmpty()
 	}
 }
 
-func (l *Log) issue(work queue.Mark, check Check, earlier []*ticket) *ticket {
-	t := &ticket{Check: check, earlier: earlier, marks: []queue.Mark{work}}
-	for _, e := range earlier {
-		for _, m := range e.marks {
-			t.marks = queue.Join(t.marks, m)
+// join returns a ticket that stands for some others, or nil for none.
+func (l *Log) join(tickets []*ticket) *ticket {
+	if len(tickets) == 0 {
+		return nil
+	}
+	// A graph's steps mostly bring the same few together again.
+	first := tickets[0]
+	if !slices.ContainsFunc(tickets, func(t *ticket) bool { return t != first && !slices.Contains(first.earlier, t) }) {
+		return first
+	}
+	joined := &ticket{earlier: slices.Clone(tickets), marks: []queue.Mark{{}}}
+	for _, t := range tickets {
+		for _, m := range t.marks {
+			joined.marks = queue.Join(joined.marks, m)
 		}
 	}
-	l.unsettled = append(l.unsettled, t)
-	return t
+	l.unsettled = append(l.unsettled, joined)
+	return joined
 }
 
-// replace takes the tickets away from a region that is written. If it is read too, the new one has them.
-func (a Access) replace() {
-	held, written := a.held.Load(), over(a.Region)
-	if held == nil {
-		return
-	}
-	held.current = slices.DeleteFunc(held.current, func(h holding) bool {
-		if h.isClean() || !written.covers(&h) {
-			return h.isClean()
+// access adds the tickets of what is read to a list, and takes away those of what is written.
+func (l *Log) access(held *holdings, a Access, read []*ticket) []*ticket {
+	part := regionOf(a.Region)
+	held.current = slices.DeleteFunc(held.current, func(h *holding) bool {
+		if h.isSpent() {
+			return true
 		}
+		if a.Reads && h.meets(&part) && !slices.Contains(read, h.ticket) {
+			read = append(read, h.ticket)
+		}
+		if !a.Writes || !h.lose(part) {
+			return false
+		}
+		h.gone = nil
 		if !a.Reads && !h.isAbandoned {
 			held.overwritten = append(held.overwritten, h)
 		}
 		return true
 	})
-	if len(held.overwritten) > held.pruneAt {
-		faults := 0
-		held.overwritten = slices.DeleteFunc(held.overwritten, func(h holding) bool {
-			if h.fault != nil {
-				faults++
-				return h.fault.isReported || faults > maxHoldings
-			}
-			return h.isClean()
-		})
-		held.pruneAt = 2 * len(held.overwritten)
+	if len(held.overwritten) > 2*maxHoldings {
+		held.overwritten = l.merged(slices.DeleteFunc(held.overwritten, func(h *holding) bool { return h.isSpent() || h.fault != nil && h.fault.isReported }))
 	}
+	return read
 }
 
-func (l *Log) hold(a Access, work queue.Mark, t *ticket) {
+func (h *holding) isSpent() bool { return h.isTaken || h.isClean() }
+
+func (l *Log) hold(a Access, t *ticket) {
 	held := a.held.Load()
 	if held == nil {
 		held = new(holdings)
 		a.held.Store(held)
 	}
-	h := over(a.Region)
-	if h.ticket = t; len(held.current) == maxHoldings {
-		all := []*ticket{t}
-		for _, other := range held.current {
-			all = append(all, other.ticket)
-		}
-		h, held.current = holding{ticket: l.issue(work, Check{}, all), isWhole: true}, nil
+	held.current = l.merged(append(held.current, &holding{ticket: t, remnant: remnant{region: regionOf(a.Region)}}))
+}
+
+// merged returns a list as it is, or if it is too long, one holding for it all.
+func (l *Log) merged(list []*holding) []*holding {
+	if len(list) <= maxHoldings {
+		return list
 	}
-	held.current = append(held.current, h)
+	all, isSeen := &holding{remnant: remnant{region: list[0].region}}, map[*ticket]bool{}
+	var tickets []*ticket
+	for _, h := range list {
+		all.region = span(all.region, h.region)
+		if !isSeen[h.ticket] {
+			tickets, isSeen[h.ticket] = append(tickets, h.ticket), true
+		}
+	}
+	all.ticket = l.join(tickets)
+	return []*holding{all}
 }
 
 // dropIfEmpty puts the buffer's calls back on the quick path.
 func (h *Holder) dropIfEmpty() {
-	if held := h.held.Load(); held != nil {
-		held.current = slices.DeleteFunc(held.current, func(h holding) bool { return h.isClean() })
-		if len(held.current)+len(held.overwritten) == 0 {
-			h.held.Store(nil)
-		}
-	}
-}
-
-// Take waits for the work that may have spoilt a region, and returns the first fault. It
-// forgets them all, unless it fails to find out.
-func (l *Log) Take(ctx context.Context, h *Holder, region layout.Layout) error {
-	wanted := over(region)
-	for !h.IsEmpty() {
-		marks, fault := l.tryTake(h, &wanted)
-		if marks == nil {
-			return fault
-		}
-		if err := queue.WaitAll(ctx, marks); err != nil {
-			return err
-		}
-		select {
-		case l.reading <- struct{}{}:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		err := l.settle(ctx)
-		if <-l.reading; err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// tryTake returns the work that must be settled first, if there is any.
-func (l *Log) tryTake(h *Holder, wanted *holding) (marks []queue.Mark, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	held := h.held.Load()
-	if held == nil {
-		return nil, nil
-	}
-	for _, h := range slices.Concat(held.overwritten, held.current) {
-		if !h.isSettled() && h.meets(wanted) {
-			for _, m := range h.marks {
-				marks = queue.Join(marks, m)
-			}
-		}
-	}
-	if marks != nil {
-		return marks, nil
-	}
-	take := func(list []holding, again bool) []holding {
-		return slices.DeleteFunc(list, func(h holding) bool {
-			if !h.meets(wanted) {
-				return false
-			}
-			if h.fault != nil && err == nil && (again || !h.fault.isReported) {
-				err, h.fault.isReported = h.fault.err, true
-			}
-			return true
-		})
-	}
-	held.overwritten, held.current = take(held.overwritten, false), take(held.current, true)
-	h.dropIfEmpty()
-	return nil, err
-}
-
-// Abandon is for a wait that was cancelled. Whoever next writes the region will not hear of its faults.
-func (l *Log) Abandon(h *Holder, region layout.Layout) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if held, wanted := h.held.Load(), over(region); held != nil {
-		held.overwritten = slices.DeleteFunc(held.overwritten, func(h holding) bool { return h.meets(&wanted) })
-		for i := range held.current {
-			h := &held.current[i]
-			h.isAbandoned = h.isAbandoned || h.meets(&wanted)
-		}
+	if held := h.held.Load(); held != nil && len(held.current)+len(held.overwritten) == 0 {
+		h.held.Store(nil)
 	}
 }

@@ -8,9 +8,9 @@ package faults
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -50,11 +50,12 @@ type Check struct {
 	slot    int
 }
 
+// ticket is a check, or else joins earlier tickets.
 type ticket struct {
-	Check                // its Program is nil if the ticket only joins others
-	earlier []*ticket    // those that its operands held
-	marks   []queue.Mark // its work and theirs; nil once it is settled
-	fault   *fault       // the first of theirs, or else its own
+	Check
+	earlier []*ticket
+	marks   []queue.Mark // the work that decides it; nil once it is settled
+	fault   *fault       // its own, or the first of theirs
 }
 
 type fault struct {
@@ -96,17 +97,12 @@ func (l *Log) tryReserve(checks []Check) bool {
 
 func (l *Log) address(slot int) uint64 { return l.memory + uint64(slot*SlotBytes) }
 
-// makeRoom frees the slots of finished work, after waiting for the oldest if need be.
+// makeRoom frees the slots of finished work. It waits for no stream in particular, since any may be slow.
 func (l *Log) makeRoom(mustWait bool) error {
 	ctx := context.Background()
 	if mustWait {
-		runtime.Gosched() // all the slots may be with calls that have yet to note them
-		var oldest []queue.Mark
-		if l.mu.Lock(); len(l.unsettled) > 0 {
-			oldest = l.unsettled[0].marks
-		}
-		l.mu.Unlock()
-		if err := queue.WaitAll(ctx, oldest); err != nil {
+		time.Sleep(200 * time.Microsecond)
+		if err := l.streams.Poll(); err != nil {
 			return err
 		}
 	}
@@ -172,7 +168,7 @@ func (l *Log) settle(ctx context.Context) error {
 			l.free = append(l.free, t.slot)
 		default:
 			l.dirty = append(l.dirty, t.slot)
-			if err := t.Program.Fault(statuses[t.slot-first]); err != nil && t.fault == nil {
+			if err := t.Program.Fault(statuses[t.slot-first]); err != nil {
 				t.fault = &fault{err: err}
 			}
 		}

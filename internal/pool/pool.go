@@ -95,6 +95,9 @@ func (p *Pool) Get(size int, s *queue.Stream) (*Block, error) {
 	if block := p.reuse(class, s); block != nil {
 		return block, nil
 	}
+	if p.limit > 0 && size > p.limit-p.Stats().InUse { // emptying the cache would only hold others up
+		return nil, p.errNoRoom(size)
+	}
 	p.resizing.Lock()
 	defer p.resizing.Unlock()
 	// More idle memory than was ever in use at once is mostly of sizes gone by.
@@ -228,6 +231,18 @@ func (p *Pool) Trim() error {
 	p.resizing.Lock()
 	defer p.resizing.Unlock()
 	return p.trim()
+}
+
+// WithRoom runs f, which takes device memory from the driver. If there is none, it trims and tries once more.
+func (p *Pool) WithRoom(f func() error) error {
+	err := f()
+	if !errors.Is(err, driver.ErrOutOfMemory) {
+		return err
+	}
+	if err := p.Trim(); err != nil {
+		return err
+	}
+	return f()
 }
 
 func (p *Pool) trim() (err error) {

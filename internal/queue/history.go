@@ -52,19 +52,23 @@ func (h *History) IsClearFor(s *Stream) bool {
 	return !h.write.delays(s)
 }
 
-// Before returns the work that the host must wait for, to use some memory in that way.
-func (set *Set) Before(u Use) []Mark {
+// LastWrite returns the work that last wrote some memory.
+func (set *Set) LastWrite(h *History) Mark {
 	set.book.Lock()
 	defer set.book.Unlock()
-	if u.Writes {
-		return append(slices.Clone(u.reads), u.write)
-	}
-	return []Mark{u.write}
+	return h.write
+}
+
+// Users returns the work that the host must wait for, to write or free some memory.
+func (set *Set) Users(h *History) []Mark {
+	set.book.Lock()
+	defer set.book.Unlock()
+	return append(slices.Clone(h.reads), h.write)
 }
 
 // Drain waits until some memory can be freed, even if it then returns an error.
 func (set *Set) Drain(h *History) (err error) {
-	for _, m := range set.Before(h.Writing()) {
+	for _, m := range set.Users(h) {
 		err = cmp.Or(err, m.Drain())
 	}
 	return err

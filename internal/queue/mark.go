@@ -93,6 +93,13 @@ func (s *Stream) addFence() error {
 
 // poll finds out how much of the stream's work has finished.
 func (s *Stream) poll() error {
+	if err := s.latest().Fence(); err != nil {
+		return err
+	}
+	return s.pollFences()
+}
+
+func (s *Stream) pollFences() error {
 	s.fencing.Lock()
 	defer s.fencing.Unlock()
 	return s.reap()
@@ -156,7 +163,7 @@ func (m Mark) pollBriefly() error {
 	defer m.stream.isPolled.Store(false)
 	err := m.Fence()
 	for start := time.Now(); err == nil && !m.IsDone() && time.Since(start) < brief; {
-		err = m.stream.poll()
+		err = m.stream.pollFences()
 	}
 	return err
 }
@@ -169,7 +176,8 @@ func (s *Stream) watch() {
 		event := s.fences[0].event
 		s.fencing.Unlock()
 		err := s.set.driver.WaitFor(event)
-		if s.fencing.Lock(); err == nil {
+		s.fencing.Lock()
+		if err == nil {
 			s.passFence()
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
@@ -27,6 +28,14 @@ func (set *Set) Pin(size int) (*Pinned, error) {
 	// The driver pins whole pages, and refuses one that is pinned already.
 	page := os.Getpagesize()
 	size = (max(size, 1) + page - 1) / page * page
+	// Go ends the process where the system refuses memory, so ask the system first.
+	trial, err := mapPages(size)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Munmap(trial); err != nil {
+		return nil, err
+	}
 	memory, pinner := make([]byte, size+page), new(runtime.Pinner)
 	pinner.Pin(&memory[0])
 	onHeap.Store(pinner, true)
@@ -41,11 +50,19 @@ func (set *Set) Pin(size int) (*Pinned, error) {
 // newStage is Pin for memory that no user sees, which stays off Go's heap. The driver leaves its
 // address in freed C memory, where a program's own launches through gorgonia.org/cu show it to the collector.
 func (set *Set) newStage(size int) (*Pinned, error) {
-	pages, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	pages, err := mapPages(size)
 	if err != nil {
-		return nil, fmt.Errorf("allocating host memory for a copy: %w", err)
+		return nil, err
 	}
 	return set.pin(pages, func() error { return unix.Munmap(pages) })
+}
+
+func mapPages(size int) ([]byte, error) {
+	pages, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, fmt.Errorf("the host has no %s to pin: %w", humanize.IBytes(uint64(size)), err)
+	}
+	return pages, nil
 }
 
 func (set *Set) pin(pages []byte, release func() error) (*Pinned, error) {

@@ -77,24 +77,35 @@ func (set *Set) Spread(uses []Use) *Stream {
 	return set.own[1+set.turn%(len(set.own)-1)]
 }
 
-// NewStream returns a stream that has no work left.
+// maxBusySpares is how many streams may have been given back with work left, before one is shared.
+const maxBusySpares = 64
+
+// NewStream returns a stream that has no work left, unless the device is far behind.
 func (set *Set) NewStream() (*Stream, error) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
 	for i, s := range set.spare {
+		if i == maxBusySpares {
+			return set.takeSpare(0), nil
+		}
 		if err := s.poll(); err != nil {
 			return nil, err
 		}
 		if s.latest().IsDone() {
-			set.spare = slices.Delete(set.spare, i, i+1)
-			return s, nil
+			return set.takeSpare(i), nil
 		}
 	}
 	handle, err := set.driver.NewStream()
 	if err != nil {
 		return nil, err
 	}
-	return set.add(handle), nil
+	return set.occupy(handle, false), nil
+}
+
+func (set *Set) takeSpare(i int) *Stream {
+	s := set.spare[i]
+	set.spare = slices.Delete(set.spare, i, i+1)
+	return s
 }
 
 // Borrow returns a Stream for another library's. Giving it back waits for its work.
@@ -104,37 +115,40 @@ func (set *Set) Borrow(handle driver.Stream) (*Stream, error) {
 	}
 	set.mu.Lock()
 	defer set.mu.Unlock()
+	return set.occupy(handle, true), nil
+}
+
+// occupy gives a handle a Stream. Those are never dropped, since histories go on naming them.
+func (set *Set) occupy(handle driver.Stream, isBorrowed bool) *Stream {
 	if len(set.vacant) == 0 {
-		s := set.add(handle)
-		s.isBorrowed = true
-		return s, nil
+		s := &Stream{set: set, isVacant: true, awaited: map[*Stream]uint64{}, small: newRing(smallStage), large: newRing(largeStage)}
+		set.all, set.vacant = append(set.all, s), append(set.vacant, s)
 	}
 	s := set.vacant[len(set.vacant)-1]
 	set.vacant = set.vacant[:len(set.vacant)-1]
 	s.submitting.Lock()
 	defer s.submitting.Unlock()
-	s.handle, s.isVacant = handle, false
-	return s, nil
-}
-
-func (set *Set) add(handle driver.Stream) *Stream {
-	s := &Stream{set: set, handle: handle, awaited: map[*Stream]uint64{}}
-	s.small, s.large = newRing(smallStage), newRing(largeStage)
-	set.all = append(set.all, s)
+	s.handle, s.isBorrowed, s.isVacant = handle, isBorrowed, false
 	return s
 }
 
-// GiveBack keeps a stream for reuse, since histories go on naming it. Work may still be submitted to it.
-func (set *Set) GiveBack(s *Stream) (err error) {
-	list := &set.spare
+// GiveBack keeps a stream for reuse. Work may still be submitted to it.
+func (set *Set) GiveBack(s *Stream) error {
 	if s.isBorrowed {
-		list, err = &set.vacant, s.vacate()
-	} else {
-		err = s.fenceAll()
+		return set.vacate(s)
 	}
+	err := s.fenceAll()
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	*list = append(*list, s)
+	set.spare = append(set.spare, s)
+	return err
+}
+
+func (set *Set) vacate(s *Stream) error {
+	err := s.vacate()
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	set.vacant = append(set.vacant, s)
 	return err
 }
 
@@ -156,26 +170,35 @@ func (set *Set) Wait(ctx context.Context) error {
 	return WaitAll(ctx, marks)
 }
 
-// Trim unpins the staging memory that is not in use.
+// Poll finds out how much of each stream's work has finished.
+func (set *Set) Poll() (err error) {
+	for _, s := range set.streams() {
+		err = cmp.Or(err, s.poll())
+	}
+	return err
+}
+
+// Trim destroys the spare streams, and unpins the staging memory that is not in use.
 func (set *Set) Trim() (err error) {
+	set.mu.Lock()
+	spare := set.spare
+	set.spare = nil
+	set.mu.Unlock()
+	for _, s := range spare {
+		err = cmp.Or(err, set.vacate(s))
+	}
 	for _, s := range set.streams() {
 		err = cmp.Or(err, s.small.trim(set), s.large.trim(set))
 	}
 	return err
 }
 
-// Finish waits for every stream's work, whatever fails. Nothing may be submitted afterwards.
-func (set *Set) Finish() (err error) {
+// Close waits for every stream's work, whatever fails, and releases them all. Nothing may be submitted afterwards.
+func (set *Set) Close() (err error) {
 	for _, s := range set.all {
 		err = cmp.Or(err, s.vacate())
 	}
 	set.watchers.Wait()
-	return err
-}
-
-// Close releases the streams, after Finish.
-func (set *Set) Close() error {
-	err := set.Trim()
 	for _, s := range set.all {
 		for _, f := range s.fences {
 			s.events = append(s.events, f.event)
@@ -183,9 +206,6 @@ func (set *Set) Close() error {
 		for _, event := range s.events {
 			err = cmp.Or(err, set.driver.DestroyEvent(event))
 		}
-		if !s.isBorrowed {
-			err = cmp.Or(err, set.driver.DestroyStream(s.handle))
-		}
 	}
-	return err
+	return cmp.Or(err, set.Trim())
 }

@@ -46,7 +46,7 @@ func (r ring) with(ctx context.Context, set *Set, f func(*Pinned) error) (err er
 	if stage == nil {
 		stage, err = set.newStage(r.size)
 	} else {
-		err = WaitAll(ctx, set.Before(stage.Writing()))
+		err = WaitAll(ctx, set.Users(&stage.History))
 	}
 	if err != nil {
 		return err
@@ -58,7 +58,8 @@ func (r ring) trim(set *Set) (err error) {
 	for range stages {
 		select {
 		case stage := <-r.idle:
-			if r.idle <- nil; stage != nil {
+			r.idle <- nil
+			if stage != nil {
 				err = cmp.Or(err, set.Unpin(stage))
 			}
 		default:
@@ -96,11 +97,12 @@ func (s *Stream) inPieces(ctx context.Context, data []byte, f func(stage *Pinned
 }
 
 // Upload queues a copy of data to the memory that h is of. The caller may reuse data at once.
+// As in Download, other work may come between its pieces.
 func (s *Stream) Upload(dst uint64, h *History, data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
-	if len(data) <= smallStage { // the driver sends that much along with its commands
+	if len(data) <= driver.MaxUpload {
 		_, err := s.Submit([]driver.Op{{Kind: driver.Upload, Dst: dst, Data: data}}, h.Writing())
 		return err
 	}
@@ -116,10 +118,7 @@ func (s *Stream) Upload(dst uint64, h *History, data []byte) error {
 func (s *Stream) Download(ctx context.Context, data []byte, src uint64, h *History) error {
 	return s.inPieces(ctx, data, func(stage *Pinned, offset uint64, piece []byte) error {
 		op := driver.Op{Kind: driver.Copy, Dst: driver.AddressOf(stage.Pages), Src: src + offset, Size: len(piece)}
-		work, err := s.Submit([]driver.Op{op}, stage.Writing(), h.Reading())
-		if err == nil {
-			err = work.Wait(ctx)
-		}
+		err := s.submitAndWait(ctx, []driver.Op{op}, stage.Writing(), h.Reading())
 		if err == nil {
 			copy(piece, stage.Pages)
 		}

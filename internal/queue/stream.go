@@ -11,15 +11,16 @@ import (
 
 // Stream runs work in order. It numbers each submission, from 1.
 type Stream struct {
-	set               *Set
-	isOwn, isBorrowed bool
-	small, large      ring
+	set          *Set
+	isOwn        bool
+	small, large ring
 
 	queued atomic.Uint64 // the last that the driver has
 	done   atomic.Uint64 // the last that is known to have finished
 
 	submitting sync.Mutex
 	handle     driver.Stream
+	isBorrowed bool               // the handle is another library's
 	isVacant   bool               // the handle must not be used
 	awaited    map[*Stream]uint64 // how much of each other stream this one has waited for
 	before     []Mark
@@ -47,14 +48,46 @@ func (s *Stream) Handle() driver.Stream {
 
 func (s *Stream) latest() Mark { return Mark{s, s.queued.Load()} }
 
-// Submit queues some operations, after all earlier work that conflicts with their uses. After
-// an error some of them may still run, and the Mark covers those.
-func (s *Stream) Submit(ops []driver.Op, uses ...Use) (Mark, error) {
+// WaitForRoom waits until the stream can take more work, or ctx is done.
+func (s *Stream) WaitForRoom(ctx context.Context) error {
 	if done, queued := s.done.Load(), s.queued.Load(); queued-done >= maxAhead {
-		if err := (Mark{s, done + 1}).Wait(context.Background()); err != nil {
+		return Mark{s, queued - maxAhead + 1}.Wait(ctx)
+	}
+	return nil
+}
+
+// Submit queues some operations, after all earlier work that conflicts with their uses. After
+// an error some of them may still run, and the Mark covers those. With none, it never waits for room.
+func (s *Stream) Submit(ops []driver.Op, uses ...Use) (Mark, error) {
+	return s.SubmitFor(nil, ops, uses)
+}
+
+// Bookkeeper is told of work before any later work can be, so its records are in the order of the histories.
+type Bookkeeper interface{ Booked(work Mark) }
+
+// SubmitFor is Submit with a Bookkeeper, who has been told unless the Mark is zero.
+func (s *Stream) SubmitFor(keeper Bookkeeper, ops []driver.Op, uses []Use) (Mark, error) {
+	if len(ops) > 0 {
+		if err := s.WaitForRoom(context.Background()); err != nil {
 			return Mark{}, err
 		}
 	}
+	return s.submitNow(keeper, ops, uses...)
+}
+
+// submitAndWait is Submit and then a wait, either of which ctx can end.
+func (s *Stream) submitAndWait(ctx context.Context, ops []driver.Op, uses ...Use) error {
+	if err := s.WaitForRoom(ctx); err != nil {
+		return err
+	}
+	work, err := s.submitNow(nil, ops, uses...)
+	if err != nil {
+		return err
+	}
+	return work.Wait(ctx)
+}
+
+func (s *Stream) submitNow(keeper Bookkeeper, ops []driver.Op, uses ...Use) (Mark, error) {
 	if !s.submitting.TryLock() {
 		if s.isOwn && s.set.crowd.Load() < crowdPicks/2 {
 			s.set.crowd.Store(crowdPicks)
@@ -63,14 +96,14 @@ func (s *Stream) Submit(ops []driver.Op, uses ...Use) (Mark, error) {
 	}
 	if s.isVacant { // it was given back under a call
 		s.submitting.Unlock()
-		return s.set.Main().Submit(ops, uses...)
+		return s.set.Main().submitNow(keeper, ops, uses...)
 	}
-	work, err := s.submit(ops, uses)
+	work, err := s.submit(keeper, ops, uses)
 	s.submitting.Unlock()
 	return work, err
 }
 
-func (s *Stream) submit(ops []driver.Op, uses []Use) (work Mark, err error) {
+func (s *Stream) submit(keeper Bookkeeper, ops []driver.Op, uses []Use) (work Mark, err error) {
 	last := s.latest()
 	if last.number%fenceEvery == 0 {
 		if err := last.Fence(); err != nil {
@@ -83,6 +116,9 @@ func (s *Stream) submit(ops []driver.Op, uses []Use) (work Mark, err error) {
 	s.set.book.Lock()
 	for _, u := range uses {
 		before = u.note(work, before)
+	}
+	if keeper != nil {
+		keeper.Booked(work)
 	}
 	s.set.book.Unlock()
 
@@ -121,20 +157,14 @@ func (s *Stream) Follow(m Mark) error {
 }
 
 // Wait waits for all the stream's work so far, with any that another library has queued.
-func (s *Stream) Wait(ctx context.Context) error {
-	end, err := s.Submit(nil)
-	if err != nil {
-		return err
-	}
-	return end.Wait(ctx)
-}
+func (s *Stream) Wait(ctx context.Context) error { return s.submitAndWait(ctx, nil) }
 
 func (s *Stream) fenceAll() error {
 	end, err := s.Submit(nil)
 	return cmp.Or(err, end.Fence())
 }
 
-// vacate waits for the stream's work, after which nothing needs its handle.
+// vacate waits for the stream's work, after which nothing needs its handle. It destroys one of ours.
 func (s *Stream) vacate() (err error) {
 	s.submitting.Lock()
 	defer s.submitting.Unlock()
@@ -145,8 +175,11 @@ func (s *Stream) vacate() (err error) {
 		_ = s.latest().Wait(context.Background()) // another way, should the work still be running
 	}
 	s.fencing.Lock()
-	defer s.fencing.Unlock()
 	s.done.Store(s.queued.Load())
+	s.fencing.Unlock()
+	if !s.isBorrowed {
+		err = cmp.Or(err, s.set.driver.DestroyStream(s.handle))
+	}
 	s.isVacant = true
 	return err
 }

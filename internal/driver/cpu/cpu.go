@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ebitengine/purego"
 
@@ -16,7 +17,8 @@ import (
 )
 
 type device struct {
-	strict bool
+	strict  bool
+	failure atomic.Pointer[error]
 
 	mu        sync.Mutex
 	mappings  map[uint64][]byte // by the address that Alloc returned

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
@@ -25,7 +26,7 @@ type stream struct {
 	mu   sync.Mutex
 	next batch
 
-	err error // the first failure, which ends the stream's work; the goroutine's own
+	failure *atomic.Pointer[error] // the device's first, which ends all its work, as on a GPU
 }
 
 // batch keeps its memory, so that queuing a launch allocates nothing.
@@ -56,7 +57,7 @@ func nudge(c chan struct{}) {
 }
 
 func (d *device) NewStream() (driver.Stream, error) {
-	s := &stream{strict: d.strict, queued: make(chan struct{}, 1), hurry: make(chan struct{}, 1)}
+	s := &stream{strict: d.strict, failure: &d.failure, queued: make(chan struct{}, 1), hurry: make(chan struct{}, 1)}
 	go s.work()
 	return streams.add(s), nil
 }
@@ -143,9 +144,13 @@ func (s *stream) work() {
 func (s *stream) runAll(b *batch) {
 	for i := range b.steps {
 		st := &b.steps[i]
+		var err error
+		if failure := s.failure.Load(); failure != nil {
+			err = *failure
+		}
 		if st.Kind == driver.Signal {
-			st.signal.raise(s.err)
-		} else if s.err == nil {
+			st.signal.raise(err)
+		} else if err == nil {
 			s.run(st)
 		}
 	}
@@ -163,12 +168,12 @@ func (s *stream) run(st *step) {
 	case driver.Zero:
 		clear(bytesAt(st.Dst, st.Size))
 	case driver.Await:
-		s.err = st.signal.wait()
+		_ = st.signal.wait() // its error is the device's failure
 	case driver.Replay:
 		s.runAll(st.graph)
 	}
 	if err != nil {
-		s.err = fmt.Errorf("a stream of the CPU device failed (%w), and %w", err, driver.ErrBroken)
+		s.failure.CompareAndSwap(nil, new(fmt.Errorf("a stream of the CPU device failed (%w), and %w", err, driver.ErrBroken)))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
@@ -68,6 +69,10 @@ func (d *device) Queue(s driver.Stream, op *driver.Op) error {
 	return d.do(actions[op.Kind], func() error { return d.queue(handle(s), op) })
 }
 
+// uploads is ordinary memory, which the driver has read by the time that it returns. The
+// caller's may be pinned, and the driver would read that only when the stream came to it.
+var uploads = sync.Pool{New: func() any { return new([driver.MaxUpload]byte) }}
+
 func (d *device) queue(stream handle, op *driver.Op) error {
 	switch op.Kind {
 	case driver.Launch:
@@ -77,8 +82,10 @@ func (d *device) queue(stream handle, op *driver.Op) error {
 		return d.api.launch(handle(op.Function), op.Blocks, op.Threads, op.Params, stream)
 	case driver.Copy:
 		return d.api.copy(op.Dst, op.Src, op.Size, stream)
-	case driver.Upload: // the driver has staged the data by the time that it returns
-		return d.api.upload(op.Dst, op.Data, stream)
+	case driver.Upload:
+		data := uploads.Get().(*[driver.MaxUpload]byte)
+		defer uploads.Put(data)
+		return d.api.upload(op.Dst, data[:copy(data[:], op.Data)], stream)
 	case driver.Zero:
 		return d.api.zero(op.Dst, op.Size, stream)
 	case driver.Signal:
