@@ -3,6 +3,7 @@ package hosttest
 
 import (
 	"io"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -45,8 +46,8 @@ func elements(t *testing.T, d *tensor.Dense) (list []float32) {
 	shape := d.Shape()
 	for i := range shape.TotalSize() {
 		index := make([]int, len(shape))
-		for axis := len(shape) - 1; axis >= 0; axis-- {
-			index[axis], i = i%shape[axis], i/shape[axis]
+		for axis, n := range slices.Backward(shape) {
+			index[axis], i = i%n, i/n
 		}
 		element, err := d.At(index...)
 		fixture.NoError(t, err)
@@ -59,8 +60,8 @@ func TestTensor(t *testing.T) {
 	counting := func(shape ...int) *tensor.Dense {
 		return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(tensor.Range(tensor.Float32, 1, 1+tensor.Shape(shape).TotalSize())))
 	}
-	sliced := func(d *tensor.Dense, slices ...tensor.Slice) *tensor.Dense {
-		view, err := d.Slice(slices...)
+	sliced := func(d *tensor.Dense, parts ...tensor.Slice) *tensor.Dense {
+		view, err := d.Slice(parts...)
 		fixture.NoError(t, err)
 		return view.(*tensor.Dense)
 	}
