@@ -87,8 +87,9 @@ func TestCallersWhoShareAnArrayHearOnlyOfTheirOwnFaults(t *testing.T) {
 
 func TestAFaultInOneOfVeryManyRowsIsStillReported(t *testing.T) {
 	t.Parallel()
-	batch, good := counting[int32](1500, 4), four(dev, 1)
-	noError(t, checkedDouble.Run(four(dev, -1), batch.Slice("0")))
+	d := open(t) // where no other test's wait settles the rows
+	batch, good := must(elemwise.Zeros(d, dtype.Int32, 1500, 4)), four(d, 1)
+	noError(t, checkedDouble.Run(four(d, -1), batch.Slice("0")))
 	for row := 1; row < 1500; row++ {
 		noError(t, checkedDouble.Run(good, batch.Index(elemwise.At(row))))
 	}
@@ -177,10 +178,13 @@ func TestSlotsAreNotHeldUpByASlowStream(t *testing.T) {
 	d := openGated(t)
 	x := four(d, 1)
 	noError(t, x.Wait(t.Context()))
+	var outputs []*elemwise.Array
+	for range 24 {
+		outputs = append(outputs, four(newStream(t, d.Device), 0))
+	}
 	d.hold(t, d.slow)
 	must(checkedDouble.Call(x, elemwise.On(d.slow)))
-	for range 24 {
-		out := four(newStream(t, d.Device), 0)
+	for _, out := range outputs {
 		for range 200 {
 			noError(t, checkedDouble.Run(x, out))
 		}

@@ -15,7 +15,8 @@ import (
 var spin = elemwise.MustCUDAKernel("uint64 flag -> int32 out", "while (*(volatile int*)flag == 0) {}\nout = 0;", "")
 
 // gate holds a stream back with a real kernel, so that tests of order need no luck. A GPU
-// can load and free nothing meanwhile, so such tests are not parallel, and call their kernels once before.
+// can load and free nothing meanwhile, and at times can make no stream. So such tests are
+// not parallel, and call their kernels once before.
 type gate struct {
 	flag *int32
 }

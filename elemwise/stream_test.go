@@ -88,7 +88,7 @@ func TestACallFollowsItsArraysStream(t *testing.T) {
 	wantBlocked(t, following.Wait)
 
 	// Neither the device nor a new stream is held up by one that was closed with work left.
-	noError(t, d.slow.Close())
+	noError(t, errors.Join(d.slow.Close(), d.quick.Close()))
 	wantElements[int32](t, must(triple.Call(x)), 3, 6, 9, 12)
 	noError(t, newStream(t, d.Device).Sync(t.Context()))
 	wantError(t, errorOf(triple.Call(x, elemwise.On(d.slow))), elemwise.ErrClosed, "the stream is closed")
@@ -113,7 +113,7 @@ func TestClosedStreamsAreReusedAndTrimmed(t *testing.T) {
 		e := must(weights.ExportReadOnly(s))
 		noError(t, errors.Join(s.Close(), e.Close())) // which leaves work on a closed stream
 	}
-	if made := small.streams.Load() - own; made > 65 {
+	if made := small.streams.Load() - own; made > 64 {
 		t.Errorf("200 requests in turn made %d streams", made)
 	}
 	noError(t, d.Trim())

@@ -85,7 +85,7 @@ func (p *Pool) class(size int) int {
 		return (size + 15) &^ 15 // kernels may load the whole of an aligned vector that has one of their elements
 	}
 	step := max(512, 1<<bits.Len(uint(size))>>4)
-	return (size + step - 1) / step * step
+	return (size + step - 1) &^ (step - 1)
 }
 
 // Get returns a block of at least size > 0 bytes. Unless memory is short, it is one that

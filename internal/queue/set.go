@@ -82,30 +82,35 @@ const maxBusySpares = 64
 
 // NewStream returns a stream that has no work left, unless the device is far behind.
 func (set *Set) NewStream() (*Stream, error) {
-	set.mu.Lock()
-	defer set.mu.Unlock()
-	for i, s := range set.spare {
-		if i == maxBusySpares {
-			return set.takeSpare(0), nil
-		}
-		if err := s.poll(); err != nil {
-			return nil, err
-		}
-		if s.latest().IsDone() {
-			return set.takeSpare(i), nil
-		}
+	if s, err := set.takeSpare(); s != nil || err != nil {
+		return s, err
 	}
-	handle, err := set.driver.NewStream()
+	handle, err := set.driver.NewStream() // which at times waits for running kernels
 	if err != nil {
 		return nil, err
 	}
 	return set.occupy(handle, false), nil
 }
 
-func (set *Set) takeSpare(i int) *Stream {
-	s := set.spare[i]
-	set.spare = slices.Delete(set.spare, i, i+1)
-	return s
+// takeSpare returns nil if a new stream would be better.
+func (set *Set) takeSpare() (*Stream, error) {
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	for i, s := range set.spare[:min(len(set.spare), maxBusySpares)] {
+		if err := s.poll(); err != nil {
+			return nil, err
+		}
+		if s.latest().IsDone() {
+			set.spare = slices.Delete(set.spare, i, i+1)
+			return s, nil
+		}
+	}
+	if len(set.spare) < maxBusySpares {
+		return nil, nil
+	}
+	oldest := set.spare[0]
+	set.spare = slices.Delete(set.spare, 0, 1)
+	return oldest, nil
 }
 
 // Borrow returns a Stream for another library's. Giving it back waits for its work.
@@ -113,13 +118,13 @@ func (set *Set) Borrow(handle driver.Stream) (*Stream, error) {
 	if err := set.driver.CheckStream(handle); err != nil {
 		return nil, err
 	}
-	set.mu.Lock()
-	defer set.mu.Unlock()
 	return set.occupy(handle, true), nil
 }
 
 // occupy gives a handle a Stream. Those are never dropped, since histories go on naming them.
 func (set *Set) occupy(handle driver.Stream, isBorrowed bool) *Stream {
+	set.mu.Lock()
+	defer set.mu.Unlock()
 	if len(set.vacant) == 0 {
 		s := &Stream{set: set, isVacant: true, awaited: map[*Stream]uint64{}, small: newRing(smallStage), large: newRing(largeStage)}
 		set.all, set.vacant = append(set.all, s), append(set.vacant, s)
