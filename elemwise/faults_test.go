@@ -85,18 +85,25 @@ func TestCallersWhoShareAnArrayHearOnlyOfTheirOwnFaults(t *testing.T) {
 	}
 }
 
-func TestAFaultInOneOfVeryManyRowsIsStillReported(t *testing.T) {
+func TestFaultsInVeryManyRows(t *testing.T) {
 	t.Parallel()
-	d := open(t) // where no other test's wait settles the rows
-	batch, good := must(elemwise.Zeros(d, dtype.Int32, 1500, 4)), four(d, 1)
-	noError(t, checkedDouble.Run(four(d, -1), batch.Slice("0")))
-	for row := 1; row < 1500; row++ {
-		noError(t, checkedDouble.Run(good, batch.Index(elemwise.At(row))))
+	d := open(t) // whose work stays on one stream, which can have only so much unfinished
+	for _, badEvery := range []int{1000, 1} {
+		batch, good, bad := must(elemwise.Zeros(d, dtype.Int32, 1500, 4)), four(d, 1), four(d, -1)
+		for row := range 1500 {
+			in := good
+			if row%badEvery == 0 {
+				in = bad
+			}
+			noError(t, checkedDouble.Run(in, batch.Index(elemwise.At(row))))
+		}
+		for _, row := range []int{7, 0, 1000, 1499} {
+			if err := batch.Index(elemwise.At(row)).Wait(t.Context()); errors.Is(err, elemwise.ErrFault) != (row%badEvery == 0) {
+				t.Errorf("with one row in %d bad, row %d gave %v", badEvery, row, err)
+			}
+		}
+		noError(t, errors.Join(batch.CopyFrom(good), must(triple.Call(batch)).Wait(t.Context())))
 	}
-	// The rows have been joined, so any may report it, but none takes it from another.
-	wantError(t, batch.Slice("7").Wait(t.Context()), elemwise.ErrFault, assertionFailed)
-	wantError(t, batch.Slice("0").Wait(t.Context()), elemwise.ErrFault, assertionFailed)
-	noError(t, errors.Join(batch.CopyFrom(good), must(triple.Call(batch)).Wait(t.Context())))
 }
 
 func TestAFaultOutlastsVeryManyWrites(t *testing.T) {

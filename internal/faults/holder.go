@@ -29,7 +29,11 @@ type holding struct {
 }
 
 // maxHoldings keeps a call's cost bounded. Past it, a list of holdings is merged into one.
-const maxHoldings = 1024
+// So that it seldom is, what has finished is settled before then.
+const (
+	maxHoldings = 1024
+	settleFrom  = maxHoldings - 128 // more than a stream can have unfinished
+)
 
 // IsEmpty reports whether work on the buffer need not be noted, unless it can fault itself.
 func (h *Holder) IsEmpty() bool { return h.held.Load() == nil }
@@ -132,6 +136,7 @@ func (l *Log) hold(a Access, t *ticket) {
 		a.held.Store(held)
 	}
 	held.current = l.merged(append(held.current, &holding{ticket: t, remnant: remnant{region: regionOf(a.Region)}}))
+	l.shouldSettle = l.shouldSettle || len(held.current) > settleFrom
 }
 
 // merged returns a list as it is, or if it is too long, one holding for it all.

@@ -38,9 +38,10 @@ type Log struct {
 	history queue.History
 	dirty   []int // the slots that are free but for being cleared
 
-	mu        sync.Mutex // also guards every ticket and Holder
-	free      []int
-	unsettled []*ticket // each after its earlier ones
+	mu           sync.Mutex // also guards every ticket and Holder
+	free         []int
+	unsettled    []*ticket // each after its earlier ones
+	shouldSettle bool      // before the next call
 }
 
 // Check is a slot, with the program that reports in it.
@@ -85,7 +86,8 @@ func (l *Log) Reserve(checks []Check) error {
 func (l *Log) tryReserve(checks []Check) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.free) < len(checks) || len(l.unsettled) >= 2*slots {
+	if len(l.free) < len(checks) || len(l.unsettled) >= 2*slots || l.shouldSettle {
+		l.shouldSettle = false
 		return false
 	}
 	for i := range checks {
@@ -102,9 +104,9 @@ func (l *Log) makeRoom(mustWait bool) error {
 	ctx := context.Background()
 	if mustWait {
 		time.Sleep(200 * time.Microsecond)
-		if err := l.streams.Poll(); err != nil {
-			return err
-		}
+	}
+	if err := l.streams.Poll(); err != nil {
+		return err
 	}
 	l.reading <- struct{}{}
 	defer func() { <-l.reading }()
