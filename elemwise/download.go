@@ -128,7 +128,8 @@ func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) er
 	})
 }
 
-// withCopy shows f a copy of a, in C order.
+// withCopy shows f a copy of a, in C order. Asking for the generic variant would keep
+// the driver from copying one that is in that order already.
 func (at *site) withCopy(a *Array, f func(dense *Array) error) error {
 	dense, err := copyKernel().Call(a, OrderC, generic(a.Size() < tunedFrom && !a.layout.IsC()), at.forTemporaries())
 	if err != nil {

@@ -41,7 +41,7 @@ type allocation struct {
 	size    int
 }
 
-// shelf is the idle blocks of one size, the latest last.
+// shelf is the idle blocks of one size, the latest last. It is changed in place, which spares each call two writes to a map.
 type shelf struct{ idle []*Block }
 
 // Stats counts a pool's bytes.
