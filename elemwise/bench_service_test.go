@@ -59,7 +59,7 @@ func BenchmarkHundredKernels(b *testing.B) {
 			}
 			return err
 		}
-		for name, work := range map[string]func(elemwise.Place) error{"called": calls, "replayed": must(elemwise.Record(d, calls)).Replay} {
+		for name, work := range map[string]func(elemwise.Place) error{"called": calls, "replayed": must(elemwise.NewGraph(d, calls)).Replay} {
 			b.Run(body+"/"+name, func(b *testing.B) {
 				for b.Loop() {
 					noError(b, errors.Join(work(d), x.Wait(b.Context())))

@@ -41,11 +41,11 @@ var (
 
 // kindError is of a kind that its message need not spell out.
 type kindError struct {
-	error
-	kind error
+	cause, kind error
 }
 
-func (e kindError) Unwrap() []error { return []error{e.error, e.kind} }
+func (e kindError) Error() string   { return e.cause.Error() }
+func (e kindError) Unwrap() []error { return []error{e.cause, e.kind} }
 
 func errorf(kind error, format string, args ...any) error {
 	return kindError{fmt.Errorf(format, args...), kind}

@@ -46,7 +46,7 @@ func ExampleRecord() {
 	x := must(elemwise.FromSlice(dev, []float32{1, 2}))
 	defer x.Close()
 
-	graph := must(elemwise.Record(dev, func(r elemwise.Place) error {
+	graph := must(elemwise.NewGraph(dev, func(r elemwise.Place) error {
 		return errors.Join(step.Run(x, 1, elemwise.On(r)), step.Run(x, 4, elemwise.On(r)))
 	}))
 	defer graph.Close()

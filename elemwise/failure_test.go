@@ -37,7 +37,7 @@ func useEverything(ctx context.Context, d *elemwise.Device) (err error) {
 	x, pinned := four(scope, 1), must(elemwise.NewPinned[int32](scope, 4))
 	start := must(stream.Event())
 	doubled := must(checkedDouble.Call(x, elemwise.On(stream), elemwise.Generic()))
-	graph := must(elemwise.Record(scope, func(r elemwise.Place) error {
+	graph := must(elemwise.NewGraph(scope, func(r elemwise.Place) error {
 		return errors.Join(checkedDouble.Run(doubled, x, elemwise.On(r), elemwise.Generic()), pinned.CopyFrom(x, elemwise.On(r)))
 	}))
 	own(graph)

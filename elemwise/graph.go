@@ -13,14 +13,14 @@ type Graph struct {
 	resource  *resource
 }
 
-// Record returns a graph of the work that f does at the place r, for the caller to close. None of
+// NewGraph returns a graph of the work that f does at the place r, for the caller to close. None of
 // that runs until the graph is replayed. Each call must name r with [On]. One that does not
 // runs at once, or is an error if it uses an array that the graph writes.
 //
 // A replay works on the same arrays, whatever they hold by then, and on the values that
 // scalars and Go slices had when they were recorded. The graph keeps the memory of all its
 // arrays, even of those that are closed.
-func Record(on Place, f func(r Place) error) (g *Graph, err error) {
+func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 	at := *siteOf(on)
 	if err := at.enter(); err != nil {
 		return nil, err
@@ -28,7 +28,7 @@ func Record(on Place, f func(r Place) error) (g *Graph, err error) {
 	d := at.device
 	d.leave()
 	if f == nil {
-		return nil, errorf(ErrArgs, "Record needs a function")
+		return nil, errorf(ErrArgs, "NewGraph needs a function")
 	}
 	if at.recording != nil {
 		return nil, errorf(ErrArgs, "the place is being recorded already: call the function with it instead")
@@ -46,7 +46,7 @@ func Record(on Place, f func(r Place) error) (g *Graph, err error) {
 	}
 	r.end()
 	if !r.isUsed.Load() {
-		return nil, errorf(ErrArgs, "nothing was recorded: pass On(r) to each call, with the place that Record gave its function")
+		return nil, errorf(ErrArgs, "nothing was recorded: pass On(r) to each call, with the place that NewGraph gave its function")
 	}
 
 	if err := d.enter(); err != nil {
@@ -79,7 +79,7 @@ func (g *Graph) Replay(on Place) error {
 	defer at.device.leave()
 	switch {
 	case g == nil || g.recording == nil:
-		return errorf(ErrArgs, "the graph is not one that Record returned")
+		return errorf(ErrArgs, "the graph is not one that NewGraph returned")
 	case at.device != g.recording.device:
 		return errorf(ErrArgs, "the graph was recorded on another device")
 	case at.recording != nil:

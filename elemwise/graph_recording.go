@@ -22,8 +22,8 @@ type recording struct {
 }
 
 var (
-	errBeingRecorded = errorf(ErrArgs, "the array is written by a graph that is still being recorded: pass On(r) to record this call too, or wait until Record returns")
-	errRecorded      = errorf(ErrClosed, "the recording has ended: its place serves only until Record's function returns")
+	errBeingRecorded = errorf(ErrArgs, "the array is written by a graph that is still being recorded: pass On(r) to record this call too, or wait until NewGraph returns")
+	errRecorded      = errorf(ErrClosed, "the recording has ended: its place serves only until NewGraph's function returns")
 )
 
 func newRecording(d *Device) *recording {

@@ -15,7 +15,7 @@ import (
 
 func record(t *testing.T, on elemwise.Place, f func(r elemwise.Place)) *elemwise.Graph {
 	t.Helper()
-	g := must(elemwise.Record(on, func(r elemwise.Place) error { f(r); return nil }))
+	g := must(elemwise.NewGraph(on, func(r elemwise.Place) error { f(r); return nil }))
 	t.Cleanup(func() { noError(t, g.Close()) })
 	return g
 }
@@ -159,7 +159,7 @@ func TestMistakesInRecording(t *testing.T) {
 	t.Parallel()
 	d := open(t)
 	x := four(d, 1)
-	const recorded = "the array is written by a graph that is still being recorded: pass On(r) to record this call too, or wait until Record returns"
+	const recorded = "the array is written by a graph that is still being recorded: pass On(r) to record this call too, or wait until NewGraph returns"
 	var ended elemwise.Place
 	g := record(t, d, func(r elemwise.Place) {
 		ended = r
@@ -170,19 +170,19 @@ func TestMistakesInRecording(t *testing.T) {
 		wantError(t, errorOf(x.Export(r)), elemwise.ErrArgs, "another library's work cannot be recorded")
 		wantError(t, errorOf(four(dev, 0).Copy(elemwise.On(r))), elemwise.ErrArgs, "a copy between devices cannot be recorded")
 	})
-	wantError(t, triple.Run(x, x, elemwise.On(ended)), elemwise.ErrClosed, "the recording has ended: its place serves only until Record's function returns")
+	wantError(t, triple.Run(x, x, elemwise.On(ended)), elemwise.ErrClosed, "the recording has ended: its place serves only until NewGraph's function returns")
 	wantError(t, g.Replay(dev), elemwise.ErrArgs, "the graph was recorded on another device")
-	wantError(t, errorOf(elemwise.Record(d, func(elemwise.Place) error { return nil })), elemwise.ErrArgs,
-		"nothing was recorded: pass On(r) to each call, with the place that Record gave its function")
-	wantError(t, errorOf(elemwise.Record(d, g.Replay)), elemwise.ErrArgs, "a replay cannot be recorded: record its calls again")
+	wantError(t, errorOf(elemwise.NewGraph(d, func(elemwise.Place) error { return nil })), elemwise.ErrArgs,
+		"nothing was recorded: pass On(r) to each call, with the place that NewGraph gave its function")
+	wantError(t, errorOf(elemwise.NewGraph(d, g.Replay)), elemwise.ErrArgs, "a replay cannot be recorded: record its calls again")
 	noError(t, record(t, d, func(r elemwise.Place) { must(triple.Call(x.Slice(":0"), elemwise.On(r))) }).Replay(d))
 
 	// A function that fails or panics leaves nothing held.
 	failing := func(r elemwise.Place) error { return errors.Join(checkedDouble.Run(x, x, elemwise.On(r)), io.EOF) }
-	wantError(t, errorOf(elemwise.Record(d, failing)), io.EOF, "EOF")
+	wantError(t, errorOf(elemwise.NewGraph(d, failing)), io.EOF, "EOF")
 	func() {
 		defer func() { _ = recover() }()
-		must(elemwise.Record(d, func(r elemwise.Place) error { panic(failing(r)) }))
+		must(elemwise.NewGraph(d, func(r elemwise.Place) error { panic(failing(r)) }))
 	}()
 	wantElements[int32](t, x, 1, 2, 3, 4)
 	if noError(t, errors.Join(g.Close(), x.Close())); d.MemoryStats().InUse != 0 {

@@ -44,7 +44,7 @@ func newMirror(d *elemwise.Device, rng *rand.Rand, t dtype.Type, shape, order []
 	for range offset + size {
 		m.values = append(m.values, rng.IntN(12))
 	}
-	m.base = must(elemwise.FromBytes(d, t, encode(t, m.values), elemwise.OrderC, []int{len(m.values)}))
+	m.base = must(elemwise.FromBytes(d, t, encode(t, m.values), elemwise.OrderC, len(m.values)))
 	m.view = m.base.Index(elemwise.From(offset)).Reshape(baseShape...).Transpose(inverse...).Index(selectors...)
 	for axis, cut := range cuts {
 		selectors[axis] = elemwise.All().Step(cut.step)
@@ -147,7 +147,7 @@ func checkRandomLayouts(t *testing.T, d *elemwise.Device, seed, trials int, type
 			want[out.at(shape, i)] = a.values[a.at(shape, i)]*10 + b.values[b.at(shape, i)]
 		}
 		for _, option := range options {
-			noError(t, out.base.CopyFrom(must(elemwise.FromBytes(d, types[2], encode(types[2], out.values), elemwise.OrderC, out.base.Shape()))))
+			noError(t, out.base.CopyFrom(must(elemwise.FromBytes(d, types[2], encode(types[2], out.values), elemwise.OrderC, out.base.Shape()...))))
 			noError(t, k.Run(append(args, option)...))
 			if diff := cmp.Diff(encode(types[2], want), must(out.base.Bytes())); diff != "" {
 				t.Fatalf("trial %d, %T: shape %v, strides %v, %v, %v (-want +got):\n%s", trial, option, shape, a.strides, b.strides, out.strides, diff)

@@ -120,7 +120,7 @@ func TestNilPlacesAndHandles(t *testing.T) {
 	for _, on := range []elemwise.Place{nil, (*elemwise.Device)(nil), (*elemwise.Stream)(nil), new(elemwise.Stream), new(elemwise.Scope), elemwise.NewScope(nil)} {
 		for _, err := range []error{
 			errorOf(triple.Call(x, elemwise.On(on))), errorOf(elemwise.FromSlice(on, []int32{1})), errorOf(elemwise.NewPinned[bool](on)),
-			errorOf(x.Export(on)), errorOf(elemwise.Record(on, nil)), x.CopyFrom([]int32{1}, elemwise.On(on)), new(elemwise.Graph).Replay(on),
+			errorOf(x.Export(on)), errorOf(elemwise.NewGraph(on, nil)), x.CopyFrom([]int32{1}, elemwise.On(on)), new(elemwise.Graph).Replay(on),
 		} {
 			wantError(t, err, elemwise.ErrArgs, nowhere)
 		}
@@ -137,7 +137,7 @@ func TestNilPlacesAndHandles(t *testing.T) {
 	for i, err := range []error{
 		errorOf(d.NewStream()), errorOf(d.WrapStream(0)), d.Check(ctx), d.Trim(), d.InContext(nil), dev.InContext(nil), stream.Sync(ctx), errorOf(stream.Event()),
 		event.Wait(ctx), graph.Replay(dev), errorOf(pinned.Wait(ctx)), pinned.View(0).CopyFrom(x), x.CopyFrom(pinned), errorOf(triple.Call(pinned)),
-		errorOf(elemwise.FromHost(dev, elemwise.Host{})), errorOf(elemwise.Record(dev, nil)),
+		errorOf(elemwise.FromHost(dev, elemwise.Host{})), errorOf(elemwise.NewGraph(dev, nil)),
 	} {
 		if !errors.Is(err, elemwise.ErrArgs) {
 			t.Errorf("call %d: got %v, want ErrArgs", i, err)

@@ -27,7 +27,7 @@ type modules struct {
 // is no compiler.
 const unobtainable driver.Function = 0
 
-var errUnobtainable error = driver.NoCompilerError{Err: ErrNotWarmed}
+var errUnobtainable = error(driver.NoCompilerError{Err: ErrNotWarmed})
 
 // load fetches and loads each source once, however many goroutines or kernels arrive with it.
 func (m *modules) load(u *unit, source string) (driver.Function, error) {

@@ -36,7 +36,7 @@ type answers struct {
 func upload(t *testing.T, arrays ...fixture.Array) (operands []any) {
 	t.Helper()
 	for _, a := range arrays {
-		operands = append(operands, must(elemwise.FromBytes(dev, fixture.Type(t, a.Type), a.Data, elemwise.OrderC, a.Shape)))
+		operands = append(operands, must(elemwise.FromBytes(dev, fixture.Type(t, a.Type), a.Data, elemwise.OrderC, a.Shape...)))
 	}
 	return operands
 }

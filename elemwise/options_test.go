@@ -78,7 +78,7 @@ func TestWhereLeavesEveryOtherBitAlone(t *testing.T) {
 			clear(want[i*as.Size():][:as.Size()])
 		}
 		for _, options := range [][]any{nil, {elemwise.Generic()}} {
-			a := must(elemwise.FromBytes(dev, as, bytes.Repeat(pattern, n), elemwise.OrderC, []int{n}))
+			a := must(elemwise.FromBytes(dev, as, bytes.Repeat(pattern, n), elemwise.OrderC, n))
 			noError(t, elemwise.MustKernel("a -> a", "a = a != a && false").Run(append(options, a, elemwise.Where(mask))...))
 			if diff := cmp.Diff(want, must(a.Bytes())); diff != "" {
 				t.Errorf("%v (-want +got):\n%s", as, diff)

@@ -7,7 +7,7 @@ import (
 )
 
 // Place is where arrays are made and calls run: a [*Device], a [*Stream], a [*Scope], or
-// what [Record] passes to its function.
+// what [NewGraph] passes to its function.
 type Place interface{ place() *site }
 
 // On names the place for a call. Without it, the arrays give the device, and the call

@@ -56,12 +56,12 @@ func (s *settings) folder() *cache.Folder {
 // It overrides GPUELEM_CACHE_DIR. The default is gpuelem in [os.UserCacheDir].
 func WithCacheDir(dir string) DeviceOption { return func(s *settings) { s.cacheDir = dir } }
 
-// WithCacheSize caps the cache's folder at some bytes, past which the least recently
+// WithCacheSize caps the bytes in the cache's folder, past which the least recently
 // used kernels are dropped. It overrides GPUELEM_CACHE_SIZE. The default is 1 GiB.
-func WithCacheSize(size int64) DeviceOption {
+func WithCacheSize(bytes int) DeviceOption {
 	return func(s *settings) {
-		if s.cacheSize, s.err = size, nil; size < 0 {
-			s.err = errorf(ErrArgs, "the cache's size cannot be %d", size)
+		if s.cacheSize, s.err = int64(bytes), nil; bytes < 0 {
+			s.err = errorf(ErrArgs, "the cache's size cannot be %d", bytes)
 		}
 	}
 }

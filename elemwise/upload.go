@@ -19,12 +19,12 @@ func FromSlice[T dtype.Element](on Place, data []T, shape ...int) (*Array, error
 	if layout.CheckShape(shape) == nil && layout.Size(shape) != len(data) {
 		return nil, errorf(ErrShape, "shape %s has %d elements, but the slice has %d", layout.Format(shape), layout.Size(shape), len(data))
 	}
-	return FromBytes(on, dtype.Of[T](), bytesOf(data), OrderC, shape)
+	return FromBytes(on, dtype.Of[T](), bytesOf(data), OrderC, shape...)
 }
 
 // FromBytes is [FromSlice] for a type that is known only at run time. The data is
-// little-endian, and in [OrderC] or [OrderF]. With no shape the array is 0-d.
-func FromBytes(on Place, t dtype.Type, data []byte, order Order, shape []int) (*Array, error) {
+// little-endian, and in [OrderC] or [OrderF]. With no shape the array is 0-d, as in [Empty].
+func FromBytes(on Place, t dtype.Type, data []byte, order Order, shape ...int) (*Array, error) {
 	if err := checkArray(t, shape); err != nil {
 		return nil, err
 	}

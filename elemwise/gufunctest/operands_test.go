@@ -26,7 +26,7 @@ func (s stored) element(i int) float64 {
 func (s stored) upload() *elemwise.Array {
 	t := must(dtype.Parse(s.Type))
 	if s.Data != nil {
-		return must(elemwise.FromBytes(dev, t, s.Data, elemwise.OrderC, s.Shape))
+		return must(elemwise.FromBytes(dev, t, s.Data, elemwise.OrderC, s.Shape...))
 	}
 	values := make([]complex128, layout.Size(s.Shape))
 	for i := range values {

@@ -55,7 +55,7 @@ func readData(on elemwise.Place, h npyformat.Header, r io.Reader) (*elemwise.Arr
 	if h.Fortran {
 		order = elemwise.OrderF
 	}
-	return elemwise.FromBytes(on, h.DType, data, order, h.Shape)
+	return elemwise.FromBytes(on, h.DType, data, order, h.Shape...)
 }
 
 // normalise makes data what kernels expect: little-endian, with bools of 0 or 1.

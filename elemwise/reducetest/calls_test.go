@@ -116,7 +116,7 @@ func (s stored) upload() *elemwise.Array {
 	size := layout.Size(s.Shape)
 	if s.Seed == nil {
 		data := bytes.Repeat(s.Data, size*t.Size()/max(len(s.Data), 1)+1)[:size*t.Size()]
-		return must(elemwise.FromBytes(dev, t, data, elemwise.OrderC, s.Shape))
+		return must(elemwise.FromBytes(dev, t, data, elemwise.OrderC, s.Shape...))
 	}
 	values := steps(*s.Seed, size)
 	for _, i := range s.NaNs {

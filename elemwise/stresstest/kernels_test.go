@@ -93,7 +93,7 @@ func (w *worker) count() error {
 // replay records an update, and closes the graph while its replays may still be running.
 func (w *worker) replay() error {
 	a, b, s := w.pick(), w.pick(), w.Int32()&^1
-	g, err := elemwise.Record(w.place(), func(r elemwise.Place) error { return mixKernel.Run(a.Array, b.Array, s, b.Array, elemwise.On(r)) })
+	g, err := elemwise.NewGraph(w.place(), func(r elemwise.Place) error { return mixKernel.Run(a.Array, b.Array, s, b.Array, elemwise.On(r)) })
 	for turns := 1 + w.IntN(3); turns > 0 && err == nil; turns-- {
 		if err = g.Replay(w.place()); err == nil {
 			w.replays.Add(1)

@@ -165,7 +165,7 @@ func (r run) check(t *testing.T, tr trial, spoilt bool) {
 	}
 	bases := make([]*elemwise.Array, len(memory))
 	for i, values := range memory {
-		base := must(elemwise.FromBytes(r.dev.Device, r.dtypes[i], encode(r.dtypes[i], values), elemwise.OrderC, []int{len(values)}))
+		base := must(elemwise.FromBytes(r.dev.Device, r.dtypes[i], encode(r.dtypes[i], values), elemwise.OrderC, len(values)))
 		defer base.Close()
 		bases[i] = base
 	}

@@ -99,7 +99,7 @@ func (c numpyCase) upload(t *testing.T, names []string) (operands []any) {
 	t.Helper()
 	for _, name := range names {
 		a := c.Operands[name]
-		operands = append(operands, must(elemwise.FromBytes(dev, fixture.Type(t, a.Type), a.Data, elemwise.OrderC, a.Shape)))
+		operands = append(operands, must(elemwise.FromBytes(dev, fixture.Type(t, a.Type), a.Data, elemwise.OrderC, a.Shape...)))
 	}
 	return operands
 }

@@ -72,7 +72,7 @@ func fill(data []byte, t dtype.Type, rng *rand.Rand) {
 }
 
 func upload(dev *elemwise.Device, dst *elemwise.Array, data []byte) error {
-	piece, err := elemwise.FromBytes(dev, dst.DType(), data, elemwise.OrderC, dst.Shape())
+	piece, err := elemwise.FromBytes(dev, dst.DType(), data, elemwise.OrderC, dst.Shape()...)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (s *Set) open(root string, source operand.Source) (_ dtype.Type, _ layout.L
 			a, err = Random(s.dev, root, source.DType, source.Shape...)
 		}
 	case operand.Data:
-		a, err = elemwise.FromBytes(s.dev, source.DType, source.Bytes, elemwise.OrderC, source.Shape)
+		a, err = elemwise.FromBytes(s.dev, source.DType, source.Bytes, elemwise.OrderC, source.Shape...)
 	}
 	s.roots[root] = a
 	return a.DType(), layout.Layout{Shape: a.Shape(), Strides: a.Strides()}, err
