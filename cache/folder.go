@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/google/renameio/v2"
 )
 
 const extension = ".gpukernel"
@@ -72,6 +71,7 @@ func (f *Folder) read(id string) (Entry, error) {
 func (f *Folder) touch(id string) { _ = os.Chtimes(f.path(id), time.Time{}, time.Now()) }
 
 // Put stores an entry, whole or not at all, and drops others if it needs their room.
+// On Windows the error matches errors.ErrUnsupported.
 func (f *Folder) Put(e Entry) error {
 	data, id := e.encode(), e.id()
 	if int64(len(data)) > f.size {
@@ -80,7 +80,7 @@ func (f *Folder) Put(e Entry) error {
 	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(f.path(id), data, 0o644, renameio.WithTempDir(f.dir)); err != nil {
+	if err := writeWhole(f.path(id), data); err != nil {
 		return err
 	}
 	f.touch(id) // by the same clock as Get

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 )
 
@@ -70,5 +69,5 @@ func (f *Folder) resetTally(files []file) {
 }
 
 func (f *Folder) openTally(flag int) (*os.File, error) {
-	return os.OpenFile(filepath.Join(f.dir, tallyName), os.O_RDWR|syscall.O_NOFOLLOW|flag, 0o666)
+	return os.OpenFile(filepath.Join(f.dir, tallyName), os.O_RDWR|noFollow|flag, 0o666)
 }

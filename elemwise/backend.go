@@ -10,6 +10,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/driver/cpu"
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 // backend is what a device's name leads to.
@@ -20,6 +21,9 @@ type backend struct {
 }
 
 func openBackend(name, nvrtc string) (backend, error) {
+	if err := native.Supported(); err != nil {
+		return backend{}, err
+	}
 	from := ""
 	if name == "" || name == "auto" {
 		name, from = cmp.Or(os.Getenv("GPUELEM_DEVICE"), "auto"), " in GPUELEM_DEVICE"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
+	"github.com/gpuelem/gpuelem/internal/native"
 	"github.com/gpuelem/gpuelem/internal/signals"
 )
 
@@ -33,7 +34,7 @@ type output struct {
 	get  func(prog uintptr, dst []byte) result
 }
 
-func bind(handle uintptr) (*api, error) {
+func bind(handle native.Library) (*api, error) {
 	a := new(api)
 	for _, entry := range []struct {
 		name string
@@ -53,7 +54,7 @@ func bind(handle uintptr) (*api, error) {
 		{"nvrtcGetPTXSize", &a.ptx.size},
 		{"nvrtcGetPTX", &a.ptx.get},
 	} {
-		addr, err := purego.Dlsym(handle, entry.name)
+		addr, err := handle.Symbol(entry.name)
 		if err != nil {
 			return nil, fmt.Errorf("it has no function %s, so it is too old or not NVRTC", entry.name)
 		}

@@ -1,26 +1,22 @@
 package nvrtc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"structs"
 
-	"github.com/ebitengine/purego"
-	"golang.org/x/sys/unix"
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 // oldestMajor is the first CUDA release that this package supports.
 const oldestMajor = 12
 
-// Local symbols let several versions live in one process.
-const dlopenMode = purego.RTLD_LAZY | purego.RTLD_LOCAL
-
 // load opens a file, or a name on the loader's path, and checks that it will
 // serve. A refused library is not unloaded: its initializers have run, and may
 // have left pointers to its code behind.
 func load(name string, maxMajor int) (*Library, error) {
-	handle, err := purego.Dlopen(name, dlopenMode)
+	handle, err := native.Open(name)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +27,7 @@ func load(name string, maxMajor int) (*Library, error) {
 	return l, nil
 }
 
-func (l *Library) prepare(handle uintptr, maxMajor int) (err error) {
+func (l *Library) prepare(handle native.Library, maxMajor int) (err error) {
 	if l.api, err = bind(handle); err != nil {
 		return err
 	}
@@ -56,7 +52,7 @@ func (l *Library) loadBuiltins() error {
 		filepath.Join(filepath.Dir(followLinks(l.path)), name),
 		name,
 	} {
-		if _, err := purego.Dlopen(path, dlopenMode); err == nil {
+		if _, err := native.Open(path); err == nil {
 			return nil
 		}
 	}
@@ -64,23 +60,12 @@ func (l *Library) loadBuiltins() error {
 }
 
 // fileOf asks the loader which file it opened for name.
-func fileOf(handle uintptr, name string) string {
-	symbol, err := purego.Dlsym(handle, "nvrtcVersion")
+func fileOf(handle native.Library, name string) string {
+	symbol, err := handle.Symbol("nvrtcVersion")
 	if err != nil || filepath.IsAbs(name) {
 		return name
 	}
-	type dlInfo struct {
-		_       structs.HostLayout
-		file    *byte
-		_, _, _ uintptr
-	}
-	var dladdr func(addr uintptr, info *dlInfo) int32
-	purego.RegisterLibFunc(&dladdr, purego.RTLD_DEFAULT, "dladdr")
-	var info dlInfo
-	if dladdr(symbol, &info) == 0 {
-		return name
-	}
-	return unix.BytePtrToString(info.file)
+	return cmp.Or(native.FileOf(symbol), name)
 }
 
 // followLinks returns the file that path leads to, or path if there is none.

@@ -2,11 +2,13 @@ package nvrtc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,7 +28,11 @@ type Config struct {
 // path, it looks nowhere else. Otherwise it takes the first usable library from
 // $CUDA_HOME, $CUDA_PATH, $CONDA_PREFIX, the loader's path, /usr/local/cuda,
 // /usr/local/cuda-* and /opt/cuda, trying newer versions first within each.
+// On any system but Linux, the error matches [errors.ErrUnsupported] instead.
 func Open(config Config) (*Library, error) {
+	if runtime.GOOS != "linux" {
+		return nil, fmt.Errorf("%w: gpuelem loads NVRTC only on Linux, and this is %s", errors.ErrUnsupported, runtime.GOOS)
+	}
 	switch setting := cmp.Or(config.Path, os.Getenv("GPUELEM_NVRTC")); setting {
 	case "off":
 		return nil, &NotFoundError{}

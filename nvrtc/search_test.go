@@ -9,8 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ebitengine/purego"
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 func must(t *testing.T, err error) {
@@ -84,7 +85,7 @@ func TestLibraryOnTheLoadersPath(t *testing.T) {
 	path := filepath.Join(dir, soname)
 	buildLibrary(t, path, "-DMAJOR=12", "-DMINOR=98", "-Wl,-soname,"+soname, "testdata/fake_nvrtc.c")
 	buildLibrary(t, filepath.Join(dir, builtinsOf(version)), "-Wl,-soname,"+builtinsOf(version), "-xc", os.DevNull)
-	_, err := purego.Dlopen(path, dlopenMode)
+	_, err := native.Open(path)
 	must(t, err)
 
 	l, err := load(soname, 0)
@@ -95,7 +96,7 @@ func TestLibraryOnTheLoadersPath(t *testing.T) {
 	if diff := cmp.Diff([]any{version, []int{75, 90}}, []any{l.Version(), l.Archs()}); diff != "" {
 		t.Errorf("version and architectures (-want +got):\n%s", diff)
 	}
-	if _, err := purego.Dlopen(builtinsOf(version), dlopenMode); err != nil {
+	if _, err := native.Open(builtinsOf(version)); err != nil {
 		t.Errorf("NVRTC would not find its builtins: %v", err)
 	}
 }

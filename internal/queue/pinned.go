@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sys/unix"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 // Pinned is host memory that the device copies to and from by itself.
@@ -33,7 +33,7 @@ func (set *Set) Pin(size int) (*Pinned, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := unix.Munmap(trial); err != nil {
+	if err := native.Unmap(trial); err != nil {
 		return nil, err
 	}
 	memory, pinner := make([]byte, size+page), new(runtime.Pinner)
@@ -54,11 +54,11 @@ func (set *Set) newStage(size int) (*Pinned, error) {
 	if err != nil {
 		return nil, err
 	}
-	return set.pin(pages, func() error { return unix.Munmap(pages) })
+	return set.pin(pages, func() error { return native.Unmap(pages) })
 }
 
 func mapPages(size int) ([]byte, error) {
-	pages, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	pages, err := native.Map(size)
 	if err != nil {
 		return nil, fmt.Errorf("the host has no %s to pin: %w", humanize.IBytes(uint64(size)), err)
 	}

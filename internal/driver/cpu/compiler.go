@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 var (
@@ -65,6 +66,9 @@ func NewCompiler() driver.Compiler {
 }
 
 func findToolchain() (toolchain, error) {
+	if err := native.Supported(); err != nil {
+		return toolchain{}, driver.NoCompilerError{Err: err}
+	}
 	command := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++"))
 	out, err := exec.Command(command[0], append(command[1:], "--version")...).Output()
 	if err != nil {

@@ -11,9 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ebitengine/purego"
-
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 type device struct {
@@ -22,7 +21,7 @@ type device struct {
 
 	mu        sync.Mutex
 	mappings  map[uint64][]byte // by the address that Alloc returned
-	libraries []uintptr
+	libraries []native.Library
 }
 
 // Open returns the CPU device and its compiler.
@@ -45,14 +44,14 @@ func (d *device) Load(image []byte, name string) (driver.Function, error) {
 	if err = cmp.Or(err, file.Close()); err != nil {
 		return 0, loadError(err)
 	}
-	library, err := purego.Dlopen(file.Name(), purego.RTLD_NOW|purego.RTLD_LOCAL)
+	library, err := native.OpenResolved(file.Name())
 	if err != nil {
 		return 0, loadError(err)
 	}
 	d.mu.Lock()
 	d.libraries = append(d.libraries, library)
 	d.mu.Unlock()
-	entry, err := purego.Dlsym(library, "entry_"+name)
+	entry, err := library.Symbol("entry_" + name)
 	return driver.Function(entry), err
 }
 
@@ -67,7 +66,7 @@ func (d *device) InContext(f func()) error {
 
 func (d *device) Close() (err error) {
 	for _, library := range d.libraries {
-		err = cmp.Or(err, purego.Dlclose(library))
+		err = cmp.Or(err, library.Close())
 	}
 	return cmp.Or(err, stacks.unmapIdle())
 }

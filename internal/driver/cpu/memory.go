@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 // Alloc maps memory outside Go's heap, where running out is an error and not a crash.
@@ -17,8 +17,8 @@ func (d *device) Alloc(size int) (uint64, error) {
 	if d.strict {
 		guard = page
 	}
-	mapping, err := unix.Mmap(-1, 0, roundUp(size, page)+2*guard, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
-	if errors.Is(err, unix.ENOMEM) {
+	mapping, err := native.Map(roundUp(size, page) + 2*guard)
+	if errors.Is(err, syscall.ENOMEM) {
 		return 0, driver.ErrOutOfMemory
 	}
 	memory := mapping
@@ -43,7 +43,7 @@ func fence(mapping []byte, size, guard int) ([]byte, error) {
 	for i := range min(size, 1<<20) {
 		memory[i] = 0xa5
 	}
-	return memory, errors.Join(unix.Mprotect(mapping[:guard], unix.PROT_NONE), unix.Mprotect(mapping[end:], unix.PROT_NONE))
+	return memory, errors.Join(native.Forbid(mapping[:guard]), native.Forbid(mapping[end:]))
 }
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
@@ -53,7 +53,7 @@ func (d *device) Free(addr uint64) error {
 	defer d.mu.Unlock()
 	mapping := d.mappings[addr]
 	delete(d.mappings, addr)
-	return unix.Munmap(mapping)
+	return native.Unmap(mapping)
 }
 
 // Pin has nothing to do, as this device reaches all of the host's memory.
@@ -61,10 +61,9 @@ func (d *device) Pin([]byte) error { return nil }
 
 func (d *device) Unpin([]byte) error { return nil }
 
-// CheckMemory asks for a flush, which does nothing but fail where pages are not mapped.
 func (d *device) CheckMemory(addr uint64, size int) error {
 	skipped := addr % uint64(os.Getpagesize())
-	if _, _, errno := unix.Syscall(unix.SYS_MSYNC, uintptr(addr-skipped), uintptr(skipped)+uintptr(size), unix.MS_ASYNC); errno != 0 {
+	if !native.IsMapped(uintptr(addr-skipped), uintptr(skipped)+uintptr(size)) {
 		return errors.New("it is not all this process's memory")
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 const (
@@ -28,15 +28,15 @@ type stackSet struct {
 }
 
 func mapStacks(count int) (stackSet, error) {
-	mapping, err := unix.Mmap(-1, 0, (count+1)*slotBytes, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	mapping, err := native.Reserve((count + 1) * slotBytes)
 	if err != nil {
 		return stackSet{}, err
 	}
 	toAligned := -uintptr(unsafe.Pointer(&mapping[0])) % slotBytes
 	set := stackSet{mapping, mapping[toAligned:][:count*slotBytes]}
 	for slot := range slices.Chunk(set.slots, slotBytes) {
-		if err := unix.Mprotect(slot[slotBytes-stackBytes:], unix.PROT_READ|unix.PROT_WRITE); err != nil {
-			return stackSet{}, errors.Join(err, unix.Munmap(mapping))
+		if err := native.Allow(slot[slotBytes-stackBytes:]); err != nil {
+			return stackSet{}, errors.Join(err, native.Unmap(mapping))
 		}
 	}
 	return set, nil
@@ -106,7 +106,7 @@ func (p *stackPool) unmapIdle() error {
 
 func (p *stackPool) unmapIdleLocked() (err error) {
 	for _, set := range p.idle {
-		err = cmp.Or(err, unix.Munmap(set.mapping))
+		err = cmp.Or(err, native.Unmap(set.mapping))
 		p.room += set.count()
 	}
 	p.idle = nil

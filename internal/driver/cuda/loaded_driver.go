@@ -7,7 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
-	"golang.org/x/sys/unix"
+
+	"github.com/gpuelem/gpuelem/internal/native"
 )
 
 // loadedDriver calls a driver library that was loaded at run time.
@@ -55,7 +56,7 @@ type entryPoint struct {
 }
 
 func loadDriver(library string) (*loadedDriver, error) {
-	lib, err := purego.Dlopen(library, purego.RTLD_LAZY|purego.RTLD_LOCAL)
+	lib, err := native.Open(library)
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", errNoLibrary, err)
 	}
@@ -92,7 +93,7 @@ func loadDriver(library string) (*loadedDriver, error) {
 		{"cuModuleGetFunction", &p.cuModuleGetFunction},
 		{"cuLaunchKernel", &p.cuLaunchKernel},
 	}) {
-		addr, err := purego.Dlsym(lib, entry.name)
+		addr, err := lib.Symbol(entry.name)
 		if err != nil {
 			return nil, fmt.Errorf("%w: it has no function %s", errOldLibrary, entry.name)
 		}
@@ -117,7 +118,7 @@ func (p *loadedDriver) failure(c code) error {
 	if p.cuGetErrorName(c, &name) != 0 || name == nil {
 		return &driverError{code: c, name: "an unnamed error"}
 	}
-	return &driverError{code: c, name: unix.BytePtrToString(name)}
+	return &driverError{code: c, name: native.String(name)}
 }
 
 func (p *loadedDriver) initialize() error { return p.check(p.cuInit(0)) }
@@ -140,8 +141,8 @@ func (p *loadedDriver) selectDevice(ordinal int) error {
 
 func (p *loadedDriver) name() (string, error) {
 	name := make([]byte, 256)
-	err := p.check(p.cuDeviceGetName(name, int32(len(name)), p.device))
-	return unix.ByteSliceToString(name), err
+	err := p.check(p.cuDeviceGetName(name, int32(len(name)-1), p.device))
+	return native.String(&name[0]), err
 }
 
 func (p *loadedDriver) totalMemory() (int, error) {

@@ -1,4 +1,5 @@
-// Package replace writes the files that users name, so that a failure loses nothing.
+//go:build unix
+
 package replace
 
 import (

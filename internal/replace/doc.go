@@ -1,0 +1,2 @@
+// Package replace writes the files that users name, so that a failure loses nothing.
+package replace
