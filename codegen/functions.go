@@ -45,20 +45,20 @@ func Reductions() []Function {
 	return list
 }
 
-// LookUp finds a function or a reduction by its name or an alias, so min and max are the
+// Lookup finds a function or a reduction by its name or an alias, so min and max are the
 // reductions. The error suggests what may have been meant.
-func LookUp(name string) (Function, error) {
+func Lookup(name string) (Function, error) {
 	if r := funcs.ReductionNamed(name); r != nil {
 		return describeReduction(r), nil
 	}
-	f, err := lookUp(name)
+	f, err := functionNamed(name)
 	if err != nil {
 		return Function{}, err
 	}
 	return describe(f), nil
 }
 
-// ParseFunction returns the kernel that applies what [LookUp] finds to its inputs.
+// ParseFunction returns the kernel that applies what [Lookup] finds to its inputs.
 func ParseFunction(name string) (*Kernel, error) {
 	if r := funcs.ReductionNamed(name); r != nil {
 		checked, err := check.ReadyReduction(r)
@@ -67,7 +67,7 @@ func ParseFunction(name string) (*Kernel, error) {
 		}
 		return &Kernel{checked}, nil
 	}
-	f, err := lookUp(name)
+	f, err := functionNamed(name)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func ParseFunction(name string) (*Kernel, error) {
 	return &Kernel{checked}, nil
 }
 
-func lookUp(name string) (*funcs.Function, error) {
+func functionNamed(name string) (*funcs.Function, error) {
 	if f := funcs.Named(name); f != nil {
 		return f, nil
 	}

@@ -47,7 +47,7 @@ func resultTypes(t *testing.T, k *codegen.Kernel, inputs []string, options codeg
 func TestTheFunctionsAreNumPysAndAFewMore(t *testing.T) {
 	want, got := map[string]bool{}, map[string]bool{}
 	for name := range fixture.Load[numpyTypes](t).Plain {
-		want[must(codegen.LookUp(name)).Name] = true
+		want[must(codegen.Lookup(name)).Name] = true
 	}
 	for _, f := range codegen.Functions() {
 		got[f.Name] = true
@@ -59,7 +59,7 @@ func TestTheFunctionsAreNumPysAndAFewMore(t *testing.T) {
 
 func TestResultTypesAgreeWithNumPy(t *testing.T) {
 	for name, want := range fixture.Load[numpyTypes](t).Plain {
-		f, ready := must(codegen.LookUp(name)), must(codegen.ParseFunction(name))
+		f, ready := must(codegen.Lookup(name)), must(codegen.ParseFunction(name))
 		// A weak value is tried both as an operand of the function's own kernel, and as a literal.
 		operands, literals := map[string]string{}, map[string]string{}
 		for key := range want {

@@ -11,7 +11,8 @@ import (
 // Type is the type of an array's elements. The zero Type is no type.
 type Type uint8
 
-// The element types, in the order that promotion tries them.
+// The element types, in the order that promotion tries them. A new type would change their
+// numbers, so store a type by its name.
 const (
 	Bool Type = iota + 1
 	Int8
@@ -41,6 +42,14 @@ const (
 	Float
 	Complex
 )
+
+// String returns the kind's name in lower case.
+func (k Kind) String() string {
+	if k < Boolean || k > Complex {
+		return fmt.Sprintf("dtype.Kind(%d)", uint8(k))
+	}
+	return [...]string{"boolean", "unsigned", "signed", "float", "complex"}[k-Boolean]
+}
 
 type traits struct {
 	name string

@@ -12,7 +12,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
@@ -153,9 +152,9 @@ func TestACompileErrorComesFromTheCall(t *testing.T) {
 	t.Parallel()
 	k, x := elemwise.MustCUDAKernel("T a, T b -> T out", "out = a;\nout %= b;", ""), arrayOf[float32](7, 4)
 	for _, err := range []error{errorOf(k.Call(x, x)), errorOf(k.Reduce(x))} {
-		got, ok := errors.AsType[*codegen.Error](err)
+		got, ok := errors.AsType[*elemwise.KernelError](err)
 		if !ok {
-			t.Fatalf("got %v, want a *codegen.Error", err)
+			t.Fatalf("got %v, want a *elemwise.KernelError", err)
 		}
 		if diff := cmp.Diff([]any{"body", 2, "it was compiled with T = float"}, []any{got.Part, got.Line, got.Hint}); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)

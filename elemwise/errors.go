@@ -9,7 +9,7 @@ import (
 )
 
 // The kinds of error, for [errors.Is]. One that points into a kernel's text is
-// also a [*codegen.Error], for [errors.As].
+// also a [*KernelError], for [errors.As].
 var (
 	// ErrArgs marks too many or too few operands, an unknown name, a misplaced
 	// option, or arrays that are not on one device.
@@ -38,6 +38,10 @@ var (
 	// ErrDeviceName marks the name of a device or an architecture that is not known.
 	ErrDeviceName = errors.New("unknown device")
 )
+
+// KernelError points at a place in a kernel's text, with its Part, Line, Column, Message and
+// Hint. It prints with the line and a caret.
+type KernelError = codegen.Error
 
 // kindError is of a kind that its message need not spell out.
 type kindError struct {

@@ -9,24 +9,24 @@ import "github.com/gpuelem/gpuelem/codegen"
 // The kernel needs two inputs and one output. It folds from the left, one element at a time,
 // unless it is [Kernel.Associative].
 func (k *Kernel) Reduce(args ...any) (*Array, error) {
-	return k.foldOne(codegen.Reduce, "ReduceAll", args)
+	return k.foldOne(MethodReduce, "ReduceAll", args)
 }
 
 // ReduceAll is [Kernel.Reduce] for a kernel with 2k inputs and k outputs, which joins one
 // k-tuple to the next. It takes an operand for each part of a tuple, and these broadcast together.
 func (k *Kernel) ReduceAll(args ...any) ([]*Array, error) {
-	return k.Folded(codegen.Reduce).CallAll(args...)
+	return k.Folded(MethodReduce).CallAll(args...)
 }
 
 // Accumulate is [Kernel.Reduce] that keeps the result so far at each element, as NumPy's
 // ufunc.accumulate does. It works along one axis, and takes no mask or initial value.
 func (k *Kernel) Accumulate(args ...any) (*Array, error) {
-	return k.foldOne(codegen.Accumulate, "AccumulateAll", args)
+	return k.foldOne(MethodAccumulate, "AccumulateAll", args)
 }
 
 // AccumulateAll is [Kernel.Accumulate] for k-tuples. See [Kernel.ReduceAll].
 func (k *Kernel) AccumulateAll(args ...any) ([]*Array, error) {
-	return k.Folded(codegen.Accumulate).CallAll(args...)
+	return k.Folded(MethodAccumulate).CallAll(args...)
 }
 
 // ReduceAt takes an array and then some indices along one of its axes, and reduces the run from
@@ -34,15 +34,15 @@ func (k *Kernel) AccumulateAll(args ...any) ([]*Array, error) {
 // greater, the run is one element. An index out of range is an [ErrShape] in a Go slice, and an
 // [ErrFault] of the result in an array.
 func (k *Kernel) ReduceAt(args ...any) (*Array, error) {
-	return k.foldOne(codegen.ReduceAt, "ReduceAtAll", args)
+	return k.foldOne(MethodReduceAt, "ReduceAtAll", args)
 }
 
 // ReduceAtAll is [Kernel.ReduceAt] for k-tuples. See [Kernel.ReduceAll].
 func (k *Kernel) ReduceAtAll(args ...any) ([]*Array, error) {
-	return k.Folded(codegen.ReduceAt).CallAll(args...)
+	return k.Folded(MethodReduceAt).CallAll(args...)
 }
 
-func (k *Kernel) foldOne(method codegen.Method, remedy string, args []any) (*Array, error) {
+func (k *Kernel) foldOne(method Method, remedy string, args []any) (*Array, error) {
 	folded := k.Folded(method)
 	if len(folded.outputs) > 1 {
 		return nil, folded.errOutputs(remedy)
@@ -50,9 +50,19 @@ func (k *Kernel) foldOne(method codegen.Method, remedy string, args []any) (*Arr
 	return folded.Call(args...)
 }
 
+// Method names one of a kernel's folds, for [Kernel.Folded].
+type Method = codegen.Method
+
+// The methods, each of which stands for the [Kernel]'s own of that name.
+const (
+	MethodReduce     Method = codegen.Reduce
+	MethodAccumulate Method = codegen.Accumulate
+	MethodReduceAt   Method = codegen.ReduceAt
+)
+
 // Folded returns the kernel that [Kernel.Reduce] or one of its kin calls, for its [Kernel.Run]
 // or [Kernel.Source]. If k cannot fold, that kernel's [Kernel.Err] says why.
-func (k *Kernel) Folded(method codegen.Method) *Kernel {
+func (k *Kernel) Folded(method Method) *Kernel {
 	return k.derive(func(t traits) traits { return traits{t.fastMath, t.associative, method} }, func(folded *Kernel) {
 		var err error
 		if folded.parsed, err = k.parsed.Fold(method, k.associative); err != nil {

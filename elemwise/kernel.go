@@ -2,7 +2,6 @@ package elemwise
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -20,7 +19,7 @@ type Kernel struct {
 	name string // from a kernel file; may be empty
 	text
 	parsed     *codegen.Kernel
-	args       []codegen.Arg
+	args       []Arg
 	outputs    []int
 	dims       []string // the names of its core dimensions
 	onlyCopies bool
@@ -45,13 +44,13 @@ type text struct {
 // traits tell apart the kernels that have one text.
 type traits struct {
 	fastMath, associative bool
-	method                codegen.Method // if it folds with the kernel that the text makes
+	method                Method // if it folds with the kernel that the text makes
 }
 
 // NewKernel parses and checks a kernel, such as "T a, T x, T y -> T out" with
 // "out = a*x + y". With an empty signature, the arguments are found from the body.
 // Of several signatures between semicolons, a call takes the first that its operands cast to safely.
-// A mistake in either text is a [*codegen.Error].
+// A mistake in either text is a [*KernelError].
 func NewKernel(signature, body string) (*Kernel, error) {
 	parsed, err := codegen.Parse(signature, body)
 	if err != nil {
@@ -138,12 +137,21 @@ func (k *Kernel) derive(change func(traits) traits, finish func(*Kernel)) *Kerne
 	return derived
 }
 
+// Arg describes an argument of a kernel: its Name, any fixed Type, its core Dims, and whether
+// it is In, Out or both, or Optional.
+type Arg = codegen.Arg
+
 // Args returns the arguments, in the order that [Kernel.Run] takes them. One has a type only
 // if all the kernel's signatures give it the same.
-func (k *Kernel) Args() []codegen.Arg { return slices.Clone(k.self().args) }
+func (k *Kernel) Args() []Arg {
+	if k.Err() != nil {
+		return nil
+	}
+	return k.parsed.Args()
+}
 
 // Signatures returns [Kernel.Args] with the types of each signature, in the order that a call tries them.
-func (k *Kernel) Signatures() [][]codegen.Arg {
+func (k *Kernel) Signatures() [][]Arg {
 	if k.Err() != nil {
 		return nil
 	}

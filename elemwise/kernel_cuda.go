@@ -11,7 +11,7 @@ import (
 // at file scope. The signature needs an arrow and a type for each output. docs/cuda.md has the rest.
 //
 // Both texts are trusted: they run unchecked, and on the CPU device in this process. A mistake that
-// only a compiler can find is a [*codegen.Error] of the first call.
+// only a compiler can find is a [*KernelError] of the first call.
 func NewCUDAKernel(signature, body, preamble string) (*Kernel, error) {
 	// A comment may be in an older encoding, which a kernel file could not record.
 	body, preamble = strings.ToValidUTF8(body, "?"), strings.ToValidUTF8(preamble, "?")

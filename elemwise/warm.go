@@ -29,16 +29,16 @@ type WarmConfig struct {
 	// Bundle is the path of a bundle to write. Unless Archs has some PTX, the bundle
 	// also gets that of its oldest GPU, which later ones can load.
 	Bundle string
-	// Progress is called after each source and target, by one goroutine at a time.
+	// Progress is called after each variant and architecture, by one goroutine at a time.
 	Progress func(done, total int)
 }
 
 // WarmReport says what [KernelFile.Warm] did.
 type WarmReport struct {
-	Targets  []string
-	Fallback bool // the target is the CPU because "auto" found no GPU
+	Archs    []string // that were compiled for, with any PTX that a bundle was given
+	Fallback bool     // the architecture is the CPU's because "auto" found no GPU
 
-	Compiled, Cached int // variants for each target, that were new or already there
+	Compiled, Cached int // variants for each architecture, that were new or already there
 	Failed           int // kernels
 }
 
@@ -69,7 +69,7 @@ func (f *KernelFile) Warm(ctx context.Context, config WarmConfig, options ...Dev
 		return w.report, err
 	}
 	if config.Bundle != "" {
-		w.bundle.Targets = w.report.Targets
+		w.bundle.Targets = w.report.Archs
 		return w.report, f.writeBundle(config.Bundle, &w.bundle)
 	}
 	return w.report, w.checkKept(s)
@@ -102,7 +102,7 @@ func (w *warmer) prepare(s *settings, bundled []string) error {
 	compilers, err := w.compilers(s.nvrtc, bundled)
 	for _, compiler := range compilers {
 		w.stores = append(w.stores, &store{folder: folder, compiler: compiler, events: events{log: s.log}})
-		w.report.Targets = append(w.report.Targets, compiler.Targets()[0])
+		w.report.Archs = append(w.report.Archs, compiler.Targets()[0])
 	}
 	return err
 }

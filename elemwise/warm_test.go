@@ -14,7 +14,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpuelem/gpuelem/cache"
-	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
@@ -270,7 +269,7 @@ func TestKernelFileErrors(t *testing.T) {
 	wantElements[int32](t, must(callOn(dev, f.MustKernel("k"), 4)), 12)
 	wantError(t, errorOf(f.Kernel("kk")), elemwise.ErrArgs, `kernel file has no kernel named "kk" (it has k, bad)`)
 	_, err := f.Kernel("bad")
-	if _, ok := errors.AsType[*codegen.Error](err); !ok || !strings.HasPrefix(fmt.Sprint(err), `kernel file:9: kernel "bad": body:2:10: `) {
+	if _, ok := errors.AsType[*elemwise.KernelError](err); !ok || !strings.HasPrefix(fmt.Sprint(err), `kernel file:9: kernel "bad": body:2:10: `) {
 		t.Errorf("got %v, want the place in the file and in the body", err)
 	}
 

@@ -88,7 +88,7 @@ func (s *sheet) function(name string) error {
 	if i := slices.IndexFunc(functions, func(f codegen.Function) bool { return f.Operator == name && name != "" }); i >= 0 {
 		name = functions[i].Name
 	}
-	f, err := codegen.LookUp(name)
+	f, err := codegen.Lookup(name)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func warm(cmd *cobra.Command, file *elemwise.KernelFile, config elemwise.WarmCon
 		return err
 	}
 
-	summary := fmt.Sprintf("%s: %d compiled, %d already there", strings.Join(report.Targets, ", "), report.Compiled, report.Cached)
+	summary := fmt.Sprintf("%s: %d compiled, %d already there", strings.Join(report.Archs, ", "), report.Compiled, report.Cached)
 	if report.Failed > 0 {
 		notef(cmd, "%v", err)
 		summary, err = fmt.Sprintf("%s, %d failed", summary, report.Failed), errReported

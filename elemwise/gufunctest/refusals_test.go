@@ -4,7 +4,6 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
 
@@ -85,7 +84,7 @@ func TestBadBodiesAreRefusedAtTheirPlace(t *testing.T) {
 			if err == nil {
 				_, err = k.Call(counting(300, 300))
 			}
-			if e, ok := errors.AsType[*codegen.Error](err); !ok || e.Part != "body" {
+			if e, ok := errors.AsType[*elemwise.KernelError](err); !ok || e.Part != "body" {
 				t.Errorf("got %v, want an error that points into the body", err)
 			}
 		})

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
 
@@ -56,8 +55,8 @@ const checked = "z = where(1 ** ((int32(x) - 1) * (11 - int32(x))) == 1, x, 0); 
 var affine = elemwise.MustKernel("a, b, c, d -> p, q", "p = a*c; q = b*c + d").Associative()
 
 var (
-	affineReduce     = formula{kernel: affine.Folded(codegen.Reduce), names: "a b p q", inGo: affineInGo}
-	affineAccumulate = formula{kernel: affine.Folded(codegen.Accumulate), names: "a b p q", inGo: affineInGo}
+	affineReduce     = formula{kernel: affine.Folded(elemwise.MethodReduce), names: "a b p q", inGo: affineInGo}
+	affineAccumulate = formula{kernel: affine.Folded(elemwise.MethodAccumulate), names: "a b p q", inGo: affineInGo}
 
 	sumFrom = formula{kernel: elemwise.Ufunc("sum"), names: "x out", options: []any{elemwise.Initial(1000)}, inGo: func(rows [][]float64) {
 		rows[1][0] = 1000 + total(rows[0])
