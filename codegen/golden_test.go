@@ -191,7 +191,7 @@ func TestEveryFunctionCompiles(t *testing.T) {
 	for _, as := range []dtype.Type{dtype.Bool, dtype.Int16, dtype.Uint64, dtype.Float16, dtype.BFloat16, dtype.Float64, dtype.Complex64, dtype.Complex128} {
 		t.Run(as.String(), func(t *testing.T) {
 			t.Parallel()
-			body := []string{"x, b, c, condition, n, total = a, a, a, a, 3, a**k"}
+			body := []string{"x, b, c, condition, seed, counter, n, total = a, a, a, a, a, a, 3, a**k"}
 			for _, f := range codegen.Functions() {
 				if slices.Contains(f.Types, as) {
 					inputs := strings.NewReplacer("*, ", "", "largest", "1", "None", "a").Replace(strings.Join(f.Inputs, ", "))

@@ -7,6 +7,7 @@ options. It needs NumPy 2.5, and SciPy for the functions that NumPy lacks.
 import gzip
 import itertools
 import json
+import operator
 import pathlib
 import warnings
 
@@ -25,6 +26,11 @@ def from_scipy(f):
     return lambda x: np.cbrt(x) if x.dtype.kind in "fc" else f(x)
 
 
+def draw(seed: np.ndarray | complex, counter: np.ndarray | complex) -> np.ndarray:
+    """Like NumPy's generators, gpuelem's take only integers, and give float64."""
+    return np.random.default_rng([operator.index(np.asarray(n).item()) for n in (seed, counter)]).random(1)
+
+
 UFUNCS = {f.__name__: (f.nin, f) for f in vars(np).values() if isinstance(f, np.ufunc) and not f.signature and f is not np.isnat}
 # Where a function has three inputs, its last two are one operand.
 OTHERS = {name: (1, getattr(np, name)) for name in "round nan_to_num real imag angle sinc".split()} | {
@@ -32,6 +38,8 @@ OTHERS = {name: (1, getattr(np, name)) for name in "round nan_to_num real imag a
     "clip": (2, lambda a, b: np.minimum(np.maximum(a, b), b)),
     "fma": (2, np.hypot),
     "isclose": (2, np.isclose),
+    "uniform": (2, draw),
+    "normal": (2, draw),
     "rsqrt": (1, np.sqrt),
     "lgamma": (1, from_scipy(special.gammaln)),
 }

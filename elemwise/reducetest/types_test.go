@@ -38,7 +38,7 @@ func TestResultTypesAgreeWithNumPy(t *testing.T) {
 		tried[row.Ufunc] = true
 	}
 	for _, f := range append(codegen.Functions(), codegen.Reductions()...) {
-		isBinary := len(f.Inputs) == 2 && !strings.Contains(f.Inputs[1], "=") && f.Name != "dot"
+		isBinary := len(f.Inputs) == 2 && !strings.Contains(f.Inputs[1], "=") && f.Name != "dot" && f.Group != "Random numbers"
 		if !tried[f.Name] && (isBinary || functions[f.Name] != nil) {
 			t.Errorf("NumPy's answers lack %s", f.Name)
 		}

@@ -187,13 +187,18 @@ func ulpsOff(t dtype.Type, want, got complex128, yardstick float64) float64 {
 	return math.Ldexp(distance, -max(exponent-format.bits, format.leastExponent))
 }
 
+// answeredByNumPy leaves out the random draws, which random_test.go has answers for.
+func answeredByNumPy() []codegen.Function {
+	return slices.DeleteFunc(codegen.Functions(), func(f codegen.Function) bool { return f.Group == "Random numbers" })
+}
+
 // TestEachReadyKernelAgreesWithNumPy runs each on the first of a few types that it takes.
 func TestEachReadyKernelAgreesWithNumPy(t *testing.T) {
 	cases := slices.DeleteFunc(fixture.Load[[]numpyCase](t), func(c numpyCase) bool {
 		return !slices.Contains([]string{"unary float32", "binary float32", "unary int32", "binary int32"}, c.Name)
 	})
 	slices.Reverse(cases)
-	for _, f := range codegen.Functions() {
+	for _, f := range answeredByNumPy() {
 		t.Run(f.Name, func(t *testing.T) {
 			t.Parallel()
 			for _, c := range cases {
@@ -221,7 +226,7 @@ func TestTheAnswersCoverEveryFunctionOnEachOfItsTypes(t *testing.T) {
 			tried[r.Function+" "+c.Operands["a"].Type] = true
 		}
 	}
-	for _, f := range codegen.Functions() {
+	for _, f := range answeredByNumPy() {
 		for _, as := range f.Types {
 			if key := f.Name + " " + as.String(); !tried[key] {
 				t.Errorf("they lack %s", key)

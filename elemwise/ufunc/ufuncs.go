@@ -387,3 +387,12 @@ var (
 	// Gammaln is [Lgamma].
 	Gammaln = Lgamma
 )
+
+// Random numbers.
+var (
+	// Uniform takes (seed, counter), and gives a float64 that is drawn evenly from 0 to under 1, and depends only on the two integers.
+	Uniform = elemwise.Ufunc("uniform")
+
+	// Normal takes (seed, counter), and gives a float64 that is drawn from the standard normal distribution, and depends only on the two integers.
+	Normal = elemwise.Ufunc("normal")
+)

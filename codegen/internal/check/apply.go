@@ -73,7 +73,7 @@ func (c *checker) applyToElements(f *funcs.Function, args []value, at syntax.Spa
 	if t := result.Type(); weak && t != dtype.Bool && t != loop {
 		result = converted(result, wide[max(t.Kind(), dtype.Signed)])
 	}
-	return value{valueType: valueType{result.Type(), weak}, at: at, expr: result}
+	return value{valueType: valueType{result.Type(), weak || f.Rule == funcs.Draw}, at: at, expr: result}
 }
 
 // refusePromotion holds a use of f to the casting rule "no". Every other rule allows promotion.
@@ -107,6 +107,8 @@ func (c *checker) inLoop(f *funcs.Function, args []value, t dtype.Type, spelt sy
 		isCompared := p.Role == funcs.Joined && (f.Rule == funcs.Comparison || f.Rule == funcs.Closeness)
 		if ir.Held(to) != to && (f.Rule == funcs.Narrow || isCompared && v.isScalar()) {
 			v = c.cast(v, to)
+		} else if p.Role == funcs.Bits {
+			v = c.bits(v)
 		}
 		result.Args = append(result.Args, c.convert(v, valueType{DType: to}).expr)
 	}
@@ -126,6 +128,11 @@ func operandType(p funcs.Param, v value, t dtype.Type, spelt syntax.Name) dtype.
 			panic(refuse("an integer that int64 holds").Hintf("convert it: int64(...)"))
 		}
 		return dtype.Int64
+	case funcs.Bits:
+		if v.DType.Kind() >= dtype.Float {
+			panic(refuse("an integer").Hintf("it draws from a seed and a counter, not from a range or a mean; to convert a whole number, write int64(...)"))
+		}
+		return dtype.Uint64
 	case funcs.Setting:
 		if v.DType.Kind() == dtype.Complex {
 			panic(refuse("a real number"))

@@ -83,6 +83,14 @@ func (c *checker) power(f *funcs.Function, args []value, loop dtype.Type, spelt 
 
 var shortCuts = map[float64]string{-1: "reciprocal", 0.5: "sqrt", 1: "positive", 2: "square"}
 
+// bits gives the 64 bits of an integer, in two's complement.
+func (c *checker) bits(v value) value {
+	if v.isConst() && v.integer.Sign() < 0 {
+		v = c.convert(v, valueType{DType: dtype.Int64}) // since a cast refuses a negative constant
+	}
+	return c.cast(v, dtype.Uint64)
+}
+
 // clip returns the function that is left once bounds that are None are dropped. It
 // brings a weak bound that could not bind into an integer x's range.
 func (c *checker) clip(f *funcs.Function, args []value) (*funcs.Function, []value) {

@@ -50,6 +50,7 @@ const (
 	Setting             // the loop's real type, which it has no say in
 	Truth               // bool
 	Whole               // int64
+	Bits                // uint64, from any integer, which wraps
 )
 
 // Loop is, as in NumPy, a function's code for operands of one type.
@@ -74,6 +75,7 @@ const (
 	Choice          // evaluates only the operand that its condition picks
 	Clip            // ignores a weak bound that is beyond an integer type
 	Narrow          // sees a half type's operands as they would be stored
+	Draw            // gives a weak float whatever its operands are, since their types say nothing of its precision
 )
 
 // Set is a set of types.

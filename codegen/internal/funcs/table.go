@@ -9,7 +9,7 @@ import (
 
 var table = sync.OnceValue(func() []*Function {
 	return slices.Concat(arithmetic(), bits(), tests(), choosing(), rounding(), floatParts(), complexParts(),
-		exponentials(), trigonometry(), specials())
+		exponentials(), trigonometry(), specials(), draws())
 })
 
 var x, a, b = input("x", Joined), input("a", Joined), input("b", Joined)
@@ -196,6 +196,16 @@ func specials() []*Function {
 		fn("expit sigmoid", "`1 / (1 + exp(-x))`", on(floats, "float_expit($0)")).integersAs(dtype.Float32),
 		special("gamma tgamma", "tgamma", "the gamma function, which is the factorial of `x - 1`"),
 		special("lgamma gammaln", "lgamma", "`log(abs(gamma(x)))`, with no needless overflow"),
+	)
+}
+
+func draws() []*Function {
+	draw := func(name, doc string) *Function {
+		return fn(name, doc, on(ints, "philox_"+name+"($0, $1)")).takes(input("seed", Bits), input("counter", Bits)).gives(dtype.Float64).rule(Draw)
+	}
+	return group("Random numbers",
+		draw("uniform", "a float64 that is drawn evenly from 0 to under 1, and depends only on the two integers"),
+		draw("normal", "a float64 that is drawn from the standard normal distribution, and depends only on the two integers"),
 	)
 }
 
