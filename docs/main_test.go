@@ -1,0 +1,13 @@
+package docs_test
+
+import (
+	"io"
+	"testing"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/fixture"
+)
+
+func TestMain(m *testing.M) {
+	fixture.Main(m, func() (io.Closer, error) { return elemwise.Open("auto") })
+}
