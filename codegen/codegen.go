@@ -127,6 +127,9 @@ func (k *Kernel) Target() (int, error) {
 	if k.HasCore() {
 		return 0, errors.New("updating an array at indices needs an elementwise kernel, and this one has a core dimension")
 	}
+	if k.checked.Placed {
+		return 0, errors.New("updating an array at indices needs a body with no index(...): pass the indices as an operand too")
+	}
 	if len(outputs) == 1 && args[outputs[0]].In {
 		return outputs[0], nil
 	}
@@ -173,6 +176,10 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 		}
 	}
 	for _, arg := range checked.Args {
+		if arg.Coordinate {
+			p.planned.Args = append(p.planned.Args, plan.CoordinateArg)
+			continue
+		}
 		rereads := arg.Array && p.planned.Passes != nil && p.planned.Passes.Readers(arg.Var) > 1
 		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In || arg.Kept, Out: arg.Out, Array: arg.Array, Rereads: rereads})
 	}
@@ -185,7 +192,7 @@ func (p *Program) Type(arg int) dtype.Type { return p.checked.Args[arg].Var.DTyp
 
 // Types returns [Program.Type] for each argument.
 func (p *Program) Types() []dtype.Type {
-	types := make([]dtype.Type, len(p.checked.Args))
+	types := make([]dtype.Type, p.given())
 	for arg := range types {
 		types[arg] = p.Type(arg)
 	}

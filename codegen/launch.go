@@ -57,10 +57,11 @@ type Launch struct {
 	Scratch int
 	Clear   bool // the scratch memory must start as zeros
 
-	planned   plan.Launch
-	operands  []plan.Operand
-	dims      []int64
-	converted [MaxArgs][2]uint64
+	planned     plan.Launch
+	operands    []plan.Operand
+	dims        []int64
+	converted   [MaxArgs][2]uint64
+	coordinates coordinates
 }
 
 // Stage is one of a call's launches.
@@ -71,8 +72,8 @@ type Stage struct {
 
 // Plan chooses the variant, the grid and the parameters for a call.
 func (p *Program) Plan(call Call, into *Launch) error {
-	if len(call.Operands) != len(p.planned.Args) {
-		return fmt.Errorf("%d operands were given for %d arguments", len(call.Operands), len(p.planned.Args))
+	if len(call.Operands) != p.given() {
+		return fmt.Errorf("%d operands were given for %d arguments", len(call.Operands), p.given())
 	}
 	into.operands = into.operands[:0]
 	for i := range call.Operands {
@@ -84,6 +85,9 @@ func (p *Program) Plan(call Call, into *Launch) error {
 			return errors.New("only an argument with a core dimension has axes along it, and they must broadcast to the core's shape")
 		}
 		into.operands = append(into.operands, o.planned())
+	}
+	if err := p.addCoordinates(call.Shape, into); err != nil {
+		return err
 	}
 	for _, limit := range p.checked.Limits {
 		o := &call.Operands[limit.Arg]
@@ -142,7 +146,7 @@ func (p *Program) planGufunc(call Call, into *Launch) error {
 			return fmt.Errorf("%w: core dimension %s is %d, and must be from 0 to 2**46", ErrShape, g.Dims[i].Var.Name, size)
 		}
 	}
-	for i, array := range g.Arrays {
+	for i, array := range g.Arrays[:p.given()] {
 		var shape []ir.Affine
 		if array != nil {
 			shape = array.Shape

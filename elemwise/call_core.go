@@ -52,6 +52,9 @@ func (c *call) broadcastCores() error {
 			}
 		}
 	}
+	if err := c.broadcastLeast(); err != nil {
+		return err
+	}
 	return c.checkCoreOutputs()
 }
 
@@ -81,6 +84,9 @@ func (c *call) planCores() error {
 		return err
 	}
 	i := slices.IndexFunc(c.split, func(o codegen.Operand) bool { return slices.Contains(o.Along.Shape, 0) })
+	if i < 0 {
+		return err
+	}
 	return fmt.Errorf("%q of shape %s is empty along axis %d: %w", c.args[i].Name, layout.Format(c.operands[i].Layout.Shape), c.emptyAxis(i), err)
 }
 

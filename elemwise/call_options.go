@@ -19,7 +19,7 @@ func (c *call) bindEntry(entry kernelfile.Call) (err error) {
 		c.indices = append(c.indices, entry.Operands[kernelfile.IndexName(axis)])
 	}
 	c.dtype, c.casting = entry.DType, entry.Casting
-	c.axes, c.keepDims = entry.Axes, entry.KeepDims
+	c.axes, c.keepDims, c.least = entry.Axes, entry.KeepDims, entry.Shape
 	if len(entry.Dims) > 0 { // since sorting even none would allocate
 		for _, name := range slices.Sorted(maps.Keys(entry.Dims)) {
 			Dim(name, entry.Dims[name]).apply(&c.options)
@@ -37,6 +37,9 @@ func (c *call) bindOptions() error {
 	}
 	if (c.axes.Given || c.keepDims) && !c.kernel.hasCore() {
 		return errorf(ErrArgs, `an elementwise kernel takes no axis and no keepdims: declare a core dimension, as in "a[n] -> out", or use Reduce`)
+	}
+	if len(c.least) > 0 && (c.indices != nil || c.kernel.isReduction()) {
+		return errorf(ErrArgs, "At, the folds and the ready reductions take no shape: to repeat an operand, use BroadcastTo")
 	}
 	if err := c.bindInitial(); err != nil {
 		return err

@@ -20,8 +20,9 @@ type lastCall struct {
 	operands []seen // empty if the call cannot be repeated
 	inOrder  []int  // the argument that each operand went to; empty if it cannot be replayed
 	choices
-	axes kernelfile.Axes
-	dims []dimSize
+	axes  kernelfile.Axes
+	dims  []dimSize
+	least []int
 }
 
 // seen is an operand of the last call.
@@ -54,7 +55,7 @@ func (c *call) planAndRemember(args []any) error {
 			was.scalar, _ = scalar.From(value)
 		}
 	}
-	last.choices, last.dims = c.choices, append(last.dims[:0], c.dims...)
+	last.choices, last.dims, last.least = c.choices, append(last.dims[:0], c.dims...), append(last.least[:0], c.least...)
 	last.axes.Given, last.axes.All, last.axes.List = c.axes.Given, c.axes.All, append(last.axes.List[:0], c.axes.List...)
 	switch {
 	case len(c.owned) > outputs: // the others stand in for what the caller gave
@@ -70,7 +71,7 @@ func (c *call) planAndRemember(args []any) error {
 func (c *call) isLikeLast() bool {
 	last := &c.last
 	if len(last.operands) != len(c.operands) || last.choices != c.choices || c.indices != nil || !slices.Equal(last.dims, c.dims) ||
-		last.axes.Given != c.axes.Given || last.axes.All != c.axes.All || !slices.Equal(last.axes.List, c.axes.List) {
+		last.axes.Given != c.axes.Given || last.axes.All != c.axes.All || !slices.Equal(last.axes.List, c.axes.List) || !slices.Equal(last.least, c.least) {
 		return false
 	}
 	for i := range last.operands {

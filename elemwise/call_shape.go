@@ -25,7 +25,10 @@ func (c *call) broadcast() error {
 			return c.mismatch(i, func(int) bool { return true })
 		}
 	}
-	if stretched {
+	if err := c.broadcastLeast(); err != nil {
+		return err
+	}
+	if stretched || len(c.least) > 0 {
 		if err := checkBroadcast(c.shape); err != nil {
 			return err
 		}
@@ -36,6 +39,23 @@ func (c *call) broadcast() error {
 				c.args[i].Name, layout.Format(a.layout.Shape), layout.Format(c.shape))
 		}
 	}
+	return nil
+}
+
+// broadcastLeast widens the call's shape to cover that of the option Shape.
+func (c *call) broadcastLeast() error {
+	if len(c.least) == 0 {
+		return nil
+	}
+	if err := layout.CheckShape(c.least); err != nil {
+		return errorf(ErrShape, "the call's shape is not valid: %w", err)
+	}
+	var ok bool
+	if c.ints, ok = layout.Broadcast(append(c.ints[:0], c.shape...), c.least); !ok {
+		return errorf(ErrShape, "the call is given the shape %s, which does not broadcast with the operands' %s: from the last axis back, sizes must be equal or 1",
+			layout.Format(c.least), layout.Format(c.shape))
+	}
+	c.shape = append(c.shape[:0], c.ints...)
 	return nil
 }
 

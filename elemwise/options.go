@@ -21,6 +21,7 @@ type options struct {
 	axes    kernelfile.Axes
 	initial []any
 	dims    []dimSize // no two have one name
+	least   []int     // Shape's
 }
 
 // choices are the options that can be compared with those of the last call.
@@ -124,6 +125,18 @@ func Dim(name string, size int) Option { return dimSize{name, size} }
 func (d dimSize) apply(o *options) {
 	o.dims = append(slices.DeleteFunc(o.dims, func(earlier dimSize) bool { return earlier.name == d.name }), d)
 }
+
+type leastShape []int
+
+// Shape gives a call axes that no operand has: the shape broadcasts with the operands', as if it
+// were one more input. So a kernel with no array can fill an output of any shape, and find each
+// element's place in it with index(axis). A call that passes its output needs none.
+//
+// With core dimensions, it broadcasts with the other axes. [Kernel.At], the folds and the ready
+// reductions take no shape.
+func Shape(dims ...int) Option { return leastShape(dims) }
+
+func (s leastShape) apply(o *options) { o.least = s }
 
 type initial []any
 

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
@@ -18,7 +19,7 @@ func (c *call) entry(source string) kernelfile.Entry {
 	e := kernelfile.Entry{
 		Name:       fmt.Sprintf("%s_%x", cmp.Or(k.name, "kernel"), hash[:5]),
 		Definition: kernelfile.Definition{Ufunc: k.ufunc, Args: k.signature, Body: k.body, Preamble: k.preamble, FastMath: k.fastMath, Associative: k.associative},
-		Method:     k.method.String(), Axis: c.axes.Value(), Keepdims: c.keepDims,
+		Method:     k.method.String(), Axis: c.axes.Value(), Keepdims: c.keepDims, Shape: slices.Clone(c.least),
 	}
 	if k.cuda {
 		e.Lang = kernelfile.LangCUDA

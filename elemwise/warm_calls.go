@@ -27,10 +27,10 @@ func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 	}
 	if len(e.Operands) == 0 && e.Where == "" && e.At == nil {
 		var shapes [][]int
-		shapes, options.Dims = operand.Typical{Rows: typicalRows, Columns: typicalColumns}.Shapes(k.args, options.Dims)
+		shapes, options.Dims = operand.Typical{Rows: typicalRows, Columns: typicalColumns, Shape: options.Shape}.Shapes(k.args, options.Dims)
 		var calls [][]any
 		for _, args := range k.Signatures() {
-			common, untyped := commonCalls(k, args, shapes)
+			common, untyped := commonCalls(k, args, shapes, len(options.Shape) > 0)
 			for _, call := range common {
 				calls = append(calls, append(call, options))
 			}
@@ -50,9 +50,10 @@ func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 }
 
 // commonCalls has every input contiguous; then each in turn a scalar, a row and a
-// column; and for two inputs, a column with a row. With a core dimension there is only the first,
-// in the given shapes, with scalars for the other inputs, or Go's ints for ReduceAt's indices.
-func commonCalls(k *Kernel, args []codegen.Arg, shapes [][]int) ([][]any, error) {
+// column; and for two inputs, a column with a row. With a core dimension, or if the call has a shape, there is only
+// one, with scalars where it can and other inputs in the given shapes, or Go's ints for ReduceAt's indices.
+func commonCalls(k *Kernel, args []codegen.Arg, shapes [][]int, hasShape bool) ([][]any, error) {
+	onlyOne := k.hasCore() || hasShape
 	var whole []any
 	var stretchable []int // places in whole
 	for i, arg := range args {
@@ -64,10 +65,10 @@ func commonCalls(k *Kernel, args []codegen.Arg, shapes [][]int) ([][]any, error)
 			continue
 		case arg.Type == 0:
 			return nil, fmt.Errorf("nothing says which type of %q to compile for: %w", arg.Name, errUntyped)
-		case k.hasCore() && arg.Dims == nil && !arg.Out:
+		case onlyOne && arg.Dims == nil && !arg.Out:
 			whole = append(whole, scalar.Value{DType: arg.Type})
 			continue
-		case k.hasCore():
+		case onlyOne:
 			whole = append(whole, Placeholder(arg.Type, shapes[i]...))
 			continue
 		case !arg.Out:

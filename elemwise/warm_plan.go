@@ -33,7 +33,7 @@ func (f *KernelFile) plan() (*warmPlan, error) {
 	p := &warmPlan{seen: map[unitID]bool{}, swapped: map[unitID]bool{}, types: map[dtype.Type]bool{}}
 	called := map[kernelfile.Definition]bool{}
 	for _, e := range f.file.Entries {
-		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0
+		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0 || len(e.Shape) > 0
 	}
 	for _, e := range f.file.Entries {
 		k, err := f.kernels[e.Name]()

@@ -15,8 +15,6 @@ import (
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
-var typical = operand.Typical{Rows: 4096, Columns: 4096}
-
 var archName = regexp.MustCompile(`^(?:sm|compute)_(\d+[a-z]?)$`)
 
 func dumpCommand() *cobra.Command {
@@ -30,8 +28,8 @@ func dumpCommand() *cobra.Command {
 		Short: "Print the CUDA C, PTX or cubin of a kernel",
 		Long: `Print the code that run would use for these operands, of which only the types and
 layouts count. With no operands, each input is a contiguous array of its declared
-type, else of float32, with one axis of 4096 before any core dimensions. This
-needs no GPU, and NVRTC only for PTX or a cubin.
+type, else of float32, with one axis of 4096, or those of --shape, before any core
+dimensions. This needs no GPU, and NVRTC only for PTX or a cubin.
 
 ` + operandHelp,
 		Example: `  gpuelem dump 'out = a*b'
@@ -91,7 +89,7 @@ func render(e kernelfile.Entry, generic bool) (string, error) {
 			return "", err
 		}
 		var shapes [][]int
-		shapes, e.Dim = typical.Shapes(k.Args(), e.Dim)
+		shapes, e.Dim = operand.Typical{Rows: 4096, Columns: 4096, Shape: e.Shape}.Shapes(k.Args(), e.Dim)
 		for i, arg := range k.Signatures()[0] {
 			t := cmp.Or(arg.Type, dtype.Float32)
 			if e.Method != "" && arg.Dims == nil {

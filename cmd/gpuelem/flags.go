@@ -55,6 +55,7 @@ func (f *kernelFlags) register(cmd *cobra.Command) {
 	})
 	f.set.BoolVar(&f.Keepdims, "keepdims", false, "keep the reduced axes, with size 1")
 	f.set.Func("dim", "the size of a core dimension that only outputs have, as `NAME=SIZE` (may be repeated)", f.addDims)
+	f.set.IntSliceVar(&f.Shape, "shape", nil, "`sizes` such as 3,4, which broadcast with the operands' shapes")
 	f.set.StringVar(&f.Method, "method", "", "fold with the kernel, by this `method`: reduce, accumulate or reduceat")
 	f.set.BoolVar(&f.Associative, "associative", false, "declare that the kernel may fold in parallel")
 	cmd.Flags().AddFlagSet(f.set)

@@ -25,13 +25,14 @@ type Call struct {
 	Axes     Axes
 	KeepDims bool
 	Dims     map[string]int
+	Shape    []int
 	Indices  int            // how many axes at has an index for
 	Operands map[string]any // which With fills in
 }
 
 // ParseOptions reads all of an entry's call but its operands.
 func (e Entry) ParseOptions() (call Call, err error) {
-	call = Call{Order: cmp.Or(e.Order, "K"), Indices: len(e.At), KeepDims: e.Keepdims, Dims: e.Dim}
+	call = Call{Order: cmp.Or(e.Order, "K"), Indices: len(e.At), KeepDims: e.Keepdims, Dims: e.Dim, Shape: e.Shape}
 	if call.Axes, err = parseAxes(e.Axis); e.DType != "" && err == nil {
 		call.DType, err = dtype.Parse(e.DType)
 	}

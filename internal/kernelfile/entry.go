@@ -30,6 +30,7 @@ type Entry struct {
 	Axis     any            `toml:"axis,omitempty"`  // see Axes
 	Keepdims bool           `toml:"keepdims,omitempty"`
 	Dim      map[string]int `toml:"dim,inline,omitempty"`
+	Shape    []int          `toml:"shape,omitempty"`
 
 	Dir string `toml:"-"` // where the operands' relative paths start
 
@@ -49,7 +50,7 @@ type Definition struct {
 }
 
 const keys = "name, like, ufunc, args, body, fast_math, associative, operands, method, order, dtype, casting, where, at, " +
-	"axis, keepdims, dim, lang and preamble"
+	"axis, keepdims, dim, shape, lang and preamble"
 
 // Kernel is what [Make] needs of a kernel.
 type Kernel[K any] interface {

@@ -1,6 +1,7 @@
 package operand
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -8,8 +9,9 @@ import (
 
 // Typical chooses the operands of a call that was given none.
 type Typical struct {
-	Rows    int // the size of the one axis that is not core
-	Columns int // that of each core dimension, if no argument has several
+	Rows    int   // the size of the one axis that is not core
+	Shape   []int // the axes that are not core, in the place of that one, if the call has a shape
+	Columns int   // that of each core dimension, if no argument has several
 }
 
 // Shapes returns a shape for each argument, and a size for each named dimension that no
@@ -32,6 +34,9 @@ func (t Typical) Shapes(args []codegen.Arg, given map[string]int) (shapes [][]in
 	}
 	for _, arg := range args {
 		shape := []int{t.Rows}
+		if len(t.Shape) > 0 {
+			shape = slices.Clone(t.Shape)
+		}
 		for _, name := range arg.Dims {
 			size, err := strconv.Atoi(name)
 			if chosen, isGiven := given[name]; err != nil && isGiven {

@@ -17,6 +17,8 @@ func (c *checker) call(call *syntax.Call) value {
 	}
 	f := funcs.Named(name)
 	switch {
+	case name == IndexName:
+		return c.coordinate(call)
 	case isMember(call):
 		return c.member(call)
 	case slices.Contains(constructors, name):

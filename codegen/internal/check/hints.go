@@ -32,6 +32,8 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 	switch near := nearest(text, known); {
 	case funcs.Named(text) != nil || funcs.ReductionNamed(text) != nil:
 		return problem.Hintf("%s is a function: call it, as in %[1]s(x)", text)
+	case text == IndexName:
+		return problem.Hintf("index is a function: index(0) is the element's coordinate along the call's first axis")
 	case strings.HasSuffix(strings.TrimRight(c.body.Text[:name.Start], " "), "//"):
 		return problem.Hintf("// is floor division; a comment starts with #")
 	case foreignNames[text] != "":
@@ -70,7 +72,7 @@ func FunctionHint(name string, known ...string) string {
 	for _, r := range funcs.Reductions() {
 		known = append(known, r.Name)
 	}
-	switch near := nearest(name, append(known, constructors...)); {
+	switch near := nearest(name, slices.Concat(known, constructors, []string{IndexName})); {
 	case foreignFunctions[name] != "":
 		return "write " + foreignFunctions[name]
 	case funcs.Named(strings.TrimSuffix(name, "f")) != nil:

@@ -33,6 +33,8 @@ type Kernel struct {
 	// With core dimensions, either all of them make one row, which Dim names, or the kernel is Shaped. See choosePath.
 	Dim    string
 	Shaped bool
+	// Placed says that the body calls index, and so depends on where its element is.
+	Placed bool
 
 	body  syntax.Body
 	uses  uses
@@ -78,6 +80,8 @@ type Program struct {
 	Passes *passes.Schedule
 	// Needs are what a Shaped kernel asks of its dimensions.
 	Needs []Need
+	// Coordinates has the axis for each of the last Args.
+	Coordinates []Coordinate
 
 	expanded int
 }
@@ -119,9 +123,11 @@ func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 	if hasArrays {
 		k.choosePath()
 	}
-	if _, err := k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{}); err != nil {
+	untyped, err := k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{})
+	if err != nil {
 		return nil, err
 	}
+	k.Placed = untyped.Coordinates != nil
 	return k, nil
 }
 
@@ -186,10 +192,11 @@ func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]
 		c.invokeCUDA(operands)
 	}
 	c.storeOutputs(operands)
-	c.finish(operands)
 	if options.Masked {
 		c.program.addMask(operands)
 	}
+	c.program.addCoordinates()
+	c.finish(operands)
 	return c.program, nil
 }
 

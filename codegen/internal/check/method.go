@@ -50,6 +50,8 @@ func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 	switch {
 	case k.HasCore():
 		return nil, errors.New("folding needs an elementwise kernel, and this one has a core dimension")
+	case k.Placed:
+		return nil, errors.New("folding needs a body with no index(...), since what it joins has no one place: pass the places as one more part of a tuple")
 	case len(inputs) != 2*parts:
 		return nil, fmt.Errorf("folding needs a kernel with two inputs for each output, and this one has %s and %s",
 			count(len(inputs), "input"), count(parts, "output"))

@@ -18,8 +18,8 @@ type Program struct {
 	Body     *Block
 	Weight   int // how many operations the body has
 	FastMath bool
-	// Masked makes the last argument a bool that the body never sees. Where it is false,
-	// outputs that are In or Kept stay as they are, and the others become 0.
+	// Masked makes the last argument that a call gives a bool that the body never sees. Where it
+	// is false, outputs that are In or Kept stay as they are, and the others become 0.
 	Masked bool
 	Core   *Core   // set if the body is that of one element of a row
 	Gufunc *Gufunc // set if it is that of a whole core
@@ -33,6 +33,17 @@ type Arg struct {
 	In, Out bool
 	Kept    bool // see Program.Masked
 	Array   bool // it has core dimensions
+	// Coordinate marks an int64 input that stands for index(axis). Such come last, and no call gives them.
+	Coordinate bool
+}
+
+// Mask returns the variable of a Masked program's mask.
+func (p *Program) Mask() *Var {
+	last := len(p.Args) - 1
+	for p.Args[last].Coordinate {
+		last--
+	}
+	return p.Args[last].Var
 }
 
 // Expr is an expression.

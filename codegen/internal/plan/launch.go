@@ -28,11 +28,16 @@ type Kernel struct {
 
 // Arg is one argument of a Kernel.
 type Arg struct {
-	Size    int // of an element, in bytes
-	In, Out bool
-	Array   bool // it has the core dimension
-	Rereads bool // several passes load it
+	Size       int // of an element, in bytes
+	In, Out    bool
+	Array      bool // it has the core dimension
+	Rereads    bool // several passes load it
+	Coordinate bool // see CoordinateArg
 }
+
+// CoordinateArg stands for index(axis). Its operand is a scalar that has strides, so it takes part in sorting
+// and merging the axes, and in no choice about memory. Its values are the addresses that bytes from 0 on would have.
+var CoordinateArg = Arg{Size: 1, In: true, Coordinate: true}
 
 // Operand is an array or a scalar.
 type Operand struct {

@@ -9,7 +9,7 @@ const (
 	Size                    // of an axis
 	Magic                   // with Shift, divides by that size
 	Shift                   // see Magic
-	Data                    // an array's address
+	Data                    // an array's address, or a coordinate's first value
 	Stride                  // an array's, along an axis
 	Value                   // a scalar
 	Real                    // of a complex128 scalar
@@ -64,7 +64,7 @@ func (v *Variant) EachParam(k *Kernel, visit func(kind ParamKind, arg, axis int)
 	}
 	for arg := range k.Args {
 		strides := 0
-		if v.Access[arg].IsView() {
+		if v.Access[arg].IsView() || k.Args[arg].Coordinate {
 			strides = int(v.Rank)
 		}
 		v.visitArg(k, arg, strides, visit)
@@ -76,7 +76,7 @@ func (v *Variant) EachParam(k *Kernel, visit func(kind ParamKind, arg, axis int)
 
 func (v *Variant) visitArg(k *Kernel, arg, strides int, visit func(kind ParamKind, arg, axis int)) {
 	switch {
-	case v.Access[arg] != Scalar:
+	case v.Access[arg] != Scalar || k.Args[arg].Coordinate:
 		visit(Data, arg, 0)
 		for axis := range strides {
 			visit(Stride, arg, axis)

@@ -77,7 +77,7 @@ func (w *bodyWriter) arguments(program *ir.Program) (params, stores []string) {
 	}
 	if program.Masked {
 		// Leaving before the stores keeps every bit, which converting a NaN and back might not.
-		mask := w.names.local(program.Args[len(program.Args)-1].Var)
+		mask := w.names.local(program.Mask())
 		w.line("if (!%s) { %s }", mask, strings.Join(append(zeroings, "return;"), " "))
 	}
 	return params, stores

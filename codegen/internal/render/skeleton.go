@@ -39,6 +39,7 @@ type argData struct {
 
 	IsCopied, IsSwizzled bool // in a tiled variant
 	IsStashed            bool
+	IsCoordinate         bool // see plan.CoordinateArg
 	plan.Access
 }
 
@@ -53,7 +54,10 @@ func (a argData) Pointee() string {
 	return "const " + a.CType
 }
 
-func (d skeletonData) HasViews() bool { return slices.ContainsFunc(d.Args, argData.IsView) }
+// HasViews reports whether any argument needs the loop's axes.
+func (d skeletonData) HasViews() bool {
+	return slices.ContainsFunc(d.Args, func(a argData) bool { return a.IsView() || a.IsCoordinate })
+}
 
 func (d skeletonData) InnerAxes() int { return int(d.Rank) - 1 }
 
@@ -79,7 +83,9 @@ func newSkeletonData(program *ir.Program, kernel *plan.Kernel, variant plan.Vari
 		a.IsPair = a.Access == plan.Scalar && arg.Var.DType == dtype.Complex128
 		a.IsTarget, a.Array, a.Field, a.Next = kernel.IsTarget(i), arg.Array, names.local(arg.Var), "0"
 		a.IsCopied, a.IsSwizzled = variant.Copies(kernel, i), variant.Swizzles(i)
-		a.IsStashed = variant.Stashed>>i&1 != 0
+		if a.IsStashed, a.IsCoordinate = variant.Stashed>>i&1 != 0, arg.Coordinate; arg.Coordinate {
+			a.Access = plan.Scalar // in a generic variant too
+		}
 		if variant.Cores > 1 && a.Access != plan.Repeat {
 			a.Next = a.Stem + "_stride0"
 		}
@@ -159,6 +165,9 @@ func (d skeletonData) param(kind plan.ParamKind, arg, axis int) string {
 	case plan.Imag:
 		return "double " + a.Stem + "_imag"
 	default:
+		if a.IsCoordinate {
+			return "offset_t " + a.Stem + "_first"
+		}
 		if d.IsGufunc && !a.Out { // since no output overlaps it
 			return a.Pointee() + "* __restrict__ " + a.Stem + "_data"
 		}
