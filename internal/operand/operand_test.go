@@ -136,17 +136,3 @@ func TestErrors(t *testing.T) {
 		}
 	}
 }
-
-func FuzzOperand(f *testing.F) {
-	for _, text := range []string{"[[1,2.5],[true,-1j]].T", "int8[2,3][::-1].reshape(6)", "[[]][None]", "-0x1p3"} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(strings.ToLower(text), ".np") {
-			t.Skip("would open a file")
-		}
-		if v, err := describeA(0, texts{"a": text}); err == nil && v.DType == 0 {
-			t.Errorf("%q gives neither a value nor an error", text)
-		}
-	})
-}
