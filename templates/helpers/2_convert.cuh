@@ -16,6 +16,11 @@ __device__ inline float round_to_odd(double x) {
   return __uint_as_float((__float_as_uint(nearest) - (fabs(double(nearest)) > fabs(x))) | 1);
 }
 
+//: complex_of
+// NVRTC 12.9 crashes on braces that are not constant, in a choice or after a comma inside other braces.
+template <class T>
+__device__ Complex<T> complex_of(T real, T imag) { return {real, imag}; }
+
 //: complex_as
 template <class T, class U>
 __device__ Complex<T> complex_as(Complex<U> z) { return {T(z.real), T(z.imag)}; }

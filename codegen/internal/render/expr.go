@@ -168,7 +168,7 @@ func convert(x code, from, to dtype.Type) code {
 	case fromComplex:
 		return convert(code{x.within(atom) + ".real", atom}, from.Real(), to)
 	case toComplex:
-		return code{cTypes[to] + "{" + convert(x, from, to.Real()).text + ", 0}", atom}
+		return call("complex_of<"+cTypes[to.Real()]+">", convert(x, from, to.Real()).text, "0")
 	case from.Kind() == dtype.Float && to.Kind() != dtype.Float && to != dtype.Bool:
 		return call("saturate<"+cTypes[to]+">", x.text)
 	default:

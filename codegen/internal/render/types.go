@@ -38,7 +38,11 @@ func literal(c *ir.Const) string {
 	case t.Kind() == dtype.Float:
 		return floatLiteral(c.Float, t)
 	case t.Kind() == dtype.Complex:
-		return cTypes[t] + "{" + floatLiteral(c.Float, t.Real()) + ", " + floatLiteral(c.Imag, t.Real()) + "}"
+		parts := floatLiteral(c.Float, t.Real()) + ", " + floatLiteral(c.Imag, t.Real())
+		if strings.Contains(parts, "(") { // infinity and NaN are calls
+			return call("complex_of<"+cTypes[t.Real()]+">", parts).text
+		}
+		return cTypes[t] + "{" + parts + "}"
 	case t == dtype.Uint32:
 		return fmt.Sprint(c.Int, "U")
 	case t == dtype.Uint64:
