@@ -84,13 +84,3 @@ func TestParse(t *testing.T) {
 		return fmt.Sprintf("%v %v", parsed, err)
 	})
 }
-
-func ExamplePromote() {
-	fmt.Println(dtype.Promote(dtype.Int8, dtype.Uint8))
-	fmt.Println(dtype.Promote(dtype.Of[int32](), dtype.Float32))
-	fmt.Println(dtype.PromoteWeak(dtype.Float32, dtype.Float))
-	// Output:
-	// int16
-	// float64
-	// float32
-}

@@ -41,3 +41,14 @@ func ExampleNewKernel_signatures() {
 	// Output:
 	// 11.0 float32 float64
 }
+
+// The text is checked as far as it can be with no compiler.
+func ExampleMustCUDAKernel() {
+	popcount := elemwise.MustCUDAKernel("uint32 x -> int32 ones", "ones = __popc(x);", "")
+	for _, arg := range popcount.Args() {
+		fmt.Println(arg.Type, arg.Name)
+	}
+	// Output:
+	// uint32 x
+	// int32 ones
+}

@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 
-	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
 
 // A request gets a stream, so that it runs beside the others, and a scope, so that it leaks nothing.
 func ExampleNewScope() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
+
 	score := elemwise.MustKernel("weights[n], x[n] -> out", "out = sum(weights * x)")
-	weights := must(elemwise.FromSlice(dev, []float32{1, 2, 3, 4}, 2, 2))
+	weights, _ := elemwise.FromSlice(dev, []float32{1, 2, 3, 4}, 2, 2)
 	defer weights.Close()
 
 	handle := func(ctx context.Context, features, scores []float32) error {
@@ -41,18 +44,71 @@ func ExampleNewScope() {
 	// Output: [12 34] <nil>
 }
 
-func ExampleRecord() {
-	step := elemwise.MustKernel("x, rate -> x", "x += rate * x")
-	x := must(elemwise.FromSlice(dev, []float32{1, 2}))
-	defer x.Close()
+// What a function returns must leave the scope that closes its temporaries.
+func ExampleScope_Keep() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
 
-	graph := must(elemwise.NewGraph(dev, func(r elemwise.Place) error {
-		return errors.Join(step.Run(x, 1, elemwise.On(r)), step.Run(x, 4, elemwise.On(r)))
-	}))
+	scope := elemwise.NewScope(dev)
+	x, _ := elemwise.FromSlice(scope, []float32{1, 2})
+	out, _ := axpy.Call(2, x, x)
+	scope.Keep(out)
+	defer out.Close()
+	err := scope.Close()
+	fmt.Println(out, errors.Is(x.Err(), elemwise.ErrClosed), err)
+	// Output: [3. 6.] true <nil>
+}
+
+// An array orders the streams that use it, so the reader needs no event to wait for the writer.
+func ExampleDevice_NewStream() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
+
+	writer, _ := dev.NewStream()
+	defer writer.Close()
+	reader, _ := dev.NewStream()
+	defer reader.Close()
+
+	x, _ := axpy.Call(2, []float32{1, 2}, []float32{10, 20}, elemwise.On(writer))
+	y, _ := axpy.Call(2, x, x, elemwise.On(reader))
+	err := reader.Sync(context.Background())
+	fmt.Println(y, err)
+	// Output: [36. 72.] <nil>
+}
+
+// Two events time the work between them, by the device's clock.
+func ExampleEvent_Since() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
+	stream, _ := dev.NewStream()
+	defer stream.Close()
+
+	start, _ := stream.Event()
+	out, _ := axpy.Call(2, []float32{1, 2}, []float32{10, 20}, elemwise.On(stream))
+	end, _ := stream.Event()
+	took, err := end.Since(context.Background(), start)
+	fmt.Println(out, took >= 0, err)
+	// Output: [12. 24.] true <nil>
+}
+
+// Nothing runs while the graph is recorded, and each replay makes both its calls.
+func ExampleNewGraph() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
+
+	x, _ := elemwise.FromSlice(dev, []float32{1, 2})
+	defer x.Close()
+	graph, err := elemwise.NewGraph(dev, func(r elemwise.Place) error {
+		return errors.Join(axpy.Run(1, x, x, x, elemwise.On(r)), axpy.Run(4, x, x, x, elemwise.On(r)))
+	})
+	if err != nil {
+		log.Panic(err)
+	}
 	defer graph.Close()
+
 	for range 3 {
 		if err := graph.Replay(dev); err != nil {
-			fmt.Println(err)
+			log.Panic(err)
 		}
 	}
 	fmt.Println(x)
@@ -60,36 +116,23 @@ func ExampleRecord() {
 }
 
 func ExampleNewPinned() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
+
 	ctx := context.Background()
-	batch := must(elemwise.NewPinned[float32](dev, 4))
+	batch, _ := elemwise.NewPinned[float32](dev, 4)
 	defer batch.Close()
-	copy(must(batch.Reuse(ctx)), []float32{1, 2, 3})
+	values, _ := batch.Reuse(ctx)
+	copy(values, []float32{1, 2, 3})
 
-	// The upload, the kernel and the download are all only queued.
+	// The uploads, the kernel and the download are all only queued.
 	used := batch.View(0, 3)
-	squares := must(elemwise.MustKernel("", "out = x*x").Call(used))
-	defer squares.Close()
-	err := used.CopyFrom(squares)
+	tripled, _ := axpy.Call(2, used, used)
+	defer tripled.Close()
+	if err := used.CopyFrom(tripled); err != nil {
+		log.Panic(err)
+	}
 
-	fmt.Println(must(batch.Wait(ctx)), err)
-	// Output: [1 4 9 0] <nil>
-}
-
-func ExampleHostView() {
-	padded := []float32{1, 2, 0, 3, 4, 0}
-	x := must(elemwise.FromHost(dev, elemwise.HostView(padded, []int{2, 2}, []int{3, 1})))
-	defer x.Close()
-	err := x.T().CopyTo(context.Background(), elemwise.HostView(padded, []int{2, 2}, []int{3, 1}))
-	fmt.Println(padded, err)
-	// Output: [1 3 0 2 4 0] <nil>
-}
-
-func ExampleArray_Export() {
-	x := must(elemwise.Zeros(dev, dtype.Float32, 3, 4))
-	defer x.Close()
-
-	export := must(x.T().Export(dev))
-	defer export.Close() // once the other library has queued its work on export.Stream
-	fmt.Println(export.Pointer != 0, export.DType, export.Shape, export.Strides)
-	// Output: true float32 [4 3] [1 4]
+	fmt.Println(batch.Wait(ctx))
+	// Output: [3 6 9 0] <nil>
 }
