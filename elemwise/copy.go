@@ -87,7 +87,7 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 	if !isOnlyPlace {
 		return errorf(ErrArgs, "CopyFrom takes no option but On")
 	}
-	h := a.asHost(src)
+	h := a.hostInShape(src)
 	if h.dtype != 0 && h.pinned == nil {
 		src = h
 	}
@@ -124,4 +124,18 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 		return kernel.Run(src, a, on)
 	}
 	return kernel.Run(src, a)
+}
+
+// withCopy shows f a copy of a, in C order.
+func (at *site) withCopy(a *Array, f func(dense *Array) error) error {
+	variant := genericIfSmall(a.Size())
+	if a.layout.IsC() {
+		variant = generic(false) // which lets the driver copy it, with no kernel
+	}
+	dense, err := copyKernel().Call(a, OrderC, variant, at.forTemporaries())
+	if err != nil {
+		return err
+	}
+	defer dense.buffer.discard()
+	return f(dense)
 }

@@ -70,7 +70,7 @@ func (a *Array) CopyTo(ctx context.Context, dst any) error {
 	if err := a.Err(); err != nil {
 		return err
 	}
-	h := a.asHost(dst)
+	h := a.hostInShape(dst)
 	switch {
 	case h.err != nil:
 		return h.err
@@ -126,17 +126,6 @@ func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) er
 			return dense.read(ctx, func(*site) error { return f(at, dense) })
 		})
 	})
-}
-
-// withCopy shows f a copy of a, in C order. Asking for the generic variant would keep
-// the driver from copying one that is in that order already.
-func (at *site) withCopy(a *Array, f func(dense *Array) error) error {
-	dense, err := copyKernel().Call(a, OrderC, generic(a.Size() < tunedFrom && !a.layout.IsC()), at.forTemporaries())
-	if err != nil {
-		return err
-	}
-	defer dense.buffer.discard()
-	return f(dense)
 }
 
 func (at *site) download(ctx context.Context, data []byte, dense *Array) error {

@@ -73,8 +73,8 @@ func asHost(x any) Host {
 	return Host{dtype: s.dtype, data: s.data, layout: layout.C([]int{len(s.data) / s.dtype.Size()})}
 }
 
-// asHost is for a copy to or from a. It gives a slice of as many elements a's shape.
-func (a *Array) asHost(x any) Host {
+// hostInShape is asHost for a copy to or from a. It gives a slice of as many elements a's shape.
+func (a *Array) hostInShape(x any) Host {
 	h := asHost(x)
 	if _, isView := x.(Host); !isView && h.pinned == nil && layout.Size(h.layout.Shape) == a.Size() {
 		h.layout = layout.C(a.layout.Shape)

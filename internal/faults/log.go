@@ -139,8 +139,7 @@ func (l *Log) clear(ctx context.Context) error {
 		}
 		ops[len(ops)-1].Size += SlotBytes
 	}
-	work, err := l.streams.Aside().Submit(ops, l.history.Writing())
-	if err = cmp.Or(err, work.Wait(ctx)); err != nil {
+	if err := l.streams.Aside().SubmitAndWait(ctx, ops, l.history.Writing()); err != nil {
 		return err
 	}
 	l.mu.Lock()

@@ -118,7 +118,7 @@ func (s *Stream) Upload(dst uint64, h *History, data []byte) error {
 func (s *Stream) Download(ctx context.Context, data []byte, src uint64, h *History) error {
 	return s.inPieces(ctx, data, func(stage *Pinned, offset uint64, piece []byte) error {
 		op := driver.Op{Kind: driver.Copy, Dst: driver.AddressOf(stage.Pages), Src: src + offset, Size: len(piece)}
-		err := s.submitAndWait(ctx, []driver.Op{op}, stage.Writing(), h.Reading())
+		err := s.SubmitAndWait(ctx, []driver.Op{op}, stage.Writing(), h.Reading())
 		if err == nil {
 			copy(piece, stage.Pages)
 		}

@@ -75,8 +75,8 @@ func (s *Stream) SubmitFor(keeper Bookkeeper, ops []driver.Op, uses []Use) (Mark
 	return s.submitNow(keeper, ops, uses...)
 }
 
-// submitAndWait is Submit and then a wait, either of which ctx can end.
-func (s *Stream) submitAndWait(ctx context.Context, ops []driver.Op, uses ...Use) error {
+// SubmitAndWait is Submit and then a wait, either of which ctx can end.
+func (s *Stream) SubmitAndWait(ctx context.Context, ops []driver.Op, uses ...Use) error {
 	if err := s.WaitForRoom(ctx); err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (s *Stream) Follow(m Mark) error {
 }
 
 // Wait waits for all the stream's work so far, with any that another library has queued.
-func (s *Stream) Wait(ctx context.Context) error { return s.submitAndWait(ctx, nil) }
+func (s *Stream) Wait(ctx context.Context) error { return s.SubmitAndWait(ctx, nil) }
 
 func (s *Stream) fenceAll() error {
 	end, err := s.Submit(nil)
