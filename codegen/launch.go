@@ -10,7 +10,6 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
-	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // Variant names one source of a Program. It stands for a class of layouts, since
@@ -89,20 +88,8 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	if err := p.addCoordinates(call.Shape, into); err != nil {
 		return err
 	}
-	for _, limit := range p.checked.Limits {
-		o := &call.Operands[limit.Arg]
-		if v := (scalar.Value{DType: o.DType, Weak: true, Bits: o.Bits}); !v.Fits(limit.Type) && v.Sign() != limit.Ignored {
-			what := p.checked.Args[limit.Arg].Var.Name + " = " + v.String()
-			return public(p.checked.Source.Locate(check.OutOfRange(limit.At, what, limit.Type).Because(ErrType)))
-		}
-	}
-	for _, arg := range p.checked.Converted {
-		o := &call.Operands[arg]
-		v, err := scalar.Value{DType: o.DType, Weak: true, Bits: o.Bits}.To(p.Type(arg), dtype.Safe)
-		if err != nil {
-			return err
-		}
-		into.converted[arg], into.operands[arg].Bits = v.Bits, &into.converted[arg]
+	if err := p.convertScalars(call.Operands, into); err != nil {
+		return err
 	}
 
 	var err error
@@ -123,6 +110,24 @@ func (p *Program) Plan(call Call, into *Launch) error {
 		into.Stages = append(into.Stages, Stage(stage))
 	}
 	return err
+}
+
+// convertScalars holds each weak scalar to the types that it meets, and converts one that meets just one.
+func (p *Program) convertScalars(operands []Operand, into *Launch) error {
+	for _, limit := range p.checked.Limits {
+		if v := operands[limit.Arg].weak(); !v.Fits(limit.Type) && v.Sign() != limit.Ignored {
+			what := p.checked.Args[limit.Arg].Var.Name + " = " + v.String()
+			return public(p.checked.Source.Locate(check.OutOfRange(limit.At, what, limit.Type).Because(ErrType)))
+		}
+	}
+	for _, arg := range p.checked.Converted {
+		v, err := operands[arg].weak().To(p.Type(arg), dtype.Safe)
+		if err != nil {
+			return err
+		}
+		into.converted[arg], into.operands[arg].Bits = v.Bits, &into.converted[arg]
+	}
+	return nil
 }
 
 func (p *Program) planCore(call Call, into *Launch) error {
@@ -179,14 +184,6 @@ func (p *Program) planAt(call Call, into *Launch) error {
 		indices[i] = plan.Index{Operand: o.planned(), Size: o.DType.Size(), Signed: o.DType.Kind() == dtype.Signed}
 	}
 	return into.planned.PlanAt(&p.planned, call.Shape, into.operands, indices)
-}
-
-func (l *Layout) broadcastsTo(shape []int) bool {
-	return len(l.Strides) == len(l.Shape) && layout.Broadcasts(l.Shape, shape)
-}
-
-func (o *Operand) planned() plan.Operand {
-	return plan.Operand{Layout: (*layout.Layout)(&o.Layout), Along: (*layout.Layout)(&o.Along), Base: o.Base, Scalar: o.Scalar, Bits: &o.Bits}
 }
 
 // Move updates a planned launch for an array operand that is now some bytes further

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen"
-	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -40,13 +39,6 @@ type call struct {
 	program  *program
 	function loadedFunction
 	last     lastCall
-}
-
-// loadedFunction is one variant of a program, ready to launch on one device.
-type loadedFunction struct {
-	device *Device
-	unit
-	handle driver.Function
 }
 
 func newCall(k *Kernel, givesAll bool) *call {
@@ -134,49 +126,6 @@ func (c *call) check() (err error) {
 	return c.broadcast()
 }
 
-// addOutputs allocates the outputs that were not given, or with no device, describes them.
-func (c *call) addOutputs() error {
-	var l layout.Layout
-	for _, i := range c.kernel.outputs {
-		if c.arrays[i] != nil {
-			continue
-		}
-		if c.kernel.hasCore() {
-			l = c.coreOutputLayout(i)
-		} else if l.Shape == nil {
-			l = c.outputLayout(c.shape)
-		}
-		if err := c.addOutput(i, l); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *call) addOutput(i int, l layout.Layout) error {
-	if c.lane == nil {
-		c.setArray(i, &Array{dtype: c.program.Type(i), layout: l})
-		return nil
-	}
-	a, err := c.allocate(c.lane, c.program.Type(i), l)
-	if err != nil {
-		return err
-	}
-	c.owned = append(c.owned, a)
-	c.setArray(i, a)
-	return nil
-}
-
-func (c *call) outputLayout(shape []int) layout.Layout {
-	switch c.order {
-	case OrderC:
-		return layout.C(shape)
-	case OrderF:
-		return layout.F(shape)
-	}
-	return layout.K(shape, c.inputs)
-}
-
 func (c *call) plan() error {
 	c.forget()
 	if c.kernel.hasCore() {
@@ -184,18 +133,6 @@ func (c *call) plan() error {
 	}
 	n := len(c.operands) - len(c.indices)
 	return c.program.Plan(codegen.Call{Shape: c.shape, Operands: c.operands[:n], Indices: c.operands[n:], Generic: c.generic}, &c.launch)
-}
-
-// result hands the kernel's i-th output over to the caller.
-func (c *call) result(i int) *Array {
-	a := c.arrays[c.kernel.outputs[i]]
-	if at := slices.Index(c.owned, a); at >= 0 {
-		c.owned = slices.Delete(c.owned, at, at+1)
-		if c.scope != nil {
-			c.scope.adopt(a.buffer)
-		}
-	}
-	return a
 }
 
 func (c *call) end() {

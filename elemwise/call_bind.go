@@ -130,6 +130,33 @@ func (c *call) bindInOrder(args []any) error {
 	return nil
 }
 
+// spare counts the operands with no name that are left over for a function's optional inputs.
+func (c *call) spare(args []any) (n int, err error) {
+	// A reduction's are given only by name, since NumPy has the axis in that place.
+	if c.kernel.ufunc == "" || c.kernel.isReduction() {
+		return 0, nil
+	}
+	for _, arg := range args {
+		if !isNamedOrOption(arg) {
+			n++
+		}
+	}
+	optional := 0
+	for i, value := range c.values {
+		if value == nil && c.needs(i) {
+			n--
+		} else if value == nil && c.args[i].Optional {
+			optional++
+		}
+	}
+	// Clip.Run(x, low, high) lacks its output, and must not overwrite high.
+	if c.givesAll && 0 < n && n < optional && c.values[c.kernel.outputs[0]] == nil {
+		return 0, errorf(ErrArgs, "Run takes all of %s or none before the output, with nil for one left out; or name them",
+			c.names(func(i int) bool { return c.args[i].Optional }))
+	}
+	return n, nil
+}
+
 // describe finds the type and the layout of what was given for argument i.
 func (c *call) describe(i int, value any) error {
 	arg := &c.args[i]

@@ -67,13 +67,10 @@ func (c *call) broadcastKept(i int) error {
 		return nil
 	}
 	shape := c.arrays[i].layout.Shape
-	c.whole = (^c.picked[i]).Pick(c.whole[:0], shape)
-	var ok bool
-	if c.ints, ok = layout.Broadcast(append(c.ints[:0], c.shape...), c.whole); !ok {
+	if c.whole = (^c.picked[i]).Pick(c.whole[:0], shape); !c.widen(c.whole) {
 		return errorf(ErrShape, "%q of shape %s does not broadcast with the other operands: without the core dimension, it has %s and they have %s",
 			c.args[i].Name, layout.Format(shape), layout.Format(c.whole), layout.Format(c.shape))
 	}
-	c.shape = append(c.shape[:0], c.ints...)
 	return nil
 }
 

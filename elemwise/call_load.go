@@ -7,6 +7,13 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
+// loadedFunction is one variant of a program, ready to launch on one device.
+type loadedFunction struct {
+	device *Device
+	unit
+	handle driver.Function
+}
+
 // load makes c.function the planned variant. If that cannot be had, it plans and
 // loads the generic one, which is what lets a warmed kernel run on every layout.
 func (c *call) load() error {

@@ -50,13 +50,19 @@ func (c *call) broadcastLeast() error {
 	if err := layout.CheckShape(c.least); err != nil {
 		return errorf(ErrShape, "the call's shape is not valid: %w", err)
 	}
-	var ok bool
-	if c.ints, ok = layout.Broadcast(append(c.ints[:0], c.shape...), c.least); !ok {
+	if !c.widen(c.least) {
 		return errorf(ErrShape, "the call is given the shape %s, which does not broadcast with the operands' %s: from the last axis back, sizes must be equal or 1",
 			layout.Format(c.least), layout.Format(c.shape))
 	}
-	c.shape = append(c.shape[:0], c.ints...)
 	return nil
+}
+
+// widen broadcasts the call's shape with another. If it cannot, it leaves the shape as it was, for the error.
+func (c *call) widen(shape []int) (ok bool) {
+	if c.ints, ok = layout.Broadcast(append(c.ints[:0], c.shape...), shape); ok {
+		c.shape = append(c.shape[:0], c.ints...)
+	}
+	return ok
 }
 
 // checkBroadcast holds a shape that operands broadcast to against the limits.

@@ -64,12 +64,7 @@ const (
 // or [Kernel.Source]. If k cannot fold, that kernel's [Kernel.Err] says why.
 func (k *Kernel) Folded(method Method) *Kernel {
 	return k.derive(func(t traits) traits { return traits{t.fastMath, t.associative, method} }, func(folded *Kernel) {
-		var err error
-		if folded.parsed, err = k.parsed.Fold(method, k.associative); err != nil {
-			folded.err, folded.args, folded.outputs = kindError{err, ErrArgs}, nil, nil
-			return
-		}
-		folded.args, folded.outputs = folded.parsed.Args(), folded.parsed.Outputs()
+		folded.setParsed(k.parsed.Fold(method, k.associative))
 	})
 }
 

@@ -60,7 +60,18 @@ func NewKernel(signature, body string) (*Kernel, error) {
 }
 
 func newKernel(from text, parsed *codegen.Kernel) *Kernel {
-	return &Kernel{text: from, parsed: parsed, args: parsed.Args(), outputs: parsed.Outputs(), dims: parsed.Dims()}
+	k := &Kernel{text: from, dims: parsed.Dims()}
+	k.setParsed(parsed, nil)
+	return k
+}
+
+// setParsed gives k its arguments, or else the error that its calls will return.
+func (k *Kernel) setParsed(parsed *codegen.Kernel, err error) {
+	if err != nil {
+		k.parsed, k.args, k.outputs, k.err = nil, nil, nil, kindError{err, ErrArgs}
+		return
+	}
+	k.parsed, k.args, k.outputs = parsed, parsed.Args(), parsed.Outputs()
 }
 
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
@@ -165,59 +176,4 @@ func (k *Kernel) Outputs() []string {
 		names[i] = k.args[arg].Name
 	}
 	return names
-}
-
-// Run queues the kernel with an operand for every argument, outputs included. An
-// output that overlaps an input gets what it would in memory of its own.
-//
-// With array operands it allocates nothing, but in the cases that docs/performance.md lists.
-func (k *Kernel) Run(args ...any) error {
-	c := newCall(k, true)
-	defer c.end()
-	return c.run(args)
-}
-
-// Call queues a kernel that has one output, with an operand for each input, and
-// returns the output. See [Kernel.CallAll].
-func (k *Kernel) Call(args ...any) (*Array, error) {
-	if len(k.self().outputs) > 1 {
-		return nil, k.errOutputs("CallAll")
-	}
-	c := newCall(k, false)
-	defer c.end()
-	if err := c.run(args); err != nil {
-		return nil, err
-	}
-	return c.result(0), nil
-}
-
-func (k *Kernel) errOutputs(remedy string) error {
-	return errorf(ErrArgs, "the kernel has %d outputs (%s): use %s", len(k.outputs), strings.Join(k.Outputs(), ", "), remedy)
-}
-
-// CallAll queues the kernel with an operand for each input, and returns its outputs.
-// They are new arrays of the broadcast shape, for the caller to close, but for those
-// that were passed in: in/out arguments, and outputs given with [Named].
-func (k *Kernel) CallAll(args ...any) ([]*Array, error) {
-	c := newCall(k, false)
-	defer c.end()
-	if err := c.run(args); err != nil {
-		return nil, err
-	}
-	results := make([]*Array, len(k.outputs))
-	for i := range results {
-		results[i] = c.result(i)
-	}
-	return results, nil
-}
-
-// Source returns the CUDA C that [Kernel.CallAll] would run for these operands,
-// which may be made with [Placeholder]. It needs no device and no compiler.
-func (k *Kernel) Source(args ...any) (string, error) {
-	c := newCall(k, false)
-	defer c.end()
-	if err := c.rehearse(args); err != nil {
-		return "", err
-	}
-	return c.program.Source(c.launch.Variant)
 }

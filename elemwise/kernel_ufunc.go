@@ -17,37 +17,5 @@ func (k *Kernel) parseUfunc() {
 	if k.parsed != nil || k.err != nil {
 		return // derive made it
 	}
-	var err error
-	if k.parsed, err = codegen.ParseFunction(k.ufunc); err != nil {
-		k.err = kindError{err, ErrArgs}
-		return
-	}
-	k.args, k.outputs = k.parsed.Args(), k.parsed.Outputs()
-}
-
-// spare counts the operands with no name that are left over for a function's optional inputs.
-func (c *call) spare(args []any) (n int, err error) {
-	// A reduction's are given only by name, since NumPy has the axis in that place.
-	if c.kernel.ufunc == "" || c.kernel.isReduction() {
-		return 0, nil
-	}
-	for _, arg := range args {
-		if !isNamedOrOption(arg) {
-			n++
-		}
-	}
-	optional := 0
-	for i, value := range c.values {
-		if value == nil && c.needs(i) {
-			n--
-		} else if value == nil && c.args[i].Optional {
-			optional++
-		}
-	}
-	// Clip.Run(x, low, high) lacks its output, and must not overwrite high.
-	if c.givesAll && 0 < n && n < optional && c.values[c.kernel.outputs[0]] == nil {
-		return 0, errorf(ErrArgs, "Run takes all of %s or none before the output, with nil for one left out; or name them",
-			c.names(func(i int) bool { return c.args[i].Optional }))
-	}
-	return n, nil
+	k.setParsed(codegen.ParseFunction(k.ufunc))
 }

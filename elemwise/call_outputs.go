@@ -1,0 +1,62 @@
+package elemwise
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// addOutputs allocates the outputs that were not given, or with no device, describes them.
+func (c *call) addOutputs() error {
+	var l layout.Layout
+	for _, i := range c.kernel.outputs {
+		if c.arrays[i] != nil {
+			continue
+		}
+		if c.kernel.hasCore() {
+			l = c.coreOutputLayout(i)
+		} else if l.Shape == nil {
+			l = c.outputLayout(c.shape)
+		}
+		if err := c.addOutput(i, l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *call) addOutput(i int, l layout.Layout) error {
+	if c.lane == nil {
+		c.setArray(i, &Array{dtype: c.program.Type(i), layout: l})
+		return nil
+	}
+	a, err := c.allocate(c.lane, c.program.Type(i), l)
+	if err != nil {
+		return err
+	}
+	c.owned = append(c.owned, a)
+	c.setArray(i, a)
+	return nil
+}
+
+func (c *call) outputLayout(shape []int) layout.Layout {
+	switch c.order {
+	case OrderC:
+		return layout.C(shape)
+	case OrderF:
+		return layout.F(shape)
+	}
+	return layout.K(shape, c.inputs)
+}
+
+// result hands the kernel's i-th output over to the caller.
+func (c *call) result(i int) *Array {
+	a := c.arrays[c.kernel.outputs[i]]
+	if at := slices.Index(c.owned, a); at >= 0 {
+		c.owned = slices.Delete(c.owned, at, at+1)
+		if c.scope != nil {
+			c.scope.adopt(a.buffer)
+		}
+	}
+	return a
+}
