@@ -20,6 +20,8 @@ type Body struct {
 	Hazards map[*ir.Array]bool
 	// ReadByAll are those of them that a whole crew, or a whole warp, may load outside a site.
 	ReadByAll map[*ir.Array]bool
+	// Counted has a bit for each dimension that may decide how many turns a loop has.
+	Counted uint32
 }
 
 // Site is a nest of loops whose turns can be shared out among a crew of threads. Outside

@@ -34,8 +34,10 @@ func (b *Body) measure(stmt ir.Stmt, w *Work) {
 		inner := &Work{Ops: 2}
 		switch s := s.(type) {
 		case *ir.Loop:
+			b.Counted = allDims
 			b.measure(s.Body, inner)
 		case *ir.Range:
+			b.Counted |= dimsIn(s.Counter.A, s.Counter.B)
 			if inner.Loop, inner.Site = s, b.Sites[s]; inner.Site != nil {
 				b.measure(inner.Site.Inside(), inner)
 			} else {
@@ -47,6 +49,26 @@ func (b *Body) measure(stmt ir.Stmt, w *Work) {
 		w.Inner = append(w.Inner, inner)
 		return false
 	})
+}
+
+const allDims = ^uint32(0)
+
+// dimsIn returns a bit for each dimension that some integers may depend on.
+func dimsIn(list ...ir.Affine) (dims uint32) {
+	for _, a := range list {
+		for _, t := range a.Terms {
+			switch t.Kind {
+			case ir.Dimension:
+				dims |= 1 << t.ID
+			case ir.Opaque, ir.Checked:
+				return allDims
+			case ir.Counter: // whose own loop is counted too
+			default:
+				dims |= dimsIn(t.A, t.B)
+			}
+		}
+	}
+	return dims
 }
 
 // Weight guesses how many instructions an expression takes, without its operands.

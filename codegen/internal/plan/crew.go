@@ -9,7 +9,7 @@ import (
 // This file lists the ways to run a gufunc, and cost.go weighs them.
 
 const (
-	tinySize    = 8  // a dimension up to this is a constant
+	tinySize    = 8  // a dimension up to this is a constant, if that may unroll a loop
 	stagedSize  = 64 // and up to this, if that lets its array be staged
 	stagedWarps = 4
 	windowWarps = 2
@@ -28,7 +28,7 @@ type way struct {
 func (w *way) crew() int { return [...]int{Alone: 1, InWarp: warpSize, InBlock: Threads}[w.Sharing] }
 
 func (l *Launch) chooseCrew(k *Kernel, generic bool) way {
-	direct := l.direct()
+	direct := l.direct(k)
 	best, least := direct, l.time(k, &direct, generic)
 	try := func(w way) {
 		if time := l.time(k, &w, generic); time < least {
@@ -58,10 +58,10 @@ func (l *Launch) chooseCrew(k *Kernel, generic bool) way {
 }
 
 // direct is a thread for each core, which reaches the arrays where they are.
-func (l *Launch) direct() way {
+func (l *Launch) direct(k *Kernel) way {
 	w := way{Variant{Rank: uint8(len(l.loop.Shape)), Warps: Threads / warpSize}, 1}
 	for dim, size := range l.dims {
-		if size <= tinySize {
+		if size <= tinySize && k.Loops.Counted>>dim&1 != 0 {
 			w.Sizes[dim] = uint8(size)
 		}
 	}
