@@ -33,6 +33,16 @@ var mistakes = [][3]string{
 	{"", "out = a; for { break; out = 1 }"},
 	{"", "out, rest = a"},
 
+	// Coordinates.
+	{"", "out = index(a)"},
+	{"", "out = index(1.0)"},
+	{"", "out = index(-65)"},
+	{"", "out = index()"},
+	{"", "out = a.index(0)"},
+	{"", "out = indx(0)"},
+	{"a -> out", "out = a * index"},
+	{numbered("a%d, ", 62) + "-> out", "out = index(0) + index(0) + index(1)"},
+
 	// Habits from elsewhere.
 	{"", "out = np.sin(a)"},
 	{"", "out = math.Sqrt(a)"},

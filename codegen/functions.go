@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,9 +46,14 @@ func Reductions() []Function {
 	return list
 }
 
-// Lookup finds a function or a reduction by its name or an alias, so min and max are the
+const indexDoc = "the element's coordinate along one of the call's axes that are not core, as a weak integer. The axis is a constant, and a negative one counts from the end"
+
+// Lookup finds a function, a reduction or index by its name or an alias, so min and max are the
 // reductions. The error suggests what may have been meant.
 func Lookup(name string) (Function, error) {
+	if name == check.IndexName {
+		return Function{Name: name, Inputs: []string{"axis"}, Outputs: []string{"out"}, Doc: indexDoc}, nil
+	}
 	if r := funcs.ReductionNamed(name); r != nil {
 		return describeReduction(r), nil
 	}
@@ -60,6 +66,9 @@ func Lookup(name string) (Function, error) {
 
 // ParseFunction returns the kernel that applies what [Lookup] finds to its inputs.
 func ParseFunction(name string) (*Kernel, error) {
+	if name == check.IndexName {
+		return nil, errors.New(`index can be used only in a body, as in "out = index(0)"`)
+	}
 	if r := funcs.ReductionNamed(name); r != nil {
 		checked, err := check.ReadyReduction(r)
 		if err != nil {

@@ -89,6 +89,8 @@ var goldens = map[string]struct {
 		operands: []codegen.Operand{array(dtype.Complex64, 8), array(dtype.Complex64, 8)}},
 	"masked": {body: "out = a / b", options: codegen.Options{DType: dtype.Float32, Masked: true},
 		operands: []codegen.Operand{array(dtype.Int8, 8), array(dtype.Float64, 8), array(dtype.Float16, 8), array(dtype.Bool, 8)}},
+	"coordinates": {body: "out = x*index(0) + index(-1)", options: codegen.Options{Masked: true},
+		operands: []codegen.Operand{array(dtype.Float32, 9, 55), array(dtype.Float32, 9, 55), array(dtype.Bool, 9, 55)}},
 	"at": {body: "out = a + b", options: codegen.Options{At: true},
 		operands: []codegen.Operand{array(dtype.Float32, 8), array(dtype.Float32, 8), array(dtype.Float32, 8)}},
 	"layer_norm": {signature: "x[n], g[n] -> y[n], peak", body: "d = x - mean(x); y = d / std(x) * g; peak = argmax(abs(d))", core: []int{1001},

@@ -29,14 +29,11 @@ func (c Coordinate) Along(shape []int) (int, *syntax.Problem) {
 	if -rank <= c.Axis && c.Axis < rank {
 		return (c.Axis + rank) % rank, nil
 	}
-	hint := "the operands give the call its axes, apart from any core dimensions; Shape(...) or --shape gives more"
-	return 0, new(syntax.Problemf(c.At, "axis %d is out of range for the call, whose shape is %s", c.Axis, layout.Format(shape)).Hintf("%s", hint))
+	return 0, new(syntax.Problemf(c.At, "axis %d is out of range for the call, whose shape is %s", c.Axis, layout.Format(shape)).
+		Hintf("the operands give the call its axes, apart from any core dimensions; Shape(...) or --shape gives more"))
 }
 
 func (c *checker) coordinate(call *syntax.Call) value {
-	if call.Method {
-		panic(syntax.Problemf(call.Func.Span, "index is not a method").Hintf("index(0) is the element's coordinate along the call's first axis"))
-	}
 	arg := match([]funcs.Param{{}}, call)[0]
 	a, ok := c.expr(arg).affine()
 	if !ok || !a.IsConst() || a.Const < -layout.MaxRank || a.Const >= layout.MaxRank {
