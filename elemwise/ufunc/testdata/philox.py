@@ -17,7 +17,7 @@ TYPES = "int8 uint8 int16 uint16 int32 uint32 int64 uint64".split()
 PAIRS = list(zip(TYPES, TYPES[::-1]))
 
 page: dict = {}
-exec(re.search(r"```python\n(.*?)```", (HERE.parents[2] / "docs/random.md").read_text(), re.DOTALL)[1], page)
+exec(re.search(r"```python.*?\n(.*?)```", (HERE.parents[2] / "docs/random.md").read_text(), re.DOTALL)[1], page)
 
 
 def encode(x: np.ndarray) -> dict:
