@@ -48,7 +48,7 @@ func Reductions() []Function {
 
 const indexDoc = "the element's coordinate along one of the call's axes that are not core, as a weak integer. The axis is a constant, and a negative one counts from the end"
 
-// Lookup finds a function, a reduction or index by its name or an alias, so min and max are the
+// Lookup finds a function, a reduction, index, topk, bottomk or take by its name or an alias, so min and max are the
 // reductions. The error suggests what may have been meant.
 func Lookup(name string) (Function, error) {
 	if name == check.IndexName {
@@ -56,6 +56,9 @@ func Lookup(name string) (Function, error) {
 	}
 	if r := funcs.ReductionNamed(name); r != nil {
 		return describeReduction(r), nil
+	}
+	if p := funcs.PickNamed(name); p != nil {
+		return describePick(p), nil
 	}
 	f, err := functionNamed(name)
 	if err != nil {
@@ -70,21 +73,16 @@ func ParseFunction(name string) (*Kernel, error) {
 		return nil, errors.New(`index can be used only in a body, as in "out = index(0)"`)
 	}
 	if r := funcs.ReductionNamed(name); r != nil {
-		checked, err := check.ReadyReduction(r)
-		if err != nil {
-			return nil, err
-		}
-		return &Kernel{checked}, nil
+		return newKernel(check.ReadyReduction(r))
+	}
+	if p := funcs.PickNamed(name); p != nil {
+		return newKernel(check.ReadyPick(p))
 	}
 	f, err := functionNamed(name)
 	if err != nil {
 		return nil, err
 	}
-	checked, err := check.Ready(f)
-	if err != nil {
-		return nil, public(err)
-	}
-	return &Kernel{checked}, nil
+	return newKernel(check.Ready(f))
 }
 
 func functionNamed(name string) (*funcs.Function, error) {

@@ -80,7 +80,7 @@ func (p *Program) Plan(call Call, into *Launch) error {
 		if !p.planned.IsTarget(i) && !o.Layout.broadcastsTo(call.Shape) || o.Scalar && p.planned.Args[i].Out {
 			return errors.New("every operand must broadcast to the call's shape, and every output must be an array")
 		}
-		if len(o.Along.Shape) > 0 && p.planned.Loops == nil && (!p.planned.Args[i].Array || !o.Along.broadcastsTo(call.Core)) {
+		if len(o.Along.Shape) > 0 && p.planned.Loops == nil && p.checked.Ranking == 0 && (!p.planned.Args[i].Array || !o.Along.broadcastsTo(call.Core)) {
 			return errors.New("only an argument with a core dimension has axes along it, and they must broadcast to the core's shape")
 		}
 		into.operands = append(into.operands, o.planned())
@@ -97,6 +97,8 @@ func (p *Program) Plan(call Call, into *Launch) error {
 	switch {
 	case p.planned.At:
 		err = p.planAt(call, into)
+	case p.checked.Ranking != 0:
+		err = p.planTopK(call, into)
 	case p.planned.Loops != nil:
 		err = p.planGufunc(call, into)
 	case p.planned.Passes != nil:

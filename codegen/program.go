@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/loops"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
 	"github.com/gpuelem/gpuelem/codegen/internal/render"
@@ -99,5 +100,8 @@ func (p *Program) Types() []dtype.Type {
 // Source returns the CUDA C of a variant that p planned, or of the zero Variant.
 // It includes no header.
 func (p *Program) Source(v Variant) (string, error) {
+	if ranking := p.checked.Ranking; ranking != 0 {
+		return render.TopKSource(&p.checked.Program, ranking == funcs.FromSmallest)
+	}
 	return render.Source(&p.checked.Program, &p.planned, v.planned)
 }

@@ -49,13 +49,7 @@ func (a *Array) convert(t dtype.Type, list []Option) (*Array, error) {
 	if err := a.Err(); err != nil {
 		return nil, err
 	}
-	args, given := []any{a}, options{}
-	for _, option := range list {
-		if option != nil {
-			args = append(args, option)
-			option.apply(&given)
-		}
-	}
+	args, given := withOptions(list, a)
 	switch {
 	case given.dtype != 0:
 		return nil, errorf(ErrArgs, "Copy and Convert take no DType: give the type to Convert")

@@ -17,5 +17,7 @@ func (k *Kernel) parseUfunc() {
 	if k.parsed != nil || k.err != nil {
 		return // derive made it
 	}
-	k.setParsed(codegen.ParseFunction(k.ufunc))
+	if k.setParsed(codegen.ParseFunction(k.ufunc)); k.err == nil {
+		k.dims = k.parsed.Dims()
+	}
 }

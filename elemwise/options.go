@@ -138,3 +138,14 @@ type NamedArg struct {
 // Named passes an operand by name. The operands with no name go to the remaining
 // arguments, in order.
 func Named(name string, value any) NamedArg { return NamedArg{name, value} }
+
+// withOptions returns the arguments of a call that has some options, and what those set.
+func withOptions(list []Option, args ...any) (all []any, given options) {
+	for _, option := range list {
+		if option != nil {
+			args = append(args, option)
+			option.apply(&given)
+		}
+	}
+	return args, given
+}

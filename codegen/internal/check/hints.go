@@ -72,9 +72,14 @@ func FunctionHint(name string, known ...string) string {
 	for _, r := range funcs.Reductions() {
 		known = append(known, r.Name)
 	}
+	for _, p := range funcs.Picks() {
+		known = append(known, p.Name)
+	}
 	switch near := nearest(name, slices.Concat(known, constructors, []string{IndexName})); {
 	case foreignFunctions[name] != "":
 		return "write " + foreignFunctions[name]
+	case funcs.PickNamed(name) != nil:
+		return name + " is a kernel of its own, for a body's result: see Array.TopK and Array.BottomK"
 	case funcs.Named(strings.TrimSuffix(name, "f")) != nil:
 		return "write " + strings.TrimSuffix(name, "f") + ", which works on every float type"
 	case near != "":

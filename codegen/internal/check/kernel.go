@@ -39,6 +39,7 @@ type Kernel struct {
 	// reduces is set for a reduction's own kernel, and method for one that folds another.
 	reduces *funcs.Reduction
 	method  *method
+	picks   *funcs.Pick // if it is a pick's own kernel
 
 	cuda      *cudaText // if its body is CUDA C
 	overloads []*Kernel // one for each signature, if it has several

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -32,6 +33,8 @@ type Program struct {
 	Needs []Need
 	// Coordinates has the axis for each of the last Args.
 	Coordinates []Coordinate
+	// Ranking is set for a pick that ranks, whose program has only Args.
+	Ranking funcs.Ranking
 
 	expanded int
 }
@@ -57,6 +60,8 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	switch {
 	case k.method != nil:
 		return k.lowerMethod(operands, options)
+	case k.picks != nil:
+		return k.lowerPick(operands, options)
 	case k.reduces != nil:
 		return k.lowerReady(operands, options)
 	case k.HasCore() && options.Masked:
