@@ -53,14 +53,17 @@ with gaps counts as the 32-byte sectors that it touches.
 	}
 	kernel.register(cmd)
 	device.register(cmd)
+	cmd.ValidArgsFunction = kernel.completeBench
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, in the form that testdata/bench/peers.py writes")
 	cmd.Flags().BoolVar(&check, "check", false, "also compare each kernel's results with those of its generic variant")
 	return cmd
 }
 
+func isKernelFile(word string) bool { return strings.EqualFold(filepath.Ext(word), ".toml") }
+
 // benchJobs checks all that is to be timed, before any time is spent.
 func benchJobs(cmd *cobra.Command, kernel *kernelFlags, words []string) ([]workload.Job, error) {
-	if len(words) == 0 || !strings.EqualFold(filepath.Ext(words[0]), ".toml") {
+	if len(words) == 0 || !isKernelFile(words[0]) {
 		entry, err := kernel.entry(words)
 		if err != nil {
 			return nil, err

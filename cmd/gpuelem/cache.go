@@ -32,8 +32,8 @@ its folder, and GPUELEM_CACHE_SIZE its size cap (1GiB by default).`,
 			return usagef("say what to do: dir, ls, source, verify, prune or clear")
 		},
 	}
-	add := func(use, short string, run func(out io.Writer, folder *cache.Folder, words []string) error) {
-		cmd.AddCommand(&cobra.Command{
+	add := func(use, short string, run func(out io.Writer, folder *cache.Folder, words []string) error) *cobra.Command {
+		sub := &cobra.Command{
 			Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(use, " ")),
 			RunE: func(cmd *cobra.Command, words []string) error {
 				size, err := cache.DefaultSize()
@@ -45,14 +45,16 @@ its folder, and GPUELEM_CACHE_SIZE its size cap (1GiB by default).`,
 				}
 				return run(cmd.OutOrStdout(), cache.Open(cache.DefaultDir(), size), words)
 			},
-		})
+		}
+		cmd.AddCommand(sub)
+		return sub
 	}
 	add("dir", "Print the folder's path", func(out io.Writer, _ *cache.Folder, _ []string) error {
 		_, err := fmt.Fprintln(out, cache.DefaultDir())
 		return err
 	})
 	add("ls", "List the entries, from the most recently used", listEntries)
-	add("source ID", "Print the CUDA C of the entry whose ID starts so", printSource)
+	add("source ID", "Print the CUDA C of the entry whose ID starts so", printSource).ValidArgsFunction = onlyFirst(completeEntryID)
 	add("verify", "Check every entry, and fail if any is damaged", verifyEntries)
 	add("prune", "Delete damaged entries, and the least recently used down to the size cap", removeWith((*cache.Folder).Prune))
 	add("clear", "Delete every entry, and nothing else", removeWith((*cache.Folder).Clear))

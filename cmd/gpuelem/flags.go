@@ -47,7 +47,7 @@ func (f *kernelFlags) register(cmd *cobra.Command) {
 	f.set.StringVar(&f.Where, "where", "", "run only where this `VALUE`, a mask of bools, is true")
 	f.set.StringArrayVar(&f.At, "at", nil, "update the first input at the indices in this `VALUE` (repeat it for more axes)")
 	f.set.Func("axis", "the `axes` that stand for the core dimensions, such as 0,2 or all", func(text string) error {
-		if f.Axis != nil {
+		if f.Axis != nil && f.Axis != text { // completion parses each flag twice
 			return errors.New("give all the axes at once, as in --axis 0,1")
 		}
 		f.Axis = text
@@ -59,6 +59,7 @@ func (f *kernelFlags) register(cmd *cobra.Command) {
 	f.set.StringVar(&f.Method, "method", "", "fold with the kernel, by this `method`: reduce, accumulate or reduceat")
 	f.set.BoolVar(&f.Associative, "associative", false, "declare that the kernel may fold in parallel")
 	cmd.Flags().AddFlagSet(f.set)
+	cmd.ValidArgsFunction = f.complete
 }
 
 // addDims reads a list such as "m=2,n=5".
@@ -72,7 +73,7 @@ func (f *kernelFlags) addDims(text string) error {
 		if name = strings.TrimSpace(name); name == "" || err != nil || size < 0 {
 			return errors.New("write a dimension's name and its size, as in --dim n=5")
 		}
-		if _, repeated := f.Dim[name]; repeated {
+		if earlier, repeated := f.Dim[name]; repeated && earlier != size {
 			return fmt.Errorf("dimension %s is given twice", name)
 		}
 		f.Dim[name] = size

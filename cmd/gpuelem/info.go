@@ -1,42 +1,44 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/codegen"
-	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/diagnose"
 )
 
 const (
-	labelWidth = 11
-	valueWidth = 80 - labelWidth
+	labelWidth  = 11
+	statusWidth = 9
+	valueWidth  = 80 - labelWidth
 )
 
 func infoCommand() *cobra.Command {
 	var device deviceFlag
 	cmd := &cobra.Command{
 		Use:   "info [FUNCTION]",
-		Short: "Describe the device, the compiler and the cache, or one function",
+		Short: "Check the set-up and say how to mend it, or describe one function",
+		Long: `Check the device, the driver, NVRTC, the C++ compiler, the cache and the settings, and
+compile and run a small kernel. The exit status is 1 if kernels cannot run on the device.
+
+With FUNCTION, which is a name, an alias or an operator, describe that instead.`,
 		Example: `  gpuelem info
   gpuelem info arctan2`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: onlyFirst(completeFunction),
 		RunE: func(cmd *cobra.Command, words []string) error {
 			var s sheet
 			var err error
 			if len(words) == 1 {
 				err = s.function(words[0])
 			} else {
-				// The functions are worth listing also where no device opens.
-				err = device.use(cmd, s.device)
-				s.functions()
+				err = s.setUp(cmd, device.name)
 			}
 			_, writeErr := io.WriteString(cmd.OutOrStdout(), s.String())
 			return errors.Join(err, writeErr)
@@ -57,30 +59,30 @@ func (s *sheet) add(label, value string) {
 	}
 }
 
-func (s *sheet) device(dev *elemwise.Device) error {
-	info := dev.Info()
-	s.add("device", fmt.Sprintf("%s: %s (%s)", info.ID, info.Name, info.Arch))
-	if info.Memory > 0 {
-		s.add("memory", humanize.IBytes(uint64(info.Memory)))
+func (s *sheet) setUp(cmd *cobra.Command, device string) error {
+	report, err := diagnose.Run(device)
+	if report.Fallback {
+		notef(cmd, noGPU)
 	}
-	s.add("back end", info.Backend)
-	s.add("driver", cmp.Or(info.Driver, "none"))
-	compiler, err := dev.Compiler()
-	if err != nil {
-		compiler = "none, so only cached kernels run:\n" + err.Error()
+	s.add("version", diagnose.Version())
+	for _, f := range report.Findings {
+		text := strings.ReplaceAll(f.Text, "\n", "\n"+strings.Repeat(" ", statusWidth))
+		s.add(f.Part, fmt.Sprintf("%-*s%s", statusWidth, f.Status, text))
 	}
-	s.add("compiler", compiler)
-	s.add("cache", cmp.Or(info.CacheDir, "in memory only"))
-	return nil
+	s.add("functions", wrap(functionNames()))
+	if err == nil && !report.Usable() {
+		return fmt.Errorf("kernels cannot run: see what %s", diagnose.Failed)
+	}
+	return err
 }
 
-func (s *sheet) functions() {
+func functionNames() []string {
 	var names []string
 	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions()) {
 		names = append(names, f.Name)
 	}
 	slices.Sort(names)
-	s.add("functions", wrap(names))
+	return names
 }
 
 func (s *sheet) function(name string) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/diagnose"
 )
 
 // Exit statuses.
@@ -37,11 +38,13 @@ func main() {
 		Use:              "gpuelem",
 		Short:            "Run NumPy-style expressions over broadcast arrays on a GPU",
 		Example:          `  gpuelem run 'out = a*b' 'a=[[1],[2],[3]]' 'b=[10,20]'`,
+		Version:          diagnose.Version(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { accepted = true },
 	}
 	root.AddCommand(runCommand(), dumpCommand(), benchCommand(), warmCommand(), cacheCommand(), infoCommand())
+	addCompletions(root)
 
 	cmd, err := root.ExecuteC()
 	if err == nil {

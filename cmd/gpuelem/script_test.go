@@ -39,11 +39,13 @@ func TestScripts(t *testing.T) {
 				}
 			}
 			env.Setenv("GPUELEM_CACHE_DIR", cacheDir)
-			return nil
+			checkout, err := filepath.Abs("../..")
+			env.Setenv("CHECKOUT", checkout)
+			return err
 		},
 		Condition: condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "files": files, "spoil": spoil, "release": release,
+			"exits": exits, "reports": reports, "files": files, "spoil": spoil, "release": release,
 		},
 	})
 }
@@ -66,12 +68,16 @@ func condition(name string) (bool, error) {
 	return false, fmt.Errorf("unknown condition %q", name)
 }
 
-// exits STATUS PROGRAM ARG... runs a program that must fail with that status, and
-// print no result.
-func exits(ts *testscript.TestScript, _ bool, args []string) {
+// reports STATUS PROGRAM ARG... runs a program that must fail with that status.
+func reports(ts *testscript.TestScript, _ bool, args []string) {
 	if err := ts.Exec(args[1], args[2:]...); fmt.Sprint(err) != "exit status "+args[0] {
 		ts.Fatalf("got %v, want exit status %s", err, args[0])
 	}
+}
+
+// exits is reports for a program that must also print no result.
+func exits(ts *testscript.TestScript, neg bool, args []string) {
+	reports(ts, neg, args)
 	if ts.ReadFile("stdout") != "" || strings.Contains(ts.ReadFile("stderr"), "goroutine ") {
 		ts.Fatalf("the failure came with a result or a stack trace")
 	}

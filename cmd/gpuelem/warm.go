@@ -23,7 +23,8 @@ which is then compiled again for its own architectures.`,
 		Example: `  gpuelem warm kernels.toml
   gpuelem warm kernels.toml --arch sm_80,sm_90 --bundle kernels.bundle
   gpuelem warm kernels.bundle --bundle kernels.bundle`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: onlyFirst(anyFile),
 		RunE: func(cmd *cobra.Command, words []string) error {
 			// An unset variable in a build script must not pass for a choice.
 			if flags := cmd.Flags(); flags.Changed("arch") && len(config.Archs) == 0 || flags.Changed("bundle") && config.Bundle == "" {

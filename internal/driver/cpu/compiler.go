@@ -141,5 +141,8 @@ func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s", tools.version, err, log, source)
 	}
 	code, err := os.ReadFile(output)
-	return driver.Image{Target: target, Compiler: tools.version, Code: code}, err
+	if err != nil {
+		return driver.Image{}, fmt.Errorf("%s built no library: set CXX to a C++ compiler (%w)", tools.command[0], err)
+	}
+	return driver.Image{Target: target, Compiler: tools.version, Code: code}, nil
 }

@@ -54,8 +54,8 @@ func TestCompileChoosesATarget(t *testing.T) {
 	} {
 		c := newCompiler(arch, anyDriver, "")
 		image := compile(t, c, emptyEcho)
-		if !strings.HasPrefix(image.Target, want[backend]) || len(image.Code) == 0 {
-			t.Errorf("sm_%d: got %d bytes for %s, want %s", arch, len(image.Code), image.Target, want[backend])
+		if !strings.HasPrefix(image.Target, want[Backend]) || len(image.Code) == 0 {
+			t.Errorf("sm_%d: got %d bytes for %s, want %s", arch, len(image.Code), image.Target, want[Backend])
 		}
 		if strings.HasPrefix(image.Target, "compute_") && toolkitOf(image.Code) != image.Compiler {
 			t.Errorf("%s wrote PTX that seems to be from %s", image.Compiler, toolkitOf(image.Code))

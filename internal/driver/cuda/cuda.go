@@ -22,7 +22,7 @@ import (
 // the Path of an nvrtc.Config. The error matches [driver.ErrNoGPU] only if there
 // is no GPU, and not if there is one that cannot be used.
 func Open(ordinal int, nvrtcPath string) (driver.Device, driver.Compiler, error) {
-	d, err := openDevice(machine{library: "libcuda.so.1", root: os.DirFS("/")}, ordinal)
+	d, err := openDevice(thisMachine(), ordinal)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -44,23 +44,30 @@ type machine struct {
 	root    fs.FS  // holds dev and sys
 }
 
-// connect starts the driver, and returns the CUDA version that it supports.
-func (m machine) connect() (binding, version, error) {
-	b, err := newBinding(m.library)
+func thisMachine() machine { return machine{library: "libcuda.so.1", root: os.DirFS("/")} }
+
+// connect starts the driver, and returns the CUDA version that it supports and how many GPUs it sees.
+func (m machine) connect() (b binding, v version, count int, err error) {
+	b, err = newBinding(m.library)
 	if err == nil {
 		err = b.initialize()
 	}
 	if err != nil {
-		return nil, 0, m.explain(err)
+		return nil, 0, 0, m.explain(err)
 	}
-	v, err := b.version()
-	if err != nil {
-		return nil, 0, fmt.Errorf("asking the NVIDIA driver for its version: %w", err)
+	if v, err = b.version(); err != nil {
+		return nil, 0, 0, fmt.Errorf("asking the NVIDIA driver for its version: %w", err)
 	}
 	if v < oldestDriver {
-		return nil, 0, fmt.Errorf("the NVIDIA driver supports only CUDA %s, and %s is needed; %s", v, oldestDriver, updateDriver)
+		return nil, 0, 0, fmt.Errorf("the NVIDIA driver supports only CUDA %s, and %s is needed; %s", v, oldestDriver, updateDriver)
 	}
-	return b, v, nil
+	switch count, err = b.deviceCount(); {
+	case err != nil:
+		return nil, 0, 0, fmt.Errorf("counting GPUs: %w", err)
+	case count == 0:
+		return nil, 0, 0, m.explain(&driverError{code: noDevice})
+	}
+	return b, v, count, nil
 }
 
 // explain turns a failure to start the driver into what its user should do.
@@ -76,7 +83,9 @@ func (m machine) explain(err error) error {
 			return fmt.Errorf("%w: the driver sees none with CUDA_VISIBLE_DEVICES=%q; change that, or %s", driver.ErrNoGPU, visible, useCPU)
 		}
 		return fmt.Errorf("%w: the driver sees none; %s", driver.ErrNoGPU, useCPU)
-	case (errors.Is(err, errNoLibrary) || code == stubLibrary) && !m.hasGPU():
+	case code == stubLibrary && !m.hasGPU():
+		return fmt.Errorf("%w: this machine has none, and only the toolkit's link-time stub of the driver; %s", driver.ErrNoGPU, useCPU)
+	case errors.Is(err, errNoLibrary) && !m.hasGPU():
 		return fmt.Errorf("%w: this machine has neither the hardware nor its driver; %s", driver.ErrNoGPU, useCPU)
 	case errors.Is(err, errNoLibrary):
 		return fmt.Errorf("this machine has an NVIDIA GPU, but %w; %s", err, install)

@@ -29,17 +29,11 @@ type device struct {
 }
 
 func openDevice(m machine, ordinal int) (*device, error) {
-	api, v, err := m.connect()
+	api, v, count, err := m.connect()
 	if err != nil {
 		return nil, err
 	}
-	count, err := api.deviceCount()
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("counting GPUs: %w", err)
-	case count == 0:
-		return nil, m.explain(&driverError{code: noDevice})
-	case ordinal < 0 || ordinal >= count:
+	if ordinal < 0 || ordinal >= count {
 		return nil, fmt.Errorf("there is no GPU %d: the driver sees %d, numbered from 0", ordinal, count)
 	}
 	d := &device{api: api, driver: v}
@@ -71,7 +65,7 @@ func (d *device) identify(ordinal int) error {
 	d.arch = major*10 + minor
 	name, nameErr := d.api.name()
 	memory, memoryErr := d.api.totalMemory()
-	d.info = driver.Info{Name: name, Backend: backend, Arch: cubinTarget(d.arch), Driver: d.driver.String(), Memory: memory}
+	d.info = driver.Info{Name: name, Backend: Backend, Arch: cubinTarget(d.arch), Driver: d.driver.String(), Memory: memory}
 	return cmp.Or(nameErr, memoryErr)
 }
 

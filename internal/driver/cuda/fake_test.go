@@ -61,7 +61,7 @@ func openFake(t *testing.T, library string, ordinal int) *device {
 func TestFakeGPU(t *testing.T) {
 	library := fakeDriver(t)
 	d := openFake(t, library, 1)
-	want := driver.Info{Name: "Fake 1", Backend: backend, Arch: "sm_86", Driver: "13.0", Memory: 80 << 30}
+	want := driver.Info{Name: "Fake 1", Backend: Backend, Arch: "sm_86", Driver: "13.0", Memory: 80 << 30}
 	if diff := cmp.Diff(want, d.Info()); diff != "" {
 		t.Errorf("info (-want +got):\n%s", diff)
 	}

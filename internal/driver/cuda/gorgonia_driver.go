@@ -9,7 +9,8 @@ import (
 	"gorgonia.org/cu"
 )
 
-const backend = "gorgonia"
+// Backend names the binding that the program was built with.
+const Backend = "gorgonia"
 
 // gorgoniaDriver calls the driver library that gorgonia.org/cu is linked to. That
 // package cannot run a graph or pin memory, so those calls, and the events and checks

@@ -1,8 +1,9 @@
 // A stand-in for libcuda with two GPUs, whose memory is the host's. It knows one
 // kernel, the tests' echo, and refuses what the real driver would.
 //
-// Macros set it up: VERSION, GPUS, and FAIL with CODE, which make the function of
-// that name return that code. Its work is finished by the time that a call returns.
+// Macros set it up: VERSION, GPUS, the first GPU's CAPABILITY, and FAIL with CODE, which
+// make the function of that name return that code. With IDLE it takes any kernel, and runs
+// none. Its work is finished by the time that a call returns.
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -38,6 +39,12 @@ typedef struct {
 #endif
 #ifndef GPUS
 #define GPUS 2
+#endif
+#ifndef CAPABILITY
+#define CAPABILITY 90
+#endif
+#ifndef IDLE
+#define IDLE 0
 #endif
 #ifndef FAIL
 #define FAIL ""
@@ -83,8 +90,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   switch ((int)attribute) {
     case 1: *value = 1024; return 0;
     case 5: *value = 0x7fffffff; return 0;
-    case 75: *value = device ? 8 : 9; return 0;
-    case 76: *value = device ? 6 : 0; return 0;
+    case 75: *value = device ? 8 : CAPABILITY / 10; return 0;
+    case 76: *value = device ? 6 : CAPABILITY % 10; return 0;
   }
   return 1;
 }
@@ -146,7 +153,7 @@ CUresult cuModuleUnload(CUmodule loaded) { REQUIRE((char *)loaded == &module, 40
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule loaded, const char *name) {
   IN_CONTEXT;
   REQUIRE((char *)loaded == &module, 400);
-  REQUIRE(strcmp(name, "echo") == 0, 500);
+  REQUIRE(IDLE || strcmp(name, "echo") == 0, 500);
   *function = (CUfunction)&echo;
   return 0;
 }
@@ -184,6 +191,7 @@ static void run(const Step *step) {
 CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX, unsigned blockY,
                         unsigned blockZ, unsigned shared, CUstream stream, void **params, void **extra) {
   ON(stream);
+  if (IDLE) return 0;
   Step step;
   const CUresult refusal = describe(&step, &(CUDA_KERNEL_NODE_PARAMS){function, gridX, gridY, gridZ, blockX, blockY, blockZ, shared, params, extra});
   if (!refusal) run(&step);
