@@ -20,7 +20,6 @@ import (
 var (
 	count = flag.Int("programs", round, "how many programs to generate")
 	first = flag.Int("seed", 0, "the seed of the first program")
-	dry = flag.Bool("dry", false, "")
 )
 
 // compilers returns those of NVRTC and the CPU device's that are installed.
@@ -48,7 +47,6 @@ func wantCompiles(t *testing.T, compilers []driver.Compiler, p program) (source 
 		t.Fatalf("%s%v", p, err)
 	}
 	for _, c := range compilers {
-		if *dry { os.WriteFile("/tmp/fz/src/"+t.Name()[strings.LastIndex(t.Name(), "/")+1:]+".cu", []byte(source), 0o644); break }
 		// With -fsyntax-only, success leaves no library to read.
 		if _, err := c.Compile(source, p.FastMath); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			log, _, _ := strings.Cut(err.Error(), "The source was:")
