@@ -82,4 +82,6 @@ func (k *Kernel) hasCore() bool { return k.parsed != nil && k.parsed.HasCore() }
 
 // isReduction reports whether k is a built-in reduction or scan, or is from Folded. Its arrays
 // broadcast together before their axes are picked.
-func (k *Kernel) isReduction() bool { return k.method != 0 || k.ufunc != "" && k.hasCore() && k.parsed.TakesRows() }
+func (k *Kernel) isReduction() bool {
+	return k.method != 0 || k.ufunc != "" && k.hasCore() && k.parsed.TakesRows()
+}

@@ -15,20 +15,16 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var noError = fixture.NoError
 
 func open(tb testing.TB) *elemwise.Device {
 	tb.Helper()
 	dev, err := elemwise.Open("auto", elemwise.WithCacheDir(""))
-	check(tb, err)
-	tb.Cleanup(func() { check(tb, dev.Close()) })
+	noError(tb, err)
+	tb.Cleanup(func() { noError(tb, dev.Close()) })
 	return dev
 }
 
@@ -45,14 +41,14 @@ func TestASineModeWarmsAsItsSeriesSays(t *testing.T) {
 			mode[i] = float32(math.Sin(down*float64(i/c.columns)) * math.Sin(across*float64(i%c.columns)))
 		}
 		heating, err := elemwise.FromSlice(dev, mode, c.rows, c.columns)
-		check(t, err)
+		noError(t, err)
 		p, err := newPlate(dev, heating)
-		check(t, err)
-		check(t, p.advance(c.replays))
+		noError(t, err)
+		noError(t, p.advance(c.replays))
 		got, err := elemwise.ToSlice[float32](p.u)
-		check(t, err)
+		noError(t, err)
 		residual, err := p.readResidual(t.Context())
-		check(t, err)
+		noError(t, err)
 
 		steps := float64(c.replays * stepsPerReplay)
 		height, peak, worst := (1-math.Pow(decay, steps))/(1-decay), 0.0, 0.0
@@ -71,12 +67,12 @@ func TestASineModeWarmsAsItsSeriesSays(t *testing.T) {
 func TestThePictureShowsTheHeaters(t *testing.T) {
 	const size = 50
 	path := filepath.Join(t.TempDir(), "heat.png")
-	check(t, run(t.Context(), open(t), io.Discard, size, path))
+	noError(t, run(t.Context(), open(t), io.Discard, size, path))
 	file, err := os.Open(path)
-	check(t, err)
+	noError(t, err)
 	defer file.Close()
 	picture, err := png.Decode(file)
-	check(t, err)
+	noError(t, err)
 	if diff := cmp.Diff(image.Rect(0, 0, size, size), picture.Bounds()); diff != "" {
 		t.Fatalf("(-want +got):\n%s", diff)
 	}
@@ -107,13 +103,13 @@ func BenchmarkReplay(b *testing.B) {
 	const size = 8192
 	dev := open(b)
 	heating, err := elemwise.Full(dev, dtype.Float32, 1, size, size)
-	check(b, err)
+	noError(b, err)
 	p, err := newPlate(dev, heating)
-	check(b, err)
+	noError(b, err)
 	replay := func() {
-		check(b, p.advance(1))
+		noError(b, p.advance(1))
 		_, err := p.readResidual(b.Context())
-		check(b, err)
+		noError(b, err)
 	}
 	replay() // the first uploads the graph
 	b.SetBytes(stepsPerReplay * 3 * 4 * size * size)

@@ -12,20 +12,16 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var noError = fixture.NoError
 
 func open(tb testing.TB) *elemwise.Device {
 	tb.Helper()
 	dev, err := elemwise.Open("auto", elemwise.WithCacheDir(""))
-	check(tb, err)
-	tb.Cleanup(func() { check(tb, dev.Close()) })
+	noError(tb, err)
+	tb.Cleanup(func() { noError(tb, dev.Close()) })
 	return dev
 }
 
@@ -35,15 +31,15 @@ func TestPricesAgreeWithSciPy(t *testing.T) {
 		Strikes, Prices, Deviations []float64
 	}
 	data, err := os.ReadFile("testdata/answers.json")
-	check(t, err)
-	check(t, json.Unmarshal(data, &answers))
+	noError(t, err)
+	noError(t, json.Unmarshal(data, &answers))
 
 	const perBatch = 4
 	dev := open(t)
 	for _, want := range answers {
 		m := market{want.Market[0], want.Market[1], want.Market[2], want.Market[3]}
 		prices, standardErrors, err := m.simulate(t.Context(), dev, want.Strikes, perBatch, 7)
-		check(t, err)
+		noError(t, err)
 		for i, strike := range want.Strikes {
 			standardError := want.Deviations[i] / math.Sqrt(perBatch*batches)
 			if diff := cmp.Diff(want.Prices[i], m.blackScholes(strike), cmpopts.EquateApprox(1e-8, 0)) +
@@ -59,7 +55,7 @@ func TestPricesAgreeWithSciPy(t *testing.T) {
 func TestEveryDevicePrintsTheSameTable(t *testing.T) {
 	dev := open(t)
 	var out strings.Builder
-	check(t, run(t.Context(), dev, &out, 500_000, 1))
+	noError(t, run(t.Context(), dev, &out, 500_000, 1))
 	want := "524288 paths on " + dev.Info().Name + `
 strike  Monte Carlo  standard error  Black-Scholes
     80      24.6104          0.0265        24.5888
@@ -82,7 +78,7 @@ func BenchmarkSimulate(b *testing.B) {
 	dev := open(b)
 	simulate := func() {
 		_, _, err := stock.simulate(b.Context(), dev, strikes, perBatch, 1)
-		check(b, err)
+		noError(b, err)
 	}
 	simulate() // which compiles
 	for b.Loop() {
