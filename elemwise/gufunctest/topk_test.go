@@ -118,7 +118,7 @@ func rankRandomly[T uint8 | float32 | int64](t *testing.T) {
 	}
 	for trial := range trials {
 		n := upTo([]int{64, 4096, most}[trial%3])
-		rows, k := upTo(most/n), min(n, upTo([]int{16, 160, 160, 20000}[trial%4]))
+		rows, k := upTo(most/n), min(n, upTo([]int{16, 160, 1200, 20000}[trial%4]))
 		skip, step, period := random.IntN(2)*random.IntN(17), []int{1, 1, 1, -1, 3}[random.IntN(5)], 256<<random.IntN(5)
 		pattern := []func(i int) int{
 			func(int) int { return random.IntN(1 << 20) },

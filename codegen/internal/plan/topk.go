@@ -22,6 +22,9 @@ const (
 // KeySlots returns how many keys a block holds for each of its threads, for elements of some size.
 func KeySlots(size int) int { return keyBytes / Threads / (2 * max(size, 4)) }
 
+// MostSifted returns the largest k for which a block has room for lots enough that most are no winners.
+func MostSifted(size int) int { return KeySlots(size) * Threads / 4 }
+
 // VectorLanes returns how many elements of some size one load can take.
 func VectorLanes(size int) int { return vectorBytes / size }
 
@@ -35,9 +38,9 @@ type rowsOf struct {
 
 // round is the device's Round, less what all have in common.
 type round struct {
-	n, chunk           int
-	merges, isColumns  bool
-	team, width, share int
+	n, chunk                 int
+	merges, isColumns        bool
+	team, lots, width, share int
 }
 
 // topK is the state of planning one.
@@ -62,7 +65,7 @@ func (l *Launch) PlanTopK(kernel *Kernel, kept []int, n, k int, operands []Opera
 	across := abs(l.loop.Stride(0, 0))
 	rounds := []round{p.pick(n, args[0], p.rows > 1 && across != 0 && across < abs(args[0].stride))}
 	for last := rounds[0]; last.chunk < last.n; rounds = append(rounds, last) {
-		if n := p.left(last); p.canSift() {
+		if n := p.left(last); k <= MostSifted(p.size) {
 			last = p.pick(n, p.scratch(0, n), false)
 		} else {
 			last = round{n: n, chunk: 2 * min(k, last.chunk), merges: true}
@@ -82,7 +85,7 @@ func (l *Launch) PlanTopK(kernel *Kernel, kept []int, n, k int, operands []Opera
 			to = [2]rowsOf{p.scratch(halves[i%2], n), p.scratch(halves[i%2]+indices, n)}
 		}
 		t.words = appendAxis(appendAxis(t.words, p.rows), r.n)
-		t.add(k, r.chunk, bit(r.merges), bits.TrailingZeros(uint(max(r.team, 1))), bit(r.isColumns), r.width, r.share, len(rounds)-i)
+		t.add(k, r.chunk, bit(r.merges), bits.TrailingZeros(uint(max(r.team, 1))), bit(r.isColumns), r.lots, r.width, r.share, len(rounds)-i)
 		for _, side := range [...]rowsOf{from[0], from[1], to[0], to[1]} {
 			t.add(int(side.address), bit(side.inScratch))
 			t.walk(side.across, 0, len(side.across.Shape))
@@ -109,13 +112,10 @@ func (p topK) scratch(offset, n int) rowsOf {
 	return rowsOf{uint64(offset), true, layout.Layout{Shape: []int{p.rows}, Strides: []int{n}}, 1}
 }
 
-// canSift reports whether a team can have enough members that most are no winners.
-func (p topK) canSift() bool { return 2*p.k <= Threads }
-
 // pick plans a round that takes rows in any order.
 func (p topK) pick(n int, from rowsOf, isColumns bool) round {
 	r, slots := round{n: n, isColumns: isColumns, width: 1}, KeySlots(p.size)
-	if !p.canSift() || n <= max(4*p.k, slots) {
+	if p.k > MostSifted(p.size) || n <= max(4*p.k, slots) {
 		r.team = min(Threads, max(powerOfTwo(ceilDivide(n, slots)), powerOfTwoIn(min(n/2, enoughThreads/p.rows))))
 		r.chunk = min(n, r.team*slots)
 		return r
@@ -127,22 +127,22 @@ func (p topK) pick(n int, from rowsOf, isColumns bool) round {
 	} else {
 		r.team = max(r.team, powerOfTwoIn(n/wholeShare))
 	}
-	r.team = min(Threads, max(r.team, powerOfTwo(3*p.k)))
+	r.lots = max(min(Threads, r.team), powerOfTwo(3*p.k))
+	r.team = min(Threads, r.lots)
+	r.share = slots * r.team / p.k // since all the winners' elements may have to be kept
 
 	slack := 0 // for vectors that start before a chunk
-	if lanes := VectorLanes(p.size); from.stride == 1 && n >= r.team*lanes {
+	if lanes := VectorLanes(p.size); from.stride == 1 && n >= r.lots*lanes && r.share >= 2*lanes {
 		if r.width = lanes; !from.isAligned(p.size) {
 			slack = lanes
 		}
 	}
-	// All the winners' elements may have to be kept.
-	r.share = slots * r.team / p.k
-	if n+slack > r.team*min(r.share, wholeShare) {
+	if n+slack > r.lots*min(r.share, wholeShare) {
 		r.share = min(r.share, max(smallShare, n*p.rows/enoughThreads))
 	}
-	chunks := ceilDivide(n, r.team*(r.share/r.width*r.width)-slack)
+	chunks := ceilDivide(n, r.lots*(r.share/r.width*r.width)-slack)
 	r.chunk = roundUp(ceilDivide(n, chunks), r.width)
-	r.share = roundUp(ceilDivide(r.chunk+slack, r.team), r.width)
+	r.share = roundUp(ceilDivide(r.chunk+slack, r.lots), r.width)
 	return r
 }
 

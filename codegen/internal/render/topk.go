@@ -12,6 +12,7 @@ import (
 type topKData struct {
 	Entry                    string
 	Threads, Slots, Lanes    int
+	MostWinners              int
 	Bits, Merit              string // unsigned C types
 	Infinity                 string // its bits, for a float type
 	Signed, IsBool, Smallest bool
@@ -25,7 +26,7 @@ var infinities = map[dtype.Type]string{dtype.Float16: "0x7c00", dtype.BFloat16: 
 func TopKSource(program *ir.Program, smallest bool) (string, error) {
 	t := program.Args[0].Var.DType
 	return assemble(program, topKSkeleton(), "", topKData{
-		Entry: Entry, Threads: plan.Threads, Slots: plan.KeySlots(t.Size()), Lanes: plan.VectorLanes(t.Size()),
+		Entry: Entry, Threads: plan.Threads, Slots: plan.KeySlots(t.Size()), Lanes: plan.VectorLanes(t.Size()), MostWinners: plan.MostSifted(t.Size()),
 		Bits: fmt.Sprint("u", 8*t.Size()), Merit: fmt.Sprint("u", 8*max(t.Size(), 4)), Infinity: infinities[t],
 		Signed: t.Kind() == dtype.Signed, IsBool: t == dtype.Bool, Smallest: smallest,
 	})
