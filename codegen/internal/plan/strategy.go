@@ -120,6 +120,11 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 		}
 	}
 
+	v.Reciprocals = l.n >= 32 && widest <= 4
+	if l.hasOnlyWideWeights(k, operands, widest) {
+		widest /= 2
+	}
+
 	state, _ := k.stateSizes()
 	items, vector := k.mostItems(), vectorBytes/widest
 	if k.Passes.HasScans || len(k.Passes.Passes) > 1 {
@@ -143,7 +148,6 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 	default:
 		l.chooseLanes(k, vector)
 	}
-	v.Reciprocals = l.n >= 32 && widest <= 4
 	if !v.Fixed {
 		vector = int(v.Lanes * v.Cores)
 		v.Unroll = uint8(max(1, min(16, threadBytes/widest/vector, items/vector)))
@@ -171,6 +175,24 @@ func (l *Launch) chooseCore(k *Kernel, operands []Operand) {
 
 // isShared reports whether neighbouring cores read the same elements of an array, which then come from the cache.
 func (l *Launch) isShared(i int) bool { return l.count > 1 && l.loop.Stride(0, i) == 0 }
+
+// hasOnlyWideWeights reports whether one pass over aligned rows has the widest elements only in arrays that the rows
+// share. Those come from the cache, so they can take two loads for each vector, and the rows get whole ones.
+func (l *Launch) hasOnlyWideWeights(k *Kernel, operands []Operand, widest int) bool {
+	const leastBytes = 1024 // with fewer, a warp has several rows, and the weights' loads scatter
+	v, lanes := &l.Variant, 2*vectorBytes/widest
+	if v.Columns || v.CoreRank != 1 || len(k.Passes.Passes) != 1 || k.Passes.HasScans || widest == 1 || l.n*widest < leastBytes || l.n%lanes != 0 {
+		return false
+	}
+	v.Lanes = uint8(lanes)
+	defer func() { v.Lanes = 1 }()
+	for i, arg := range k.Args {
+		if arg.Array && !operands[i].Scalar && (arg.Size == widest && !l.isShared(i) || !l.isWhole(k, i)) {
+			return false
+		}
+	}
+	return true
+}
 
 // hasWeights reports whether some arrays are loaded by just one pass, and all of those are shared.
 func (l *Launch) hasWeights(k *Kernel, operands []Operand) (has bool) {
