@@ -18,15 +18,26 @@ func (a *Array) Wait(ctx context.Context) error {
 
 // read runs f, which waits for a, unless a has a fault to report.
 func (a *Array) read(ctx context.Context, f func(at *site) error) error {
+	return a.await(ctx, func(at *site) error {
+		if err := a.takeFault(ctx); err != nil {
+			return err
+		}
+		return f(at)
+	})
+}
+
+func (a *Array) takeFault(ctx context.Context) error {
+	return a.buffer.device.faults.Take(ctx, &a.buffer.faults, a.layout)
+}
+
+// await runs f, which waits for a and takes its fault.
+func (a *Array) await(ctx context.Context, f func(at *site) error) error {
 	return a.use(func(at *site) error {
 		b := a.buffer
 		if b.recording.Load() != nil {
 			return errBeingRecorded
 		}
 		err := ctx.Err()
-		if err == nil {
-			err = at.device.faults.Take(ctx, &b.faults, a.layout)
-		}
 		if err == nil {
 			err = f(at)
 		}
@@ -104,8 +115,8 @@ func (a *Array) checkSameAs(t dtype.Type, shape []int) error {
 	return nil
 }
 
-// readDense is read for an f that needs the elements in C order, with no gaps. If another
-// goroutine writes a meanwhile, f runs again on a copy, so it sees all of that write or none.
+// readDense is await for an f that needs the elements in C order, with no gaps, and takes their fault. If
+// another goroutine writes a meanwhile, f runs again on a copy, so it sees all of that write or none.
 func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) error) error {
 	if err := a.acquire(); err != nil {
 		return err
@@ -113,21 +124,26 @@ func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) er
 	defer a.buffer.release()
 	b := a.buffer
 	written := b.device.streams.LastWrite(b.history)
-	return a.read(ctx, func(at *site) error {
+	return a.await(ctx, func(at *site) error {
 		if a.layout.IsC() {
 			if err := f(at, a); err != nil || b.device.streams.LastWrite(b.history) == written {
 				return err
 			}
 		}
+		if err := a.takeFault(ctx); err != nil {
+			return err
+		}
 		if err := at.lane(b).WaitForRoom(ctx); err != nil {
 			return err
 		}
 		return at.withCopy(a, func(dense *Array) error {
-			return dense.read(ctx, func(*site) error { return f(at, dense) })
+			return dense.await(ctx, func(*site) error { return f(at, dense) })
 		})
 	})
 }
 
+// download fills data, unless dense has a fault to report.
 func (at *site) download(ctx context.Context, data []byte, dense *Array) error {
-	return at.lane(dense.buffer).Download(ctx, data, dense.address(), dense.buffer.history)
+	b := dense.buffer
+	return at.device.faults.Download(ctx, &b.faults, dense.layout, at.lane(b), data, dense.address(), b.history)
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
@@ -29,6 +31,20 @@ func TestAFaultReachesOnlyItsOwnOutputs(t *testing.T) {
 	wantError(t, errorOf(elemwise.ToSlice[int32](derived)), elemwise.ErrFault, assertionFailed)
 	wantError(t, bad.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
 	wantElements[int32](t, bad.Slice("::2"), 2, 6)
+}
+
+// A small copy brings the fault slots with it, and the largest sizes here leave them no room.
+func TestACopyWithAFaultLeavesItsDestinationAlone(t *testing.T) {
+	t.Parallel()
+	for _, n := range []int{1, 16_370, 16_383, 16_384} {
+		bad, good := must(checkedDouble.Call(must(elemwise.Full(dev, dtype.Int32, -1, n)))), must(checkedDouble.Call(counting[int32](n)))
+		dst := make([]int32, n)
+		wantError(t, bad.CopyTo(t.Context(), dst), elemwise.ErrFault, assertionFailed)
+		if diff := cmp.Diff(make([]int32, n), dst); diff != "" {
+			t.Errorf("%d elements (-want +got):\n%s", n, diff)
+		}
+		wantElements(t, good.Slice("-1:"), int32(2*n-2))
+	}
 }
 
 func TestFaultsOutlastTheirSlots(t *testing.T) {

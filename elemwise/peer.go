@@ -26,7 +26,7 @@ func (a *Array) copyAcross(to *site) (*Array, error) {
 				}
 				return lane.Upload(dst.address(), dst.buffer.history, data)
 			}
-			if err := from.device.streams.LastWrite(dense.buffer.history).Wait(ctx); err != nil {
+			if err := dense.Wait(ctx); err != nil {
 				return err
 			}
 			work, err := lane.Submit([]driver.Op{{Kind: driver.Copy, Dst: dst.address(), Src: dense.address(), Size: size}}, dst.buffer.history.Writing())

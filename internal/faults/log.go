@@ -150,43 +150,60 @@ func (l *Log) clear(ctx context.Context) error {
 
 // settle reads the slots of all the work that is known to have finished. The caller holds reading.
 func (l *Log) settle(ctx context.Context) error {
-	ready, first, end := l.ready()
-	statuses := make([]codegen.Status, max(end-first, 0))
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(statuses))), len(statuses)*SlotBytes)
-	if err := l.streams.Aside().Download(ctx, bytes, l.address(first), &l.history); err != nil {
+	ready := l.ready(nil)
+	if err := l.streams.Aside().Download(ctx, ready.bytes(), l.address(ready.first), &l.history); err != nil {
 		return err
 	}
+	l.record(ready)
+	return nil
+}
 
+// batch is some tickets to settle, and the statuses in a run of slots that has all of theirs.
+type batch struct {
+	tickets  []*ticket
+	first    int
+	statuses []codegen.Status
+}
+
+func (b batch) bytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(b.statuses))), len(b.statuses)*SlotBytes)
+}
+
+// record settles a batch whose statuses have been read. The caller holds reading.
+func (l *Log) record(b batch) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, t := range ready {
+	for _, t := range b.tickets {
+		if t.isSettled() {
+			continue // by another goroutine, so its slot may have been another call's when it was read
+		}
 		for _, earlier := range t.earlier {
 			t.fault = cmp.Or(t.fault, earlier.fault)
 		}
 		switch {
 		case t.Program == nil:
-		case statuses[t.slot-first] == codegen.Status{}:
+		case b.statuses[t.slot-b.first] == codegen.Status{}:
 			l.free = append(l.free, t.slot)
 		default:
 			l.dirty = append(l.dirty, t.slot)
-			if err := t.Program.Fault(statuses[t.slot-first]); err != nil {
+			if err := t.Program.Fault(b.statuses[t.slot-b.first]); err != nil {
 				t.fault = &fault{err: err}
 			}
 		}
 		*t = ticket{fault: t.fault}
 	}
 	l.unsettled = slices.DeleteFunc(l.unsettled, (*ticket).isSettled)
-	return nil
 }
 
-// ready returns the unsettled tickets whose work has finished, and the range of their slots.
-func (l *Log) ready() (tickets []*ticket, first, end int) {
+// ready returns the unsettled tickets whose work has finished, or is queued on a stream, which may be nil.
+func (l *Log) ready(on *queue.Stream) batch {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// Work may finish meanwhile. Going backwards, the earlier tickets of one that is ready are then ready too.
-	first = slots
+	var tickets []*ticket
+	first, end := slots, 0
 	for _, t := range slices.Backward(l.unsettled) {
-		if slices.ContainsFunc(t.marks, func(m queue.Mark) bool { return !m.IsDone() }) {
+		if slices.ContainsFunc(t.marks, func(m queue.Mark) bool { return m.Delays(on) }) {
 			continue
 		}
 		if tickets = append(tickets, t); t.Program != nil {
@@ -194,7 +211,7 @@ func (l *Log) ready() (tickets []*ticket, first, end int) {
 		}
 	}
 	slices.Reverse(tickets)
-	return tickets, first, end
+	return batch{tickets, first, make([]codegen.Status, max(end-first, 0))}
 }
 
 // Close frees the slots, once all work has finished.

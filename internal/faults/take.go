@@ -25,6 +25,39 @@ func (l *Log) Take(ctx context.Context, h *Holder, elements layout.Layout) error
 	return l.report(h, wanted, found)
 }
 
+// Download is Take, and then a download of the elements if they have no fault.
+func (l *Log) Download(ctx context.Context, h *Holder, elements layout.Layout, on *queue.Stream, data []byte, src uint64, history *queue.History) error {
+	var ready batch
+	if len(data) > 0 && len(data) < queue.MaxDownloadTwo && !h.IsEmpty() {
+		ready = l.ready(on)
+	}
+	slots := ready.bytes()
+	if len(slots) == 0 || len(data)+len(slots) > queue.MaxDownloadTwo {
+		if err := l.Take(ctx, h, elements); err != nil {
+			return err
+		}
+		return on.Download(ctx, data, src, history)
+	}
+
+	// A small one brings the slots with it, which makes one wait of three.
+	both := make([]byte, len(data)+len(slots))
+	if err := on.DownloadTwo(ctx, both, len(data), src, l.address(ready.first), history); err != nil {
+		return err
+	}
+	copy(slots, both[len(data):])
+	err := l.whileReading(ctx, func() error {
+		l.record(ready)
+		return nil
+	})
+	if err == nil {
+		err = l.Take(ctx, h, elements)
+	}
+	if err == nil {
+		copy(data, both)
+	}
+	return err
+}
+
 // find returns the holdings that a region meets, and the work that must be settled for them.
 func (l *Log) find(h *Holder, wanted *region) (found holdings, marks []queue.Mark) {
 	l.mu.Lock()
@@ -50,10 +83,14 @@ func (l *Log) settleAfter(ctx context.Context, marks []queue.Mark) error {
 	if err := queue.WaitAll(ctx, marks); err != nil {
 		return err
 	}
+	return l.whileReading(ctx, func() error { return l.settle(ctx) })
+}
+
+func (l *Log) whileReading(ctx context.Context, f func() error) error {
 	select {
 	case l.reading <- struct{}{}:
 		defer func() { <-l.reading }()
-		return l.settle(ctx)
+		return f()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

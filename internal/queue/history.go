@@ -26,12 +26,12 @@ func (h *History) Writing() Use { return Use{h, true} }
 
 // note adds some work, and what that must wait for to before.
 func (u Use) note(work Mark, before []Mark) []Mark {
-	if u.write.delays(work.stream) {
+	if u.write.Delays(work.stream) {
 		before = append(before, u.write)
 	}
 	if u.Writes {
 		for _, read := range u.reads {
-			if read.delays(work.stream) {
+			if read.Delays(work.stream) {
 				before = append(before, read)
 			}
 		}
@@ -45,11 +45,11 @@ func (u Use) note(work Mark, before []Mark) []Mark {
 // IsClearFor reports whether s could write the memory with no wait. Nobody may be using it.
 func (h *History) IsClearFor(s *Stream) bool {
 	for _, read := range h.reads {
-		if read.delays(s) {
+		if read.Delays(s) {
 			return false
 		}
 	}
-	return !h.write.delays(s)
+	return !h.write.Delays(s)
 }
 
 // LastWrite returns the work that last wrote some memory.

@@ -38,8 +38,8 @@ func (f *fence) wake(err error) {
 // IsDone reports whether the work is known to have finished. It does not ask the driver.
 func (m Mark) IsDone() bool { return m.stream == nil || m.number <= m.stream.done.Load() }
 
-// delays reports whether conflicting work on s would have to wait for m.
-func (m Mark) delays(s *Stream) bool { return m.stream != s && !m.IsDone() }
+// Delays reports whether conflicting work on s would have to wait for m.
+func (m Mark) Delays(s *Stream) bool { return m.stream != s && !m.IsDone() }
 
 // Fence records an event now, so that a later wait for m does not cover later work.
 func (m Mark) Fence() error { return m.withFence(func(*fence) error { return nil }) }

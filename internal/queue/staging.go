@@ -125,3 +125,20 @@ func (s *Stream) Download(ctx context.Context, data []byte, src uint64, h *Histo
 		return err
 	})
 }
+
+// DownloadTwo is Download for the first n bytes of data, and for the rest from a second address, with one
+// wait. Only the stream's own order holds for the second. In all there may be up to MaxDownloadTwo bytes.
+func (s *Stream) DownloadTwo(ctx context.Context, data []byte, n int, src, second uint64, h *History) error {
+	return s.small.with(ctx, s.set, func(stage *Pinned) error {
+		dst := driver.AddressOf(stage.Pages)
+		ops := []driver.Op{{Kind: driver.Copy, Dst: dst, Src: src, Size: n}, {Kind: driver.Copy, Dst: dst + uint64(n), Src: second, Size: len(data) - n}}
+		err := s.SubmitAndWait(ctx, ops, stage.Writing(), h.Reading())
+		if err == nil {
+			copy(data, stage.Pages)
+		}
+		return err
+	})
+}
+
+// MaxDownloadTwo is the size of a small stage.
+const MaxDownloadTwo = smallStage
