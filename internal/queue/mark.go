@@ -129,7 +129,7 @@ func (m Mark) Wait(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := m.pollBriefly(); err != nil {
+	if err := m.pollAWhile(ctx); err != nil {
 		return err
 	}
 	var w *waiters
@@ -154,15 +154,19 @@ func (m Mark) Wait(ctx context.Context) error {
 	}
 }
 
-// pollBriefly spares a short wait the waking of two goroutines. One waiter at a time does it.
-func (m Mark) pollBriefly() error {
-	const brief = 50 * time.Microsecond
+// pollAWhile spares a short wait the waking of two goroutines. One waiter for each stream does it.
+func (m Mark) pollAWhile(ctx context.Context) error {
 	if m.IsDone() || !m.stream.isPolled.CompareAndSwap(false, true) {
 		return nil
 	}
 	defer m.stream.isPolled.Store(false)
+	limit := 50 * time.Microsecond
+	if patience := &m.stream.set.patience; patience.CompareAndSwap(true, false) {
+		defer patience.Store(true)
+		limit = time.Millisecond
+	}
 	err := m.Fence()
-	for start := time.Now(); err == nil && !m.IsDone() && time.Since(start) < brief; {
+	for start := time.Now(); err == nil && !m.IsDone() && time.Since(start) < limit && ctx.Err() == nil; {
 		err = m.stream.pollFences()
 	}
 	return err

@@ -8,6 +8,7 @@ package queue
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -35,6 +36,8 @@ type Set struct {
 	spare, vacant []*Stream // those given back that have a handle, and that have none
 
 	watchers sync.WaitGroup
+	// patience lets one waiter at a time poll for longer. It then keeps a processor from other goroutines.
+	patience atomic.Bool
 }
 
 // crowdPicks is how long work is spread for, after goroutines last met on a stream.
@@ -43,6 +46,7 @@ const crowdPicks = 4096
 // Open makes a device's own streams. The caller closes the Set, even after an error.
 func Open(device driver.Device) (set *Set, err error) {
 	set = &Set{driver: device}
+	set.patience.Store(device.Info().Backend != "cpu" && runtime.GOMAXPROCS(0) >= 4) // a GPU's watcher would spin too
 	for i := range set.own {
 		if set.own[i], err = set.NewStream(); err != nil {
 			return set, err
