@@ -17,6 +17,9 @@ const (
 	smallShare    = 16
 	wholeShare    = 64 // up to which one round is quicker than two, however few the rows
 	columnMembers = 16 // which leaves a block as many columns, and so whole sectors
+
+	// Fewer lots are quicker to rank, and leave more to read again. These match the kernel's each_best and sift.
+	fewLots, rereadAtOnce = 64, 4
 )
 
 // KeySlots returns how many keys a block holds for each of its threads, for elements of some size.
@@ -143,6 +146,9 @@ func (p topK) pick(n int, from rowsOf, isColumns bool) round {
 	chunks := ceilDivide(n, r.lots*(r.share/r.width*r.width)-slack)
 	r.chunk = roundUp(ceilDivide(n, chunks), r.width)
 	r.share = roundUp(ceilDivide(r.chunk+slack, r.lots), r.width)
+	for r.lots > fewLots && r.lots >= 6*p.k && 2*r.share*p.k <= rereadAtOnce*r.team {
+		r.lots, r.share = r.lots/2, 2*r.share
+	}
 	return r
 }
 
