@@ -95,7 +95,7 @@ func ExampleLookup() {
 }
 
 func ExampleFunctions() {
-	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions()) {
+	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions(), codegen.Picks()) {
 		if strings.HasSuffix(f.Name, "max") {
 			fmt.Println(f.Name)
 		}

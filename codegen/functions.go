@@ -48,7 +48,7 @@ func Reductions() []Function {
 
 const indexDoc = "the element's coordinate along one of the call's axes that are not core, as a weak integer. The axis is a constant, and a negative one counts from the end"
 
-// Lookup finds a function, a reduction, index, topk, bottomk or take by its name or an alias, so min and max are the
+// Lookup finds a function, a reduction, a pick or index by its name or an alias, so min and max are the
 // reductions. The error suggests what may have been meant.
 func Lookup(name string) (Function, error) {
 	if name == check.IndexName {

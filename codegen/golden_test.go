@@ -210,6 +210,18 @@ func TestEveryFunctionCompiles(t *testing.T) {
 	}
 }
 
+func TestRankingCompiles(t *testing.T) {
+	library := openNVRTC(t)
+	for as, arch := range map[dtype.Type]string{dtype.Bool: "sm_75", dtype.BFloat16: "sm_120", dtype.Int32: "sm_90", dtype.Float64: "sm_75"} {
+		t.Run(as.String(), func(t *testing.T) {
+			t.Parallel()
+			p := must(must(codegen.ParseFunction("bottomk")).Check([]codegen.Operand{array(as), {}, {}}, codegen.Options{}))
+			_, err := library.Compile(must(p.Source(codegen.Variant{})), arch, nvrtc.Exact)
+			noError(t, err)
+		})
+	}
+}
+
 func TestEveryReductionCompiles(t *testing.T) {
 	library := openNVRTC(t)
 	for _, as := range []dtype.Type{dtype.Bool, dtype.Int16, dtype.BFloat16, dtype.Complex64} {

@@ -10,6 +10,7 @@
 //     [Array.CopyTo]. [Array.Slice], [Array.Reshape] and [Array.T] are views, and copy nothing.
 //   - Kernels come from [NewKernel], or ready made from package ufunc. [Kernel.Call] allocates
 //     its result, and [Kernel.Run] is given one. Any [Option] goes among the operands.
+//   - [Array.TopK] and [Array.Take] pick elements out, by rank and by index.
 //   - A service gives each request a [Stream] and a [Scope], and replays a [Graph] where calls are small.
 //   - [KernelFile.Warm] compiles ahead of time, for machines that have no compiler.
 //   - [Wrap] and [Array.Export] share device memory with other libraries, and [HostView] host memory.

@@ -78,7 +78,7 @@ func (s *sheet) setUp(cmd *cobra.Command, device string) error {
 
 func functionNames() []string {
 	var names []string
-	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions()) {
+	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions(), codegen.Picks()) {
 		names = append(names, f.Name)
 	}
 	slices.Sort(names)

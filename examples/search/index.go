@@ -5,8 +5,6 @@ import (
 	"errors"
 	"math"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
@@ -59,12 +57,8 @@ func (x *index) search(ctx context.Context, query []float32, allowed *elemwise.A
 		return nil, err
 	}
 
-	// Both copies queue up behind the kernels, which is quicker than waiting for each in turn.
 	scores, ids := make([]float32, k), make([]int64, k)
-	var copies errgroup.Group
-	copies.Go(func() error { return best.CopyTo(ctx, scores) })
-	copies.Go(func() error { return found.CopyTo(ctx, ids) })
-	if err := copies.Wait(); err != nil {
+	if err := errors.Join(found.CopyTo(ctx, ids), best.CopyTo(ctx, scores)); err != nil {
 		return nil, err
 	}
 	var hits []hit

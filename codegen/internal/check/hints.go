@@ -79,7 +79,7 @@ func FunctionHint(name string, known ...string) string {
 	case foreignFunctions[name] != "":
 		return "write " + foreignFunctions[name]
 	case funcs.PickNamed(name) != nil:
-		return name + " is a kernel of its own, for a body's result: see Array.TopK and Array.BottomK"
+		return "a body cannot rank: call TopK or BottomK on its result"
 	case funcs.Named(strings.TrimSuffix(name, "f")) != nil:
 		return "write " + strings.TrimSuffix(name, "f") + ", which works on every float type"
 	case near != "":
