@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/plan"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
@@ -15,8 +16,9 @@ var (
 	ErrType = check.ErrType
 	// ErrArgs marks an option that a kernel does not take.
 	ErrArgs = check.ErrArgs
-	// ErrShape marks a reduction of no elements that has no value, such as their maximum.
-	ErrShape = errors.New("wrong shape")
+	// ErrShape marks a reduction of no elements that has no value, such as their maximum,
+	// and other sizes that a kernel cannot take.
+	ErrShape = plan.ErrShape
 	// ErrFault marks what went wrong on the device because of the data, such as a failed assert.
 	ErrFault = errors.New("the kernel faulted")
 )

@@ -96,3 +96,8 @@ func TestRunningOutOfMemoryLeavesTheDeviceUsable(t *testing.T) {
 	}
 	wantElements[float32](t, x, 0, 1)
 }
+
+func TestMoreThanALaunchCoversIsAnErrShape(t *testing.T) {
+	_, err := elemwise.Ufunc("sqrt").Source(elemwise.Placeholder(dtype.Float32, 1<<25, 1<<25))
+	wantError(t, err, elemwise.ErrShape, "the call has more elements than one launch can cover: split it into several")
+}

@@ -53,10 +53,10 @@ func arithmetic() []*Function {
 
 func bits() []*Function {
 	return group("Bits",
-		op("&", "bitwise_and", "the bits set in both", on(bools|ints, "$T($0 & $1)")),
-		op("|", "bitwise_or", "the bits set in either", on(bools|ints, "$T($0 | $1)")),
-		op("^", "bitwise_xor", "the bits set in just one", on(bools|ints, "$T($0 ^ $1)")),
-		op("~", "invert bitwise_not bitwise_invert", "the bits flipped", on(bools, "!$0"), on(ints, "$T(~$0)")),
+		op("&", "bitwise_and", "the bits set in both", on(bools|ints, "($T)($0 & $1)")),
+		op("|", "bitwise_or", "the bits set in either", on(bools|ints, "($T)($0 | $1)")),
+		op("^", "bitwise_xor", "the bits set in just one", on(bools|ints, "($T)($0 ^ $1)")),
+		op("~", "invert bitwise_not bitwise_invert", "the bits flipped", on(bools, "!$0"), on(ints, "($T)(~$0)")),
 		op("<<", "left_shift bitwise_left_shift", "the bits moved up; a count out of range moves them all out", on(ints, "shift_left($0, $1)")),
 		op(">>", "right_shift bitwise_right_shift", "the bits moved down, keeping the sign", on(ints, "shift_right($0, $1)")),
 		fn("bitwise_count", "how many bits are set in the magnitude, as a uint8", on(ints, "count_bits($0)")).gives(dtype.Uint8),

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"math"
 	"math/bits"
 
@@ -55,7 +54,7 @@ func (l *Launch) PlanAt(k *Kernel, shape []int, operands []Operand, indices []In
 	// A key is a place, or places itself for a bad index, and then a position among the indices.
 	placeBits, positionBits := bits.Len(uint(places)), bits.Len(uint(count-1))
 	if placeBits+positionBits > 63 || blocksFor(count*max(inner, 1)) > maxBlocks {
-		return errors.New("the call has more indices than one launch can cover: split them")
+		return tooMany("indices")
 	}
 
 	chunk := max(leastChunk, ceilDivide(count, mostSorters))

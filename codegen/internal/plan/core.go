@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -63,7 +62,7 @@ func (l *Launch) PlanCore(k *Kernel, kept, core []int, operands []Operand, index
 		}
 	}
 	if l.Blocks > maxBlocks {
-		return errors.New("the call has more cores than one launch can cover: split it along an axis")
+		return tooMany("cores")
 	}
 	return nil
 }

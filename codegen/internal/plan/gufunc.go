@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"errors"
-
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -44,7 +42,7 @@ func (l *Launch) PlanGufunc(k *Kernel, kept []int, dims []int64, operands []Oper
 		l.fillGufuncParams(k)
 	}
 	if l.Blocks = ceilDivide(l.count, l.Threads/way.crew()*max(1, int(way.Unroll))) * l.chunks; l.Blocks > maxBlocks {
-		return errors.New("the call has more cores than one launch can cover: split it along an axis")
+		return tooMany("cores")
 	}
 	if l.chunks > 1 {
 		l.splitCores(k)

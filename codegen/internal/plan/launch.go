@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"math/bits"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/loops"
@@ -99,7 +98,7 @@ func (l *Launch) Plan(k *Kernel, shape []int, operands []Operand, generic bool) 
 		l.Blocks = blocksFor((l.count-1)>>bits.TrailingZeros(uint(v.Lanes*v.Unroll)) + 1)
 	}
 	if l.Blocks > maxBlocks {
-		return errors.New("the call has more elements than one launch can cover: split it along an axis")
+		return tooMany("elements")
 	}
 	return nil
 }

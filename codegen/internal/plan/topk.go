@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"math/bits"
 
 	"github.com/gpuelem/gpuelem/internal/layout"
@@ -99,7 +98,7 @@ func (l *Launch) PlanTopK(kernel *Kernel, kept []int, n, k int, operands []Opera
 			threads = p.rows * ceilDivide(r.n, r.chunk) * r.team
 		}
 		if from = to; blocksFor(threads) > maxBlocks {
-			return errors.New("the call has more rows than one launch can cover: split it along an axis")
+			return tooMany("rows")
 		}
 		l.Stages = append(l.Stages, Stage{blocksFor(threads), uint64(i)})
 	}

@@ -123,7 +123,7 @@ func (w *bodyWriter) load(e *ir.Load) code {
 	place, cond := w.element(&e.Access)
 	held := heldType(e.DType)
 	if held != storedType(e.DType) && e.Array.Arg >= 0 {
-		place = call(held, place).text
+		place = cast(held, code{place, atom}).text
 	}
 	if cond != "" {
 		return code{fmt.Sprintf("%s ? %s : %s{}", cond, place, held), loose}

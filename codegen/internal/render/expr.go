@@ -36,6 +36,15 @@ func call(function string, args ...string) code {
 	return code{function + "(" + strings.Join(args, ", ") + ")", atom}
 }
 
+// cast converts to a type that is not complex. Where C++ allows a declaration, g++ takes
+// bool(f(i8(a), i8(a))) for one and refuses it, so anything with brackets gets C's cast.
+func cast(cType string, x code) code {
+	if strings.Contains(x.text, "(") {
+		return code{"(" + cType + ")" + x.within(atom), atom}
+	}
+	return call(cType, x.text)
+}
+
 func (w *bodyWriter) expr(expr ir.Expr) code {
 	switch e := expr.(type) {
 	case *ir.Var:
@@ -75,7 +84,7 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		if e.DType == dtype.Float16 && e.X.Type() == dtype.Float64 {
 			x = call("round_to_odd", x.text)
 		}
-		return call("float", call(storedType(e.DType), x.text).text)
+		return cast("float", cast(storedType(e.DType), x))
 	case *ir.Guard:
 		return call("checked", w.expr(e.X).text, w.expr(e.Min).text, w.expr(e.Max).text, "status", fmt.Sprint(e.Fault))
 	case *ir.Select:
@@ -172,6 +181,6 @@ func convert(x code, from, to dtype.Type) code {
 	case from.Kind() == dtype.Float && to.Kind() != dtype.Float && to != dtype.Bool:
 		return call("saturate<"+cTypes[to]+">", x.text)
 	default:
-		return call(cTypes[to], x.text)
+		return cast(cTypes[to], x)
 	}
 }

@@ -246,7 +246,7 @@ struct Window {
 __device__ __forceinline__ void body(Indexed<const f16, 1> x, float k, Indexed<f16, 1> y, i64 t, const Rows& rows, u32* status) {
   float t2 = {};
   if (rows.has_mine()) {
-    y(0) = f16(float(x(0)));
+    y(0) = f16((float)x(0));
   }
   for (Lap<64, false> lap(1, t, y, 0, 1); lap.goes_on(); lap.next()) {
     const Window<f16, 1, 0, 0, 66, 64, false> x_window(lap, rows, 2, x, 0, t);
@@ -257,8 +257,8 @@ __device__ __forceinline__ void body(Indexed<const f16, 1> x, float k, Indexed<f
     y_window.copy_halo();
     finish_copies();
     if (rows.has_mine()) lap.each<8>([&](i64 i) {
-      t2 = float(y_window(i - 1));
-      y_window(i) = f16(k * t2 + float(x_window(i)));
+      t2 = (float)y_window(i - 1);
+      y_window(i) = f16(k * t2 + (float)x_window(i));
     });
     sync_warp();
     y_window.copy_out();
