@@ -77,7 +77,7 @@ func ExampleParseCUDA() {
 func ExampleParseFunction() {
 	kernel, _ := codegen.ParseFunction("sqrt")
 	program, _ := kernel.Check([]codegen.Operand{{DType: dtype.Int16}, {}}, codegen.Options{})
-	fmt.Println(program.Types())
+	fmt.Printf("%v\n", program.Types())
 	// Output: [int16 float32]
 }
 

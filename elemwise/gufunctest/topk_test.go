@@ -35,9 +35,13 @@ type picks struct {
 	}
 }
 
-func loadPicks(t *testing.T) picks { return fixture.LoadFile[picks](t, "testdata/picks.json.gz") }
+func loadPicks(t *testing.T) picks {
+	t.Helper()
+	return fixture.LoadFile[picks](t, "testdata/picks.json.gz")
+}
 
 func newScope(t *testing.T) *elemwise.Scope {
+	t.Helper()
 	scope := elemwise.NewScope(dev)
 	t.Cleanup(func() { noError(t, scope.Close()) })
 	return scope
@@ -109,6 +113,7 @@ func wantTopK[T uint8 | float32 | int64](t *testing.T, x *elemwise.Array, k int)
 
 // rankRandomly tries sizes from all the planner's classes, on data that defeats each short cut.
 func rankRandomly[T uint8 | float32 | int64](t *testing.T) {
+	t.Helper()
 	t.Parallel()
 	random := rand.New(rand.NewPCG(9, uint64(dtype.Of[T]())))
 	upTo := func(limit int) int { return 1 + random.IntN(max(1, limit>>random.IntN(8))) }

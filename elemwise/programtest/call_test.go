@@ -70,11 +70,12 @@ func (g *generator) signature() string {
 	g.variables = slices.Clone(left)
 	for len(right) < outputs {
 		v := variable{name: g.name(), shape: g.shape(), writable: true}
-		if g.family == fold {
+		switch {
+		case g.family == fold:
 			g.code += fmt.Sprintf("%s = %s %s %s\n", v.name, left[len(right)].name, g.word("+ * | -"), left[outputs+len(right)].name)
-		} else if g.family != gufunc || v.shape == nil || g.oneIn(2) {
+		case g.family != gufunc || v.shape == nil || g.oneIn(2):
 			g.code += v.name + " = " + g.expr(v.shape, 1) + "\n"
-		} else {
+		default:
 			g.code += v.name + "[0] = " + g.expr(v.shape[1:], 1) + "\n"
 		}
 		right, g.variables = append(right, v), append(g.variables, v)

@@ -19,13 +19,12 @@ func (g *generator) add(line string) bool {
 }
 
 // persist makes attempts until one succeeds, up to a limit.
-func persist(limit int, attempt func() bool) bool {
+func persist(limit int, attempt func() bool) {
 	for range limit {
 		if attempt() {
-			return true
+			return
 		}
 	}
-	return false
 }
 
 func (g *generator) block(depth, statements int) {

@@ -49,7 +49,7 @@ func TestIndexInLargeVariants(t *testing.T) {
 			}
 
 			want := must(elemwise.Empty(dev.Device, dtype.Int32, kept...))
-			args := append(options, elemwise.Generic())
+			args := append([]any{elemwise.Generic()}, options...)
 			for axis, n := range kept {
 				shape := []int{1, 1, 1}
 				shape[axis] = n

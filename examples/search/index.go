@@ -34,14 +34,13 @@ func newIndex(dev *elemwise.Device, ids []int64, embeddings []dtype.F16, length 
 }
 
 // search returns up to k of the rows that a mask of bools allows, from the most like the query.
-func (x *index) search(ctx context.Context, query []float32, allowed *elemwise.Array, k int) ([]hit, error) {
+func (x *index) search(ctx context.Context, query []float32, allowed *elemwise.Array, k int) (hits []hit, err error) {
 	stream, err := x.dev.NewStream()
 	if err != nil {
 		return nil, err
 	}
-	defer stream.Close()
 	scope := elemwise.NewScope(stream) // closes all the arrays below
-	defer scope.Close()
+	defer func() { err = errors.Join(err, scope.Close(), stream.Close()) }()
 
 	k = min(k, x.ids.Size())
 	all, err := similarity.Call(x.rows, unit(query), allowed, elemwise.On(scope))
@@ -61,7 +60,6 @@ func (x *index) search(ctx context.Context, query []float32, allowed *elemwise.A
 	if err := errors.Join(found.CopyTo(ctx, ids), best.CopyTo(ctx, scores)); err != nil {
 		return nil, err
 	}
-	var hits []hit
 	for i, score := range scores {
 		if !math.IsInf(float64(score), -1) { // as the last are, if fewer than k rows may win
 			hits = append(hits, hit{ids[i], score})

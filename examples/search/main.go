@@ -77,15 +77,14 @@ func run(ctx context.Context, dev *elemwise.Device, w io.Writer) error {
 		return err
 	}
 
-	report := ""
 	for i, hits := range results {
-		report += fmt.Sprintf("like %d:", ids[i])
+		fmt.Fprintf(w, "like %d:", ids[i])
 		for _, h := range hits {
-			report += fmt.Sprintf("  %d (%.2f)", h.ID, h.Score)
+			fmt.Fprintf(w, "  %d (%.2f)", h.ID, h.Score)
 		}
-		report += "\n"
+		fmt.Fprintln(w)
 	}
 	stats := dev.CacheStats()
-	_, err = fmt.Fprintf(w, "%son %s: %d kernels came from the bundle, and %d were compiled\n", report, dev.Info().ID, stats.BundleHits, stats.Compiles)
-	return err
+	fmt.Fprintf(w, "on %s: %d kernels came from the bundle, and %d were compiled\n", dev.Info().ID, stats.BundleHits, stats.Compiles)
+	return nil
 }

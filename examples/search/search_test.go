@@ -59,6 +59,7 @@ func TestConcurrentSearchesFindNumPysHits(t *testing.T) {
 
 // The embedded bundle is for GPUs. For the CPU device its kernels are built again, which also shows whether it is stale.
 func bundleForCPU(t *testing.T) elemwise.DeviceOption {
+	t.Helper()
 	path, dir := filepath.Join(t.TempDir(), "cpu.bundle"), t.TempDir()
 	_, err := elemwise.MustKernelFile(bundle).Warm(t.Context(), elemwise.WarmConfig{Archs: []string{"cpu"}, Bundle: path}, elemwise.WithCacheDir(dir))
 	fixture.NoError(t, err)

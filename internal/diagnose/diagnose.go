@@ -49,7 +49,9 @@ func (r Report) Usable() bool {
 // a device's, and comes with a whole report.
 func Run(name string) (Report, error) {
 	dev, openErr := openBare(name)
-	defer dev.Close() //nolint:errcheck // it holds nothing of the user's
+	if openErr == nil {
+		defer dev.Close() //nolint:errcheck // it holds nothing of the user's
+	}
 	info := dev.Info()
 
 	// The CPU device opens wherever any can, so one that does not is taken for a GPU.
