@@ -38,6 +38,9 @@ func (c *call) bindOptions() error {
 	if (c.axes.Given || c.keepDims) && !c.kernel.hasCore() {
 		return errorf(ErrArgs, `an elementwise kernel takes no axis and no keepdims: declare a core dimension, as in "a[n] -> out", or use Reduce`)
 	}
+	if c.axes.Given && c.kernel.ufunc == "take" { // where it would not mean what NumPy's does
+		return errorf(ErrArgs, "the kernel take picks a matrix's rows, and takes no axis: transpose x, or use Array.Take")
+	}
 	if len(c.least) > 0 && (c.indices != nil || c.kernel.isReduction()) {
 		return errorf(ErrArgs, "At, the folds and the ready reductions take no shape: to repeat an operand, use BroadcastTo")
 	}

@@ -25,7 +25,13 @@ func (a *Array) BottomK(k int, options ...Option) (values, indices *Array, err e
 
 func (a *Array) rank(kernel *Kernel, k int, list []Option) (values, indices *Array, err error) {
 	args, given := withOptions(list)
+	if given.least != nil || given.dims != nil {
+		return nil, nil, errorf(ErrArgs, "TopK and BottomK take no Shape and no Dim")
+	}
 	err = a.along(given, -1, func(a *Array, axis int, at *site) error {
+		if n := a.layout.Shape[axis]; k > n { // before the outputs are allocated
+			return errorf(ErrShape, "k is %d, but the axis has only %d elements", k, n)
+		}
 		results, err := kernel.CallAll(append(args, a, Dim("k", k), Axis(axis), at)...)
 		if err == nil {
 			values, indices = results[0], results[1]

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/cache"
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
@@ -118,7 +119,7 @@ func (f *kernelFlags) complete(_ *cobra.Command, words []string, typed string) (
 		return offer(typed, after("@", pathsIn(path, "")))
 	}
 	if len(words) == 0 {
-		return offer(typed, functionNames())
+		return offer(typed, kernelNames())
 	}
 	if name, value, named := strings.Cut(typed, "="); named {
 		return offer(typed, after(name+"=", values(value)))
@@ -175,7 +176,7 @@ func onlyFirst(complete cobra.CompletionFunc) cobra.CompletionFunc {
 }
 
 func completeFunction(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return offer(typed, functionNames())
+	return offer(typed, functionNames(), namesOf(codegen.Picks()))
 }
 
 func completeEntryID(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

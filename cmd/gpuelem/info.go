@@ -70,15 +70,24 @@ func (s *sheet) setUp(cmd *cobra.Command, device string) error {
 		s.add(f.Part, fmt.Sprintf("%-*s%s", statusWidth, f.Status, text))
 	}
 	s.add("functions", wrap(functionNames()))
+	s.add("picks", wrap(namesOf(codegen.Picks())))
 	if err == nil && !report.Usable() {
 		return fmt.Errorf("kernels cannot run: see what %s", diagnose.Failed)
 	}
 	return err
 }
 
+// functionNames lists what a body can call, and kernelNames the ready kernels.
 func functionNames() []string {
-	var names []string
-	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions(), codegen.Picks()) {
+	return namesOf(codegen.Functions(), codegen.Reductions(), []codegen.Function{{Name: "index"}})
+}
+
+func kernelNames() []string {
+	return namesOf(codegen.Functions(), codegen.Reductions(), codegen.Picks())
+}
+
+func namesOf(lists ...[]codegen.Function) (names []string) {
+	for _, f := range slices.Concat(lists...) {
 		names = append(names, f.Name)
 	}
 	slices.Sort(names)

@@ -62,6 +62,8 @@ func TestTakeRefusals(t *testing.T) {
 		_, err := x.Take(c.indices, c.option)
 		wantError(t, err, c.kind, c.message)
 	}
+	_, err := elemwise.Ufunc("take").Call(x, []int{0}, elemwise.Axis(0))
+	wantError(t, err, elemwise.ErrArgs, "takes no axis")
 	for index, array := range map[string]*elemwise.Array{
 		"-4":                   must(elemwise.FromSlice(scope, []int64{0, -4})),
 		"18446744073709551615": must(elemwise.FromSlice(scope, []uint64{math.MaxUint64})),

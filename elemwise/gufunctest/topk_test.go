@@ -203,6 +203,9 @@ func TestRankingRefusals(t *testing.T) {
 	}{
 		{x, 4, nil, elemwise.ErrShape, "k is 4, but the axis has only 3 elements"},
 		{x.Slice(":0"), 4, nil, elemwise.ErrShape, "k is 4, but the axis has only 3 elements"},
+		{x, 1 << 44, nil, elemwise.ErrShape, "but the axis has only 3 elements"},
+		{x, 1, elemwise.Shape(5, 2), elemwise.ErrArgs, "no Shape"},
+		{x, 1, elemwise.Dim("k", 2), elemwise.ErrArgs, "no Dim"},
 		{x, -1, nil, elemwise.ErrShape, "k cannot have size -1"},
 		{x, 1, elemwise.Axis(2), elemwise.ErrShape, "axis 2"},
 		{x.Slice("0, 0"), 1, nil, elemwise.ErrShape, "axis -1"},
@@ -218,4 +221,6 @@ func TestRankingRefusals(t *testing.T) {
 	}
 	err := elemwise.Ufunc("topk").Run(x, x, must(elemwise.Empty(scope, dtype.Int32, 2, 3)))
 	wantError(t, err, elemwise.ErrType, `output "indices" must be of int64, not int32`)
+	_, err = elemwise.Ufunc("topk").CallAll(x, elemwise.Dim("k", 4))
+	wantError(t, err, elemwise.ErrShape, "k is 4, but the axis has only 3 elements")
 }

@@ -78,6 +78,8 @@ func FunctionHint(name string, known ...string) string {
 	switch near := nearest(name, slices.Concat(known, constructors, []string{IndexName})); {
 	case foreignFunctions[name] != "":
 		return "write " + foreignFunctions[name]
+	case slices.Contains(constructors, name):
+		return name + " makes an array in a body that has core dimensions, and is not a kernel"
 	case funcs.PickNamed(name) != nil:
 		return "a body cannot rank: call TopK or BottomK on its result"
 	case funcs.Named(strings.TrimSuffix(name, "f")) != nil:
