@@ -33,11 +33,11 @@ func (p program) source() (source string, err error) {
 	}()
 	job, err := workload.Check(p.Entry)
 	if err != nil {
-		return "", err
+		return "", errors.Join(elemwise.ErrArgs, err)
 	}
 	operands, err := job.Placeholders()
 	if err != nil {
-		return "", err
+		return "", errors.Join(elemwise.ErrArgs, err) // the operands' text is wrong, whatever the body
 	}
 	args := operands.Args()
 	if p.generic {
