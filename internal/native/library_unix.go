@@ -3,6 +3,7 @@
 package native
 
 import (
+	"runtime"
 	"structs"
 
 	"github.com/ebitengine/purego"
@@ -19,16 +20,27 @@ func Open(name string) (Library, error) { return open(name, purego.RTLD_LAZY) }
 // OpenResolved is [Open], but fails at once if the library calls a function that is missing.
 func OpenResolved(name string) (Library, error) { return open(name, purego.RTLD_NOW) }
 
+// The loader keeps the reason for a failure with the thread, and purego asks for it in a second call.
 func open(name string, mode int) (Library, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(name, mode|purego.RTLD_LOCAL)
 	return Library(handle), err
 }
 
 // Symbol returns the address of something that the library exports.
-func (l Library) Symbol(name string) (uintptr, error) { return purego.Dlsym(uintptr(l), name) }
+func (l Library) Symbol(name string) (uintptr, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	return purego.Dlsym(uintptr(l), name)
+}
 
 // Close unloads the library.
-func (l Library) Close() error { return purego.Dlclose(uintptr(l)) }
+func (l Library) Close() error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	return purego.Dlclose(uintptr(l))
+}
 
 // FileOf returns the path of the library that has a symbol, or "" if the loader cannot tell.
 func FileOf(symbol uintptr) string {
