@@ -91,20 +91,6 @@ func (d *Device) Info() DeviceInfo {
 	return d.info
 }
 
-// Compiler describes the compiler that builds the device's kernels, or says why
-// there is none. Cached kernels run without one.
-func (d *Device) Compiler() (string, error) {
-	if err := d.enter(); err != nil {
-		return "", err
-	}
-	defer d.leave()
-	name, origin, err := d.modules.store.compiler.Describe()
-	if err != nil {
-		return "", err
-	}
-	return name + ", from " + origin, nil
-}
-
 // Sync waits for the work that has been queued on all the device's streams, or until ctx is
 // done. A kernel's fault is not reported here, but by the arrays that it wrote: see [Array.Wait].
 func (d *Device) Sync(ctx context.Context) error {
