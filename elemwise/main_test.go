@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/devicetest"
 	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
@@ -35,12 +36,7 @@ func must[T any](value T, err error) T {
 var noError = fixture.NoError
 
 // open opens another device of dev's kind.
-func open(t *testing.T, options ...elemwise.DeviceOption) *elemwise.Device {
-	t.Helper()
-	d := must(elemwise.Open("auto", options...))
-	t.Cleanup(func() { noError(t, d.Close()) })
-	return d
-}
+var open = devicetest.Open
 
 func arrayOf[T dtype.Element](values ...T) *elemwise.Array {
 	return must(elemwise.FromSlice(dev, values))

@@ -15,23 +15,16 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/devicetest"
 	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
 var noError = fixture.NoError
 
-func open(tb testing.TB) *elemwise.Device {
-	tb.Helper()
-	dev, err := elemwise.Open("auto", elemwise.WithCacheDir(""))
-	noError(tb, err)
-	tb.Cleanup(func() { noError(tb, dev.Close()) })
-	return dev
-}
-
 // A step multiplies a product of sines by a constant, the decay. So heating of that
 // shape gives a plate of that shape, whose height is a geometric series in the decay.
 func TestASineModeWarmsAsItsSeriesSays(t *testing.T) {
-	dev := open(t)
+	dev := devicetest.Uncached(t)
 	// The second is large enough for the tiled variant, and takes only one replay.
 	for _, c := range []struct{ rows, columns, replays int }{{41, 67, 3}, {513, 530, 1}} {
 		down, across := math.Pi/float64(c.rows-1), 2*math.Pi/float64(c.columns-1)
@@ -67,7 +60,7 @@ func TestASineModeWarmsAsItsSeriesSays(t *testing.T) {
 func TestThePictureShowsTheHeaters(t *testing.T) {
 	const size = 50
 	path := filepath.Join(t.TempDir(), "heat.png")
-	noError(t, run(t.Context(), open(t), io.Discard, size, path))
+	noError(t, run(t.Context(), devicetest.Uncached(t), io.Discard, size, path))
 	file, err := os.Open(path)
 	noError(t, err)
 	defer file.Close()
@@ -93,7 +86,7 @@ func TestThePictureShowsTheHeaters(t *testing.T) {
 }
 
 func TestAPlateWithNoInsideIsAnError(t *testing.T) {
-	if err := run(t.Context(), open(t), io.Discard, 2, filepath.Join(t.TempDir(), "heat.png")); err == nil {
+	if err := run(t.Context(), devicetest.Uncached(t), io.Discard, 2, filepath.Join(t.TempDir(), "heat.png")); err == nil {
 		t.Error("it gave no error")
 	}
 }
@@ -101,7 +94,7 @@ func TestAPlateWithNoInsideIsAnError(t *testing.T) {
 // BenchmarkReplay counts a step's bytes as two arrays read and one written.
 func BenchmarkReplay(b *testing.B) {
 	const size = 8192
-	dev := open(b)
+	dev := devicetest.Uncached(b)
 	heating, err := elemwise.Full(dev, dtype.Float32, 1, size, size)
 	noError(b, err)
 	p, err := newPlate(dev, heating)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/devicetest"
 	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
@@ -25,9 +26,7 @@ var noError = fixture.NoError
 // open returns a scope on a device that has compiled nothing, and has no disk cache.
 func open(tb testing.TB) (*elemwise.Device, *elemwise.Scope) {
 	tb.Helper()
-	dev, err := elemwise.Open("auto", elemwise.WithCacheDir(""))
-	noError(tb, err)
-	tb.Cleanup(func() { noError(tb, dev.Close()) })
+	dev := devicetest.Uncached(tb)
 	return dev, elemwise.NewScope(dev)
 }
 

@@ -19,7 +19,7 @@ func (l *Launch) arrangeInBox(k *Kernel, v *Variant) {
 			t.inner = warpSize
 		}
 	}
-	t.size, t.width = powerOfTwoIn(Threads/(ceilDivide(cores, t.inner)*t.inner)), t.inner
+	t.size, t.width = powerOfTwoIn(Threads/roundUp(cores, t.inner)), t.inner
 	if v.Resident {
 		t.size = min(t.size, powerOfTwoIn(elements/leastShare))
 	}
