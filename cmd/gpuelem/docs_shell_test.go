@@ -45,6 +45,7 @@ func writeFile(path, text string) error { return os.WriteFile(path, []byte(text)
 
 func (sh *shell) runBlock(t *testing.T, b excerpt) {
 	t.Helper()
+	sh.cache = t.TempDir() // what earlier blocks left there depends on the device, and would show in warm's counts
 	text := strings.ReplaceAll(b.text, "\\\n", "")
 	if rest, ok := strings.CutPrefix(text, "$ "); ok {
 		for step := range strings.SplitSeq(rest, "\n$ ") {
