@@ -30,9 +30,7 @@ func benchDevice(b *testing.B) *elemwise.Device {
 	b.Helper()
 	driver.Strict.Store(false)
 	defer driver.Strict.Store(true)
-	d := must(elemwise.Open("auto", elemwise.WithCacheDir(b.TempDir())))
-	b.Cleanup(func() { noError(b, d.Close()) })
-	return d
+	return open(b, elemwise.WithCacheDir(b.TempDir()))
 }
 
 func benchArrays(b *testing.B, n int) (x, y, out *elemwise.Array) {

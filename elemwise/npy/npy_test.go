@@ -15,6 +15,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/npy"
+	"github.com/gpuelem/gpuelem/internal/devicetest"
 )
 
 func check(t *testing.T, err error) {
@@ -24,13 +25,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T) *elemwise.Device {
-	t.Helper()
-	dev, err := elemwise.Open("auto")
-	check(t, err)
-	t.Cleanup(func() { check(t, dev.Close()) })
-	return dev
-}
+var open = devicetest.Open
 
 func load(t *testing.T, dev *elemwise.Device, name string) *elemwise.Array {
 	t.Helper()

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/devicetest"
 	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
@@ -52,8 +53,7 @@ type device struct {
 func open(t *testing.T) *device {
 	t.Helper()
 	d := &device{Handler: slog.DiscardHandler}
-	d.Device = must(elemwise.Open("auto", elemwise.WithLogger(slog.New(d))))
-	t.Cleanup(func() { noError(t, d.Close()) })
+	d.Device = devicetest.Open(t, elemwise.WithLogger(slog.New(d)))
 	return d
 }
 

@@ -1,10 +1,9 @@
 package bench
 
 import (
-	"errors"
 	"testing"
 
-	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/devicetest"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
@@ -20,10 +19,8 @@ func must(t *testing.T, err error) {
 
 func open(t *testing.T) *Bench {
 	t.Helper()
-	dev, err := elemwise.Open("auto")
-	must(t, err)
-	b := New(dev)
-	t.Cleanup(func() { must(t, errors.Join(b.Close(), dev.Close())) })
+	b := New(devicetest.Open(t))
+	t.Cleanup(func() { must(t, b.Close()) })
 	return b
 }
 

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -16,6 +15,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/bench"
+	"github.com/gpuelem/gpuelem/internal/devicetest"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/workload"
@@ -138,10 +138,7 @@ func TestEveryCaseOfTheFileRenders(t *testing.T) {
 }
 
 func TestFloat16SumsStayFinite(t *testing.T) {
-	dev, err := elemwise.Open("auto")
-	must(t, err)
-	defer dev.Close()
-	a, err := workload.NewTiles(dev).Random("a", dtype.Float16, float16Terms)
+	a, err := workload.NewTiles(devicetest.Open(t)).Random("a", dtype.Float16, float16Terms)
 	must(t, err)
 	terms, err := elemwise.ToSlice[dtype.F16](a)
 	must(t, err)
@@ -159,10 +156,8 @@ func TestFloat16SumsStayFinite(t *testing.T) {
 
 // A compile takes the CPU device about a second, so only a few cases run.
 func TestTinyCasesPassTheCheck(t *testing.T) {
-	dev, err := elemwise.Open("auto")
-	must(t, err)
-	b := bench.New(dev)
-	t.Cleanup(func() { must(t, errors.Join(b.Close(), dev.Close())) })
+	b := bench.New(devicetest.Open(t))
+	t.Cleanup(func() { must(t, b.Close()) })
 
 	cases := generate(t, 1, TinyBytes)
 	for _, name := range []string{"permuted_uint8", "stepped_uint8", "stencil_float16", "fusedrows_float16", "apart_float16", "scancolumns_uint8"} {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/devicetest"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
@@ -22,13 +23,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T) *elemwise.Device {
-	t.Helper()
-	dev, err := elemwise.Open("auto")
-	check(t, err)
-	t.Cleanup(func() { check(t, dev.Close()) })
-	return dev
-}
+var open = devicetest.Open
 
 func job(t *testing.T, args, body string, operands texts) Job {
 	t.Helper()
