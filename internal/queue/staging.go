@@ -109,7 +109,7 @@ func (s *Stream) Upload(dst uint64, h *History, data []byte) error {
 	return s.inPieces(context.Background(), data, func(stage *Pinned, offset uint64, piece []byte) error {
 		copy(stage.Pages, piece)
 		op := driver.Op{Kind: driver.Copy, Dst: dst + offset, Src: driver.AddressOf(stage.Pages), Size: len(piece)}
-		work, err := s.Submit([]driver.Op{op}, stage.Reading(), h.Writing())
+		work, err := s.submitPiece(context.Background(), []driver.Op{op}, stage.Reading(), h.Writing())
 		return cmp.Or(err, work.Fence())
 	})
 }

@@ -72,31 +72,38 @@ func (s *Stream) SubmitFor(keeper Bookkeeper, ops []driver.Op, uses []Use) (Mark
 			return Mark{}, err
 		}
 	}
-	return s.submitNow(keeper, ops, uses...)
-}
-
-// SubmitAndWait is Submit and then a wait, either of which ctx can end.
-func (s *Stream) SubmitAndWait(ctx context.Context, ops []driver.Op, uses ...Use) error {
-	if err := s.WaitForRoom(ctx); err != nil {
-		return err
-	}
-	work, err := s.submitNow(nil, ops, uses...)
-	if err != nil {
-		return err
-	}
-	return work.Wait(ctx)
-}
-
-func (s *Stream) submitNow(keeper Bookkeeper, ops []driver.Op, uses ...Use) (Mark, error) {
 	if !s.submitting.TryLock() {
 		if s.isOwn && s.set.crowd.Load() < crowdPicks/2 {
 			s.set.crowd.Store(crowdPicks)
 		}
 		s.submitting.Lock()
 	}
+	return s.submitAndUnlock(keeper, ops, uses)
+}
+
+// submitPiece is Submit for goroutines that may be sharing one caller's copy, and so are no crowd.
+func (s *Stream) submitPiece(ctx context.Context, ops []driver.Op, uses ...Use) (Mark, error) {
+	if err := s.WaitForRoom(ctx); err != nil {
+		return Mark{}, err
+	}
+	s.submitting.Lock()
+	return s.submitAndUnlock(nil, ops, uses)
+}
+
+// SubmitAndWait is Submit and then a wait, either of which ctx can end.
+func (s *Stream) SubmitAndWait(ctx context.Context, ops []driver.Op, uses ...Use) error {
+	work, err := s.submitPiece(ctx, ops, uses...)
+	if err != nil {
+		return err
+	}
+	return work.Wait(ctx)
+}
+
+func (s *Stream) submitAndUnlock(keeper Bookkeeper, ops []driver.Op, uses []Use) (Mark, error) {
 	if s.isVacant { // it was given back under a call
 		s.submitting.Unlock()
-		return s.set.Main().submitNow(keeper, ops, uses...)
+		s = s.set.Main()
+		s.submitting.Lock()
 	}
 	work, err := s.submit(keeper, ops, uses)
 	s.submitting.Unlock()
