@@ -17,6 +17,9 @@ const (
 	wholeShare    = 64 // up to which one round is quicker than two, however few the rows
 	columnMembers = 16 // which leaves a block as many columns, and so whole sectors
 
+	// Sorting more lots than this takes a block longer than it takes to merge what the first round left.
+	mostLaterLots = 1024
+
 	// Fewer lots are quicker to rank, and leave more to read again. These match the kernel's each_best and sift.
 	fewLots, rereadAtOnce = 64, 4
 )
@@ -67,7 +70,7 @@ func (l *Launch) PlanTopK(kernel *Kernel, kept []int, n, k int, operands []Opera
 	across := abs(l.loop.Stride(0, 0))
 	rounds := []round{p.pick(n, args[0], p.rows > 1 && across != 0 && across < abs(args[0].stride))}
 	for last := rounds[0]; last.chunk < last.n; rounds = append(rounds, last) {
-		if n := p.left(last); k <= MostSifted(p.size) {
+		if n := p.left(last); 3*k <= mostLaterLots {
 			last = p.pick(n, p.scratch(0, n), false)
 		} else {
 			last = round{n: n, chunk: 2 * min(k, last.chunk), merges: true}
