@@ -90,7 +90,7 @@ func (s *Stream) submitPiece(ctx context.Context, ops []driver.Op, uses ...Use) 
 	return s.submitAndUnlock(nil, ops, uses)
 }
 
-// SubmitAndWait is Submit and then a wait, either of which ctx can end.
+// SubmitAndWait is Submit and then a wait, either of which ctx can end. It never marks the Set as crowded.
 func (s *Stream) SubmitAndWait(ctx context.Context, ops []driver.Op, uses ...Use) error {
 	work, err := s.submitPiece(ctx, ops, uses...)
 	if err != nil {

@@ -18,6 +18,7 @@ const (
 	columnMembers = 16 // which leaves a block as many columns, and so whole sectors
 
 	// Sorting more lots than this takes a block longer than it takes to merge what the first round left.
+	// A row of 2^27 is the exception, where merging costs up to 5%.
 	mostLaterLots = 1024
 
 	// Fewer lots are quicker to rank, and leave more to read again. These match the kernel's each_best and sift.
