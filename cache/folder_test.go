@@ -14,16 +14,13 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
 const roomy = 1 << 30
 
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var check = fixture.NoError
 
 // numbered returns entries that all have entrySize bytes on disk.
 func numbered(i int) Entry {

@@ -16,12 +16,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noError(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var noError = fixture.NoError
 
 // operandsOf gives k's first arguments the named types. "int", "float" and "complex" are weak.
 func operandsOf(t *testing.T, k *codegen.Kernel, types []string) []codegen.Operand {

@@ -30,10 +30,7 @@ func streamsOf(t *testing.T, work func(d *elemwise.Device, call func())) int {
 	t.Helper()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // so that a large copy has helpers
 	q := &slowQueue{streams: map[driver.Stream]bool{}}
-	d := must(elemwise.OpenThrough(func(inner driver.Device) driver.Device {
-		q.Device = inner
-		return q
-	}, elemwise.WithCacheDir(t.TempDir())))
+	d := must(elemwise.OpenThrough(func(inner driver.Device) driver.Device { q.Device = inner; return q }))
 	defer func() { noError(t, d.Close()) }()
 	x := four(d, 1)
 	work(d, func() {

@@ -11,15 +11,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/internal/native"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = fixture.NoError
 
 func buildLibrary(t *testing.T, path string, args ...string) {
 	t.Helper()

@@ -154,7 +154,7 @@ func TestTopKOfRandomLayouts(t *testing.T) {
 	t.Run("int64", rankRandomly[int64])
 }
 
-// For these k the first round sifts and the others merge. The data has many ties across chunks.
+// These k lie at the limits for merging in later rounds, and for sifting in the first. The data has many ties across chunks.
 func TestTopKOfHundredsFromLongRows(t *testing.T) {
 	t.Parallel()
 	random, scope := rand.New(rand.NewPCG(9, 9)), newScope(t)

@@ -16,14 +16,10 @@ import (
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/npy"
 	"github.com/gpuelem/gpuelem/internal/devicetest"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = fixture.NoError
 
 var open = devicetest.Open
 
@@ -35,7 +31,7 @@ func load(t *testing.T, dev *elemwise.Device, name string) *elemwise.Array {
 	return a
 }
 
-func fixture(t *testing.T, name string) []byte {
+func testFile(t *testing.T, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", name))
 	check(t, err)
@@ -99,12 +95,12 @@ func TestWriteMatchesNumPy(t *testing.T) {
 		}
 	}
 	for from, to := range savedAs {
-		if diff := cmp.Diff(fixture(t, to+".npy"), written(t, load(t, dev, from+".npy"))); diff != "" {
+		if diff := cmp.Diff(testFile(t, to+".npy"), written(t, load(t, dev, from+".npy"))); diff != "" {
 			t.Errorf("%s (-numpy +got):\n%s", from, diff)
 		}
 	}
 	view := load(t, dev, "int32.npy").Slice("::-1, ::2")
-	if diff := cmp.Diff(fixture(t, "strided.npy"), written(t, view)); diff != "" {
+	if diff := cmp.Diff(testFile(t, "strided.npy"), written(t, view)); diff != "" {
 		t.Errorf("a strided view (-numpy +got):\n%s", diff)
 	}
 }
@@ -112,7 +108,7 @@ func TestWriteMatchesNumPy(t *testing.T) {
 func TestReadSeveralFromOneStream(t *testing.T) {
 	dev := open(t)
 	python2 := append(withHeader(`{"shape":(2L,),"fortran_order":False,"descr":"|u1"}`), 7, 9)
-	stream := bytes.NewReader(append(fixture(t, "scalar.npy"), python2...))
+	stream := bytes.NewReader(append(testFile(t, "scalar.npy"), python2...))
 	for _, want := range []string{"2.5", "[7 9]"} {
 		a, err := npy.Read(dev, stream)
 		check(t, err)
@@ -128,7 +124,7 @@ func TestReadSeveralFromOneStream(t *testing.T) {
 
 func TestEveryCutIsAnError(t *testing.T) {
 	dev := open(t)
-	whole := fixture(t, "version2.npy")
+	whole := testFile(t, "version2.npy")
 	for n := 1; n < len(whole); n++ {
 		if _, err := npy.Read(dev, bytes.NewReader(whole[:n])); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("the first %d bytes: %v, want io.ErrUnexpectedEOF", n, err)
@@ -145,12 +141,12 @@ func TestBadFiles(t *testing.T) {
 	}{
 		{nil, "the file is empty"},
 		{[]byte("1,2\n"), "not a .npy file"},
-		{fixture(t, "archive.npz"), "this is an .npz archive"},
-		{fixture(t, "objects.npy"), "the array holds Python objects"},
-		{fixture(t, "records.npy"), "the array holds structured records"},
-		{fixture(t, "strings.npy"), "the array holds strings"},
-		{fixture(t, "dates.npy"), "the array holds dates"},
-		{fixture(t, "int32.npy")[:140], "the header promises 24 bytes of int32 data, but only 12 follow"},
+		{testFile(t, "archive.npz"), "this is an .npz archive"},
+		{testFile(t, "objects.npy"), "the array holds Python objects"},
+		{testFile(t, "records.npy"), "the array holds structured records"},
+		{testFile(t, "strings.npy"), "the array holds strings"},
+		{testFile(t, "dates.npy"), "the array holds dates"},
+		{testFile(t, "int32.npy")[:140], "the header promises 24 bytes of int32 data, but only 12 follow"},
 		{[]byte("\x93NUMPY\x04\x00"), "unknown format version 4.0"},
 		{[]byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"), "the header claims to be 4294967295 bytes long"},
 		{withHeader("{'descr': '<f16', 'fortran_order': False, 'shape': ()}"), `unsupported element type "<f16"`},
@@ -200,7 +196,7 @@ func TestSaveIsAllOrNothing(t *testing.T) {
 
 	got, err := os.ReadFile(path)
 	check(t, err)
-	if diff := cmp.Diff(fixture(t, "int32.npy"), got); diff != "" {
+	if diff := cmp.Diff(testFile(t, "int32.npy"), got); diff != "" {
 		t.Errorf("the file (-want +got):\n%s", diff)
 	}
 	entries, err := os.ReadDir(dir)

@@ -4,18 +4,14 @@ import (
 	"testing"
 
 	"github.com/gpuelem/gpuelem/internal/devicetest"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
 
 type texts = map[string]string
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = fixture.NoError
 
 func open(t *testing.T) *Bench {
 	t.Helper()

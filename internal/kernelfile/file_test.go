@@ -11,14 +11,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = fixture.NoError
 
 func read(t *testing.T, text string) []Entry {
 	t.Helper()

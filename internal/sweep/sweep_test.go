@@ -16,17 +16,13 @@ import (
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/bench"
 	"github.com/gpuelem/gpuelem/internal/devicetest"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = fixture.NoError
 
 func generate(t *testing.T, seed uint64, leastBytes int) []Case {
 	t.Helper()

@@ -11,17 +11,13 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/devicetest"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
 type texts = map[string]string
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = fixture.NoError
 
 var open = devicetest.Open
 

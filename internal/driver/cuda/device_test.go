@@ -15,15 +15,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = fixture.NoError
 
 func wantError(t *testing.T, err error, want string) {
 	t.Helper()
