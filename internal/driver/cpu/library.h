@@ -40,10 +40,12 @@ inline long double sine_of_half_turns(long double x) {
   return sine == 0 ? copysignl(0, x) : fmodl(nearest, 2) == 0 ? sine : -sine;
 }
 
-template <class T>
-inline T saturated(double x) {
-  const T low = T(-1) < 0 ? T(1ULL << (8 * sizeof(T) - 1)) : 0, high = ~low;
-  return x != x ? 0 : x <= low ? low : x >= high ? high : T(x);
+// PTX's cvt: it clamps, and a NaN gives 0 between 32-bit types, or else the top bit alone.
+template <class T, class F>
+inline T saturated(F x) {
+  const T top_bit = T(1ULL << (8 * sizeof(T) - 1)), low = T(-1) < 0 ? top_bit : 0, high = ~low;
+  if (x != x) return sizeof(F) == 4 && sizeof(T) == 4 ? 0 : top_bit;
+  return x <= F(low) ? low : x >= F(high) ? high : T(x);
 }
 
 }  // namespace shim
