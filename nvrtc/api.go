@@ -10,7 +10,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/gpuelem/gpuelem/internal/native"
-	"github.com/gpuelem/gpuelem/internal/signals"
+	"github.com/gpuelem/gpuelem/internal/nvrtccall"
 )
 
 // result is an nvrtcResult. Zero means success.
@@ -24,7 +24,7 @@ type api struct {
 	getSupportedArchs    func(archs []int32) result
 	createProgram        func(prog *uintptr, source, name string, headers int32, texts, names **byte) result
 	destroyProgram       func(prog *uintptr) result
-	compileProgram       func(prog uintptr, count int32, options []*byte) result
+	compiler             nvrtccall.Compiler
 	log, cubin, ptx      output
 }
 
@@ -46,7 +46,6 @@ func bind(handle native.Library) (*api, error) {
 		{"nvrtcGetSupportedArchs", &a.getSupportedArchs},
 		{"nvrtcCreateProgram", &a.createProgram},
 		{"nvrtcDestroyProgram", &a.destroyProgram},
-		{"nvrtcCompileProgram", &a.compileProgram},
 		{"nvrtcGetProgramLogSize", &a.log.size},
 		{"nvrtcGetProgramLog", &a.log.get},
 		{"nvrtcGetCUBINSize", &a.cubin.size},
@@ -54,13 +53,25 @@ func bind(handle native.Library) (*api, error) {
 		{"nvrtcGetPTXSize", &a.ptx.size},
 		{"nvrtcGetPTX", &a.ptx.get},
 	} {
-		addr, err := handle.Symbol(entry.name)
+		addr, err := find(handle, entry.name)
 		if err != nil {
-			return nil, fmt.Errorf("it has no function %s, so it is too old or not NVRTC", entry.name)
+			return nil, err
 		}
 		purego.RegisterFunc(entry.fn, addr)
 	}
-	return a, nil
+	addr, err := find(handle, "nvrtcCompileProgram")
+	if err == nil {
+		a.compiler, err = nvrtccall.New(addr)
+	}
+	return a, err
+}
+
+func find(handle native.Library, name string) (uintptr, error) {
+	addr, err := handle.Symbol(name)
+	if err != nil {
+		return 0, fmt.Errorf("it has no function %s, so it is too old or not NVRTC", name)
+	}
+	return addr, nil
 }
 
 func (a *api) check(r result) error {
@@ -103,16 +114,6 @@ func (a *api) newProgram(source string) (*program, error) {
 }
 
 func (p *program) destroy() { p.api.destroyProgram(&p.handle) }
-
-func (p *program) compile(flags []string) error {
-	options := make([]*byte, len(flags))
-	for i, flag := range flags {
-		options[i] = &[]byte(flag + "\x00")[0]
-	}
-	var r result
-	signals.Preserve(func() { r = p.api.compileProgram(p.handle, int32(len(options)), options) })
-	return p.api.check(r)
-}
 
 func (p *program) cubin() ([]byte, error) { return p.fetch(p.api.cubin) }
 

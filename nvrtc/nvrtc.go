@@ -2,7 +2,8 @@
 // rendering, and runs only when the cache has no code for a kernel.
 //
 // It loads NVIDIA's NVRTC library at run time, so a program builds without cgo
-// or a CUDA toolkit, and compiles without a GPU or a driver.
+// or a CUDA toolkit, and compiles without a GPU or a driver. A compile leaves the
+// process's signal handlers and stack limit as they are.
 package nvrtc
 
 import (
@@ -36,6 +37,12 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor)
 func (v Version) Flags(target string, options Options) []string {
 	// The CPU device cannot tell that __device__ is missing, so a GPU must not mind either.
 	flags := append(strings.Fields(string(options)), "--gpu-architecture="+target, "-default-device")
+	// By default NVRTC changes the limit for the whole process, and for any child that starts meanwhile.
+	flags = append(flags, "--modify-stack-limit=false")
+	if strings.HasPrefix(target, "sm_") {
+		// __CUDA_ARCH__ cannot tell a cubin from PTX, which later GPUs also run.
+		flags = append(flags, "-DGPUELEM_CUBIN")
+	}
 	if v.atLeast(12, 4) {
 		// Declaring textures and the device runtime takes much of a small compile.
 		flags = append(flags, "--minimal")
@@ -96,7 +103,11 @@ func (l *Library) Compile(source, target string, options Options) ([]byte, error
 	}
 	defer p.destroy()
 
-	if err := p.compile(l.version.Flags(target, options)); err != nil {
+	r, err := l.api.compiler.Compile(p.handle, len(source), l.version.Flags(target, options))
+	if err != nil {
+		return nil, err
+	}
+	if err := l.api.check(result(r)); err != nil {
 		log := p.log()
 		if log == "" {
 			log = err.Error()

@@ -115,7 +115,7 @@ func TestFlagsSuitTheVersion(t *testing.T) {
 		{12, 9}: " --minimal --no-cache",
 		{13, 0}: " --minimal --no-cache",
 	} {
-		want := strings.Fields(string(Exact) + " --gpu-architecture=sm_90 -default-device" + extra)
+		want := strings.Fields(string(Exact) + " --gpu-architecture=sm_90 -default-device --modify-stack-limit=false -DGPUELEM_CUBIN" + extra)
 		if diff := cmp.Diff(want, version.Flags("sm_90", Exact)); diff != "" {
 			t.Errorf("%v (-want +got):\n%s", version, diff)
 		}
