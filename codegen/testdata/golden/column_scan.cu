@@ -267,7 +267,7 @@ __device__ __forceinline__ void start_copy(void* near, const void* far) {
 // An H100 can move a whole run with one instruction, where its threads would spend dozens on each 16 bytes. A run starts and ends
 // on 16 bytes. A block calls open once. Then it fetches and waits, or hands over and sends, and hands over again before the next fetch.
 struct Courier {
-#if __CUDA_ARCH__ == 900  // later GPUs have not been tried
+#if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)  // PTX also reaches later GPUs, where a bulk copy can become a call into the driver
   static constexpr bool EXISTS = BULK;
 
   static __device__ u32 shared(const void* p) { return __cvta_generic_to_shared(p); }
@@ -330,7 +330,7 @@ struct Courier {
 
   // For one run of the whole block's. Each thread gives its own first chunk, and the bytes from there to the run's end.
   static __device__ __forceinline__ void fetch_together(void* near, const void* far, u32 bytes) {
-#if __CUDA_ARCH__ == 900
+#if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)
     if (threadIdx.x == 0) fetch(near, far, bytes);
 #else
     for (u32 i = 0; i < bytes; i += 16 * BLOCK) start_copy(static_cast<char*>(near) + i, static_cast<const char*>(far) + i);
