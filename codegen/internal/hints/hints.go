@@ -1,0 +1,140 @@
+// Package hints says what to write in place of a name that the language lacks. Another library's
+// name gets its row of recipes.txt, or else is not supported. Only a name that no library
+// has is taken for a slip of the finger.
+package hints
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+const listing = `"gpuelem info" lists the functions`
+
+// ForKernel is the hint for a name that no ready kernel has.
+func ForKernel(name string) string {
+	rows := recipes()[name]
+	switch {
+	case slices.Contains(funcs.Constructors, name):
+		return name + " makes an array in a body that has core dimensions, and is not a kernel"
+	case rows == nil:
+		return withoutRecipe(name, functionNames())
+	case rows[0].text == unsupported:
+		return notSupported(name)
+	case rows[0].renames() != "":
+		return "write " + rows[0].renames()
+	}
+	return "in a body, " + definition(rows)
+}
+
+// HasRecipe reports whether the table has a row for a name.
+func HasRecipe(name string) bool { return recipes()[name] != nil }
+
+// ForFunction is the hint for the unknown function whose name is body[start:end].
+func ForFunction(body string, start, end int) string {
+	u := readUse(body, start, end)
+	if rows := recipes()[u.name]; rows != nil {
+		return u.advice(rows)
+	}
+	return withoutRecipe(u.name, slices.Concat(functionNames(), typeNames()))
+}
+
+// ForConstant is the hint for the undefined name body[start:end], or "" if it has no recipe.
+func ForConstant(body string, start, end int) string {
+	u := readUse(body, start, end)
+	return u.rewritten(recipes()[u.name])
+}
+
+// modules has the spellings of those that the recipes know. The functions of any other,
+// such as np.random and np.emath, do not mean what ours of the same name do.
+var modules = map[string]string{
+	"np": "np", "numpy": "np", "cp": "np", "cupy": "np", "jnp": "np", "math": "math", "torch": "torch", "scipy": "scipy",
+}
+
+var submodules = []string{"", "linalg", "special", "nn.functional"}
+
+// IsModule reports whether a name is what people call a library.
+func IsModule(name string) bool { return modules[name] != "" }
+
+// ForModule is the hint for body[start:end], which is a module's name and what follows it, such as np.linalg.norm.
+func ForModule(body string, start, end int) string {
+	u := readUse(body, start, end)
+	first, path, _ := strings.Cut(u.name, ".")
+	module, dot := modules[first], strings.LastIndexByte(path, '.')
+	submodule, name := path[:max(dot, 0)], path[dot+1:]
+	if rows := recipes()[module+"."+path]; rows != nil && (module != "np" || submodule != "" || u.rewritten(rows) != "") {
+		return u.advice(rows) // NumPy's other forms are ours
+	}
+	known := slices.Concat(functionNames(), typeNames(), []string{"pi", "inf", "nan"})
+	switch rows := recipes()[name]; {
+	case !slices.Contains(submodules, submodule):
+		return notSupported(u.name)
+	case rows != nil:
+		return u.advice(rows)
+	case slices.Contains(known, strings.ToLower(name)) && funcs.PickNamed(name) == nil:
+		return "write just " + strings.ToLower(name)
+	}
+	return withoutRecipe(name, known)
+}
+
+// ForMember is the hint for the unknown field or method that follows the value body[start:dot].
+// Its name ends at end. The members are those that the value does have.
+func ForMember(body string, start, dot, end int, members []string) string {
+	u := readUse(body, start, end)
+	u.name = oneLine(body[dot+1 : end])
+	u.operands = slices.Insert(u.operands, 0, operand{text: oneLine(body[start:dot])})
+	// Of the libraries whose arrays have most functions as methods, PyTorch is the usual one.
+	for _, prefix := range []string{"x.", "torch.", ""} {
+		if rows := recipes()[prefix+u.name]; rows != nil {
+			return u.advice(rows)
+		}
+	}
+	// With more operands, a method may order them otherwise, as where does.
+	if f := funcs.Named(u.name); f != nil && len(f.Params) <= 2 && f.Rule != funcs.Draw {
+		asFunction := parseRecipe(u.name+[]string{"(x)", "(x, y)"}[len(f.Params)-1], "", "")
+		asFunction.text, u.isCall = asFunction.head, true
+		return u.advice([]recipe{asFunction})
+	}
+	if isReal(u.name) {
+		return u.name + " is not supported as a field or a method"
+	}
+	return cmp.Or(DidYouMean(u.name, members), "call a function, as in abs(x) or float32(x)")
+}
+
+func withoutRecipe(name string, known []string) string {
+	lower := strings.ToLower(name)
+	switch {
+	case funcs.PickNamed(name) != nil:
+		return "a body cannot rank: call TopK or BottomK on its result"
+	case slices.Contains(known, lower):
+		return "did you mean " + lower + "?"
+	case isReal(name):
+		return notSupported(name)
+	}
+	return cmp.Or(DidYouMean(name, known), listing)
+}
+
+func notSupported(name string) string { return name + " is not supported; " + listing }
+
+func functionNames() (names []string) {
+	for _, f := range funcs.All() {
+		names = append(append(names, f.Name), f.Aliases...)
+	}
+	for _, r := range funcs.Reductions() {
+		names = append(names, r.Name)
+	}
+	for _, p := range funcs.Picks() {
+		names = append(names, p.Name)
+	}
+	return append(append(names, funcs.Constructors...), "index")
+}
+
+func typeNames() (names []string) {
+	for _, t := range dtype.All() {
+		names = append(names, t.String())
+	}
+	return names
+}

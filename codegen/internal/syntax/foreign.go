@@ -1,0 +1,36 @@
+package syntax
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/hints"
+)
+
+// This file has the mistakes that a dot shows: another library's module, field or method.
+
+// refuseModule is called at a dot.
+func (p *parser) refuseModule() {
+	module := p.prev
+	if !hints.IsModule(module.text) {
+		return
+	}
+	for p.is(".") && p.peek().kind == nameToken {
+		p.advance()
+		p.advance()
+	}
+	at := module.To(p.prev.Span)
+	panic(Problemf(at, "there is no module %q in a kernel", module.text).Hintf("%s", hints.ForModule(p.text, at.Start, at.End)))
+}
+
+// unknownMember explains a member of the value that begins at start.
+func (p *parser) unknownMember(start Span, dot, member token) Problem {
+	problem := Problemf(dot.Span, "this value has no such field or method")
+	switch {
+	case member.kind != nameToken:
+		return problem
+	case slices.Contains(arrayFields, member.text):
+		return problem.Hintf(`only an array has %s: give the argument a core dimension in the signature, as in "a[n] -> out"`, member.text)
+	}
+	members := slices.Concat(fields, methods, arrayFields)
+	return problem.Hintf("%s", hints.ForMember(p.text, start.Start, dot.Start, member.End, members))
+}
