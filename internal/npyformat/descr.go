@@ -1,7 +1,10 @@
 package npyformat
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,11 +33,31 @@ func descrOf(t dtype.Type) string {
 	}
 }
 
+// aliases has NumPy's one-letter codes and other names for each type, as on 64-bit Linux.
+var aliases = map[dtype.Type]string{
+	dtype.Bool: "? bool_", dtype.Int8: "b byte", dtype.Uint8: "B ubyte", dtype.Int16: "h short", dtype.Uint16: "H ushort",
+	dtype.Int32: "i intc", dtype.Uint32: "I uintc",
+	dtype.Int64: "l q n p int int_ intp long longlong", dtype.Uint64: "L Q N P uint uintp ulong ulonglong",
+	dtype.Float16: "e half", dtype.Float32: "f single", dtype.Float64: "d double float",
+	dtype.Complex64: "F csingle", dtype.Complex128: "D cdouble complex",
+}
+
+var (
+	// A byte order may come on either side of "()", which is the shape of a single number.
+	descrParts = regexp.MustCompile(`(?s)^([<>|=]?)(?:\(\)([<>|=]?))?(.*)$`)
+	// NumPy reads a size with strtol.
+	kindAndSize = regexp.MustCompile(`^(\w) *\+?0*(\d+)$`)
+)
+
+// parseDescr reads a type as numpy.dtype does.
 func parseDescr(descr string) (t dtype.Type, bigEndian bool, err error) {
-	code := strings.TrimLeft(descr, "<>|=")
+	parts := descrParts.FindStringSubmatch(descr)
+	order, code := cmp.Or(parts[1], parts[2]), kindAndSize.ReplaceAllString(parts[3], "$1$2")
+	mayBeName := order == "" || len(code) == 1
 	for _, t := range dtype.All() {
-		if descrOf(t)[1:] == code {
-			return t, descr[0] == '>', nil
+		isName := code == t.String() || slices.Contains(strings.Fields(aliases[t]), code)
+		if code == descrOf(t)[1:] || isName && mayBeName {
+			return t, order == ">" && t.Size() > 1, nil
 		}
 	}
 	if what, ok := foreign[code[:min(len(code), 1)]]; ok {

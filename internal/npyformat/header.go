@@ -89,11 +89,15 @@ func inHeader(err error) error {
 	return err
 }
 
+// quoted matches a Python string, which Python 2 may have marked with u.
+const quoted = `u?'[^']*'|u?"[^"]*"`
+
 // The header is a Python dict with these three entries, in any order.
 var (
-	descrEntry   = entry("descr", `\[|'[^']*'|"[^"]*"`)
+	descrEntry   = entry("descr", `\[|`+quoted+`|\(\s*(?:`+quoted+`)\s*,\s*\(\s*\)`) // ('<f4', ()) is '<f4'
 	fortranEntry = entry("fortran_order", `True|False`)
 	shapeEntry   = entry("shape", `\(\s*(?:\d+L?\s*,\s*)*(?:\d+L?\s*)?\)`) // Python 2 wrote 3L
+	inQuotes     = regexp.MustCompile(`['"]([^'"]*)`)
 	digits       = regexp.MustCompile(`\d+`)
 )
 
@@ -109,7 +113,10 @@ func parseHeader(text string) (Header, error) {
 		return Header{}, fmt.Errorf("damaged header %.100q: it needs a descr, a fortran_order and a shape", strings.TrimSpace(text))
 	}
 
-	t, bigEndian, err := parseDescr(strings.Trim(descr[1], `'"`))
+	if inner := inQuotes.FindStringSubmatch(descr[1]); inner != nil {
+		descr = inner
+	}
+	t, bigEndian, err := parseDescr(descr[1])
 	if err != nil {
 		return Header{}, err
 	}
