@@ -69,7 +69,7 @@ func TestDocsRun(t *testing.T) {
 var (
 	signatureSpan = regexp.MustCompile(`\w.* -> \w`)
 	bodySpan      = regexp.MustCompile(`^out = `)
-	commandSpan   = regexp.MustCompile(`^(gpuelem|go run \./cmd/gpuelem) (run|dump|bench|warm|cache|info|completion|-)`)
+	commandSpan   = regexp.MustCompile(`^(gpuelem|go run \./cmd/gpuelem) (run|dump|bench|warm|extract|cache|info|completion|-)`)
 )
 
 // checkSpan checks the first of spans. A signature goes with a body for out that comes next on its line.
@@ -136,7 +136,7 @@ func (sh *shell) callEntries(entries ...kernelfile.Entry) error {
 	for _, e := range entries {
 		job, problem := workload.Check(e)
 		if problem == nil {
-			problem = run(io.Discard, dev, job, nil)
+			problem = run(io.Discard, dev, job, nil, nil)
 		}
 		err = errors.Join(err, problem)
 	}

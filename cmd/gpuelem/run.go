@@ -6,14 +6,16 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/npy"
+	"github.com/gpuelem/gpuelem/internal/replace"
 	"github.com/gpuelem/gpuelem/internal/workload"
 )
 
@@ -55,7 +57,16 @@ func runCommand() *cobra.Command {
 			if _, set := os.LookupEnv(queuesSetting); !set {
 				_ = os.Setenv(queuesSetting, "1")
 			}
-			return device.use(cmd, func(dev *elemwise.Device) error { return run(cmd.OutOrStdout(), dev, job, paths) })
+			if len(paths) > 0 {
+				signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // which would leave the hidden files behind
+			}
+			var files replace.Batch
+			defer files.Discard()
+			err = device.use(cmd, func(dev *elemwise.Device) error { return run(cmd.OutOrStdout(), dev, job, paths, &files) })
+			if err != nil {
+				return err
+			}
+			return files.Commit()
 		},
 	}
 	kernel.register(cmd)
@@ -71,24 +82,22 @@ func outputPaths(saves, outputs []string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	savedIn := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(paths)) {
+	names := slices.Sorted(maps.Keys(paths))
+	for i, name := range names {
 		if !slices.Contains(outputs, name) {
 			return nil, usagef("-o %s: the kernel has no such output (it has %s)", name, strings.Join(outputs, ", "))
 		}
-		path, err := filepath.Abs(paths[name])
-		if err != nil {
-			return nil, err
+		for _, other := range names[:i] {
+			if replace.Same(paths[other], paths[name]) {
+				return nil, usagef("-o: %s and %s cannot both be saved in %s", other, name, paths[name])
+			}
 		}
-		if other, taken := savedIn[path]; taken {
-			return nil, usagef("-o: %s and %s cannot both be saved in %s", other, name, paths[name])
-		}
-		savedIn[path] = name
 	}
 	return paths, nil
 }
 
-func run(w io.Writer, dev *elemwise.Device, job workload.Job, paths map[string]string) (err error) {
+// run adds the outputs that have a path to files, and prints the others if all went well.
+func run(w io.Writer, dev *elemwise.Device, job workload.Job, paths map[string]string, files *replace.Batch) (err error) {
 	operands, err := job.Load(dev)
 	if err != nil {
 		return err
@@ -100,26 +109,25 @@ func run(w io.Writer, dev *elemwise.Device, job workload.Job, paths map[string]s
 	if err != nil {
 		return err
 	}
+	var printed strings.Builder
 	for i, name := range job.Kernel.Outputs() {
-		switch path, saved := paths[name]; {
-		case saved:
-			err = npy.Save(path, outputs[i])
-		case len(outputs) == 1:
-			err = printArray(w, "", outputs[i])
-		default:
-			err = printArray(w, name+" =\n", outputs[i])
+		if path, saved := paths[name]; saved {
+			if err := files.Add(path, func(w io.Writer) error { return npy.Write(w, outputs[i]) }); err != nil {
+				return fmt.Errorf("saving %s: %w", path, err)
+			}
+			continue
 		}
+		text, err := outputs[i].Text()
 		if err != nil {
 			return err
 		}
+		if len(outputs) > 1 {
+			printed.WriteString(name + " =\n")
+		}
+		printed.WriteString(text + "\n")
 	}
-	return nil
-}
-
-func printArray(w io.Writer, heading string, a *elemwise.Array) error {
-	text, err := a.Text()
-	if err == nil {
-		_, err = fmt.Fprintln(w, heading+text)
+	if printed.Len() > 0 {
+		_, err = io.WriteString(w, printed.String())
 	}
 	return err
 }
