@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
@@ -99,7 +98,7 @@ func (a *Appender) catchUp(f *os.File) error {
 	if err := a.file.add(string(data)); err != nil {
 		return err
 	}
-	if toml.Unmarshal(append(data, "\n[[kernel]]"...), new(any)) != nil {
+	if checkSpellings(append(data, "\n[[kernel]]"...)) != nil {
 		return fmt.Errorf("%s cannot be added to: write each of its kernels as a [[kernel]] table", a.path)
 	}
 	for _, e := range a.file.Entries[known:] {

@@ -97,6 +97,9 @@ func (f *File) add(text string) error {
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
 		return locate(f.Name, err)
 	}
+	if err := checkSpellings([]byte(text)); err != nil {
+		return locate(f.Name, err)
+	}
 
 	if f.byName == nil {
 		f.byName = map[string]int{}
