@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/gpuelem/gpuelem/internal/native"
 )
@@ -15,19 +16,19 @@ const oldestMajor = 12
 // load opens a file, or a name on the loader's path, and checks that it will
 // serve. A refused library is not unloaded: its initializers have run, and may
 // have left pointers to its code behind.
-func load(name string, maxMajor int) (*Library, error) {
+func load(name string, config Config) (*Library, error) {
 	handle, err := native.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	l := &Library{path: fileOf(handle, name)}
-	if err := l.prepare(handle, maxMajor); err != nil {
+	if err := l.prepare(handle, config); err != nil {
 		return nil, fmt.Errorf("%s: %w", l.path, err)
 	}
 	return l, nil
 }
 
-func (l *Library) prepare(handle native.Library, maxMajor int) (err error) {
+func (l *Library) prepare(handle native.Library, config Config) (err error) {
 	if l.api, err = bind(handle); err != nil {
 		return err
 	}
@@ -37,10 +38,23 @@ func (l *Library) prepare(handle native.Library, maxMajor int) (err error) {
 	switch {
 	case l.version.Major < oldestMajor:
 		return fmt.Errorf("it is NVRTC %s, and %d.0 or later is needed", l.version, oldestMajor)
-	case maxMajor > 0 && l.version.Major > maxMajor:
-		return fmt.Errorf("it is NVRTC %s, which is too new for a CUDA %d driver", l.version, maxMajor)
+	case config.MaxMajor > 0 && l.version.Major > config.MaxMajor:
+		return fmt.Errorf("it is NVRTC %s, which is too new for a CUDA %d driver", l.version, config.MaxMajor)
+	case len(config.Archs) > 0 && slices.Min(config.Archs) < l.archs[0]:
+		return fmt.Errorf("it is NVRTC %s, which starts at sm_%d and so cannot compile for sm_%d", l.version, l.archs[0], slices.Min(config.Archs))
 	}
 	return l.loadBuiltins()
+}
+
+// hasCubinsFor reports whether the library makes a cubin that each GPU can load: one of its
+// own major version, up to its own minor.
+func (l *Library) hasCubinsFor(gpus []int) bool {
+	for _, gpu := range gpus {
+		if !slices.ContainsFunc(l.archs, func(arch int) bool { return arch/10 == gpu/10 && arch <= gpu }) {
+			return false
+		}
+	}
+	return true
 }
 
 // loadBuiltins loads NVRTC's companion library by its path. NVRTC asks for it by

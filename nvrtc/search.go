@@ -22,6 +22,18 @@ type Config struct {
 	// MaxMajor is the newest major version of CUDA that the driver supports. A later
 	// NVRTC is passed over, as the driver could not load its code. 0 means any.
 	MaxMajor int
+	// Archs are the GPUs to compile for, where 90 stands for sm_90. An NVRTC that has dropped
+	// one is passed over, and one that is too old to make its cubins is the last choice.
+	Archs []int
+}
+
+// advisedMajor returns the release to install, or 0 for the newest.
+func (c Config) advisedMajor() int {
+	const oldestArchOf13 = 75
+	if len(c.Archs) > 0 && slices.Min(c.Archs) < oldestArchOf13 {
+		return 12
+	}
+	return c.MaxMajor
 }
 
 // Open loads NVRTC, or returns a [*NotFoundError]. If the configuration names a
@@ -37,9 +49,9 @@ func Open(config Config) (*Library, error) {
 	case "off":
 		return nil, &NotFoundError{}
 	case "":
-		return search(usualPlaces(config.MaxMajor), config.MaxMajor)
+		return search(usualPlaces(config.MaxMajor), config)
 	default:
-		return search([]place{onDisk("the NVRTC setting", setting)}, config.MaxMajor)
+		return search([]place{onDisk("the NVRTC setting", setting)}, config)
 	}
 }
 
@@ -49,7 +61,7 @@ type NotFoundError struct {
 	// is empty if NVRTC is turned off.
 	Tried []string
 
-	maxMajor int
+	advisedMajor int
 }
 
 func (e *NotFoundError) Error() string {
@@ -57,8 +69,8 @@ func (e *NotFoundError) Error() string {
 		return `NVRTC is turned off, so nothing can be compiled: its setting (GPUELEM_NVRTC) is "off"`
 	}
 	install := "conda install -c conda-forge cuda-nvrtc"
-	if e.maxMajor > 0 {
-		install += fmt.Sprintf(" cuda-version=%d", e.maxMajor)
+	if e.advisedMajor > 0 {
+		install += fmt.Sprintf(" cuda-version=%d", e.advisedMajor)
 	}
 	return fmt.Sprintf("found no usable NVRTC, the library that compiles CUDA kernels:\n  %s\n"+
 		"install it with `%s`, or set GPUELEM_NVRTC to its path", strings.Join(e.Tried, "\n  "), install)
@@ -71,19 +83,26 @@ type place struct {
 	ifEmpty    string   // what to report if there are none
 }
 
-func search(places []place, maxMajor int) (*Library, error) {
-	notFound := &NotFoundError{maxMajor: maxMajor}
+func search(places []place, config Config) (*Library, error) {
+	notFound := &NotFoundError{advisedMajor: config.advisedMajor()}
+	var lastChoice *Library
 	for _, p := range places {
 		if len(p.candidates) == 0 {
 			notFound.Tried = append(notFound.Tried, p.label+": "+p.ifEmpty)
 		}
 		for _, name := range p.candidates {
-			l, err := load(name, maxMajor)
-			if err == nil {
+			switch l, err := load(name, config); {
+			case err != nil:
+				notFound.Tried = append(notFound.Tried, p.label+": "+err.Error())
+			case l.hasCubinsFor(config.Archs):
 				return l, nil
+			case lastChoice == nil:
+				lastChoice = l
 			}
-			notFound.Tried = append(notFound.Tried, p.label+": "+err.Error())
 		}
+	}
+	if lastChoice != nil {
+		return lastChoice, nil
 	}
 	return nil, notFound
 }

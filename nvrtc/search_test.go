@@ -30,10 +30,10 @@ func builtinsOf(v Version) string { return "libnvrtc-builtins.so." + v.String() 
 
 // installFake puts a stand-in for NVRTC and its builtins in dir, and returns the
 // former's path. Having no sonames, they cannot be mistaken for the real ones.
-func installFake(t *testing.T, dir string, v Version) string {
+func installFake(t *testing.T, dir string, v Version, macros ...string) string {
 	t.Helper()
 	path := filepath.Join(dir, fmt.Sprintf("libnvrtc.so.%d", v.Major))
-	buildLibrary(t, path, fmt.Sprint("-DMAJOR=", v.Major), fmt.Sprint("-DMINOR=", v.Minor), "testdata/fake_nvrtc.c")
+	buildLibrary(t, path, append(macros, fmt.Sprint("-DMAJOR=", v.Major), fmt.Sprint("-DMINOR=", v.Minor), "testdata/fake_nvrtc.c")...)
 	buildLibrary(t, filepath.Join(dir, builtinsOf(v)), "-xc", os.DevNull)
 	return path
 }
@@ -74,6 +74,27 @@ func TestOpenFinds(t *testing.T) {
 	}
 }
 
+func TestTheGPUChoosesAmongLibraries(t *testing.T) {
+	first, second := t.TempDir(), t.TempDir()
+	from75, from70 := installFake(t, first, Version{13, 0}), installFake(t, first, Version{12, 9}, "-DOTHER=70")
+	upTo120 := installFake(t, second, Version{13, 1}, "-DOTHER=120")
+	for _, c := range []struct {
+		archs []int
+		want  string
+	}{{[]int{90}, from75}, {[]int{70}, from70}, {[]int{90, 72}, from70}, {[]int{121}, upTo120}, {[]int{150}, from75}} {
+		l, err := search([]place{onDisk("first", first), onDisk("second", second)}, Config{MaxMajor: 13, Archs: c.archs})
+		must(t, err)
+		if l.Path() != c.want {
+			t.Errorf("for %v, loaded %s, want %s", c.archs, l.Path(), c.want)
+		}
+	}
+
+	_, err := Open(Config{Path: from75, MaxMajor: 13, Archs: []int{70}})
+	wantError(t, err, "found no usable NVRTC, the library that compiles CUDA kernels:\n"+
+		"  the NVRTC setting: "+from75+": it is NVRTC 13.0, which starts at sm_75 and so cannot compile for sm_70\n"+
+		"install it with `conda install -c conda-forge cuda-nvrtc cuda-version=12`, or set GPUELEM_NVRTC to its path")
+}
+
 func TestLibraryOnTheLoadersPath(t *testing.T) {
 	// The loader knows a library by its soname once it has loaded it.
 	const soname = "libnvrtc-test.so"
@@ -84,7 +105,7 @@ func TestLibraryOnTheLoadersPath(t *testing.T) {
 	_, err := native.Open(path)
 	must(t, err)
 
-	l, err := load(soname, 0)
+	l, err := load(soname, Config{})
 	must(t, err)
 	if !filepath.IsAbs(l.Path()) || filepath.Base(l.Path()) != soname {
 		t.Errorf("the path is %s, want the whole path of %s", l.Path(), soname)
@@ -106,7 +127,7 @@ func TestNotFoundSaysWhereAndWhy(t *testing.T) {
 	must(t, os.Symlink("libnvrtc.so.13", dir+"/a/libnvrtc.so"))
 	buildLibrary(t, dir+"/other.so", "-xc", os.DevNull)
 
-	_, err := search([]place{onDisk("A", dir+"/a"), onDisk("B", dir), onDisk("C", dir+"/c"), onDisk("D", dir+"/other.so")}, 12)
+	_, err := search([]place{onDisk("A", dir+"/a"), onDisk("B", dir), onDisk("C", dir+"/c"), onDisk("D", dir+"/other.so")}, Config{MaxMajor: 12})
 	wantError(t, err, strings.ReplaceAll(`found no usable NVRTC, the library that compiles CUDA kernels:
   A: ~/a/libnvrtc.so.13: it is NVRTC 13.1, which is too new for a CUDA 12 driver
   A: ~/a/libnvrtc.so.12: it needs libnvrtc-builtins.so.12.99 in the same folder

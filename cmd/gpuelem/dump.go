@@ -3,19 +3,21 @@ package main
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/driver/cuda"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/operand"
 	"github.com/gpuelem/gpuelem/internal/workload"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
-var archName = regexp.MustCompile(`^(?:sm|compute)_(\d+[a-z]?)$`)
+var archName = regexp.MustCompile(`^(?:sm|compute)_(\d{1,4})([a-z]?)$`)
 
 func dumpCommand() *cobra.Command {
 	var (
@@ -36,7 +38,7 @@ dimensions. This needs no GPU, and NVRTC only for PTX or a cubin.
   gpuelem dump 'out = x + b' 'x=float16[128,256,56,56]' 'b=float16[256,1,1]'
   gpuelem dump 'out = a*b' --emit cubin --arch sm_80 > mul.cubin`,
 		RunE: func(cmd *cobra.Command, words []string) error {
-			target, err := compileTarget(emit, arch)
+			target, number, err := compileTarget(emit, arch)
 			if err != nil {
 				return err
 			}
@@ -50,7 +52,7 @@ dimensions. This needs no GPU, and NVRTC only for PTX or a cubin.
 			}
 			code := []byte(source)
 			if target != "" {
-				if code, err = compile(source, target, entry.FastMath); err != nil {
+				if code, err = compile(source, target, number, entry.FastMath); err != nil {
 					return codegen.Locate(err, source)
 				}
 			}
@@ -65,21 +67,25 @@ dimensions. This needs no GPU, and NVRTC only for PTX or a cubin.
 	return cmd
 }
 
-// compileTarget returns NVRTC's name for what the flags ask, or "" for the source.
-func compileTarget(emit, arch string) (string, error) {
+// compileTarget returns NVRTC's name for what the flags ask, or "" for the source, and the architecture's number.
+func compileTarget(emit, arch string) (target string, number int, err error) {
 	m := archName.FindStringSubmatch(arch)
 	if m == nil {
-		return "", usagef("--arch %q is not an architecture such as sm_90", arch)
+		return "", 0, usagef("--arch %q is not an architecture such as sm_90", arch)
+	}
+	number, _ = strconv.Atoi(m[1])
+	if err := cuda.CheckArch(number); err != nil {
+		return "", 0, usageError{err}
 	}
 	switch emit {
 	case "cuda":
-		return "", nil
+		return "", number, nil
 	case "ptx":
-		return "compute_" + m[1], nil
+		return "compute_" + m[1] + m[2], number, nil
 	case "cubin":
-		return "sm_" + m[1], nil
+		return "sm_" + m[1] + m[2], number, nil
 	}
-	return "", usagef("--emit %q is not cuda, ptx or cubin", emit)
+	return "", 0, usagef("--emit %q is not cuda, ptx or cubin", emit)
 }
 
 func render(e kernelfile.Entry, generic bool) (string, error) {
@@ -115,8 +121,8 @@ func render(e kernelfile.Entry, generic bool) (string, error) {
 	return job.Kernel.Source(args...)
 }
 
-func compile(source, target string, fastMath bool) ([]byte, error) {
-	library, err := nvrtc.Open(nvrtc.Config{})
+func compile(source, target string, arch int, fastMath bool) ([]byte, error) {
+	library, err := nvrtc.Open(nvrtc.Config{Archs: []int{arch}})
 	if err != nil {
 		return nil, err
 	}

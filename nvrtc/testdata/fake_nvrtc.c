@@ -1,4 +1,9 @@
-// Enough of an NVRTC to be found and asked for its version, MAJOR.MINOR.
+// Enough of an NVRTC to be found and asked for its version, MAJOR.MINOR. It knows sm_90
+// and one OTHER architecture.
+
+#ifndef OTHER
+#define OTHER 75
+#endif
 
 int nvrtcVersion(int *major, int *minor) {
   *major = MAJOR;
@@ -12,7 +17,7 @@ int nvrtcGetNumSupportedArchs(int *count) {
 }
 
 int nvrtcGetSupportedArchs(int *archs) {
-  archs[0] = 75;
+  archs[0] = OTHER;
   archs[1] = 90;
   return 0;
 }

@@ -17,13 +17,17 @@ type compiler struct {
 }
 
 func newCompiler(arch int, v version, nvrtcPath string) *compiler {
-	return &compiler{targetsFor(arch), lazily(newToolchain, nvrtc.Config{Path: nvrtcPath, MaxMajor: v.major()})}
+	return &compiler{targetsFor(arch), lazily(newToolchain, nvrtc.Config{Path: nvrtcPath, MaxMajor: v.major(), Archs: []int{arch}})}
 }
 
 // Compilers returns a compiler for each target, such as "sm_90" or "compute_80". They
 // need no GPU, and make cubins whichever binding the program was built with.
 func Compilers(targets []string, nvrtcPath string) []driver.Compiler {
-	load := lazily(loadNVRTC, nvrtc.Config{Path: nvrtcPath})
+	config := nvrtc.Config{Path: nvrtcPath}
+	for _, target := range targets {
+		config.Archs = append(config.Archs, archOf(target))
+	}
+	load := lazily(loadNVRTC, config)
 	compilers := make([]driver.Compiler, len(targets))
 	for i, target := range targets {
 		compilers[i] = &compiler{[]string{target}, load}

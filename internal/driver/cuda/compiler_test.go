@@ -16,9 +16,9 @@ const emptyEcho = `extern "C" __global__ void echo() {}`
 const anyDriver version = 20000
 
 func TestTargets(t *testing.T) {
-	const from80 = " compute_80 compute_75 compute_70 compute_61 compute_60 compute_52 compute_50"
+	const from80 = " compute_80 compute_75 compute_70"
 	for arch, want := range map[int]string{
-		61:  "sm_61 sm_60 compute_61 compute_60 compute_52 compute_50",
+		75:  "sm_75 sm_70 compute_75 compute_70",
 		87:  "sm_87 sm_86 sm_80 compute_87 compute_86" + from80,
 		89:  "sm_89 sm_86 sm_80 compute_89 compute_86" + from80,
 		90:  "sm_90 compute_90 compute_89 compute_86" + from80,
@@ -75,8 +75,8 @@ func TestCompileFailures(t *testing.T) {
 		t.Errorf("got error %v, want a CompileError with the log and the source", err)
 	}
 
-	_, err = newCompiler(35, anyDriver, "").Compile(emptyEcho, false)
-	wantError(t, err, name+" does not compile for sm_35; install a release that does, and set GPUELEM_NVRTC to its path")
+	_, err = Compilers([]string{"sm_500"}, "")[0].Compile(emptyEcho, false)
+	wantError(t, err, name+" does not compile for sm_500; install a release that does, and set GPUELEM_NVRTC to its path")
 }
 
 func TestNVRTCOff(t *testing.T) {

@@ -10,10 +10,6 @@ package cuda
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"strings"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
@@ -22,11 +18,19 @@ import (
 // the Path of an nvrtc.Config. The error matches [driver.ErrNoGPU] only if there
 // is no GPU, and not if there is one that cannot be used.
 func Open(ordinal int, nvrtcPath string) (driver.Device, driver.Compiler, error) {
-	d, err := openDevice(thisMachine(), ordinal)
+	return thisMachine().open(ordinal, nvrtcPath)
+}
+
+func (m machine) open(ordinal int, nvrtcPath string) (driver.Device, driver.Compiler, error) {
+	d, err := openDevice(m, ordinal)
 	if err != nil {
 		return nil, nil, err
 	}
-	return d, newCompiler(d.arch, d.driver, nvrtcPath), nil
+	if err := CheckArch(d.arch); err != nil {
+		err = fmt.Errorf(`GPU %d, %s: %w; use a later GPU, or the device "cpu"`, ordinal, d.info.Name, err)
+		return nil, nil, errors.Join(err, d.Close())
+	}
+	return d, deviceCompiler{newCompiler(d.arch, d.driver, nvrtcPath), d}, nil
 }
 
 // version is a CUDA release as the driver numbers them: 12020 is 12.2.
@@ -37,14 +41,6 @@ const oldestDriver version = 12000
 func (v version) major() int { return int(v) / 1000 }
 
 func (v version) String() string { return fmt.Sprintf("%d.%d", v.major(), v%1000/10) }
-
-// machine is where to look for a driver and for GPUs.
-type machine struct {
-	library string // the driver's library
-	root    fs.FS  // holds dev and sys
-}
-
-func thisMachine() machine { return machine{library: "libcuda.so.1", root: os.DirFS("/")} }
 
 // connect starts the driver, and returns the CUDA version that it supports and how many GPUs it sees.
 func (m machine) connect() (b binding, v version, count int, err error) {
@@ -68,56 +64,4 @@ func (m machine) connect() (b binding, v version, count int, err error) {
 		return nil, 0, 0, m.explain(&driverError{code: noDevice})
 	}
 	return b, v, count, nil
-}
-
-// explain turns a failure to start the driver into what its user should do.
-func (m machine) explain(err error) error {
-	const (
-		useCPU  = `use the device "cpu" to run without one`
-		install = "install the NVIDIA driver, or start the container with the GPU passed in (docker run --gpus all)"
-	)
-	code := codeOf(err)
-	switch {
-	case code == noDevice:
-		if visible, ok := os.LookupEnv("CUDA_VISIBLE_DEVICES"); ok {
-			return fmt.Errorf("%w: the driver sees none with CUDA_VISIBLE_DEVICES=%q; change that, or %s", driver.ErrNoGPU, visible, useCPU)
-		}
-		return fmt.Errorf("%w: the driver sees none; %s", driver.ErrNoGPU, useCPU)
-	case code == stubLibrary && !m.hasGPU():
-		return fmt.Errorf("%w: this machine has none, and only the toolkit's link-time stub of the driver; %s", driver.ErrNoGPU, useCPU)
-	case errors.Is(err, errNoLibrary) && !m.hasGPU():
-		return fmt.Errorf("%w: this machine has neither the hardware nor its driver; %s", driver.ErrNoGPU, useCPU)
-	case errors.Is(err, errNoLibrary):
-		return fmt.Errorf("this machine has an NVIDIA GPU, but %w; %s", err, install)
-	case errors.Is(err, errOldLibrary):
-		return fmt.Errorf("%w; %s", err, updateDriver)
-	}
-	remedy, ok := startRemedies[code]
-	if !ok {
-		remedy = "check that nvidia-smi works, and reinstall the driver if it does not"
-	}
-	return fmt.Errorf("the NVIDIA driver did not start: %w; %s", err, remedy)
-}
-
-// hasGPU looks for NVIDIA hardware without the driver's library.
-func (m machine) hasGPU() bool {
-	const (
-		nvidia            = "0x10de"
-		displayController = "0x03" // the PCI class of VGA and 3D controllers alike
-	)
-	// A sandbox may pass the device files in and hide the bus.
-	if files, _ := fs.Glob(m.root, "dev/nvidia[0-9]*"); len(files) > 0 {
-		return true
-	}
-	hasPrefix := func(dir, name, prefix string) bool {
-		text, err := fs.ReadFile(m.root, path.Join(dir, name))
-		return err == nil && strings.HasPrefix(string(text), prefix)
-	}
-	devices, _ := fs.Glob(m.root, "sys/bus/pci/devices/*")
-	for _, dir := range devices {
-		if hasPrefix(dir, "vendor", nvidia) && hasPrefix(dir, "class", displayController) {
-			return true
-		}
-	}
-	return false
 }

@@ -11,7 +11,18 @@ import (
 
 // portableArchs are the architectures whose code also runs on later GPUs, newest
 // first. Those of Tegra chips are not among them.
-var portableArchs = []int{121, 120, 103, 100, 90, 89, 86, 80, 75, 70, 61, 60, 52, 50}
+var portableArchs = []int{121, 120, 103, 100, 90, 89, 86, 80, 75, oldestArch}
+
+// oldestArch is Volta, the first with __nanosleep, in which a scan's blocks wait for each other.
+const oldestArch = 70
+
+// CheckArch refuses an architecture that is too old. 90 stands for sm_90.
+func CheckArch(arch int) error {
+	if arch < oldestArch {
+		return fmt.Errorf("%s is too old: gpuelem needs %s (Volta) or later", cubinTarget(arch), cubinTarget(oldestArch))
+	}
+	return nil
+}
 
 // targetsFor lists what a GPU can load, best first: a cubin of its own major
 // version up to its own minor, or the PTX of any architecture up to its own.
@@ -39,7 +50,21 @@ func cubinTarget(arch int) string { return fmt.Sprintf("sm_%d", arch) }
 
 func ptxTarget(arch int) string { return fmt.Sprintf("compute_%d", arch) }
 
-var targetName = regexp.MustCompile(`^(sm|compute)_([1-9]\d{1,2})$`)
+var targetName = regexp.MustCompile(`^(?:sm|compute)_([1-9]\d{1,2})$`)
+
+// archOf returns 90 for "sm_90" or "compute_90", and 0 for a name that is no GPU's.
+func archOf(target string) (arch int) {
+	if m := targetName.FindStringSubmatch(target); m != nil {
+		arch, _ = strconv.Atoi(m[1])
+	}
+	return arch
+}
+
+// IsTooOld reports whether a target is for a GPU that [Open] refuses.
+func IsTooOld(target string) bool {
+	arch := archOf(target)
+	return arch != 0 && arch < oldestArch
+}
 
 // ParseTargets checks names such as "sm_90", and returns them sorted and without
 // repeats. With forLaterGPUs it adds, unless there is some PTX among them, the PTX
@@ -47,19 +72,19 @@ var targetName = regexp.MustCompile(`^(sm|compute)_([1-9]\d{1,2})$`)
 func ParseTargets(names []string, forLaterGPUs bool) ([]string, error) {
 	archs, hasPTX := map[string]int{}, false
 	for _, name := range names {
-		m := targetName.FindStringSubmatch(name)
-		if m == nil {
+		if archs[name] = archOf(name); archs[name] == 0 {
 			return nil, fmt.Errorf("unknown architecture %.40q: write one such as sm_90, or compute_90 for PTX, or cpu", name)
 		}
-		archs[name], _ = strconv.Atoi(m[2])
-		hasPTX = hasPTX || m[1] == "compute"
+		if err := CheckArch(archs[name]); err != nil {
+			return nil, err
+		}
+		hasPTX = hasPTX || name == ptxTarget(archs[name])
 	}
 	targets := slices.SortedFunc(maps.Keys(archs), func(a, b string) int { return cmp.Or(archs[a]-archs[b], cmp.Compare(b, a)) })
 	if forLaterGPUs && !hasPTX && len(targets) > 0 {
 		oldest := archs[targets[0]]
-		if i := slices.IndexFunc(portableArchs, func(arch int) bool { return arch <= oldest }); i >= 0 {
-			return ParseTargets(append(targets, ptxTarget(portableArchs[i])), false)
-		}
+		i := slices.IndexFunc(portableArchs, func(arch int) bool { return arch <= oldest })
+		return ParseTargets(append(targets, ptxTarget(portableArchs[i])), false)
 	}
 	return targets, nil
 }
