@@ -1,18 +1,14 @@
 package elemwise
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/cache"
+	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
-	"github.com/gpuelem/gpuelem/internal/replace"
 )
 
 // openBundle gives the store the bundle that the settings name, if any.
@@ -34,12 +30,21 @@ func (s *store) openBundle(settings *settings) error {
 	if shortfall == nil {
 		return nil
 	}
-	if _, _, err := s.compiler.Describe(); err != nil {
+	_, _, err = s.compiler.Describe()
+	switch {
+	case err == nil:
+		s.log.Warn("kernels will be compiled despite the bundle", "error", shortfall)
+	case !errors.Is(shortfall, errOtherFlags):
 		return errorf(ErrNotWarmed, "%w\nIts kernels cannot be compiled here: %w", shortfall, err)
 	}
-	s.log.Warn("kernels will be compiled despite the bundle", "error", shortfall)
 	return nil
 }
+
+// errOtherFlags marks a bundle that serves only where there is no compiler.
+var errOtherFlags = errors.New("was built with other flags in CXX")
+
+// imageChecker is a compiler that can tell that its device would refuse some code.
+type imageChecker interface{ CheckImage(driver.Image) error }
 
 // checkBundle renders the bundle's kernels again, and looks for the code of each.
 // Unlike a version number, that cannot miss a change to the generator.
@@ -57,59 +62,32 @@ func (s *store) checkBundle(name string) error {
 	if err != nil {
 		return err
 	}
-	current := len(plan.failures) == 0 && !slices.ContainsFunc(plan.sources, func(source warmSource) bool {
-		_, found := s.bundle.Get(s.key(&source.unit, source.text, targets[0]))
-		return !found
-	})
-	if !current {
-		return fmt.Errorf("bundle %s is stale, as another release of gpuelem built it: "+
-			"build it again with this one, by `gpuelem warm FILE --bundle FILE`", name)
+	// An entry that this release refuses costs only its own kernel, whose calls return the same error.
+	if err := errors.Join(plan.failures...); err != nil {
+		s.log.Warn("the bundle has entries that cannot be used", "error", f.withWayToMend(err))
 	}
-	return nil
-}
 
-// checkBundlePath refuses to write a bundle over any other kind of file.
-func checkBundlePath(path string) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, os.ErrNotExist) {
-		_, err = os.Stat(filepath.Dir(path))
-	} else if err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !isBundle(path)) {
-		err = errors.New("it is not a bundle, so it is left as it is; delete it first, or choose another name")
+	var shortfall error
+	var sample cache.Entry
+	inBundle := func(key cache.Key) (found bool) {
+		sample, found = s.bundle.Get(key)
+		return found
 	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
-}
-
-func isBundle(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close() //nolint:errcheck // only read
-	return cache.IsBundle(bufio.NewReader(f))
-}
-
-// writeBundle adds the file's definitions to a bundle that has their code, and saves it.
-// They are written afresh, so that neither comments nor the way that the file was saved
-// change the bundle, and so that they need no other file.
-func (f *KernelFile) writeBundle(path string, bundle *cache.Bundle) error {
-	var tables []string
-	for _, e := range f.file.Entries {
-		e, err := e.WithoutFiles()
-		if err != nil {
-			return e.Locate(err)
+	for _, source := range plan.sources {
+		switch {
+		case inBundle(s.key(&source.unit, source.text, targets[0])):
+		case slices.ContainsFunc(s.substitutes(&source.unit, source.text), inBundle):
+			shortfall = fmt.Errorf("bundle %s %w", name, errOtherFlags)
+		default:
+			return fmt.Errorf("bundle %s is stale, as another release of gpuelem built it: "+
+				"build it again with this one, by `gpuelem warm FILE --bundle FILE`", name)
 		}
-		tables = append(tables, e.String())
 	}
-	bundle.Definitions = strings.Join(tables, "\n")
-	err := replace.File(path, func(w io.Writer) error {
-		_, err := w.Write(bundle.Bytes())
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
+	// One compiler built all of a bundle's code.
+	if checker, ok := s.compiler.(imageChecker); ok {
+		if err := checker.CheckImage(driver.Image{Target: sample.Target, Compiler: sample.Compiler, Code: sample.Code}); err != nil {
+			return fmt.Errorf("bundle %s is too new for the driver: %w", name, err)
+		}
 	}
-	return nil
+	return shortfall
 }

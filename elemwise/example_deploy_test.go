@@ -19,15 +19,25 @@ body = "out = k*x"
 operands = { k = 2.5, x = "float32[1024]" }
 `)
 
+// thisDevice returns "cuda:0", or "cpu" on a machine with no GPU.
+func thisDevice() string {
+	dev, err := elemwise.Open("auto")
+	if err != nil {
+		log.Panic(err)
+	}
+	defer dev.Close()
+	return dev.Info().ID
+}
+
 // A bundle is built once, and then serves any shape and view with no compiler.
 func ExampleKernelFile_Warm() {
 	dir, _ := os.MkdirTemp("", "example")
 	defer os.RemoveAll(dir) //nolint:errcheck // temporary
 	bundle := filepath.Join(dir, "kernels.bundle")
 
-	// For another machine's GPUs, set Archs too: []string{"sm_80", "sm_90"}.
+	// For another machine's GPUs, set Archs in place of Device: []string{"sm_80", "sm_90"}.
 	kernels := elemwise.MustKernelFile(kernelsTOML)
-	if _, err := kernels.Warm(context.Background(), elemwise.WarmConfig{Bundle: bundle}); err != nil {
+	if _, err := kernels.Warm(context.Background(), elemwise.WarmConfig{Device: thisDevice(), Bundle: bundle}); err != nil {
 		log.Panic(err)
 	}
 
@@ -67,7 +77,7 @@ func ExampleWithRecord() {
 	if err != nil {
 		log.Panic(err)
 	}
-	if _, err := kernels.Warm(context.Background(), elemwise.WarmConfig{Bundle: bundle}); err != nil {
+	if _, err := kernels.Warm(context.Background(), elemwise.WarmConfig{Device: thisDevice(), Bundle: bundle}); err != nil {
 		log.Panic(err)
 	}
 

@@ -2,6 +2,7 @@ package elemwise
 
 import (
 	"bytes"
+	"fmt"
 	"sync"
 
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
@@ -60,9 +61,18 @@ func (f *KernelFile) Kernel(name string) (*Kernel, error) {
 	}
 	k, err := f.kernels[name]()
 	if err != nil {
-		return nil, e.Locate(err)
+		return nil, f.withWayToMend(e.Locate(err))
 	}
 	return k, nil
+}
+
+// withWayToMend adds to an error about entries how to edit them, if they are inside a bundle.
+func (f *KernelFile) withWayToMend(err error) error {
+	if err == nil || f.file.Targets == nil {
+		return err
+	}
+	return fmt.Errorf("%w\nThe lines are those of the kernel file inside the bundle. "+
+		"To mend it, write it out with `gpuelem extract BUNDLE > kernels.toml`", err)
 }
 
 // MustKernel is [KernelFile.Kernel] for a kernel that is known to be right. It panics if not.

@@ -28,6 +28,9 @@ type WarmConfig struct {
 	Device string
 	// Bundle is the path of a bundle to write. Unless Archs has some PTX, the bundle
 	// also gets that of its oldest GPU, which later ones can load.
+	//
+	// If the device "auto" alone chooses the architecture, it is an error that it finds no
+	// GPU, or that the bundle at this path has code for other architectures.
 	Bundle string
 	// Progress is called after each variant and architecture, by one goroutine at a time.
 	Progress func(done, total int)
@@ -64,8 +67,8 @@ func (f *KernelFile) Warm(ctx context.Context, config WarmConfig, options ...Dev
 	}
 
 	err = w.compile(ctx)
-	failures := w.tally()
-	if err := errors.Join(append(failures, err)...); err != nil {
+	failures := errors.Join(w.tally()...)
+	if err := errors.Join(f.withWayToMend(failures), err); err != nil {
 		return w.report, err
 	}
 	if config.Bundle != "" {
@@ -111,8 +114,9 @@ func (w *warmer) prepare(s *settings, bundled []string) error {
 func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, error) {
 	archs, forBundle := slices.Clone(w.config.Archs), w.config.Bundle != ""
 	if len(archs) == 0 && w.config.Device == "" {
-		archs = slices.Clone(bundled)
+		archs = stillSupported(bundled)
 	}
+	leftToAuto := len(archs) == 0 && cmp.Or(w.config.Device, "auto") == "auto"
 	if len(archs) == 0 || w.config.Device != "" {
 		b, err := openBackend(w.config.Device, nvrtc)
 		if err == nil {
@@ -120,6 +124,11 @@ func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, e
 		}
 		if err != nil {
 			return nil, err
+		}
+		if leftToAuto && forBundle {
+			if err := checkAutosChoice(b, w.config.Bundle); err != nil {
+				return nil, err
+			}
 		}
 		if w.report.Fallback = b.info.Fallback; len(archs) == 0 && !forBundle {
 			return []driver.Compiler{b.compiler}, nil // which knows what else the device can load
@@ -140,6 +149,14 @@ func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, e
 	return compilers, nil
 }
 
+// stillSupported drops a bundle's targets that are too old to be opened, unless it has no others.
+func stillSupported(bundled []string) []string {
+	if targets := slices.DeleteFunc(slices.Clone(bundled), cuda.IsTooOld); len(targets) > 0 {
+		return targets
+	}
+	return slices.Clone(bundled)
+}
+
 // compile gets each source's code for each target. It stops only for what would fail them all.
 func (w *warmer) compile(ctx context.Context) error {
 	all, stopped := errgroup.WithContext(ctx)
@@ -152,7 +169,7 @@ func (w *warmer) compile(ctx context.Context) error {
 				if err != nil && (isNoCompiler(err) || source.entry == nil) {
 					return err
 				}
-				w.finish(source, e, err)
+				w.finish(s, source, e, err)
 				return nil
 			})
 		}
@@ -173,19 +190,30 @@ func (w *warmer) accepter(s *store) func(cache.Entry) error {
 	}
 }
 
-func (w *warmer) finish(source *warmSource, e cache.Entry, err error) {
+func (w *warmer) finish(s *store, source *warmSource, e cache.Entry, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch {
-	case err != nil:
+	if err != nil {
 		w.failed[source.entry] = err
-	case w.config.Bundle != "":
-		w.bundle.Add(e)
-	default:
-		w.keys = append(w.keys, e.Key)
+	} else {
+		w.keep(e)
+		// Code that was built with CXX's flags must also be found where there is no CXX to name them.
+		if keys := s.substitutes(&source.unit, source.text); len(keys) > 0 && !slices.Contains(keys, e.Key) {
+			e.Key = keys[len(keys)-1]
+			s.put(e)
+			w.keep(e)
+		}
 	}
 	if w.done++; w.config.Progress != nil {
 		w.config.Progress(w.done, len(w.plan.sources)*len(w.stores))
+	}
+}
+
+func (w *warmer) keep(e cache.Entry) {
+	if w.config.Bundle != "" {
+		w.bundle.Add(e)
+	} else {
+		w.keys = append(w.keys, e.Key)
 	}
 }
 

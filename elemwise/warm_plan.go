@@ -33,14 +33,16 @@ func (f *KernelFile) plan() (*warmPlan, error) {
 	p := &warmPlan{seen: map[unitID]bool{}, swapped: map[unitID]bool{}, types: map[dtype.Type]bool{}}
 	called := map[kernelfile.Definition]bool{}
 	for _, e := range f.file.Entries {
-		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0 || len(e.Shape) > 0
+		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0
 	}
 	for _, e := range f.file.Entries {
 		k, err := f.kernels[e.Name]()
 		if err == nil {
 			err = p.addEntry(&e, k)
 		}
-		if err != nil && (!errors.Is(err, errUntyped) || !called[e.Definition]) {
+		// An entry needs no types if it only defines a kernel, for others to call.
+		onlyDefines := errors.Is(err, errUntyped) && !e.DescribesCall() && called[e.Definition]
+		if err != nil && !onlyDefines {
 			p.failures = append(p.failures, e.Locate(err))
 		}
 	}

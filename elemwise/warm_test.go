@@ -257,7 +257,7 @@ func TestABundleOwesNothingToTheCachesHistory(t *testing.T) {
 func TestWarmStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	config := elemwise.WarmConfig{Bundle: filepath.Join(t.TempDir(), "k.bundle")}
+	config := elemwise.WarmConfig{Archs: []string{arch()}, Bundle: filepath.Join(t.TempDir(), "k.bundle")}
 	report, err := elemwise.MustKernelFile([]byte(tripleFile)).Warm(ctx, config, elemwise.WithCacheDir(""))
 	if _, statErr := os.Stat(config.Bundle); !errors.Is(err, context.Canceled) || report.Compiled > 0 || statErr == nil {
 		t.Errorf("got %+v and error %v, want nothing compiled and no bundle", report, err)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/diagnose"
@@ -43,7 +44,7 @@ func main() {
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { accepted = true },
 	}
-	root.AddCommand(runCommand(), dumpCommand(), benchCommand(), warmCommand(), cacheCommand(), infoCommand())
+	root.AddCommand(runCommand(), dumpCommand(), benchCommand(), warmCommand(), extractCommand(), cacheCommand(), infoCommand())
 	addCompletions(root)
 
 	cmd, err := root.ExecuteC()
@@ -60,8 +61,11 @@ func main() {
 	os.Exit(exitFailure)
 }
 
-// newBar returns a progress bar that leaves nothing behind.
+// newBar returns a progress bar that leaves nothing behind, and that is drawn only on a terminal.
 func newBar(w io.Writer, description string, total int, more ...progressbar.Option) *progressbar.ProgressBar {
+	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
+		w = io.Discard
+	}
 	return progressbar.NewOptions(total, append(more,
 		progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(description),
 		progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),

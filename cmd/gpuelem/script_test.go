@@ -13,6 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
@@ -23,12 +25,18 @@ func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
 // inherited are the settings that choose a device and find its compiler.
 var inherited = []string{
-	"GPUELEM_DEVICE", "GPUELEM_NVRTC", "CXX", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX",
+	"GPUELEM_NVRTC", "CXX", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX",
 	"CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH",
 }
 
 func TestScripts(t *testing.T) {
 	cacheDir := t.TempDir() // one for all scripts, as each new kernel costs a compile
+	// The scripts get the device by name, since a bundle is not built for a CPU that auto fell back to.
+	dev, err := elemwise.Open("auto")
+	fixture.NoError(t, err)
+	device := dev.Info().ID
+	fixture.NoError(t, dev.Close())
+
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
@@ -38,6 +46,7 @@ func TestScripts(t *testing.T) {
 					env.Setenv(name, value)
 				}
 			}
+			env.Setenv("GPUELEM_DEVICE", device)
 			env.Setenv("GPUELEM_CACHE_DIR", cacheDir)
 			checkout, err := filepath.Abs("../..")
 			env.Setenv("CHECKOUT", checkout)

@@ -40,7 +40,7 @@ which is then compiled again for its own architectures.`,
 			return warm(cmd, file, config)
 		},
 	}
-	cmd.Flags().StringSliceVar(&config.Archs, "arch", nil, "`architectures` to compile for, such as sm_80,sm_90 or cpu (default: the device's)")
+	cmd.Flags().StringSliceVar(&config.Archs, "arch", nil, "`architectures` to compile for, such as sm_80,sm_90 or cpu (default: the device's; a bundle then needs a GPU)")
 	cmd.Flags().StringVar(&config.Device, "device", "", "`device` to compile for: cpu, cuda:N or auto")
 	cmd.Flags().StringVar(&config.Bundle, "bundle", "", "also write the code into one `file`, with PTX for later GPUs")
 	return cmd

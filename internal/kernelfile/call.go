@@ -30,6 +30,11 @@ type Call struct {
 	Operands map[string]any // which With fills in
 }
 
+// DescribesCall reports whether the entry has any operand or option.
+func (e Entry) DescribesCall() bool {
+	return len(e.allOperands())+len(e.Dim)+len(e.Shape) > 0 || e.Method+e.Order+e.DType+e.Casting != "" || e.Axis != nil || e.Keepdims
+}
+
 // ParseOptions reads all of an entry's call but its operands.
 func (e Entry) ParseOptions() (call Call, err error) {
 	call = Call{Order: cmp.Or(e.Order, "K"), Indices: len(e.At), KeepDims: e.Keepdims, Dims: e.Dim, Shape: e.Shape}

@@ -29,54 +29,34 @@ var (
 	library string
 )
 
-var (
-	// Were a template's __shared__ array visible, all libraries would use the first one loaded, whatever its size.
-	baseFlags = strings.Fields("-std=c++17 -shared -fPIC -fvisibility=hidden -w -fno-math-errno -fno-strict-aliasing")
-	// Contraction would fuse a*b + c, which NumPy rounds twice.
-	exactFlags = strings.Fields("-ffp-contract=off")
-	// -ffast-math would go much further than CUDA does: it assumes that there is no NaN,
-	// and can turn subnormals off for the whole process.
-	fastMathFlags = strings.Fields("-ffp-contract=fast -freciprocal-math")
-	usualFlags    = strings.Fields("-O2 -ftree-vectorize")
-	// The sanitizer ends the process on what a GPU would fault on or compute differently.
-	strictFlags = strings.Fields(`-O1 -DSHIM_STRICT -fsanitize-undefined-trap-on-error
-		-fsanitize=alignment,signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow`)
-)
-
 type compiler struct {
-	flags map[bool][]string // by whether the math is fast
-	find  func() (toolchain, error)
+	command []string          // the words of CXX
+	flags   map[bool][]string // by whether the math is fast
+	version func() (string, error)
 }
 
-type toolchain struct {
-	command []string
-	version string
-}
-
-// NewCompiler returns the CPU device's compiler.
+// NewCompiler returns the CPU device's compiler, as CXX now names it.
 func NewCompiler() driver.Compiler {
-	flags := usualFlags
-	if driver.Strict.Load() {
-		flags = strictFlags
-	}
-	return &compiler{
-		flags: map[bool][]string{false: slices.Concat(baseFlags, flags, exactFlags), true: slices.Concat(baseFlags, flags, fastMathFlags)},
-		find:  sync.OnceValues(findToolchain),
-	}
+	c := &compiler{command: strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++")), flags: ownFlags()}
+	c.version = sync.OnceValues(c.askVersion)
+	return c
 }
 
-func findToolchain() (toolchain, error) {
+func (c *compiler) run(args ...string) *exec.Cmd {
+	return exec.Command(c.command[0], slices.Concat(c.command[1:], args)...)
+}
+
+func (c *compiler) askVersion() (string, error) {
 	if err := native.Supported(); err != nil {
-		return toolchain{}, driver.NoCompilerError{Err: err}
+		return "", driver.NoCompilerError{Err: err}
 	}
-	command := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++"))
-	out, err := exec.Command(command[0], append(command[1:], "--version")...).Output()
+	out, err := c.run("--version").Output()
 	if err != nil {
 		err = fmt.Errorf("the CPU device needs a C++ compiler: install g++ or clang++, or set CXX to one (%w)", err)
-		return toolchain{}, driver.NoCompilerError{Err: err}
+		return "", driver.NoCompilerError{Err: err}
 	}
 	version, _, _ := strings.Cut(string(out), "\n")
-	return toolchain{command, version}, nil
+	return version, nil
 }
 
 const target = "cpu-" + runtime.GOOS + "-" + runtime.GOARCH
@@ -87,12 +67,21 @@ func (c *compiler) Targets() []string { return []string{target} }
 var headers = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(shim+contextSwitch+fibers+library))) })
 
 func (c *compiler) Options(fastMath bool) string {
+	options := c.OptionsWithoutUserFlags(fastMath)
+	if userFlags := c.command[1:]; len(userFlags) > 0 {
+		options += "\nCXX " + strings.Join(userFlags, " ")
+	}
+	return options
+}
+
+// OptionsWithoutUserFlags is what Options would return if CXX were a single word.
+func (c *compiler) OptionsWithoutUserFlags(fastMath bool) string {
 	return strings.Join(c.flags[fastMath], " ") + "\n" + headers()
 }
 
 func (c *compiler) Describe() (name, origin string, err error) {
-	tools, err := c.find()
-	return tools.version, strings.Join(tools.command, " "), err
+	version, err := c.version()
+	return version, strings.Join(c.command, " "), err
 }
 
 var kernelName = regexp.MustCompile(`__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)\(`)
@@ -119,7 +108,7 @@ func translationUnit(source string) string {
 }
 
 func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
-	tools, err := c.find()
+	version, err := c.version()
 	if err != nil {
 		return driver.Image{}, err
 	}
@@ -130,19 +119,19 @@ func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 	defer os.RemoveAll(dir) //nolint:errcheck // a leftover does no harm
 
 	output := filepath.Join(dir, "kernel.so")
-	args := slices.Concat(tools.command[1:], c.flags[fastMath], []string{"-o", output, "-x", "c++", "-"})
+	args := slices.Concat(c.flags[fastMath], []string{"-o", output, "-x", "c++", "-"})
 	if runtime.GOOS == "linux" && strings.Contains(source, ownStart) {
 		args = append(args, "-Wl,-z,defs") // or a function that is only declared would be cached, and never load
 	}
-	cmd := exec.Command(tools.command[0], args...)
+	cmd := c.run(args...)
 	cmd.Env = append(os.Environ(), "LC_ALL=C") // for messages that codegen.Locate can read
 	cmd.Stdin = strings.NewReader(translationUnit(source))
 	if log, err := cmd.CombinedOutput(); err != nil {
-		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s", tools.version, err, log, source)
+		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s", version, err, log, source)
 	}
 	code, err := os.ReadFile(output)
 	if err != nil {
-		return driver.Image{}, fmt.Errorf("%s built no library: set CXX to a C++ compiler (%w)", tools.command[0], err)
+		return driver.Image{}, fmt.Errorf("%s built no library: set CXX to a C++ compiler (%w)", c.command[0], err)
 	}
-	return driver.Image{Target: target, Compiler: tools.version, Code: code}, nil
+	return driver.Image{Target: target, Compiler: version, Code: code}, nil
 }

@@ -1,5 +1,14 @@
 // As much of CUDA as generated kernels use, for the host's C++ compiler.
 
+// gpuelem's flags undo the usual ones of CXX. These catch the rest, and a wrapper that adds its own last.
+#if __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || defined(__NO_SIGNED_ZEROS__) || __FLT_EVAL_METHOD__ > 0 && __FLT_EVAL_METHOD__ < 16
+#error "CXX gives up IEEE arithmetic: take flags such as -ffast-math out of it"
+#endif
+#if defined(__SSE3__) || defined(__BMI__) || defined(__ARM_FEATURE_SVE)
+#error "CXX builds code that only some processors run: take flags such as -march out of it"
+#endif
+static_assert(sizeof 0.1 == 8, "CXX makes floats of double constants: take -fsingle-precision-constant out of it");
+
 // libstdc++ would otherwise bring in <cmath>, which triples the time to compile.
 #define _GLIBCXX_INCLUDE_NEXT_C_HEADERS
 #include <math.h>
