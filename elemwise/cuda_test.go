@@ -74,10 +74,24 @@ func TestCUDABodiesTakeACallsOptions(t *testing.T) {
 	divide, out := elemwise.MustCUDAKernel("int a, int b -> int out", "out = a / b;", ""), arrayOf[int32](7, 7, 7)
 	noError(t, divide.Run(x, []int32{2, 0, 5}, out, elemwise.Where([]bool{true, false, true})))
 	wantElements[int32](t, out, 73, 7, 7)
+}
 
-	// An output starts as 0, whatever its array holds.
-	noError(t, elemwise.MustCUDAKernel("int a -> int out", "if (a == 2) return; out += a;", "").Run(x, out))
-	wantElements[int32](t, out, 146, 0, 35)
+// CuPy and PyCUDA would keep the elements that the body leaves.
+func TestACUDABodyThatLeavesAnOutputTakesNoArrayForIt(t *testing.T) {
+	t.Parallel()
+	const body = "if (x > 0) y = x;"
+	x, y := arrayOf[int32](-1, 2), arrayOf[int32](10, 20)
+	k := elemwise.MustCUDAKernel("T x -> T y", body, "")
+	for _, err := range []error{k.Run(x, y), errorOf(k.Call(x, elemwise.Named("y", y))), k.At(y, 0)} {
+		if !errors.Is(err, elemwise.ErrArgs) {
+			t.Errorf("got %v, want ErrArgs", err)
+		}
+	}
+	wantElements[int32](t, y, 10, 20)
+	wantElements[int32](t, must(k.Call(x)), 0, 2)
+
+	fold := elemwise.MustCUDAKernel("T a, T b -> T out", "if (b > 0) out = a + b;", "")
+	wantElements[int32](t, must(fold.Accumulate(arrayOf[int32](5, -1), elemwise.Named("out", y))), 5, 0)
 }
 
 func TestNamesInCUDAAreTheUsersOwn(t *testing.T) {

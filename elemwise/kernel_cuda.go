@@ -10,6 +10,9 @@ import (
 // "T a, T b -> T out" with "out = a > b ? a - b : 0;". The preamble, which may be empty, is CUDA C
 // at file scope. The signature needs an arrow and a type for each output. docs/cuda.md has the rest.
 //
+// An output starts as 0, unless it is named on both sides of the arrow. A body that reads it first
+// is an error, and so is passing an array for an output that the body may leave unassigned.
+//
 // Both texts are trusted: they run unchecked, and on the CPU device in this process. A mistake that
 // only a compiler can find is a [*KernelError] of the first call.
 func NewCUDAKernel(signature, body, preamble string) (*Kernel, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/cudac"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -19,9 +20,11 @@ import (
 
 // cudaText is a body in CUDA C, and its preamble.
 type cudaText struct {
-	body, preamble string
-	words          map[string]bool
+	body, preamble syntax.CUDA
+	code           string // see ir.CUDA
 	weight         int
+	// verdicts has one for each output. All the signatures have the same.
+	verdicts map[string]cudac.Verdict
 }
 
 var (
@@ -39,15 +42,22 @@ func NewCUDA(signature, body, preamble string) (*Kernel, error) {
 	if strings.TrimSpace(statements.Code) == "" {
 		return nil, statements.Locate(syntax.Problemf(syntax.Span{}, "the body is empty").Hintf("write a statement, such as out = a*b;"))
 	}
-	code := statements.Code + "\n" + definitions.Code
-	text := &cudaText{statements.Text, definitions.Text, map[string]bool{}, len(cOperation.FindAllStringIndex(code, -1))}
-	for _, word := range cName.FindAllString(code, -1) {
-		text.words[word] = true
+	parsed := cudac.Read(statements, definitions)
+	if at, inPreamble := parsed.Threads(); at.End > 0 {
+		if inPreamble {
+			statements = definitions
+		}
+		return nil, statements.Locate(syntax.Problemf(at, "a body cannot use %s, since which thread gets an element is unspecified", statements.Text[at.Start:at.End]).
+			Hintf("the body runs once for each element; for its place, pass an Arange as an operand").Because(errors.ErrUnsupported))
 	}
-	return overloaded(signature, text.kernel)
+	text := &cudaText{body: statements, preamble: definitions, code: statements.Code + "\n" + definitions.Code, verdicts: map[string]cudac.Verdict{}}
+	text.weight = len(cOperation.FindAllStringIndex(text.code, -1))
+	return overloaded(signature, func(sig syntax.Signature) (*Kernel, error) { return text.kernel(sig, parsed) })
 }
 
-func (text *cudaText) kernel(sig syntax.Signature) (_ *Kernel, err error) {
+const zeroOrKeep = "to start from zero, write %s = 0; first. To start from the array's values, name %[1]s on both sides of the arrow"
+
+func (text *cudaText) kernel(sig syntax.Signature, parsed *cudac.Text) (_ *Kernel, err error) {
 	defer sig.Catch(&err)
 	const example = `write it as in "T a, T b -> T out"`
 	if !sig.Arrow {
@@ -62,11 +72,16 @@ func (text *cudaText) kernel(sig syntax.Signature) (_ *Kernel, err error) {
 		return nil, err
 	}
 	for _, decl := range sig.Right {
-		switch arg := k.Args[k.argIndex(decl.Name.Text)]; {
-		case arg.Fixed == 0 && arg.TypeVar == "":
+		arg := k.Args[k.argIndex(decl.Name.Text)]
+		if arg.Fixed == 0 && arg.TypeVar == "" {
 			panic(syntax.Problemf(decl.Name.Span, "with a body in CUDA C, output %q needs a type", arg.Name).Hintf(example))
-		case !text.words[arg.Name]:
+		}
+		verdict, at := parsed.Output(arg.Name)
+		switch text.verdicts[arg.Name] = verdict; {
+		case verdict == cudac.Never:
 			panic(syntax.Problemf(decl.Name.Span, "output %q is never assigned", arg.Name).Hintf("write %s = ...; in the body", arg.Name))
+		case verdict == cudac.ReadFirst && !arg.In:
+			return nil, text.body.Locate(syntax.Problemf(at, "output %q is read before it is assigned", arg.Name).Hintf(zeroOrKeep, arg.Name))
 		}
 	}
 	return k, nil
@@ -86,12 +101,12 @@ func checkCUDADecl(decl syntax.Decl) {
 
 // invokeCUDA stands for the body's statements.
 func (c *checker) invokeCUDA(operands []Operand) {
-	call := &ir.Invoke{CUDA: &ir.CUDA{Body: c.cuda.body, Preamble: c.cuda.preamble}}
+	call := &ir.Invoke{CUDA: &ir.CUDA{Body: c.cuda.body.Text, Preamble: c.cuda.preamble.Text, Code: c.cuda.code}}
 	for i, arg := range c.Args {
 		b, _ := c.env.get(arg.Name)
 		v := b.value
 		if !arg.In {
-			v = c.newCUDAOutput(arg)
+			v = c.newCUDAOutput(arg, operands[i].DType != 0)
 		}
 		if v.Weak = false; arg.Out {
 			c.checkCUDAStore(arg.Name, v, operands[i].DType)
@@ -107,9 +122,14 @@ func (c *checker) invokeCUDA(operands []Operand) {
 	c.program.CUDA, c.program.Weight = call.CUDA, c.program.Weight+c.cuda.weight
 }
 
-// newCUDAOutput returns the zero that an output starts as.
-func (c *checker) newCUDAOutput(arg Arg) value {
+// newCUDAOutput returns the zero that an output starts as. In CuPy and PyCUDA a given one starts
+// as its array's element, so a body that could tell the two apart takes no given output.
+func (c *checker) newCUDAOutput(arg Arg, isGiven bool) value {
 	at, t := c.uses.named(arg.Name).first.Span, c.declaredType(arg)
+	if isGiven && c.cuda.verdicts[arg.Name] != cudac.Assigned {
+		panic(syntax.Problemf(at, "output %q is not assigned on every path, so the array that is passed for it would lose its values", arg.Name).
+			Hintf(zeroOrKeep, arg.Name).Because(ErrArgs))
+	}
 	if !t.known() {
 		panic(syntax.Problemf(at, "no operand gives %s a type", arg.TypeVar).Because(ErrType).
 			Hintf("pass an array for %q, or set the result type", arg.Name))

@@ -5,6 +5,7 @@ import "github.com/gpuelem/gpuelem/dtype"
 // CUDA is a body in CUDA C, as a function of one element of each argument.
 type CUDA struct {
 	Body, Preamble string
+	Code           string // both of those, without their comments and quotations
 	Params         []Param
 }
 

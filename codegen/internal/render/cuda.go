@@ -65,15 +65,13 @@ func assembleCUDA(user *ir.CUDA, heading, constants, code string) (string, error
 			typeVars = append(typeVars, line)
 		}
 	}
-	declarations := cudaFunction + strings.Join(types, ", ") + ");\n"
-	if slices.ContainsFunc(user.Params, isComplex) {
-		declarations = "using complex64 = gpuelem::own::ComplexNumber<float>;\nusing complex128 = gpuelem::own::ComplexNumber<double>;\n" + declarations
-	}
+	support := complexSupportFor(user)
+	declarations := support.declarations + cudaFunction + strings.Join(types, ", ") + ");\n"
 	if typeVars != nil {
 		typeVars = slices.Insert(typeVars, 0, typesStart)
 	}
-	return heading + inNamespace(constants+"\n"+helpersFor(declarations+code)) + "\n" + declarations + inNamespace(code) +
-		"using gpuelem::" + Entry + ";\n" + strings.Join(typeVars, "") + "\n" +
+	return heading + inNamespace(constants+"\n"+helpersFor(support.helpers+code)) + "\n" + declarations + inNamespace(code) +
+		"using gpuelem::" + Entry + ";\n" + support.macros + strings.Join(typeVars, "") + "\n" +
 		preambleStart + user.Preamble + preambleEnd + strings.Join(params, ", ") + ") {\n" + bodyStart + user.Body + bodyEnd, nil
 }
 

@@ -111,6 +111,10 @@ inline float modf(float x, float* whole) { return modff(x, whole); }
   inline bool isfinite(T x) { return __builtin_isfinite(x); } \
   inline bool signbit(T x) { return __builtin_signbit(x); }
 SHIM_TESTS(float) SHIM_TESTS(double)
+// The macros hide a complex number's own two.
+#define SHIM_EITHER_PART(test) \
+  template <class Z> inline auto test(Z z) -> decltype(z.gpuelem_real(), true) { return test(z.real) || test(z.imag); }
+SHIM_EITHER_PART(isnan) SHIM_EITHER_PART(isinf)
 
 #define SHIM_ORDER(T, A, B)                              \
   inline T min(A a, B b) { return (T)a < (T)b ? a : b; } \
