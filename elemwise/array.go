@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -79,7 +80,7 @@ func (a *Array) Err() error {
 }
 
 // Close gives the array's memory back, once the work already queued is done with
-// it. Closing again, or closing a view, does nothing.
+// it. An array from [Wrap] returns its fault. Closing again, or closing a view, does nothing.
 func (a *Array) Close() error {
 	if a.self().owner {
 		return a.buffer.close()
@@ -101,6 +102,10 @@ func (a *Array) acquire() error {
 // address returns where the first element is.
 func (a *Array) address() uint64 {
 	return a.buffer.base + uint64(a.layout.Offset*a.dtype.Size())
+}
+
+func (a *Array) elements() faults.Elements {
+	return faults.Elements{Layout: a.layout, Base: a.buffer.base, Size: a.dtype.Size()}
 }
 
 // span returns the addresses that the elements lie between.

@@ -71,6 +71,7 @@ func TestAtChecksItsIndices(t *testing.T) {
 	} {
 		noError(t, ufunc.Add.At(a, []any{1, columns}, 10))
 		wantError(t, a.Wait(t.Context()), elemwise.ErrFault, fault)
+		noError(t, a.ClearFault())
 	}
 	wantElements[int32](t, a, 0, 1, 2, 3, 4, 45)
 

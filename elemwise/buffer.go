@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"github.com/gpuelem/gpuelem/internal/faults"
@@ -16,8 +17,9 @@ type buffer struct {
 	users   lease
 	faults  faults.Holder
 
-	block    *pool.Block // nil if there are no elements, and once freed
-	external *resource   // in place of a block, for pinned or foreign memory
+	block    *pool.Block            // nil if there are no elements, and once freed
+	external *resource              // in place of a block, for pinned or foreign memory
+	extent   atomic.Pointer[extent] // nil unless others know its address
 
 	stream    *Stream // that it was made on; nil for the device's own
 	scope     atomic.Pointer[Scope]
@@ -51,15 +53,18 @@ func (b *buffer) releaseAndWait() {
 	}
 }
 
-func (b *buffer) close() error {
-	isUnused := b.users.close()
+func (b *buffer) close() (fault error) {
+	wasOpen, isUnused := b.users.close()
 	if s := b.scope.Load(); s != nil {
 		s.remove(b)
 	}
-	if isUnused {
-		return b.free()
+	if wasOpen && b.external != nil {
+		fault = b.device.reportClosing(b.extent.Load().outlet)
 	}
-	return nil
+	if isUnused {
+		return cmp.Or(b.free(), fault)
+	}
+	return fault
 }
 
 // discard closes a buffer that the caller never saw.
@@ -67,6 +72,9 @@ func (b *buffer) discard() { b.device.reportLater(b.close()) }
 
 func (b *buffer) free() error {
 	if b.block != nil {
+		if e := b.extent.Load(); e != nil {
+			e.withdraw()
+		}
 		b.device.pool.Put(b.block)
 		b.block = nil // or this would keep it from being collected, should its next user drop it
 	}

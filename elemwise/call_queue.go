@@ -1,6 +1,8 @@
 package elemwise
 
 import (
+	"slices"
+
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/faults"
 )
@@ -21,11 +23,16 @@ func (c *call) queue() error {
 			t.touches = append(t.touches, touch{a, true, false})
 		}
 	}
-	keepsSome := c.masked || c.indices != nil
 	for _, i := range c.kernel.outputs {
-		t.touches = append(t.touches, touch{c.arrays[i], c.args[i].In || keepsSome, true})
+		t.touches = append(t.touches, touch{c.arrays[i], c.keepsSome(i), true})
 	}
 	return c.submit(c.lane, t)
+}
+
+// keepsSome reports whether anything of an output's old elements may be in its new ones.
+// A reduction sets them all, whatever its mask.
+func (c *call) keepsSome(i int) bool {
+	return c.args[i].In || c.indices != nil || c.masked && !c.kernel.hasCore() && !slices.Contains(c.owned, c.arrays[i])
 }
 
 // isPlainCopy reports whether the driver can do the call's work with no kernel.

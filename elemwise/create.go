@@ -47,14 +47,6 @@ func (at *site) allocate(lane *queue.Stream, t dtype.Type, l layout.Layout) (*Ar
 	return a, nil
 }
 
-// external returns a new array over memory that is not the pool's.
-func (at *site) external(t dtype.Type, l layout.Layout, base uint64, history *queue.History, free func() error) *Array {
-	b := &buffer{device: at.device, base: base, history: history, stream: at.stream}
-	b.external = newResource(at.device, b, free)
-	at.scope.adopt(b)
-	return &Array{dtype: t, layout: l, buffer: b, owner: true}
-}
-
 // filler sets the elements of a new array.
 type filler func(at *site, lane *queue.Stream, a *Array) error
 

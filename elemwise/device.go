@@ -22,9 +22,12 @@ type Device struct {
 	streams   *queue.Set
 	pool      *pool.Pool
 	faults    *faults.Log
+	origin    *faults.Origin // of its own streams
 	modules   modules
 	recorder  *recorder // nil if no kernel file is being written
 	resources resources
+
+	neverReturned sync.Map // the buffers of exports that were dropped
 
 	calls   lease
 	idle    chan struct{} // closed when the last call ends after Close
@@ -69,7 +72,7 @@ func (b backend) open(s *settings) (*Device, error) {
 	}
 	d := &Device{
 		info: b.info, driver: b.driver, streams: streams, pool: pool.New(b.driver, streams, s.memoryLimit), faults: faults.NewLog(b.driver, streams),
-		resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
+		origin: &faults.Origin{Handle: streams.Main().Handle()}, resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
 	}
 	d.info.CacheDir, d.at.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
 	d.modules.driver, d.modules.pool, d.modules.store = b.driver, d.pool, &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}}
@@ -92,13 +95,22 @@ func (d *Device) Info() DeviceInfo {
 }
 
 // Sync waits for the work that has been queued on all the device's streams, or until ctx is
-// done. A kernel's fault is not reported here, but by the arrays that it wrote: see [Array.Wait].
+// done. It returns the fault of any elements that are exported, wrapped or pinned, since those can
+// then be read without asking. Other arrays report their own: see [Array.Wait].
 func (d *Device) Sync(ctx context.Context) error {
 	if err := d.enter(); err != nil {
 		return err
 	}
 	defer d.leave()
-	return d.streams.Wait(ctx)
+	return d.waitAndReport(ctx, d.faults.Departures(nil), d.streams.Wait)
+}
+
+// waitAndReport is a wait for streams, whose work may have let some faults out.
+func (d *Device) waitAndReport(ctx context.Context, departures faults.Departures, wait func(context.Context) error) error {
+	if err := wait(ctx); err != nil {
+		return err
+	}
+	return d.faults.ReportDepartures(ctx, departures)
 }
 
 // Check is for a service's health probe. It gets an answer from the device, on a stream that
@@ -114,7 +126,8 @@ func (d *Device) Check(ctx context.Context) error {
 
 // Close waits for the calls in progress and the queued work, and closes all the device's
 // arrays, streams and graphs. Closing again does nothing. If a kernel could not be recorded, or
-// something could not be freed when there was no caller to tell, it returns why.
+// something could not be freed when there was no caller to tell, it returns why. It also returns
+// a fault in exported, wrapped or pinned elements that no caller has heard of.
 func (d *Device) Close() error {
 	if d == nil || d.driver == nil {
 		return nil
@@ -123,11 +136,22 @@ func (d *Device) Close() error {
 }
 
 func (d *Device) shutDown() error {
-	if !d.calls.close() {
+	if _, isUnused := d.calls.close(); !isUnused {
 		<-d.idle
 	}
+	defer d.neverReturned.Clear()
+	fault := d.faults.ReportUnheard()
 	err := cmp.Or(d.resources.close(), d.streams.Close(), d.faults.Close(), d.pool.Close(), d.driver.Close())
-	return cmp.Or(err, d.recorder.failure(), *cmp.Or(d.lateErr.Load(), new(error)))
+	return cmp.Or(err, fault, d.recorder.failure(), *cmp.Or(d.lateErr.Load(), new(error)))
+}
+
+// reportClosing is for the Close of something that let elements out. It waits for the work that may have spoilt them.
+func (d *Device) reportClosing(outlet *faults.Outlet) error {
+	if !d.calls.acquire() {
+		return nil // the device's Close reports it
+	}
+	defer d.leave()
+	return d.faults.ReportOutlet(context.Background(), outlet)
 }
 
 // reportLater keeps an error, if it is not nil, for Close.

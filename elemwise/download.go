@@ -16,21 +16,31 @@ func (a *Array) Wait(ctx context.Context) error {
 	return a.read(ctx, func(at *site) error { return at.device.streams.LastWrite(a.buffer.history).Wait(ctx) })
 }
 
+// ClearFault lets the array's elements be read and used again, whatever faults the calls so far have
+// left in them. Those that a faulting thread wrote have unspecified values. It does not wait, so
+// [Array.Wait] first to hear of a fault. Arrays that have been computed from these elements keep theirs.
+func (a *Array) ClearFault() error {
+	return a.use(func(at *site) error {
+		at.device.faults.Clear(&a.buffer.faults, a.elements())
+		return nil
+	})
+}
+
 // read runs f, which waits for a, unless a has a fault to report.
 func (a *Array) read(ctx context.Context, f func(at *site) error) error {
 	return a.await(ctx, func(at *site) error {
-		if err := a.takeFault(ctx); err != nil {
+		if err := a.fault(ctx); err != nil {
 			return err
 		}
 		return f(at)
 	})
 }
 
-func (a *Array) takeFault(ctx context.Context) error {
-	return a.buffer.device.faults.Take(ctx, &a.buffer.faults, a.layout)
+func (a *Array) fault(ctx context.Context) error {
+	return a.buffer.device.faults.Report(ctx, &a.buffer.faults, a.elements())
 }
 
-// await runs f, which waits for a and takes its fault.
+// await runs f, which waits for a and returns its fault.
 func (a *Array) await(ctx context.Context, f func(at *site) error) error {
 	return a.use(func(at *site) error {
 		b := a.buffer
@@ -42,7 +52,7 @@ func (a *Array) await(ctx context.Context, f func(at *site) error) error {
 			err = f(at)
 		}
 		if err != nil && errors.Is(err, ctx.Err()) {
-			at.device.faults.Abandon(&b.faults, a.layout)
+			at.device.faults.Abandon(&b.faults, a.elements())
 		}
 		return err
 	})
@@ -115,7 +125,7 @@ func (a *Array) checkSameAs(t dtype.Type, shape []int) error {
 	return nil
 }
 
-// readDense is await for an f that needs the elements in C order, with no gaps, and takes their fault. If
+// readDense is await for an f that needs the elements in C order, with no gaps, and returns their fault. If
 // another goroutine writes a meanwhile, f runs again on a copy, so it sees all of that write or none.
 func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) error) error {
 	if err := a.acquire(); err != nil {
@@ -130,7 +140,7 @@ func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) er
 				return err
 			}
 		}
-		if err := a.takeFault(ctx); err != nil {
+		if err := a.fault(ctx); err != nil {
 			return err
 		}
 		if err := at.lane(b).WaitForRoom(ctx); err != nil {
@@ -145,5 +155,5 @@ func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) er
 // download fills data, unless dense has a fault to report.
 func (at *site) download(ctx context.Context, data []byte, dense *Array) error {
 	b := dense.buffer
-	return at.device.faults.Download(ctx, &b.faults, dense.layout, at.lane(b), data, dense.address(), b.history)
+	return at.device.faults.Download(ctx, &b.faults, dense.elements(), at.lane(b), data, dense.address(), b.history)
 }

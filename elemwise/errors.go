@@ -21,8 +21,9 @@ var (
 	ErrType = codegen.ErrType
 	// ErrOverlap marks an output that overlaps itself or another output.
 	ErrOverlap = errors.New("overlapping outputs")
-	// ErrFault marks a failed assert, or another fault that the data caused. It comes from
-	// the first wait for each element that the call, or a later call on its results, wrote.
+	// ErrFault marks a failed assert, or another fault that the data caused. It comes from every
+	// read of the elements that the call wrote, and of all that is computed from them, until they
+	// are written again or [Array.ClearFault] clears them.
 	ErrFault = codegen.ErrFault
 	// ErrClosed marks the use of anything after its Close.
 	ErrClosed = errors.New("closed")

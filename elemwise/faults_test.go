@@ -21,6 +21,18 @@ const assertionFailed = `body:1:1: assertion failed
     assert x >= 0; out = 2*x
     ^~~~~~~~~~~~~`
 
+func wantFault(t *testing.T, errs ...error) {
+	t.Helper()
+	for i, err := range errs {
+		if !errors.Is(err, elemwise.ErrFault) {
+			t.Errorf("error %d is %v, want a fault", i, err)
+		}
+	}
+}
+
+// faulted returns four int32 whose call has faulted, or will.
+func faulted(on elemwise.Place) *elemwise.Array { return must(checkedDouble.Call(four(on, -1))) }
+
 func TestAFaultReachesOnlyItsOwnOutputs(t *testing.T) {
 	t.Parallel()
 	bad, good := must(checkedDouble.Call(arrayOf[int32](1, -1, 3))), must(checkedDouble.Call(arrayOf[int32](1, 2, 3)))
@@ -30,7 +42,9 @@ func TestAFaultReachesOnlyItsOwnOutputs(t *testing.T) {
 	wantElements[int32](t, good, 2, 4, 6)
 	wantError(t, errorOf(elemwise.ToSlice[int32](derived)), elemwise.ErrFault, assertionFailed)
 	wantError(t, bad.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
+	noError(t, bad.ClearFault())
 	wantElements[int32](t, bad.Slice("::2"), 2, 6)
+	wantFault(t, derived.Wait(t.Context()))
 }
 
 // A small copy brings the fault slots with it, and the largest sizes here leave them no room.
@@ -104,21 +118,21 @@ func TestCallersWhoShareAnArrayHearOnlyOfTheirOwnFaults(t *testing.T) {
 func TestFaultsInVeryManyRows(t *testing.T) {
 	t.Parallel()
 	d := open(t) // whose work stays on one stream, which can have only so much unfinished
-	for _, badEvery := range []int{1000, 1} {
-		batch, good, bad := must(elemwise.Zeros(d, dtype.Int32, 1500, 4)), four(d, 1), four(d, -1)
-		for row := range 1500 {
+	for _, badEvery := range []int{2000, 2} {
+		batch, good, bad := must(elemwise.Zeros(d, dtype.Int32, 3000, 4)), four(d, 1), four(d, -1)
+		for row := range 3000 {
 			in := good
 			if row%badEvery == 0 {
 				in = bad
 			}
 			noError(t, checkedDouble.Run(in, batch.Index(elemwise.At(row))))
 		}
-		for _, row := range []int{7, 0, 1000, 1499} {
+		for _, row := range []int{7, 0, 2000, 2998, 2999} {
 			if err := batch.Index(elemwise.At(row)).Wait(t.Context()); errors.Is(err, elemwise.ErrFault) != (row%badEvery == 0) {
 				t.Errorf("with one row in %d bad, row %d gave %v", badEvery, row, err)
 			}
 		}
-		noError(t, errors.Join(batch.CopyFrom(good), must(triple.Call(batch)).Wait(t.Context())))
+		noError(t, errors.Join(batch.Slice("1::2").Wait(t.Context()), batch.CopyFrom(good), must(triple.Call(batch)).Wait(t.Context())))
 	}
 }
 
@@ -132,17 +146,6 @@ func TestAFaultOutlastsVeryManyWrites(t *testing.T) {
 	}
 	wantElements[int32](t, must(out.Copy()), 2, 4, 6, 8)
 	wantError(t, out.Wait(t.Context()), elemwise.ErrFault, assertionFailed)
-}
-
-func TestEachPartOfACallsOutputReportsOnce(t *testing.T) {
-	t.Parallel()
-	out := must(checkedDouble.Call(arrayOf[int32](1, 2, 3, -4, 5, 6).Reshape(3, 2)))
-	noError(t, out.Slice("1:1").Wait(t.Context()))
-	for _, part := range []string{"0", ":, 1", "2", "1"} {
-		wantError(t, out.Slice(part).Wait(t.Context()), elemwise.ErrFault, assertionFailed)
-		noError(t, out.Slice(part).Wait(t.Context()))
-	}
-	noError(t, out.Wait(t.Context()))
 }
 
 func TestRowsThatAreWrittenAgainPassNoFaultOn(t *testing.T) {

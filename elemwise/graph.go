@@ -95,5 +95,14 @@ func (g *Graph) Replay(on Place) error {
 	return at.submit(at.lane(r.lastWritten...), &r.task)
 }
 
-// Close lets go of the graph's arrays, once the replays already queued are done with them. Closing again does nothing.
-func (g *Graph) Close() error { return cmp.Or(g, new(Graph)).resource.close() }
+// Close lets go of the graph's arrays, once the replays already queued are done with them. It returns the
+// fault of wrapped or pinned memory that the graph writes, if that has been closed. Closing again does nothing.
+func (g *Graph) Close() (fault error) {
+	if g == nil || g.recording == nil {
+		return nil
+	}
+	for _, outlet := range g.recording.closedOutlets() {
+		fault = cmp.Or(fault, g.recording.device.reportClosing(outlet))
+	}
+	return cmp.Or(g.resource.close(), fault)
+}

@@ -116,6 +116,18 @@ func (r *recording) end() {
 	}
 }
 
+// closedOutlets returns those of the wrapped or pinned memory that the graph writes, and that is open only for it.
+func (r *recording) closedOutlets() (outlets []*faults.Outlet) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, u := range r.touches {
+		if b := u.buffer; u.writes && b.external != nil && b.users.isClosed() {
+			outlets = append(outlets, b.extent.Load().outlet)
+		}
+	}
+	return outlets
+}
+
 func (r *recording) release() {
 	r.mu.Lock()
 	defer r.mu.Unlock()

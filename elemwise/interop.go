@@ -2,7 +2,6 @@ package elemwise
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/driver"
@@ -23,9 +22,11 @@ type Memory struct {
 //
 // Closing the array frees nothing, but waits for the work that uses it. Then release is called,
 // unless it is nil. Both are put off while a call, a [Graph] or an [Export] still holds the array.
-// release must not use the device, since that may be closing.
+// release must not use the device, since that may be closing. Close returns the array's fault.
 //
-// Two wraps of the same memory are not ordered between streams: wrap it once, and take views.
+// The memory may overlap that of another wrap, an exported array or a [Pinned]. Work on them is then
+// ordered as on views of one array, and they share their faults. But it is an error if another
+// [Device] has wrapped the memory and not exported it, since each orders only its own work.
 func Wrap(on Place, m Memory, release func()) (*Array, error) {
 	l, err := m.layout()
 	if err != nil {
@@ -50,15 +51,21 @@ func Wrap(on Place, m Memory, release func()) (*Array, error) {
 		l.Offset = int(uint64(m.Pointer)-base) / size
 	}
 	history := new(queue.History)
-	if _, err := at.lane().Submit(nil, history.Writing()); err != nil {
+	a := at.external(m.DType, l, base, history)
+	if err = a.publishWrapped(); err == nil {
+		_, err = at.lane().Submit(nil, history.Writing())
+	}
+	if err != nil {
+		a.buffer.extent.Load().end()
 		return nil, err
 	}
-	return at.external(m.DType, l, base, history, func() error {
+	at.own(a, func() error {
 		if release != nil {
 			defer release()
 		}
 		return d.streams.Drain(history)
-	}), nil
+	})
+	return a, nil
 }
 
 // layout returns m's, with an offset of 0.
@@ -81,65 +88,10 @@ func (m Memory) layout() (layout.Layout, error) {
 	return l, nil
 }
 
-// Export is an array that is lent to another library. Keep it until Close, as it holds the memory.
-type Export struct {
-	Memory
-	Stream uintptr // the CUstream that the library must queue its work on
-
-	end func() error
-}
-
-// Export lends the array to another library, to read and write. The work that it queues on the
-// export's stream comes after all of ours that uses the array, and after [Export.Close], before
-// all of ours. It waits for nothing, and so reports no fault.
-func (a *Array) Export(on Place) (*Export, error) { return a.export(on, true) }
-
-// ExportReadOnly is [Array.Export] for a library that only reads, which other readers then need not wait for.
-func (a *Array) ExportReadOnly(on Place) (*Export, error) { return a.export(on, false) }
-
-func (a *Array) export(on Place, writes bool) (e *Export, err error) {
-	err = a.useAt(siteOf(on), func(at *site) error {
-		if at.recording != nil {
-			return errorf(ErrArgs, "another library's work cannot be recorded")
-		}
-		// All of a device's exports name one stream, so that a library can take several in one call.
-		d, lane := at.device, at.device.streams.Main()
-		if at.stream != nil {
-			lane = at.stream.lane
-		}
-		t := &task{touches: []touch{{a, true, writes}}}
-		if err := at.submit(lane, t); err != nil {
-			return err
-		}
-		a.buffer.users.share()
-		e = &Export{Memory: Memory{uintptr(a.address()), a.dtype, a.Shape(), a.Strides()}, Stream: uintptr(lane.Handle())}
-		e.end = sync.OnceValue(func() error {
-			defer a.buffer.releaseAndWait()
-			if !d.calls.acquire() {
-				return nil // the memory has gone with its device
-			}
-			defer d.leave()
-			_, err := lane.Submit(nil, t.uses...)
-			return err
-		})
-		return nil
-	})
-	return e, err
-}
-
-// Close says that the library has queued all its work on the array. It does not wait, unless
-// the array is a wrapped one that has been closed. Closing again does nothing.
-func (e *Export) Close() error {
-	if e == nil || e.end == nil {
-		return nil
-	}
-	return e.end()
-}
-
 // WrapStream returns a stream for another library's CUstream or cudaStream_t, which must be in the GPU's
 // primary context. 0 is the legacy default stream. Close it before that library destroys it.
 func (d *Device) WrapStream(handle uintptr) (*Stream, error) {
-	return d.newStream(func() (*queue.Stream, error) {
+	return d.newStream(true, func() (*queue.Stream, error) {
 		lane, err := d.streams.Borrow(driver.Stream(handle))
 		if err != nil {
 			err = kindError{fmt.Errorf("cannot wrap stream %#x: %w", handle, err), ErrArgs}

@@ -27,7 +27,10 @@ func (l *lease) share() { l.state.Add(2) }
 // release drops a user, and reports whether the caller must now free.
 func (l *lease) release() bool { return l.state.Add(-2) == 1 }
 
-// close refuses new users, and reports whether the caller must now free.
-func (l *lease) close() bool { return l.state.Or(1) == 0 }
+// close refuses new users. It reports whether the lease was open, and whether the caller must now free.
+func (l *lease) close() (wasOpen, isUnused bool) {
+	state := l.state.Or(1)
+	return state&1 == 0, state == 0
+}
 
 func (l *lease) isClosed() bool { return l.state.Load()&1 != 0 }

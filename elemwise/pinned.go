@@ -34,7 +34,9 @@ func NewPinned[T dtype.Element](on Place, shape ...int) (*Pinned[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	a := at.external(t, layout.C(shape), driver.AddressOf(memory.Pages), &memory.History, func() error { return d.streams.Unpin(memory) })
+	a := at.external(t, layout.C(shape), driver.AddressOf(memory.Pages), &memory.History)
+	a.publish()
+	at.own(a, func() error { return d.streams.Unpin(memory) })
 	return &Pinned[T]{a, unsafe.Slice((*T)(unsafe.Pointer(&memory.Pages[0])), a.Size())}, nil
 }
 
@@ -79,13 +81,13 @@ func (p *Pinned[T]) Wait(ctx context.Context) ([]T, error) {
 	return p.elements[a.layout.Offset:][:a.Size():a.Size()], nil
 }
 
-// Reuse is [Pinned.Wait] for a caller who will fill the elements, and so has no use for a fault that an earlier one left.
+// Reuse is [Pinned.Wait] for a caller who will fill the elements. It first clears any fault
+// that an earlier user left in them, as [Array.ClearFault] does.
 func (p *Pinned[T]) Reuse(ctx context.Context) ([]T, error) {
-	elements, err := p.Wait(ctx)
-	if errors.Is(err, ErrFault) {
-		return p.Wait(ctx) // it comes only once
+	if err := p.self().ClearFault(); err != nil && !errors.Is(err, errArrayClosed) { // which Wait has its own words for
+		return nil, err
 	}
-	return elements, err
+	return p.Wait(ctx)
 }
 
 // CopyFrom queues a copy of an array of p's type and shape. Of the options it takes only [On].
@@ -116,5 +118,6 @@ func (p *Pinned[T]) CopyFrom(src *Array, options ...Option) error {
 
 var errPinnedElsewhere = errorf(ErrArgs, "the pinned memory was made for another device")
 
-// Close waits for the copies, and unpins the memory. Closing again, or closing a view, does nothing.
+// Close waits for the copies, unpins the memory, and returns the elements' fault.
+// Closing again, or closing a view, does nothing.
 func (p *Pinned[T]) Close() error { return p.self().Close() }

@@ -3,6 +3,7 @@ package elemwise
 import (
 	"sync/atomic"
 
+	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
@@ -109,6 +110,14 @@ func (at *site) lane(buffers ...*buffer) *queue.Stream {
 		uses = append(uses, b.history.Reading())
 	}
 	return at.device.streams.Spread(uses)
+}
+
+// origin returns what the faults of work here are reported to, if they reach memory that others can read.
+func (at *site) origin() *faults.Origin {
+	if at.stream != nil {
+		return at.stream.origin
+	}
+	return at.device.origin
 }
 
 // useAt keeps a and its device open while f runs, at the place that on names, if it is not nil.

@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/gpuelem/gpuelem/internal/arrayfmt"
@@ -12,6 +13,9 @@ import (
 func (a *Array) Text() (string, error) {
 	shown := a.self()
 	if arrayfmt.Summarised(shown.layout.Shape) {
+		if err := a.Wait(context.Background()); err != nil { // for a fault between the edges
+			return "", err
+		}
 		shown = a.view(func(l layout.Layout) (layout.Layout, error) { return l.Edges(arrayfmt.Edge), nil })
 	}
 	data, err := shown.Bytes()
@@ -23,7 +27,11 @@ func (a *Array) Text() (string, error) {
 
 // String is [Array.Text], with any error in place of the elements.
 func (a *Array) String() string {
-	text, err := a.Text()
+	ctx, text := context.Background(), ""
+	err := a.await(ctx, func(at *site) error { return at.device.faults.Peek(ctx, &a.buffer.faults, a.elements()) })
+	if err == nil {
+		text, err = a.Text()
+	}
 	if err != nil {
 		return fmt.Sprintf("<array: %v>", err)
 	}

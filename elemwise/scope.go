@@ -47,7 +47,8 @@ func (s *Scope) Keep(a *Array) *Array {
 	return a
 }
 
-// Close closes the scope's arrays and [Pinned] memory, as their own Close does. Closing again does nothing.
+// Close closes the scope's arrays and [Pinned] memory, as their own Close does. So it returns the fault
+// of any that are wrapped or pinned. Closing again does nothing.
 func (s *Scope) Close() error {
 	if s == nil {
 		return nil

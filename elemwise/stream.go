@@ -4,25 +4,28 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
 // Stream is a [Place] whose work runs in order, and beside that of other streams. Where two
 // streams use one array, the later work waits for the earlier if either writes it.
 type Stream struct {
-	at       site
-	lane     *queue.Stream
-	resource *resource
-	serial   uint64
-	closed   atomic.Bool
+	at        site
+	lane      *queue.Stream
+	origin    *faults.Origin
+	resource  *resource
+	serial    uint64
+	isWrapped bool
+	closed    atomic.Bool
 }
 
 // NewStream returns a stream for the caller to close. Streams are reused, so one for each request is cheap.
 func (d *Device) NewStream() (*Stream, error) {
-	return d.newStream(func() (*queue.Stream, error) { return d.streams.NewStream() })
+	return d.newStream(false, func() (*queue.Stream, error) { return d.streams.NewStream() })
 }
 
-func (d *Device) newStream(get func() (*queue.Stream, error)) (*Stream, error) {
+func (d *Device) newStream(isWrapped bool, get func() (*queue.Stream, error)) (*Stream, error) {
 	if err := d.enter(); err != nil {
 		return nil, err
 	}
@@ -31,8 +34,13 @@ func (d *Device) newStream(get func() (*queue.Stream, error)) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{lane: lane, serial: serials.Add(1)}
-	s.at, s.resource = site{device: d, stream: s}, newResource(d, s, func() error { return d.streams.GiveBack(lane) })
+	origin := &faults.Origin{Handle: lane.Handle()}
+	s := &Stream{lane: lane, origin: origin, serial: serials.Add(1), isWrapped: isWrapped}
+	s.at = site{device: d, stream: s}
+	s.resource = newResource(d, s, func() error {
+		origin.IsClosed.Store(true)
+		return d.streams.GiveBack(lane)
+	})
 	return s, nil
 }
 
@@ -43,21 +51,27 @@ func (s *Stream) place() *site {
 	return &s.at
 }
 
-// Sync waits for the stream's work so far, or until ctx is done. As with [Device.Sync], a fault is not reported here.
+// Sync waits for the stream's work so far, or until ctx is done. It returns the fault of
+// elements that were exported on the stream, or that its work wrote to exported, wrapped or pinned memory.
 func (s *Stream) Sync(ctx context.Context) error {
 	if err := s.place().enter(); err != nil {
 		return err
 	}
-	defer s.at.device.leave()
-	return s.lane.Wait(ctx)
+	d := s.at.device
+	defer d.leave()
+	return d.waitAndReport(ctx, d.faults.Departures(s.origin), s.lane.Wait)
 }
 
 // Close lets the queued work go on, and the arrays that were made on the stream stay open.
-// For a stream from [Device.WrapStream], it waits. Closing again does nothing.
+// For a stream from [Device.WrapStream], it waits, and returns what [Stream.Sync] would. Closing again does nothing.
 func (s *Stream) Close() error {
 	if s == nil {
 		return nil
 	}
-	s.closed.Store(true)
-	return s.resource.close()
+	if wasClosed := s.closed.Swap(true); wasClosed || !s.isWrapped || s.at.device.enter() != nil {
+		return s.resource.close()
+	}
+	d := s.at.device
+	defer d.leave()
+	return d.waitAndReport(context.Background(), d.faults.Departures(s.origin), func(context.Context) error { return s.resource.close() })
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
@@ -16,6 +17,8 @@ type Event struct {
 	device *Device
 	mark   queue.Mark
 	timer  driver.Event
+
+	departures faults.Departures // of the work before it
 }
 
 // Event returns the point that the stream's work has been queued up to.
@@ -29,7 +32,7 @@ func (s *Stream) Event() (*Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Event{device: d, timer: timer}
+	e := &Event{device: d, timer: timer, departures: d.faults.Departures(s.origin)}
 	r := newResource(d, e, func() error { return d.driver.DestroyEvent(timer) })
 	e.mark, err = s.lane.Submit([]driver.Op{{Kind: driver.Signal, Event: timer}})
 	if err = cmp.Or(err, e.mark.Fence()); err != nil {
@@ -50,10 +53,12 @@ func (s *Stream) After(e *Event) error {
 	if e.device != s.at.device {
 		return errorf(ErrArgs, "the event is not of the stream's device: Wait for it instead")
 	}
+	e.device.faults.Follow(s.origin, e.departures)
 	return s.lane.Follow(e.mark)
 }
 
 // Wait waits for the stream to reach the event, or until ctx is done.
+// It returns the faults that [Stream.Sync] does, of the work before the event.
 func (e *Event) Wait(ctx context.Context) error {
 	if e == nil || e.device == nil {
 		return errorf(ErrArgs, "the event is not one that a stream returned")
@@ -62,10 +67,10 @@ func (e *Event) Wait(ctx context.Context) error {
 		return err
 	}
 	defer e.device.leave()
-	return e.mark.Wait(ctx)
+	return e.device.waitAndReport(ctx, e.departures, e.mark.Wait)
 }
 
-// Since waits for both events, and returns the device's time from start to e.
+// Since waits for both events, as [Event.Wait] does, and returns the device's time from start to e.
 func (e *Event) Since(ctx context.Context, start *Event) (time.Duration, error) {
 	if e == nil || start == nil || e.device == nil || e.device != start.device {
 		return 0, errorf(ErrArgs, "an event is nil, or the two are not of one device")
@@ -74,8 +79,10 @@ func (e *Event) Since(ctx context.Context, start *Event) (time.Duration, error) 
 		return 0, err
 	}
 	defer e.device.leave()
-	if err := queue.WaitAll(ctx, []queue.Mark{start.mark, e.mark}); err != nil {
-		return 0, err
+	for _, event := range []*Event{start, e} {
+		if err := e.device.waitAndReport(ctx, event.departures, event.mark.Wait); err != nil {
+			return 0, err
+		}
 	}
 	defer runtime.KeepAlive([]*Event{start, e})
 	return e.device.driver.Elapsed(start.timer, e.timer)

@@ -10,7 +10,7 @@ import (
 // task is some operations, with all the memory that they use. Its maker holds that until it is submitted.
 type task struct {
 	ops     []driver.Op
-	touches []touch       // the inputs first
+	touches []touch
 	blocks  []*pool.Block // tables and scratch memory
 
 	// checks has each program that can fault. A call's launches take their status as the last
@@ -20,6 +20,7 @@ type task struct {
 	steps    []faults.Step // a graph's calls
 
 	log      *faults.Log
+	origin   *faults.Origin
 	uses     []queue.Use
 	accesses []faults.Access
 }
@@ -65,9 +66,10 @@ func (at *site) submit(lane *queue.Stream, t *task) error {
 		}
 		ops = t.reportingOps()
 	}
+	t.origin = at.origin()
 	work, err := lane.SubmitFor(t, ops, t.uses)
 	if work == (queue.Mark{}) {
-		t.log.Note(work, t.checks, nil) // which gives the slots back
+		t.log.Note(work, nil, t.checks, nil) // which gives the slots back
 	}
 	return err
 }
@@ -100,10 +102,10 @@ func (t *task) Booked(work queue.Mark) {
 	switch {
 	case !t.mayFault():
 	case t.steps != nil:
-		t.log.Note(work, t.checks, t.steps)
+		t.log.Note(work, t.origin, t.checks, t.steps)
 	default:
 		step := t.asStep(t.accesses)
-		t.log.Note(work, t.checks, []faults.Step{step})
+		t.log.Note(work, t.origin, t.checks, []faults.Step{step})
 		t.accesses = emptied(step.Accesses)
 	}
 }
@@ -111,7 +113,7 @@ func (t *task) Booked(work queue.Mark) {
 // asStep describes a task that is not a graph's, and so has at most one check.
 func (t *task) asStep(accesses []faults.Access) faults.Step {
 	for _, u := range t.touches {
-		accesses = append(accesses, faults.Access{Holder: &u.buffer.faults, Region: u.layout, Reads: u.reads, Writes: u.writes})
+		accesses = append(accesses, faults.Access{Holder: &u.buffer.faults, Elements: u.elements(), Reads: u.reads, Writes: u.writes})
 	}
 	if len(t.checks) == 0 {
 		return faults.Step{Accesses: accesses, Check: faults.NoCheck}

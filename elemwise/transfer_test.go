@@ -141,6 +141,8 @@ func TestPinnedMemoryTakesViewsAndFaults(t *testing.T) {
 	noError(t, p.View(0, 4).CopyFrom(must(checkedDouble.Call(four(dev, -1)))))
 	wantError(t, errorOf(p.Wait(t.Context())), elemwise.ErrFault, assertionFailed)
 
+	wantFault(t, errorOf(p.Wait(t.Context())), must(triple.Call(p.View(0, 2))).Wait(t.Context()))
+
 	noError(t, p.View(0, 4).CopyFrom(must(checkedDouble.Call(four(dev, -1)))))
 	copy(must(p.Reuse(t.Context())), []int32{1, 2})
 	wantElements[int32](t, must(triple.Call(p.View(0, 2))), 3, 6)

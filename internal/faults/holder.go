@@ -3,162 +3,172 @@ package faults
 import (
 	"slices"
 	"sync/atomic"
-
-	"github.com/gpuelem/gpuelem/internal/layout"
-	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
 // Holder is the tickets of one buffer. They go by region, so that callers who each write
 // their own rows of an array hear only of their own faults. The zero Holder has none.
 type Holder struct{ held atomic.Pointer[holdings] }
 
+// IsEmpty reports whether work on the buffer need not be noted, unless it can fault itself.
+func (h *Holder) IsEmpty() bool {
+	held := h.held.Load()
+	return held == nil || !held.isUsed.Load()
+}
+
+// holdings makes them if need be. The caller holds the log's mu.
+func (h *Holder) holdings() *holdings {
+	if h.held.Load() == nil {
+		h.held.Store(new(holdings))
+	}
+	return h.held.Load()
+}
+
+// holdings are apart from their Holder, so that what refers to them leaves the buffer collectable.
 type holdings struct {
+	isUsed  atomic.Bool
 	current []*holding
 
 	// The faults of elements that have been written again spoil nothing, and so are not passed
 	// on. They are kept only so that none goes unreported.
-	overwritten []*holding
+	overwritten  []*holding
+	pruneAt      int  // a length of overwritten
+	hasAbandoned bool // among overwritten
+
+	outlets []*Outlet
+	peers   []*holdings // of other buffers over the same memory, which each write reaches too
 }
 
-// holding is a ticket, with the elements that have been neither written again nor waited for.
+// holding is a ticket, with the elements that have been neither written again nor cleared.
 type holding struct {
 	*ticket
 	remnant
-	isAbandoned bool // its caller gave up waiting
-	isTaken     bool
+	isAbandoned   bool // its caller gave up waiting, or cleared some of it
+	isOverwritten bool
+	isUnchecked   bool // it has lost a part since isGone last looked
 }
 
-// maxHoldings keeps a call's cost bounded. Past it, a list of holdings is merged into one.
-// So that it seldom is, what has finished is settled before then.
 const (
-	maxHoldings = 1024
-	settleFrom  = maxHoldings - 128 // more than a stream can have unfinished
+	// maxPending keeps a call's cost bounded. Past that many unsettled regions in one buffer, what
+	// has finished is settled. It is more than a stream can have unfinished.
+	maxPending = 896
+	// leastPruned is the length below which a list is not worth pruning.
+	leastPruned = 2048
 )
 
-// IsEmpty reports whether work on the buffer need not be noted, unless it can fault itself.
-func (h *Holder) IsEmpty() bool { return h.held.Load() == nil }
-
-// Access is how some work uses a region of a buffer. One that writes and does not read sets every element.
-type Access struct {
-	*Holder
-	Region        layout.Layout
-	Reads, Writes bool
+// take removes a part, and reports whether nothing is left.
+func (h *holding) take(part *region) bool {
+	if !h.mayMeet(part) {
+		return h.isGone()
+	}
+	h.isUnchecked = true
+	return h.lose(*part) || h.isGone()
 }
 
-// Step is one call of some work. A graph has many.
-type Step struct {
-	Accesses []Access // its inputs first
-	Check    int      // its place among the work's checks, or NoCheck
+// isGone reports whether a holding that has faulted has lost all its elements, in parts.
+func (h *holding) isGone() bool {
+	if h.fault == nil || !h.isUnchecked {
+		return false
+	}
+	h.isUnchecked = false
+	return h.mayBeGone() && !h.meets(&h.region)
 }
 
-// NoCheck is the Check of a step that cannot fault.
-const NoCheck = -1
-
-// Note gives what each step of some work writes the tickets of its check, and of what it reads.
-func (l *Log) Note(work queue.Mark, checks []Check, steps []Step) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	first := len(l.unsettled)
-	for _, check := range checks {
-		l.unsettled = append(l.unsettled, &ticket{Check: check, marks: []queue.Mark{work}})
-	}
-	for _, step := range steps {
-		tickets := make([]*ticket, 0, 8)
-		for _, a := range step.Accesses {
-			if held := a.held.Load(); held != nil {
-				tickets = l.access(held, a, tickets)
-			}
+// read adds the tickets of some elements to a list.
+func (l *Log) read(held *holdings, part *region, tickets []*ticket) []*ticket {
+	for _, h := range held.current {
+		if h.isClean() || !h.mayMeet(part) || slices.Contains(tickets, h.ticket) {
+			continue
 		}
-		if step.Check != NoCheck {
-			tickets = append(tickets, l.unsettled[first+step.Check])
-		}
-		t := l.join(tickets)
-		for _, a := range step.Accesses {
-			if a.Writes && t != nil {
-				l.hold(a, t)
-			}
-			a.dropIfEmpty()
+		switch left := h.near(part); {
+		case len(left.gone) == 0, h.isSettled() && left.meets(part):
+			tickets = append(tickets, h.ticket)
+		case !h.isSettled():
+			tickets = append(tickets, l.follow([]*ticket{h.ticket}, &doubt{left, *part}))
 		}
 	}
+	return tickets
 }
 
-// join returns a ticket that stands for some others, or nil for none.
-func (l *Log) join(tickets []*ticket) *ticket {
-	if len(tickets) == 0 {
-		return nil
+// write gives some elements a ticket, or none if it is nil. It stands for those in passedOn.
+func (l *Log) write(held *holdings, part *region, t *ticket, passedOn []*ticket) {
+	if held.hasAbandoned {
+		held.overwritten = slices.DeleteFunc(held.overwritten, func(h *holding) bool { return h.isAbandoned && h.region.meets(part) })
+		held.hasAbandoned = slices.ContainsFunc(held.overwritten, func(h *holding) bool { return h.isAbandoned })
 	}
-	// A graph's steps mostly bring the same few together again.
-	first := tickets[0]
-	if !slices.ContainsFunc(tickets, func(t *ticket) bool { return t != first && !slices.Contains(first.earlier, t) }) {
-		return first
-	}
-	joined := &ticket{earlier: slices.Clone(tickets), marks: []queue.Mark{{}}}
-	for _, t := range tickets {
-		for _, m := range t.marks {
-			joined.marks = queue.Join(joined.marks, m)
-		}
-	}
-	l.unsettled = append(l.unsettled, joined)
-	return joined
-}
-
-// access adds the tickets of what is read to a list, and takes away those of what is written.
-func (l *Log) access(held *holdings, a Access, read []*ticket) []*ticket {
-	part := regionOf(a.Region)
+	pending := 0
 	held.current = slices.DeleteFunc(held.current, func(h *holding) bool {
-		if h.isSpent() {
-			return true
-		}
-		if a.Reads && h.meets(&part) && !slices.Contains(read, h.ticket) {
-			read = append(read, h.ticket)
-		}
-		if !a.Writes || !h.lose(part) {
+		switch {
+		case h.isClean():
+		case !h.take(part):
+			if !h.isSettled() {
+				pending += 1 + len(h.gone)
+			}
 			return false
-		}
-		h.gone = nil
-		if !a.Reads && !h.isAbandoned {
-			held.overwritten = append(held.overwritten, h)
+		case !slices.Contains(passedOn, h.ticket):
+			held.retire(h)
 		}
 		return true
 	})
-	if len(held.overwritten) > 2*maxHoldings {
-		held.overwritten = l.merged(slices.DeleteFunc(held.overwritten, func(h *holding) bool { return h.isSpent() || h.fault != nil && h.fault.isReported }))
+	if t != nil {
+		held.current = append(held.current, &holding{ticket: t, remnant: remnant{region: *part}})
 	}
-	return read
+	if len(held.overwritten) > max(held.pruneAt, leastPruned) {
+		held.prune()
+		l.shouldSettle = l.shouldSettle || len(held.overwritten) > maxUnsettled
+	}
+	l.shouldSettle = l.shouldSettle || pending > maxPending
+	held.noteUse()
 }
 
-func (h *holding) isSpent() bool { return h.isTaken || h.isClean() }
-
-func (l *Log) hold(a Access, t *ticket) {
-	held := a.held.Load()
-	if held == nil {
-		held = new(holdings)
-		a.held.Store(held)
+// retire is for a holding whose elements have all been written again.
+func (held *holdings) retire(h *holding) {
+	if !h.isAbandoned && !h.isHeard() {
+		h.isOverwritten, h.gone = true, nil
+		held.overwritten = append(held.overwritten, h)
 	}
-	held.current = l.merged(append(held.current, &holding{ticket: t, remnant: remnant{region: regionOf(a.Region)}}))
-	l.shouldSettle = l.shouldSettle || len(held.current) > settleFrom
 }
 
-// merged returns a list as it is, or if it is too long, one holding for it all.
-func (l *Log) merged(list []*holding) []*holding {
-	if len(list) <= maxHoldings {
-		return list
-	}
-	all, isSeen := &holding{remnant: remnant{region: list[0].region}}, map[*ticket]bool{}
-	var tickets []*ticket
-	for _, h := range list {
-		all.region = span(all.region, h.region)
-		if !isSeen[h.ticket] {
-			tickets, isSeen[h.ticket] = append(tickets, h.ticket), true
+// prune drops the overwritten holdings that no wait would report: one reports only the first fault that it finds.
+func (held *holdings) prune() {
+	firsts := map[[2]int]*holding{}
+	held.overwritten = slices.DeleteFunc(held.overwritten, func(h *holding) bool {
+		if h.isHeard() || h.fault == nil || h.isAbandoned {
+			return h.isHeard()
 		}
-	}
-	all.ticket = l.join(tickets)
-	return []*holding{all}
+		bounds := [2]int{h.low, h.high}
+		if first := firsts[bounds]; first != nil {
+			return first.covers(&h.region)
+		}
+		firsts[bounds] = h
+		return false
+	})
+	held.pruneAt = 2 * len(held.overwritten)
 }
 
-// dropIfEmpty puts the buffer's calls back on the quick path.
-func (h *Holder) dropIfEmpty() {
-	if held := h.held.Load(); held != nil && len(held.current)+len(held.overwritten) == 0 {
-		h.held.Store(nil)
+// tidy drops what has been settled as clean, or reported after it was overwritten.
+func (held *holdings) tidy() {
+	held.current = slices.DeleteFunc(held.current, func(h *holding) bool {
+		if h.isGone() {
+			held.retire(h)
+			return true
+		}
+		return h.isClean()
+	})
+	held.overwritten = slices.DeleteFunc(held.overwritten, (*holding).isHeard)
+	held.noteUse()
+}
+
+// noteUse puts the buffer's calls back on the quick path, if it has no tickets.
+func (held *holdings) noteUse() {
+	if isUsed := len(held.current)+len(held.overwritten) > 0; isUsed != held.isUsed.Load() {
+		held.isUsed.Store(isUsed)
+	}
+}
+
+// withPeers shows f the holdings of each buffer over this memory.
+func (held *holdings) withPeers(f func(*holdings)) {
+	f(held)
+	for _, peer := range held.peers {
+		f(peer)
 	}
 }

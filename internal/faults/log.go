@@ -2,11 +2,11 @@
 //
 // A call that can fault gets a ticket, with a status slot of its own in device memory. The
 // elements that it writes hold the ticket, and pass it on to whatever is computed from them.
-// Nothing is read back until some of those are waited for.
+// Nothing is read back until some of those are waited for. They keep a fault until they are
+// written again or cleared, but its slot is free as soon as it has been read.
 package faults
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -25,6 +25,8 @@ const (
 	MaxChecks = 256
 	// slots is how many calls can be unsettled before one has to read them back.
 	slots = 4096
+	// maxUnsettled is the same for all tickets, with those that have no slot.
+	maxUnsettled = 2 * slots
 )
 
 // Log is the tickets of one device. Any goroutine may use it.
@@ -38,10 +40,12 @@ type Log struct {
 	history queue.History
 	dirty   []int // the slots that are free but for being cleared
 
-	mu           sync.Mutex // also guards every ticket and Holder
+	mu           sync.Mutex // also guards every ticket, Holder and Outlet
 	free         []int
 	unsettled    []*ticket // each after its earlier ones
 	shouldSettle bool      // before the next call
+	departures   []*departure
+	pruneAt      int // a length of departures
 }
 
 // Check is a slot, with the program that reports in it.
@@ -50,23 +54,6 @@ type Check struct {
 	Addr    uint64
 	slot    int
 }
-
-// ticket is a check, or else joins earlier tickets.
-type ticket struct {
-	Check
-	earlier []*ticket
-	marks   []queue.Mark // the work that decides it; nil once it is settled
-	fault   *fault       // its own, or the first of theirs
-}
-
-type fault struct {
-	err        error
-	isReported bool
-}
-
-func (t *ticket) isSettled() bool { return t.marks == nil }
-
-func (t *ticket) isClean() bool { return t.isSettled() && t.fault == nil }
 
 // NewLog returns an empty log.
 func NewLog(device driver.Device, streams *queue.Set) *Log {
@@ -86,7 +73,7 @@ func (l *Log) Reserve(checks []Check) error {
 func (l *Log) tryReserve(checks []Check) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.free) < len(checks) || len(l.unsettled) >= 2*slots || l.shouldSettle {
+	if len(l.free) < len(checks) || len(l.unsettled) >= maxUnsettled || l.shouldSettle {
 		l.shouldSettle = false
 		return false
 	}
@@ -177,9 +164,7 @@ func (l *Log) record(b batch) {
 		if t.isSettled() {
 			continue // by another goroutine, so its slot may have been another call's when it was read
 		}
-		for _, earlier := range t.earlier {
-			t.fault = cmp.Or(t.fault, earlier.fault)
-		}
+		t.fault = t.inherited()
 		switch {
 		case t.Program == nil:
 		case b.statuses[t.slot-b.first] == codegen.Status{}:

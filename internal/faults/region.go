@@ -6,37 +6,64 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// region is some of a buffer's elements. Where they are in doubt, its methods keep a fault alive.
+// Elements is an array's place in memory.
+type Elements struct {
+	Layout layout.Layout
+	Base   uint64 // the address that the layout counts from
+	Size   int    // of one, in bytes
+}
+
+// region is some elements. Regions go by address, so those of two arrays over one memory can be compared.
 type region struct {
-	layout    layout.Layout
-	low, high int // its bounds
+	layout    layout.Layout // from address 0
+	size      int           // of an element
+	low, high int           // the addresses of its first and last bytes
 	isRun     bool
 	isEmpty   bool // a call with such an output can still fault
 }
 
-func regionOf(l layout.Layout) region {
-	size := layout.Size(l.Shape)
-	if size == 0 {
+func regionOf(e Elements) region {
+	l, count := e.Layout, layout.Size(e.Layout.Shape)
+	if count == 0 {
 		return region{isEmpty: true}
 	}
+	l.Offset += int(e.Base) / e.Size
 	low, high := l.Bounds()
-	return region{layout: l, low: low, high: high, isRun: high-low+1 == size && !l.MayRepeat()}
+	return region{layout: l, size: e.Size, low: low * e.Size, high: (high+1)*e.Size - 1, isRun: high-low+1 == count && !l.MayRepeat()}
 }
 
-// span returns the run of elements from the first of two regions' to the last.
-func span(a, b region) region {
-	low, high := min(a.low, b.low), max(a.high, b.high)
-	return regionOf(layout.Layout{Shape: []int{high - low + 1}, Strides: []int{1}, Offset: low})
+// span returns the run from the first of two regions' bytes to the last.
+func span(a, b *region) region {
+	low, high, size := min(a.low, b.low), max(a.high, b.high), min(a.size, b.size)
+	return regionOf(Elements{layout.C([]int{(high - low + 1) / size}), uint64(low), size})
+}
+
+// in returns r's layout in units of some bytes, which divide its elements.
+func (r *region) in(unit int) layout.Layout {
+	parts := r.size / unit
+	if parts == 1 {
+		return r.layout
+	}
+	l := layout.Layout{Shape: append(slices.Clip(r.layout.Shape), parts), Offset: r.layout.Offset * parts}
+	for _, stride := range r.layout.Strides {
+		l.Strides = append(l.Strides, stride*parts)
+	}
+	l.Strides = append(l.Strides, 1)
+	return l
 }
 
 func (r *region) meets(other *region) bool {
 	if r.isEmpty || other.isEmpty {
 		return r.isEmpty == other.isEmpty
 	}
-	return r.low <= other.high && other.low <= r.high && layout.MayOverlap(r.layout, other.layout)
+	if other.high < r.low || r.high < other.low {
+		return false
+	}
+	unit := min(r.size, other.size)
+	return r.isRun && other.isRun || layout.MayOverlap(r.in(unit), other.in(unit))
 }
 
-// covers reports whether r certainly has all of another's elements.
+// covers reports whether it is plain that r has all of another's elements.
 func (r *region) covers(other *region) bool {
 	switch {
 	case r.isEmpty || other.isEmpty:
@@ -44,35 +71,7 @@ func (r *region) covers(other *region) bool {
 	case other.low < r.low || r.high < other.high:
 		return false
 	}
-	return r.isRun || slices.Equal(r.layout.Shape, other.layout.Shape) && layout.InStep(r.layout, other.layout)
+	return r.isRun || r.size == other.size && slices.Equal(r.layout.Shape, other.layout.Shape) && layout.InStep(r.layout, other.layout)
 }
 
-// remnant is a region, less the parts that have been taken from it.
-type remnant struct {
-	region
-	gone []region // no two of its runs touch
-}
-
-// maxGone keeps a call's cost bounded. Further parts are not taken.
-const maxGone = 256
-
-func (r *remnant) meets(other *region) bool {
-	return r.region.meets(other) && !slices.ContainsFunc(r.gone, func(g region) bool { return g.covers(other) })
-}
-
-// lose takes a part away, and reports whether nothing is left.
-func (r *remnant) lose(part region) bool {
-	if !part.covers(&r.region) && r.meets(&part) {
-		r.gone = slices.DeleteFunc(r.gone, func(g region) bool {
-			touches := g.isRun && part.isRun && g.low <= part.high+1 && part.low <= g.high+1
-			if touches {
-				part = span(g, part)
-			}
-			return touches
-		})
-		if len(r.gone) < maxGone {
-			r.gone = append(r.gone, part)
-		}
-	}
-	return part.covers(&r.region)
-}
+func (r *region) bytes() int { return layout.Size(r.layout.Shape) * r.size }

@@ -41,6 +41,9 @@ type allocation struct {
 	size    int
 }
 
+// Size returns the block's bytes.
+func (b *Block) Size() int { return b.size }
+
 // shelf is the idle blocks of one size, the latest last. It is changed in place, which spares each call two writes to a map.
 type shelf struct{ idle []*Block }
 
@@ -48,7 +51,7 @@ type shelf struct{ idle []*Block }
 type Stats struct {
 	InUse, Cached int
 	Peak          int // of InUse
-	Leaked        int // in all the blocks that the collector has brought back
+	Leaked        int // in all the blocks that the collector has brought back, and from AddLeaked
 }
 
 // Pool hands out blocks of one device's memory, to any goroutine.
@@ -217,6 +220,13 @@ func (p *Pool) Put(block *Block) {
 	sh.idle = append(sh.idle, block)
 	p.stats.InUse -= block.size
 	p.stats.Cached += block.size
+}
+
+// AddLeaked counts some bytes that will never come back.
+func (p *Pool) AddLeaked(size int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stats.Leaked += size
 }
 
 // Stats returns the counts so far.

@@ -10,6 +10,8 @@ import (
 type History struct {
 	write Mark
 	reads []Mark // since then; at most one for each stream
+
+	peers []*History // of memory that overlaps it. A write counts as one of theirs too
 }
 
 // Use is how some work touches some memory.
@@ -26,20 +28,47 @@ func (h *History) Writing() Use { return Use{h, true} }
 
 // note adds some work, and what that must wait for to before.
 func (u Use) note(work Mark, before []Mark) []Mark {
+	if u.Writes {
+		for _, peer := range u.peers {
+			before = peer.noteWrite(work, before)
+		}
+		return u.noteWrite(work, before)
+	}
 	if u.write.Delays(work.stream) {
 		before = append(before, u.write)
 	}
-	if u.Writes {
-		for _, read := range u.reads {
-			if read.Delays(work.stream) {
-				before = append(before, read)
-			}
-		}
-		u.write, u.reads = work, u.reads[:0]
-		return before
-	}
 	u.reads = Join(u.reads, work)
 	return before
+}
+
+func (h *History) noteWrite(work Mark, before []Mark) []Mark {
+	if h.write.Delays(work.stream) {
+		before = append(before, h.write)
+	}
+	for _, read := range h.reads {
+		if read.Delays(work.stream) {
+			before = append(before, read)
+		}
+	}
+	h.write, h.reads = work, h.reads[:0]
+	return before
+}
+
+// Link orders the later work on two pieces of memory that overlap, until either is unlinked.
+func (set *Set) Link(a, b *History) {
+	set.book.Lock()
+	defer set.book.Unlock()
+	a.peers, b.peers = append(a.peers, b), append(b.peers, a)
+}
+
+// Unlink is for memory whose work has all finished.
+func (set *Set) Unlink(h *History) {
+	set.book.Lock()
+	defer set.book.Unlock()
+	for _, peer := range h.peers {
+		peer.peers = slices.DeleteFunc(peer.peers, func(other *History) bool { return other == h })
+	}
+	h.peers = nil
 }
 
 // IsClearFor reports whether s could write the memory with no wait. Nobody may be using it.
