@@ -54,9 +54,7 @@ func (c *call) result(i int) *Array {
 	a := c.arrays[c.kernel.outputs[i]]
 	if at := slices.Index(c.owned, a); at >= 0 {
 		c.owned = slices.Delete(c.owned, at, at+1)
-		if c.scope != nil {
-			c.scope.adopt(a.buffer)
-		}
+		c.handOver(a)
 	}
 	return a
 }

@@ -47,6 +47,16 @@ func (at *site) allocate(lane *queue.Stream, t dtype.Type, l layout.Layout) (*Ar
 	return a, nil
 }
 
+// handOver gives the caller an array that was made here. One that is only recorded has no elements yet.
+func (at *site) handOver(a *Array) {
+	if at.recording != nil && a.Size() > 0 {
+		at.device.faults.Spoil(&a.buffer.faults, a.elements(), errNotReplayed)
+	}
+	if at.scope != nil {
+		at.scope.adopt(a.buffer)
+	}
+}
+
 // filler sets the elements of a new array.
 type filler func(at *site, lane *queue.Stream, a *Array) error
 
@@ -66,7 +76,7 @@ func filled(on Place, t dtype.Type, l layout.Layout, fill filler) (*Array, error
 		a.buffer.discard()
 		return nil, err
 	}
-	at.scope.adopt(a.buffer)
+	at.handOver(a)
 	return a, nil
 }
 

@@ -16,16 +16,17 @@ import (
 // Device is a GPU or the CPU, with the memory and the kernels that are on it. As a [Place],
 // it stands for its own streams, which take all the work that names no other.
 type Device struct {
-	info      DeviceInfo
-	at        site
-	driver    driver.Device
-	streams   *queue.Set
-	pool      *pool.Pool
-	faults    *faults.Log
-	origin    *faults.Origin // of its own streams
-	modules   modules
-	recorder  *recorder // nil if no kernel file is being written
-	resources resources
+	info       DeviceInfo
+	at         site
+	driver     driver.Device
+	streams    *queue.Set
+	pool       *pool.Pool
+	faults     *faults.Log
+	origin     *faults.Origin // of its own streams
+	modules    modules
+	recorder   *recorder // nil if no kernel file is being written
+	resources  resources
+	recordings recordings
 
 	neverReturned sync.Map // the buffers of exports that were dropped
 
@@ -72,7 +73,8 @@ func (b backend) open(s *settings) (*Device, error) {
 	}
 	d := &Device{
 		info: b.info, driver: b.driver, streams: streams, pool: pool.New(b.driver, streams, s.memoryLimit), faults: faults.NewLog(b.driver, streams),
-		origin: &faults.Origin{Handle: streams.Main().Handle()}, resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
+		recordings: recordings{latest: map[string]*recording{}},
+		origin:     &faults.Origin{Handle: streams.Main().Handle()}, resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
 	}
 	d.info.CacheDir, d.at.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
 	d.modules.driver, d.modules.pool, d.modules.store = b.driver, d.pool, &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}}

@@ -21,6 +21,9 @@ func (a *Array) Wait(ctx context.Context) error {
 // [Array.Wait] first to hear of a fault. Arrays that have been computed from these elements keep theirs.
 func (a *Array) ClearFault() error {
 	return a.use(func(at *site) error {
+		if err := at.checkNotStray(); err != nil {
+			return err
+		}
 		at.device.faults.Clear(&a.buffer.faults, a.elements())
 		return nil
 	})

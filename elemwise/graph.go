@@ -14,12 +14,13 @@ type Graph struct {
 }
 
 // NewGraph returns a graph of the work that f does at the place r, for the caller to close. None of
-// that runs until the graph is replayed. Each call must name r with [On]. One that does not
-// runs at once, or is an error if it uses an array that the graph writes.
+// that runs until the graph is replayed. Each call, copy and new array of f's on this device must name r,
+// with [On] or as its place. One that does not is an [ErrArgs], from that call and from NewGraph.
+// The work of other goroutines runs as usual, unless it names r or uses an array that the graph writes.
 //
 // A replay works on the same arrays, whatever they hold by then, and on the values that
 // scalars and Go slices had when they were recorded. The graph keeps the memory of all its
-// arrays, even of those that are closed.
+// arrays, even of those that are closed. To read a new one before the first replay is an error.
 func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 	at := *siteOf(on)
 	if err := at.enter(); err != nil {
@@ -41,10 +42,13 @@ func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 			r.release()
 		}
 	}()
-	if err := f(&at); err != nil {
+	if err := d.recordings.run(f, &at); err != nil {
 		return nil, err
 	}
 	r.end()
+	if r.hasStray.Load() {
+		return nil, errStray
+	}
 	if !r.isUsed.Load() {
 		return nil, errorf(ErrArgs, "nothing was recorded: pass On(r) to each call, with the place that NewGraph gave its function")
 	}

@@ -11,8 +11,8 @@ import (
 
 // recording joins tasks into one, and holds their memory.
 type recording struct {
-	device *Device
-	isUsed atomic.Bool
+	device           *Device
+	isUsed, hasStray atomic.Bool
 
 	mu sync.Mutex
 	task
@@ -23,6 +23,7 @@ type recording struct {
 
 var (
 	errBeingRecorded = errorf(ErrArgs, "the array is written by a graph that is still being recorded: pass On(r) to record this call too, or wait until NewGraph returns")
+	errNotReplayed   = errorf(ErrArgs, "the array was made by a graph that has not been replayed, or computed from such an array: call Replay first")
 	errRecorded      = errorf(ErrClosed, "the recording has ended: its place serves only until NewGraph's function returns")
 )
 

@@ -164,7 +164,9 @@ func TestMistakesInRecording(t *testing.T) {
 	g := record(t, d, func(r elemwise.Place) {
 		ended = r
 		noError(t, triple.Run(x, x, elemwise.On(r)))
-		for _, err := range []error{triple.Run(x, x), x.Wait(t.Context()), errorOf(x.Bytes()), x.CopyFrom([]int32{1, 2, 3, 4}), errorOf(x.Export(d))} {
+		others := make(chan []error)
+		go func() { others <- []error{triple.Run(x, x), x.CopyFrom([]int32{1, 2, 3, 4}), errorOf(x.Export(d))} }()
+		for _, err := range append(<-others, x.Wait(t.Context()), errorOf(x.Bytes())) {
 			wantError(t, err, elemwise.ErrArgs, recorded)
 		}
 		wantError(t, errorOf(x.Export(r)), elemwise.ErrArgs, "another library's work cannot be recorded")

@@ -14,6 +14,9 @@ func (a *Array) copyAcross(to *site) (*Array, error) {
 	if to.recording != nil {
 		return nil, errorf(ErrArgs, "a copy between devices cannot be recorded")
 	}
+	if err := to.checkNotStray(); err != nil {
+		return nil, err
+	}
 	ctx := context.Background()
 	packed, axes := packing(a.layout)
 	return filled(to, a.dtype, packed, func(to *site, lane *queue.Stream, dst *Array) error {

@@ -84,8 +84,8 @@ func (p *Pinned[T]) Wait(ctx context.Context) ([]T, error) {
 // Reuse is [Pinned.Wait] for a caller who will fill the elements. It first clears any fault
 // that an earlier user left in them, as [Array.ClearFault] does.
 func (p *Pinned[T]) Reuse(ctx context.Context) ([]T, error) {
-	if err := p.self().ClearFault(); err != nil && !errors.Is(err, errArrayClosed) { // which Wait has its own words for
-		return nil, err
+	if a := p.self(); a.Err() == nil {
+		a.buffer.device.faults.Clear(&a.buffer.faults, a.elements())
 	}
 	return p.Wait(ctx)
 }

@@ -49,6 +49,9 @@ func (at *site) submit(lane *queue.Stream, t *task) error {
 	if at.recording != nil {
 		return at.recording.add(t)
 	}
+	if err := at.checkNotStray(); err != nil {
+		return err
+	}
 	t.log, t.uses = at.device.faults, t.uses[:0]
 	for _, u := range t.touches {
 		if u.buffer.recording.Load() != nil {

@@ -93,6 +93,9 @@ func (h Host) uploadTo(at *site, lane *queue.Stream, dst *Array) error {
 	case at.recording != nil:
 		return h.uploadThroughCopy(at, lane, dst)
 	}
+	if err := at.checkNotStray(); err != nil {
+		return err
+	}
 	return h.uploadNow(lane, dst)
 }
 
