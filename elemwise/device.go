@@ -76,6 +76,7 @@ func (b backend) open(s *settings) (*Device, error) {
 		recordings: recordings{latest: map[string]*recording{}},
 		origin:     &faults.Origin{Handle: streams.Main().Handle()}, resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
 	}
+	d.pool.Sweep, d.pool.Pacer.Headroom = d.resources.sweep, d.info.Memory/16
 	d.info.CacheDir, d.at.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
 	d.modules.driver, d.modules.pool, d.modules.store = b.driver, d.pool, &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}}
 

@@ -8,8 +8,8 @@ type MemoryStats struct {
 	Cached int // kept for later arrays, until it is needed or [Device.Trim] frees it
 	Peak   int // the most that has been in use at once
 
-	// Leaked is the total of the arrays that were never closed, and that Go's collector found.
-	// It cannot see device memory fill up, so it may be too late.
+	// Leaked is the total of the arrays and exports that were never closed, and that Go's collector
+	// found. The arrays' memory is used again, and the exports' is not.
 	Leaked int
 }
 

@@ -20,6 +20,9 @@ type Stream struct {
 	closed    atomic.Bool
 }
 
+// streamBytes is about what a stream keeps, in the driver and in staging memory.
+const streamBytes = 1 << 20
+
 // NewStream returns a stream for the caller to close. Streams are reused, so one for each request is cheap.
 func (d *Device) NewStream() (*Stream, error) {
 	return d.newStream(false, func() (*queue.Stream, error) { return d.streams.NewStream() })
@@ -37,7 +40,7 @@ func (d *Device) newStream(isWrapped bool, get func() (*queue.Stream, error)) (*
 	origin := &faults.Origin{Handle: lane.Handle()}
 	s := &Stream{lane: lane, origin: origin, serial: serials.Add(1), isWrapped: isWrapped}
 	s.at = site{device: d, stream: s}
-	s.resource = newResource(d, s, func() error {
+	s.resource = newResource(d, s, streamBytes, func() error {
 		origin.IsClosed.Store(true)
 		return d.streams.GiveBack(lane)
 	})

@@ -33,7 +33,7 @@ func (s *Stream) Event() (*Event, error) {
 		return nil, err
 	}
 	e := &Event{device: d, timer: timer, departures: d.faults.Departures(s.origin)}
-	r := newResource(d, e, func() error { return d.driver.DestroyEvent(timer) })
+	r := newResource(d, e, 0, func() error { return d.driver.DestroyEvent(timer) })
 	e.mark, err = s.lane.Submit([]driver.Op{{Kind: driver.Signal, Event: timer}})
 	if err = cmp.Or(err, e.mark.Fence()); err != nil {
 		return nil, cmp.Or(err, r.close())

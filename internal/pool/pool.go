@@ -12,6 +12,7 @@ import (
 	"math/bits"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
@@ -33,6 +34,7 @@ type Block struct {
 	// Adding and stopping a cleanup takes longer than all the rest of a small call,
 	// so a block keeps one from each user to the next.
 	cleanup runtime.Cleanup
+	watch   *watch
 }
 
 type allocation struct {
@@ -61,12 +63,19 @@ type Pool struct {
 	limit   int // on InUse + Cached; 0 for none
 	exact   bool
 
+	// These may be set before the pool is used.
+	Pacer Pacer       // of the bytes in use
+	Sweep func() bool // after a collection, frees other things that were dropped, and reports whether there were any
+
+	collecting  sync.Mutex
+	collections atomic.Uint64 // that have begun
+
 	// resizing is held while the driver allocates or frees. Cached blocks are still handed out meanwhile.
 	resizing sync.Mutex
 
 	mu      sync.Mutex
-	owned   map[uint64]bool // every block, in use or not; nil once closed
-	shelves map[int]*shelf  // by size
+	owned   map[uint64]*watch // every block, in use or not; nil once closed
+	shelves map[int]*shelf    // by size
 	stats   Stats
 }
 
@@ -79,7 +88,7 @@ const (
 
 // New returns an empty pool, for the work of some streams.
 func New(memory Memory, streams *queue.Set, limit int) *Pool {
-	return &Pool{memory: memory, streams: streams, limit: limit, exact: driver.Strict.Load(), owned: map[uint64]bool{}, shelves: map[int]*shelf{}}
+	return &Pool{memory: memory, streams: streams, limit: limit, exact: driver.Strict.Load(), owned: map[uint64]*watch{}, shelves: map[int]*shelf{}}
 }
 
 // class rounds a size up by at most an eighth, so that similar sizes share blocks.
@@ -94,6 +103,22 @@ func (p *Pool) class(size int) int {
 // Get returns a block of at least size > 0 bytes. Unless memory is short, it is one that
 // will not make s wait for another stream.
 func (p *Pool) Get(size int, s *queue.Stream) (*Block, error) {
+	if block := p.reuse(p.class(size), s); block != nil {
+		return block, nil
+	}
+	if p.Pacer.IsDue(p.Stats().InUse) {
+		p.Collect()
+	}
+	block, err := p.obtain(size, s)
+	if errors.Is(err, driver.ErrOutOfMemory) && (p.limit == 0 || size <= p.limit) {
+		p.Collect()
+		return p.obtain(size, s)
+	}
+	return block, err
+}
+
+// obtain is Get for when no idle block was at hand. It makes room from those, but not from any that were dropped.
+func (p *Pool) obtain(size int, s *queue.Stream) (*Block, error) {
 	class := p.class(size)
 	if block := p.reuse(class, s); block != nil {
 		return block, nil
@@ -174,7 +199,6 @@ func (p *Pool) allocate(size int) (*Block, error) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.owned[addr] = true
 	p.stats.Cached += size
 	return p.lend(p.watch(allocation{addr, new(queue.History), size})), nil
 }
@@ -189,29 +213,19 @@ func (p *Pool) errNoRoom(size int) error {
 		driver.ErrOutOfMemory, text(size), text(p.Stats().InUse), limit)
 }
 
-// watch returns a block whose memory comes back if it is collected.
-func (p *Pool) watch(a allocation) *Block {
-	block := &Block{allocation: a}
-	block.cleanup = runtime.AddCleanup(block, p.reclaim, a)
-	return block
-}
-
-func (p *Pool) reclaim(dropped allocation) {
-	p.mu.Lock()
-	p.stats.Leaked += dropped.size
-	p.mu.Unlock()
-	p.Put(p.watch(dropped))
-}
-
 // Put takes a block back. After Close it does nothing.
 func (p *Pool) Put(block *Block) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.owned == nil {
 		block.cleanup.Stop()
-		runtime.KeepAlive(block) // or the cleanup could be queued before Stop
 		return
 	}
+	p.shelve(block)
+}
+
+func (p *Pool) shelve(block *Block) {
+	block.watch.isExcused = false
 	sh := p.shelves[block.size]
 	if sh == nil {
 		sh = new(shelf)
@@ -220,13 +234,6 @@ func (p *Pool) Put(block *Block) {
 	sh.idle = append(sh.idle, block)
 	p.stats.InUse -= block.size
 	p.stats.Cached += block.size
-}
-
-// AddLeaked counts some bytes that will never come back.
-func (p *Pool) AddLeaked(size int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.stats.Leaked += size
 }
 
 // Stats returns the counts so far.
@@ -243,16 +250,19 @@ func (p *Pool) Trim() error {
 	return p.trim()
 }
 
-// WithRoom runs f, which takes device memory from the driver. If there is none, it trims and tries once more.
+// WithRoom runs f, which takes device memory from the driver. If there is
+// none, it trims and tries again, and then once more after a collection.
 func (p *Pool) WithRoom(f func() error) error {
 	err := f()
-	if !errors.Is(err, driver.ErrOutOfMemory) {
-		return err
+	for tries := 0; tries < 2 && errors.Is(err, driver.ErrOutOfMemory); tries++ {
+		if tries > 0 {
+			p.Collect()
+		}
+		if err = p.Trim(); err == nil {
+			err = f()
+		}
 	}
-	if err := p.Trim(); err != nil {
-		return err
-	}
-	return f()
+	return err
 }
 
 func (p *Pool) trim() (err error) {
@@ -261,6 +271,7 @@ func (p *Pool) trim() (err error) {
 	for _, block := range idle {
 		delete(p.owned, block.Addr)
 	}
+	p.Pacer.Lower(p.stats.InUse)
 	p.mu.Unlock()
 	for _, block := range idle {
 		err = cmp.Or(err, p.streams.Drain(block.History), p.memory.Free(block.Addr))
