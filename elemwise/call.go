@@ -64,6 +64,7 @@ func (c *call) run(args []any) error {
 	if err := c.enterDevice(); err != nil {
 		return err
 	}
+	c.leaveToCollector(args)
 	if err := c.prepare(operands); err != nil {
 		return err
 	}

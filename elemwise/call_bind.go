@@ -17,8 +17,12 @@ func (c *call) bind(args []any) error {
 		return c.kernel.Err()
 	}
 	clear(c.operands)
+	args = spreadResults(args)
 	for _, arg := range args {
 		switch arg := arg.(type) {
+		case *Array: // the commonest, which is spared the tests below
+		case error:
+			return arg
 		case NamedArg:
 			if err := c.bindNamed(arg); err != nil {
 				return err
@@ -58,6 +62,22 @@ func (c *call) bind(args []any) error {
 	return nil
 }
 
+// spreadResults makes an operand of each array, in f(k.CallAll(x)). Go has spread only the list and the error.
+func spreadResults(args []any) []any {
+	if len(args) < 2 {
+		return args
+	}
+	results, isList := args[0].([]*Array)
+	if !isList {
+		return args
+	}
+	spread := make([]any, 0, len(results)+len(args))
+	for _, a := range results {
+		spread = append(spread, a)
+	}
+	return append(spread, args[1:]...)
+}
+
 func (c *call) bindNamed(named NamedArg) error {
 	i := slices.IndexFunc(c.kernel.args, func(arg codegen.Arg) bool { return arg.Name == named.Name })
 	switch {
@@ -90,6 +110,7 @@ func (c *call) bindInOrder(args []any) error {
 		return err
 	}
 	next, extra := 0, 0
+	hasNilError := false // from the call that made the operands, as in f(k.Call(x))
 	for _, arg := range args {
 		if isNamedOrOption(arg) {
 			continue
@@ -101,7 +122,10 @@ func (c *call) bindInOrder(args []any) error {
 			if _, isPlace := arg.(Place); isPlace {
 				return errNotOperand(arg)
 			}
-			extra++
+			if arg != nil || hasNilError {
+				extra++
+			}
+			hasNilError = hasNilError || arg == nil
 			continue
 		}
 		if c.values[next] = arg; c.args[next].Optional {

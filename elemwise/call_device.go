@@ -48,6 +48,22 @@ func (c *call) enterPlace() error {
 	return nil
 }
 
+// leaveToCollector is for operands that came with a nil error, as in f(k.Call(x)), so that the caller cannot close them.
+// Nor can the call, since f(y, nil) looks the same. Unless a scope closes them the collector will, and they are no leak.
+func (c *call) leaveToCollector(args []any) {
+	if c.outer {
+		args = args[:len(args)-1] // the option that Outer adds
+	}
+	if len(args) == 0 || args[len(args)-1] != nil {
+		return
+	}
+	for _, b := range c.held {
+		if b.block != nil {
+			c.device.pool.Excuse(b.block)
+		}
+	}
+}
+
 // uploadHostData gives memory to the placeholders that stand for the host's.
 func (c *call) uploadHostData() error {
 	for i, a := range c.arrays {

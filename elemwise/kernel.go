@@ -15,6 +15,9 @@ import (
 // scalar. An int, *big.Int, float64 or complex128 is weak, as Python's scalars
 // are: it takes the type of what it meets. Operands may be [Named], and mixed with
 // values of [Option]. The arrays give the device.
+//
+// A call also takes all that another returns, as in sum.Call(multiply.Call(x, w)), and passes
+// on its error. The inner result is closed with its [Scope], or else by Go's collector.
 type Kernel struct {
 	name string // from a kernel file; may be empty
 	text
