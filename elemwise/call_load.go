@@ -22,6 +22,9 @@ func (c *call) load() error {
 		m.store.note(memoryHit, slog.LevelDebug, &f.unit)
 		return nil
 	}
+	if f.device != c.device || f.program != c.program {
+		m.keepFor(c.program)
+	}
 	err := c.loadPlanned(c.device.recorder)
 	if f.isGeneric() || !isNoCompiler(err) {
 		return err
@@ -36,9 +39,8 @@ func (c *call) load() error {
 		return err
 	}
 	level := slog.LevelDebug
-	if _, known := m.byUnit.get(tuned.id()); !known {
+	if m.giveUp(&tuned) {
 		level = slog.LevelWarn
-		m.byUnit.put(tuned.id(), unobtainable)
 	}
 	m.store.note(fellBack, level, &tuned)
 	return nil

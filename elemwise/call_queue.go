@@ -46,6 +46,7 @@ func (c *call) addLaunches() error {
 		return err
 	}
 	t, l := &c.task, &c.launch
+	t.program = c.program
 	if len(l.Table) > 0 || l.Scratch > 0 {
 		if err := c.addBlocks(); err != nil {
 			return err

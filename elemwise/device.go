@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"unique"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/faults"
@@ -78,7 +79,10 @@ func (b backend) open(s *settings) (*Device, error) {
 	}
 	d.pool.Sweep, d.pool.Pacer.Headroom = d.resources.sweep, d.info.Memory/16
 	d.info.CacheDir, d.at.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
-	d.modules.driver, d.modules.pool, d.modules.store = b.driver, d.pool, &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}}
+	d.modules = modules{
+		device: d, store: &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}},
+		families: map[unique.Handle[programID]]*family{}, bySource: map[sourceHash]*module{},
+	}
 
 	if err = d.modules.store.openBundle(s); err == nil {
 		d.recorder, err = openRecorder(s.record, s.log)
@@ -116,15 +120,15 @@ func (d *Device) waitAndReport(ctx context.Context, departures faults.Departures
 	return d.faults.ReportDepartures(ctx, departures)
 }
 
-// Check is for a service's health probe. It gets an answer from the device, on a stream that
-// no kernel runs on. An [ErrBroken] means that only a new process can use this GPU: some code,
+// Check is for a service's health probe. It asks the device and its driver, and takes
+// about 10 ms at most, however busy the streams are. An [ErrBroken] means that only a new process can use this GPU: some code,
 // such as a body in CUDA C or another library's, used a bad address, or the hardware failed.
 func (d *Device) Check(ctx context.Context) error {
 	if err := d.enter(); err != nil {
 		return err
 	}
 	defer d.leave()
-	return d.streams.Aside().Wait(ctx)
+	return d.streams.Check(ctx)
 }
 
 // Close waits for the calls in progress and the queued work, and closes all the device's

@@ -15,3 +15,12 @@ func OpenThrough(wrap func(driver.Device) driver.Device, options ...DeviceOption
 	b.driver = wrap(b.driver)
 	return b.open(s)
 }
+
+// OwnStreams returns the handles of the streams that take the work which names none.
+func OwnStreams(d *Device) []uintptr {
+	handles := []uintptr{uintptr(d.streams.Main().Handle())}
+	for range 7 {
+		handles = append(handles, uintptr(d.streams.Spread(nil).Handle()))
+	}
+	return handles
+}

@@ -71,6 +71,14 @@ func (d *failingDriver) Alloc(size int) (uint64, error) {
 	return create(d, "memory", func() (uint64, error) { return d.Device.Alloc(size) })
 }
 
+func (d *failingDriver) AllocHost(size int) ([]byte, error) {
+	return create(d, "stage", func() ([]byte, error) { return d.Device.AllocHost(size) })
+}
+
+func (d *failingDriver) FreeHost(memory []byte) error {
+	return d.released("stage", d.Device.FreeHost(memory))
+}
+
 func (d *failingDriver) Pin(pages []byte) error {
 	return errorOf(create(d, "pages", func() (any, error) { return nil, d.Device.Pin(pages) }))
 }

@@ -66,8 +66,8 @@ func TestEachCallOfTheDriverFailsInTurn(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{
 		"Launch", "Copy", "Upload", "Zero", "Signal", "Await", "Replay", "Sync", "WaitFor", "IsSignalled", "Elapsed", "Load",
-		"CheckMemory", "CheckStream", "InContext", "new memory", "new pages", "new stream", "new event", "new graph",
-		"free memory", "free pages", "free stream", "free event", "free graph", "free device",
+		"CheckMemory", "CheckStream", "InContext", "new memory", "new pages", "new stage", "new stream", "new event", "new graph",
+		"free memory", "free pages", "free stage", "free stream", "free event", "free graph", "free device",
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := 1

@@ -16,8 +16,9 @@ type recording struct {
 
 	mu sync.Mutex
 	task
-	held                 map[*buffer]int // the place of each among the touches
-	lastWritten          []*buffer       // at most one
+	held                 map[*buffer]int   // the place of each among the touches
+	programs             map[*program]bool // whose code must stay loaded
+	lastWritten          []*buffer         // at most one
 	hasEnded, isReleased bool
 }
 
@@ -28,7 +29,7 @@ var (
 )
 
 func newRecording(d *Device) *recording {
-	return &recording{device: d, held: map[*buffer]int{}}
+	return &recording{device: d, held: map[*buffer]int{}, programs: map[*program]bool{}}
 }
 
 // use notes that some work names the recording, even if it has no elements and so adds nothing.
@@ -62,6 +63,7 @@ func (r *recording) add(t *task) error {
 		}
 		reportAt(r.statuses+uint64(step.Check*faults.SlotBytes), t.ops)
 	}
+	r.programs[t.program] = true
 	r.steps = append(r.steps, step)
 	for _, op := range t.ops {
 		op.Params = slices.Clone(op.Params)
@@ -138,5 +140,5 @@ func (r *recording) release() {
 	for _, block := range r.blocks {
 		r.device.pool.Put(block)
 	}
-	r.task, r.held, r.lastWritten, r.isReleased = task{}, nil, nil, true
+	r.task, r.held, r.programs, r.lastWritten, r.isReleased = task{}, nil, nil, nil, true
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // Kernel is a body and its arguments. It is immutable, needs no device until it
-// is called, and works on any device from any goroutine.
+// is called, and works on any device from any goroutine. Its code is unloaded once
+// it has been collected.
 //
 // An operand is an [*Array], a Go slice, which is uploaded for the call, or a Go
 // scalar. An int, *big.Int, float64 or complex128 is weak, as Python's scalars

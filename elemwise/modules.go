@@ -1,26 +1,46 @@
 package elemwise
 
 import (
+	"context"
 	"crypto/sha256"
 	"log/slog"
+	"sync"
+	"unique"
 
 	"golang.org/x/sync/singleflight"
 
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
-	"github.com/gpuelem/gpuelem/internal/pool"
 )
 
-// modules is the code that a device has loaded.
+// modules is the code that a device has loaded. Each module stays until all the
+// programs that use it have been collected, which a call or a graph puts off.
 type modules struct {
-	driver driver.Device
-	pool   *pool.Pool
+	device *Device
 	store  *store
 
-	byUnit   table[unitID, driver.Function]
-	bySource table[[sha256.Size]byte, driver.Function]
-	loading  singleflight.Group
+	byUnit  table[unitID, driver.Function]
+	known   table[uint64, bool] // the serials of the programs that families count
+	loading singleflight.Group
+
+	mu       sync.Mutex
+	families map[unique.Handle[programID]]*family
+	bySource map[sourceHash]*module
+}
+
+type sourceHash [sha256.Size]byte
+
+// family is the programs that have one id.
+type family struct {
+	programs int
+	variants map[codegen.Variant]*module // nil for one that is unobtainable
+}
+
+type module struct {
+	function driver.Function
+	source   sourceHash
+	variants int // that have its source
 }
 
 // unobtainable stands in byUnit for a tuned variant that is in no cache, where there
@@ -29,32 +49,123 @@ const unobtainable driver.Function = 0
 
 var errUnobtainable = error(driver.NoCompilerError{Err: ErrNotWarmed})
 
+// keepFor keeps the code of p's family for as long as p lives. It comes before any other use of p here.
+func (m *modules) keepFor(p *program) {
+	if _, isKnown := m.known.get(p.serial); isKnown {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	id, serial := p.id, p.serial
+	if m.families[id] == nil {
+		m.families[id] = &family{variants: map[codegen.Variant]*module{}}
+	}
+	m.families[id].programs++
+	m.known.put(serial, true)
+	newResource(m.device, p, 0, func() error {
+		m.known.delete(serial)
+		m.unloadLater(m.leave(id))
+		return nil
+	})
+}
+
 // load fetches and loads each source once, however many goroutines or kernels arrive with it.
 func (m *modules) load(u *unit, source string) (driver.Function, error) {
-	hash := sha256.Sum256([]byte(source))
-	fetched := false
-	_, err, _ := m.loading.Do(string(hash[:]), func() (any, error) {
-		if _, ok := m.bySource.get(hash); ok {
-			return nil, nil
-		}
-		fetched = true
-		return m.store.fetch(u, source, func(e cache.Entry) error {
-			return m.pool.WithRoom(func() error {
-				f, err := m.driver.Load(e.Code, codegen.Entry)
-				if err == nil {
-					m.bySource.put(hash, f)
-				}
-				return err
-			})
+	hash, fetched := sourceHash(sha256.Sum256([]byte(source))), false
+	for !m.attach(u, hash) { // again only if another kernel's came and went meanwhile
+		_, err, _ := m.loading.Do(string(hash[:]), func() (any, error) {
+			if m.attach(u, hash) {
+				return nil, nil
+			}
+			fetched = true
+			return m.store.fetch(u, source, func(e cache.Entry) error { return m.add(hash, e.Code) })
 		})
-	})
-	if err != nil {
-		return 0, err
+		if err != nil {
+			return 0, err
+		}
 	}
 	if !fetched {
 		m.store.note(memoryHit, slog.LevelDebug, u)
 	}
-	f, _ := m.bySource.get(hash)
-	m.byUnit.put(u.id(), f)
+	f, _ := m.byUnit.get(u.id())
 	return f, nil
+}
+
+func (m *modules) add(hash sourceHash, code []byte) error {
+	return m.device.pool.WithRoom(func() error {
+		f, err := m.device.driver.Load(code, codegen.Entry)
+		if err != nil {
+			return err
+		}
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.bySource[hash] = &module{function: f, source: hash}
+		return nil
+	})
+}
+
+// attach gives a unit the module of a source, and reports false if that is not loaded.
+func (m *modules) attach(u *unit, hash sourceHash) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	loaded, variants := m.bySource[hash], m.families[u.program.id].variants
+	if loaded != nil && variants[u.variant] == nil {
+		loaded.variants++
+		variants[u.variant] = loaded
+		m.byUnit.put(u.id(), loaded.function)
+	}
+	return loaded != nil
+}
+
+// giveUp notes that a unit is unobtainable, and reports whether that is news.
+func (m *modules) giveUp(u *unit) bool {
+	if _, isKnown := m.byUnit.get(u.id()); isKnown {
+		return false
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	variants := m.families[u.program.id].variants
+	_, isKnown := variants[u.variant]
+	if !isKnown {
+		variants[u.variant] = nil
+		m.byUnit.put(u.id(), unobtainable)
+	}
+	return !isKnown
+}
+
+// leave takes a program from its family, and returns the code that nothing uses then.
+func (m *modules) leave(id unique.Handle[programID]) (unused []driver.Function) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	f := m.families[id]
+	if f.programs--; f.programs > 0 {
+		return nil
+	}
+	delete(m.families, id)
+	for variant, loaded := range f.variants {
+		if m.byUnit.delete(unitID{id, variant}); loaded == nil {
+			continue
+		}
+		if loaded.variants--; loaded.variants == 0 {
+			delete(m.bySource, loaded.source)
+			unused = append(unused, loaded.function)
+		}
+	}
+	return unused
+}
+
+// unloadLater unloads some code after all the work so far, any of which may be running it.
+func (m *modules) unloadLater(unused []driver.Function) {
+	d := m.device
+	if len(unused) == 0 || !d.calls.acquire() {
+		return // the device's Close unloads it
+	}
+	go func() {
+		defer d.leave()
+		err := d.streams.Wait(context.Background())
+		for i := 0; i < len(unused) && err == nil; i++ {
+			err = d.driver.Unload(unused[i])
+		}
+		d.reportLater(err)
+	}()
 }

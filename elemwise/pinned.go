@@ -3,6 +3,7 @@ package elemwise
 import (
 	"context"
 	"errors"
+	"syscall"
 	"unsafe"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -20,6 +21,7 @@ type Pinned[T dtype.Element] struct {
 }
 
 // NewPinned returns zeros of the given shape, in C order. Pinning is slow, so keep it for many copies.
+// On a GPU that cannot pin a program's own memory it works all the same, but queuing a copy may wait.
 func NewPinned[T dtype.Element](on Place, shape ...int) (*Pinned[T], error) {
 	t, at := dtype.Of[T](), siteOf(on)
 	if err := checkArray(t, shape); err != nil {
@@ -30,7 +32,12 @@ func NewPinned[T dtype.Element](on Place, shape ...int) (*Pinned[T], error) {
 	}
 	d := at.device
 	defer d.leave()
-	memory, err := d.streams.Pin(layout.Size(shape) * t.Size())
+	size := layout.Size(shape) * t.Size()
+	memory, err := d.streams.Pin(size)
+	if errors.Is(err, ErrOutOfMemory) || errors.Is(err, syscall.ENOMEM) {
+		d.pool.Collect() // some may have been dropped
+		memory, err = d.streams.Pin(size)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type site struct {
 	isInner   bool // see forTemporaries
 }
 
-// serials numbers streams and scopes, so that a request's own are told from those of what it shares.
+// serials numbers streams, scopes and programs. By that a request's own streams and scopes are told from those that it shares.
 var serials atomic.Uint64
 
 // nowhere is the site of a nil Place.

@@ -14,7 +14,8 @@ type program struct {
 	label string // the kernel's
 	programKey
 	// id is the same for kernels made again from one text, so they share what is loaded.
-	id unique.Handle[programID]
+	id     unique.Handle[programID]
+	serial uint64 // its own
 }
 
 type programID struct {
@@ -53,7 +54,7 @@ func (k *Kernel) program(operands []codegen.Operand, options codegen.Options) (*
 	if err != nil {
 		return nil, err
 	}
-	p := &program{checked, k.label(), key, unique.Make(programID{k.ufunc, k.text, k.traits, key})}
+	p := &program{checked, k.label(), key, unique.Make(programID{k.ufunc, k.text, k.traits, key}), serials.Add(1)}
 	k.programs.put(key, p)
 	return p, nil
 }

@@ -24,3 +24,9 @@ func (t *table[K, V]) put(key K, value V) {
 	}
 	t.entries[key] = value
 }
+
+func (t *table[K, V]) delete(key K) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.entries, key)
+}

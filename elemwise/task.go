@@ -12,6 +12,7 @@ type task struct {
 	ops     []driver.Op
 	touches []touch
 	blocks  []*pool.Block // tables and scratch memory
+	program *program      // whose code it launches, if any
 
 	// checks has each program that can fault. A call's launches take their status as the last
 	// parameter. A graph's have theirs at statuses, from where they are copied.

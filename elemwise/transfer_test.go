@@ -207,6 +207,28 @@ func TestLargeCopiesDoNotTear(t *testing.T) {
 	writer.Wait()
 }
 
+func TestACopyWithNoRoomForATemporaryDoesNotTear(t *testing.T) {
+	t.Parallel()
+	const n = 1 << 20
+	d := open(t, elemwise.WithMemoryLimit(4*n+1024))
+	x, seen, reading := must(elemwise.Zeros(d, dtype.Int32, n)), must(elemwise.NewPinned[int32](d, n)), newStream(t, d)
+	var isDone atomic.Bool
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		defer isDone.Store(true)
+		for i := range int32(20) {
+			noError(t, x.CopyFrom(slices.Repeat([]int32{i}, n)))
+		}
+	})
+	defer writer.Wait()
+	for !isDone.Load() {
+		noError(t, seen.CopyFrom(x, elemwise.On(reading)))
+		if got := must(seen.Wait(t.Context())); slices.Min(got) != slices.Max(got) {
+			t.Fatalf("a read has parts of writes %d and %d", slices.Min(got), slices.Max(got))
+		}
+	}
+}
+
 func TestASliceFillsAnArrayThatTakesAllTheMemory(t *testing.T) {
 	t.Parallel()
 	const n = 1 << 18

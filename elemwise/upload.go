@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -57,8 +58,9 @@ func (h Host) packsInto(l layout.Layout) bool {
 }
 
 // copyOver is uploadTo for an array that other work may be using, and a caller who holds only that.
+// That work could come between the pieces of an upload, so the array is set in one step.
 func (h Host) copyOver(at *site, dst *Array) error {
-	lane, write := at.lane(dst.buffer), &task{touches: []touch{{dst, false, true}}}
+	lane := at.lane(dst.buffer)
 	switch size := dst.Size() * dst.dtype.Size(); {
 	case h.pinned != nil:
 		if h.pinned.isAcrossFrom(at.device) {
@@ -72,17 +74,26 @@ func (h Host) copyOver(at *site, dst *Array) error {
 	case at.recording != nil || size == 0:
 		return h.uploadThroughCopy(at, lane, dst)
 	case size <= driver.MaxUpload:
-		write.ops = []driver.Op{{Kind: driver.Upload, Dst: dst.address(), Data: h.gather()}}
-		return at.submit(lane, write)
+		op := driver.Op{Kind: driver.Upload, Dst: dst.address(), Data: h.gather()}
+		return at.submit(lane, &task{ops: []driver.Op{op}, touches: []touch{{dst, false, true}}})
 	}
-	// Other work could come between the pieces of an upload, so that is only for when memory is short.
 	if err := h.uploadThroughCopy(at, lane, dst); !errors.Is(err, ErrOutOfMemory) {
 		return err
 	}
-	if err := at.submit(lane, write); err != nil {
+	return h.uploadThroughStage(at, lane, dst)
+}
+
+// uploadThroughStage sets dst in one step where the device has no room for a copy. It is slow, and waits.
+func (h Host) uploadThroughStage(at *site, lane *queue.Stream, dst *Array) error {
+	streams, data := at.device.streams, h.gather()
+	stage, err := streams.NewStage(len(data))
+	if err != nil {
 		return err
 	}
-	return h.uploadNow(lane, dst)
+	copy(stage.Pages, data)
+	op := driver.Op{Kind: driver.Copy, Dst: dst.address(), Src: driver.AddressOf(stage.Pages), Size: len(data)}
+	err = at.submit(lane, &task{ops: []driver.Op{op}, touches: []touch{{dst, false, true}}})
+	return cmp.Or(err, streams.LastWrite(dst.buffer.history).Drain(), streams.Unpin(stage))
 }
 
 // uploadTo copies h to a new array that is laid out as packing says. The caller holds both.

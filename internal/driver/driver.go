@@ -17,14 +17,19 @@ type Device interface {
 	// Alloc returns the address of size > 0 bytes, aligned to at least 16.
 	Alloc(size int) (uint64, error)
 	Free(addr uint64) error
-	// Pin lets a [Copy] reach whole pages of the host's memory, by their own address.
+	// AllocHost returns size > 0 bytes of the host's memory that a [Copy] can reach, by their own address.
+	AllocHost(size int) ([]byte, error)
+	FreeHost(memory []byte) error
+	// Pin does the same for whole pages of the caller's. If the device cannot pin them, queuing their copies may wait.
 	Pin(pages []byte) error
 	Unpin(pages []byte) error
 	// CheckMemory reports why kernels cannot reach size > 0 bytes of another library's.
 	CheckMemory(addr uint64, size int) error
 
-	// Load makes the named kernel of a compiled image ready to launch, until Close.
+	// Load makes the named kernel of a compiled image ready to launch, until Unload or Close.
 	Load(image []byte, name string) (Function, error)
+	// Unload is for a function that no unfinished work and no graph uses.
+	Unload(f Function) error
 
 	NewStream() (Stream, error)
 	// DestroyStream waits for the stream's work first.

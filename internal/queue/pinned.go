@@ -29,9 +29,9 @@ func (set *Set) Pin(size int) (*Pinned, error) {
 	page := os.Getpagesize()
 	size = (max(size, 1) + page - 1) / page * page
 	// Go ends the process where the system refuses memory, so ask the system first.
-	trial, err := mapPages(size)
+	trial, err := native.Map(size)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the host has no %s to pin: %w", humanize.IBytes(uint64(size)), err)
 	}
 	if err := native.Unmap(trial); err != nil {
 		return nil, err
@@ -39,40 +39,30 @@ func (set *Set) Pin(size int) (*Pinned, error) {
 	memory, pinner := make([]byte, size+page), new(runtime.Pinner)
 	pinner.Pin(&memory[0])
 	onHeap.Store(pinner, true)
-	skip := int(-driver.AddressOf(memory) % uint64(page))
-	return set.pin(memory[skip:skip+size:skip+size], func() error {
+	letGo := func() {
 		pinner.Unpin()
 		onHeap.Delete(pinner)
-		return nil
-	})
+	}
+	skip := int(-driver.AddressOf(memory) % uint64(page))
+	pages := memory[skip : skip+size : skip+size]
+	if err := set.driver.Pin(pages); err != nil {
+		letGo()
+		return nil, err
+	}
+	return &Pinned{Pages: pages, release: func() error {
+		defer letGo()
+		return set.driver.Unpin(pages)
+	}}, nil
 }
 
-// newStage is Pin for memory that no user sees, which stays off Go's heap. The driver leaves its
-// address in freed C memory, where a program's own launches through gorgonia.org/cu show it to the collector.
-func (set *Set) newStage(size int) (*Pinned, error) {
-	pages, err := mapPages(size)
+// NewStage returns memory that no user sees. It is the driver's own, which every GPU can pin.
+func (set *Set) NewStage(size int) (*Pinned, error) {
+	pages, err := set.driver.AllocHost(size)
 	if err != nil {
 		return nil, err
 	}
-	return set.pin(pages, func() error { return native.Unmap(pages) })
-}
-
-func mapPages(size int) ([]byte, error) {
-	pages, err := native.Map(size)
-	if err != nil {
-		return nil, fmt.Errorf("the host has no %s to pin: %w", humanize.IBytes(uint64(size)), err)
-	}
-	return pages, nil
-}
-
-func (set *Set) pin(pages []byte, release func() error) (*Pinned, error) {
-	if err := set.driver.Pin(pages); err != nil {
-		return nil, cmp.Or(err, release())
-	}
-	return &Pinned{Pages: pages, release: release}, nil
+	return &Pinned{Pages: pages, release: func() error { return set.driver.FreeHost(pages) }}, nil
 }
 
 // Unpin waits for the copies that use p, and lets its memory go.
-func (set *Set) Unpin(p *Pinned) error {
-	return cmp.Or(set.Drain(&p.History), set.driver.Unpin(p.Pages), p.release())
-}
+func (set *Set) Unpin(p *Pinned) error { return cmp.Or(set.Drain(&p.History), p.release()) }

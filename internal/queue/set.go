@@ -26,6 +26,7 @@ type Set struct {
 	own   [8]*Stream
 	crowd atomic.Int32 // how many more picks spread over them
 	aside *Stream
+	probe probe
 
 	// book guards every History, and turn. It is never held during a call to the driver.
 	book sync.Mutex
@@ -53,14 +54,16 @@ func Open(device driver.Device) (set *Set, err error) {
 		}
 		set.own[i].isOwn = true
 	}
-	set.aside, err = set.NewStream()
-	return set, err
+	if set.aside, err = set.NewStream(); err != nil {
+		return set, err
+	}
+	return set, set.openProbe()
 }
 
 // Main returns the stream for work that names none, unless the Set is crowded.
 func (set *Set) Main() *Stream { return set.own[0] }
 
-// Aside returns a stream for short jobs that must not wait behind anybody's kernel.
+// Aside returns a stream that no kernel runs on, for short jobs.
 func (set *Set) Aside() *Stream { return set.aside }
 
 // IsCrowded reports whether work that names no stream should go where Spread says.
@@ -204,6 +207,7 @@ func (set *Set) Trim() (err error) {
 
 // Close waits for every stream's work, whatever fails, and releases them all. Nothing may be submitted afterwards.
 func (set *Set) Close() (err error) {
+	err = set.closeProbe()
 	for _, s := range set.all {
 		err = cmp.Or(err, s.vacate())
 	}

@@ -44,7 +44,7 @@ func (r ring) with(ctx context.Context, set *Set, f func(*Pinned) error) (err er
 	}
 	defer func() { r.idle <- stage }()
 	if stage == nil {
-		stage, err = set.newStage(r.size)
+		stage, err = set.NewStage(r.size)
 	} else {
 		err = WaitAll(ctx, set.Users(&stage.History))
 	}

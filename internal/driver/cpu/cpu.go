@@ -21,12 +21,12 @@ type device struct {
 
 	mu        sync.Mutex
 	mappings  map[uint64][]byte // by the address that Alloc returned
-	libraries []native.Library
+	libraries map[driver.Function]native.Library
 }
 
 // Open returns the CPU device and its compiler.
 func Open() (driver.Device, driver.Compiler) {
-	return &device{strict: driver.Strict.Load(), mappings: map[uint64][]byte{}}, NewCompiler()
+	return &device{strict: driver.Strict.Load(), mappings: map[uint64][]byte{}, libraries: map[driver.Function]native.Library{}}, NewCompiler()
 }
 
 func (d *device) Info() driver.Info {
@@ -48,11 +48,22 @@ func (d *device) Load(image []byte, name string) (driver.Function, error) {
 	if err != nil {
 		return 0, loadError(err)
 	}
-	d.mu.Lock()
-	d.libraries = append(d.libraries, library)
-	d.mu.Unlock()
 	entry, err := library.Symbol("entry_" + name)
-	return driver.Function(entry), err
+	if err != nil {
+		return 0, cmp.Or(err, library.Close())
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.libraries[driver.Function(entry)] = library
+	return driver.Function(entry), nil
+}
+
+func (d *device) Unload(f driver.Function) error {
+	d.mu.Lock()
+	library := d.libraries[f]
+	delete(d.libraries, f)
+	d.mu.Unlock()
+	return library.Close()
 }
 
 func loadError(err error) error {

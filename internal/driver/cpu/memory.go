@@ -56,6 +56,10 @@ func (d *device) Free(addr uint64) error {
 	return native.Unmap(mapping)
 }
 
+func (d *device) AllocHost(size int) ([]byte, error) { return native.Map(size) }
+
+func (d *device) FreeHost(memory []byte) error { return native.Unmap(memory) }
+
 // Pin has nothing to do, as this device reaches all of the host's memory.
 func (d *device) Pin([]byte) error { return nil }
 

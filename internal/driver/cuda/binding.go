@@ -47,6 +47,8 @@ type binding interface {
 
 	alloc(size int) (uint64, error)
 	free(addr uint64) error
+	allocHost(size int) ([]byte, error)
+	freeHost(memory []byte) error
 	register(pages []byte) error
 	unregister(pages []byte) error
 	reach(addr uint64) error // fails unless kernels can use the address

@@ -24,8 +24,10 @@ type device struct {
 	maxBlocks  int
 	maxThreads int
 
+	pageable sync.Map // the addresses that Pin could not register
+
 	mu      sync.Mutex
-	modules []handle
+	modules map[handle]handle // by their functions
 }
 
 func openDevice(m machine, ordinal int) (*device, error) {
@@ -36,7 +38,7 @@ func openDevice(m machine, ordinal int) (*device, error) {
 	if ordinal < 0 || ordinal >= count {
 		return nil, fmt.Errorf("there is no GPU %d: the driver sees %d, numbered from 0", ordinal, count)
 	}
-	d := &device{api: api, driver: v}
+	d := &device{api: api, driver: v, modules: map[handle]handle{}}
 	if err := d.identify(ordinal); err != nil {
 		return nil, fmt.Errorf("querying GPU %d: %w", ordinal, err)
 	}
@@ -141,10 +143,20 @@ func (d *device) Load(image []byte, name string) (driver.Function, error) {
 		}
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.modules = append(d.modules, module)
+		d.modules[function] = module
 		return nil
 	})
 	return driver.Function(function), err
+}
+
+func (d *device) Unload(f driver.Function) error {
+	return d.do("unloading a kernel", func() error {
+		d.mu.Lock()
+		module := d.modules[handle(f)]
+		delete(d.modules, handle(f))
+		d.mu.Unlock()
+		return d.api.unloadModule(module)
+	})
 }
 
 var ptxRelease = regexp.MustCompile(`(?m)^//.* release (\d+\.\d+)`)

@@ -86,16 +86,15 @@ func (r rig) launch(f driver.Function, blocks, threads int, params []uint64) err
 	return r.queue(driver.Op{Function: f, Blocks: blocks, Threads: threads, Params: params})
 }
 
-// download returns some of the device's memory, through pinned pages.
+// download returns some of the device's memory, through pinned memory.
 func (r rig) download(src uint64, size int) (data []byte, err error) {
-	pages, err := unix.Mmap(-1, 0, max(size, os.Getpagesize()), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	stage, err := r.AllocHost(size)
 	if err != nil {
 		return nil, err
 	}
-	if err = r.Pin(pages); err == nil {
-		err = errors.Join(r.queue(driver.Op{Kind: driver.Copy, Dst: driver.AddressOf(pages), Src: src, Size: size}), r.Sync(r.stream), r.Unpin(pages))
-	}
-	return slices.Clone(pages[:size]), errors.Join(err, unix.Munmap(pages))
+	err = errors.Join(r.queue(driver.Op{Kind: driver.Copy, Dst: driver.AddressOf(stage), Src: src, Size: size}), r.Sync(r.stream))
+	data = slices.Clone(stage)
+	return data, errors.Join(err, r.FreeHost(stage))
 }
 
 func (r rig) alloc(t *testing.T, size int) uint64 {
@@ -169,6 +168,37 @@ func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself
 			}
 		}
 		must(t, r.DestroyGraph(graph))
+	})
+
+	// Pages that were never pinned are what Pin gives where the driver cannot register them.
+	t.Run("the caller's pages, pinned or not", func(t *testing.T) {
+		for _, pins := range []bool{true, false} {
+			pages, err := unix.Mmap(-1, 0, os.Getpagesize(), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+			must(t, err)
+			if pins {
+				must(t, r.Pin(pages))
+			}
+			addr, host := r.alloc(t, 8), driver.AddressOf(pages)
+			ops := []driver.Op{{Kind: driver.Copy, Dst: addr, Src: host, Size: 4}, {Kind: driver.Copy, Dst: host + 4, Src: addr, Size: 4}}
+			graph, err := r.NewGraph(ops)
+			must(t, err)
+			for text, work := range map[string][]driver.Op{"abcd": ops, "efgh": {{Kind: driver.Replay, Graph: graph}}} {
+				copy(pages, text)
+				must(t, errors.Join(r.queue(work...), r.Sync(r.stream)))
+				if diff := cmp.Diff(text+text, string(pages[:8])); diff != "" {
+					t.Errorf("pinned: %v; memory (-want +got):\n%s", pins, diff)
+				}
+			}
+			if must(t, r.DestroyGraph(graph)); pins {
+				must(t, r.Unpin(pages))
+			}
+			must(t, unix.Munmap(pages))
+		}
+	})
+
+	t.Run("unloading leaves other code", func(t *testing.T) {
+		dropped, kept := r.loadEcho(t), r.loadEcho(t)
+		must(t, errors.Join(r.Unload(dropped), r.checkEcho(kept, r.alloc(t, 8*maxParams), 1), r.Unload(kept)))
 	})
 
 	t.Run("foreign memory and streams", func(t *testing.T) {

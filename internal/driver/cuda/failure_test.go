@@ -49,7 +49,9 @@ func useEverything(library string) error {
 	event := acquire(a, func() (driver.Event, error) { return d.NewEvent(true) }, d.DestroyEvent)
 	addr := acquire(a, func() (uint64, error) { return d.Alloc(8 * maxParams) }, d.Free)
 	acquire(a, func() ([]byte, error) { return pages, d.Pin(pages) }, d.Unpin)
-	echo := acquire(a, func() (driver.Function, error) { return d.Load(fakeCubin, "echo") }, func(driver.Function) error { return nil })
+	echo := acquire(a, func() (driver.Function, error) { return d.Load(fakeCubin, "echo") }, d.Unload)
+	a.do(func() error { _, err := d.Load(fakeCubin, "echo"); return err }) // for Close to unload
+	acquire(a, func() ([]byte, error) { return d.AllocHost(8) }, d.FreeHost)
 	ops := []driver.Op{
 		{Kind: driver.Zero, Dst: addr, Size: 8},
 		{Function: echo, Blocks: 1, Threads: 32, Params: []uint64{addr}},

@@ -33,6 +33,8 @@ type loadedDriver struct {
 	cuMemAlloc                func(addr *uint64, size uintptr) code
 	cuMemFree                 func(addr uint64) code
 	cuMemcpyHtoDAsync         func(dst uint64, src []byte, size uintptr, stream handle) code
+	cuMemHostAlloc            func(memory **byte, size uintptr, flags uint32) code
+	cuMemFreeHost             func(memory []byte) code
 	cuMemHostRegister         func(pages []byte, size uintptr, flags uint32) code
 	cuMemHostUnregister       func(pages []byte) code
 	cuMemGetAddressRange      func(base *uint64, size *uintptr, addr uint64) code
@@ -82,6 +84,8 @@ func loadDriver(library string) (*loadedDriver, error) {
 		{"cuMemAlloc_v2", &p.cuMemAlloc},
 		{"cuMemFree_v2", &p.cuMemFree},
 		{"cuMemcpyHtoDAsync_v2", &p.cuMemcpyHtoDAsync},
+		{"cuMemHostAlloc", &p.cuMemHostAlloc},
+		{"cuMemFreeHost", &p.cuMemFreeHost},
 		{"cuMemHostRegister_v2", &p.cuMemHostRegister},
 		{"cuMemHostUnregister", &p.cuMemHostUnregister},
 		{"cuMemGetAddressRange_v2", &p.cuMemGetAddressRange},
@@ -205,8 +209,20 @@ func (p *loadedDriver) upload(dst uint64, src []byte, stream handle) error {
 	return p.check(p.cuMemcpyHtoDAsync(dst, src, uintptr(len(src)), stream))
 }
 
+// portable makes host memory pinned for every GPU.
+const portable = 1
+
+func (p *loadedDriver) allocHost(size int) ([]byte, error) {
+	var memory *byte
+	if err := p.check(p.cuMemHostAlloc(&memory, uintptr(size), portable)); err != nil {
+		return nil, err
+	}
+	return unsafe.Slice(memory, size), nil
+}
+
+func (p *loadedDriver) freeHost(memory []byte) error { return p.check(p.cuMemFreeHost(memory)) }
+
 func (p *loadedDriver) register(pages []byte) error {
-	const portable = 1 // pinned for every GPU
 	return p.check(p.cuMemHostRegister(pages, uintptr(len(pages)), portable))
 }
 

@@ -53,7 +53,7 @@ typedef struct {
 
 enum { MEMORY = 1 << 30, PARAMS = 512 };
 
-static char contexts[2], streams[2], module, echo; // their addresses are the handles
+static char contexts[2], streams[2]; // their addresses are the handles
 static _Thread_local char *current;
 static atomic_int live, fault, countdown;
 
@@ -126,6 +126,8 @@ CUresult cuMemAlloc_v2(CUdeviceptr *addr, size_t size) {
 }
 
 CUresult cuMemFree_v2(CUdeviceptr addr) { free((void *)addr); RELEASE; }
+CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags) { IN_CONTEXT; REQUIRE(size <= MEMORY, 2); *memory = malloc(size); live++; return 0; }
+CUresult cuMemFreeHost(void *memory) { free(memory); RELEASE; }
 CUresult cuMemHostRegister_v2(void *pages, size_t size, unsigned flags) { IN_CONTEXT; live++; return 0; }
 CUresult cuMemHostUnregister(void *pages) { RELEASE; }
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr addr) { IN_CONTEXT; return addr - last < last_size ? 0 : 1; }
@@ -133,6 +135,11 @@ CUresult cuMemGetAddressRange_v2(CUdeviceptr *base, size_t *size, CUdeviceptr ad
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr dst, const void *src, size_t size, CUstream stream) { ON(stream); memcpy((void *)dst, src, size); return 0; }
 CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUstream stream) { ON(stream); memcpy((void *)dst, (void *)src, size); return 0; }
 CUresult cuMemsetD8Async(CUdeviceptr dst, unsigned char value, size_t size, CUstream stream) { ON(stream); memset((void *)dst, value, size); return 0; }
+
+// A module's handle and its function's are the addresses of these.
+typedef struct {
+  char module, echo;
+} Module;
 
 // Takes any cubin, and PTX from a toolkit no newer than the driver.
 CUresult cuModuleLoadData(CUmodule *loaded, const void *image) {
@@ -143,18 +150,18 @@ CUresult cuModuleLoadData(CUmodule *loaded, const void *image) {
     REQUIRE(release && sscanf(release, "release %d.%d", &major, &minor) == 2, 200);
     REQUIRE(major * 1000 + minor * 10 <= VERSION, 222);
   }
-  *loaded = (CUmodule)&module;
+  *loaded = memcpy(malloc(sizeof(Module)), &(Module){'m', 'e'}, sizeof(Module));
   live++;
   return 0;
 }
 
-CUresult cuModuleUnload(CUmodule loaded) { REQUIRE((char *)loaded == &module, 400); RELEASE; }
+CUresult cuModuleUnload(CUmodule loaded) { REQUIRE(loaded && *(char *)loaded == 'm', 400); free(loaded); RELEASE; }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule loaded, const char *name) {
   IN_CONTEXT;
-  REQUIRE((char *)loaded == &module, 400);
+  REQUIRE(*(char *)loaded == 'm', 400);
   REQUIRE(IDLE || strcmp(name, "echo") == 0, 500);
-  *function = (CUfunction)&echo;
+  *function = (CUfunction)&((Module *)loaded)->echo;
   return 0;
 }
 
@@ -166,7 +173,7 @@ typedef struct {
 } Step;
 
 static CUresult describe(Step *step, const CUDA_KERNEL_NODE_PARAMS *k) {
-  REQUIRE((char *)k->func == &echo, 400);
+  REQUIRE(k->func && *(char *)k->func == 'e', 400);
   REQUIRE(k->gridDimX && k->gridDimY == 1 && k->gridDimZ == 1 && k->blockDimX && k->blockDimY == 1 && k->blockDimZ == 1, 1);
   REQUIRE(!k->sharedMemBytes && !k->extra, 1);
   *step = (Step){k->gridDimX, k->blockDimX};
