@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -52,12 +53,12 @@ func TestFloatToIntegerIntrinsicsFollowThePTXISA(t *testing.T) {
 
 	var names []string
 	var want [][]uint64
-	body := "out = 0;\n"
+	body := []string{"out = 0;"}
 	for _, from := range []string{"float", "double"} {
 		for _, name := range []string{"int", "uint", "ll", "ull"} {
 			for _, mode := range []string{"rn", "rz", "rd", "ru"} {
 				intrinsic := fmt.Sprintf("__%s2%s_%s", from, name, mode)
-				body += fmt.Sprintf("if (i == %d) out = %s(%s(x));\n", len(names), intrinsic, from)
+				body = append(body, fmt.Sprintf("if (i == %d) out = %s(%s(x));", len(names), intrinsic, from))
 				var row []uint64
 				for _, x := range values {
 					if from == "float" {
@@ -70,7 +71,7 @@ func TestFloatToIntegerIntrinsicsFollowThePTXISA(t *testing.T) {
 		}
 	}
 
-	k := elemwise.MustCUDAKernel("int32 i, float64 x -> uint64 out", body, "")
+	k := elemwise.MustCUDAKernel("int32 i, float64 x -> uint64 out", strings.Join(body, "\n"), "")
 	got := must(elemwise.ToSlice[uint64](must(k.Call(counting[int32](len(names), 1), values))))
 	for i, name := range names {
 		if diff := cmp.Diff(want[i], got[i*len(values):][:len(values)]); diff != "" {
