@@ -32,6 +32,13 @@ operands = { x = "float64[2]" }
 name = "draw"
 body = "o = normal(seed, index(0))"
 shape = [1024]
+
+[[kernel]]
+name = "total"
+lang = "cuda"
+args = "T x -> T y"
+body = "y += x;"
+operands = { x = "float64[2]" }
 END
 "$old" warm "$scratch/k.toml" --arch cpu --bundle refused.bundle
 
