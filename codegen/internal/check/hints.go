@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -35,11 +34,8 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 	case strings.HasSuffix(strings.TrimRight(c.body.Text[:name.Start], " "), "//"):
 		return problem.Hintf("// is floor division; a comment starts with #")
 	}
-	return problem.Hintf("%s", cmp.Or(
-		hints.ForConstant(c.body.Text, name.Start, name.End),
-		hints.DidYouMeanOwn(text, slices.Sorted(maps.Keys(c.env.bindings))),
-		hints.DidYouMean(text, slices.Sorted(maps.Keys(constants))),
-		"add it to the signature, or assign it first"))
+	own, builtIn := slices.Sorted(maps.Keys(c.env.bindings)), slices.Sorted(maps.Keys(constants))
+	return problem.Hintf("%s", hints.ForValue(c.body.Text, name.Start, name.End, own, builtIn))
 }
 
 // requiredOperands lists those that a function or a reduction must be given.

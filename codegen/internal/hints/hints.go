@@ -42,10 +42,16 @@ func ForFunction(body string, start, end int) string {
 	return withoutRecipe(u.name, slices.Concat(functionNames(), typeNames()))
 }
 
-// ForConstant is the hint for the undefined name body[start:end], or "" if it has no recipe.
-func ForConstant(body string, start, end int) string {
+// ForValue is the hint for the undefined name body[start:end], among the kernel's own names and the constants.
+func ForValue(body string, start, end int, own, constants []string) string {
+	const declare = "add it to the signature, or assign it first"
 	u := readUse(body, start, end)
-	return u.rewritten(recipes()[u.name])
+	hint := cmp.Or(u.rewritten(recipes()[u.name]), didYouMeanOwn(u.name, own), didYouMean(u.name, constants))
+	// Other libraries' constants have capitals, and their functions take names that people give to variables.
+	if hint == "" && isReal(u.name) && u.name != strings.ToLower(u.name) {
+		return u.name + " is not supported as a constant: " + declare
+	}
+	return cmp.Or(hint, declare)
 }
 
 // modules has the spellings of those that the recipes know. The functions of any other,
@@ -101,7 +107,7 @@ func ForMember(body string, start, dot, end int, members []string) string {
 	if isReal(u.name) {
 		return u.name + " is not supported as a field or a method"
 	}
-	return cmp.Or(DidYouMean(u.name, members), "call a function, as in abs(x) or float32(x)")
+	return cmp.Or(didYouMean(u.name, members), "call a function, as in abs(x) or float32(x)")
 }
 
 func withoutRecipe(name string, known []string) string {
@@ -114,7 +120,7 @@ func withoutRecipe(name string, known []string) string {
 	case isReal(name):
 		return notSupported(name)
 	}
-	return cmp.Or(DidYouMean(name, known), listing)
+	return cmp.Or(didYouMean(name, known), listing)
 }
 
 func notSupported(name string) string { return name + " is not supported; " + listing }

@@ -47,7 +47,7 @@ var recipes = sync.OnceValue(func() map[string][]recipe {
 })
 
 func parseRecipe(head, condition, text string) recipe {
-	r := recipe{head: withAxes(head, ""), takesAxes: strings.Contains(head, axes), condition: condition, text: text}
+	r := recipe{head: withoutAxes(head), takesAxes: strings.Contains(head, axes), condition: condition, text: text}
 	var list string
 	_, list, r.isCall = strings.Cut(r.head, "(")
 	r.params = strings.FieldsFunc(list, func(c rune) bool { return strings.ContainsRune(", )", c) })
@@ -57,11 +57,11 @@ func parseRecipe(head, condition, text string) recipe {
 	return r
 }
 
-func withAxes(text, given string) string { return strings.ReplaceAll(text, ", "+axes, given) }
+func withoutAxes(text string) string { return strings.ReplaceAll(text, ", "+axes, "") }
 
 // renames returns the function that r merely calls, or "".
 func (r recipe) renames() string {
-	name, rest, _ := strings.Cut(withAxes(r.text, ""), "(")
+	name, rest, _ := strings.Cut(withoutAxes(r.text), "(")
 	if r.condition != "" || rest != strings.Join(r.params, ", ")+")" || funcs.Named(name) == nil && funcs.ReductionNamed(name) == nil {
 		return ""
 	}
@@ -73,7 +73,7 @@ func definition(rows []recipe) string {
 	var texts []string
 	for _, r := range rows {
 		if r.head == rows[0].head {
-			texts = append(texts, strings.TrimSuffix(withAxes(r.text, "")+" for "+r.condition, " for "))
+			texts = append(texts, strings.TrimSuffix(withoutAxes(r.text)+" for "+r.condition, " for "))
 		}
 	}
 	return rows[0].head + " is " + strings.Join(texts, ", and ")
@@ -85,7 +85,7 @@ var word = regexp.MustCompile(`, ` + axes + `|\.?\b[A-Za-z]\w*=?`)
 // fill returns the recipe with a use's operands in it. It reports false if those do not fit.
 func (r recipe) fill(u use) (string, bool) {
 	values := map[string]string{}
-	var given string
+	var given []string
 	for i, o := range u.operands {
 		switch {
 		case o.name == "" && i < len(r.params) && !strings.Contains(r.params[i], "="):
@@ -93,7 +93,7 @@ func (r recipe) fill(u use) (string, bool) {
 		case slices.Contains(r.params, o.name) || slices.Contains(r.params, o.name+"="+o.name):
 			values[o.name] = o.text
 		case r.takesAxes && (o.name == "axis" || o.name == "keepdims"):
-			given += ", " + o.name + "=" + o.text
+			given = append(given, ", "+o.name+"="+o.text)
 		default:
 			return "", false
 		}
@@ -106,7 +106,7 @@ func (r recipe) fill(u use) (string, bool) {
 	for _, at := range word.FindAllStringIndex(r.text, -1) {
 		switch name := r.text[at[0]:at[1]]; {
 		case name == ", "+axes:
-			filled.WriteString(r.text[done:at[0]] + given)
+			filled.WriteString(r.text[done:at[0]] + strings.Join(given, ""))
 		case values[name] != "":
 			filled.WriteString(r.text[done:at[0]] + bracketed(values[name], standsAlone(r.text, at[0], at[1])))
 		default:

@@ -26,10 +26,10 @@ var realSet = sync.OnceValue(func() map[string]bool {
 // isReal reports whether some library has the name, in any letter case.
 func isReal(name string) bool { return realSet()[strings.ToLower(name)] }
 
-// DidYouMean offers the one of the language's names that a name is a slip for, or returns "".
+// didYouMean offers the one of the language's names that a name is a slip for, or returns "".
 // Libraries name different functions much alike, as with cot and cos, or isin and sin. So it
 // takes no real name, no other first letter, and in a short name no wrong letter but the next key's.
-func DidYouMean(name string, known []string) string {
+func didYouMean(name string, known []string) string {
 	const short = 4
 	for _, want := range known {
 		if strings.EqualFold(name, want) {
@@ -44,8 +44,8 @@ func DidYouMean(name string, known []string) string {
 	})
 }
 
-// DidYouMeanOwn is DidYouMean for the user's own names, where any one slip counts.
-func DidYouMeanOwn(name string, known []string) string {
+// didYouMeanOwn is didYouMean for the user's own names, where any one slip counts.
+func didYouMeanOwn(name string, known []string) string {
 	return offer(name, known, func(typed, _ []rune, s slip) bool { return s == recased || len(typed) > 1 })
 }
 

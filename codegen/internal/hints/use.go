@@ -105,7 +105,7 @@ var opening = regexp.MustCompile(`(?:^|[(\[,]|[^=!<>]=)$`)
 // standsAlone reports whether no operator touches text[start:end].
 func standsAlone(text string, start, end int) bool {
 	before, after := strings.TrimRight(text[:start], " \t"), strings.TrimLeft(text[end:], " \t")
-	return opening.MatchString(before[max(len(before)-2, 0):]) && (after == "" || strings.Contains(")],;}\n", after[:1]))
+	return opening.MatchString(before[max(len(before)-2, 0):]) && (after == "" || strings.ContainsAny(after[:1], ")],;}\n"))
 }
 
 // bracketed puts an expression in brackets, if an operator that touches it could take it apart.
@@ -115,7 +115,7 @@ func bracketed(expr string, standsAlone bool) string {
 	}
 	depth := 0
 	for i := range len(expr) {
-		if depth += nesting(expr[i]); depth == 0 && strings.Contains(" +-*/%@&|^~!<>=?", expr[i:i+1]) {
+		if depth += nesting(expr[i]); depth == 0 && strings.ContainsAny(expr[i:i+1], " +-*/%@&|^~!<>=?") {
 			return "(" + expr + ")"
 		}
 	}

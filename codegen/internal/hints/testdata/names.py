@@ -8,7 +8,8 @@ import textwrap
 
 import numpy as np
 
-PYTHON = """builtins math cmath operator random statistics numpy numpy.linalg numpy.fft numpy.random numpy.ma numpy.lib.stride_tricks
+PYTHON = """builtins math cmath operator random statistics numpy numpy.linalg numpy.fft numpy.random numpy.ma numpy.lib.scimath
+    numpy.lib.stride_tricks
     scipy.special scipy.linalg scipy.fft scipy.signal scipy.stats scipy.ndimage scipy.integrate scipy.spatial.distance"""
 GO = "math math/cmplx math/bits"
 
@@ -34,14 +35,14 @@ OTHERS = """
     gather scatter scatter_add index_select masked_fill cat chunk unsqueeze permute expand contiguous detach clone numel dim to t H mH cpu cuda
     eq ne lt le gt ge aminmax kthvalue msort mvlgamma igamma igammac randn_like rand_like stop_gradient reduce_sum reduce_mean reduce_max reduce_min
     int2 int4 uint2 uint4 int128 uint128 float8 float80 float96 float128 float256 complex32 complex192 complex256 bfloat8 tfloat32
-    NZERO PZERO infty nat NaT nil null NULL phi Phi eps
+    NZERO PZERO infty nat NaT nil null NULL FLT_MIN DBL_MIN UINT_MAX LONG_MAX LONG_MIN LLONG_MAX LLONG_MIN ULLONG_MAX CHAR_BIT
 """
 
 names = set(OTHERS.split()) | {name + suffix for name in C.split() for suffix in ("", "f", "l")}
 for holder in [np.ndarray, np.ufunc, np.random.Generator, *map(importlib.import_module, PYTHON.split())]:
     names |= {name for name in getattr(holder, "__all__", dir(holder)) if name[0].islower() or name == "mT"}
 for package in GO.split():
-    listing = subprocess.run(["go", "doc", "-short", package], capture_output=True, text=True, check=True).stdout
-    names |= set(re.findall(r"^func (\w+)", listing, re.MULTILINE))
+    listing = subprocess.run(["go", "doc", "-all", package], capture_output=True, text=True, check=True).stdout
+    names |= set(re.findall(r"^(?:func |\t(?=\w+ += ))(\w+)", listing, re.MULTILINE))
 
 pathlib.Path(__file__).parent.with_name("names.txt").write_text(textwrap.fill(" ".join(sorted(names)), 140) + "\n")
