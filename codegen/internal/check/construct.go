@@ -12,7 +12,7 @@ import (
 
 // This file has the functions that make arrays, and the members that describe one.
 
-var constructors = []string{"zeros", "ones", "zeros_like", "ones_like", "eye", "arange"}
+var constructors = funcs.Constructors
 
 func isMember(call *syntax.Call) bool {
 	return call.Method && slices.Contains([]string{"T", "size", "shape", "copy"}, call.Func.Text)

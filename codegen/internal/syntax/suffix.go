@@ -25,10 +25,7 @@ func (p *parser) suffixes(start Span, x Expr) Expr {
 		return x
 	}
 	member := p.peek()
-	if slices.Contains([]string{"np", "numpy", "cp", "cupy", "jnp", "torch", "math"}, p.prev.text) {
-		panic(Problemf(p.prev.To(member.Span), "there is no module %q in a kernel", p.prev.text).
-			Hintf("write just %s", strings.ToLower(member.text)))
-	}
+	p.refuseModule()
 	dot := p.advance()
 	defer p.nest()()
 	p.advance()
@@ -42,7 +39,7 @@ func (p *parser) suffixes(start Span, x Expr) Expr {
 		call.Args = append(call.Args, p.expr())
 		call.Span = start.To(p.close(open, "]").Span)
 	case !slices.Contains(arrayFields, name) || !p.hasArrays:
-		panic(Problemf(dot.Span, "this value has no such field or method").Hintf("call a function, as in abs(x) or float32(x)"))
+		panic(p.unknownMember(start, dot, member))
 	}
 	return p.suffixes(start, call)
 }
