@@ -147,6 +147,7 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 
 	outer, state, loop := c.loop, &loopState{mark: c.env.mark()}, &ir.Loop{}
 	c.loop = state
+	loop.Counted = counter != nil || c.headerOf(s) != nil && c.isWeakInteger(s.Init.Targets[0].Text)
 	test := c.within(func() { loop.Cond = c.loopCond(s, counter) })
 	exit := c.within(func() {
 		if loop.Cond != nil {
@@ -181,10 +182,16 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 		// C's condition has no place for statements, or for converting values on the way out.
 		exit.Add(&ir.Branch{Break: true})
 		loop.Body = &ir.Block{Stmts: []ir.Stmt{test, &ir.If{Cond: loop.Cond, Then: loop.Body, Else: exit}}}
-		loop.Cond = nil
+		loop.Cond, loop.Counted = nil, false
 	}
 	c.block.Add(loop)
 	return true
+}
+
+// isWeakInteger reports whether a name holds one. Any other counter may wrap round, and so leave its bound behind.
+func (c *checker) isWeakInteger(name string) bool {
+	b, _ := c.env.get(name)
+	return b.valueType == weakInt
 }
 
 func (c *checker) loopCond(s *syntax.For, counter *rangeState) ir.Expr {

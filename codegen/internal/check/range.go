@@ -27,29 +27,48 @@ func (c *checker) countOf(s *syntax.For) *counted {
 	if s.Count != nil {
 		return &counted{name: s.Counter, to: unclamped(c.clamped(c.expr(s.Count), "the count of a loop"), zero)}
 	}
-	name, step := stepOf(s)
-	cond, _ := s.Cond.(*syntax.Chain)
-	if step == 0 || cond == nil || cond.Kind != syntax.Comparisons || len(cond.Ops) != 1 || !isName(cond.Operands[0], name.Text) ||
-		c.uses.named(name.Text).escapes || c.argIndex(name.Text) >= 0 || !c.isSteady(s, name.Text, cond.Operands[1]) {
+	h := c.headerOf(s)
+	if h == nil || max(h.step, -h.step) != 1 || c.uses.named(h.name.Text).escapes || c.argIndex(h.name.Text) >= 0 {
 		return nil
 	}
-	past, ok := map[string]int64{"<": 0, "<=": 1}[cond.Ops[0].Text]
-	if step < 0 {
-		past, ok = map[string]int64{">": 1, ">=": 0}[cond.Ops[0].Text]
-	}
-	first, isAffine := c.name(name).affine()
-	if !ok || !isAffine || max(first.Const, -first.Const) > ir.MaxSize/2 { // clamping the bound must not end the loop early
+	first, isAffine := c.name(h.name).affine()
+	if !isAffine || max(first.Const, -first.Const) > ir.MaxSize/2 { // clamping the bound must not end the loop early
 		return nil
 	}
-	bound := c.expr(cond.Operands[1])
+	bound := c.expr(h.bound)
 	if !bound.isInteger() || bound.shape != nil {
 		return nil
 	}
-	end := c.clamped(bound, "").Shift(past)
-	if step < 0 {
-		return &counted{name, end, first.Shift(1), true}
+	end := c.clamped(bound, "").Shift(h.past)
+	if h.step < 0 {
+		return &counted{h.name, end, first.Shift(1), true}
 	}
-	return &counted{name, first, end, false}
+	return &counted{h.name, first, end, false}
+}
+
+// header is the three clauses of a loop whose counter takes equal steps towards a steady bound.
+type header struct {
+	name  *syntax.Name
+	step  int64
+	bound syntax.Expr
+	past  int64 // the bound plus this is the lowest value on the way down, or just above the highest on the way up
+}
+
+// headerOf returns nil for any other loop.
+func (c *checker) headerOf(s *syntax.For) *header {
+	name, step := stepOf(s)
+	cond, _ := s.Cond.(*syntax.Chain)
+	if step == 0 || cond == nil || cond.Kind != syntax.Comparisons || len(cond.Ops) != 1 || !isName(cond.Operands[0], name.Text) {
+		return nil
+	}
+	past, approaches := map[string]int64{"<": 0, "<=": 1}[cond.Ops[0].Text]
+	if step < 0 {
+		past, approaches = map[string]int64{">": 1, ">=": 0}[cond.Ops[0].Text]
+	}
+	if !approaches || !c.isSteady(s, name.Text, cond.Operands[1]) {
+		return nil
+	}
+	return &header{name, step, cond.Operands[1], past}
 }
 
 func isName(e syntax.Expr, text string) bool {
@@ -57,8 +76,8 @@ func isName(e syntax.Expr, text string) bool {
 	return ok && name.Text == text
 }
 
-// stepOf returns the counter of a loop with three clauses, and 1 or -1 if that is what each turn adds to it.
-func stepOf(s *syntax.For) (*syntax.Name, int) {
+// stepOf returns the counter of a loop with three clauses, and what each turn adds to it if that is a small literal.
+func stepOf(s *syntax.For) (*syntax.Name, int64) {
 	if s.Init == nil || s.Post == nil || len(s.Init.Targets) != 1 || len(s.Post.Targets) != 1 || s.Init.Places[0] != nil || s.Post.Places[0] != nil {
 		return nil, 0
 	}
@@ -67,10 +86,11 @@ func stepOf(s *syntax.For) (*syntax.Name, int) {
 	if sum == nil || len(sum.Ops) != 1 || s.Post.Targets[0].Text != name.Text || !isName(sum.Operands[0], name.Text) {
 		return nil, 0
 	}
-	if by, _ := sum.Operands[1].(*syntax.Number); by == nil || by.Int == nil || by.Int.BitLen() != 1 {
+	by, _ := sum.Operands[1].(*syntax.Number)
+	if by == nil || by.Int == nil || by.Int.BitLen() > 32 {
 		return nil, 0
 	}
-	return name, map[string]int{"+": 1, "-": -1}[sum.Ops[0].Text]
+	return name, map[string]int64{"+": 1, "-": -1}[sum.Ops[0].Text] * by.Int.Int64()
 }
 
 // isSteady reports whether a loop's body can change neither its counter nor its bound.

@@ -155,6 +155,7 @@ type (
 	Loop struct {
 		Cond       Expr
 		Body, Post *Block
+		Counted    bool // Cond compares a counter with a steady bound, which each turn brings it closer to
 	}
 
 	// Branch is break or continue.

@@ -191,7 +191,7 @@ func only(b *ir.Block, kept map[ir.Stmt]bool) *ir.Block {
 		case *ir.If:
 			stmt = &ir.If{Cond: s.Cond, Then: only(s.Then, kept), Else: only(s.Else, kept)}
 		case *ir.Loop:
-			stmt = &ir.Loop{Cond: s.Cond, Body: only(s.Body, kept), Post: only(s.Post, kept)}
+			stmt = &ir.Loop{Cond: s.Cond, Body: only(s.Body, kept), Post: only(s.Post, kept), Counted: s.Counted}
 		}
 		cut.Add(stmt)
 	}

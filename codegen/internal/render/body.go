@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -25,8 +24,9 @@ type bodyWriter struct {
 	uses     map[*ir.Var]int      // how often that has each variable
 	outlines map[operation]string // in a long body, the function for each costly operation
 	before   strings.Builder      // their definitions
-	next     string               // the label that continue goes to, if C's own will not do
-	labels   int
+
+	loopState
+	labels int
 }
 
 func newBodyWriter(program *ir.Program, names *names) *bodyWriter {
@@ -146,7 +146,7 @@ func (w *bodyWriter) stmt(stmt ir.Stmt) {
 			w.line("%s;", w.assignment(s))
 		}
 	case *ir.If:
-		w.line("if (%s) {", w.expr(s.Cond).text)
+		w.line("if (%s) {", w.condition(s, s.Cond).text)
 		w.nested(s.Then)
 		if !isEmpty(s.Else) {
 			w.line("} else {")
@@ -165,7 +165,7 @@ func (w *bodyWriter) stmt(stmt ir.Stmt) {
 			w.line("continue;")
 		}
 	case *ir.Assert:
-		w.line("if (!%s) return raise_fault(status, %d);", w.expr(s.Cond).within(atom), s.Fault)
+		w.line("if (!%s) return raise_fault(status, %d);", w.condition(s, s.Cond).within(atom), s.Fault)
 	case *ir.Feed:
 		w.feed(s)
 	case *ir.Range:
@@ -195,46 +195,6 @@ func (w *bodyWriter) feed(s *ir.Feed) {
 		guard = "if (" + w.expr(s.Where).text + ") "
 	}
 	w.line("%sterms.%s = %s;", guard, w.folds.places[s.Fold].field, w.folds.term(s.Fold, parts))
-}
-
-func (w *bodyWriter) loop(s *ir.Loop) {
-	var cond string
-	if s.Cond != nil {
-		cond = " " + w.expr(s.Cond).text
-	}
-	var post []string
-	rest := s.Post
-	if steps := s.Post.Flat(); !slices.ContainsFunc(steps, func(s ir.Stmt) bool { _, ok := s.(*ir.Assign); return !ok }) {
-		for _, step := range steps {
-			post = append(post, " "+w.assignment(step.(*ir.Assign)))
-		}
-		rest = &ir.Block{}
-	}
-	w.line("for (;%s;%s) {", cond, strings.Join(post, ","))
-	w.turn(s.Body, rest)
-	w.line("}")
-}
-
-// turn spells the inside of a loop, which ends with post even after a continue.
-func (w *bodyWriter) turn(body, post *ir.Block) { w.labelled(body, post, !isEmpty(post)) }
-
-// lambdaTurn is turn for one that is a lambda's body, and ends the call that takes that.
-func (w *bodyWriter) lambdaTurn(body, post *ir.Block) {
-	w.labelled(body, post, true)
-	w.line("});")
-}
-
-func (w *bodyWriter) labelled(body, post *ir.Block, needsLabel bool) {
-	outer := w.next
-	if w.next = ""; needsLabel && ir.Continues(body) {
-		w.labels++
-		w.next = fmt.Sprint("next_turn_", w.labels)
-	}
-	if w.nested(body); w.next != "" {
-		w.line("%s:;", w.next)
-	}
-	w.next = outer
-	w.nested(post)
 }
 
 func (w *bodyWriter) nested(b *ir.Block) { w.indented(func() { w.stmt(b) }) }

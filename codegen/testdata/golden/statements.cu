@@ -14,6 +14,18 @@ using u64 = unsigned long long;
 // A trap would cost the process its GPU. The largest number wins, whichever thread is first.
 __device__ inline void raise_fault(u32* status, u32 number) { atomicMax(status, number); }
 
+// NVRTC 12.9 to 13.4 miscount a loop's turns if it can end on a test of a counter that moves away from its
+// bound, and often leave just one. They cannot count by a test that comes through here. ptxas removes it.
+__device__ __forceinline__ bool unanalysed(bool test) {
+#ifdef __CUDA_ARCH__
+  u32 hidden = test;
+  asm("" : "+r"(hidden));
+  return hidden != 0;
+#else
+  return test;
+#endif
+}
+
 template <class T>
 __device__ T wrap_add(T a, T b) { return sizeof(T) == 8 ? T(u64(a) + u64(b)) : T(u32(a) + u32(b)); }
 #ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
@@ -44,8 +56,8 @@ __device__ __forceinline__ void body(float re, float im, i64 limit, u8& steps, u
   i64 n = 0LL;
   float x = 0.0f;
   float y = 0.0f;
-  for (; x * x + y * y < 4.0f;) {
-    if (n == limit) {
+  for (; unanalysed(x * x + y * y < 4.0f);) {
+    if (unanalysed(n == limit)) {
       break;
     }
     t = x * x - y * y + re;
