@@ -54,13 +54,20 @@ func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs
 	case folding.Neutral != 0 && !inexact:
 		fold.Neutral = extreme(folding.Neutral, t)
 	}
-	if first != nil {
-		c.feed(use.Span, &ir.Feed{Fold: fold, Term: first, First: true})
-	}
 	feed := &ir.Feed{Fold: fold, Where: use.where}
 	results := make([]value, len(terms))
 	for i, v := range terms {
 		feed.Term, results[i] = append(feed.Term, c.term(v, fold.Types[i])), result(fold, i)
+	}
+	if isFloatProduct(m.op, t) {
+		scaleProduct(fold)
+		feed.Term, results[0] = scaledTerm(feed.Term[0]), unscaled(fold)
+		if first != nil {
+			first = scaledTerm(first[0])
+		}
+	}
+	if first != nil {
+		c.feed(use.Span, &ir.Feed{Fold: fold, Term: first, First: true})
 	}
 	c.feed(use.Span, feed)
 	if m.kind == Reduce && initial == nil && !fromIdentity {

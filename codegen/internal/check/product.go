@@ -1,0 +1,52 @@
+package check
+
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// Terms are multiplied in groups, and a group can overflow where NumPy's running product does not:
+// that of 0, 1, ..., 199 would be 0 times inf. So the state is a mantissa and a power of 2.
+
+func isFloatProduct(op *Kernel, t dtype.Type) bool {
+	return op.ready != nil && op.ready.Name == "multiply" && t.Kind() >= dtype.Float
+}
+
+// scaleProduct gives such a fold that state.
+func scaleProduct(fold *ir.Fold) {
+	t := fold.Types[0]
+	op := &ir.Program{Body: &ir.Block{}}
+	arg := func(name string, t dtype.Type, isOutput bool) *ir.Var {
+		v := &ir.Var{Typed: typed(t), Name: name}
+		op.Args = append(op.Args, ir.Arg{Var: v, In: !isOutput, Out: isOutput})
+		return v
+	}
+	a, binadeA := arg("a", t, false), arg("a binade", dtype.Int64, false)
+	b, binadeB := arg("b", t, false), arg("b binade", dtype.Int64, false)
+	product, binade := arg("product", t, true), arg("binade", dtype.Int64, true)
+
+	multiply := funcs.Named("multiply").Loop(t).Spelling
+	op.Body.Add(&ir.Assign{Var: product, X: &ir.Apply{Typed: typed(t), Spelling: multiply, Args: []ir.Expr{a, b}}})
+	parts := scaledTerm(product)
+	op.Body.Add(&ir.Assign{Var: binade, X: &ir.Apply{Typed: binade.Typed, Spelling: "$0 + $1 + $2", Args: []ir.Expr{binadeA, binadeB, parts[1]}}})
+	op.Body.Add(&ir.Assign{Var: product, X: parts[0]})
+
+	fold.Op, fold.Types = op, []dtype.Type{t, dtype.Int64}
+	fold.Operands, fold.Results = []int{0, 1, 2, 3, -1, -1}, []int{4, 5}
+}
+
+// scaledTerm returns the parts of the state that has just the term x.
+func scaledTerm(x ir.Expr) []ir.Expr {
+	return []ir.Expr{
+		&ir.Apply{Typed: typed(x.Type()), Spelling: "without_binade($0)", Args: []ir.Expr{x}},
+		converted(&ir.Apply{Typed: typed(dtype.Int32), Spelling: "binade_of($0)", Args: []ir.Expr{x}}, dtype.Int64),
+	}
+}
+
+// unscaled returns the product that such a fold's state stands for.
+func unscaled(fold *ir.Fold) value {
+	v := result(fold, 0)
+	v.expr = &ir.Apply{Typed: typed(v.DType), Spelling: "with_binade($0, $1)", Args: []ir.Expr{v.expr, result(fold, 1).expr}}
+	return v
+}
