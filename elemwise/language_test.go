@@ -29,7 +29,11 @@ func TestStatements(t *testing.T) {
 		"lines":          {"\ufeff# one\r\nt = (x\r\n  + 1) *  # two\r\n  2\r\n\r\nout = t \\\r\n - 1;;\r\n", []int32{1, 3, 5, 7, 9, 11}},
 		"old Mac lines":  {"t = x # one\rif t > 2 { t = 2 }\rout = t", []int32{0, 1, 2, 2, 2, 2}},
 		"C's words":      {"int = x; α = int; i = α; M_PI = i; _1 = M_PI; wrap_add = _1; body = wrap_add + 1; u32 = body; out = u32", []int32{1, 2, 3, 4, 5, 6}},
-		"counting tests": {"s = 0; for i := range 4 { s += (i > 0) + (i > 1) }; out = x*s + (true + true)", []int32{1, 6, 11, 16, 21, 26}},
+		"counting tests": {"s = 0; for i := range 4 { s += (i > 0) + (i > 1) }; out = x*s + (true + true)", []int32{2, 7, 12, 17, 22, 27}},
+		"counting flags": {"a, b = false, true; if x > 2 { a = true }; out = int32(a + b + 2*(~a))", []int32{3, 3, 3, 2, 2, 2}},
+		"own variables":  {"t := 1; for i := range 2 { t := i; for i := range x { u := i } }; if x > 2 { t = 4 } else { t = 5 }; if x > 3 { v := t } else { v := 0 }; out = x + v", []int32{0, 1, 2, 3, 8, 9}},
+		"masks":          {"out = int32(x & 1 == 0) + 2*int32((x > 1) & (x < 4)) + 4*int32(0 < (x & 3) < 2)", []int32{1, 4, 3, 2, 1, 4}},
+		"guarded loop":   {"out = x*0; for j := x; j > 0; j-- { if j > x { break }; out += j }", []int32{0, 1, 3, 6, 10, 15}},
 		"deep sums":      {"out = " + strings.Repeat("int32(", 100) + "x" + strings.Repeat(strings.Repeat(" + x", 30)+")", 100), []int32{0, 3001, 6002, 9003, 12004, 15005}},
 		"long sum":       {"out = x" + strings.Repeat(" + x", 999), []int32{0, 1000, 2000, 3000, 4000, 5000}},
 	} {

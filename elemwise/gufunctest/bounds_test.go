@@ -70,6 +70,7 @@ func TestAnIndexThatTheDataMakeWrongIsAFault(t *testing.T) {
 					at[badCore] = int64(index)
 					noError(t, k.Run(append(options, table, at, whole.Slice("1:-1, 1:-1"))...))
 					err := whole.Wait(t.Context())
+					noError(t, whole.ClearFault())
 					got := elements[int32](t, whole)
 					clear(got[(1+badCore)*width+1:][:c.size]) // a core that faults has no certain result
 					return got, err
@@ -97,6 +98,7 @@ func TestABadIndexReadsNothingOutsideTheCore(t *testing.T) {
 		out, err := newKernel(t, "x[n], k -> out", body).Call(x, 5)
 		noError(t, err)
 		wantError(t, out.Wait(t.Context()), elemwise.ErrFault, "index 5 is out of range")
+		noError(t, out.ClearFault())
 		wantElements[int32](t, out, 0)
 	}
 }
@@ -168,6 +170,7 @@ func TestAnAssertInALoopSparesTheOtherRows(t *testing.T) {
 		y, err := k.Call(append(options, counting(rows, length), badRow*length+40)...)
 		noError(t, err)
 		wantError(t, y.Wait(t.Context()), elemwise.ErrFault, "assert")
+		noError(t, y.ClearFault())
 		got := elements[int32](t, y)
 		clear(got[badRow*length:][:length])
 		if diff := cmp.Diff(want, got); diff != "" {

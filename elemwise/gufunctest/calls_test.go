@@ -29,6 +29,7 @@ func TestIndexingAgreesWithNumPy(t *testing.T)  { runKernels(t, "indexing") }
 func TestMatricesAgreeWithNumPy(t *testing.T)   { runKernels(t, "matrices") }
 func TestReductionsAgreeWithNumPy(t *testing.T) { runKernels(t, "reductions") }
 func TestSequencesAgreeWithNumPy(t *testing.T)  { runKernels(t, "sequences") }
+func TestNamesAgreeWithNumPy(t *testing.T)      { runKernels(t, "names") }
 func TestOutputsMayOverlapInputs(t *testing.T)  { runKernels(t, "overlap") }
 
 func runKernels(t *testing.T, group string) {

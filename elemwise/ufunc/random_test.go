@@ -209,8 +209,32 @@ func TestADrawIsAWeakFloat(t *testing.T) {
 	for _, out := range must(k.CallAll(arrayOf[float32](1), uint64(0), arrayOf[int32](nearOne))) {
 		got = append(got, fmt.Sprint(out.DType(), " ", out))
 	}
-	if diff := cmp.Diff([]string{"float32 [1.1493262]", "bool [False]", "bool [ True]", "bool [ True]"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"float32 [1.1493262]", "bool [ True]", "bool [ True]", "bool [ True]"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestUniformStaysUnderOneInEveryType(t *testing.T) {
+	t.Parallel()
+	const nearOne = 80860892 // see above
+	i := arrayOf[int64](nearOne)
+	k := elemwise.MustKernel("T one, i, c[2] -> T stored, T cast, T chosen, T carried, T kept, T largest, T times, compared", `
+		u = uniform(0, i)
+		stored, cast, chosen = u, T(float32(u)), where(one > 0, maximum(u, 0.5), 0)
+		s = 0.0; for range 2 { if one > 0 { s = u } }; carried = s
+		list = zeros(2); list[1] = u; kept = list[1]
+		largest = max(uniform(0, i + c))
+		times, compared = one*u, u < one`)
+	for as, below := range map[dtype.Type]float64{dtype.Float16: 1 - 0x1p-11, dtype.BFloat16: 1 - 0x1p-8, dtype.Float32: 1 - 0x1p-24} {
+		one, given := must(elemwise.Full(dev, as, 1, 1)), must(elemwise.Empty(dev, as, 1))
+		noError(t, ufunc.Uniform.Run(0, i, given))
+		var got []float64
+		for _, out := range append([]*elemwise.Array{given}, must(k.CallAll(one, i, arrayOf[int64](0, 1)))...) {
+			got = append(got, floatsOf(out.Convert(dtype.Float64))...)
+		}
+		if diff := cmp.Diff(append(slices.Repeat([]float64{below}, 8), 1), got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", as, diff)
+		}
 	}
 }
 

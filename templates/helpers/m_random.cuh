@@ -27,6 +27,11 @@ __device__ inline double philox_uniform(u64 seed, u64 counter) {
   return philox_fraction(low);
 }
 
+//: below_one
+// largest is the last number under 1 in the type that x is about to be rounded to.
+template <class T>
+__device__ T below_one(T x, T largest) { return x > largest && x < 1 ? largest : x; }
+
 //: philox_gaussian
 // Box and Muller's transform. A sine over half a turn is distributed as one over a whole turn, and keeps
 // its relative accuracy near its only zero. The logarithm's operand is exact, and never 0.

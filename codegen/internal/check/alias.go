@@ -1,7 +1,8 @@
 package check
 
 import (
-	"fmt"
+	"errors"
+	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -9,26 +10,23 @@ import (
 // In NumPy, a change to an array shows in every name for it or for a part of it. Views of
 // memory do the same here. This file refuses the names that would miss such a change.
 
-// owner stands for memory that some names would share in NumPy.
-type owner struct{ names []string }
+// errNeedsMemory is the cause of a problem that a body has as rows, and may not have as a gufunc.
+var errNeedsMemory = errors.New("the body needs its arrays in memory")
+
+const copyHint = "as in NumPy, assigning an array or a slice to a name shares its elements; to keep them apart, take a .copy()"
+
+func missedChange(name *syntax.Name, through string) syntax.Problem {
+	return syntax.Problemf(name.Span, "%q cannot be used here, since it shares elements with %q, which has changed", name.Text, through).
+		Hintf(copyHint).Because(errNeedsMemory)
+}
 
 // lostAlias is the binding of a name that cannot follow what it is a view of.
 func lostAlias(why string) binding { return binding{partial: true, lost: why, needsCopy: true} }
 
-var viewOfEither = lostAlias("the memory that it is a view of depends on the path")
-
 // detached returns v as a copy, through which nothing else can be changed.
 func (v value) detached() value {
-	v.view, v.owner, v.mayView = nil, nil, nil
+	v.view, v.sources = nil, nil
 	return v
-}
-
-// writables returns the storages that NumPy might change through v.
-func (v value) writables() []*storage {
-	if v.view != nil && v.view.writable {
-		return []*storage{v.view.storage}
-	}
-	return v.mayView
 }
 
 // isStaleView reports whether a name is a view of a local whose memory has been used again.
@@ -36,16 +34,76 @@ func (b binding) isStaleView(name string) bool {
 	return b.view != nil && b.view.rebound > b.born && b.view.Var.Name != name
 }
 
-// loseAliases drops the other names that NumPy would change along with this one.
-func (c *checker) loseAliases(name string) {
-	b, _ := c.env.get(name)
-	if b.owner == nil {
-		return
+// sourcesOf returns those of the value that a name gives. An input is never written, so nothing changes along with it.
+func (c *checker) sourcesOf(name string, v value) []string {
+	i := c.argIndex(name)
+	if i < 0 && v.extent != single || i >= 0 && c.Args[i].Out && (c.Args[i].Array || v.extent != single) {
+		return []string{name}
 	}
-	for _, other := range b.owner.names {
-		alias, _ := c.env.get(other)
-		if follows := alias.view != nil && b.view != nil && alias.view.storage == b.view.storage; other != name && alias.owner == b.owner && !follows {
-			c.env.set(other, lostAlias(fmt.Sprintf("it shares elements with %q, which has changed", name)))
+	return nil
+}
+
+// aliases returns the other names that may share elements with one.
+func (c *checker) aliases(name string) (others []string) {
+	for _, h := range c.hazardsOf(name) {
+		if h.cause == sharesWith {
+			others = append(others, h.other)
+		}
+	}
+	return others
+}
+
+// isRebound reports whether an assignment gives its i-th target other elements, and leaves the old ones as they are.
+func isRebound(s *syntax.Assign, i int) bool { return !s.Updates && s.Places[i] == nil }
+
+// sharedBy returns, for each of an assignment's targets, the names that will share its elements afterwards.
+func (c *checker) sharedBy(s *syntax.Assign, values []value) [][]string {
+	shared := make([][]string, len(values))
+	if !c.uses.changesAny {
+		return shared
+	}
+	takesElements := func(i int) bool { return isRebound(s, i) && !c.isOutput(s.Targets[i].Text) } // an output stores a copy
+	isGone := func(name string) bool {
+		i := slices.IndexFunc(s.Targets, func(target *syntax.Name) bool { return target.Text == name })
+		return i >= 0 && isRebound(s, i) || !c.isUsedLater(name)
+	}
+	for i, v := range values {
+		if v.sources == nil || !takesElements(i) {
+			continue
+		}
+		before := slices.Clone(v.sources)
+		for _, source := range v.sources {
+			before = append(before, c.aliases(source)...)
+		}
+		for j, other := range values[:i] {
+			if takesElements(j) && slices.ContainsFunc(other.sources, func(name string) bool { return slices.Contains(before, name) }) {
+				shared[i] = append(shared[i], s.Targets[j].Text)
+			}
+		}
+		shared[i] = append(shared[i], slices.DeleteFunc(before, isGone)...)
+	}
+	return shared
+}
+
+// reshare has a name that is assigned share elements with just the given ones.
+func (c *checker) reshare(name string, with []string) {
+	for _, old := range c.aliases(name) {
+		c.dropHazards(old, func(h hazard) bool { return h == hazard{cause: sharesWith, other: name} })
+	}
+	c.dropHazards(name, func(h hazard) bool { return h.cause != shadowed })
+	for _, other := range with {
+		if other != name {
+			c.addHazards(name, hazard{cause: sharesWith, other: other})
+			c.addHazards(other, hazard{cause: sharesWith, other: name})
+		}
+	}
+}
+
+// noteChange follows a change to a name's elements. It is made in memory if that is not nil, and the views of that see it.
+func (c *checker) noteChange(name string, memory *storage) {
+	for _, other := range c.aliases(name) {
+		if b, _ := c.env.get(other); b.view == nil || b.view.storage != memory || c.deferredTo(other) != nil {
+			c.addHazards(other, hazard{cause: changedThrough, other: name})
 		}
 	}
 }

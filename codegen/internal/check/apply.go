@@ -38,10 +38,10 @@ func (c *checker) apply(f *funcs.Function, args []value, at syntax.Span, spelt s
 }
 
 func (c *checker) applyToElements(f *funcs.Function, args []value, at syntax.Span, spelt syntax.Name) value {
-	weak := true
+	weak, t := true, traitsOf(f, args)
 	for i := range args {
 		if v := &args[i]; !v.isNone && !v.known() {
-			return value{at: at, expr: unknown}
+			return value{traits: t, at: at, expr: unknown}
 		} else if !v.isNone {
 			weak = weak && v.Weak
 		}
@@ -64,16 +64,21 @@ func (c *checker) applyToElements(f *funcs.Function, args []value, at syntax.Spa
 	if weak && loop != dtype.Bool {
 		loop = wide[loop.Kind()] // a function of weak bools
 	}
+	limit, mayFail := c.limitOf(f, args)
 	var result ir.Expr
 	if f.Rule == funcs.Power {
 		result = c.power(f, args, loop, spelt)
 	} else {
 		result = c.inLoop(f, args, loop, spelt)
 	}
-	if t := result.Type(); weak && t != dtype.Bool && t != loop {
-		result = converted(result, wide[max(t.Kind(), dtype.Signed)])
+	if weak && (valueType{DType: loop}).isInteger() {
+		t.limit = limit
+		result = c.exact(f, result.(*ir.Apply), mayFail && (!t.wraps || f.Rule == funcs.Power), at)
 	}
-	return value{valueType: valueType{result.Type(), weak || f.Rule == funcs.Draw}, at: at, expr: result}
+	if gives := result.Type(); weak && gives != dtype.Bool && gives != loop {
+		result = converted(result, wide[max(gives.Kind(), dtype.Signed)])
+	}
+	return value{valueType: valueType{result.Type(), weak || f.Rule == funcs.Draw}, traits: t, at: at, expr: result}
 }
 
 // refusePromotion holds a use of f to the casting rule "no". Every other rule allows promotion.

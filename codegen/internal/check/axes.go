@@ -64,6 +64,9 @@ func (c *checker) reduceAlong(r *funcs.Reduction, use reducing) value {
 	if r.Kind == funcs.Length {
 		return integer(over.shape[0], use.Span)
 	}
+	if r.Kind == funcs.Dot || r.Kind <= funcs.Running && funcs.Named(r.Of).Folding().Widens {
+		refuseNumberAsTerms(use)
+	}
 	if over.axes == nil {
 		over.axes = c.axesOf(use.axis, len(over.shape))
 	}
@@ -89,6 +92,7 @@ func (c *checker) reduceAlong(r *funcs.Reduction, use reducing) value {
 	}
 	if r.Kind == funcs.Running {
 		v := c.arrayOf(total.valueType, over.shape, nil, sources...)
+		v.mayBeUniform = total.mayBeUniform
 		c.share(v, false, func(index []ir.Affine) ir.Expr { return c.scanAt(over, index, result) })
 		return v
 	}
@@ -101,6 +105,7 @@ func (c *checker) reduceAlong(r *funcs.Reduction, use reducing) value {
 		}
 	}
 	v := c.arrayOf(total.valueType, kept, nil, sources...)
+	v.mayBeUniform = total.mayBeUniform
 	c.share(v, true, func(index []ir.Affine) ir.Expr {
 		index = slices.Clone(index)
 		for _, axis := range over.axes {
@@ -111,6 +116,14 @@ func (c *checker) reduceAlong(r *funcs.Reduction, use reducing) value {
 		return c.reduceAt(over, index, result)
 	})
 	return c.settled(v)
+}
+
+// refuseNumberAsTerms refuses to add up an array that is one number on some path, which would count once for each place.
+func refuseNumberAsTerms(use reducing) {
+	if use.x.mayBeNumber && !use.x.zeroIfSo {
+		panic(syntax.Problemf(use.x.at, "%s needs an array, and on some paths this is one number", use.Text).
+			Hintf("make it an array on all of them, as with ones_like(x) in the place of 1"))
+	}
 }
 
 // settled computes v if it is one number.
@@ -125,7 +138,7 @@ func (c *checker) settled(v value) value {
 func (c *checker) terms(over *along) value {
 	n := integer(one, syntax.Span{})
 	for _, axis := range over.axes {
-		n = c.applyNamed("multiply", syntax.Span{}, n, integer(over.shape[axis], syntax.Span{}))
+		n = c.countOfElements("multiply", n, integer(over.shape[axis], syntax.Span{}))
 	}
 	return n
 }
@@ -139,8 +152,8 @@ func (c *checker) position() ir.Expr {
 	return c.arrayOf(valueType{DType: dtype.Int64}, over.shape, func(index []ir.Affine) ir.Expr {
 		n := integer(zero, syntax.Span{})
 		for _, axis := range over.axes {
-			n = c.applyNamed("multiply", syntax.Span{}, n, integer(over.shape[axis], syntax.Span{}))
-			n = c.applyNamed("add", syntax.Span{}, n, integer(index[axis], syntax.Span{}))
+			n = c.countOfElements("multiply", n, integer(over.shape[axis], syntax.Span{}))
+			n = c.countOfElements("add", n, integer(index[axis], syntax.Span{}))
 		}
 		return c.convert(n, weakInt).expr
 	}).expr

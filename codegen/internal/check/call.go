@@ -40,7 +40,14 @@ func (c *checker) call(call *syntax.Call) value {
 		v.Weak = v.Weak && (cond.Weak || c.isGuessing())
 		return v
 	}
-	return c.apply(f, c.operands(f, call), call.Span, call.Func)
+	args := c.operands(f, call)
+	c.refuseAxisAsNumber(f, call, args)
+	refuseFixedDraw(f, call, args)
+	v := c.apply(f, args, call.Span, call.Func)
+	if f.Name == "real" || f.Name == "imag" {
+		v.sources = args[0].sources // which are views in NumPy
+	}
+	return v
 }
 
 // operands checks those of a call, and returns one for each of f's parameters.

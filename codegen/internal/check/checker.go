@@ -11,13 +11,14 @@ import (
 type checker struct {
 	*Kernel
 	Options
-	typeVars   map[string]valueType
-	forced     forced
-	storeTypes map[string]dtype.Type // of the outputs whose type is given
-	program    *Program
-	variables  map[ir.Var]*ir.Var
-	turnTypes  map[*syntax.For]map[string]turnType // see loop.go
-	folds      map[*ir.Fold]syntax.Span
+	typeVars    map[string]valueType
+	forced      forced
+	storeTypes  map[string]dtype.Type // of the outputs whose type is given
+	program     *Program
+	variables   map[ir.Var]*ir.Var
+	turnTypes   map[*syntax.For]map[string]turnType // see loop.go
+	turnHazards map[*syntax.For]map[string]hazards
+	folds       map[*ir.Fold]syntax.Span
 
 	// The place in the body.
 	env         env
@@ -33,16 +34,17 @@ type checker struct {
 
 func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *checker {
 	c := &checker{
-		Kernel:     k,
-		Options:    options,
-		typeVars:   typeVars,
-		storeTypes: map[string]dtype.Type{},
-		program:    &Program{Source: k.body.Source},
-		variables:  map[ir.Var]*ir.Var{},
-		turnTypes:  map[*syntax.For]map[string]turnType{},
-		folds:      map[*ir.Fold]syntax.Span{},
-		env:        env{bindings: map[string]binding{}},
-		block:      &ir.Block{},
+		Kernel:      k,
+		Options:     options,
+		typeVars:    typeVars,
+		storeTypes:  map[string]dtype.Type{},
+		program:     &Program{Source: k.body.Source},
+		variables:   map[ir.Var]*ir.Var{},
+		turnTypes:   map[*syntax.For]map[string]turnType{},
+		turnHazards: map[*syntax.For]map[string]hazards{},
+		folds:       map[*ir.Fold]syntax.Span{},
+		env:         newEnv(),
+		block:       &ir.Block{},
 	}
 	c.program.Body, c.program.FastMath = c.block, options.FastMath
 	if k.Dim != "" {
@@ -71,7 +73,7 @@ func (c *checker) save(name string, v value, in *ir.Block) value {
 	if x := c.convert(v, v.valueType).expr; x != target {
 		in.Add(&ir.Assign{Var: target, X: x})
 	}
-	return value{valueType: v.valueType, at: v.at, expr: target, extent: v.extent}
+	return value{valueType: v.valueType, traits: v.allTraits(), at: v.at, expr: target, extent: v.extent}
 }
 
 // temporary returns v as a value that can be used again, and the step that computes it.
@@ -116,10 +118,11 @@ func (c *checker) fault(problem syntax.Problem) int {
 // within checks code that runs only on a condition, and returns its statements.
 func (c *checker) within(check func()) *ir.Block {
 	outer, inner := c.block, &ir.Block{}
+	bounds := c.bounds
 	c.block = inner
 	c.conditional++
 	check()
 	c.conditional--
-	c.block = outer
+	c.block, c.bounds = outer, bounds
 	return inner
 }

@@ -85,7 +85,7 @@ func (c *checker) filled(name string, arg syntax.Expr) value {
 		n.integer.SetInt64(1)
 	}
 	v := c.convert(n, valueType{like.DType, like.Weak && c.isGuessing()})
-	v.shape = like.shape
+	v.shape, v.mayBeNumber = like.shape, like.mayBeNumber
 	return v
 }
 

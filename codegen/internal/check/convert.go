@@ -10,7 +10,8 @@ import (
 
 // convert gives v a type that promotion chose. A weak integer must fit in it.
 func (c *checker) convert(v value, to valueType) value {
-	result := value{valueType: to, at: v.at, extent: v.extent, shape: v.shape}
+	v = keptBelowOne(v, to.DType)
+	result := value{valueType: to, traits: v.traitsAs(to), at: v.at, extent: v.extent, shape: v.shape}
 	switch {
 	case !v.known() || !to.known():
 		result.expr = &ir.Var{Typed: typed(to.DType)}
@@ -84,8 +85,8 @@ func (c *checker) cast(v value, to dtype.Type) value {
 	if v.DType.Real() == dtype.Float64 {
 		from = dtype.Float64
 	}
-	x := c.convert(v, valueType{DType: from}).expr
-	return value{valueType: valueType{DType: to}, at: v.at, expr: &ir.Round{Typed: typed(to), X: x}, extent: v.extent, shape: v.shape}
+	v = c.convert(keptBelowOne(v, to), valueType{DType: from})
+	return value{valueType: valueType{DType: to}, traits: v.traits, at: v.at, expr: &ir.Round{Typed: typed(to), X: v.expr}, extent: v.extent, shape: v.shape}
 }
 
 // store converts a value for an output of the given type. The store to memory

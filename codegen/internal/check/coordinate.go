@@ -48,7 +48,7 @@ func (c *checker) coordinate(call *syntax.Call) value {
 	if !slices.ContainsFunc(*list, func(other Coordinate) bool { return other.Axis == axis }) {
 		*list = append(*list, Coordinate{axis, call.Span, held})
 	}
-	return value{valueType: weakInt, expr: held}
+	return value{valueType: weakInt, traits: traits{limit: maxElements, wraps: true}, expr: held}
 }
 
 // addCoordinates adds their arguments, after all that a call gives.

@@ -74,7 +74,7 @@ func (c *checker) lazy(v value) value {
 	x := c.frozen(v.expr)
 	named := c.arrayOf(v.valueType, v.shape, nil, x)
 	c.share(named, false, func(index []ir.Affine) ir.Expr { return c.at(x, index) })
-	named.at = v.at
+	named.traits, named.at = v.traits, v.at
 	return named
 }
 

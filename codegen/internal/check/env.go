@@ -16,58 +16,37 @@ type binding struct {
 	born      int    // by the checker's clock, for an array
 }
 
-// env holds the bindings. It keeps a journal, so that a branch costs only as much
-// as it changes, however many names there are.
+// env holds the bindings, and the hazards in using them.
 type env struct {
-	bindings map[string]binding
-	journal  []undo
+	journal[binding]
+	hazards journal[hazards]
 }
 
-type undo struct {
-	name    string
-	old     binding
-	existed bool
-}
+// envMark is a place that an env can be rolled back to.
+type envMark struct{ bindings, hazards int }
 
-func (e *env) get(name string) (binding, bool) {
-	b, ok := e.bindings[name]
-	return b, ok
-}
+func newEnv() env { return env{newJournal[binding](), newJournal[hazards]()} }
 
-func (e *env) set(name string, b binding) {
-	old, existed := e.bindings[name]
-	e.journal = append(e.journal, undo{name, old, existed})
-	e.bindings[name] = b
-}
+func (e *env) mark() envMark { return envMark{len(e.undos), len(e.hazards.undos)} }
 
-func (e *env) mark() int { return len(e.journal) }
-
-func (e *env) rollBack(mark int) {
-	for _, u := range slices.Backward(e.journal[mark:]) {
-		if u.existed {
-			e.bindings[u.name] = u.old
-		} else {
-			delete(e.bindings, u.name)
-		}
-	}
-	e.journal = e.journal[:mark]
+func (e *env) rollBack(mark envMark) {
+	e.undo(mark.bindings)
+	e.hazards.undo(mark.hazards)
 }
 
 // path is one way to reach a place where several meet.
 type path struct {
 	changes map[string]binding // since the paths parted
+	hazards map[string]hazards // likewise
 	end     *ir.Block          // where its values can be converted to the common types
 }
 
 // endPath ends the current path, which parted from the others at mark.
-func (c *checker) endPath(mark int, paths []path) []path {
+func (c *checker) endPath(mark envMark, paths []path) []path {
 	if c.unreachable {
 		return paths
 	}
-	p := path{map[string]binding{}, &ir.Block{}}
-	for _, u := range c.env.journal[mark:] {
-		p.changes[u.name] = c.env.bindings[u.name]
-	}
+	p := path{c.env.since(mark.bindings), c.env.hazards.since(mark.hazards), &ir.Block{}}
 	c.block.Add(p.end)
 	return append(paths, p)
 }
@@ -84,6 +63,7 @@ func (c *checker) merge(paths []path) {
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
 		c.env.set(name, c.mergeName(name, paths))
 	}
+	c.mergeHazards(paths)
 }
 
 func (c *checker) mergeName(name string, paths []path) binding {
@@ -117,5 +97,6 @@ func (c *checker) mergeName(name string, paths []path) binding {
 			merged = saved
 		}
 	}
+	merged.traits = commonTraits(values...)
 	return binding{value: merged}
 }

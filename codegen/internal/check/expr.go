@@ -18,7 +18,7 @@ func (c *checker) expr(expr syntax.Expr) value {
 		if v = c.name(e); v.isNone {
 			panic(syntax.Problemf(e.Span, "None is not a value").Hintf("it only leaves out an optional operand, as in clip(x, 0, None)"))
 		}
-		c.widest = v.extent
+		c.widest, v.sources = v.extent, c.sourcesOf(e.Text, v)
 		if v.view != nil && v.view.guess != nil {
 			v.view.guess.used = true
 		}
@@ -96,11 +96,15 @@ func (c *checker) assume(cond value, truth bool) (end func()) {
 }
 
 func (c *checker) name(name *syntax.Name) value {
+	c.refuseHazards(name)
 	b, bound := c.env.get(name.Text)
+	if d := c.deferredTo(name.Text); d != nil {
+		b = d.binding
+	}
 	switch {
 	case b.needsCopy:
 		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
-			Hintf("as in NumPy, assigning an array or a slice to a name shares its elements; to keep them apart, take a .copy()"))
+			Hintf(copyHint))
 	case b.lost != "":
 		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
 			Hintf(notKeptHint, maxLocal))
@@ -125,9 +129,11 @@ func (c *checker) choose(cond value, then, otherwise syntax.Expr, picksOne bool)
 	}
 	t := join(a.valueType, b.valueType)
 	choice := &ir.Select{Typed: typed(t.DType), Cond: c.truth(cond), Then: c.convert(a, t).expr, Else: c.convert(b, t).expr}
-	v := value{valueType: t, expr: choice}
-	if picksOne && cond.shape == nil {
-		v.mayView = slices.Concat(a.writables(), b.writables())
+	v := value{valueType: t, traits: commonTraits(a, b), expr: choice}
+	v.mayBeNumber = mayAllBeNumbers(cond, a, b)
+	v.pythonBool = v.pythonBool && picksOne && cond.extent == single
+	if picksOne && cond.extent == single {
+		v.sources = slices.Concat(a.sources, b.sources)
 		a.shape, b.shape = c.chosenShapes(choice.Cond, a.shape, b.shape)
 	}
 	v.shape = c.broadcast(a.at.To(b.at), cond, a, b)

@@ -70,5 +70,5 @@ func (c *checker) length() value {
 	if c.Shaped {
 		return c.terms(c.along)
 	}
-	return value{valueType: weakInt, expr: c.program.Core.Length}
+	return value{valueType: weakInt, traits: traits{limit: maxElements}, expr: c.program.Core.Length}
 }

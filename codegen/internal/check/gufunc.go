@@ -17,13 +17,19 @@ type gufunc struct {
 	arrays       map[string]*storage // the arguments'
 	elements     map[string]value    // of inputs, by their text
 	locals       map[localKey]*storage
+	arrayNames   []string // of the locals that have held one
+	isArrayName  map[string]bool
 	guesses      map[string]*guess
 	guessedWrong bool
 	clock        int // counts assignments to arrays
+	stores       int // counts those that write to memory
 
 	// The place in the body.
 	statement  syntax.Span
+	rest       *[]syntax.Stmt // of its block
+	deferrals  []*deferred
 	facts      []ir.Affine
+	bounds     []knownBound
 	ranges     []openRange
 	wholeLoops []*ir.Symbol // the counters of those that have no break or continue
 	readings   []reading    // in the outermost loop so far
@@ -39,5 +45,6 @@ func newGufunc(guesses map[string]*guess) gufunc {
 	return gufunc{
 		derived: map[string]*ir.Symbol{}, claims: map[ir.Expr]claim{}, sweeps: map[*ir.Range]bool{}, guardsOf: map[*ir.Symbol]int{},
 		arrays: map[string]*storage{}, elements: map[string]value{}, locals: map[localKey]*storage{}, guesses: guesses,
+		isArrayName: map[string]bool{},
 	}
 }

@@ -16,7 +16,8 @@ func (c *checker) remap(v value, s shape, index func([]ir.Affine) []ir.Affine) v
 	if outer := v.view; outer != nil {
 		mapped.view = &view{outer.storage, func(i []ir.Affine) []ir.Affine { return outer.place(index(i)) }}
 	}
-	mapped.at, mapped.owner, mapped.mayView = v.at, v.owner, v.mayView
+	mapped.at, mapped.sources = v.at, v.sources
+	mapped.traits = traits{limit: v.limit, wraps: v.wraps, mayBeUniform: v.mayBeUniform}
 	return mapped
 }
 
@@ -201,7 +202,7 @@ func (c *checker) slice(e *syntax.Slice, size ir.Affine) (_ pick, length ir.Affi
 		if e == nil || isNone(e) {
 			return end
 		}
-		return c.brief(clamp(c.wrapped(c.clamped(c.expr(e), "a slice's bound"), size), end))
+		return c.brief(clamp(c.wrapped(c.sliceBound(e), size), end))
 	}
 	var start, span ir.Affine
 	if step > 0 {

@@ -33,8 +33,9 @@ type Kernel struct {
 	// Placed says that the body calls index, and so depends on where its element is.
 	Placed bool
 
-	body  syntax.Body
-	uses  uses
+	body syntax.Body
+	uses uses
+	goScopes
 	ready *funcs.Function // if it is that function's own kernel
 	// reduces is set for a reduction's own kernel, and method for one that folds another.
 	reduces *funcs.Reduction
@@ -73,7 +74,8 @@ func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 		return nil, err
 	}
 	k.uses = findUses(k.body.Stmts)
-	if sig.Left == nil && !sig.Arrow {
+	isInferred := sig.Left == nil && !sig.Arrow
+	if isInferred {
 		err = k.inferArgs()
 	} else {
 		err = k.declareArgs(sig)
@@ -81,15 +83,37 @@ func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 	if err != nil {
 		return nil, err
 	}
+	var given []string
+	for _, arg := range k.Args {
+		if arg.In || !isInferred {
+			given = append(given, arg.Name)
+		}
+	}
+	k.goScopes = resolveScopes(k.body.Stmts, given)
 	if hasArrays {
 		k.choosePath()
 	}
-	untyped, err := k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{})
+	untyped, err := k.lowerUntyped()
 	if err != nil {
 		return nil, err
 	}
 	k.Placed = untyped.Coordinates != nil
 	return k, nil
+}
+
+// lowerUntyped checks what does not depend on the operands. Rows have no memory, so a body
+// that needs some becomes a gufunc, and means the same either way.
+func (k *Kernel) lowerUntyped() (*Program, error) {
+	lower := func() (*Program, error) { return k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{}) }
+	p, err := lower()
+	if problem, _ := errors.AsType[*syntax.Error](err); problem == nil || k.Dim == "" || !errors.Is(problem.Cause, errNeedsMemory) {
+		return p, err
+	}
+	k.Dim, k.Shaped = "", true
+	if p, asGufunc := lower(); asGufunc == nil {
+		return p, nil
+	}
+	return nil, err
 }
 
 // Ready returns the kernel that applies a function to its inputs.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"math/big"
 	"slices"
 
@@ -49,7 +48,9 @@ func newLocal(name string, v value) *storage {
 func (c *checker) copied(v value) value {
 	s := newLocal("t", v)
 	c.guarded(func() { c.fill(&view{storage: s}, v.shape, v) })
-	return c.finished(s, v.at)
+	kept := c.finished(s, v.at)
+	kept.traits = v.traits
+	return kept
 }
 
 // finished returns the elements of a storage that nothing else can write to.
@@ -73,7 +74,7 @@ func (c *checker) saveArray(name string, v value, in *ir.Block) value {
 		c.block = outer
 	}
 	saved := c.whole(s)
-	saved.at = v.at
+	saved.traits, saved.at = v.traits, v.at
 	return saved
 }
 
@@ -92,20 +93,14 @@ func (c *checker) canKeep(name string, v value) bool {
 }
 
 func (c *checker) bindArray(name string, v value) {
-	others := slices.DeleteFunc(slices.Clone(v.mayView), func(s *storage) bool { return s.Var.Name == name })
-	if len(others) > 0 && c.uses.named(name).changed {
-		c.env.set(name, viewOfEither)
-		return
-	}
-	owner := cmp.Or(v.owner, &owner{})
 	switch {
 	case c.canKeep(name, v) && (v.view == nil || v.view.isLocal()):
 		v = c.save(name, v, c.block)
 	case v.view == nil:
 		v = c.lazy(v)
 	}
-	if v.owner = owner; !slices.Contains(owner.names, name) {
-		owner.names = append(owner.names, name)
+	if !c.isArrayName[name] {
+		c.arrayNames, c.isArrayName[name] = append(c.arrayNames, name), true
 	}
 	c.env.set(name, binding{value: v, born: c.tick()})
 }
@@ -124,7 +119,7 @@ func (c *checker) readArray(name *syntax.Name, b binding) value {
 	}
 	if b.view != nil {
 		v := c.viewed(b.view, b.shape) // whose type may have widened
-		v.owner = b.owner
+		v.mayBeNumber, v.zeroIfSo = b.mayBeNumber, b.zeroIfSo
 		return v
 	}
 	return b.value
@@ -147,7 +142,7 @@ func (c *checker) checkFresh(r reading) {
 // mergeArrays is mergeName where the name holds an array on some path.
 func (c *checker) mergeArrays(name string, bindings []binding, paths []path) binding {
 	var s shape
-	small, born, types := true, c.clock, make([]valueType, len(bindings))
+	small, born, values := true, c.clock, make([]value, len(bindings))
 	for i, b := range bindings {
 		if s != nil && b.shape != nil && !slices.EqualFunc(s, b.shape, c.areAlike) {
 			return binding{partial: true, lost: "its shape depends on the path"}
@@ -155,20 +150,17 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 		if b.isStaleView(name) {
 			return lostAlias("the array that it is a view of may have been assigned")
 		}
-		if types[i] = b.valueType; b.shape != nil {
+		if values[i] = b.value; b.shape != nil {
 			s, small = b.shape, small && c.canKeep(name, b.value)
 		}
 	}
-	common := join(types...)
+	common := join(typesOf(values)...)
 	merged, which := value{valueType: common, shape: s, extent: array}, &ir.Var{Typed: typed(dtype.Int32), Name: "path"}
 	for i, b := range bindings {
 		v := c.convert(b.value, common)
 		if v.shape = s; small {
 			merged = c.save(name, v, paths[i].end)
 			continue
-		}
-		if b.view != nil && b.view.writable && c.uses.named(name).changed {
-			return viewOfEither
 		}
 		if b.shape != nil && b.view == nil {
 			born = min(born, b.born)
@@ -184,6 +176,7 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 		}
 		c.block = outer
 	}
+	merged.traits = commonTraits(values...)
 	return binding{value: merged, born: born}
 }
 

@@ -14,13 +14,23 @@ const maxTries = 100
 
 // loopState collects the ways out of a turn of a loop.
 type loopState struct {
-	mark              int
+	mark              envMark
 	breaks, continues []path
+	outermost         int // where in the text the outermost loop starts
+}
+
+func (c *checker) newLoopState(s *syntax.For) *loopState {
+	state := &loopState{mark: c.env.mark(), outermost: s.Start}
+	if c.loop != nil {
+		state.outermost = c.loop.outermost
+	}
+	return state
 }
 
 // turnType is what a name may hold when a turn starts.
 type turnType struct {
 	valueType
+	traits traits
 	extent extent
 	shape  shape
 	lost   bool // it is an array that cannot be kept from one turn to the next
@@ -28,7 +38,7 @@ type turnType struct {
 }
 
 func (t turnType) join(other turnType) turnType {
-	joined := turnType{join(t.valueType, other.valueType), t.extent.meet(other.extent), t.shape, t.lost || other.lost, t.isView || other.isView}
+	joined := turnType{join(t.valueType, other.valueType), t.traits.meet(other.traits), t.extent.meet(other.extent), t.shape, t.lost || other.lost, t.isView || other.isView}
 	if t.shape == nil {
 		joined.shape = other.shape
 	}
@@ -39,20 +49,20 @@ func (t turnType) join(other turnType) turnType {
 }
 
 func (t turnType) equal(other turnType) bool {
-	return t.valueType == other.valueType && t.extent == other.extent && t.shape.equal(other.shape) && t.lost == other.lost
+	return t.valueType == other.valueType && t.traits == other.traits && t.extent == other.extent && t.shape.equal(other.shape) && t.lost == other.lost
 }
 
 func (c *checker) turnTypeOf(name string) turnType {
 	b, _ := c.env.get(name)
 	lost := b.partial || b.shape != nil && !c.canKeep(name, b.value)
-	return turnType{b.valueType, b.extent, b.shape, lost, lost && (b.view != nil || b.needsCopy)}
+	return turnType{b.valueType, b.allTraits().inAnyTurn(), b.extent, b.shape, lost, lost && (b.view != nil || b.needsCopy)}
 }
 
 // carry gives a name's value the type that turns start with, in its variable.
 func (c *checker) carry(name string, t turnType) value {
 	b, _ := c.env.get(name)
 	v := c.convert(b.value, t.valueType)
-	v.extent, v.shape = t.extent, t.shape
+	v.traits, v.extent, v.shape = t.traits, t.extent, t.shape
 	return c.save(name, v, c.block)
 }
 
@@ -63,6 +73,9 @@ type rangeState struct{ next, end value }
 // began with. They are kept in turnTypes, so that checking an outer loop again
 // does not start the inner ones afresh.
 func (c *checker) forStmt(s *syntax.For) {
+	rest := c.rest
+	c.rest = new([]syntax.Stmt) // so that no store in a clause is deferred
+	defer func() { c.rest = rest }()
 	if s.Init != nil {
 		c.assign(s.Init)
 	}
@@ -99,11 +112,16 @@ func (c *checker) forStmt(s *syntax.For) {
 }
 
 func (c *checker) startRange(s *syntax.For) *rangeState {
-	end := c.single(s.Count, "the count of a loop", "len(x) is the length of an array")
+	end := c.expr(s.Count)
+	if end.extent != single {
+		panic(syntax.Problemf(end.at, "a range over an array needs it in memory").Hintf("write range len(x)").Because(errNeedsMemory))
+	}
 	if end.known() && !end.isInteger() {
 		panic(syntax.Problemf(end.at, "range needs an integer, not this %s", end.valueType).Hintf("convert it: int64(...)").Because(ErrType))
 	}
-	return &rangeState{end: c.hold(end), next: c.hold(c.convert(intConst(new(big.Int), s.Span), weakInt))}
+	next := c.hold(c.convert(intConst(new(big.Int), s.Span), weakInt))
+	next.traits = traits{limit: min(end.magnitude(), maxCount)}
+	return &rangeState{end: c.hold(end), next: next}
 }
 
 // carried returns the names that have a value before a loop, and that it assigns.
@@ -123,6 +141,7 @@ func (c *checker) carried(s *syntax.For) []string {
 
 // startTurn gives the carried names the types that a turn starts with, and returns those.
 func (c *checker) startTurn(s *syntax.For, carried []string) []turnType {
+	c.inheritHazards(s)
 	start := make([]turnType, len(carried))
 	for i, name := range carried {
 		start[i] = c.turnTypeOf(name)
@@ -145,9 +164,10 @@ func (c *checker) startTurn(s *syntax.For, carried []string) []turnType {
 func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) (settled bool) {
 	start, facts := c.startTurn(s, carried), c.facts
 
-	outer, state, loop := c.loop, &loopState{mark: c.env.mark()}, &ir.Loop{}
+	outer, state, loop := c.loop, c.newLoopState(s), &ir.Loop{}
 	c.loop = state
-	loop.Counted = counter != nil || c.headerOf(s) != nil && c.isWeakInteger(s.Init.Targets[0].Text)
+	h := c.weakHeaderOf(s)
+	loop.Counted = counter != nil || h != nil
 	test := c.within(func() { loop.Cond = c.loopCond(s, counter) })
 	exit := c.within(func() {
 		if loop.Cond != nil {
@@ -156,7 +176,7 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 	})
 	loop.Body = c.within(func() {
 		if s.Counter != nil {
-			c.bind(s.Counter, counter.next)
+			c.rebind(s.Counter, counter.next, nil)
 		}
 		c.stmts(s.Body)
 		state.continues = c.endPath(state.mark, state.continues)
@@ -165,7 +185,7 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 	c.facts = facts
 	c.merge(state.continues)
 	loop.Post = c.within(func() {
-		c.loopPost(s, counter)
+		c.loopPost(s, counter, h)
 		settled = c.endTurn(s, carried, start)
 	})
 	c.env.rollBack(state.mark)
@@ -188,10 +208,12 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 	return true
 }
 
-// isWeakInteger reports whether a name holds one. Any other counter may wrap round, and so leave its bound behind.
-func (c *checker) isWeakInteger(name string) bool {
-	b, _ := c.env.get(name)
-	return b.valueType == weakInt
+// weakHeaderOf is headerOf for a counter that is a weak integer. Any other may wrap round, and so leave its bound behind.
+func (c *checker) weakHeaderOf(s *syntax.For) *header {
+	if h := c.headerOf(s); h != nil && c.env.bindings[h.name.Text].valueType == weakInt {
+		return h
+	}
+	return nil
 }
 
 func (c *checker) loopCond(s *syntax.For, counter *rangeState) ir.Expr {
@@ -204,14 +226,29 @@ func (c *checker) loopCond(s *syntax.For, counter *rangeState) ir.Expr {
 	return nil
 }
 
-func (c *checker) loopPost(s *syntax.For, counter *rangeState) {
+func (c *checker) loopPost(s *syntax.For, counter *rangeState, h *header) {
 	switch {
 	case counter != nil:
 		next := c.applyNamed("add", s.Span, counter.next, intConst(big.NewInt(1), s.Span))
 		c.block.Add(&ir.Assign{Var: counter.next.expr.(*ir.Var), X: next.expr})
+	case h != nil && h.stopsAtBound():
+		c.stepUnchecked(s.Post)
 	case s.Post != nil:
 		c.assign(s.Post)
 	}
+}
+
+// stepUnchecked is for a counter that never passes its bound, and so cannot overflow.
+func (c *checker) stepUnchecked(post *syntax.Assign) {
+	name := post.Targets[0].Text
+	b, _ := c.env.get(name)
+	traits := b.traits
+	b.wraps = true
+	c.env.set(name, b)
+	c.assign(post)
+	b, _ = c.env.get(name)
+	b.limit, b.wraps = traits.limit, traits.wraps
+	c.env.set(name, b)
 }
 
 // endTurn converts the carried names back to the types that a turn starts with.
@@ -227,10 +264,11 @@ func (c *checker) endTurn(s *syntax.For, carried []string, start []turnType) boo
 			c.turnTypes[s][name], settled = wider, false
 		}
 	}
-	return settled
+	return c.leaveHazards(s, c.loop.mark) && settled
 }
 
 func (c *checker) branch(s *syntax.Branch) {
+	c.storeOnLeaving()
 	paths := &c.loop.continues
 	if s.Break {
 		paths = &c.loop.breaks

@@ -119,6 +119,7 @@ func (c *checker) storeOutputs(operands []Operand) {
 	// A type variable that only new outputs have is the promotion of their values.
 	sharing := map[string][]valueType{}
 	for _, i := range c.Outputs {
+		c.refuseHazards(&syntax.Name{Span: c.endOfBody(), Text: c.Args[i].Name})
 		if arg := c.Args[i]; c.arrays[arg.Name] == nil {
 			sharing[arg.TypeVar] = append(sharing[arg.TypeVar], c.result(arg.Name).valueType)
 		}
@@ -175,9 +176,13 @@ func (c *checker) result(name string) value {
 }
 
 func (c *checker) neverAssigned(name string) syntax.Problem {
-	var at syntax.Span
-	if n := len(c.body.Stmts); n > 0 {
-		at = c.body.Stmts[n-1].Pos()
+	return syntax.Problemf(c.endOfBody(), "output %q is never assigned", name).Hintf("write %s = ...", name)
+}
+
+// endOfBody is the place of its last statement.
+func (k *Kernel) endOfBody() syntax.Span {
+	if n := len(k.body.Stmts); n > 0 {
+		return k.body.Stmts[n-1].Pos()
 	}
-	return syntax.Problemf(at, "output %q is never assigned", name).Hintf("write %s = ...", name)
+	return syntax.Span{}
 }

@@ -14,7 +14,8 @@ import (
 func (c *checker) operator(op syntax.Operator, at syntax.Span, args ...value) value {
 	f, last := funcs.Operator(op.Text, len(args)), args[len(args)-1]
 	keepsBools := f.Params[0].Role == funcs.Truth || f.Rule == funcs.Comparison || slices.Contains([]string{"&", "|", "^"}, op.Text)
-	if allWeak(typesOf(args)) && !keepsBools {
+	isNumPys := func(v value) bool { return !v.Weak && (!v.pythonBool || op.Text == "~") }
+	if !keepsBools && !slices.ContainsFunc(args, isNumPys) {
 		// (k > 0) - (k < 0) counts, as it does for a Python scalar.
 		for i, v := range args {
 			if v.DType == dtype.Bool {
@@ -63,6 +64,9 @@ func (c *checker) arithmetic(chain *syntax.Chain) value {
 			v, steps = c.matmul(op, chain.To(right.at), after(steps, left), after(steps, right)), nil
 			continue
 		}
+		if chain.Compared && left.known() && right.known() && (left.DType == dtype.Bool) != (right.DType == dtype.Bool) {
+			panic(syntax.MissingBrackets(op).Because(ErrType))
+		}
 		v = c.operator(op, chain.To(right.at), left, right)
 		v.extent = max(left.extent, right.extent)
 	}
@@ -105,8 +109,9 @@ func (c *checker) logic(and bool, values []value) value {
 		logic.Args = append(logic.Args, c.truth(v))
 	}
 	s := c.broadcast(values[0].at.To(values[len(values)-1].at), values...)
+	t := traits{pythonBool: commonTraits(values...).pythonBool, mayBeNumber: mayAllBeNumbers(values...)}
 	if slices.ContainsFunc(values, func(v value) bool { return !v.known() }) {
-		return value{expr: logic, shape: s}
+		return value{traits: t, expr: logic, shape: s}
 	}
-	return value{valueType: valueType{dtype.Bool, allWeak(typesOf(values))}, expr: logic, shape: s}
+	return value{valueType: valueType{dtype.Bool, allWeak(typesOf(values))}, traits: t, expr: logic, shape: s}
 }

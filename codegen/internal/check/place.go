@@ -9,17 +9,14 @@ import (
 
 // This file has the assignments that write to an array's memory.
 
-// target returns the view that an assignment's i-th target writes to, if it is not just a name to bind.
-func (c *checker) target(s *syntax.Assign, i int) (place value, ok bool) {
-	name := s.Targets[i]
-	b, _ := c.env.get(name.Text)
-	if s.Places[i] == nil && c.arrays[name.Text] == nil && (!s.Updates || !writesThrough(name.Text, b)) {
-		return value{}, false
+// refuseIndexedNumbers refuses Numba's out[0] = ..., for an output that has no core.
+func (c *checker) refuseIndexedNumbers(s *syntax.Assign) {
+	for i, target := range s.Targets {
+		if s.Places[i] != nil && c.isOutput(target.Text) && !c.Args[c.argIndex(target.Text)].Array {
+			panic(syntax.Problemf(s.Places[i].Pos(), "output %q has no core dimension, so it is one number and has no elements to assign", target.Text).
+				Hintf("write just %s, with no index", target.Text))
+		}
 	}
-	if s.Places[i] == nil {
-		return c.placeOf(name), true
-	}
-	return c.placeOf(s.Places[i]), true
 }
 
 // writesThrough reports whether a name is a view of memory that is another name's, so that += changes that.
@@ -47,16 +44,22 @@ func (c *checker) placeOf(expr syntax.Expr) value {
 		panic(syntax.Problemf(name.Span, "%q has no memory to write to", name.Text).
 			Hintf(notKeptHint, maxLocal))
 	case !v.view.writable:
-		input := v.view.Var.Name
-		panic(syntax.Problemf(name.Span, "cannot assign to input %q", input).
-			Hintf("work on an output or a copy, or put %s after the arrow too, to update it in place", input))
+		panic(assignsInput(name, v.view.Var.Name))
+	case !v.view.isLocal() && c.deferredTo(v.view.Var.Name) != nil:
+		panic(viewOfReassigned(name, v.view.Var.Name))
 	}
 	return v
+}
+
+func assignsInput(through *syntax.Name, input string) syntax.Problem {
+	return syntax.Problemf(through.Span, "cannot assign to input %q", input).
+		Hintf("work on an output or a copy, or put %s after the arrow too, to update it in place", input)
 }
 
 // write assigns v to a place.
 func (c *checker) write(place, v value) {
 	s := place.view.storage
+	c.stores++
 	target := c.fit(place.shape, v)
 	v.expr = c.storable(v, s)
 	if s.isLocal() {
@@ -70,6 +73,7 @@ func (c *checker) write(place, v value) {
 // fill stores v, which has the storage's type, as if all of it were computed first.
 func (c *checker) fill(to *view, s shape, v value) {
 	to.written = c.tick()
+	to.hasDraws = to.hasDraws || v.mayBeUniform
 	if !hasLeaves(v.expr) && len(s) == 0 {
 		c.block.Add(&ir.Store{Access: ir.Access{Array: to.Array, Index: to.place(nil)}, X: v.expr})
 		return

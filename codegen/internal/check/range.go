@@ -25,7 +25,11 @@ type openRange struct {
 // countOf returns the header of a loop whose Init has been checked, or nil if it is not counted.
 func (c *checker) countOf(s *syntax.For) *counted {
 	if s.Count != nil {
-		return &counted{name: s.Counter, to: unclamped(c.clamped(c.expr(s.Count), "the count of a loop"), zero)}
+		count := c.expr(s.Count)
+		if count.shape != nil {
+			return &counted{name: s.Counter, to: count.shape[0]}
+		}
+		return &counted{name: s.Counter, to: unclamped(c.clamped(count, "the count of a loop"), zero)}
 	}
 	h := c.headerOf(s)
 	if h == nil || max(h.step, -h.step) != 1 || c.uses.named(h.name.Text).escapes || c.argIndex(h.name.Text) >= 0 {
@@ -52,6 +56,11 @@ type header struct {
 	step  int64
 	bound syntax.Expr
 	past  int64 // the bound plus this is the lowest value on the way down, or just above the highest on the way up
+}
+
+// stopsAtBound reports whether the counter's last value is the bound itself.
+func (h *header) stopsAtBound() bool {
+	return h.step == 1 && h.past == 0 || h.step == -1 && h.past == 1
 }
 
 // headerOf returns nil for any other loop.
@@ -127,7 +136,7 @@ func (c *checker) tryRange(s *syntax.For, carried []string, header *counted) (se
 		name = header.name.Text
 	}
 	loop := &ir.Range{Counter: c.symbol(ir.Counter, name, header.from, header.to), Down: header.down}
-	outer, state, facts, whole := c.loop, &loopState{mark: c.env.mark()}, c.facts, c.wholeLoops
+	outer, state, facts, whole := c.loop, c.newLoopState(s), c.facts, c.wholeLoops
 	if !hasBranch(s.Body) {
 		c.wholeLoops = append(slices.Clip(whole), loop.Counter)
 	}
@@ -135,7 +144,7 @@ func (c *checker) tryRange(s *syntax.For, carried []string, header *counted) (se
 	loop.Done = *c.within(func() { state.breaks = c.endPath(state.mark, nil) })
 	loop.Body = *c.within(func() {
 		if c.know(loop.Counter.Trips().Shift(-1)); header.name != nil {
-			c.bind(header.name, integer(loop.Counter.Affine(), header.name.Span))
+			c.rebind(header.name, integer(loop.Counter.Affine(), header.name.Span), nil)
 		}
 		c.stmts(s.Body)
 		state.continues = c.endPath(state.mark, state.continues)

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"math/big"
+	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -29,13 +30,41 @@ type reducing struct {
 	keepDims bool
 }
 
-// reductionOf returns the reduction that a call is of, or nil. With two operands, min and
-// max are minimum and maximum.
+// reductionOf returns the reduction that a call is of, or nil. With two operands and no
+// named one, min and max are minimum and maximum.
 func reductionOf(call *syntax.Call) *funcs.Reduction {
-	if funcs.Named(call.Func.Text) != nil && !call.Method && len(call.Args)-len(call.Keywords) != 1 {
+	if funcs.Named(call.Func.Text) != nil && !call.Method && call.Keywords == nil && len(call.Args) != 1 {
 		return nil
 	}
 	return funcs.ReductionNamed(call.Func.Text)
+}
+
+// refuseAxisAsNumber refuses max(x, -1), which is a reduction in NumPy and would be maximum here.
+func (c *checker) refuseAxisAsNumber(f *funcs.Function, call *syntax.Call, args []value) {
+	name := call.Func.Text
+	if funcs.ReductionNamed(name) == nil || args[0].extent == single || !isIntegerLiteral(call.Args[1]) {
+		return
+	}
+	rank := int64(len(args[0].shape))
+	if !c.Shaped {
+		rank = int64(len(c.Dims))
+	}
+	if axis := args[1].integer; axis.IsInt64() && -rank <= axis.Int64() && axis.Int64() < rank {
+		x := c.textOf(call.Args[0])
+		if len(x) > 40 || strings.Contains(x, "\n") {
+			x = "..."
+		}
+		panic(syntax.Problemf(args[1].at, "%d could be an axis of the array, or a number to compare its elements with", axis).
+			Hintf("write %s(%s, axis=%d) for the axis, or %s(%[2]s, %[3]d) for the number", name, x, axis, f.Name))
+	}
+}
+
+func isIntegerLiteral(e syntax.Expr) bool {
+	if signed, ok := e.(*syntax.Unary); ok && (signed.Op.Text == "-" || signed.Op.Text == "+") {
+		e = signed.X
+	}
+	number, ok := e.(*syntax.Number)
+	return ok && number.Int != nil
 }
 
 func (c *checker) reduction(r *funcs.Reduction, call *syntax.Call) value {
@@ -138,9 +167,12 @@ func (c *checker) skipIfUnreached(use *reducing) {
 
 func canFault(x ir.Expr) (found bool) {
 	ir.InspectExpr(x, func(x ir.Expr) bool {
-		_, isGuard := x.(*ir.Guard)
-		leaf, isLeaf := x.(*element)
-		found = found || isGuard || isLeaf && leaf.faults
+		switch x := x.(type) {
+		case *ir.Guard, *ir.Exact:
+			found = true
+		case *element:
+			found = found || x.faults
+		}
 		return !found
 	})
 	return found
@@ -174,7 +206,9 @@ func (c *checker) reduce(r *funcs.Reduction, use reducing) value {
 	case funcs.Dot:
 		use.dtype = use.x.DType
 	}
-	return c.foldFunction(f, r.Kind == funcs.Running, use)
+	total := c.foldFunction(f, r.Kind == funcs.Running, use)
+	total.mayBeUniform = traitsOf(f, []value{use.x}).mayBeUniform
+	return total
 }
 
 // foldFunction reduces or scans with a function of the table.
@@ -230,7 +264,7 @@ func (c *checker) count(use reducing) value {
 		return c.length()
 	}
 	n := c.foldFunction(funcs.Named("add"), false, reducing{Name: use.Name, x: value{valueType: strongBool, expr: use.where}})
-	n.Weak = true
+	n.Weak, n.limit = true, maxElements
 	return n
 }
 

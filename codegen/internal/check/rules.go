@@ -88,6 +88,9 @@ func (c *checker) bits(v value) value {
 	if v.isConst() && v.integer.Sign() < 0 {
 		v = c.convert(v, valueType{DType: dtype.Int64}) // since a cast refuses a negative constant
 	}
+	if !v.isConst() {
+		v.expr = lowBits(v.expr)
+	}
 	return c.cast(v, dtype.Uint64)
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
@@ -9,11 +10,15 @@ import (
 )
 
 func (c *checker) stmts(list []syntax.Stmt) {
-	for _, stmt := range list {
+	outer := c.rest
+	c.rest = new([]syntax.Stmt)
+	defer func() { c.rest = outer }()
+	for i, stmt := range list {
 		if c.unreachable {
 			panic(syntax.Problemf(stmt.Pos(), "this statement is never reached").Hintf("a break or continue comes before it on every path"))
 		}
-		c.statement = stmt.Pos()
+		c.statement, *c.rest = stmt.Pos(), list[i+1:]
+		c.storeBefore(stmt)
 		switch s := stmt.(type) {
 		case *syntax.Assign:
 			c.assign(s)
@@ -28,19 +33,21 @@ func (c *checker) stmts(list []syntax.Stmt) {
 			c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(syntax.Problemf(s.Span, "assertion failed"))})
 			c.knowing(cond, true)
 		}
+		c.storeAfter()
 	}
 }
 
 func (c *checker) assign(s *syntax.Assign) {
+	c.refuseIndexedNumbers(s)
 	values := c.results(s)
 	if len(values) != len(s.Targets) {
 		panic(syntax.Problemf(s.Span, "cannot assign %s to %s", count(len(values), "value"), count(len(s.Targets), "name")))
 	}
+	shared := c.sharedBy(s, values)
 	if len(values) > 1 {
 		for i, v := range values {
 			if !c.staysView(s, i, v) {
 				values[i] = c.hold(v)
-				values[i].owner, values[i].mayView = v.owner, v.mayView
 			}
 		}
 	}
@@ -50,14 +57,44 @@ func (c *checker) assign(s *syntax.Assign) {
 			at := s.Values[min(i, len(s.Values)-1)]
 			c.checkFresh(reading{&syntax.Name{Span: at.Pos(), Text: c.textOf(at)}, binding{value: values[i], born: born}})
 		}
-		if s.Updates || s.Places[i] != nil {
-			c.loseAliases(target.Text)
-		}
-		if place, ok := c.target(s, i); ok {
-			c.write(place, values[i])
+		if isRebound(s, i) {
+			c.rebind(target, values[i], shared[i])
 		} else {
-			c.bind(target, values[i])
+			c.update(target, s.Places[i], values[i])
 		}
+	}
+}
+
+// rebind is target = v, after which the given names share its elements.
+func (c *checker) rebind(target *syntax.Name, v value, shared []string) {
+	c.reshare(target.Text, shared)
+	c.noteShadowing(target)
+	if c.arrays[target.Text] != nil {
+		c.assignOutput(target, v, true)
+	} else {
+		c.bind(target, v)
+	}
+}
+
+// update changes all of a name's elements to v, as += does, or else those at a place.
+func (c *checker) update(target *syntax.Name, place syntax.Expr, v value) {
+	name := target.Text
+	b, _ := c.env.get(name)
+	switch {
+	case place == nil && c.arrays[name] != nil:
+		c.assignOutput(target, v, false)
+		if c.deferredTo(name) == nil {
+			c.noteChange(name, c.arrays[name])
+		} else {
+			c.noteChange(name, nil)
+		}
+	case place != nil || writesThrough(name, b):
+		part := c.placeOf(cmp.Or(place, syntax.Expr(target)))
+		c.write(part, v)
+		c.noteChange(name, part.view.storage)
+	default:
+		c.bind(target, v)
+		c.noteChange(name, nil)
 	}
 }
 
@@ -87,15 +124,13 @@ func (c *checker) results(s *syntax.Assign) []value {
 func (c *checker) bind(target *syntax.Name, v value) {
 	name := target.Text
 	i := c.argIndex(name)
+	v.sources = nil
 	switch {
 	case i < 0 && name == discard:
 		c.hold(v) // it can still fault
 		return
 	case slices.Contains(c.Dims, name):
 		panic(syntax.Problemf(target.Span, "cannot assign to %q, which is a core dimension", name).Hintf("use a new name"))
-	case c.arrays[name] != nil:
-		c.write(c.placeOf(target), v)
-		return
 	case i >= 0 && !c.Args[i].Out:
 		panic(syntax.Problemf(target.Span, "cannot assign to input %q", name).
 			Hintf("use a new name, or put %s after the arrow too, to update it in place", name))

@@ -16,6 +16,7 @@ type storage struct {
 	valueType // of the elements, as the body sees them
 	writable  bool
 	rounds    bool   // whether a half type is rounded to on the way in
+	hasDraws  bool   // whether an element may be a draw of uniform
 	guess     *guess // for a new output, whose type is that of what is stored in it
 
 	written, rebound int // by the checker's clock: when an element was, and when its name was assigned
@@ -132,6 +133,7 @@ func (c *checker) viewed(v *view, s shape) value {
 		load := &ir.Load{Typed: typed(stored.DType), Access: ir.Access{Array: v.Array, Index: v.place(index)}}
 		return c.load(value{valueType: stored, expr: load}, valueType{DType: t.DType}, v.rounds).expr
 	})
+	result.mayBeUniform = v.hasDraws
 	if result.view = v; v.writable {
 		result.expr.(*element).reads = []*storage{v.storage}
 	}

@@ -20,6 +20,7 @@ var zero, one = ir.Fixed(0), ir.Fixed(1)
 // symbol returns a new one that a variable holds, and that is from low up to but not high.
 func (c *checker) symbol(kind ir.SymbolKind, name string, low, high ir.Affine) *ir.Symbol {
 	s := &ir.Symbol{Kind: kind, Var: &ir.Var{Typed: typed(dtype.Int64), Name: name}, A: low, B: high, ID: c.symbols, Level: c.symbols, Size: 1}
+	s.Magnitude = max(low.Magnitude(), high.Magnitude(), ir.MaxSize)
 	c.symbols++
 	return s
 }
@@ -31,6 +32,7 @@ func (c *checker) derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
 		c.derived[key] = &ir.Symbol{
 			Kind: kind, A: a, B: b, ID: c.symbols,
 			Level: max(a.Level(), b.Level()), Size: 1 + a.Size() + b.Size(), Uniform: a.Uniform() && b.Uniform(),
+			Magnitude: max(a.Magnitude(), b.Magnitude()),
 		}
 		c.symbols++
 	}
@@ -247,5 +249,5 @@ func (c *checker) foldAffine(f *funcs.Function, args []value, at syntax.Span) (v
 	default:
 		return value{}, false
 	}
-	return integer(a, at), a.Modest() && a.Size() <= maxSymbols
+	return integer(a, at), a.Modest() && a.Size() <= maxSymbols && a.Magnitude() <= maxLimit
 }

@@ -6,10 +6,13 @@ import "github.com/gpuelem/gpuelem/codegen/internal/syntax"
 type uses struct {
 	byName map[string]*use
 	order  []*use // by first use
+
+	changesAny bool // some name is changed
 }
 
 type use struct {
 	first         *syntax.Name
+	last          int // where in the text it is last named
 	read, written bool
 	readFirst     bool // it is read before any assignment
 	readLast      bool // it is read after the last assignment
@@ -46,10 +49,11 @@ func findUses(stmts []syntax.Stmt) uses {
 		Update: func(name *syntax.Name) {
 			use := u.of(name)
 			use.written, use.updated, use.changed = true, true, true
+			u.changesAny = true
 		},
 		Assign: func(s *syntax.Assign) {
 			if s.Updates {
-				u.of(s.Targets[0]).changed = true
+				u.of(s.Targets[0]).changed, u.changesAny = true, true
 			}
 		},
 		Loop: func(loop *syntax.For, visit func()) {
@@ -86,7 +90,9 @@ func (u *uses) of(name *syntax.Name) *use {
 		u.byName[name.Text] = &use{first: name}
 		u.order = append(u.order, u.byName[name.Text])
 	}
-	return u.byName[name.Text]
+	use := u.byName[name.Text]
+	use.last = max(use.last, name.Start)
+	return use
 }
 
 // named returns how a name is used, which is not at all if the body lacks it.

@@ -91,14 +91,14 @@ func join(types ...valueType) valueType {
 // value is a checked expression.
 type value struct {
 	valueType
+	traits
 	at     syntax.Span
 	expr   ir.Expr // nil for a constant
 	extent extent  // set for a whole expression, and in a binding
 	shape  shape   // in a gufunc
 	view   *view   // if it is a part of an array that has memory
-	owner  *owner  // if it is a part of one that has a name
 
-	mayView []*storage // for a choice, the writable ones that it may be a view of
+	sources []string // for an array, the names whose elements it shares in NumPy
 
 	// A weak constant is exact until it meets a type: integer for bools and
 	// integers, and otherwise float.
@@ -159,8 +159,11 @@ func (v value) number() float64 {
 	return x
 }
 
-// These are NumPy's bools, for which True + True is True.
-var yes, no = value{valueType: strongBool, integer: big.NewInt(1)}, value{valueType: strongBool, integer: big.NewInt(0)}
+// These are not weak, so that ~true is false. Arithmetic on them counts, as Python's does.
+var (
+	yes = value{valueType: strongBool, traits: traits{pythonBool: true}, integer: big.NewInt(1)}
+	no  = value{valueType: strongBool, traits: traits{pythonBool: true}, integer: big.NewInt(0)}
+)
 
 // constants are the names that have a value unless the kernel gives them another.
 var constants = map[string]value{

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -27,6 +28,8 @@ type Symbol struct {
 	ID    int // a dimension's is its place among the kernel's
 	Level int // the ID of the latest symbol that has a Var, among it and those it is computed from
 	Size  int // how many symbols it takes to spell it out
+
+	Magnitude float64 // the largest that it can have
 
 	Uniform bool // it depends only on the dimensions, so the host knows it
 }
@@ -125,6 +128,15 @@ func (a Affine) Size() (n int) {
 		n += t.Size
 	}
 	return n
+}
+
+// Magnitude returns the largest that a can have.
+func (a Affine) Magnitude() float64 {
+	sum := math.Abs(float64(a.Const))
+	for _, t := range a.Terms {
+		sum += math.Abs(float64(t.Times)) * t.Magnitude
+	}
+	return sum
 }
 
 // Uniform reports whether all of a's symbols are.

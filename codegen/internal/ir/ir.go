@@ -97,6 +97,15 @@ type (
 		Fault       int
 	}
 
+	// Exact is Wrapping, and faults if that is not the value that integers of any size would give.
+	Exact struct {
+		Typed
+		Wrapping *Apply
+		Spelling string // of the same operation, with a result that says whether it failed
+		LowBits  int    // how many of the first operands matter to the result's low bits only by their own
+		Fault    int
+	}
+
 	// Select evaluates Cond, and then only the side that it picks.
 	Select struct {
 		Typed
@@ -125,7 +134,7 @@ func (a *Apply) IsCostly() bool {
 		return false
 	}
 	switch strings.TrimSuffix(name, "$f") {
-	case "fabs", "number_min", "number_max", "float_min", "float_max", "floor", "ceil", "trunc", "rint", "copysign", "fma":
+	case "fabs", "number_min", "number_max", "float_min", "float_max", "floor", "ceil", "trunc", "rint", "copysign", "fma", "below_one":
 		return false
 	}
 	return true

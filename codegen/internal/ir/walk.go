@@ -126,6 +126,8 @@ func WithOperands(expr Expr, change func(Expr) Expr) Expr {
 		return &Round{e.Typed, change(e.X)}
 	case *Guard:
 		return &Guard{e.Typed, change(e.X), e.Min, e.Max, e.Fault}
+	case *Exact:
+		return &Exact{e.Typed, WithOperands(e.Wrapping, change).(*Apply), e.Spelling, e.LowBits, e.Fault}
 	case *CheckIndex:
 		return &CheckIndex{e.Typed, change(e.X), e.Size, e.Fault}
 	case *Select:
@@ -157,6 +159,8 @@ func operands(expr Expr, room []Expr) []Expr {
 	switch e := expr.(type) {
 	case *Apply:
 		return e.Args
+	case *Exact:
+		return e.Wrapping.Args
 	case *Logic:
 		return e.Args
 	case *Convert:

@@ -27,6 +27,7 @@ type bodyWriter struct {
 
 	loopState
 	labels int
+	failed *ir.Var // see failure
 }
 
 func newBodyWriter(program *ir.Program, names *names) *bodyWriter {

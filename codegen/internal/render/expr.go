@@ -87,6 +87,8 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		return cast("float", cast(storedType(e.DType), x))
 	case *ir.Guard:
 		return call("checked", w.expr(e.X).text, w.expr(e.Min).text, w.expr(e.Max).text, "status", fmt.Sprint(e.Fault))
+	case *ir.Exact:
+		return w.exact(e)
 	case *ir.Select:
 		return code{w.expr(e.Cond).within(sum) + " ? " + w.expr(e.Then).within(sum) + " : " + w.expr(e.Else).within(sum), loose}
 	case *ir.Logic:
@@ -99,6 +101,11 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		return call("", append(parts, w.expr(e.X).text)...)
 	}
 	panic(fmt.Sprintf("render: unknown expression %T", expr))
+}
+
+func (w *bodyWriter) exact(e *ir.Exact) code {
+	attempt := w.apply(&ir.Apply{Typed: e.Typed, Spelling: e.Spelling, Args: e.Wrapping.Args})
+	return call("or_fault", attempt.text, "status", fmt.Sprint(e.Fault), w.variable(w.failure()))
 }
 
 func (w *bodyWriter) logic(e *ir.Logic) code {

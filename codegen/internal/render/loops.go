@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // This file spells the loops that are not a gufunc's counted ones, and what all loops share.
@@ -28,13 +29,7 @@ func (w *bodyWriter) condition(stmt ir.Stmt, cond ir.Expr) code {
 func (w *bodyWriter) unanalysed(cond ir.Expr) code { return call("unanalysed", w.expr(cond).text) }
 
 func (w *bodyWriter) loop(s *ir.Loop) {
-	var cond string
-	switch {
-	case s.Counted:
-		cond = " " + w.expr(s.Cond).text
-	case s.Cond != nil:
-		cond = " " + w.unanalysed(s.Cond).text
-	}
+	cond := w.loopTest(s)
 	var post []string
 	rest := s.Post
 	if steps := s.Post.Flat(); !slices.ContainsFunc(steps, func(s ir.Stmt) bool { _, ok := s.(*ir.Assign); return !ok }) {
@@ -46,6 +41,44 @@ func (w *bodyWriter) loop(s *ir.Loop) {
 	w.line("for (;%s;%s) {", cond, strings.Join(post, ","))
 	w.turn(s.Body, rest)
 	w.line("}")
+}
+
+// loopTest spells what must hold for another turn. A loop that goes by a weak integer might never end once that is wrong.
+func (w *bodyWriter) loopTest(s *ir.Loop) string {
+	if s.Counted && !hasExact(s.Post) {
+		return " " + w.expr(s.Cond).text
+	}
+	var tests []ir.Expr
+	if w.failed != nil || hasExact(s) {
+		tests = append(tests, &ir.Apply{Typed: ir.Typed{DType: dtype.Bool}, Spelling: "!$0", Args: []ir.Expr{w.failure()}})
+	}
+	if s.Cond != nil {
+		tests = append(tests, s.Cond)
+	}
+	switch len(tests) {
+	case 0:
+		return ""
+	case 1:
+		return " " + w.unanalysed(tests[0]).text
+	}
+	return " " + w.unanalysed(&ir.Logic{And: true, Args: tests}).text
+}
+
+// failure returns the variable that says whether a weak integer has gone wrong.
+func (w *bodyWriter) failure() *ir.Var {
+	if w.failed == nil {
+		w.failed = &ir.Var{Typed: ir.Typed{DType: dtype.Bool}, Name: "failed"}
+	}
+	return w.failed
+}
+
+func hasExact(stmt ir.Stmt) (found bool) {
+	ir.Inspect(stmt, func(x ir.Expr) bool {
+		_, isExact := x.(*ir.Exact)
+		found = found || isExact
+		return !found
+	})
+	return found
 }
 
 // turn spells the inside of a loop, which ends with post even after a continue.

@@ -112,6 +112,10 @@ func (w *bodyWriter) site(site *loops.Site) {
 	fold, stage := outer.Fold, g.kernel.Loops.Stages.Of[outer]
 	joins := fold != nil && !g.open[fold]
 	defer w.apart(outer)()
+	// Only one thread would hear of a failure in here, and it must not leave a loop that its crew stays in.
+	failed := w.failed
+	w.failed = nil
+	defer func() { w.failed = failed }()
 	spread := func() {
 		if joins {
 			g.open[fold] = true

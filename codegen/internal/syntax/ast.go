@@ -47,6 +47,9 @@ type (
 		Kind     ChainKind
 		Operands []Expr
 		Ops      []Operator // one fewer than Operands
+
+		Bracketed bool
+		Compared  bool // it is of & | or ^, and has no brackets between it and a comparison
 	}
 
 	// Conditional is Cond ? Then : Else.
@@ -108,6 +111,7 @@ type (
 		Places  []Expr // for each target, nil or the part of it that is assigned
 		Values  []Expr
 		Updates bool // it was written as x += y
+		Defines bool // it was written with :=
 	}
 
 	// If has its else-if as the one statement of Else.
@@ -117,8 +121,8 @@ type (
 		Then, Else []Stmt
 	}
 
-	// For is any loop. A range loop has Count, and may have Counter; the others
-	// may have Init, Cond and Post.
+	// For is any loop. A range loop has Count, and may have Counter; the others may have Init, Cond
+	// and Post. The parser rewrites a range over elements, with an Init that holds their array.
 	For struct {
 		Span
 		Counter    *Name
@@ -126,6 +130,7 @@ type (
 		Init, Post *Assign
 		Cond       Expr
 		Body       []Stmt
+		Defines    bool // Counter was written with :=
 	}
 
 	// Branch is break or continue.

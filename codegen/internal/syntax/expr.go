@@ -80,7 +80,14 @@ func (p *parser) operators(i int) Expr {
 		chain.Operands = append(chain.Operands, p.operators(i+1))
 	}
 	chain.Span = start.To(p.prev.Span)
+	if chain.Kind == Comparisons {
+		checkBrackets(chain)
+	}
 	return chain
+}
+
+func binary(at Span, left Expr, op Operator, right Expr) *Chain {
+	return &Chain{Span: at, Kind: Arithmetic, Operands: []Expr{left, right}, Ops: []Operator{op}}
 }
 
 func (p *parser) operator() Operator {
@@ -98,7 +105,7 @@ func (p *parser) power() Expr {
 	op := p.operator()
 	defer p.nest()()
 	exponent := p.operators(len(levels) - 1)
-	return &Chain{start.To(p.prev.Span), Arithmetic, []Expr{base, exponent}, []Operator{op}}
+	return binary(start.To(p.prev.Span), base, op, exponent)
 }
 
 func (p *parser) operand() Expr {
@@ -113,6 +120,9 @@ func (p *parser) operand() Expr {
 			return p.list(open, ")", x)
 		}
 		p.close(open, ")")
+		if chain, ok := x.(*Chain); ok {
+			chain.Bracketed = true
+		}
 		return x
 	case p.is("[") && p.hasArrays:
 		open := p.advance()

@@ -16,6 +16,8 @@ type parser struct {
 	depth int
 	loops int
 
+	ranges int // over elements, so far
+
 	hasArrays bool // the kernel has a core dimension
 }
 

@@ -164,11 +164,11 @@ func (p *parser) assignment() *Assign {
 	target, op := s.Targets[0], p.operator()
 	update := func(symbol string, by Expr) []Expr {
 		s.Updates = true
-		return []Expr{&Chain{target.To(p.prev.Span), Arithmetic, []Expr{cmp.Or(s.Places[0], Expr(target)), by}, []Operator{{op.Span, symbol}}}}
+		return []Expr{binary(target.To(p.prev.Span), cmp.Or(s.Places[0], Expr(target)), Operator{op.Span, symbol}, by)}
 	}
 	switch op.Text {
 	case "=", ":=":
-		s.Values = p.exprList()
+		s.Values, s.Defines = p.exprList(), op.Text == ":="
 	case "++", "--":
 		s.Values = update(op.Text[:1], parseNumber(token{Span: op.Span, text: "1"}))
 	default:
@@ -192,53 +192,4 @@ func (p *parser) ifStmt() *If {
 		}
 	}
 	return s
-}
-
-func (p *parser) forStmt() *For {
-	loop := &For{Span: p.advance().Span}
-	switch {
-	case p.is("{"):
-	case p.tok.kind == nameToken && p.peek().text == "in":
-		panic(Problemf(p.peek().Span, "a loop is not written with \"in\"").Hintf("write for %s := range n { ... }, as in Go", p.tok.text))
-	case p.rangeClause(loop):
-	case p.is(";") || p.startsAssignment():
-		p.threeClauses(loop)
-	default:
-		loop.Cond = p.expr()
-	}
-	p.loops++
-	loop.Body = p.block()
-	p.loops--
-	return loop
-}
-
-// rangeClause parses "i := range n" or "range n", if that comes next. Anywhere
-// else, range is a name like any other.
-func (p *parser) rangeClause(loop *For) bool {
-	ahead := *p
-	var counter *Name
-	if next := p.peek().text; p.tok.kind == nameToken && (next == ":=" || next == "=") {
-		counter = ahead.name()
-		ahead.advance()
-	}
-	if ahead.advance().text != "range" || ahead.tok.kind == symbolToken && !ahead.is("(", "-", "+", "~") {
-		return false
-	}
-	*p = ahead
-	loop.Counter, loop.Count = counter, p.expr()
-	return true
-}
-
-func (p *parser) threeClauses(loop *For) {
-	if !p.is(";") {
-		loop.Init = p.assignment()
-	}
-	p.expect(";")
-	if !p.is(";") {
-		loop.Cond = p.expr()
-	}
-	p.expect(";")
-	if !p.is("{") {
-		loop.Post = p.assignment()
-	}
 }

@@ -9,10 +9,11 @@ import pathlib
 
 import indexing
 import matrices
+import names
 import overlap
 import reductions
 import sequences
 
-answers = {module.__name__: module.kernel.all for module in (indexing, matrices, overlap, reductions, sequences)}
+answers = {module.__name__: module.kernel.all for module in (indexing, matrices, names, overlap, reductions, sequences)}
 
 pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))
