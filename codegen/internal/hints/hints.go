@@ -98,16 +98,27 @@ func ForMember(body string, start, dot, end int, members []string) string {
 			return u.advice(rows)
 		}
 	}
-	// With more operands, a method may order them otherwise, as where does.
-	if f := funcs.Named(u.name); f != nil && len(f.Params) <= 2 && f.Rule != funcs.Draw {
-		asFunction := parseRecipe(u.name+[]string{"(x)", "(x, y)"}[len(f.Params)-1], "", "")
-		asFunction.text, u.isCall = asFunction.head, true
-		return u.advice([]recipe{asFunction})
+	if text := u.asFunction(); text != "" {
+		return "write " + text
 	}
 	if isReal(u.name) {
 		return u.name + " is not supported as a field or a method"
 	}
 	return cmp.Or(didYouMean(u.name, members), "call a function, as in abs(x) or float32(x)")
+}
+
+// asFunction spells a method as a call of our function with its name, or returns "".
+// With more than two operands, a method may order them otherwise, as where does.
+func (u use) asFunction() string {
+	f, n := funcs.Named(u.name), len(u.operands)
+	if f == nil || f.Rule == funcs.Draw || n > min(2, len(f.Params)) || n < len(f.Params) && f.Params[n].Default == "" {
+		return ""
+	}
+	var texts []string
+	for _, o := range u.operands {
+		texts = append(texts, strings.TrimPrefix(o.name+"="+o.text, "="))
+	}
+	return u.name + "(" + strings.Join(texts, ", ") + ")"
 }
 
 func withoutRecipe(name string, known []string) string {
