@@ -22,7 +22,7 @@ type call struct {
 // distinctCores is how many cores of a call differ. Later ones repeat them, which spares the interpreter.
 const distinctCores = 3
 
-// callsOf returns a seed's calls. The first has cores that are too long for their size to be compiled in.
+// callsOf returns a seed's calls. The first seldom has its sizes compiled in, which would leave NVRTC no loop.
 func callsOf(seed int) []call {
 	r := rand.New(rand.NewPCG(uint64(seed), 1))
 	lengths := []int{15 + r.IntN(6), 0, 1, 2 + r.IntN(7), 9 + r.IntN(60), 100 + r.IntN(300)}
@@ -33,12 +33,13 @@ func callsOf(seed int) []call {
 	for _, n := range lengths {
 		c := call{seed: seed, n: n, k: r.IntN(7), generic: r.IntN(10) == 0}
 		c.m = []int{0, 1, 2, 3, 3, 5, 9, 9, 12, 12}[r.IntN(10)]
-		if calls == nil {
-			c.m = 9 + r.IntN(3)
-		} else if familyOf(seed) == matrices && r.IntN(3) == 0 {
+		c.cores = []int{1, distinctCores, distinctCores, 70, 300, 9000}[r.IntN(6)]
+		switch {
+		case calls == nil && familyOf(seed) >= vectors:
+			c.m, c.cores = 9+r.IntN(3), 1 // several short cores would be staged
+		case familyOf(seed) == matrices && r.IntN(3) == 0:
 			c.m, c.n = c.n, c.m
 		}
-		c.cores = []int{1, distinctCores, distinctCores, 70, 300, 9000}[r.IntN(6)]
 		c.cores = min(c.cores, max(distinctCores, 200_000/(c.m*c.n+1)))
 		calls = append(calls, c)
 	}

@@ -12,6 +12,7 @@ type loop struct {
 	place   *expr // the counter or the number before it, which is an index along dim; or nil
 	low     *expr // the least value of place
 	high    *expr // one more than its greatest
+	isDown  bool
 	step    *stmt // what continue must do first, if the header does not do it
 	nudge   *stmt // a change to the counter that the body may make, or nil
 }
@@ -42,8 +43,8 @@ func (g *generator) loop() []*stmt {
 // chooseBounds gives a loop a part of its dimension, or now and then a little more than all of it.
 func (g *generator) chooseBounds(l *loop) {
 	l.low, l.high = number(0), l.length
-	if g.chance(25) {
-		l.low = pick(g, number(1), g.k, g.fromData())
+	if g.chance(30) {
+		l.low = pick(g, number(1), g.k, g.k, g.fromData(), binary(l.length, "//", number(2)))
 	}
 	if g.chance(30) {
 		l.high = pick(g, plus(l.length, -1), binary(l.length, "//", number(2)), apply("minimum", l.length, g.k),
@@ -82,7 +83,10 @@ func (g *generator) rangeLoop(l *loop) (list []*stmt) {
 
 // countingLoop makes a loop that has a start, a condition and a step, in one of the ways to write that.
 func (g *generator) countingLoop(l *loop) []*stmt {
-	t := pick(g, weak, weak, weak, weak, weak, weak, weak, weak, weak, int32T, int32T, int64T, int16T, int8T, uint8T, uint32T, uint64T)
+	t := weak
+	if g.chance(35) {
+		t = pick(g, int32T, int32T, int64T, int64T, int16T, int8T, uint8T, uint32T, uint64T)
+	}
 	if !t.isRoomy() {
 		// Neither the counter nor its next value may leave the type.
 		l.low, l.high = pick(g, number(0), number(0), g.k), l.length
@@ -90,6 +94,7 @@ func (g *generator) countingLoop(l *loop) []*stmt {
 			l.high = apply("minimum", l.length, number(100))
 		}
 	}
+	l.isDown = g.chance(60)
 	start, cond, post := g.header(l, t)
 	if g.chance(10) {
 		cond = binary(cond, "and", not(g.rareTest(l)))
@@ -122,14 +127,13 @@ var mirrored = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=
 
 // header gives a loop its counter, whose type is t unless that is weak and its start is not.
 func (g *generator) header(l *loop, t elemType) (start, cond *expr, post *stmt) {
-	isDown := g.chance(55)
-	ahead := only(g.chance(25) || isDown && t.unsigned, 1) // how far the counter is ahead of its place
+	ahead := only(g.chance(25) || l.isDown && t.unsigned, 1) // how far the counter is ahead of its place
 	first, last := plus(l.low, ahead), plus(l.high, ahead-1)
 	start, op, bound := first, "<", plus(l.high, ahead)
 	switch {
-	case isDown && g.chance(35+40*ahead):
+	case l.isDown && g.chance(35+40*ahead):
 		start, op, bound = last, ">", plus(l.low, ahead-1)
-	case isDown:
+	case l.isDown:
 		start, op, bound = last, ">=", first
 	case g.chance(25 + 50*ahead):
 		op, bound = "<=", last
@@ -139,11 +143,11 @@ func (g *generator) header(l *loop, t elemType) (start, cond *expr, post *stmt) 
 	}
 	l.counter = name(g.newName("j"), t)
 	l.place = plus(l.counter, -ahead)
-	post, l.nudge = g.step(l.counter, isDown, ahead > 0)
+	post, l.nudge = g.step(l.counter, l.isDown, ahead > 0)
 
 	isWhole := l.low.String() == "0" && l.high == l.length
 	switch {
-	case isDown && t.unsigned && g.chance(40):
+	case l.isDown && t.unsigned && g.chance(40):
 		// The counter ends by wrapping past zero.
 		start, op, bound = plus(convert(t, l.high), -1), "<", l.high
 		l.low, l.place, post = number(0), l.counter, assign(l.counter, "--", number(1))
@@ -182,10 +186,14 @@ func (g *generator) step(j *expr, isDown, isPositive bool) (post, nudge *stmt) {
 // turn makes a loop's body.
 func (g *generator) turn(l *loop) (body []*stmt) {
 	g.loops = append(g.loops, l)
+	defer func() { g.loops = g.loops[:len(g.loops)-1] }()
 	if l.counter != nil && l.isPastEnd() {
 		body = append(body, when(binary(l.place, ">=", l.length), g.leave()...))
 	}
-	if g.chance(60) {
+	if g.isPlain {
+		return append(body, g.plainTurn()...)
+	}
+	if g.chance(75) {
 		body = append(body, g.guard()...)
 	}
 	body = g.block(body...)
@@ -195,13 +203,21 @@ func (g *generator) turn(l *loop) (body []*stmt) {
 	if l.nudge != nil && g.chance(12) {
 		body = append(body, when(g.condition(0), l.nudge))
 	}
-	g.loops = g.loops[:len(g.loops)-1]
 	return body
+}
+
+// plainTurn makes a guard and an addition.
+func (g *generator) plainTurn() []*stmt {
+	guard, add := g.guard(), assign(g.accumulator(), "+=", g.term())
+	if g.chance(20) {
+		return append([]*stmt{add}, guard...)
+	}
+	return append(guard, add)
 }
 
 // leave makes a break or a continue.
 func (g *generator) leave() []*stmt {
-	if g.chance(60) {
+	if g.chance(70) {
 		return []*stmt{{kind: breakStmt}}
 	}
 	if step := g.loops[len(g.loops)-1].step; step != nil {
@@ -213,12 +229,12 @@ func (g *generator) leave() []*stmt {
 // guard makes a statement that may end a turn early. Optimisers reason most about those that never do.
 func (g *generator) guard() []*stmt {
 	l := g.countedLoop()
-	if l == nil || g.chance(15) {
+	if l == nil || g.chance(10) {
 		return []*stmt{when(g.condition(1), g.leave()...)}
 	}
 	test := g.rareTest(l)
 	return []*stmt{weighted(g, func(s *stmt) bool { return s == nil }, []option[*stmt]{
-		{12, func() *stmt { return when(test, g.leave()...) }},
+		{16, func() *stmt { return when(test, g.leave()...) }},
 		{2, func() *stmt { return when(test, append(g.updateNumber(), g.leave()...)...) }},
 		{2, func() *stmt { return when(binary(test, pick(g, "and", "or", "or"), g.rareTest(l)), g.leave()...) }},
 		{2, func() *stmt {
@@ -231,7 +247,7 @@ func (g *generator) guard() []*stmt {
 
 // rareTest makes a test of a loop's counter that holds in few of its turns, or in none.
 func (g *generator) rareTest(l *loop) *expr {
-	if g.chance(60) {
+	if g.chance(70) {
 		return g.needlessTest(l)
 	}
 	j := l.place
@@ -245,11 +261,14 @@ func (g *generator) rareTest(l *loop) *expr {
 	return binary(j, pick(g, "==", "==", "<", "<=", ">", ">="), other)
 }
 
-// needlessTest makes a test that a loop's bounds rule out.
+// needlessTest makes a test that a loop's bounds rule out. Most look back at the start, which the counter moves away from.
 func (g *generator) needlessTest(l *loop) *expr {
-	j, end := l.place, pick(g, l.high, l.length)
-	return pick(g,
-		binary(j, ">=", end), binary(j, ">=", end), binary(j, ">=", end), binary(end, "<=", j), binary(j, ">", plus(end, -1)), binary(j, ">", end),
-		binary(j, "==", end), binary(j, "<", number(0)), binary(j, "<", l.low), binary(j, "<=", plus(l.low, -1)), binary(j, "==", number(-1)),
-	)
+	j, end := l.place, pick(g, l.high, l.high, l.length)
+	if g.chance(10) {
+		return binary(j, "==", pick(g, end, plus(l.low, -1)))
+	}
+	if l.isDown == g.chance(80) {
+		return pick(g, binary(j, ">=", end), binary(j, ">=", end), binary(end, "<=", j), binary(j, ">", end), binary(j, ">", plus(end, -1)))
+	}
+	return pick(g, binary(j, "<", l.low), binary(j, "<", l.low), binary(j, "<", number(0)), binary(j, "<=", plus(l.low, -1)))
 }

@@ -44,6 +44,7 @@ type generator struct {
 	typ       elemType // of the data
 	aliasing  bool     // whether most statements name and update arrays, or most make loops
 	isDaring  bool     // whether to write what gpuelem may refuse
+	isPlain   bool     // whether to make only loops that an optimiser can see through
 	variables []*variable
 	loops     []*loop
 	cuts      map[string]cut
@@ -61,7 +62,8 @@ func generate(seed int) program {
 	g.typ = pick(g, int32T, int32T, int32T, int64T, int64T, int8T, int16T, uint8T, uint32T, float32T, float32T, float64T)
 	g.aliasing = g.family == rows && g.chance(70) || g.family > rows && g.chance(40)
 	g.isDaring = g.aliasing && g.chance(65)
-	g.budget = 3 + g.IntN(5)
+	g.isPlain = !g.aliasing && g.chance(35)
+	g.budget = only(!g.isPlain, 3+g.IntN(5))
 
 	args := g.arguments()
 	body := g.start(args)
@@ -69,6 +71,9 @@ func generate(seed int) program {
 		body = append(body, g.loop()...)
 	} else if g.chance(70) {
 		body = append(body, g.changeUnderAlias()...)
+	}
+	for range only(g.isPlain, 2) {
+		body = append(body, g.loop()...)
 	}
 	for g.budget > 0 {
 		body = append(body, g.statement()...)
