@@ -68,7 +68,9 @@ func (c call) data(arg argument, core int) value {
 	}
 	r := rand.New(rand.NewPCG(uint64(c.seed), uint64(crc32.ChecksumIEEE([]byte(arg.name)))+uint64(core)))
 	least := -only(!arg.typ.unsigned && arg.name != "t", 3) // t counts turns
-	return tabulate(arg.typ, c.coreShape(arg), func(int) *big.Int { return big.NewInt(int64(least + r.IntN(10))) })
+	v := tabulate(arg.typ, c.coreShape(arg), func(int) *big.Int { return big.NewInt(int64(least + r.IntN(10))) })
+	v.isInput = !arg.out
+	return v
 }
 
 // names returns the values that a body starts with in a core.

@@ -127,8 +127,8 @@ func (t trial) run(on elemwise.Place) (map[string]*elemwise.Array, error) {
 // wait ends the process if a kernel hangs, since nothing else can stop one, or if it breaks the device.
 func (t trial) wait(a *elemwise.Array) error {
 	ctx, cancel := context.WithTimeout(context.Background(), *deadline)
-	defer cancel()
 	err := a.Wait(ctx)
+	cancel()
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, elemwise.ErrBroken) {
 		fmt.Printf("--- FAIL: seed %d, or one that ran beside it: %v\n%s\n", t.seed, err, commandLine(t.program, t.call))
 		time.Sleep(time.Second) // for those to say so too

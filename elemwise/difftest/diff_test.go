@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"runtime"
 	"sync"
 	"testing"
@@ -20,7 +21,7 @@ var (
 	firstSeed = flag.Int("seed", 0, "the seed of the first program")
 	programs  = flag.Int("programs", 0, "how many programs to generate; 0 is 300, or 50 with -short")
 	shard     = flag.String("shard", "1/1", "which of how many equal parts of the programs to run")
-	variants  = flag.Int("variants", 2, "the most variants to compile for a program")
+	variants  = flag.Float64("variants", 1.5, "how many variants a program may compile, on average")
 	shrunk    = flag.Int("shrink", 5, "how many failures to shrink")
 	deadline  = flag.Duration("deadline", 30*time.Second, "how long a kernel may run before the test exits")
 )
@@ -99,12 +100,13 @@ func try(on elemwise.Place, seed int) outcome {
 	if o.refusal = refusal(err); o.refusal != nil {
 		return o
 	}
+	most := int(*variants + rand.New(rand.NewPCG(uint64(seed), 2)).Float64())
 	for _, c := range callsOf(seed) {
 		t := trial{p, c, kernel}
 		// A call that has no source fails before it is compiled, which check will judge.
 		source, _ := t.source()
 		isNew := source != "" && !sources[source]
-		if isNew && o.variants == *variants {
+		if isNew && o.variants == most {
 			continue
 		}
 		want, err := expect(p, c)

@@ -77,6 +77,9 @@ func (in *interpreter) combine(op string, a, b value) value {
 		t = promoted(a.typ, b.typ)
 		a, b = in.meet(t, a), in.meet(t, b)
 	}
+	if t == weak && (op == "//" || op == "%") && !b.isTrue() {
+		in.fail("a weak integer is divided by zero")
+	}
 	in.spend(size(shape))
 	result := tabulate(t, shape, func(i int) *big.Int { return t.wrapped(compute(op, a.at(i), b.at(i))) })
 	if t == weak && !int64T.holds(result.cells[0]) {
@@ -128,7 +131,7 @@ func (in *interpreter) part(v value, indices []*expr) value {
 		in.fail("an index is out of range")
 		return zeros(v.typ, shape...)
 	}
-	return tabulate(v.typ, shape, func(i int) *big.Int { return v.cells[offsets[i]] })
+	return v.view(shape, func(i int) int { return offsets[i] })
 }
 
 func (in *interpreter) bound(e *expr) *big.Int {

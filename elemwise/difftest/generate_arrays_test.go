@@ -169,9 +169,7 @@ func (g *generator) changeUnderAlias() (list []*stmt) {
 		g.rebind(v, x)
 		return append(list, assign(v.expr, "=", x))
 	}
-	if v = pick(g, v, alias); v.memory.isFixed && !g.isDaring {
-		return list
-	}
+	v = pick(g, v, alias)
 	list = append(list, assign(v.expr, g.operator()+"=", g.operand(0)))
 	g.change(v)
 	return list
@@ -243,6 +241,9 @@ func (g *generator) change(v *variable) {
 	g.retire(func(other *variable) bool {
 		return other != v && other.memory == v.memory && (!v.isKept() || !g.canIndex())
 	})
+	if v.memory.isFixed {
+		v.memory = v // an input is never written
+	}
 }
 
 // writable picks an array whose elements can be assigned, or returns nil.
@@ -289,7 +290,7 @@ func (g *generator) updateArray() []*stmt {
 			target = g.viewOf(v)
 		}
 	}
-	if v == nil || v.memory.isFixed && !g.isDaring {
+	if v == nil {
 		return nil
 	}
 	if target.kind == indexExpr && g.chance(40) {

@@ -33,6 +33,9 @@ func (g *generator) loop() []*stmt {
 		l.dim = pick(g, g.anyArray().dims...)
 		l.length = g.length(l.dim)
 	}
+	if g.canIndex() && g.chance(15) {
+		return g.arrayLoop()
+	}
 	g.chooseBounds(l)
 	return g.anyStmts([]option[[]*stmt]{
 		{3, func() []*stmt { return g.rangeLoop(l) }},
@@ -79,6 +82,31 @@ func (g *generator) rangeLoop(l *loop) (list []*stmt) {
 	}
 	s.body = g.turn(l)
 	return append(list, s)
+}
+
+// arrayLoop makes one over the elements or the rows of an array.
+func (g *generator) arrayLoop() []*stmt {
+	x := g.anyArray().expr
+	if g.chance(25) {
+		x = pick(g, index(x, x.dims, slice(nil, nil, -1)), g.computed(x.dims, 1))
+	}
+	j, n := name(g.newName("j"), weak), g.length(x.dims[0])
+	l := &loop{dim: x.dims[0], length: n, counter: j, place: j, low: number(0), high: n}
+	s := &stmt{kind: rangeStmt, op: ":=", targets: []*expr{j}, values: []*expr{x}}
+	if g.chance(25) {
+		s.body = g.turn(l)
+		return []*stmt{s}
+	}
+	outer, v := len(g.variables), g.declare(name(g.newName("v"), x.typ))
+	if v.isFixed = len(x.dims) == 1; !v.isFixed {
+		v.dims = x.dims[1:]
+		g.follow(v, x)
+	}
+	s.targets = append(s.targets, v.expr)
+	use := assign(g.accumulator(), "+=", g.digest([]*variable{v}))
+	s.body = append([]*stmt{use}, g.turn(l)...)
+	g.variables = g.variables[:outer]
+	return []*stmt{s}
 }
 
 // countingLoop makes a loop that has a start, a condition and a step, in one of the ways to write that.
@@ -196,7 +224,7 @@ func (g *generator) turn(l *loop) (body []*stmt) {
 	if g.chance(75) {
 		body = append(body, g.guard()...)
 	}
-	body = g.block(body...)
+	body = append(body, g.block()...)
 	if g.chance(50) {
 		body = append(body, assign(g.accumulator(), "+=", g.term()))
 	}

@@ -242,9 +242,9 @@ func (g *generator) accumulator() *expr {
 }
 
 // block makes the statements between braces. Its own names end there.
-func (g *generator) block(first ...*stmt) []*stmt {
+func (g *generator) block() []*stmt {
 	outer := len(g.variables)
-	list := append(first, g.statement()...)
+	list := g.statement()
 	for g.budget > 0 && g.chance(35) {
 		list = append(list, g.statement()...)
 	}

@@ -120,10 +120,10 @@ func (in *interpreter) rangeLoop(s *stmt) {
 	}
 	for i := range count {
 		if len(s.targets) > 0 {
-			in.names[s.targets[0].text] = integer(i)
+			in.set(s.targets[0], integer(i))
 		}
 		if len(s.targets) > 1 {
-			in.names[s.targets[1].text] = read(in.part(over, []*expr{number(i)}))
+			in.set(s.targets[1], read(in.part(over, []*expr{number(i)})))
 		}
 		if in.turn(s) == broke {
 			return
@@ -164,6 +164,9 @@ func (in *interpreter) set(target *expr, v value) {
 		fresh := in.names[target.text].copied()
 		in.store(fresh, v)
 		v = fresh
+	}
+	if v.isInput {
+		v = v.copied() // since an input is never written
 	}
 	in.names[target.text] = v
 }

@@ -23,9 +23,10 @@ type question struct {
 }
 
 type pythonValue struct {
-	Type  string
-	Shape []int
-	Data  []*big.Int
+	Type    string
+	Shape   []int
+	Data    []*big.Int
+	IsInput bool
 }
 
 // ask returns a seed's question as JSON, and the interpreter's answer as generate.py writes NumPy's.
@@ -41,7 +42,7 @@ func ask(t *testing.T, seed int) (text, answer string) {
 		}
 		core := map[string]pythonValue{}
 		for name, v := range c.names(p, 0) {
-			core[name] = pythonValue{v.typ.name, append([]int{}, v.shape...), v.cells}
+			core[name] = pythonValue{v.typ.name, append([]int{}, v.shape...), v.cells, v.isInput}
 		}
 		q.Cores = append(q.Cores, core)
 		if want.fault != "" {

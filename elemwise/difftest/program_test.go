@@ -83,7 +83,7 @@ const (
 	assignStmt stmtKind = iota // targets op values, where op is "=", ":=", "+=", "++" or their kin
 	ifStmt
 	forStmt   // for init; cond; post, any of which may be nil
-	rangeStmt // for targets op range values[0], which is a count, or an array if there are two targets
+	rangeStmt // for targets op range values[0], which is a count or an array
 	breakStmt
 	continueStmt
 	assertStmt

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// This file writes programs in Python, for testdata/generate.py, which defines convert and store.
+// This file writes programs in Python, for testdata/generate.py, which defines convert, store and own.
 
 type pythonPrinter struct {
 	outputs []string
@@ -40,15 +40,18 @@ func (py pythonPrinter) stmt(s *stmt) string {
 		py.post = s.post
 		return fmt.Sprintf("%s\nwhile %s:\n%s", py.block([]*stmt{s.init}), cond, indented(py.block(append(slices.Clip(s.body), s.post))))
 	case rangeStmt:
-		targets, over := "_", "range"
+		targets, over := "_", "range(%s)"
 		if s.targets != nil {
 			targets = joined(s.targets, (*expr).python)
 		}
-		if len(s.targets) > 1 {
-			over = "enumerate"
+		switch {
+		case len(s.targets) > 1:
+			over = "enumerate(map(own, %s))"
+		case s.values[0].dims != nil:
+			over = "range(len(%s))"
 		}
 		py.post = nil
-		return fmt.Sprintf("for %s in %s(%s):\n%s", targets, over, s.values[0].python(), indented(py.block(s.body)))
+		return fmt.Sprintf("for %s in %s:\n%s", targets, fmt.Sprintf(over, s.values[0].python()), indented(py.block(s.body)))
 	case breakStmt:
 		return "break"
 	case continueStmt:
@@ -65,6 +68,8 @@ func (py pythonPrinter) assignment(s *stmt) string {
 	for i, target := range s.targets {
 		if slices.Contains(py.outputs, target.text) {
 			values[i] = fmt.Sprintf("store(%s, %s)", target.text, values[i])
+		} else if target.kind == nameExpr && target.dims != nil {
+			values[i] = fmt.Sprintf("own(%s)", values[i])
 		}
 	}
 	return joined(s.targets, (*expr).python) + " = " + strings.Join(values, ", ")

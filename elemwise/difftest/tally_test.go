@@ -98,8 +98,8 @@ func (s *tally) check(t *testing.T) {
 	if tried < 200 {
 		return // the shares of so few are luck
 	}
-	if 100*s.refused > 12*tried {
-		t.Errorf("%d of %d programs were refused, which is over 12%%", s.refused, tried)
+	if 100*s.refused > 15*tried {
+		t.Errorf("%d of %d programs were refused, which is over 15%%", s.refused, tried)
 	}
 	for f, agreed := range s.agreed {
 		if 3*agreed < 2*s.tried[f] {

@@ -10,9 +10,10 @@ import (
 
 // value is a number, or an array. Views share cells, and a number's one cell never changes.
 type value struct {
-	typ   elemType
-	shape []int
-	cells []*big.Int // in C order
+	typ     elemType
+	shape   []int
+	cells   []*big.Int // in C order
+	isInput bool       // whether the cells are those of an argument that is never written
 }
 
 func scalar(t elemType, n *big.Int) value { return value{typ: t, cells: []*big.Int{n}} }
@@ -36,7 +37,7 @@ func size(shape []int) int {
 
 // tabulate makes a value from each of its elements.
 func tabulate(t elemType, shape []int, element func(i int) *big.Int) value {
-	v := value{t, shape, make([]*big.Int, size(shape))}
+	v := value{typ: t, shape: shape, cells: make([]*big.Int, size(shape))}
 	for i := range v.cells {
 		v.cells[i] = element(i)
 	}
@@ -58,9 +59,16 @@ func (v value) copied() value {
 	return tabulate(v.typ, v.shape, func(i int) *big.Int { return new(big.Int).Set(v.cells[i]) })
 }
 
+// view returns some of v's own cells, given the place of each.
+func (v value) view(shape []int, place func(i int) int) value {
+	part := tabulate(v.typ, shape, func(i int) *big.Int { return v.cells[place(i)] })
+	part.isInput = v.isInput
+	return part
+}
+
 func (v value) transposed() value {
 	rows, columns := v.shape[0], v.shape[1]
-	return tabulate(v.typ, []int{columns, rows}, func(i int) *big.Int { return v.cells[i%rows*columns+i/rows] })
+	return v.view([]int{columns, rows}, func(i int) int { return i%rows*columns + i/rows })
 }
 
 // holds reports whether a number is one of the type's. For a float, all smaller ones must be too.
@@ -117,10 +125,10 @@ func broadcast(a, b []int) []int {
 	return a
 }
 
-// floorDivide is Python's divmod.
+// floorDivide is NumPy's divmod for integers.
 func floorDivide(a, b *big.Int) (quotient, remainder *big.Int) {
 	if b.Sign() == 0 {
-		panic(undecided("a division by zero"))
+		return new(big.Int), new(big.Int)
 	}
 	quotient, remainder = new(big.Int).QuoRem(a, b, new(big.Int))
 	if remainder.Sign() == -b.Sign() {

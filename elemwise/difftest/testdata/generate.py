@@ -29,6 +29,11 @@ def store(output, x):
     return copy[()]
 
 
+def own(x):
+    """An input is never written, so a name that is given one, or a part of one, has a copy."""
+    return x if x.flags.writeable else x.copy()
+
+
 def staying_weak(builtin, ufunc):
     """In a kernel, a function of weak values is weak."""
     return lambda a, b: builtin(a, b) if type(a) is type(b) is int else ufunc(a, b)
@@ -37,16 +42,18 @@ def staying_weak(builtin, ufunc):
 def operand(value):
     if value["Type"] == "weak":
         return value["Data"][0]
-    return np.array(value["Data"], value["Type"]).reshape(value["Shape"])[()]
+    array = np.array(value["Data"], value["Type"]).reshape(value["Shape"])
+    array.flags.writeable = not value["IsInput"]
+    return array[()]
 
 
 def answer(question, core):
     names = {name: operand(value) for name, value in core.items()}
-    names.update(np=np, convert=convert, store=store)
+    names.update(np=np, convert=convert, store=store, own=own)
     names.update(minimum=staying_weak(min, np.minimum), maximum=staying_weak(max, np.maximum))
     try:
         exec(question["Python"], names)
-    except (AssertionError, IndexError, OverflowError, ValueError):
+    except (AssertionError, IndexError, OverflowError, ValueError, ZeroDivisionError):
         return "error\n"
     return "".join(f"{[int(x) for x in np.ravel(names[name])]}\n" for name in question["Outputs"])
 
@@ -63,7 +70,7 @@ def questions(count):
 
 
 def main():
-    np.seterr(over="ignore")
+    np.seterr(over="ignore", divide="ignore")
     digests = []
     for text in questions(sys.argv[1] if len(sys.argv) > 1 else "600"):
         question = json.loads(text)
