@@ -6,7 +6,6 @@ package cpu
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -33,18 +32,8 @@ func (d *device) Info() driver.Info {
 	return driver.Info{Name: fmt.Sprintf("CPU, %d threads", runtime.GOMAXPROCS(0)), Backend: "cpu", Arch: runtime.GOARCH}
 }
 
-// Load goes through a file, since that is all that the dynamic loader reads.
 func (d *device) Load(image []byte, name string) (driver.Function, error) {
-	file, err := os.CreateTemp("", "gpuelem-*.so")
-	if err != nil {
-		return 0, loadError(err)
-	}
-	defer os.Remove(file.Name()) //nolint:errcheck // a leftover does no harm
-	_, err = file.Write(image)
-	if err = cmp.Or(err, file.Close()); err != nil {
-		return 0, loadError(err)
-	}
-	library, err := native.OpenResolved(file.Name())
+	library, err := openImage(image)
 	if err != nil {
 		return 0, loadError(err)
 	}

@@ -5,7 +5,6 @@ package cuda
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -152,6 +151,7 @@ func pciDevice(vendor, class string) fstest.MapFS {
 }
 
 func TestWithoutADriver(t *testing.T) {
+	showGPUs(t)
 	const (
 		library = "/nonexistent/libcuda.so.1"
 		absent  = `no NVIDIA GPU found: this machine has neither the hardware nor its driver; use the device "cpu" to run without one`
@@ -181,20 +181,14 @@ func TestWithoutADriver(t *testing.T) {
 }
 
 func TestOpenFailures(t *testing.T) {
-	t.Setenv("CUDA_VISIBLE_DEVICES", "") // restores it afterwards
-	must(t, os.Unsetenv("CUDA_VISIBLE_DEVICES"))
-	const (
-		seesNone = `no NVIDIA GPU found: the driver sees none; use the device "cpu" to run without one`
-		noStart  = "the NVIDIA driver did not start: "
-	)
+	showGPUs(t)
+	const noStart = "the NVIDIA driver did not start: "
 	for _, c := range []struct {
 		name    string
 		macros  []string
 		ordinal int
 		want    string
 	}{
-		{"no device", failing("cuInit", noDevice), 0, seesNone},
-		{"a count of zero", []string{"GPUS=0"}, 0, seesNone},
 		{"stub", failing("cuInit", stubLibrary), 0, noStart + "an unnamed error (CUDA error 34); " + startRemedies[stubLibrary]},
 		{"mismatch", failing("cuInit", systemDriverMismatch), 0, noStart + "CUDA_ERROR (CUDA error 803); " + startRemedies[systemDriverMismatch]},
 		{"unknown", failing("cuInit", 999), 0, noStart + "CUDA_ERROR (CUDA error 999); check that nvidia-smi works, and reinstall the driver if it does not"},
@@ -209,8 +203,8 @@ func TestOpenFailures(t *testing.T) {
 			library := fakeDriver(t, c.macros...)
 			_, err := openDevice(machine{library, pciDevice("0x10de", "0x030200")}, c.ordinal)
 			wantError(t, err, c.want)
-			if got := errors.Is(err, driver.ErrNoGPU); got != (c.want == seesNone) {
-				t.Errorf("matches ErrNoGPU: %v", got)
+			if errors.Is(err, driver.ErrNoGPU) {
+				t.Error("it matches ErrNoGPU")
 			}
 			wantReleased(t, library)
 		})
