@@ -125,6 +125,27 @@ func Example_request() {
 	// Output: [0.5 0.5] <nil>
 }
 
+func Example_sharedHistogram() {
+	dev, ctx := must(elemwise.Open("auto")), context.Background()
+	defer dev.Close()
+	histogram := must(elemwise.Zeros(dev, dtype.Int64, 3))
+
+	request := func(indices ...int32) error {
+		scope := elemwise.NewScope(dev)
+		defer scope.Close()
+		bins := must(elemwise.FromSlice(scope, indices))
+
+		counts, err := elemwise.Zeros(scope, dtype.Int64, histogram.Size())
+		err = errors.Join(err, ufunc.Add.At(counts, bins, 1), counts.Wait(ctx))
+		if err != nil {
+			return err
+		}
+		return ufunc.Add.Run(histogram, counts, histogram)
+	}
+	fmt.Println(request(2, 0), errors.Is(request(1, 7), elemwise.ErrFault), request(2, 2), histogram)
+	// Output: <nil> true <nil> [1 0 3]
+}
+
 func Example_graph() {
 	dev := must(elemwise.Open("auto"))
 	defer dev.Close()
@@ -152,8 +173,8 @@ func Example_lend() {
 
 	e, err := a.Export(stream)
 	check(err)
-	defer e.Close()
 	err = dev.InContext(func() error { return library(e.Pointer, e.Shape, e.Strides, e.Stream) })
+	err = errors.Join(err, e.Close())
 	check(err)
 	// Output: true [3 4] [4 1]
 }

@@ -22,7 +22,7 @@ import (
 // a []any of those, which broadcast together and pick along one axis each. A negative index
 // counts from the end. One that is out of range is an [ErrShape] in a Go value, and nothing is
 // updated. In an array, or under a mask that does not rule it out, it is skipped, and the
-// target's next wait returns an [ErrFault].
+// target has an [ErrFault] until it is written again or [Array.ClearFault] clears it.
 func (k *Kernel) At(target *Array, index any, operands ...any) error {
 	if err := k.Err(); err != nil {
 		return err

@@ -136,3 +136,17 @@ func ExampleNewPinned() {
 	fmt.Println(batch.Wait(ctx))
 	// Output: [3 6 9 0] <nil>
 }
+
+// Every read reports a fault, until the caller says that the other elements are worth having.
+func ExampleArray_ClearFault() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
+
+	root := elemwise.MustKernel("", "assert x >= 0; out = sqrt(x)")
+	out, _ := root.Call([]float32{4, 9, -1}, elemwise.On(dev))
+	defer out.Close()
+	if err := out.Wait(context.Background()); errors.Is(err, elemwise.ErrFault) {
+		fmt.Println(out.ClearFault(), out.Slice(":2"))
+	}
+	// Output: <nil> [2. 3.]
+}

@@ -25,7 +25,7 @@ func (a *Array) Text() (string, error) {
 	return arrayfmt.Format(a.dtype, a.layout.Shape, data), nil
 }
 
-// String is [Array.Text], with any error in place of the elements.
+// String is [Array.Text], with any error in place of the elements. It takes no fault from later reads.
 func (a *Array) String() string {
 	ctx, text := context.Background(), ""
 	err := a.await(ctx, func(at *site) error { return at.device.faults.Peek(ctx, &a.buffer.faults, a.elements()) })
