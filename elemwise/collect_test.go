@@ -69,3 +69,14 @@ func TestWrapsPaceTheCollector(t *testing.T) {
 	}
 	noError(t, errors.Join(d.Close(), e.Close(), theirs.Close()))
 }
+
+func TestStreamsPaceTheCollector(t *testing.T) {
+	withoutGoPacing(t)
+	d, small := openSmall(t)
+	for range 4000 {
+		noError(t, must(d.NewStream()).Sync(t.Context()))
+	}
+	if made := small.streams.Load(); made > 2000 {
+		t.Errorf("4,000 streams that were dropped in turn made %d", made)
+	}
+}

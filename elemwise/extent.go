@@ -43,7 +43,7 @@ func (at *site) external(t dtype.Type, l layout.Layout, base uint64, history *qu
 // own makes an external array one of the site's. free waits for its work, and must not refer to it.
 func (at *site) own(a *Array, free func() error) {
 	b, e := a.buffer, a.buffer.extent.Load()
-	b.external = newResource(at.device, b, e.size(), func() error {
+	b.external = newMemoryResource(at.device, b, e.size(), func() error {
 		defer e.end()
 		return free()
 	})

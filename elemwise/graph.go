@@ -66,7 +66,7 @@ func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 	}
 	r.ops = []driver.Op{{Kind: driver.Replay, Graph: handle}}
 	g = &Graph{recording: r}
-	g.resource = newResource(d, g, 0, func() error {
+	g.resource = newMemoryResource(d, g, 0, func() error {
 		defer r.release() // which lets its code be unloaded
 		return d.driver.DestroyGraph(handle)
 	})

@@ -18,7 +18,7 @@ type resource struct {
 	size      int // the bytes that it keeps outside Go's heap
 	free      func() error
 	cleanup   runtime.Cleanup
-	isDropped func() bool
+	isDropped func() bool   // may be nil
 	freed     chan struct{} // made only if a sweep waits for it
 	isClosing bool
 }
@@ -35,24 +35,44 @@ type resources struct {
 
 // newResource is for a caller who has entered the device. free must not refer to the handle.
 func newResource[T any](d *Device, handle *T, size int, free func() error) *resource {
-	all, pointer := &d.resources, weak.Make(handle)
-	r := &resource{device: d, size: size, free: free, isDropped: func() bool { return pointer.Value() == nil }}
+	return addResource(&resource{device: d, size: size, free: free}, handle)
+}
+
+// newMemoryResource is newResource for one that an allocation may be short of. A sweep can
+// tell that it was dropped, which would cost a request's stream too much.
+func newMemoryResource[T any](d *Device, handle *T, size int, free func() error) *resource {
+	pointer := weak.Make(handle)
+	return addResource(&resource{device: d, size: size, free: free, isDropped: func() bool { return pointer.Value() == nil }}, handle)
+}
+
+func addResource[T any](r *resource, handle *T) *resource {
+	all := &r.device.resources
 	all.mu.Lock()
 	all.open[r] = true
 	r.cleanup = runtime.AddCleanup(handle, (*resource).closeLater, r)
-	isDue := size > 0 && all.pacer.IsDue(all.size)
-	all.size += size
+	isDue := r.size > 0 && all.pacer.IsDue(all.size)
+	all.size += r.size
 	all.mu.Unlock()
 	if isDue {
-		d.pool.Collect()
+		r.device.pool.Collect()
 	}
 	return r
 }
 
 // closeLater is for one that was dropped. Freeing may wait for the device, which must not hold up the process's other cleanups.
 func (r *resource) closeLater() {
-	r.device.resources.hasDropped.Store(true)
-	go func() { r.device.reportLater(r.close()) }()
+	all := &r.device.resources
+	if r.isDropped != nil {
+		all.hasDropped.Store(true)
+	}
+	go func() {
+		r.device.reportLater(r.close())
+		if r.size > 0 {
+			all.mu.Lock()
+			defer all.mu.Unlock()
+			all.pacer.Lower(all.size)
+		}
+	}()
 }
 
 func (r *resource) close() error {
@@ -89,18 +109,17 @@ const sweepPatience = time.Second
 func (all *resources) sweep() bool {
 	var pending []chan struct{}
 	all.mu.Lock()
-	live := all.size
 	for r := range all.open {
-		if !r.isDropped() {
+		if r.isDropped == nil || !r.isDropped() {
 			continue
 		}
-		if live -= r.size; r.freed == nil {
+		if r.freed == nil {
 			r.freed = make(chan struct{})
 			r.closeLater()
 		}
 		pending = append(pending, r.freed)
 	}
-	all.pacer.Collected(live)
+	all.pacer.Collected(all.size) // which falls as they are freed
 	all.mu.Unlock()
 
 	deadline := time.After(sweepPatience)
