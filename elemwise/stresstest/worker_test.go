@@ -156,6 +156,9 @@ func (w *worker) cancel() error {
 		w.cancelled.Add(1)
 		return nil
 	}
+	if v.isSpoilt { // it stays, for later reads and calls must report the fault too
+		return w.judge(v, got, err)
+	}
 	w.live = slices.Delete(w.live, i, i+1)
 	return errors.Join(w.judge(v, got, err), v.Close())
 }
