@@ -88,7 +88,8 @@ func TestALaterRequestDoesNotHearOfAFaultThatLeft(t *testing.T) {
 			wantFault(t, first.Sync(t.Context()))
 			noError(t, first.Close())
 			next := newStream(t, d)
-			for ; next.Handle() != handle; next = newStream(t, d) { // it is reused once its work is seen to be done
+			for next.Handle() != handle { // it is reused once its work is seen to be done
+				next = newStream(t, d)
 			}
 			noError(t, next.Sync(t.Context()))
 			wantFault(t, closeIt())

@@ -171,7 +171,7 @@ func (l *Log) reportIf(ctx context.Context, found Departures, counts func(*depar
 	defer l.mu.Unlock()
 	var first error
 	for _, d := range found.list {
-		if counts(d) {
+		if d.fault != nil && counts(d) {
 			first, d.fault.isReported, d.isOwed = cmp.Or(first, d.fault.err), true, false
 		}
 	}

@@ -66,7 +66,7 @@ func (h *holding) take(part *region) bool {
 
 // isGone reports whether a holding that has faulted has lost all its elements, in parts.
 func (h *holding) isGone() bool {
-	if h.fault == nil || !h.isUnchecked {
+	if !h.isUnchecked || h.fault == nil {
 		return false
 	}
 	h.isUnchecked = false

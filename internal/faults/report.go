@@ -75,8 +75,11 @@ func (l *Log) report(ctx context.Context, held *holdings, wanted region, takesOv
 	defer held.tidy()
 	var first *fault
 	for _, f := range found {
-		isCurrent := f.fault != nil && f.left != nil && f.left.meets(&wanted)
-		if isCurrent || f.isOverwritten && !f.isHeard() {
+		if f.fault == nil {
+			continue
+		}
+		isCurrent := f.left != nil && f.left.meets(&wanted)
+		if isCurrent || f.isOverwritten && !f.fault.isReported {
 			first = cmp.Or(first, f.fault)
 			f.fault.isReported = f.fault.isReported || isCurrent || takesOverwritten
 		}
