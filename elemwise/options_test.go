@@ -37,7 +37,7 @@ func TestDTypeConvertsTheInputsThatDecideTheResult(t *testing.T) {
 	wantError(t, errorOf(ufunc.Sqrt.Call(small, elemwise.DType(dtype.Int8))), elemwise.ErrType, `body:1:7: this function cannot give int8
     out = sqrt(x)
           ^~~~~~~
-hint: to convert its result, pass an output of that type`)
+hint: to convert its result, pass an output of that type, and set the casting rule "unsafe"`)
 	wantError(t, errorOf(ufunc.Sqrt.Call(small, elemwise.DType(99))), elemwise.ErrType,
 		"wrong type: the result type or the casting rule is not one of package dtype's")
 }

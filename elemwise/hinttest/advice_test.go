@@ -77,7 +77,7 @@ func TestAdviceRunsAndGivesTheTrueAnswer(t *testing.T) {
 }
 
 // neverShown has the starts of the hints that no known kernel gets.
-var neverShown = []string{"give its variables their final types", "write range len(x)"}
+var neverShown = []string{"give its variables their final types"}
 
 var verb = regexp.MustCompile(`%(\[\d\])?[a-z]`)
 

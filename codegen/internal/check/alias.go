@@ -1,7 +1,6 @@
 package check
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -9,9 +8,6 @@ import (
 
 // In NumPy, a change to an array shows in every name for it or for a part of it. Views of
 // memory do the same here. This file refuses the names that would miss such a change.
-
-// errNeedsMemory is the cause of a problem that a body has as rows, and may not have as a gufunc.
-var errNeedsMemory = errors.New("the body needs its arrays in memory")
 
 const copyHint = "as in NumPy, assigning an array or a slice to a name shares its elements; to keep them apart, take a .copy()"
 

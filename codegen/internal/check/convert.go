@@ -51,6 +51,9 @@ func (c *checker) narrow(x ir.Expr, v value, to dtype.Type) ir.Expr {
 	case *ir.Select:
 		return &ir.Select{Typed: typed(to), Cond: x.Cond, Then: c.narrow(x.Then, v, to), Else: c.narrow(x.Else, v, to)}
 	}
+	if _, high := integerRange(to); to.Kind() == dtype.Signed && v.magnitude() < float64(high.Int64()) {
+		return converted(x, to)
+	}
 	if v.weakArg > 0 && c.conditional == 0 {
 		c.program.Limits = append(c.program.Limits, Limit{v.weakArg - 1, to, v.at, v.ignored})
 		return converted(x, to)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,4 +90,26 @@ func (k *Kernel) suitsRows(expr syntax.Expr, inLoop bool) bool {
 		return !flattened || !has("axis") && len(e.Args)-len(e.Keywords) == 1 && r.Kind != funcs.Running && r.Kind != funcs.Length
 	}
 	return true
+}
+
+// These are the causes of problems that a body has as rows, and may not have if it is Shaped.
+var (
+	errNeedsMemory = errors.New("the body needs its arrays in memory")
+	errNeedsAxes   = errors.New("the body needs its axes apart")
+)
+
+// lowerUntyped checks what does not depend on the operands. It corrects choosePath, which sees only the syntax.
+func (k *Kernel) lowerUntyped() (*Program, error) {
+	lower := func() (*Program, error) { return k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{}) }
+	p, asRows := lower()
+	problem, _ := errors.AsType[*syntax.Error](asRows)
+	if k.Dim == "" || problem == nil || !errors.Is(problem.Cause, errNeedsMemory) && !errors.Is(problem.Cause, errNeedsAxes) {
+		return p, asRows
+	}
+	k.Dim, k.Shaped = "", true
+	p, err := lower()
+	if err != nil && errors.Is(problem.Cause, errNeedsMemory) {
+		return nil, asRows // which names the cause
+	}
+	return p, err
 }

@@ -101,21 +101,6 @@ func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 	return k, nil
 }
 
-// lowerUntyped checks what does not depend on the operands. Rows have no memory, so a body
-// that needs some becomes a gufunc, and means the same either way.
-func (k *Kernel) lowerUntyped() (*Program, error) {
-	lower := func() (*Program, error) { return k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{}) }
-	p, err := lower()
-	if problem, _ := errors.AsType[*syntax.Error](err); problem == nil || k.Dim == "" || !errors.Is(problem.Cause, errNeedsMemory) {
-		return p, err
-	}
-	k.Dim, k.Shaped = "", true
-	if p, asGufunc := lower(); asGufunc == nil {
-		return p, nil
-	}
-	return nil, err
-}
-
 // Ready returns the kernel that applies a function to its inputs.
 func Ready(f *funcs.Function) (*Kernel, error) {
 	var inputs, operands []string

@@ -114,7 +114,11 @@ func (c *checker) forStmt(s *syntax.For) {
 func (c *checker) startRange(s *syntax.For) *rangeState {
 	end := c.expr(s.Count)
 	if end.extent != single {
-		panic(syntax.Problemf(end.at, "a range over an array needs it in memory").Hintf("write range len(x)").Because(errNeedsMemory))
+		c.needArray(end, "range")
+		if len(c.Dims) > 1 {
+			panic(syntax.Problemf(end.at, "a row hides the first axis").Because(errNeedsAxes))
+		}
+		end = c.length()
 	}
 	if end.known() && !end.isInteger() {
 		panic(syntax.Problemf(end.at, "range needs an integer, not this %s", end.valueType).Hintf("convert it: int64(...)").Because(ErrType))

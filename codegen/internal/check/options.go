@@ -70,7 +70,7 @@ func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[st
 func (c *checker) forceResult(name string, v value, stored dtype.Type) value {
 	if c.ready != nil && v.DType != c.DType {
 		panic(syntax.Problemf(v.at, "this function cannot give %s", c.DType).
-			Hintf("to convert its result, pass an output of that type").Because(ErrType))
+			Hintf("to convert its result, pass an output of that type, and set the casting rule \"unsafe\"").Because(ErrType))
 	}
 	if v = c.store(name, v, c.DType, false); stored != c.DType && ir.Held(c.DType) != c.DType {
 		return c.cast(v, c.DType) // the store will not round to it

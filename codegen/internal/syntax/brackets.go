@@ -1,6 +1,6 @@
 package syntax
 
-import "strings"
+import "slices"
 
 // As in Python, & | and ^ bind tighter than a comparison, so a > 1 & b < 3 is a > (1 & b) < 3.
 // Nobody means that, and on integers it would run.
@@ -17,7 +17,7 @@ func checkBrackets(comparisons *Chain) {
 
 func markCompared(x Expr) bool {
 	chain, ok := x.(*Chain)
-	if !ok || chain.Bracketed || !strings.Contains("& | ^", chain.Ops[0].Text) {
+	if !ok || chain.Bracketed || !slices.Contains([]string{"&", "|", "^"}, chain.Ops[0].Text) {
 		return false
 	}
 	chain.Compared = true

@@ -123,6 +123,7 @@ kernel("range_places", "x[n] -> y[n]", "for i := range x { y[i] = x[i]*i }", lam
 kernel("range_both", "x[n] -> y[n]", "for i, v := range x[::-1]*2 { for _, w := range x { y[i] += v*w } }", lambda x: x[::-1] * 2 * x.sum(dtype="i"))(x)
 kernel("range_rows", "a[m,n] -> a[m,n]", "for i, row := range a { row += i }", lambda a: a + np.arange(len(a), dtype="i")[:, None])(x)
 kernel("range_list", "x[n] -> y[n]", "y = x; for _, c := range [2, 5] { y *= int32(c) }", lambda x: x * 10)(x)
+kernel("range_row", "x[n] -> y[n]", "s = x*1; for i := range x { s = s + int32(i) }; y = s", lambda x: x + sum(range(len(x))))(x)
 kernel("range_count", "a[m,n] -> out", "out = 0; for range a { out += 1 }", len)(x)
 
 kernel("zero_then_array", "a[m,3] -> out", "s = 0; for _, row := range a { s = s + row }; out = sum(s*s)", lambda a: (a.sum(0, dtype="i") ** 2).sum())(small)
