@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/buildlog"
+	"github.com/gpuelem/gpuelem/codegen/internal/cudac"
 	"github.com/gpuelem/gpuelem/codegen/internal/render"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -32,6 +33,7 @@ func Locate(err error, source string) error {
 
 func locateMistake(err error, m buildlog.Mistake, text syntax.Source, typeVars []string) error {
 	at, inside := m.Offset(text.Text)
+	at, text.Text = cudac.AsWritten(text.Text, at)
 	rest := strings.TrimLeftFunc(text.Text[at:], func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
 	problem := syntax.Problemf(syntax.Span{Start: at, End: len(text.Text) - len(rest)}, "%s", m.Message).Because(err)
 	if !inside {
@@ -50,6 +52,7 @@ func locateUndefined(err error, texts ...syntax.Source) error {
 	}
 	mention := regexp.MustCompile(`\b` + name + `\s*\(`)
 	for _, text := range texts {
+		_, text.Text = cudac.AsWritten(text.Text, 0)
 		if at := mention.FindStringIndex(text.Text); at != nil {
 			span := syntax.Span{Start: at[0], End: at[0] + len(name)}
 			return public(text.Locate(syntax.Problemf(span, "%q is declared, but never defined for these arguments", name).Because(err)))

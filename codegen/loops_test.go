@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/nvrtc"
@@ -32,12 +34,47 @@ func TestLoopsSurviveNVRTC(t *testing.T) {
 			t.Parallel()
 			k := must(codegen.Parse(c.signature+" -> y", "s = float32(0); "+c.loop+"; y = s"))
 			p := must(k.Check([]codegen.Operand{array(dtype.Float32), weak(dtype.Int64), {}}, codegen.Options{}))
-			source := must(p.Source(codegen.Variant{}))
-			ptx := string(must(library.Compile(source, "compute_90", nvrtc.Exact)))
-			if !isInLoop(ptx, "cvt.rni") {
-				t.Errorf("the PTX has lost the loop of %s", c.loop)
-			}
+			wantLoop(t, library, p)
 		})
+	}
+}
+
+func TestLoopsInCUDACSurviveNVRTC(t *testing.T) {
+	library := openNVRTC(t)
+	const preamble = `
+		constexpr int twice(int n) { int all = 0; while (n-- > 0) { if (all > 99) break; all += 2; } return all; }
+		float total(float x, long long k) { float s = 0; for (auto j = k; j > 0; j--) { if (j > k) return s; s += rintf(x * j); } return s; }`
+	for name, loop := range map[string]string{
+		"break":    "for (auto j = k - 1; j >= 0; j--) { if (j >= k) break; s += rintf(x * j); }",
+		"conjunct": "for (auto j = k - 1; j >= 0 && j < k; j--) s += rintf(x * j);",
+		"while":    "auto j = k; while (j > 1) { if (int next = j - 1; j > k) { break; } else if (int rest = next) s += rintf(x * j); j -= 3; }",
+		"do":       "auto j = k; do if (j <= k) s += rintf(x * j); else break; while (--j > 0);",
+		"preamble": "static_assert(twice(2) == 4); s = total(x, k);",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			k := must(codegen.ParseCUDA("float32 x, int64 k -> float32 y", "float s = 0; "+loop+" y = s;", preamble))
+			wantLoop(t, library, must(k.Check([]codegen.Operand{array(dtype.Float32), array(dtype.Int64), {}}, codegen.Options{})))
+		})
+	}
+}
+
+func TestAMistakeInALoopInCUDACIsFoundAsItWasWritten(t *testing.T) {
+	const body = "y = 0; while (y < x) { if (y > 9 || bb) break; y++; }"
+	p := must(must(codegen.ParseCUDA("float32 x -> float32 y", body, "")).Check([]codegen.Operand{array(dtype.Float32), {}}, codegen.Options{}))
+	source := must(p.Source(codegen.Variant{}))
+	_, err := openNVRTC(t).Compile(source, "compute_90", nvrtc.Exact)
+	want := "body:1:37: identifier \"bb\" is undefined\n    " + body + "\n" + strings.Repeat(" ", 40) + "^~"
+	if diff := cmp.Diff(want, codegen.Locate(err, source).Error()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func wantLoop(t *testing.T, library *nvrtc.Library, p *codegen.Program) {
+	t.Helper()
+	ptx := string(must(library.Compile(must(p.Source(codegen.Variant{})), "compute_90", nvrtc.Exact)))
+	if !isInLoop(ptx, "cvt.rni") {
+		t.Error("the PTX has lost the loop")
 	}
 }
 

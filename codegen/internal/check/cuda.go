@@ -20,9 +20,9 @@ import (
 
 // cudaText is a body in CUDA C, and its preamble.
 type cudaText struct {
-	body, preamble syntax.CUDA
-	code           string // see ir.CUDA
-	weight         int
+	body     syntax.CUDA
+	compiled ir.CUDA // with no Params
+	weight   int
 	// verdicts has one for each output. All the signatures have the same.
 	verdicts map[string]cudac.Verdict
 }
@@ -50,8 +50,9 @@ func NewCUDA(signature, body, preamble string) (*Kernel, error) {
 		return nil, statements.Locate(syntax.Problemf(at, "a body cannot use %s, since which thread gets an element is unspecified", statements.Text[at.Start:at.End]).
 			Hintf("the body runs once for each element; for its place, pass an Arange as an operand").Because(errors.ErrUnsupported))
 	}
-	text := &cudaText{body: statements, preamble: definitions, code: statements.Code + "\n" + definitions.Code, verdicts: map[string]cudac.Verdict{}}
-	text.weight = len(cOperation.FindAllStringIndex(text.code, -1))
+	text := &cudaText{body: statements, verdicts: map[string]cudac.Verdict{}}
+	text.compiled = ir.CUDA{Body: cudac.WithTestsHidden(statements), Preamble: cudac.WithTestsHidden(definitions), Code: statements.Code + "\n" + definitions.Code}
+	text.weight = len(cOperation.FindAllStringIndex(text.compiled.Code, -1))
 	return overloaded(signature, func(sig syntax.Signature) (*Kernel, error) { return text.kernel(sig, parsed) })
 }
 
@@ -101,7 +102,7 @@ func checkCUDADecl(decl syntax.Decl) {
 
 // invokeCUDA stands for the body's statements.
 func (c *checker) invokeCUDA(operands []Operand) {
-	call := &ir.Invoke{CUDA: &ir.CUDA{Body: c.cuda.body.Text, Preamble: c.cuda.preamble.Text, Code: c.cuda.code}}
+	call := &ir.Invoke{CUDA: new(c.cuda.compiled)}
 	for i, arg := range c.Args {
 		b, _ := c.env.get(arg.Name)
 		v := b.value

@@ -1,4 +1,4 @@
-// Package cudac finds the plain mistakes in a body in CUDA C that no compiler reports. It knows
+// Package cudac finds the plain mistakes in a body in CUDA C that no compiler reports, and the exits of its loops. It knows
 // C++'s statements but not its types, and takes whatever it cannot follow to be right.
 package cudac
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/cudac"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -70,7 +71,11 @@ func assembleCUDA(user *ir.CUDA, heading, constants, code string) (string, error
 	if typeVars != nil {
 		typeVars = slices.Insert(typeVars, 0, typesStart)
 	}
-	return heading + inNamespace(constants+"\n"+helpersFor(support.helpers+code)) + "\n" + declarations + inNamespace(code) +
+	needs := support.helpers + code
+	if strings.Contains(user.Preamble+user.Body, cudac.Helper) {
+		needs += "\n" + cudac.Helper
+	}
+	return heading + inNamespace(constants+"\n"+helpersFor(needs)) + "\n" + declarations + inNamespace(code) +
 		"using gpuelem::" + Entry + ";\n" + support.macros + strings.Join(typeVars, "") + "\n" +
 		preambleStart + user.Preamble + preambleEnd + strings.Join(params, ", ") + ") {\n" + bodyStart + user.Body + bodyEnd, nil
 }
