@@ -110,8 +110,11 @@ func (c *checker) staysView(s *syntax.Assign, i int, v value) bool {
 	if v.shape == nil || v.view == nil || s.Places[i] != nil || c.arrays[name] != nil || c.canKeep(name, v) {
 		return false
 	}
-	for j, target := range s.Targets {
-		if s.Places[j] == nil && v.view.isLocal() && target.Text == v.view.Var.Name {
+	for _, j := range c.orderOfTargets(s) {
+		if j == i && !v.view.isLocal() {
+			break // a later store to the output finds this view
+		}
+		if s.Places[j] == nil && s.Targets[j].Text == v.view.Var.Name {
 			return false
 		}
 	}

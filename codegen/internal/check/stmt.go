@@ -52,8 +52,9 @@ func (c *checker) assign(s *syntax.Assign) {
 		}
 	}
 	born := c.tick()
-	for i, target := range s.Targets {
-		if i > 0 && values[i].shape != nil {
+	for done, i := range c.orderOfTargets(s) {
+		target := s.Targets[i]
+		if done > 0 && values[i].shape != nil {
 			at := s.Values[min(i, len(s.Values)-1)]
 			c.checkFresh(reading{&syntax.Name{Span: at.Pos(), Text: c.textOf(at)}, binding{value: values[i], born: born}})
 		}
@@ -63,6 +64,20 @@ func (c *checker) assign(s *syntax.Assign) {
 			c.update(target, s.Places[i], values[i])
 		}
 	}
+}
+
+// orderOfTargets puts the output arrays last if no target has an index, so that their stores can wait for the other names.
+func (c *checker) orderOfTargets(s *syntax.Assign) (order []int) {
+	hasPlaces := slices.ContainsFunc(s.Places, func(place syntax.Expr) bool { return place != nil })
+	var last []int
+	for i, target := range s.Targets {
+		if !hasPlaces && c.arrays[target.Text] != nil {
+			last = append(last, i)
+		} else {
+			order = append(order, i)
+		}
+	}
+	return append(order, last...)
 }
 
 // rebind is target = v, after which the given names share its elements.

@@ -20,6 +20,7 @@ for name, text, by in ("indexed", "g[0]", lambda g: g[0]), ("whole", "max(g)", n
     kernel(f"old_{name}", "x[n], g[n] -> x[n], d", body, lambda x, g, by=by: step(x, by(g)))(x, g)
 kernel("old_small", "x[3], g[3] -> x[3], d", "old = x; x = x - g[0]; d = max(abs(x - old))", lambda x, g: step(x, g[0]))(small, array("i", 3))
 kernel("old_in_a_tuple", "x[n], g[n] -> x[n], d", "old, x = x, x - g[0]; d = max(abs(x - old))", lambda x, g: step(x, g[0]))(x, g)
+kernel("old_last_in_a_tuple", "x[n], g[n] -> x[n], d", "x, old = x - g[0], x; d = max(abs(x - old))", lambda x, g: step(x, g[0]))(x, g)
 kernel("copy_before_update", "x[n], g[n] -> x[n], d", "old = x.copy(); x -= g[0]; d = max(abs(x - old))", lambda x, g: step(x, g[0]))(x, g)
 
 
