@@ -170,7 +170,7 @@ func (g *generator) changeUnderAlias() (list []*stmt) {
 		return append(list, assign(v.expr, "=", x))
 	}
 	v = pick(g, v, alias)
-	list = append(list, assign(v.expr, g.operator()+"=", g.operand(0)))
+	list = append(list, assign(v.expr, g.operator()+"=", pick(g, g.number(0), number(1+g.IntN(5)))))
 	g.change(v)
 	return list
 }
@@ -339,6 +339,27 @@ func (g *generator) rebind(v *variable, x *expr) {
 	} else {
 		g.follow(v, x)
 	}
+}
+
+// assignTogether makes two assignments, and joins them in a tuple if it can.
+func (g *generator) assignTogether() []*stmt {
+	change := pick(g, g.assignArray, g.assignArray, g.updateArray, g.updateNumber)
+	if g.canIndex() && g.chance(40) {
+		change = g.storeElement
+	}
+	first := change()
+	if first == nil {
+		return nil
+	}
+	second := pick(g, change, change, g.assignArray, g.newArray)()
+	if second == nil || first[0].op != "=" || second[0].op != "=" {
+		return append(first, second...)
+	}
+	a, b := first[0], second[0]
+	if g.chance(30) {
+		a, b = b, a
+	}
+	return []*stmt{assignBoth(a.targets[0], b.targets[0], a.values[0], b.values[0])}
 }
 
 // assignTwoArrays swaps two arrays, or names one's old value while it is replaced.

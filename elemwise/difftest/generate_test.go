@@ -272,7 +272,8 @@ func (g *generator) statement() []*stmt {
 		{only(hasArrays, 2+only(g.aliasing, 24)), g.newArray},
 		{only(hasArrays, 3+only(g.aliasing, 16)), g.updateArray},
 		{only(hasArrays, 2+only(g.aliasing, 12)), g.assignArray},
-		{only(g.aliasing, 3), g.assignTwoArrays},
+		{only(g.aliasing, 4), g.assignTwoArrays},
+		{only(hasArrays, 2+only(g.aliasing, 12)), g.assignTogether},
 	})
 }
 

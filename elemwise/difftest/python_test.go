@@ -64,15 +64,17 @@ func (py pythonPrinter) assignment(s *stmt) string {
 	if s.op != "=" && s.op != ":=" {
 		return fmt.Sprintf("%s %s= %s", s.targets[0].python(), s.op[:len(s.op)-1], s.values[0].python())
 	}
-	values := texts(s.values, (*expr).python)
+	lines := []string{"values = [" + joined(s.values, (*expr).python) + "]"}
 	for i, target := range s.targets {
+		v := fmt.Sprintf("values[%d]", i)
 		if slices.Contains(py.outputs, target.text) {
-			values[i] = fmt.Sprintf("store(%s, %s)", target.text, values[i])
+			v = fmt.Sprintf("store(%s, %s)", target.text, v)
 		} else if target.kind == nameExpr && target.dims != nil {
-			values[i] = fmt.Sprintf("own(%s)", values[i])
+			v = fmt.Sprintf("own(%s)", v)
 		}
+		lines = append(lines, target.python()+" = "+v)
 	}
-	return joined(s.targets, (*expr).python) + " = " + strings.Join(values, ", ")
+	return strings.Join(lines, "\n")
 }
 
 func (e *expr) python() string {
