@@ -47,3 +47,14 @@ func TestAProductStillOverflowsAndUnderflows(t *testing.T) {
 	x := must(elemwise.FromSlice(dev, []float32{0x1p100, -0x1p100, 0x1p-100, 0x1p-100, 0x1p-100, 0x1p-49, least, 0x1p127, math.MaxFloat32, 1}, 5, 2))
 	wantElements(t, must(ufunc.Prod.Call(x, elemwise.Axis(1))), float32(math.Inf(-1)), 0, least, 0x1p-22, math.MaxFloat32)
 }
+
+func TestAProductsExponentDoesNotWrapRound(t *testing.T) {
+	t.Parallel()
+	inf := math.Inf(1)
+	for _, c := range []struct{ first, rest, want float64 }{{1, 0x1p1000, inf}, {1, 0x1p-1000, 0}, {0, 0x1p1000, 0}, {inf, 0x1p-1000, inf}} {
+		terms := slices.Repeat([]float64{c.rest}, 3_000_000)
+		terms[0] = c.first
+		wantElements(t, must(ufunc.Prod.Call(arrayOf(terms...))), c.want)
+	}
+	wantElements(t, must(ufunc.Prod.Call(arrayOf(append([]float32{float32(inf)}, slices.Repeat([]float32{0x1p-100}, 5000)...)...))), float32(inf))
+}

@@ -22,17 +22,17 @@ func scaleProduct(fold *ir.Fold) {
 		op.Args = append(op.Args, ir.Arg{Var: v, In: !isOutput, Out: isOutput})
 		return v
 	}
-	a, binadeA := arg("a", t, false), arg("a binade", dtype.Int64, false)
-	b, binadeB := arg("b", t, false), arg("b binade", dtype.Int64, false)
-	product, binade := arg("product", t, true), arg("binade", dtype.Int64, true)
+	a, binadeA := arg("a", t, false), arg("a binade", dtype.Int32, false)
+	b, binadeB := arg("b", t, false), arg("b binade", dtype.Int32, false)
+	product, binade := arg("product", t, true), arg("binade", dtype.Int32, true)
 
 	multiply := funcs.Named("multiply").Loop(t).Spelling
 	op.Body.Add(&ir.Assign{Var: product, X: &ir.Apply{Typed: typed(t), Spelling: multiply, Args: []ir.Expr{a, b}}})
 	parts := scaledTerm(product)
-	op.Body.Add(&ir.Assign{Var: binade, X: &ir.Apply{Typed: binade.Typed, Spelling: "$0 + $1 + $2", Args: []ir.Expr{binadeA, binadeB, parts[1]}}})
+	op.Body.Add(&ir.Assign{Var: binade, X: &ir.Apply{Typed: binade.Typed, Spelling: "add_binades($0, $1, $2)", Args: []ir.Expr{binadeA, binadeB, parts[1]}}})
 	op.Body.Add(&ir.Assign{Var: product, X: parts[0]})
 
-	fold.Op, fold.Types = op, []dtype.Type{t, dtype.Int64}
+	fold.Op, fold.Types = op, []dtype.Type{t, dtype.Int32}
 	fold.Operands, fold.Results = []int{0, 1, 2, 3, -1, -1}, []int{4, 5}
 }
 
@@ -40,7 +40,7 @@ func scaleProduct(fold *ir.Fold) {
 func scaledTerm(x ir.Expr) []ir.Expr {
 	return []ir.Expr{
 		&ir.Apply{Typed: typed(x.Type()), Spelling: "without_binade($0)", Args: []ir.Expr{x}},
-		converted(&ir.Apply{Typed: typed(dtype.Int32), Spelling: "binade_of($0)", Args: []ir.Expr{x}}, dtype.Int64),
+		&ir.Apply{Typed: typed(dtype.Int32), Spelling: "binade_of($0)", Args: []ir.Expr{x}},
 	}
 }
 
