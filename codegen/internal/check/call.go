@@ -114,11 +114,7 @@ func (c *checker) conversion(call *syntax.Call) value {
 	if err != nil {
 		panic(c.unknownFunction(&call.Func, err))
 	}
-	v, to := c.expr(match([]funcs.Param{{}}, call)[0]), valueType{DType: t}
-	if v.Weak && v.isInteger() && to.isInteger() && !v.wraps {
-		return c.convert(v, to) // which must hold it, as in NumPy
-	}
-	return c.cast(v, t).detached()
+	return c.cast(c.expr(match([]funcs.Param{{}}, call)[0]), t).detached()
 }
 
 // typeOperand checks the operand named dtype.
