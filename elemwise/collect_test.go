@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 )
@@ -40,6 +42,25 @@ func TestRunningOutCollectsWhatWasDropped(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestManyGoroutinesDropArraysAtOnce(t *testing.T) {
+	withoutGoPacing(t)
+	const size = 1 << 16
+	d := open(t, elemwise.WithMemoryLimit(32*size))
+	var droppers errgroup.Group
+	for range 8 {
+		droppers.Go(func() (err error) {
+			for i := 0; i < 200 && err == nil; i++ {
+				var x *elemwise.Array
+				if x, err = elemwise.Zeros(d, dtype.Uint8, size); err == nil {
+					err = x.Wait(t.Context())
+				}
+			}
+			return err
+		})
+	}
+	noError(t, droppers.Wait())
 }
 
 func TestAllocationsPaceTheCollector(t *testing.T) {

@@ -51,7 +51,7 @@ func (p *Pool) cleanUp(w *watch) {
 }
 
 func (p *Pool) reclaim(dropped *watch) {
-	if !dropped.isExcused {
+	if p.reclaimed.Add(1); !dropped.isExcused {
 		p.stats.Leaked += dropped.size
 	}
 	p.shelve(p.watch(dropped.allocation))

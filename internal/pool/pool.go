@@ -69,6 +69,7 @@ type Pool struct {
 
 	collecting  sync.Mutex
 	collections atomic.Uint64 // that have begun
+	reclaimed   atomic.Uint64 // how many dropped blocks have come back
 
 	// resizing is held while the driver allocates or frees. Cached blocks are still handed out meanwhile.
 	resizing sync.Mutex
@@ -84,6 +85,8 @@ const (
 	alwaysKept = 256 << 20
 	// searched is how many of the latest idle blocks of a size are tried for a stream.
 	searched = 128
+	// maxCollections ends a request that can never be met, while others go on dropping blocks.
+	maxCollections = 16
 )
 
 // New returns an empty pool, for the work of some streams.
@@ -109,12 +112,16 @@ func (p *Pool) Get(size int, s *queue.Stream) (*Block, error) {
 	if p.Pacer.IsDue(p.Stats().InUse) {
 		p.Collect()
 	}
-	block, err := p.obtain(size, s)
-	if errors.Is(err, driver.ErrOutOfMemory) && (p.limit == 0 || size <= p.limit) {
+	// Other goroutines may take and drop all that a collection brings back, so it can take several.
+	for tries, isLast := 0, p.limit > 0 && size > p.limit; ; tries++ {
+		before := p.reclaimed.Load()
+		block, err := p.obtain(size, s)
+		if isLast || !errors.Is(err, driver.ErrOutOfMemory) {
+			return block, err
+		}
 		p.Collect()
-		return p.obtain(size, s)
+		isLast = p.reclaimed.Load() == before || tries == maxCollections
 	}
-	return block, err
 }
 
 // obtain is Get for when no idle block was at hand. It makes room from those, but not from any that were dropped.
