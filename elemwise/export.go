@@ -90,14 +90,14 @@ type droppedLoan struct {
 	outlet *faults.Outlet
 }
 
-// keep stops the memory from ever being reused.
+// keep stops the memory from ever being reused, and lets its faults go on being reported.
 func (l droppedLoan) keep() {
 	d := l.buffer.device
 	if !d.calls.acquire() {
 		return // the memory has gone with its device
 	}
 	defer d.leave()
-	d.faults.Shut(l.outlet)
+	d.faults.Keep(l.outlet)
 	if _, wasKept := d.neverReturned.LoadOrStore(l.buffer, true); wasKept {
 		return
 	}

@@ -114,6 +114,17 @@ func TestTheStreamOfAClosedExportReportsItsFault(t *testing.T) {
 	noError(t, stream.Sync(t.Context()))
 }
 
+func TestTheStreamOfADroppedExportReportsLaterFaults(t *testing.T) {
+	t.Parallel()
+	d := open(t)
+	stream := newStream(t, d)
+	y := four(stream, 0)
+	must(y.Export(stream))
+	collectUntil(t, func() bool { return d.MemoryStats().Leaked > 0 })
+	noError(t, checkedDouble.Run(four(stream, -1), y))
+	wantFault(t, stream.Sync(t.Context()), d.Sync(t.Context()))
+}
+
 func TestAFaultThatStaysInFailsNoWaitForAStream(t *testing.T) {
 	t.Parallel()
 	d := open(t)

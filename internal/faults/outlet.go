@@ -10,6 +10,7 @@ type Outlet struct {
 	held   *holdings
 	region region
 	isShut bool
+	isKept bool
 }
 
 // Open makes an Outlet of some elements, until [Log.Shut].
@@ -25,6 +26,20 @@ func (l *Log) Open(h *Holder, elements Elements) *Outlet {
 func (l *Log) Shut(o *Outlet) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	o.shut()
+}
+
+// Keep is for an Outlet that nobody can shut any more. One is enough for the same elements.
+func (l *Log) Keep(o *Outlet) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if slices.ContainsFunc(o.held.outlets, func(other *Outlet) bool { return other.isKept && other.region.covers(&o.region) }) {
+		o.shut()
+	}
+	o.isKept = true
+}
+
+func (o *Outlet) shut() {
 	o.isShut = true
 	o.held.outlets = slices.DeleteFunc(o.held.outlets, func(other *Outlet) bool { return other == o })
 }
