@@ -107,6 +107,9 @@ func (w *warmer) prepare(s *settings, bundled []string) error {
 		w.stores = append(w.stores, &store{folder: folder, compiler: compiler, events: events{log: s.log}})
 		w.report.Archs = append(w.report.Archs, compiler.Targets()[0])
 	}
+	if err == nil && w.config.Bundle != "" && len(w.config.Archs) == 0 && cmp.Or(w.config.Device, "auto") == "auto" {
+		return checkNoArchIsLost(w.config.Bundle, w.report.Archs)
+	}
 	return err
 }
 
@@ -125,10 +128,9 @@ func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, e
 		if err != nil {
 			return nil, err
 		}
-		if leftToAuto && forBundle {
-			if err := checkAutosChoice(b, w.config.Bundle); err != nil {
-				return nil, err
-			}
+		if leftToAuto && forBundle && b.info.Fallback {
+			return nil, errorf(ErrNoGPU, "there is no GPU here to take the bundle's architecture from: "+
+				"name it with --arch (in Go, WarmConfig.Archs), such as sm_90, or cpu for the CPU device")
 		}
 		if w.report.Fallback = b.info.Fallback; len(archs) == 0 && !forBundle {
 			return []driver.Compiler{b.compiler}, nil // which knows what else the device can load

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/cache"
-	"github.com/gpuelem/gpuelem/internal/driver/cuda"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/replace"
 )
@@ -39,24 +38,16 @@ func isBundle(path string) bool {
 	return cache.IsBundle(bufio.NewReader(f))
 }
 
-// checkAutosChoice keeps a bundle that is meant for other machines from being built for this
-// one, merely because nothing named an architecture.
-func checkAutosChoice(b backend, path string) error {
-	if b.info.Fallback {
-		return errorf(ErrNoGPU, "there is no GPU here to take the bundle's architecture from: "+
-			"name it with --arch (in Go, WarmConfig.Archs), such as sm_90, or cpu for the CPU device")
-	}
+// checkNoArchIsLost keeps a bundle that is meant for some machines from being replaced by one
+// for others, merely because nothing named an architecture.
+func checkNoArchIsLost(path string, archs []string) error {
 	var had []string
 	if old, err := kernelfile.Load(path); err == nil { // a missing or damaged one has nothing to lose
-		had = old.Targets
+		had = stillSupported(old.Targets)
 	}
-	chosen := b.compiler.Targets()[:1]
-	if withPTX, err := cuda.ParseTargets(chosen, true); err == nil {
-		chosen = withPTX
-	}
-	if slices.ContainsFunc(had, func(target string) bool { return !slices.Contains(chosen, target) }) {
+	if slices.ContainsFunc(had, func(target string) bool { return !slices.Contains(archs, target) }) {
 		return errorf(ErrArgs, "%s has code for %s, and would be replaced by a bundle for %s alone: "+
-			"name the architectures with --arch (in Go, WarmConfig.Archs)", path, strings.Join(had, ", "), chosen[0])
+			"name the architectures with --arch (in Go, WarmConfig.Archs)", path, strings.Join(had, ", "), strings.Join(archs, ", "))
 	}
 	return nil
 }
