@@ -64,7 +64,8 @@ func TestACollectedKernelsCodeIsUnloaded(t *testing.T) {
 	wantElements[int32](t, must(newTriple(0).Call(x)), 3, 6, 9, 12)
 	wantElements[int32](t, must(elemwise.MustKernel("a[n] -> out", "out = max(a)").Call(x, elemwise.Generic())), 4)
 	code.wantLoaded(t, 0)
-	if after := mappedLibraries(); after > before {
+	// NVIDIA's driver has such mappings of its own.
+	if after := mappedLibraries(); after > before && d.Info().Backend == "cpu" {
 		t.Errorf("%d mappings of libraries are left", after-before)
 	}
 
