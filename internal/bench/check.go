@@ -38,6 +38,7 @@ func (b *Bench) check(job workload.Job, tuned func(args ...any) ([]*elemwise.Arr
 	}
 	defer func() { err = errors.Join(err, got.close()) }()
 	args, names := got.operands.Args(), job.Kernel.Outputs()
+	added := map[int]*elemwise.Array{}
 	for i, name := range names {
 		out, given := got.operands.Output(name)
 		if !given {
@@ -47,7 +48,7 @@ func (b *Bench) check(job workload.Job, tuned func(args ...any) ([]*elemwise.Arr
 				return err
 			}
 			out.View = out.Whole.AsStrided(like.Shape(), like.Strides(), 0)
-			args = append(args, elemwise.Named(name, out.View))
+			args, added[i] = append(args, elemwise.Named(name, out.View)), out.View
 		}
 		got.outputs = append(got.outputs, out.Whole)
 		// Where the old elements are read, or a mask keeps them, both calls must start from the same.
@@ -58,6 +59,14 @@ func (b *Bench) check(job workload.Job, tuned func(args ...any) ([]*elemwise.Arr
 		}
 	}
 	outputs, err := tuned(args...)
+	if errors.Is(err, elemwise.ErrArgs) { // a body that counts on a new output's zeros refuses one that is passed
+		outputs, err = tuned(got.operands.Args()...)
+		for i, out := range outputs {
+			if added[i] != nil {
+				err, outputs[i] = errors.Join(err, added[i].CopyFrom(out), out.Close()), added[i]
+			}
+		}
+	}
 	if err := errors.Join(err, wait(outputs)); err != nil {
 		return err
 	}

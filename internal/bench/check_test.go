@@ -26,6 +26,7 @@ func TestCheckPassesAKernelAndFailsOneThatWritesNothing(t *testing.T) {
 		"zeros":                entry("", "out = 2*a", texts{"a": "[0.0, 0.0]", "out": "[0.0, 0.0]"}),
 		"not finite":           entry("float32 a -> out", "out = 2*a", texts{"a": "[nan, inf, -inf]"}),
 		"bools":                entry("", "out = a > 100", texts{"a": "float32[8]"}),
+		"read as zeros":        entry("a[n] -> out[n]", "out += a[::-1]", texts{"a": "float32[3,8]"}),
 		"mask":                 masked,
 		"at":                   at,
 		"fold":                 fold,
