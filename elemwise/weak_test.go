@@ -116,6 +116,8 @@ func TestWeakIntegersDoNotWrapInAnyBody(t *testing.T) {
 		"factorial":  {"x, k", "f = 1; for i := range k { f *= i + 1 }; out = x * f", 20, 21, 2432902008176640000},
 		"doubling":   {"x[n], k", "p = 1; for range k { p += p }; out = x[0] * p", 62, 63, 1 << 62},
 		"counter":    {"x, k", "out = x; for i := k; i <= k + 1; i++ { out += x }", 5, math.MaxInt64 - 1, 3},
+		"round":      {"x, k", "out = x * (round(k, -3) - k)", 1700000000123456789, math.MaxInt64, 211},
+		"tie":        {"x, k", "out = x * round(k, -19)", -5e18, -5e18 - 1, 0},
 		"index":      {"x, k", "out = x * (index(0) + 10)**k", 18, 19, 1e18},
 		"Collatz":    {"x, k", "m, out = k, 0*x; for m != 1 { m = m%2 ? 3*m + 1 : m//2; out += x }", 27, math.MaxInt64, 111},
 	} {

@@ -96,3 +96,16 @@ __device__ Attempt<T> exact_lcm(T a, T b) {
   const Attempt<u64> multiple = exact_mul(magnitude_of(a) / common_divisor(a, b), magnitude_of(b));
   return {T(multiple.value), multiple.failed || is_negative(T(multiple.value))};
 }
+
+//: exact_round
+// An array's integers are rounded in float64, as in NumPy, which loses digits.
+template <class T>
+__device__ Attempt<T> exact_round(T x, i64 decimals) {
+  if (decimals < -19) return {0, false};
+  u64 unit = 1;
+  for (i64 d = decimals; d < 0; d++) unit *= 10;
+  const u64 units = magnitude_of(x) / unit, rest = magnitude_of(x) % unit;
+  const Attempt<u64> size = exact_mul(units + (rest > unit - rest || (rest == unit - rest && units % 2)), unit);
+  const T rounded = T(is_negative(x) ? 0 - size.value : size.value);
+  return {rounded, size.failed || (rounded != 0 && is_negative(rounded) != is_negative(x))};
+}

@@ -82,6 +82,8 @@ func (c *checker) limitOf(f *funcs.Function, args []value) (limit float64, mayFa
 		return limitOf(a), !c.isAtLeast(last, 1)
 	case "remainder":
 		return limitOf(b), !c.isAtLeast(last, 1)
+	case "round":
+		return limitOf(2 * a), !c.isAtLeast(last, 0)
 	}
 	if n == 0 {
 		return 0, false
@@ -116,6 +118,7 @@ var exactForms = map[string]exactForm{
 	"remainder":    {"exact_remainder($0, $1)", "divides by 0", 0},
 	"invert":       {"exact_invert($0)", "", 1},
 	"absolute":     {"exact_abs($0)", "", 0},
+	"round":        {"exact_round($0, $1)", "", 0},
 	"gcd":          {"exact_gcd($0, $1)", "", 0},
 	"lcm":          {"exact_lcm($0, $1)", "", 0},
 }
@@ -135,6 +138,9 @@ func (c *checker) exact(f *funcs.Function, x *ir.Apply, mayFail bool, at syntax.
 	case form.also == "":
 	case f.Name == "remainder" || f.Name == "right_shift":
 		problem = syntax.Problemf(at, "this %s", form.also)
+	case f.Name == "left_shift":
+		problem = syntax.Problemf(at, "this %s, or does not fit in %s", form.also, x.DType).
+			Hintf("multiply by a power of 2.0 to get a float, or convert an operand with int64(...) to wrap as an array does")
 	default:
 		problem.Message = "this " + form.also + ", or does not fit in " + x.DType.String()
 	}
