@@ -209,6 +209,8 @@ var mistakes = [][3]string{
 	{"a -> out", "if a > 0 { out := 1 } else { out = 2 }"},
 	{"x[n] -> y[n]", "y[0] = 1; if x[0] > 0 { y := x }"},
 	{"x[n] -> y[n]", "a = x*1; b = a; a += 1; y = b"},
+	{"x[n] -> y[n]", "p = x; p *= 3; y = p + x"},
+	{"x[n] -> y[n]", "p = x[1:]; p -= 1; y[1:] = p + x[:-1]"},
 	{"x[n] -> y[n]", "a = x*1; b = a; b -= 1; y = a"},
 	{"x[n], k -> y[n]", "a = x*1; b = x*2; if k > 0 { b = a }; a += 1; y = b"},
 	{"x[n], k -> y[n]", "a = x*1; b = k > 0 ? a : x; a += x[0]; y = b"},

@@ -17,6 +17,7 @@ var knownRefusals = regexp.MustCompile(strings.Join([]string{
 	`_ comes from _, which has changed since`,
 	`_ is a view of _, which has been assigned since`,
 	`this reads elements of _ that the assignment has by then overwritten`,
+	`_ has no memory to write to`,
 	`output _ is never assigned`, // but through another name
 	`cannot assign to input`,
 	// Whatever reaches the expression fails in NumPy too.

@@ -90,3 +90,27 @@ func TestBadBodiesAreRefusedAtTheirPlace(t *testing.T) {
 		})
 	}
 }
+
+func TestAPassedOutputIsNotIgnored(t *testing.T) {
+	t.Parallel()
+	x, passed := must(elemwise.FromSlice(dev, []int64{1, 2, 3})), func() *elemwise.Array { return must(elemwise.FromSlice(dev, []int64{10, 20, 30})) }
+	for body, want := range map[string]struct{ fromZeros, fromPassed []int64 }{
+		"y += x[::-1]":          {[]int64{3, 2, 1}, []int64{13, 22, 31}},
+		"t = 3*y; y = x[0] + t": {[]int64{1, 1, 1}, []int64{31, 61, 91}},
+		"y[1:] += x[:-1]":       {[]int64{0, 1, 2}, []int64{10, 21, 32}},
+		"for i := range n { if i > 0 { y[i] += x[i] }}": {[]int64{0, 2, 3}, []int64{10, 22, 33}},
+	} {
+		k := newKernel(t, "x[n] -> y[n]", body)
+		wantError(t, k.Run(x, passed()), elemwise.ErrArgs, "would be ignored")
+		wantElements(t, must(k.Call(x)), want.fromZeros...)
+		wantElements(t, must(newKernel(t, "x[n] -> y[n]", "y = 0; "+body).Call(x, elemwise.Named("y", passed()))), want.fromZeros...)
+		wantElements(t, must(newKernel(t, "x[n], y[n] -> y[n]", body).Call(x, passed())), want.fromPassed...)
+	}
+	// A total needs its zeros, in an output that is used again too.
+	for body, want := range map[string][]int64{
+		"for v := range n { y[x[v] % 2] += 1 }":                 {1, 2, 0},
+		"for i := range n { for j := range i { y[i] += x[j] }}": {0, 1, 3},
+	} {
+		wantElements(t, must(newKernel(t, "x[n] -> y[n]", body).Call(x, elemwise.Named("y", passed()))), want...)
+	}
+}

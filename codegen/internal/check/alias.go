@@ -30,13 +30,22 @@ func (b binding) isStaleView(name string) bool {
 	return b.view != nil && b.view.rebound > b.born && b.view.Var.Name != name
 }
 
-// sourcesOf returns those of the value that a name gives. An input is never written, so nothing changes along with it.
+// sourcesOf returns those of the value that a name gives.
 func (c *checker) sourcesOf(name string, v value) []string {
-	i := c.argIndex(name)
-	if i < 0 && v.extent != single || i >= 0 && c.Args[i].Out && (c.Args[i].Array || v.extent != single) {
+	if i := c.argIndex(name); v.extent != single || i >= 0 && c.Args[i].Array {
 		return []string{name}
 	}
 	return nil
+}
+
+// apartFromInputs is for a row that an integer picks. After total = x[0], adding
+// the other rows to total is right, though in NumPy it changes the input too.
+func (c *checker) apartFromInputs(v value) value {
+	v.sources = slices.DeleteFunc(slices.Clone(v.sources), func(name string) bool { return c.argIndex(name) >= 0 && !c.isOutput(name) })
+	if len(v.sources) == 0 {
+		v.sources = nil
+	}
+	return v
 }
 
 // aliases returns the other names that may share elements with one.

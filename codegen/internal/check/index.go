@@ -108,6 +108,9 @@ func (c *checker) index(v value, e *syntax.Index) value {
 		}
 		return place
 	})
+	if integers > 0 {
+		result = c.apartFromInputs(result)
+	}
 	for _, places := range gathers {
 		leaf := result.expr.(*element)
 		leaf.reads, leaf.faults, result = reads(leaf, places.expr), true, result.detached()

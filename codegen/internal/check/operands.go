@@ -157,7 +157,7 @@ func (c *checker) storeOutputs(operands []Operand) {
 	}
 	for _, i := range c.Outputs {
 		if c.arrays[c.Args[i].Name] != nil {
-			c.finishArray(c.Args[i])
+			c.finishArray(c.Args[i], operands[i].DType != 0)
 		}
 	}
 }

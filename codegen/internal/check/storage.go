@@ -159,12 +159,15 @@ func (c *checker) storable(v value, s *storage) ir.Expr {
 }
 
 // finishArray ends the body for an output that has core dimensions.
-func (c *checker) finishArray(arg Arg) {
+func (c *checker) finishArray(arg Arg, isGiven bool) {
 	s := c.arrays[arg.Name]
 	if s.follow(); s.written == 0 {
 		panic(c.neverAssigned(arg.Name))
 	}
 	if !arg.In && c.typeVars != nil {
+		if isGiven {
+			c.refuseIgnoredValues(s.Array)
+		}
 		c.startAsZeros(s.Array)
 	}
 }

@@ -77,7 +77,9 @@ old_halves(array("e", 3, 40))
 kernel("sees_update", "x[n] -> x[n], d", "b = x; x += 1; d = sum(b)", lambda x: (x + 1, (x + 1).sum()))(x)
 kernel("updates_through", "x[n] -> y[n]", "y = x; b = y; b += 2", lambda x: x + 2)(x)
 kernel("output_is_a_copy", "x[n] -> y[n], z[n]", "a = x*1; y = a; a += 1; z = a", lambda x: (x, x + 1))(x)
-kernel("input_is_not_written", "x[n] -> y[n]", "p = x; p *= 3; y = p + x", lambda x: 4 * x)(x)
+kernel("input_is_not_written", "x[n] -> y[n]", "p = x; p *= 3; y = p", lambda x: 3 * x)(x)
+kernel("copy_of_an_input", "x[n] -> y[n]", "p = x.copy(); p *= 3; y = p + x", lambda x: 4 * x)(x)
+kernel("total_from_a_row", "x[m,3] -> y[3]", "s = x[0]; for i := 1; i < m; i++ { s += x[i] }; y = s", lambda x: x.sum(0, dtype=x.dtype))(small)
 kernel("numbers_do_not_share", "x[n] -> y[n]", "a = max(x); b = a; a += 1; y = x + a - b", lambda x: x + 1)(x)
 
 

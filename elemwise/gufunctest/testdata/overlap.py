@@ -18,7 +18,7 @@ reverse(x, y=x)
 reverse(x[:, :50], y=x[:, 50:])
 
 # The zeros that the output starts as must not reach the input.
-kernel("accumulate", "x[n] -> y[n]", "for i := range n { y[i] += x[i] }", lambda x: x)(x, y=x)
+kernel("accumulate", "x[n] -> y[n]", "for i := range n { for range 2 { y[i] += x[i] } }", lambda x: 2 * x)(x, y=x)
 kernel("center", "x[n] -> y[n]", "y = n*x - sum(x)", lambda x: len(x) * x - x.sum())(x[::-1], y=x)
 kernel("add_reversed", "x[n], y[n] -> y[n]", "y += x[::-1]", lambda x, y: y + x[::-1])(x, x)
 
