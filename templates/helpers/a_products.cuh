@@ -7,29 +7,33 @@ __device__ __forceinline__ i32 binade_of(double x) { return int_min<i32>(__doubl
 template <class T>
 __device__ __forceinline__ i32 binade_of(Complex<T> z) { return int_max(binade_of(z.real), binade_of(z.imag)); }
 
-//: without_binade
-__device__ __forceinline__ float without_binade(float x, i32 binade) { return x * __uint_as_float((127 - binade) << 23); }
-__device__ __forceinline__ double without_binade(double x, i32 binade) {
-  const u64 bits = u64(1023 - binade) << 52;
+//: shifted_binade
+// x times 2**n, which must be a normal number.
+__device__ __forceinline__ float shifted_binade(float x, i32 n) { return x * __uint_as_float((127 + n) << 23); }
+__device__ __forceinline__ double shifted_binade(double x, i32 n) {
+  const u64 bits = u64(1023 + n) << 52;
   double scale;
   memcpy(&scale, &bits, sizeof scale);
   return x * scale;
 }
 template <class T>
-__device__ __forceinline__ Complex<T> without_binade(Complex<T> z, i32 binade) {
-  return complex_of(without_binade(z.real, binade), without_binade(z.imag, binade));
-}
+__device__ __forceinline__ Complex<T> shifted_binade(Complex<T> z, i32 n) { return complex_of(shifted_binade(z.real, n), shifted_binade(z.imag, n)); }
+
+//: without_binade
 template <class T>
-__device__ __forceinline__ T without_binade(T x) { return without_binade(x, binade_of(x)); }
+__device__ __forceinline__ T without_binade(T x) { return shifted_binade(x, -binade_of(x)); }
 
 //: add_binades
 // The sum stops short of wrapping round. With 64 bits, a scan of float32 would take twice the registers.
 __device__ __forceinline__ i32 add_binades(i32 a, i32 b, i32 c) { return int_max(-1000000000, int_min(a + b + c, 1000000000)); }
 
 //: with_binade
+// ldexp branches four ways, since it cannot count on a mantissa that is near 1.
 template <class T>
-__device__ __forceinline__ T with_binade(T x, i32 binade) { return ldexp(x, binade); }
-template <class T>
-__device__ __forceinline__ Complex<T> with_binade(Complex<T> z, i32 binade) {
-  return complex_of(ldexp(z.real, binade), ldexp(z.imag, binade));
+__device__ __forceinline__ T with_binade(T x, i32 binade) {
+  constexpr i32 MOST = sizeof(T) == 4 ? 252 : 2044;
+  binade = int_max(-MOST, int_min(binade, MOST));
+  return shifted_binade(shifted_binade(x, binade >> 1), binade - (binade >> 1));
 }
+template <class T>
+__device__ __forceinline__ Complex<T> with_binade(Complex<T> z, i32 binade) { return complex_of(with_binade(z.real, binade), with_binade(z.imag, binade)); }
