@@ -22,6 +22,7 @@ const sharedPreamble = `
 #define PART(z) z.real
 #define OTHERWISE else
 #define UNUSED(a)
+#define AS(type) (type*)
 constexpr int turns = 3;
 struct Point { T x, y; };
 struct Setter { T& to; __device__ Setter(T& r) : to(r) {} __device__ void operator()(T& r) { r = 1; } };
@@ -50,6 +51,10 @@ var readFirst = []string{
 	"{ T y = 0; y += x; } ^y += x;", "for (int y = 0; y < 2; y++) {} ^y += x;", "Point p; p.y = x; ^y += p.y;", "/* y = 0; */ ^y += x; // y = 0", "T a[2] = {}; y = a[int(^y)];",
 	"y = twice(^y);", "y = peek(^y) + x;", "add(^y, x);", "add_twice(x, ^y);", "y = MAX(^y, x);", "^y += SQUARE(x);", "y = sizeof(y) + ^y;",
 	"#ifdef __CUDA_ARCH__\n^y += __expf(x);\n#else\ny += exp(x);\n#endif",
+	"y = x & ^y;", "y = ~(1 << x) & ^y;", "y = (x | N) & ^y;", "y = abs(x) & ^y;", "y = (x * x) & ^y;", "y = (x > 0) & ^y;", "y = ((int)x) & (^y);", "y = ((x - (1))) & ^y;",
+	"y = static_cast<int>(x) & ^y;", "y = MAX(x, 1) & ^y;", "y = x++ & ^y;", "y = T{1} & ^y;",
+	"T a[2] = {x, ^y}; y = a[0] + a[1];", "float2 v = {x, ^y}; y = v.x + v.y;", "y = T{^y} + x;", "const float t{^y}; y = t;", "T a[1][2] = {{x, ^y}}; y = a[0][1];", "z = {x, ^z.real};",
+	"const T& old = y; y = ^old + x;", "auto& r = y; ^r += x;", "T const& a = y; const T& b = a; y = ^b;", "x > 0 ? ^y += x : y = 0;", "x > 0 && (^y += x);",
 	"^z += x;", "^z.real += x;", "z = x * ^z.real();", "z.real = x; z.imag = ^z.imag;", "z.real(^z.imag());", "z = conj(^z);",
 }
 
@@ -72,6 +77,13 @@ var alwaysAssigned = []string{
 	"SET(y, x); y++;", "SAME(y) = x;", "#if 0\ny += x;\n#endif\ny = x;", "#ifdef __CUDA_ARCH__\nif (x > 0) {\n#else\nif (x >= 0) {\n#endif\ny = 1; } else y = 0;",
 	"#ifdef __CUDA_ARCH__\nasm(\"mov.f32 %0, %1;\" : \"=f\"(y) : \"f\"(x));\n#else\ny = x;\n#endif", "#define RESULT y\nRESULT = x; y++;", "using Ref = T&; Ref r = y; r = x;",
 	"goto start; again: y += x; return; start: y = 0; goto again;",
+	"*(T*)(void*)&y = x;", "*(T* const)&y = x;", "*(T* __restrict__)&y = x;", "*(T*)(unsigned long long)&y = x;", "typedef T* P; *(P)&y = x;", "T* p; *(decltype(p))&y = x;",
+	"(*(T(*)[1])&y)[0] = x;", "*AS(T)&y = x;", "T* p[1] = {&y}; *p[0] = x;", "Setter s = {y}; s.to = x;", "Setter const s[1] = {{y}}; s[0].to = x;", "T& r{y}; r = x;",
+	"[&]() -> T { return y = x; }();", "y = x; T a[2] = {x, y}; y = a[1];", "const T& r = y; y = x; y += r;", "T& r = y; { T r = 1; r += x; } r = x;", "T& r = y; set(r, x);",
+	"{ T& r = y; } T r = x; y = r;", "T& r = y; { T y = x; r = y; }", "const Setter& s = y; s.to = x;", "auto&& r(y); r = x;",
+	"x > 1 ? y = 1 : x > 0 ? y = 2 : y = 3;", "x > 0 ? x > 1 ? y = 1 : y = 2 : (y = 3);", "x > 0 ? set(y, 1) : set(y, 2);", "x > 0 ? y = 1 : 0, y = 2;", "x > 0 ? y = 1, y++ : y = 2;",
+	"(y = x) > 0 && (y *= 2);", "x > 0 && (y = x) || (y = 0);", "sizeof(T) == 4 && (y = x);", "x > 0 ? void(y = x) : __builtin_unreachable();", "y = x > 0 && x < 1;",
+	"if (x < 0 || !solve(x, y)) y = -1;", "if (x > 0 && (y = x) > 1) y++; else y = 0;", "for (int i = 0; i < 3; i++) i == 0 ? y = x : y += x;",
 	"z.real = x; z.imag = z.real;", "z.real(x); z.imag(z.real());", "sincos(x, &z.imag, &z.real);", "PART(z) = x; z.imag = 0;", "auto& [re, im] = z; re = im = x;",
 }
 
@@ -79,6 +91,8 @@ var sometimesAssigned = []string{
 	"if (x > 0) y = x;", "if (x > 0) y = 1; else if (x < 0) y = -1;", "if (x < 0) return; y = x;", "if (x > 0) { if (x > 1) y = 1; } else y = 0;", "if (x > 0) y = 1; y += x;",
 	"switch (int(x)) { case 0: y = 1; break; case 1: y = 2; }", "switch (int(x)) { case 0: break; default: y = 2; }", "for (int i = 0; i < x; i++) y = i;",
 	"for (int i = 0; i < N; i++) if (i > x) { y = i; break; }", "do { if (x < 0) break; y = x; } while (0);", "if (x > 0) set(y, x);", "{ T y = 1; } if (x > 0) y = x;",
+	"x > 1 && (y = x);", "x < 1 && (y = x);", "x && (y = x);", "x < 1 || (y = x);", "x > 1 ? y = x : 0;", "x < 1 ? 0 : (y = x);", "(x > 1 ? y = 1 : x > 0 ? y = 2 : 0);",
+	"x && solve(x, y);", "T& r = y; if (x > 0) r = x;",
 	"z.real = x;", "z.imag(x);",
 }
 

@@ -23,10 +23,9 @@ func (s state) join(other state) state { return state{s.must & other.must, s.may
 type flow struct {
 	*reading
 	tokens
-	name string
+	names []string // in scope: its own, and those of references to it
 
-	now      state
-	shadowed bool
+	now state
 	// The states that jump: to the end, past the innermost loop or switch, to the next turn, and to a case.
 	returns, breaks, continues, cases state
 
@@ -44,7 +43,7 @@ type flow struct {
 
 // follow goes through the statements from i to the end of their block.
 func (r *reading) follow(name string, list tokens, i int) *flow {
-	f := &flow{reading: r, tokens: list, name: name, returns: unreached, cases: unreached}
+	f := &flow{reading: r, tokens: list, names: []string{name}, returns: unreached, cases: unreached}
 	f.statements(i)
 	f.now = f.now.join(f.returns)
 	return f
@@ -59,7 +58,7 @@ func (f *flow) statements(i int) int {
 }
 
 func (f *flow) statement(i int) int {
-	shadowed, hasHeader := f.shadowed, f.is(i+1, "(")
+	names, hasHeader := f.names, f.is(i+1, "(")
 	switch word := f.text(i); {
 	case word == "{":
 		i = f.statements(i + 1)
@@ -75,7 +74,7 @@ func (f *flow) statement(i int) int {
 	default:
 		return f.simpleStatement(i)
 	}
-	f.shadowed = shadowed
+	f.names = names
 	return i
 }
 
@@ -90,15 +89,13 @@ func (f *flow) after(end int) int {
 func (f *flow) simpleStatement(i int) int {
 	end := f.find(i, ";")
 	f.expression(i, end)
-	switch word := f.text(i); {
-	case word == "return":
+	switch f.text(i) {
+	case "return":
 		f.returns, f.now = f.returns.join(f.now), unreached
-	case word == "break":
+	case "break":
 		f.breaks, f.now = f.breaks.join(f.now), unreached
-	case word == "continue":
+	case "continue":
 		f.continues, f.now, f.turnsSkip = f.continues.join(f.now), unreached, true
-	case f.is(i, "__trap", "__builtin_trap", "__builtin_unreachable"), word == "assert" && f.is(i+2, "0", "false"):
-		f.now = unreached
 	}
 	return f.after(end)
 }
@@ -125,17 +122,26 @@ func (f *flow) guardedStatement(i int) int {
 func (f *flow) ifStatement(i int) int {
 	open := f.find(i, "(")
 	end := f.header(open)
-	isConstant, before := f.is(i+1, "constexpr") || f.isConstant(open, end, ""), f.now
-	i = f.guardedStatement(end + 1)
-	then := f.now
-	if f.now = before; f.is(i, "else") {
-		i = f.guardedStatement(i + 1)
-	}
-	either := f.now.must | then.must
-	if f.now = f.now.join(then); isConstant {
-		f.now.must = either // the other branch may never run
-	}
+	f.branch(f.is(i+1, "constexpr") || f.isConstant(open, end, ""), func() { i = f.statement(end + 1) }, func() {
+		if f.is(i, "else") {
+			i = f.statement(i + 1)
+		}
+	})
 	return i
+}
+
+// branch goes through two arms, of which one runs.
+func (f *flow) branch(isConstant bool, then, otherwise func()) {
+	before, guarded := f.now, f.guarded
+	f.guarded = true
+	then()
+	afterThen := f.now
+	f.now = before
+	otherwise()
+	either := f.now.must | afterThen.must
+	if f.now, f.guarded = f.now.join(afterThen), guarded; isConstant {
+		f.now.must = either // the other arm may never run
+	}
 }
 
 func (f *flow) switchStatement(open int) int {

@@ -17,15 +17,10 @@ const (
 )
 
 var (
-	updating    = []string{"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"}
+	assignments = []string{"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="}
+	updating    = slices.Concat(assignments, []string{"++", "--"})
 	unevaluated = []string{"sizeof", "decltype", "alignof", "noexcept", "typeid", "typeof", "__typeof__"}
 )
-
-// expression goes through an expression or a declaration.
-func (f *flow) expression(start, end int) {
-	mayBeType := f.isWord(start) && !f.is(start, f.name, "return", "else") && f.macros[f.text(start)] == nil
-	f.uses(start, end, mayBeType && (f.isWord(start+1) || f.is(start+1, "*", "&", "&&", "<", "::")) || f.is(start, "decltype"))
-}
 
 // pendingWrite takes effect once its right side has been read.
 type pendingWrite struct {
@@ -48,10 +43,7 @@ func (f *flow) uses(start, end int, isDeclaration bool) {
 		inValue = isOutermost && f.is(i, "=", "?") || inValue && (!isOutermost || !f.is(i, ","))
 		guarded = guarded || f.is(i, "?", "&&", "||", "and", "or")
 		bindsReference = bindsReference || f.is(i, "decltype") || f.is(i, "&", "&&") && (f.is(i+2, "=") || isDeclaration && isOutermost && !inValue)
-		if f.shadowed || !f.is(i, f.name) || f.isMember(i) {
-			continue
-		}
-		if f.shadowed = isDeclaration && isOutermost && !inValue; f.shadowed {
+		if !f.is(i, f.names...) || f.isMember(i) || isDeclaration && isOutermost && f.declares(i, inValue) {
 			continue
 		}
 		used, last := f.partAt(i)
@@ -68,6 +60,19 @@ func (f *flow) uses(start, end int, isDeclaration bool) {
 			f.setsAfresh = true
 		}
 	}
+}
+
+// declares reports whether the name at i is being hidden by a new variable, or bound to a reference, and notes which.
+func (f *flow) declares(i int, inValue bool) bool {
+	switch {
+	case !inValue:
+		f.names = slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return f.is(i, name) })
+	case f.isPlainType(i-4) && f.is(i-3, "&", "&&") && f.is(i-1, "=") && f.is(i+1, ";", ",") && !f.macroMayName(f.text(i-2)):
+		f.names = append(slices.Clip(f.names), f.text(i-2))
+	default:
+		return false
+	}
+	return true
 }
 
 // partAt returns the parts that the name at i picks with any member, and the place of the last token of those.
@@ -88,8 +93,8 @@ func (f *flow) useOf(start, first, last int, bindsReference bool) use {
 		switch {
 		case f.is(open-1, unevaluated...):
 			return ignores
-		case f.is(open, "{"), f.is(open, "(") && f.is(open-1, "]", "asm", "volatile", "__asm__", "__volatile__"):
-			return escapes // a lambda, a list or inline PTX
+		case f.is(open, "{") && !f.copiesItems(open), f.is(open, "(") && f.is(open-1, "]", "asm", "volatile", "__asm__", "__volatile__"):
+			return escapes // a lambda, a struct or inline PTX
 		case f.is(open, "[") && f.is(open-1, "auto", "&", "&&"):
 			return escapes // a structured binding
 		case f.macros[f.text(open-1)] != nil && !f.isFormula(f.text(open-1)):
@@ -109,15 +114,14 @@ func (f *flow) useOf(start, first, last int, bindsReference bool) use {
 		}
 		last = f.tokens[open].partner
 	}
-	afterValue := f.isWord(first-2) && !f.is(first-2, "return") || f.is(first-2, "]") || f.isNumber(first-2)
 	switch {
-	case f.is(first-1, "sizeof"), f.is(first-2, "void"):
+	case f.is(first-1, "sizeof"), f.is(first-2, "void") && f.is(last+1, ";", ",", ")", ":", ""):
 		return ignores
 	case f.is(last+1, "=", "("): // z.real(v) sets it
 		return writes
 	case f.is(last+1, updating...), f.is(first-1, "++", "--"), f.is(first-1, "&") && strings.HasPrefix(f.text(first-3), "atomic"):
 		return updates
-	case f.is(first-1, "&") && !afterValue, f.is(first-1, ")") && f.is(first-2, "&", "&&"), f.is(last+1, "."), f.isWord(first) && f.followsType(first):
+	case f.is(first-1, "&") && !f.endsValue(first-2), f.is(first-1, ")") && f.is(first-2, "&", "&&"), f.is(last+1, "."), f.isWord(first) && f.followsType(first):
 		return escapes
 	case bindsReference && f.is(first-1, "=", "?", ":") && f.is(last+1, ";", ",", ":", ")", "]", ""):
 		return escapes
