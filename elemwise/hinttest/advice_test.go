@@ -68,7 +68,7 @@ func TestAdviceRunsAndGivesTheTrueAnswer(t *testing.T) {
 				fill := strings.NewReplacer(pairs...)
 				results, err := a.run(inputs, fill.Replace(a.Mended[0]), fill.Replace(a.Mended[1]))
 				fixture.NoError(t, err)
-				if diff := differences(want, results[0]); diff != "" {
+				if diff := inputs.differences(want, results[0]); diff != "" {
 					t.Errorf("%s (-want +got):\n%s", fill.Replace(a.Mended[1]), diff)
 				}
 			})

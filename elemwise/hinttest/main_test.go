@@ -80,12 +80,13 @@ func numbers(t dtype.Type, data []byte) (list []complex128) {
 
 var margins = map[dtype.Type]float64{dtype.Float16: 2e-3, dtype.Float32: 3e-6, dtype.Float64: 1e-13}
 
-// differences compares values, as closely as the coarser of the two types allows.
-func differences(want fixture.Array, got *elemwise.Array) string {
-	wantType := must(dtype.Parse(want.Type))
-	margin := max(margins[wantType.Real()], margins[got.DType().Real()])
+// differences compares values, as closely as the coarser of the answer's type and the operands' allows.
+// The result's own type has no say, or else a hint that loses precision would excuse itself.
+func (o operands) differences(want fixture.Array, got *elemwise.Array) string {
+	wantType, operandType := must(dtype.Parse(want.Type)), must(dtype.Parse(o["x"].Type))
+	margin := max(margins[wantType.Real()], margins[operandType.Real()])
 	wanted := numbers(wantType, want.Data)
-	if got.DType().Real() == dtype.Float32 {
+	if got.DType().Real() == dtype.Float32 && operandType.Real() == dtype.Float32 {
 		for i, z := range wanted {
 			wanted[i] = complex128(complex64(z)) // which may overflow, as it does in C
 		}

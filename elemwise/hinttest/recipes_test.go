@@ -121,7 +121,7 @@ func checkInOneKernel(t *testing.T, inputs operands, signature string, list []fo
 	results, err := inputs.call(k, elemwise.Generic())
 	fixture.NoError(t, err)
 	for i, f := range list {
-		if diff := differences(f.want, results[i]); diff != "" {
+		if diff := inputs.differences(f.want, results[i]); diff != "" {
 			t.Errorf("%s as %s (-want +got):\n%s", f.call, f.text, diff)
 		}
 	}

@@ -5,6 +5,7 @@ package hints
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,6 +63,15 @@ var modules = map[string]string{
 
 var submodules = []string{"", "linalg", "special", "nn.functional"}
 
+// imported has the full paths of modules whose names people also give to variables.
+var imported = map[string]string{
+	"special": "scipy.special", "sp": "scipy", "stats": "scipy.stats", "linalg": "np.linalg", "random": "np.random",
+	"cmath": "np.cmath", "cmplx": "np.cmath", // unlike ours, their functions make a real operand complex
+}
+
+// MayBeModule reports whether a name is a module's, unless it is a variable's.
+func MayBeModule(name string) bool { return imported[name] != "" }
+
 // IsModule reports whether a name is what people call a library.
 func IsModule(name string) bool { return modules[name] != "" }
 
@@ -69,6 +79,9 @@ func IsModule(name string) bool { return modules[name] != "" }
 func ForModule(body string, start, end int) string {
 	u := readUse(body, start, end)
 	first, path, _ := strings.Cut(u.name, ".")
+	if MayBeModule(first) {
+		first, path, _ = strings.Cut(imported[first]+"."+path, ".")
+	}
 	module, dot := modules[first], strings.LastIndexByte(path, '.')
 	submodule, name := path[:max(dot, 0)], path[dot+1:]
 	if rows := recipes()[module+"."+path]; rows != nil && (module != "np" || submodule != "" || u.rewritten(rows) != "") {
@@ -86,25 +99,66 @@ func ForModule(body string, start, end int) string {
 	return withoutRecipe(name, known)
 }
 
+// ForNamespace is the hint for body[start:end], which is a name from C++, such as std::abs.
+func ForNamespace(body string, start, end int) string {
+	u := readUse(body, start, end)
+	name := u.name[strings.LastIndexByte(u.name, ':')+1:]
+	for _, key := range []string{"std::" + name, name + "f"} {
+		if rows := recipes()[key]; rows != nil {
+			return u.advice(rows)
+		}
+	}
+	return notSupported(u.name)
+}
+
 // ForMember is the hint for the unknown field or method that follows the value body[start:dot].
 // Its name ends at end. The members are those that the value does have.
 func ForMember(body string, start, dot, end int, members []string) string {
 	u := readUse(body, start, end)
 	u.name = oneLine(body[dot+1 : end])
 	u.operands = slices.Insert(u.operands, 0, operand{text: oneLine(body[start:dot])})
+	if u.name == "astype" && len(u.operands) == 2 {
+		if u.operands[1].text = conversionTo(u.operands[1].text); u.operands[1].text == "" {
+			u.operands = nil // so that no row fits
+		}
+	}
+	isLast := !strings.HasPrefix(body[end:], ".") // norm is no function in norm.cdf
 	// Of the libraries whose arrays have most functions as methods, PyTorch is the usual one.
 	for _, prefix := range []string{"x.", "torch.", ""} {
-		if rows := recipes()[prefix+u.name]; rows != nil {
+		if rows := recipes()[prefix+u.name]; rows != nil && isLast {
 			return u.advice(rows)
 		}
 	}
-	if text := u.asFunction(); text != "" {
+	if text := u.asFunction(); text != "" && isLast {
 		return "write " + text
+	}
+	if draws[u.name] != "" {
+		return notSupported(u.name)
 	}
 	if isReal(u.name) {
 		return u.name + " is not supported as a field or a method"
 	}
 	return cmp.Or(didYouMean(u.name, members), "call a function, as in abs(x) or float32(x)")
+}
+
+// numpyTypes has NumPy's other names for types.
+var numpyTypes = map[string]string{
+	"int": "int64", "int_": "int64", "intp": "int64", "intc": "int32", "uint": "uint64", "bool_": "bool",
+	"half": "float16", "single": "float32", "float": "float64", "double": "float64", "complex": "complex128",
+}
+
+var typeSpelling = regexp.MustCompile(`^(?:\w+\.|["'])?(\w+)["']?$`)
+
+// conversionTo returns our name for a type as NumPy spells it, or for a type variable, or else "".
+func conversionTo(text string) string {
+	parts := typeSpelling.FindStringSubmatch(text)
+	switch {
+	case parts == nil:
+		return ""
+	case slices.Contains(typeNames(), parts[1]), len(text) == 1 && text != strings.ToLower(text):
+		return parts[1]
+	}
+	return numpyTypes[parts[1]]
 }
 
 // asFunction spells a method as a call of our function with its name, or returns "".
@@ -134,7 +188,23 @@ func withoutRecipe(name string, known []string) string {
 	return cmp.Or(didYouMean(name, known), listing)
 }
 
-func notSupported(name string) string { return name + " is not supported; " + listing }
+const (
+	normal  = "normal(seed, counter) draws from the standard normal distribution"
+	uniform = "uniform(seed, counter) draws evenly from 0 to under 1"
+)
+
+// draws have no recipe, since ours need a seed and a counter.
+var draws = map[string]string{
+	"normal": normal, "randn": normal, "randn_like": normal, "standard_normal": normal, "gauss": normal, "normalvariate": normal,
+	"uniform": uniform, "rand": uniform, "rand_like": uniform, "random": uniform, "random_sample": uniform, "randint": uniform,
+}
+
+func notSupported(name string) string {
+	if draw := draws[name[strings.LastIndexAny(name, ".:")+1:]]; draw != "" {
+		return name + " is not supported, but " + draw
+	}
+	return name + " is not supported; " + listing
+}
 
 func functionNames() (names []string) {
 	for _, f := range funcs.All() {

@@ -1,17 +1,19 @@
 package syntax
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/hints"
 )
 
-// This file has the mistakes that a dot shows: another library's module, field or method.
+// This file has the mistakes that a dot or :: shows: another library's module, field or method.
 
 // refuseModule is called at a dot.
 func (p *parser) refuseModule() {
-	module := p.prev
-	if !hints.IsModule(module.text) {
+	module, member := p.prev, p.peek().text
+	isMember := slices.Contains(fields, member) || slices.Contains(methods, member) || slices.Contains(arrayFields, member)
+	if !hints.IsModule(module.text) && (isMember || !hints.MayBeModule(module.text)) {
 		return
 	}
 	for p.is(".") && p.peek().kind == nameToken {
@@ -20,6 +22,16 @@ func (p *parser) refuseModule() {
 	}
 	at := module.To(p.prev.Span)
 	panic(Problemf(at, "there is no module %q in a kernel", module.text).Hintf("%s", hints.ForModule(p.text, at.Start, at.End)))
+}
+
+var qualified = regexp.MustCompile(`^(?:cuda::)?(?:std|thrust)(?:::[A-Za-z_]\w*)+`)
+
+// refuseNamespace is called at a colon.
+func (p *parser) refuseNamespace() {
+	if name := qualified.FindString(p.text[p.prev.Start:]); name != "" {
+		at := Span{p.prev.Start, p.prev.Start + len(name)}
+		panic(Problemf(at, "there is no namespace %q in a kernel", p.prev.text).Hintf("%s", hints.ForNamespace(p.text, at.Start, at.End)))
+	}
 }
 
 // unknownMember explains a member of the value that begins at start.

@@ -1,13 +1,16 @@
 package syntax
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/hints"
+)
 
 func (p *parser) forStmt() *For {
 	loop := &For{Span: p.advance().Span}
+	p.refuseIn()
 	switch {
 	case p.is("{"):
-	case p.tok.kind == nameToken && p.peek().text == "in":
-		panic(p.loopWithIn())
 	case p.rangeClause(loop):
 	case p.is(";") || p.startsAssignment():
 		p.threeClauses(loop)
@@ -20,13 +23,21 @@ func (p *parser) forStmt() *For {
 	return loop
 }
 
-func (p *parser) loopWithIn() Problem {
-	name, in := p.advance(), p.advance()
-	problem := Problemf(in.Span, "a loop is not written with \"in\"")
-	if p.tok.text == "range" {
-		return problem.Hintf("write for %s := range n { ... }, as in Go", name.text)
+// refuseIn is called at the start of a loop's header.
+func (p *parser) refuseIn() {
+	ahead := *p
+	var names []string
+	for more := true; more && ahead.tok.kind == nameToken; more = ahead.accept(",") {
+		names = append(names, ahead.advance().text)
 	}
-	return problem.Hintf("write for _, %s := range x { ... }, as in Go", name.text)
+	if ahead.tok.text != "in" {
+		return
+	}
+	problem := Problemf(ahead.tok.Span, "a loop is not written with \"in\"")
+	if header := hints.LoopHeader(names, p.text[ahead.tok.End:]); header != "" {
+		panic(problem.Hintf("write %s { ... }, as in Go", header))
+	}
+	panic(problem.Hintf("the loops are Go's: for i := range n { ... }, for i, v := range x { ... } and for i := start; i < stop; i++ { ... }"))
 }
 
 // rangeClause parses "range n", "i := range n" or "i, v := range x", if that comes

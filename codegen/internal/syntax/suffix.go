@@ -21,6 +21,9 @@ func (p *parser) suffixes(start Span, x Expr) Expr {
 	case p.is("["):
 		defer p.nest()()
 		return p.suffixes(start, p.index(start, x))
+	case p.is(":"):
+		p.refuseNamespace()
+		return x
 	case !p.is("."):
 		return x
 	}

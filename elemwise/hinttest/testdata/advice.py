@@ -74,6 +74,18 @@ case("x -> out: float y = x; out = y", "write {} = ...; it takes the type of its
 case("u -> out: x = u; while x < 10 { x += 7 }; out = x", "write {} { ... }, as in Go", "x = u; {1} { x += 7 }; out = x", "where(u < 10, u + 7*ceil((10 - u) / 7), u)")
 case(ROW + "out = 0; for j in range(n) { out += u[j] }", "write {} { ... }, as in Go", "out = 0; {1} { out += u[j] }", "u.sum()")
 case("x[n] -> out: out = 0; for v in x { out += v }", "write {} { ... }, as in Go", "out = 0; {1} { out += v }", "x.sum()")
+for bounds in ["2", "1, n", "n-1, -1, -1", "0, 7, 2", "n, n & 1, -2", "1, 9, n", "9, 1, -n", "u[0], -1, -50"]:
+    loop = " { out = 2*out + j + 1 }"
+    case(f"{ROW}out = 0; for j in range({bounds})" + loop, "write {} { ... }, as in Go", "out = 0; {1}" + loop,
+         f"int64(np.sum([2**p * (j + 1) for p, j in enumerate(range({bounds.replace('n', '3')})[::-1])]))", ["uint8"])
+case(ROW + "out = 0; for _ in range(2):\n  out += 1", "write {} { ... }, as in Go", "out = 0; {1} { out += 1 }", "2")
+case(ROW + "out = 0; for _ in range(1, n) { out += 1 }", "write {} { ... }, as in Go", "out = 0; {1} { out += 1 }", "2")
+case(ROW + "out = 0; for v in u[1:] { out += v }", "write {} { ... }, as in Go", "out = 0; {1} { out += v }", "u[1:].sum()")
+case(ROW + "out = 0; for v in np.arange(n) { out += v }", "write {} { ... }, as in Go", "out = 0; {1} { out += v }", "3")
+case(ROW + "out = 0; for j, v in enumerate(u) { out += j*v }", "write {} { ... }, as in Go", "out = 0; {1} { out += j*v }", "u[1] + 2*u[2]")
+for header in ["p, q in zip(x, x)", "v in reversed(x)", "j, v in enumerate(x, 1)", "j in 0..n"]:
+    case("x[n] -> out: out = 0; for " + header + " { }", "the loops are Go's: {} { ... }, {} { ... } and {} { ... }",
+         "out = 0; start, stop = 1, n; {1} { out += i }; {2} { out += i }; {3} { out += i }", "9")
 case("out = 0; if a > b { out = 1 } elif a < b { out = -1 }", "write {}", "out = 0; if a > b { out = 1 } {1} a < b { out = -1 }", "sign(a - b)")
 case("switch a { }", "write if and else if")
 product("def f(a, b)", "a body is only the statements; its arguments go in the signature", "out = a*b")
@@ -91,7 +103,9 @@ case("out = 0; for j := 0; j < 2; j++ { for j := 0; j < 3; j++ { out += 1 } }", 
 
 # Modules and members.
 case("out = np.sin(a)", "write just {}", "out = {1}(a)", "sin(a)")
-case("out = math.Sin(a)", "write just {}", "out = {1}(a)", "sin(a)")
+case("out = math.floor(a)", "write just {}", "out = {1}(a)", "floor(a)")
+case("out = special.erf(a)", "write just {}", "out = {1}(a)", "special.erf(a)")
+case("out = std::exp(a)", "write {}", "out = {1}", "exp(float64(a))", ["uint8"])
 case("out = a.sin()", "write {}", "out = {1}", "sin(a)")
 case("out = a.angle()", "write {}", "out = {1}", "angle(a)", ["complex64"])
 case("out = scipy.special.erf(a)", "write just {}", "out = {1}(a)", "special.erf(a)")
