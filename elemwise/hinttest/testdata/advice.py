@@ -170,6 +170,8 @@ case("a -> T out: out = T(a)", "pass the output, or name a type", "a -> float32 
 case(ROW + "out = var(u, dtype=int32)", "it needs a float type", "out = var(u, dtype=float64)", "var(u, dtype=float64)", ["int8"])
 case("a, k -> out: out = a * 10**k", "make an operand a float to get a float, or convert it with int64(...) to wrap as an array does", "out = a * 10.0**k", "a * 10**19")
 case("a, k -> out: out = a * 10**k", "{}convert it with {}(...) to wrap as an array does", "out = a * {2}(10)**k", "a * int64(10)**19")
+case("a, k -> out: out = a * (2 << 4*k)", "multiply by a power of 2.0 to get a float, or convert an operand with int64(...) to wrap as an array does",
+     "out = a * (2 * 2.0**(4*k))", "a * 2.0**77")
 case("out = normal(a, b)", "it draws from a seed and a counter, not from a range or a mean; to convert a whole number, write {}(...)",
      "out = normal({1}(a), 1) == normal(int32(a), 1)", "a == a")
 case("a -> out: out = a + normal(0, 1)", "give each draw a counter of its own, as in {}", "seed, mean, deviation = 1, a, 0; out = {1}", "a")
