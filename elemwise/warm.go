@@ -107,10 +107,15 @@ func (w *warmer) prepare(s *settings, bundled []string) error {
 		w.stores = append(w.stores, &store{folder: folder, compiler: compiler, events: events{log: s.log}})
 		w.report.Archs = append(w.report.Archs, compiler.Targets()[0])
 	}
-	if err == nil && w.config.Bundle != "" && len(w.config.Archs) == 0 && cmp.Or(w.config.Device, "auto") == "auto" {
+	if err == nil && w.bundleNamesNoArch() {
 		return checkNoArchIsLost(w.config.Bundle, w.report.Archs)
 	}
 	return err
+}
+
+// bundleNamesNoArch reports whether a bundle is to be written, with neither architectures nor a device asked for.
+func (w *warmer) bundleNamesNoArch() bool {
+	return w.config.Bundle != "" && len(w.config.Archs) == 0 && cmp.Or(w.config.Device, "auto") == "auto"
 }
 
 // compilers returns one for each target.
@@ -119,7 +124,6 @@ func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, e
 	if len(archs) == 0 && w.config.Device == "" {
 		archs = stillSupported(bundled)
 	}
-	leftToAuto := len(archs) == 0 && cmp.Or(w.config.Device, "auto") == "auto"
 	if len(archs) == 0 || w.config.Device != "" {
 		b, err := openBackend(w.config.Device, nvrtc)
 		if err == nil {
@@ -128,7 +132,7 @@ func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, e
 		if err != nil {
 			return nil, err
 		}
-		if leftToAuto && forBundle && b.info.Fallback {
+		if w.bundleNamesNoArch() && b.info.Fallback {
 			return nil, errorf(ErrNoGPU, "there is no GPU here to take the bundle's architecture from: "+
 				"name it with --arch (in Go, WarmConfig.Archs), such as sm_90, or cpu for the CPU device")
 		}

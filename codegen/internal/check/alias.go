@@ -42,9 +42,6 @@ func (c *checker) sourcesOf(name string, v value) []string {
 // the other rows to total is right, though in NumPy it changes the input too.
 func (c *checker) apartFromInputs(v value) value {
 	v.sources = slices.DeleteFunc(slices.Clone(v.sources), func(name string) bool { return c.argIndex(name) >= 0 && !c.isOutput(name) })
-	if len(v.sources) == 0 {
-		v.sources = nil
-	}
 	return v
 }
 
@@ -73,7 +70,7 @@ func (c *checker) sharedBy(s *syntax.Assign, values []value) [][]string {
 		return i >= 0 && isRebound(s, i) || !c.isUsedLater(name)
 	}
 	for i, v := range values {
-		if v.sources == nil || !takesElements(i) {
+		if len(v.sources) == 0 || !takesElements(i) {
 			continue
 		}
 		before := slices.Clone(v.sources)

@@ -138,11 +138,11 @@ func (c *checker) exact(f *funcs.Function, x *ir.Apply, mayFail bool, at syntax.
 	case form.also == "":
 	case f.Name == "remainder" || f.Name == "right_shift":
 		problem = syntax.Problemf(at, "this %s", form.also)
-	case f.Name == "left_shift":
-		problem = syntax.Problemf(at, "this %s, or does not fit in %s", form.also, x.DType).
-			Hintf("multiply by a power of 2.0 to get a float, or convert an operand with int64(...) to wrap as an array does")
 	default:
 		problem.Message = "this " + form.also + ", or does not fit in " + x.DType.String()
+	}
+	if f.Name == "left_shift" { // which takes no float
+		problem = problem.Hintf("multiply by a power of 2.0 to get a float, or convert an operand with int64(...) to wrap as an array does")
 	}
 	return &ir.Exact{Typed: x.Typed, Wrapping: x, Spelling: form.spelling, LowBits: form.lowBits, Fault: c.fault(problem)}
 }
