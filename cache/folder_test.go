@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 const roomy = 1 << 30

@@ -16,8 +16,8 @@ import (
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // FuzzBody holds that any body gives either a source or an error that points into it. A number

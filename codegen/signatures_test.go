@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // numpyLoops are some ufuncs' own lists of types, without long double and objects. NumPy

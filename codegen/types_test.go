@@ -6,7 +6,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 func must[T any](value T, err error) T {

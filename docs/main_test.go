@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 func TestMain(m *testing.M) {

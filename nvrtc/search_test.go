@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/internal/native"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 var must = fixture.NoError

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/bench"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/operand"
-	"github.com/gpuelem/gpuelem/internal/workload"
+	"github.com/gpuelem/gpuelem/internal/tools/bench"
+	"github.com/gpuelem/gpuelem/internal/tools/workload"
 )
 
 func benchCommand() *cobra.Command {

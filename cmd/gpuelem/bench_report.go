@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/internal/bench"
+	"github.com/gpuelem/gpuelem/internal/tools/bench"
 )
 
 type report struct {

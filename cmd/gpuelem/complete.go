@@ -13,7 +13,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
-	"github.com/gpuelem/gpuelem/internal/workload"
+	"github.com/gpuelem/gpuelem/internal/tools/workload"
 )
 
 // addCompletions says what the shell may offer for each flag's value. It offers files only where asked to.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // notRun are the programs that need a toolchain, a network, Python's libraries or a GPU.

@@ -13,10 +13,10 @@ import (
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/operand"
-	"github.com/gpuelem/gpuelem/internal/workload"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
+	"github.com/gpuelem/gpuelem/internal/tools/workload"
 )
 
 const blockRules = `Every code block in the docs is tested, by the tag after its opening fence:

@@ -13,7 +13,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/operand"
-	"github.com/gpuelem/gpuelem/internal/workload"
+	"github.com/gpuelem/gpuelem/internal/tools/workload"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpuelem/gpuelem/codegen"
-	"github.com/gpuelem/gpuelem/internal/diagnose"
+	"github.com/gpuelem/gpuelem/internal/tools/diagnose"
 )
 
 const (

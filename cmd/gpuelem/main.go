@@ -16,7 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/diagnose"
+	"github.com/gpuelem/gpuelem/internal/tools/diagnose"
 )
 
 // Exit statuses.

@@ -16,7 +16,7 @@ import (
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/npy"
 	"github.com/gpuelem/gpuelem/internal/replace"
-	"github.com/gpuelem/gpuelem/internal/workload"
+	"github.com/gpuelem/gpuelem/internal/tools/workload"
 )
 
 const queuesSetting = "CUDA_DEVICE_MAX_CONNECTIONS"

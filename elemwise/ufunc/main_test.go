@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 var dev *elemwise.Device

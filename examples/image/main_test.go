@@ -17,8 +17,8 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/devicetest"
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 var noError = fixture.NoError

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/gpuelem/gpuelem/internal/devicetest"
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 var noError = fixture.NoError

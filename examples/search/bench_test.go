@@ -8,7 +8,7 @@ import (
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
 	"github.com/gpuelem/gpuelem/internal/driver"
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // BenchmarkSearch times whole searches, from a query on the host to its hits there, beside two

@@ -15,7 +15,7 @@ import (
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gpuelem/gpuelem/internal/fixture"
 	"github.com/gpuelem/gpuelem/internal/native"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // Releases of NVRTC could be linked in any of these ways. The real ones are tested in package cuda.

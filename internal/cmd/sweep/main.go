@@ -10,7 +10,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/gpuelem/gpuelem/internal/sweep"
+	"github.com/gpuelem/gpuelem/internal/tools/sweep"
 )
 
 func main() {

@@ -1,0 +1,100 @@
+// Package tiletest_test compares the variants that large calls get with plain Go.
+package tiletest_test
+
+import (
+	"context"
+	"flag"
+	"io"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
+)
+
+var (
+	everything = flag.Bool("everything", false, "try as many variants on the CPU device as on a GPU")
+	backend    string
+)
+
+func TestMain(m *testing.M) {
+	fixture.Main(m, func() (io.Closer, error) {
+		dev, err := elemwise.Open("auto")
+		if err == nil {
+			backend = dev.Info().Backend
+		}
+		return dev, err
+	})
+}
+
+// isThinned reports whether compiling is so slow that a test should try fewer variants, or
+// -short asks for that, as suits a run under compute-sanitizer.
+func isThinned() bool { return backend == "cpu" && !*everything || testing.Short() }
+
+// must fails the test, by a panic, on an error that the test is not about.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var noError = fixture.NoError
+
+// device is one test's own, so that its log tells which variant that test's last call ran.
+type device struct {
+	*elemwise.Device
+	slog.Handler
+	variant string
+}
+
+func open(t *testing.T) *device {
+	t.Helper()
+	d := &device{Handler: slog.DiscardHandler}
+	d.Device = devicetest.Open(t, elemwise.WithLogger(slog.New(d)))
+	return d
+}
+
+func (*device) Enabled(context.Context, slog.Level) bool { return true }
+
+func (d *device) Handle(_ context.Context, r slog.Record) error {
+	for attr := range r.Attrs {
+		if attr.Key == "variant" {
+			_, d.variant, _ = strings.Cut(attr.Value.String(), " ") // the types come first
+		}
+	}
+	return nil
+}
+
+// variant is a kind of them: how its name starts, and what its source has.
+type variant struct {
+	name  string
+	marks []string
+}
+
+var (
+	tiled      = variant{"tiled ", []string{"RUN_RANK"}}
+	inBulk     = variant{"tiled ", []string{"RUN_RANK", "BULK = true"}}
+	wholeCores = variant{"tiled-cores ", []string{"CORE_AXES", "RESIDENT = true"}}
+	chunked    = variant{"tiled-parts ", []string{"CORE_AXES", "!join_chunks("}}
+	relayed    = variant{"tiled-parts ", []string{"CORE_AXES", "take_ticket("}}
+	held       = variant{"held-rows ", []string{"muster("}}
+)
+
+func (v variant) matches(source string) bool {
+	for _, mark := range v.marks {
+		if !strings.Contains(source, mark) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *device) wantVariant(t *testing.T, v variant) {
+	t.Helper()
+	if !strings.HasPrefix(d.variant, v.name) {
+		t.Fatalf("the call ran %q, want %q", d.variant, v.name+"...")
+	}
+}
