@@ -11,6 +11,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/driver/cpu"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
@@ -46,7 +47,7 @@ func TestMistakesInCUDAThatNeedNoCompiler(t *testing.T) {
 		}
 		fmt.Fprintf(&all, "== %q %.40q %q [%s]\n%v\n\n", m[0], m[1], m[2], m[3], err)
 	}
-	compareGolden(t, "testdata/cuda_errors.txt", all.String())
+	fixture.Golden(t, "testdata/cuda_errors.txt", all.String())
 }
 
 func cudaSource(body, preamble string) string {

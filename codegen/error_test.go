@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // mistakes each give a signature, a body and the inputs' types, if they matter.
@@ -253,7 +254,7 @@ func TestErrorMessages(t *testing.T) {
 		_, err := check(t, m[0], m[1], strings.Fields(m[2])...)
 		fmt.Fprintf(&all, "== %.40q %.60q [%s]\n%v\n\n", m[0], m[1], m[2], err)
 	}
-	compareGolden(t, "testdata/errors.txt", all.String())
+	fixture.Golden(t, "testdata/errors.txt", all.String())
 }
 
 func TestErrorsCanBeTakenApart(t *testing.T) {

@@ -42,7 +42,9 @@ func FuzzBody(f *testing.F) {
 			f.Add(body, uint8(signature), call)
 		}
 	}
-	f.Add(statements, uint8(0), uint64(1))
+	for _, e := range goldens() {
+		f.Add(e.Body, uint8(0), uint64(1))
+	}
 	for i, m := range mistakes {
 		if len(m[1]) < 200 {
 			f.Add(m[1], uint8(strings.Count(m[0], "[")*3), uint64(i))

@@ -2,7 +2,6 @@ package codegen_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,31 +9,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
+	"github.com/gpuelem/gpuelem/internal/tools/workload"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
-
-func compareGolden(t *testing.T, path, got string) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("%s (-want +got); if that is intended, run the test with -update:\n%s", path, diff)
-	}
-}
 
 func array(t dtype.Type, shape ...int) codegen.Operand {
 	return codegen.Operand{DType: t, Layout: codegen.Layout(layout.C(shape))}
@@ -45,75 +28,6 @@ func strided(t dtype.Type, offset int, shape, strides []int) codegen.Operand {
 }
 
 func weak(t dtype.Type) codegen.Operand { return codegen.Operand{DType: t, Scalar: true, Weak: true} }
-
-const statements = `
-n = 0
-x, y = 0.0, 0.0
-for x*x + y*y < 4 {
-	if n == limit { break }
-	x, y = x*x - y*y + re, 2*x*y + im
-	n++
-}
-assert 0 <= n <= 255
-steps = uint8(n)
-inside = n == limit && !isnan(x)`
-
-// Between them, the golden kernels have every kind of access.
-var goldens = map[string]struct {
-	signature, body string
-	operands        []codegen.Operand // with the outputs' and any mask's
-	options         codegen.Options
-	generic         bool
-	method          codegen.Method
-	core            []int
-}{
-	"mul": {body: "out = a*b", operands: []codegen.Operand{array(dtype.Float32, 1000), array(dtype.Float32, 1000), array(dtype.Float32, 1000)}},
-	"generic": {signature: "T a, T x, T y -> T out", body: "out = a*x + y", generic: true,
-		operands: []codegen.Operand{weak(dtype.Float64), array(dtype.Float16, 4, 1), array(dtype.Float16, 3), array(dtype.Float16, 4, 3)}},
-	"broadcast": {body: "out = x*scale + bias",
-		operands: []codegen.Operand{array(dtype.BFloat16, 9, 64), array(dtype.BFloat16, 9, 1), array(dtype.BFloat16, 64), array(dtype.BFloat16, 9, 64)}},
-	"odd_rows": {body: "x = x*scale + bias",
-		operands: []codegen.Operand{array(dtype.Float16, 9, 55), array(dtype.Float16, 9, 1), array(dtype.Float16, 55)}},
-	"short_rows": {body: "out = (x - mean) / 255",
-		operands: []codegen.Operand{array(dtype.Uint8, 50, 3), array(dtype.Float32, 3), array(dtype.Float32, 50, 3)}},
-	"shifted": {body: "out = hi - lo",
-		operands: []codegen.Operand{strided(dtype.Int32, 1, []int{99}, []int{1}), strided(dtype.Int32, 0, []int{99}, []int{2}), array(dtype.Int32, 99)}},
-	"wide": {body: "out = c ? z : complex128(w)", operands: []codegen.Operand{
-		strided(dtype.Bool, 0, []int{3, 5}, []int{1 << 31, 1}), weak(dtype.Complex128), array(dtype.Complex64, 5), array(dtype.Complex128, 3, 5)}},
-	"statements": {signature: "float32 re, float32 im, limit -> steps, inside", body: statements,
-		operands: []codegen.Operand{array(dtype.Float32, 8), array(dtype.Float32, 8), weak(dtype.Int64), array(dtype.Uint8, 8), array(dtype.Bool, 8)}},
-	"names": {signature: "int, body, α, n, M_PI, __x, expf -> status", body: "linux = int + body*α; i = exp(linux) - n; status = i*M_PI/__x + expf",
-		operands: []codegen.Operand{weak(dtype.Float64), weak(dtype.Float64), weak(dtype.Float64), weak(dtype.Float64),
-			weak(dtype.Float64), weak(dtype.Float64), array(dtype.Float32, 8), array(dtype.Float32, 8)}},
-	"complex": {body: "out = z.conj() * 2j", options: codegen.Options{FastMath: true},
-		operands: []codegen.Operand{array(dtype.Complex64, 8), array(dtype.Complex64, 8)}},
-	"masked": {body: "out = a / b", options: codegen.Options{DType: dtype.Float32, Masked: true},
-		operands: []codegen.Operand{array(dtype.Int8, 8), array(dtype.Float64, 8), array(dtype.Float16, 8), array(dtype.Bool, 8)}},
-	"coordinates": {body: "out = x*index(0) + index(-1)", options: codegen.Options{Masked: true},
-		operands: []codegen.Operand{array(dtype.Float32, 9, 55), array(dtype.Float32, 9, 55), array(dtype.Bool, 9, 55)}},
-	"at": {body: "out = a + b", options: codegen.Options{At: true},
-		operands: []codegen.Operand{array(dtype.Float32, 8), array(dtype.Float32, 8), array(dtype.Float32, 8)}},
-	"layer_norm": {signature: "x[n], g[n] -> y[n], peak", body: "d = x - mean(x); y = d / std(x) * g; peak = argmax(abs(d))", core: []int{1001},
-		operands: []codegen.Operand{rows(dtype.Float16, 1001), rows(dtype.Float16, 1001), rows(dtype.Float16, 1001), array(dtype.Int64)}},
-	"drawdown": {signature: "x[n], k -> out", body: "out = max(cummax(x**k) - x)", core: []int{1 << 24},
-		operands: []codegen.Operand{rows(dtype.Int32, 1<<24), weak(dtype.Int64), array(dtype.Int32)}},
-	"transposed": {body: "out = a + b", operands: []codegen.Operand{
-		strided(dtype.Float16, 0, []int{1001, 999}, []int{1, 1001}), strided(dtype.Float16, 1, []int{1001, 999}, []int{999, 1}), array(dtype.Float16, 1001, 999)}},
-	"column_scan": {signature: "x[n] -> y[n]", body: "y = cumsum(x)", core: []int{100_000},
-		operands: []codegen.Operand{columns(dtype.Uint8, 100_000, 101), columns(dtype.Uint64, 100_000, 101)}},
-	"held_softmax": {signature: "x[n] -> y[n]", body: "e = exp(x - max(x)); y = e / sum(e)", core: []int{128_001},
-		operands: []codegen.Operand{cores(dtype.Float32, 64, 128_001), cores(dtype.Float32, 64, 128_001)}},
-	"reduce_at": {body: "out = a*31 + b", method: codegen.ReduceAt, core: []int{8},
-		operands: []codegen.Operand{rows(dtype.Uint32, 8), array(dtype.Int16, 3), array(dtype.Uint32, 3)}},
-	"small_matmul": {signature: "a[m,n], b[n,p] -> c[m,p]", body: "c = a @ b", core: []int{2, 4, 5},
-		operands: []codegen.Operand{cores(dtype.Float32, 1<<20, 2, 4), cores(dtype.Float32, 1<<20, 4, 5), cores(dtype.Float32, 1<<20, 2, 5)}},
-	"recurrence": {signature: "x[t], k -> y[t]", body: "y[0] = x[0]; for i := 1; i < t; i++ { y[i] = k*y[i-1] + x[i] }", core: []int{1000},
-		operands: []codegen.Operand{cores(dtype.Float16, 1<<20, 1000), weak(dtype.Float64), cores(dtype.Float16, 1<<20, 1000)}},
-	"split_cores": {signature: "a[m,n], x[n] -> y[m]", body: "y = a @ x / max(abs(x))", core: []int{5000, 5000},
-		operands: []codegen.Operand{cores(dtype.Float64, 2, 5000, 5000), cores(dtype.Float64, 2, 5000), cores(dtype.Float64, 2, 5000)}},
-	"look_up": {signature: "table[v,3], i -> out[3]", body: "out = table[i]", core: []int{50}, generic: true,
-		operands: []codegen.Operand{cores(dtype.Uint8, 1, 50, 3), array(dtype.Int32, 8), cores(dtype.Uint8, 8, 3)}},
-}
 
 // cores returns an operand in C order, whose first axis is over the cores.
 func cores(t dtype.Type, count int, core ...int) codegen.Operand {
@@ -134,30 +48,23 @@ func rows(t dtype.Type, n int) codegen.Operand {
 	return codegen.Operand{DType: t, Along: array(t, n).Layout}
 }
 
+func goldens() []kernelfile.Entry {
+	return must(kernelfile.Load("testdata/golden/kernels.toml")).Entries
+}
+
+func goldenPath(e kernelfile.Entry) string { return filepath.Join("testdata", "golden", e.Name+".cu") }
+
 func TestGoldenSources(t *testing.T) {
-	for name, c := range goldens {
-		t.Run(name, func(t *testing.T) {
-			k, err := codegen.Parse(c.signature, c.body)
-			if err != nil {
-				t.Fatal(err)
+	for _, e := range goldens() {
+		t.Run(e.Name, func(t *testing.T) {
+			job := must(workload.Check(e))
+			args := must(job.Placeholders()).Args()
+			if strings.HasSuffix(e.Name, "generic") {
+				args = append(args, elemwise.Generic())
 			}
-			if c.method != 0 {
-				k = must(k.Fold(c.method, true))
-			}
-			p, err := k.Check(c.operands[:len(k.Args())], c.options)
-			if err != nil {
-				t.Fatal(err)
-			}
-			var launch codegen.Launch
-			if err := p.Plan(codegen.Call{Shape: c.operands[k.Outputs()[0]].Layout.Shape, Core: c.core, Operands: c.operands, Generic: c.generic}, &launch); err != nil {
-				t.Fatal(err)
-			}
-			source, err := p.Source(launch.Variant)
-			if err != nil {
-				t.Fatal(err)
-			}
-			compareGolden(t, filepath.Join("testdata", "golden", name+".cu"), source)
-			if lines := strings.Count(source, "\n"); name == "mul" && lines >= 80 {
+			source := must(job.Kernel.Source(args...))
+			fixture.Golden(t, goldenPath(e), source)
+			if lines := strings.Count(source, "\n"); e.Name == "mul" && lines >= 80 {
 				t.Errorf("a*b takes %d lines, want under 80", lines)
 			}
 		})
@@ -176,10 +83,10 @@ func openNVRTC(tb testing.TB) *nvrtc.Library {
 
 func TestGoldenSourcesCompile(t *testing.T) {
 	library := openNVRTC(t)
-	for name := range goldens {
-		t.Run(name, func(t *testing.T) {
+	for _, e := range goldens() {
+		t.Run(e.Name, func(t *testing.T) {
 			t.Parallel()
-			source := must(os.ReadFile(filepath.Join("testdata", "golden", name+".cu")))
+			source := must(os.ReadFile(goldenPath(e)))
 			for _, arch := range []string{"sm_75", "sm_90", "sm_120"} {
 				_, err := library.Compile(string(source), arch, nvrtc.Exact)
 				noError(t, err)

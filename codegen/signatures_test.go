@@ -96,5 +96,5 @@ func TestMistakesInSignatures(t *testing.T) {
 		_, err := check(t, m[0], m[1], strings.Fields(m[2])...)
 		fmt.Fprintf(&all, "== %.60q %q [%s]\n%v\n\n", m[0], m[1], m[2], err)
 	}
-	compareGolden(t, "testdata/signature_errors.txt", all.String())
+	fixture.Golden(t, "testdata/signature_errors.txt", all.String())
 }

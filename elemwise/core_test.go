@@ -2,24 +2,19 @@ package elemwise_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // Package reducetest compares the values of reductions and scans with NumPy's.
-
-var update = flag.Bool("update", false, "rewrite testdata/core_errors.txt")
 
 func TestFusedReductionsAllocateOnlyTheirResults(t *testing.T) {
 	t.Parallel()
@@ -114,11 +109,5 @@ func TestRefusalsOfCallsWithACoreDimension(t *testing.T) {
 		}
 		fmt.Fprintf(&all, "%v\n\n", c.err)
 	}
-	const path = "testdata/core_errors.txt"
-	if *update {
-		noError(t, os.WriteFile(path, []byte(all.String()), 0o644))
-	}
-	if diff := cmp.Diff(string(must(os.ReadFile(path))), all.String()); diff != "" {
-		t.Errorf("%s (-want +got); if that is intended, run the test with -update:\n%s", path, diff)
-	}
+	fixture.Golden(t, "testdata/core_errors.txt", all.String())
 }

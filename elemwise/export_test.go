@@ -24,3 +24,12 @@ func OwnStreams(d *Device) []uintptr {
 	}
 	return handles
 }
+
+// OpenWith opens a device that has its own driver and compiler.
+func OpenWith(device driver.Device, compiler driver.Compiler, options ...DeviceOption) (*Device, error) {
+	s, err := newSettings(options)
+	if err != nil {
+		return nil, err
+	}
+	return newBackend("test", device, compiler).open(s)
+}

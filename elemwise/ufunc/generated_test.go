@@ -3,7 +3,6 @@ package ufunc_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"go/format"
 	"os"
@@ -12,13 +11,10 @@ import (
 	"testing"
 	"text/template"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
-
-var update = flag.Bool("update", false, "rewrite ufuncs.go and docs/functions.md from the table of functions")
 
 func TestWhatIsGeneratedIsCurrent(t *testing.T) {
 	var worst worstErrors
@@ -35,12 +31,7 @@ func TestWhatIsGeneratedIsCurrent(t *testing.T) {
 		if strings.HasSuffix(path, ".go") {
 			want = must(format.Source(want))
 		}
-		if *update {
-			noError(t, os.WriteFile(path, want, 0o666))
-		}
-		if diff := cmp.Diff(string(want), string(must(os.ReadFile(path)))); diff != "" {
-			t.Errorf("%s is out of date, so run go generate ./... (-want +got):\n%s", path, diff)
-		}
+		fixture.Golden(t, path, string(want))
 	}
 }
 

@@ -18,19 +18,33 @@ import (
 type Set struct {
 	job      Job
 	dev      *elemwise.Device // nil for placeholders
-	tiles    *Tiles           // nil unless random operands may repeat
+	random   randomMaker
 	operands map[string]operand.Operand
 	roots    map[string]*elemwise.Array
 }
 
 // Load makes the operands on dev. The caller closes the result.
-func (j Job) Load(dev *elemwise.Device) (*Set, error) { return j.load(dev, nil) }
+func (j Job) Load(dev *elemwise.Device) (*Set, error) {
+	return j.load(dev, func(seed string, t dtype.Type, shape ...int) (*elemwise.Array, error) {
+		return Random(dev, seed, t, shape...)
+	})
+}
+
+// LoadEmpty is Load that leaves the elements of random operands unset.
+func (j Job) LoadEmpty(dev *elemwise.Device) (*Set, error) {
+	return j.load(dev, func(_ string, t dtype.Type, shape ...int) (*elemwise.Array, error) {
+		return elemwise.Empty(dev, t, shape...)
+	})
+}
 
 // LoadTiled is Load with random operands that come from tiles, on their device.
-func (j Job) LoadTiled(tiles *Tiles) (*Set, error) { return j.load(tiles.dev, tiles) }
+func (j Job) LoadTiled(tiles *Tiles) (*Set, error) { return j.load(tiles.dev, tiles.Random) }
 
-func (j Job) load(dev *elemwise.Device, tiles *Tiles) (_ *Set, err error) {
-	s := &Set{job: j, dev: dev, tiles: tiles, roots: map[string]*elemwise.Array{}}
+// randomMaker makes the array of a random operand.
+type randomMaker func(seed string, t dtype.Type, shape ...int) (*elemwise.Array, error)
+
+func (j Job) load(dev *elemwise.Device, random randomMaker) (_ *Set, err error) {
+	s := &Set{job: j, dev: dev, random: random, roots: map[string]*elemwise.Array{}}
 	if s.operands, err = j.operands.Resolve(s.open); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -56,11 +70,7 @@ func (s *Set) open(root string, source operand.Source) (_ dtype.Type, _ layout.L
 	case operand.File:
 		a, err = npy.Load(s.dev, string(source))
 	case operand.Random:
-		if s.tiles != nil {
-			a, err = s.tiles.Random(root, source.DType, source.Shape...)
-		} else {
-			a, err = Random(s.dev, root, source.DType, source.Shape...)
-		}
+		a, err = s.random(root, source.DType, source.Shape...)
 	case operand.Data:
 		a, err = elemwise.FromBytes(s.dev, source.DType, source.Bytes, elemwise.OrderC, source.Shape...)
 	}
