@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
-	"github.com/gpuelem/gpuelem/codegen/internal/render"
+	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -21,7 +21,7 @@ import (
 const MaxArgs = syntax.MaxArgs
 
 // Entry is the name of the __global__ function in every source.
-const Entry = render.Entry
+const Entry = emit.Entry
 
 // Kernel is a parsed kernel, with no mistake that shows without its operands.
 // It is immutable.

@@ -5,17 +5,11 @@ import (
 	"fmt"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/internal/status"
 )
 
 // Status is the device memory in which a call reports a fault. It starts as zeros.
-type Status struct {
-	Fault uint32 // the largest number that a thread raised
-
-	_        uint32 // lets one thread write the rest
-	detailed uint32 // the fault that details are of
-	_        uint32
-	details  [2]int64
-}
+type Status = status.Status
 
 // CanFault reports whether the program takes a status parameter.
 func (p *Program) CanFault() bool { return p.planned.Faults }
@@ -23,7 +17,7 @@ func (p *Program) CanFault() bool { return p.planned.Faults }
 // Fault returns what a finished call's status means: nil, or an [ErrFault]. Unless an index
 // of the call was at fault, that is an [*Error].
 func (p *Program) Fault(s Status) error {
-	status := cmp.Or(s.detailed, s.Fault) // a bad index is the likely cause of whatever else went wrong
+	status := cmp.Or(s.Detailed, s.Fault) // a bad index is the likely cause of whatever else went wrong
 	switch {
 	case status == 0:
 		return nil
@@ -34,5 +28,5 @@ func (p *Program) Fault(s Status) error {
 	case int(status) > len(p.checked.Faults):
 		return fmt.Errorf("%w, with unknown status %d", ErrFault, status)
 	}
-	return public(p.checked.Source.Locate(check.WithDetails(p.checked.Faults[status-1], s.details[0], s.details[1]).Because(ErrFault)))
+	return public(p.checked.Source.Locate(check.WithDetails(p.checked.Faults[status-1], s.Details[0], s.Details[1]).Because(ErrFault)))
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
@@ -31,7 +31,7 @@ func (f Function) String() string { return f.Name + "(" + strings.Join(f.Inputs,
 // Functions lists the functions of the language, group by group.
 func Functions() []Function {
 	var list []Function
-	for _, f := range funcs.All() {
+	for _, f := range builtin.All() {
 		list = append(list, describe(f))
 	}
 	return list
@@ -40,7 +40,7 @@ func Functions() []Function {
 // Reductions lists the functions that take a whole array: reductions, scans and len.
 func Reductions() []Function {
 	var list []Function
-	for _, r := range funcs.Reductions() {
+	for _, r := range builtin.Reductions() {
 		list = append(list, describeReduction(r))
 	}
 	return list
@@ -54,10 +54,10 @@ func Lookup(name string) (Function, error) {
 	if name == check.IndexName {
 		return Function{Name: name, Inputs: []string{"axis"}, Outputs: []string{"out"}, Doc: indexDoc}, nil
 	}
-	if r := funcs.ReductionNamed(name); r != nil {
+	if r := builtin.ReductionNamed(name); r != nil {
 		return describeReduction(r), nil
 	}
-	if p := funcs.PickNamed(name); p != nil {
+	if p := builtin.PickNamed(name); p != nil {
 		return describePick(p), nil
 	}
 	f, err := functionNamed(name)
@@ -72,10 +72,10 @@ func ParseFunction(name string) (*Kernel, error) {
 	if name == check.IndexName {
 		return nil, errors.New(`index can be used only in a body, as in "out = index(0)"`)
 	}
-	if r := funcs.ReductionNamed(name); r != nil {
+	if r := builtin.ReductionNamed(name); r != nil {
 		return newKernel(check.ReadyReduction(r))
 	}
-	if p := funcs.PickNamed(name); p != nil {
+	if p := builtin.PickNamed(name); p != nil {
 		return newKernel(check.ReadyPick(p))
 	}
 	f, err := functionNamed(name)
@@ -85,20 +85,20 @@ func ParseFunction(name string) (*Kernel, error) {
 	return newKernel(check.Ready(f))
 }
 
-func functionNamed(name string) (*funcs.Function, error) {
-	if f := funcs.Named(name); f != nil {
+func functionNamed(name string) (*builtin.Function, error) {
+	if f := builtin.Named(name); f != nil {
 		return f, nil
 	}
 	return nil, fmt.Errorf("no function is named %.40q: %s", name, check.FunctionHint(name))
 }
 
-func describeReduction(r *funcs.Reduction) Function {
-	f := describe(&funcs.Function{Name: r.Name, Group: "Reductions and scans", Doc: r.Doc, Params: r.Params, Results: []string{"out"}})
+func describeReduction(r *builtin.Reduction) Function {
+	f := describe(&builtin.Function{Name: r.Name, Group: "Reductions and scans", Doc: r.Doc, Params: r.Params, Results: []string{"out"}})
 	f.Types = dtype.All()
 	return f
 }
 
-func describe(f *funcs.Function) Function {
+func describe(f *builtin.Function) Function {
 	var inputs []string
 	for i, p := range f.Params {
 		if p.Keyword && !f.Params[i-1].Keyword {

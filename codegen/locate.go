@@ -5,21 +5,20 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/buildlog"
 	"github.com/gpuelem/gpuelem/codegen/internal/cudac"
-	"github.com/gpuelem/gpuelem/codegen/internal/render"
+	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
 // Locate turns the error of compiling a source into an [*Error] that wraps it, if NVRTC, g++ or
 // clang++ blames a kernel's own CUDA C. It returns any other error as it is.
 func Locate(err error, source string) error {
-	user, hasUserText := render.FindUserText(source)
+	user, hasUserText := emit.FindUserText(source)
 	if err == nil || !hasUserText {
 		return err
 	}
 	preamble, body := syntax.Source{Name: "preamble", Text: user.Preamble}, syntax.Source{Name: "body", Text: user.Body}
-	first, found := buildlog.First(err.Error())
+	first, found := firstMistake(err.Error())
 	switch {
 	case !found:
 		return locateUndefined(err, preamble, body)
@@ -31,7 +30,7 @@ func Locate(err error, source string) error {
 	return err // in the list of parameters, which is not the user's text
 }
 
-func locateMistake(err error, m buildlog.Mistake, text syntax.Source, typeVars []string) error {
+func locateMistake(err error, m compileMistake, text syntax.Source, typeVars []string) error {
 	at, inside := m.Offset(text.Text)
 	at, text.Text = cudac.AsWritten(text.Text, at)
 	rest := strings.TrimLeftFunc(text.Text[at:], func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
@@ -46,7 +45,7 @@ func locateMistake(err error, m buildlog.Mistake, text syntax.Source, typeVars [
 
 // locateUndefined points at the first mention of a function that a linker missed, since that gives no line.
 func locateUndefined(err error, texts ...syntax.Source) error {
-	name := buildlog.Undefined(err.Error())
+	name := undefinedName(err.Error())
 	if name == "" {
 		return err
 	}

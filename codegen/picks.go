@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // Picks lists the kernels that pick out elements by rank or by index. A body cannot call them.
 func Picks() []Function {
 	var list []Function
-	for _, p := range funcs.Picks() {
+	for _, p := range builtin.Picks() {
 		list = append(list, describePick(&p))
 	}
 	return list
 }
 
-func describePick(p *funcs.Pick) Function {
+func describePick(p *builtin.Pick) Function {
 	types := slices.DeleteFunc(dtype.All(), func(t dtype.Type) bool { return p.Ranking != 0 && t.Kind() == dtype.Complex })
 	return Function{Name: p.Name, Group: "Picking elements", Inputs: p.Inputs, Outputs: p.Outputs, Types: types, Doc: p.Doc}
 }

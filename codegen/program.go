@@ -3,11 +3,11 @@ package codegen
 import (
 	"fmt"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
-	"github.com/gpuelem/gpuelem/codegen/internal/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
-	"github.com/gpuelem/gpuelem/codegen/internal/render"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
@@ -101,7 +101,7 @@ func (p *Program) Types() []dtype.Type {
 // It includes no header.
 func (p *Program) Source(v Variant) (string, error) {
 	if ranking := p.checked.Ranking; ranking != 0 {
-		return render.TopKSource(&p.checked.Program, ranking == funcs.FromSmallest)
+		return emit.TopKSource(&p.checked.Program, ranking == builtin.FromSmallest)
 	}
-	return render.Source(&p.checked.Program, &p.planned, v.planned)
+	return emit.Source(&p.checked.Program, &p.planned, v.planned)
 }

@@ -13,14 +13,14 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/queue"
+	"github.com/gpuelem/gpuelem/internal/status"
 )
 
 const (
 	// SlotBytes is the size of one status.
-	SlotBytes = int(unsafe.Sizeof(codegen.Status{}))
+	SlotBytes = int(unsafe.Sizeof(status.Status{}))
 	// MaxChecks is the most slots that one submission may reserve.
 	MaxChecks = 256
 	// slots is how many calls can be unsettled before one has to read them back.
@@ -48,9 +48,15 @@ type Log struct {
 	pruneAt      int // a length of departures
 }
 
+// Program is code that can fault. Its values must be comparable.
+type Program interface {
+	// Fault returns what a status means, or nil.
+	Fault(status.Status) error
+}
+
 // Check is a slot, with the program that reports in it.
 type Check struct {
-	Program *codegen.Program
+	Program Program
 	Addr    uint64
 	slot    int
 }
@@ -149,7 +155,7 @@ func (l *Log) settle(ctx context.Context) error {
 type batch struct {
 	tickets  []*ticket
 	first    int
-	statuses []codegen.Status
+	statuses []status.Status
 }
 
 func (b batch) bytes() []byte {
@@ -167,7 +173,7 @@ func (l *Log) record(b batch) {
 		t.fault = t.inherited()
 		switch {
 		case t.Program == nil:
-		case b.statuses[t.slot-b.first] == codegen.Status{}:
+		case b.statuses[t.slot-b.first] == status.Status{}:
 			l.free = append(l.free, t.slot)
 		default:
 			l.dirty = append(l.dirty, t.slot)
@@ -196,7 +202,7 @@ func (l *Log) ready(on *queue.Stream) batch {
 		}
 	}
 	slices.Reverse(tickets)
-	return batch{tickets, first, make([]codegen.Status, max(end-first, 0))}
+	return batch{tickets, first, make([]status.Status, max(end-first, 0))}
 }
 
 // Close frees the slots, once all work has finished.

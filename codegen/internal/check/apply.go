@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -20,7 +20,7 @@ var unknown = &ir.Var{}
 
 // apply checks a use of f, which the user wrote as spelt, over the span at. There is an
 // operand for each parameter, which may be None for an optional one.
-func (c *checker) apply(f *funcs.Function, args []value, at syntax.Span, spelt syntax.Name) value {
+func (c *checker) apply(f *builtin.Function, args []value, at syntax.Span, spelt syntax.Name) value {
 	if folded, ok := fold(f, args, at); ok {
 		return folded
 	}
@@ -37,7 +37,7 @@ func (c *checker) apply(f *funcs.Function, args []value, at syntax.Span, spelt s
 	return v
 }
 
-func (c *checker) applyToElements(f *funcs.Function, args []value, at syntax.Span, spelt syntax.Name) value {
+func (c *checker) applyToElements(f *builtin.Function, args []value, at syntax.Span, spelt syntax.Name) value {
 	weak, t := true, traitsOf(f, args)
 	for i := range args {
 		if v := &args[i]; !v.isNone && !v.known() {
@@ -47,17 +47,17 @@ func (c *checker) applyToElements(f *funcs.Function, args []value, at syntax.Spa
 		}
 	}
 	c.program.Weight++
-	if f.Rule != funcs.Usual {
+	if f.Rule != builtin.Usual {
 		args = slices.Clone(args) // which the rules change
 	}
 
-	if f.Rule == funcs.Clip {
+	if f.Rule == builtin.Clip {
 		f, args = c.clip(f, args)
 	}
 	if c.Casting == dtype.No {
 		refusePromotion(f, args, spelt)
 	}
-	if f.Rule == funcs.Comparison {
+	if f.Rule == builtin.Comparison {
 		c.makeComparable(args)
 	}
 	loop := loopType(f, args, spelt)
@@ -66,34 +66,34 @@ func (c *checker) applyToElements(f *funcs.Function, args []value, at syntax.Spa
 	}
 	limit, mayFail := c.limitOf(f, args)
 	var result ir.Expr
-	if f.Rule == funcs.Power {
+	if f.Rule == builtin.Power {
 		result = c.power(f, args, loop, spelt)
 	} else {
 		result = c.inLoop(f, args, loop, spelt)
 	}
 	if weak && (valueType{DType: loop}).isInteger() {
 		t.limit = limit
-		result = c.exact(f, result.(*ir.Apply), mayFail && (!t.wraps || f.Rule == funcs.Power), at)
+		result = c.exact(f, result.(*ir.Apply), mayFail && (!t.wraps || f.Rule == builtin.Power), at)
 	}
 	if gives := result.Type(); weak && gives != dtype.Bool && gives != loop {
 		result = converted(result, wide[max(gives.Kind(), dtype.Signed)])
 	}
-	return value{valueType: valueType{result.Type(), weak || f.Rule == funcs.Draw}, traits: t, at: at, expr: result}
+	return value{valueType: valueType{result.Type(), weak || f.Rule == builtin.Draw}, traits: t, at: at, expr: result}
 }
 
 // refusePromotion holds a use of f to the casting rule "no". Every other rule allows promotion.
-func refusePromotion(f *funcs.Function, args []value, spelt syntax.Name) {
+func refusePromotion(f *builtin.Function, args []value, spelt syntax.Name) {
 	loop := loopType(f, args, spelt)
 	for i, v := range args {
-		comparesAsItIs := f.Rule == funcs.Comparison && args[1-i].isInteger() && v.isInteger() && v.DType.Size() == 8
-		if f.Params[i].Role == funcs.Joined && !v.castsTo(loop, dtype.No) && !comparesAsItIs {
+		comparesAsItIs := f.Rule == builtin.Comparison && args[1-i].isInteger() && v.isInteger() && v.DType.Size() == 8
+		if f.Params[i].Role == builtin.Joined && !v.castsTo(loop, dtype.No) && !comparesAsItIs {
 			panic(refusedBy(dtype.No, syntax.Problemf(v.at, "%s would convert this %s to %s", spelt.Text, v.valueType, loop)))
 		}
 	}
 }
 
 // inLoop converts f's operands for its loop of a type, and applies that.
-func (c *checker) inLoop(f *funcs.Function, args []value, t dtype.Type, spelt syntax.Name) *ir.Apply {
+func (c *checker) inLoop(f *builtin.Function, args []value, t dtype.Type, spelt syntax.Name) *ir.Apply {
 	loop := f.Loop(t)
 	result := &ir.Apply{Typed: typed(cmp.Or(loop.Gives, t)), Spelling: loop.Spelling, Args: make([]ir.Expr, 0, len(args))}
 	if c.FastMath && loop.Fast != "" {
@@ -101,7 +101,7 @@ func (c *checker) inLoop(f *funcs.Function, args []value, t dtype.Type, spelt sy
 	}
 	for i, v := range args {
 		p := f.Params[i]
-		if p.Role == funcs.Setting && !strings.Contains(loop.Spelling, fmt.Sprint("$", i)) {
+		if p.Role == builtin.Setting && !strings.Contains(loop.Spelling, fmt.Sprint("$", i)) {
 			break
 		}
 		if v.isNone {
@@ -109,10 +109,10 @@ func (c *checker) inLoop(f *funcs.Function, args []value, t dtype.Type, spelt sy
 		}
 		to := operandType(p, v, t, spelt)
 		// Otherwise float16(0.1) == 0.1 would be false, where NumPy has it true.
-		isCompared := p.Role == funcs.Joined && (f.Rule == funcs.Comparison || f.Rule == funcs.Closeness)
-		if ir.Held(to) != to && (f.Rule == funcs.Narrow || isCompared && v.isScalar()) {
+		isCompared := p.Role == builtin.Joined && (f.Rule == builtin.Comparison || f.Rule == builtin.Closeness)
+		if ir.Held(to) != to && (f.Rule == builtin.Narrow || isCompared && v.isScalar()) {
 			v = c.cast(v, to)
-		} else if p.Role == funcs.Bits {
+		} else if p.Role == builtin.Bits {
 			v = c.bits(v)
 		}
 		result.Args = append(result.Args, c.convert(v, valueType{DType: to}).expr)
@@ -121,24 +121,24 @@ func (c *checker) inLoop(f *funcs.Function, args []value, t dtype.Type, spelt sy
 }
 
 // operandType returns the type that v converts to, as a parameter of the loop for t.
-func operandType(p funcs.Param, v value, t dtype.Type, spelt syntax.Name) dtype.Type {
+func operandType(p builtin.Param, v value, t dtype.Type, spelt syntax.Name) dtype.Type {
 	refuse := func(wanted string) syntax.Problem {
 		return syntax.Problemf(v.at, "%s needs %s for %s, not this %s", spelt.Text, wanted, p.Name, v.valueType).Because(ErrType)
 	}
 	switch p.Role {
-	case funcs.Truth:
+	case builtin.Truth:
 		return dtype.Bool
-	case funcs.Whole:
+	case builtin.Whole:
 		if !v.castsTo(dtype.Int64, dtype.Safe) {
 			panic(refuse("an integer that int64 holds").Hintf("convert it: int64(...)"))
 		}
 		return dtype.Int64
-	case funcs.Bits:
+	case builtin.Bits:
 		if v.DType.Kind() >= dtype.Float {
 			panic(refuse("an integer").Hintf("it draws from a seed and a counter, not from a range or a mean; to convert a whole number, write int64(...)"))
 		}
 		return dtype.Uint64
-	case funcs.Setting:
+	case builtin.Setting:
 		if v.DType.Kind() == dtype.Complex {
 			panic(refuse("a real number"))
 		}
@@ -152,11 +152,11 @@ var largest = map[dtype.Type]float64{
 }
 
 // defaultOf returns what a parameter that is left out has in the loop for t.
-func defaultOf(p funcs.Param, t dtype.Type) value {
+func defaultOf(p builtin.Param, t dtype.Type) value {
 	switch p.Default {
-	case funcs.Largest:
+	case builtin.Largest:
 		return floatConst(largest[t.Real()], syntax.Span{})
-	case "-" + funcs.Largest:
+	case "-" + builtin.Largest:
 		return floatConst(-largest[t.Real()], syntax.Span{})
 	case "0", "false":
 		return intConst(new(big.Int), syntax.Span{})
@@ -166,7 +166,7 @@ func defaultOf(p funcs.Param, t dtype.Type) value {
 }
 
 func (c *checker) applyNamed(name string, at syntax.Span, args ...value) value {
-	return c.apply(funcs.Named(name), args, at, syntax.Name{Span: at, Text: name})
+	return c.apply(builtin.Named(name), args, at, syntax.Name{Span: at, Text: name})
 }
 
 // wide gives the type that holds weak values of each kind.
@@ -175,10 +175,10 @@ var wide = map[dtype.Kind]dtype.Type{
 }
 
 // loopType returns the type that f's operands convert to.
-func loopType(f *funcs.Function, args []value, spelt syntax.Name) dtype.Type {
+func loopType(f *builtin.Function, args []value, spelt syntax.Name) dtype.Type {
 	types := make([]valueType, 0, 4)
 	for i, v := range args {
-		if f.Params[i].Role == funcs.Joined {
+		if f.Params[i].Role == builtin.Joined {
 			types = append(types, v.valueType)
 		}
 	}

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -59,25 +59,25 @@ func (c *checker) axisOf(e syntax.Expr, rank int) int {
 }
 
 // reduceAlong computes a reduction or a scan whose operands are checked.
-func (c *checker) reduceAlong(r *funcs.Reduction, use reducing) value {
+func (c *checker) reduceAlong(r *builtin.Reduction, use reducing) value {
 	over := &along{shape: c.broadcast(use.Span, use.x, use.mask), axes: use.axes}
-	if r.Kind == funcs.Length {
+	if r.Kind == builtin.Length {
 		return integer(over.shape[0], use.Span)
 	}
-	if r.Kind == funcs.Dot || r.Kind <= funcs.Running && funcs.Named(r.Of).Folding().Widens {
+	if r.Kind == builtin.Dot || r.Kind <= builtin.Running && builtin.Named(r.Of).Folding().Widens {
 		refuseNumberAsTerms(use)
 	}
 	if over.axes == nil {
 		over.axes = c.axesOf(use.axis, len(over.shape))
 	}
-	if r.Kind == funcs.Running && len(over.axes) != 1 {
+	if r.Kind == builtin.Running && len(over.axes) != 1 {
 		panic(syntax.Problemf(use.Span, "%s works along one axis, and this array has %d", use.Text, len(over.shape)).Hintf("name one, as in axis=0"))
 	}
 	use.x.shape = nil // from here on it stands for one term
 	c.along = over
 	total := c.reduce(r, use)
 	c.along = nil
-	if use.x.Weak && use.dtype == 0 && r.Kind != funcs.Place && c.isGuessing() {
+	if use.x.Weak && use.dtype == 0 && r.Kind != builtin.Place && c.isGuessing() {
 		total.Weak = true
 	}
 
@@ -90,7 +90,7 @@ func (c *checker) reduceAlong(r *funcs.Reduction, use reducing) value {
 		feed.Where = c.frozen(feed.Where)
 		sources = append(append(sources, feed.Term...), feed.Where)
 	}
-	if r.Kind == funcs.Running {
+	if r.Kind == builtin.Running {
 		v := c.arrayOf(total.valueType, over.shape, nil, sources...)
 		v.mayBeUniform = total.mayBeUniform
 		c.share(v, false, func(index []ir.Affine) ir.Expr { return c.scanAt(over, index, result) })
@@ -259,7 +259,7 @@ func (c *checker) product(name syntax.Name, a, b value) value {
 		a = c.withAxis(a, len(a.shape))
 	}
 	terms := c.applyNamed("multiply", name.Span, a, b)
-	return c.reduceAlong(funcs.ReductionNamed("dot"), reducing{Name: name, x: terms, axes: []int{len(terms.shape) - fromEnd}})
+	return c.reduceAlong(builtin.ReductionNamed("dot"), reducing{Name: name, x: terms, axes: []int{len(terms.shape) - fromEnd}})
 }
 
 // withAxis adds one of size 1.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -15,7 +15,7 @@ func (c *checker) call(call *syntax.Call) value {
 	if r := reductionOf(call); r != nil {
 		return c.reduction(r, call)
 	}
-	f := funcs.Named(name)
+	f := builtin.Named(name)
 	switch {
 	case name == IndexName:
 		return c.coordinate(call)
@@ -29,7 +29,7 @@ func (c *checker) call(call *syntax.Call) value {
 		match(f.Params, call)
 		panic(syntax.Problemf(call.Span, "%s gives %d results", name, len(f.Parts)).
 			Hintf("assign them all, as in %s = %s(...)", strings.Join(f.Results, ", "), name))
-	case f.Rule == funcs.Choice:
+	case f.Rule == builtin.Choice:
 		// As in NumPy, an array's condition makes an array of two weak sides.
 		args := match(f.Params, call)
 		cond := c.expr(args[0])
@@ -51,7 +51,7 @@ func (c *checker) call(call *syntax.Call) value {
 }
 
 // operands checks those of a call, and returns one for each of f's parameters.
-func (c *checker) operands(f *funcs.Function, call *syntax.Call) []value {
+func (c *checker) operands(f *builtin.Function, call *syntax.Call) []value {
 	values := make([]value, len(f.Params))
 	for i, arg := range match(f.Params, call) {
 		if name, isName := arg.(*syntax.Name); arg == nil || isName && f.Params[i].Default != "" && c.name(name).isNone {
@@ -64,7 +64,7 @@ func (c *checker) operands(f *funcs.Function, call *syntax.Call) []value {
 }
 
 // match returns what a call gives each parameter, which may be nil for an optional one.
-func match(params []funcs.Param, call *syntax.Call) []syntax.Expr {
+func match(params []builtin.Param, call *syntax.Call) []syntax.Expr {
 	var least, most int
 	var optional []string
 	for _, p := range params {
@@ -114,7 +114,7 @@ func (c *checker) conversion(call *syntax.Call) value {
 	if err != nil {
 		panic(c.unknownFunction(&call.Func, err))
 	}
-	return c.cast(c.expr(match([]funcs.Param{{}}, call)[0]), t).detached()
+	return c.cast(c.expr(match([]builtin.Param{{}}, call)[0]), t).detached()
 }
 
 // typeOperand checks the operand named dtype.

@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -12,7 +12,7 @@ import (
 
 // This file has the functions that make arrays, and the members that describe one.
 
-var constructors = funcs.Constructors
+var constructors = builtin.Constructors
 
 func isMember(call *syntax.Call) bool {
 	return call.Method && slices.Contains([]string{"T", "size", "shape", "copy"}, call.Func.Text)
@@ -21,7 +21,7 @@ func isMember(call *syntax.Call) bool {
 func (c *checker) member(call *syntax.Call) value {
 	name := call.Func.Text
 	if name == "copy" {
-		match([]funcs.Param{{}}, call)
+		match([]builtin.Param{{}}, call)
 	}
 	v := c.expr(call.Args[0])
 	switch {
@@ -52,9 +52,9 @@ func (c *checker) construct(call *syntax.Call) value {
 	if name == "arange" && len(call.Args)-len(call.Keywords) == 3 {
 		panic(syntax.Problemf(call.Args[2].Pos(), "arange takes no step").Hintf("write start + step*arange(count)"))
 	}
-	params := []funcs.Param{{}, {Name: "dtype", Default: "None"}}
+	params := []builtin.Param{{}, {Name: "dtype", Default: "None"}}
 	if name == "arange" || name == "eye" {
-		params = slices.Insert(params, 1, funcs.Param{Name: map[string]string{"arange": "stop", "eye": "M"}[name], Default: "None"})
+		params = slices.Insert(params, 1, builtin.Param{Name: map[string]string{"arange": "stop", "eye": "M"}[name], Default: "None"})
 		params[2].Keyword = true
 	}
 	args := match(params, call)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -34,7 +34,7 @@ func (c Coordinate) Along(shape []int) (int, *syntax.Problem) {
 }
 
 func (c *checker) coordinate(call *syntax.Call) value {
-	arg := match([]funcs.Param{{}}, call)[0]
+	arg := match([]builtin.Param{{}}, call)[0]
 	a, ok := c.expr(arg).affine()
 	if !ok || !a.IsConst() || a.Const < -layout.MaxRank || a.Const >= layout.MaxRank {
 		panic(syntax.Problemf(arg.Pos(), "the axis of index must be a constant from %d to %d", -layout.MaxRank, layout.MaxRank-1).

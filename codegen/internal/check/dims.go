@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -84,10 +84,10 @@ func (k *Kernel) suitsRows(expr syntax.Expr, inLoop bool) bool {
 		switch {
 		case r == nil:
 			return !slices.Contains(constructors, e.Func.Text) && (!flattened || !isMember(e))
-		case has("keepdims") || inLoop && r.Kind != funcs.Length:
+		case has("keepdims") || inLoop && r.Kind != builtin.Length:
 			return false
 		}
-		return !flattened || !has("axis") && len(e.Args)-len(e.Keywords) == 1 && r.Kind != funcs.Running && r.Kind != funcs.Length
+		return !flattened || !has("axis") && len(e.Args)-len(e.Keywords) == 1 && r.Kind != builtin.Running && r.Kind != builtin.Length
 	}
 	return true
 }

@@ -3,15 +3,15 @@ package check
 import (
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // refuseFixedDraw refuses normal(0, 1), which is NumPy's way to ask for many numbers and would be just one here.
-func refuseFixedDraw(f *funcs.Function, call *syntax.Call, args []value) {
-	if f.Rule != funcs.Draw || slices.ContainsFunc(args, func(v value) bool { return !v.isConst() }) {
+func refuseFixedDraw(f *builtin.Function, call *syntax.Call, args []value) {
+	if f.Rule != builtin.Draw || slices.ContainsFunc(args, func(v value) bool { return !v.isConst() }) {
 		return
 	}
 	form := map[string]string{"normal": "mean + deviation*normal(seed, index(0))", "uniform": "low + (high - low)*uniform(seed, index(0))"}

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -125,7 +125,7 @@ func (c *checker) name(name *syntax.Name) value {
 func (c *checker) choose(cond value, then, otherwise syntax.Expr, picksOne bool) value {
 	a, b := c.maybe(then, true, cond), c.maybe(otherwise, false, cond)
 	if c.Casting == dtype.No {
-		refusePromotion(funcs.Named("where"), []value{cond, a, b}, syntax.Name{Text: "the choice"})
+		refusePromotion(builtin.Named("where"), []value{cond, a, b}, syntax.Name{Text: "the choice"})
 	}
 	t := join(a.valueType, b.valueType)
 	choice := &ir.Select{Typed: typed(t.DType), Cond: c.truth(cond), Then: c.convert(a, t).expr, Else: c.convert(b, t).expr}

@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -14,7 +14,7 @@ const maxConstBits = 1100
 
 // fold does arithmetic on constants, so that 2**63 + 5 is exact and -1 is a
 // constant. What it leaves alone, the device computes.
-func fold(f *funcs.Function, args []value, at syntax.Span) (value, bool) {
+func fold(f *builtin.Function, args []value, at syntax.Span) (value, bool) {
 	if slices.ContainsFunc(args, func(v value) bool { return !v.isConst() || v.DType == dtype.Bool }) {
 		return value{}, false
 	}
@@ -23,7 +23,7 @@ func fold(f *funcs.Function, args []value, at syntax.Span) (value, bool) {
 		x, ok := foldFloat(f.Name, a.number(), b.number())
 		return floatConst(x, at), ok
 	}
-	if f.Rule == funcs.Comparison {
+	if f.Rule == builtin.Comparison {
 		order := a.integer.Cmp(b.integer)
 		holds := map[string]bool{"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0, "==": order == 0, "!=": order != 0}
 		return boolConst(holds[f.Operator], at), true

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/scalar"
@@ -21,7 +21,7 @@ import (
 var readyOperators sync.Map
 
 // readyOperator returns a function's own kernel.
-func readyOperator(f *funcs.Function) *Kernel {
+func readyOperator(f *builtin.Function) *Kernel {
 	k, ok := readyOperators.Load(f)
 	if !ok {
 		k, _ = Ready(f) // the table's, so it is right
@@ -44,9 +44,9 @@ func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs
 	}
 
 	folding, t := m.op.folding(), fold.Types[0]
-	fold.Narrow = folding.Widens && folding.Identity == funcs.Zero && isNarrowInteger(terms[0].DType) && (t == dtype.Int64 || t == dtype.Uint64)
+	fold.Narrow = folding.Widens && folding.Identity == builtin.Zero && isNarrowInteger(terms[0].DType) && (t == dtype.Int64 || t == dtype.Uint64)
 	fromIdentity := m.kind == Reduce && initial == nil && folding.Identity != 0
-	switch inexact := t.Kind() == dtype.Complex && folding.Identity == funcs.One; { // (inf+0j) * 1 is inf+nanj
+	switch inexact := t.Kind() == dtype.Complex && folding.Identity == builtin.One; { // (inf+0j) * 1 is inf+nanj
 	case fromIdentity && inexact:
 		first = []ir.Expr{extreme(folding.Identity, t)}
 	case fromIdentity:
@@ -78,9 +78,9 @@ func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs
 
 func isNarrowInteger(t dtype.Type) bool { return t.Kind() < dtype.Float && t.Size() <= 2 }
 
-func (k *Kernel) folding() funcs.Folding {
+func (k *Kernel) folding() builtin.Folding {
 	if k.ready == nil {
-		return funcs.Folding{}
+		return builtin.Folding{}
 	}
 	return k.ready.Folding()
 }
@@ -92,7 +92,7 @@ func (k *Kernel) startTypes(asked dtype.Type, terms []value, outs []dtype.Type) 
 		switch widens, kind := k.folding().Widens, t.DType.Kind(); {
 		case asked != 0:
 			types[i] = valueType{DType: asked}
-		case k.ready != nil && k.ready.Params[0].Role == funcs.Truth:
+		case k.ready != nil && k.ready.Params[0].Role == builtin.Truth:
 			types[i] = strongBool
 		case outs[i] != 0 && k.Args[k.Outputs[i]].Fixed == 0:
 			types[i] = join(t, valueType{DType: outs[i]})
@@ -175,20 +175,20 @@ func (c *checker) term(v value, to dtype.Type) ir.Expr {
 	return c.cast(v, to).expr
 }
 
-func extreme(which funcs.Extreme, t dtype.Type) ir.Expr {
+func extreme(which builtin.Extreme, t dtype.Type) ir.Expr {
 	x := &ir.Const{Typed: typed(t)}
 	switch isFloat := t.Kind() >= dtype.Float; {
-	case which == funcs.One || t == dtype.Bool && (which == funcs.AllBits || which == funcs.Highest):
+	case which == builtin.One || t == dtype.Bool && (which == builtin.AllBits || which == builtin.Highest):
 		x.Int, x.Float = 1, 1
-	case which == funcs.Zero || t == dtype.Bool:
+	case which == builtin.Zero || t == dtype.Bool:
 	case isFloat:
-		x.Float = map[funcs.Extreme]float64{funcs.MinusZero: math.Copysign(0, -1), funcs.Lowest: math.Inf(-1), funcs.Highest: math.Inf(1)}[which]
+		x.Float = map[builtin.Extreme]float64{builtin.MinusZero: math.Copysign(0, -1), builtin.Lowest: math.Inf(-1), builtin.Highest: math.Inf(1)}[which]
 		x.Imag = x.Float
-	case which != funcs.MinusZero:
+	case which != builtin.MinusZero:
 		low, high := integerRange(t)
-		if which == funcs.Lowest {
+		if which == builtin.Lowest {
 			high = low
-		} else if which == funcs.AllBits && low.Sign() < 0 {
+		} else if which == builtin.AllBits && low.Sign() < 0 {
 			high.SetInt64(-1)
 		}
 		return constant(intConst(high, syntax.Span{}), t)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/hints"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -27,7 +27,7 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 
 	problem := syntax.Problemf(name.Span, "undefined name %q (arguments are %s)", text, strings.Join(c.argNames(), ", "))
 	switch {
-	case funcs.Named(text) != nil || funcs.ReductionNamed(text) != nil:
+	case builtin.Named(text) != nil || builtin.ReductionNamed(text) != nil:
 		return problem.Hintf("%s is a function: call it, as in %s(%s)", text, text, requiredOperands(text))
 	case text == IndexName:
 		return problem.Hintf("index is a function: index(0) is the element's coordinate along the call's first axis")
@@ -40,11 +40,11 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 
 // requiredOperands lists those that a function or a reduction must be given.
 func requiredOperands(name string) string {
-	var params []funcs.Param
-	if f := funcs.Named(name); f != nil {
+	var params []builtin.Param
+	if f := builtin.Named(name); f != nil {
 		params = f.Params
 	} else {
-		params = funcs.ReductionNamed(name).Params
+		params = builtin.ReductionNamed(name).Params
 	}
 	var names []string
 	for _, p := range params {

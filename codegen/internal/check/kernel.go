@@ -10,7 +10,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -36,11 +36,11 @@ type Kernel struct {
 	body syntax.Body
 	uses uses
 	goScopes
-	ready *funcs.Function // if it is that function's own kernel
+	ready *builtin.Function // if it is that function's own kernel
 	// reduces is set for a reduction's own kernel, and method for one that folds another.
-	reduces *funcs.Reduction
+	reduces *builtin.Reduction
 	method  *method
-	picks   *funcs.Pick // if it is a pick's own kernel
+	picks   *builtin.Pick // if it is a pick's own kernel
 
 	cuda      *cudaText // if its body is CUDA C
 	overloads []*Kernel // one for each signature, if it has several
@@ -102,7 +102,7 @@ func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 }
 
 // Ready returns the kernel that applies a function to its inputs.
-func Ready(f *funcs.Function) (*Kernel, error) {
+func Ready(f *builtin.Function) (*Kernel, error) {
 	var inputs, operands []string
 	for _, p := range f.Params {
 		inputs, operands = append(inputs, p.Name), append(operands, p.Name)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -93,8 +93,8 @@ func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 func (k *Kernel) FromLeft() bool { return k.method != nil && k.method.order == ir.FromLeft }
 
 // ReadyReduction returns the kernel that applies a reduction to its input.
-func ReadyReduction(r *funcs.Reduction) (*Kernel, error) {
-	if r.Kind == funcs.Dot || r.Kind == funcs.Length {
+func ReadyReduction(r *builtin.Reduction) (*Kernel, error) {
+	if r.Kind == builtin.Dot || r.Kind == builtin.Length {
 		return nil, fmt.Errorf(`%s can be used only in a body, as in "a[n], b[n] -> out" with "out = dot(a, b) / len(a)"`, r.Name)
 	}
 	k := &Kernel{Dim: unnamed, reduces: r}
@@ -104,7 +104,7 @@ func ReadyReduction(r *funcs.Reduction) (*Kernel, error) {
 			k.addArg(&syntax.Name{Text: name}, Arg{In: true, Optional: true})
 		}
 	}
-	k.addArg(&syntax.Name{Text: "out"}, Arg{Out: true, Array: r.Kind == funcs.Running})
+	k.addArg(&syntax.Name{Text: "out"}, Arg{Out: true, Array: r.Kind == builtin.Running})
 	return k, nil
 }
 
@@ -153,7 +153,7 @@ func (k *Kernel) lowerReady(operands []Operand, options Options) (_ *Program, er
 	switch {
 	case options.Masked && !r.Takes("where"):
 		return nil, fmt.Errorf("%w: %s takes no mask", ErrArgs, r.Name)
-	case options.DType != 0 && r.Kind == funcs.Place:
+	case options.DType != 0 && r.Kind == builtin.Place:
 		return nil, fmt.Errorf("%w: %s takes no result type: to convert its result, pass an output", ErrArgs, r.Name)
 	}
 	c, use, inputs := k.begin(operands, options, r.Name)

@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -12,8 +12,8 @@ import (
 
 // operator applies an operator's function, but for where Python's operator differs from it.
 func (c *checker) operator(op syntax.Operator, at syntax.Span, args ...value) value {
-	f, last := funcs.Operator(op.Text, len(args)), args[len(args)-1]
-	keepsBools := f.Params[0].Role == funcs.Truth || f.Rule == funcs.Comparison || slices.Contains([]string{"&", "|", "^"}, op.Text)
+	f, last := builtin.Operator(op.Text, len(args)), args[len(args)-1]
+	keepsBools := f.Params[0].Role == builtin.Truth || f.Rule == builtin.Comparison || slices.Contains([]string{"&", "|", "^"}, op.Text)
 	isNumPys := func(v value) bool { return !v.Weak && (!v.pythonBool || op.Text == "~") }
 	if !keepsBools && !slices.ContainsFunc(args, isNumPys) {
 		// (k > 0) - (k < 0) counts, as it does for a Python scalar.
@@ -23,7 +23,7 @@ func (c *checker) operator(op syntax.Operator, at syntax.Span, args ...value) va
 			}
 		}
 	}
-	if base := args[0]; f.Rule == funcs.Power && last.integer != nil {
+	if base := args[0]; f.Rule == builtin.Power && last.integer != nil {
 		switch {
 		case base.DType == dtype.Bool && last.number() == 2:
 			return c.applyNamed("square", at, base)

@@ -3,14 +3,14 @@ package check
 import (
 	"fmt"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // ReadyPick returns a pick's kernel. One that ranks has no body, but a skeleton of its own.
-func ReadyPick(p *funcs.Pick) (*Kernel, error) {
+func ReadyPick(p *builtin.Pick) (*Kernel, error) {
 	if p.Ranking == 0 {
 		k, err := New("x[n,m], indices -> out[m]", "out = x[indices]")
 		if err == nil {

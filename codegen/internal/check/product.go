@@ -1,7 +1,7 @@
 package check
 
 import (
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -26,7 +26,7 @@ func scaleProduct(fold *ir.Fold) {
 	b, binadeB := arg("b", t, false), arg("b binade", dtype.Int32, false)
 	product, binade := arg("product", t, true), arg("binade", dtype.Int32, true)
 
-	multiply := funcs.Named("multiply").Loop(t).Spelling
+	multiply := builtin.Named("multiply").Loop(t).Spelling
 	op.Body.Add(&ir.Assign{Var: product, X: &ir.Apply{Typed: typed(t), Spelling: multiply, Args: []ir.Expr{a, b}}})
 	parts := scaledTerm(product)
 	op.Body.Add(&ir.Assign{Var: binade, X: &ir.Apply{Typed: binade.Typed, Spelling: "add_binades($0, $1, $2)", Args: []ir.Expr{binadeA, binadeB, parts[1]}}})

@@ -3,9 +3,9 @@ package check
 import (
 	"fmt"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -34,7 +34,7 @@ type Program struct {
 	// Coordinates has the axis for each of the last Args.
 	Coordinates []Coordinate
 	// Ranking is set for a pick that ranks, whose program has only Args.
-	Ranking funcs.Ranking
+	Ranking builtin.Ranking
 
 	expanded int
 }

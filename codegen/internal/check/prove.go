@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
 
@@ -44,9 +44,9 @@ func (c *checker) knowing(cond ir.Expr, truth bool) {
 }
 
 // noteClaim records what a comparison says about its operands.
-func (c *checker) noteClaim(f *funcs.Function, args []value, cond ir.Expr) {
+func (c *checker) noteClaim(f *builtin.Function, args []value, cond ir.Expr) {
 	a, b, ok := affines(args)
-	if !ok || f.Rule != funcs.Comparison {
+	if !ok || f.Rule != builtin.Comparison {
 		return
 	}
 	less, atMost, atLeast, more := below(a, b), b.Minus(a), a.Minus(b), below(b, a)

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -72,13 +72,13 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 			tr.expr(item, r)
 		}
 	case *syntax.Unary:
-		tr.operands(funcs.Operator(e.Op.Text, 1), r, e.X)
+		tr.operands(builtin.Operator(e.Op.Text, 1), r, e.X)
 	case *syntax.Call:
 		if reduction := reductionOf(e); reduction != nil {
 			tr.reduced(reduction, r, e)
 		} else if slices.Contains([]string{"T", "copy", "zeros_like", "ones_like"}, e.Func.Text) {
 			tr.expr(e.Args[0], r)
-		} else if f := funcs.Named(e.Func.Text); f != nil {
+		} else if f := builtin.Named(e.Func.Text); f != nil {
 			tr.operands(f, r, match(f.Params, e)...)
 		}
 	case *syntax.Chain:
@@ -86,7 +86,7 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 			return
 		}
 		for i, op := range slices.Backward(e.Ops) {
-			if op.Text != "@" && !tr.passes(funcs.Operator(op.Text, 2)) {
+			if op.Text != "@" && !tr.passes(builtin.Operator(op.Text, 2)) {
 				return
 			}
 			tr.expr(e.Operands[i+1], r)
@@ -95,7 +95,7 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 	}
 }
 
-func (tr *tracer) operands(f *funcs.Function, r route, args ...syntax.Expr) {
+func (tr *tracer) operands(f *builtin.Function, r route, args ...syntax.Expr) {
 	if !tr.passes(f) {
 		return
 	}
@@ -103,33 +103,33 @@ func (tr *tracer) operands(f *funcs.Function, r route, args ...syntax.Expr) {
 		r = throughPart
 	}
 	for i, arg := range args {
-		if f.Params[i].Role == funcs.Joined {
+		if f.Params[i].Role == builtin.Joined {
 			tr.expr(arg, r)
 		}
 	}
 }
 
-func (tr *tracer) reduced(reduction *funcs.Reduction, r route, call *syntax.Call) {
+func (tr *tracer) reduced(reduction *builtin.Reduction, r route, call *syntax.Call) {
 	switch reduction.Kind {
-	case funcs.Place, funcs.Length:
+	case builtin.Place, builtin.Length:
 		return
-	case funcs.Variance, funcs.Deviation:
+	case builtin.Variance, builtin.Deviation:
 		r = throughPart
 		fallthrough
-	case funcs.Mean:
+	case builtin.Mean:
 		if tr.wanted.Kind() < dtype.Float {
 			return
 		}
 	}
 	for i, arg := range match(reduction.Params, call) {
-		if reduction.Params[i].Role == funcs.Joined && tr.passes(funcs.Named(reduction.Of)) {
+		if reduction.Params[i].Role == builtin.Joined && tr.passes(builtin.Named(reduction.Of)) {
 			tr.expr(arg, r)
 		}
 	}
 }
 
 // passes reports whether operands of the wanted type give a result of that type.
-func (tr *tracer) passes(f *funcs.Function) bool {
+func (tr *tracer) passes(f *builtin.Function) bool {
 	loop := f.Loop(tr.wanted)
 	return loop != nil && loop.Gives == 0
 }

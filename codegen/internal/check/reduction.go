@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -32,17 +32,17 @@ type reducing struct {
 
 // reductionOf returns the reduction that a call is of, or nil. With two operands and no
 // named one, min and max are minimum and maximum.
-func reductionOf(call *syntax.Call) *funcs.Reduction {
-	if funcs.Named(call.Func.Text) != nil && !call.Method && call.Keywords == nil && len(call.Args) != 1 {
+func reductionOf(call *syntax.Call) *builtin.Reduction {
+	if builtin.Named(call.Func.Text) != nil && !call.Method && call.Keywords == nil && len(call.Args) != 1 {
 		return nil
 	}
-	return funcs.ReductionNamed(call.Func.Text)
+	return builtin.ReductionNamed(call.Func.Text)
 }
 
 // refuseAxisAsNumber refuses max(x, -1), which is a reduction in NumPy and would be maximum here.
-func (c *checker) refuseAxisAsNumber(f *funcs.Function, call *syntax.Call, args []value) {
+func (c *checker) refuseAxisAsNumber(f *builtin.Function, call *syntax.Call, args []value) {
 	name := call.Func.Text
-	if funcs.ReductionNamed(name) == nil || args[0].extent == single || !isIntegerLiteral(call.Args[1]) {
+	if builtin.ReductionNamed(name) == nil || args[0].extent == single || !isIntegerLiteral(call.Args[1]) {
 		return
 	}
 	rank := int64(len(args[0].shape))
@@ -67,10 +67,10 @@ func isIntegerLiteral(e syntax.Expr) bool {
 	return ok && number.Int != nil
 }
 
-func (c *checker) reduction(r *funcs.Reduction, call *syntax.Call) value {
+func (c *checker) reduction(r *builtin.Reduction, call *syntax.Call) value {
 	use := reducing{Name: syntax.Name{Span: call.Span, Text: r.Name}}
 	args := match(r.Params, call)
-	if c.Shaped && r.Kind == funcs.Dot {
+	if c.Shaped && r.Kind == builtin.Dot {
 		a, b := c.expr(args[0]), c.expr(args[1])
 		if len(b.shape) > 2 {
 			panic(syntax.Problemf(b.at, "dot takes a second operand of at most 2 axes").Hintf("@ multiplies stacks of matrices"))
@@ -86,7 +86,7 @@ func (c *checker) reduction(r *funcs.Reduction, call *syntax.Call) value {
 		return c.reduceAlong(r, use)
 	}
 	v := c.reduce(r, use)
-	if c.widest = single; r.Kind == funcs.Running {
+	if c.widest = single; r.Kind == builtin.Running {
 		c.widest = array
 	}
 	return v
@@ -143,7 +143,7 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, a, b value) value {
 		return v
 	}
 	use := reducing{Name: syntax.Name{Span: at, Text: op.Text}, x: c.applyNamed("multiply", at, a, b)}
-	v := c.reduce(funcs.ReductionNamed("dot"), use)
+	v := c.reduce(builtin.ReductionNamed("dot"), use)
 	v.at = at
 	return v
 }
@@ -179,15 +179,15 @@ func canFault(x ir.Expr) (found bool) {
 }
 
 // reduce computes a reduction whose operands are checked.
-func (c *checker) reduce(r *funcs.Reduction, use reducing) value {
-	if r.Kind == funcs.Length {
+func (c *checker) reduce(r *builtin.Reduction, use reducing) value {
+	if r.Kind == builtin.Length {
 		return c.length()
 	}
 	c.skipIfUnreached(&use)
 	if use.x.known() {
 		use.x = c.convert(use.x, valueType{DType: use.x.DType}) // an array is never weak
 	}
-	f := funcs.Named(r.Of)
+	f := builtin.Named(r.Of)
 	if use.masked && use.initial == nil && f.Folding().Identity == 0 {
 		panic(maskNeedsInitial(use.Name))
 	}
@@ -195,24 +195,24 @@ func (c *checker) reduce(r *funcs.Reduction, use reducing) value {
 		return value{expr: &ir.Var{}}
 	}
 	switch r.Kind {
-	case funcs.Place:
+	case builtin.Place:
 		return c.place(f, use)
-	case funcs.Mean:
+	case builtin.Mean:
 		return c.mean(use)
-	case funcs.Variance:
+	case builtin.Variance:
 		return c.variance(use)
-	case funcs.Deviation:
+	case builtin.Deviation:
 		return c.applyNamed("sqrt", use.Span, c.variance(use))
-	case funcs.Dot:
+	case builtin.Dot:
 		use.dtype = use.x.DType
 	}
-	total := c.foldFunction(f, r.Kind == funcs.Running, use)
+	total := c.foldFunction(f, r.Kind == builtin.Running, use)
 	total.mayBeUniform = traitsOf(f, []value{use.x}).mayBeUniform
 	return total
 }
 
 // foldFunction reduces or scans with a function of the table.
-func (c *checker) foldFunction(f *funcs.Function, scan bool, use reducing) value {
+func (c *checker) foldFunction(f *builtin.Function, scan bool, use reducing) value {
 	m := method{kind: Reduce, op: readyOperator(f), order: ir.AnyOrder}
 	if scan {
 		m.kind = Accumulate
@@ -228,7 +228,7 @@ func (c *checker) foldFunction(f *funcs.Function, scan bool, use reducing) value
 	return results[0]
 }
 
-func (c *checker) place(f *funcs.Function, use reducing) value {
+func (c *checker) place(f *builtin.Function, use reducing) value {
 	fold := &ir.Fold{Helper: "ArgMax", Types: []dtype.Type{use.x.DType, dtype.Int64}, Neutral: extreme(f.Folding().Neutral, use.x.DType)}
 	if f.Name == "minimum" {
 		fold.Helper = "ArgMin"
@@ -251,7 +251,7 @@ func (c *checker) mean(use reducing) value {
 	if use.dtype = t; t == dtype.Float64 && isNarrowInteger(use.x.DType) {
 		use.dtype = dtype.Int64 // which gives the same sum, and converting each term is slow
 	}
-	v := c.applyNamed("divide", use.Span, c.foldFunction(funcs.Named("add"), false, use), c.count(use))
+	v := c.applyNamed("divide", use.Span, c.foldFunction(builtin.Named("add"), false, use), c.count(use))
 	if v.DType != t {
 		return c.cast(v, t)
 	}
@@ -263,7 +263,7 @@ func (c *checker) count(use reducing) value {
 	if !use.masked {
 		return c.length()
 	}
-	n := c.foldFunction(funcs.Named("add"), false, reducing{Name: use.Name, x: value{valueType: strongBool, expr: use.where}})
+	n := c.foldFunction(builtin.Named("add"), false, reducing{Name: use.Name, x: value{valueType: strongBool, expr: use.where}})
 	n.Weak, n.limit = true, maxElements
 	return n
 }

@@ -4,13 +4,13 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// This file has what a funcs.Rule asks for.
+// This file has what a builtin.Rule asks for.
 
 // makeComparable rewrites two integers so that they meet in a type that holds both.
 func (c *checker) makeComparable(args []value) {
@@ -36,7 +36,7 @@ func (c *checker) makeComparable(args []value) {
 	if !args[0].isInteger() || !args[1].isInteger() || join(typesOf(args)...).isInteger() {
 		return
 	}
-	order := &ir.Apply{Typed: typed(dtype.Int32), Spelling: funcs.MixedOrder}
+	order := &ir.Apply{Typed: typed(dtype.Int32), Spelling: builtin.MixedOrder}
 	for _, v := range args {
 		order.Args = append(order.Args, converted(v.expr, wide[v.DType.Kind()]))
 	}
@@ -45,7 +45,7 @@ func (c *checker) makeComparable(args []value) {
 
 // power guards an integer's exponent, and takes NumPy's short cuts for a scalar one,
 // which are exact where pow is not.
-func (c *checker) power(f *funcs.Function, args []value, loop dtype.Type, spelt syntax.Name) ir.Expr {
+func (c *checker) power(f *builtin.Function, args []value, loop dtype.Type, spelt syntax.Name) ir.Expr {
 	exponent := &args[1]
 	if loop.Kind() == dtype.Signed && exponent.DType.Kind() == dtype.Signed {
 		problem := syntax.Problemf(exponent.at, "an integer cannot be raised to a negative power").
@@ -63,7 +63,7 @@ func (c *checker) power(f *funcs.Function, args []value, loop dtype.Type, spelt 
 	switch {
 	case hasShortCuts && exponent.isConst():
 		if name := shortCuts[exponent.number()]; name != "" {
-			return c.inLoop(funcs.Named(name), args[:1], loop, spelt)
+			return c.inLoop(builtin.Named(name), args[:1], loop, spelt)
 		}
 	case hasShortCuts && exponent.isScalar():
 		general := c.inLoop(f, args, loop, spelt)
@@ -72,9 +72,9 @@ func (c *checker) power(f *funcs.Function, args []value, loop dtype.Type, spelt 
 			held, step := temporary(value{valueType: valueType{DType: loop}, expr: x})
 			general.Args[i], steps = held.expr, append(steps, step...)
 		}
-		either := &ir.Apply{Typed: typed(loop), Spelling: funcs.ScalarPower, Args: []ir.Expr{general.Args[0], general.Args[1], general}}
+		either := &ir.Apply{Typed: typed(loop), Spelling: builtin.ScalarPower, Args: []ir.Expr{general.Args[0], general.Args[1], general}}
 		if loop.Kind() == dtype.Complex {
-			either.Spelling = funcs.ComplexScalarPower
+			either.Spelling = builtin.ComplexScalarPower
 		}
 		return &ir.Let{Typed: typed(loop), Steps: steps, X: either}
 	}
@@ -96,18 +96,18 @@ func (c *checker) bits(v value) value {
 
 // clip returns the function that is left once bounds that are None are dropped. It
 // brings a weak bound that could not bind into an integer x's range.
-func (c *checker) clip(f *funcs.Function, args []value) (*funcs.Function, []value) {
+func (c *checker) clip(f *builtin.Function, args []value) (*builtin.Function, []value) {
 	x, low, high := args[0], args[1], args[2]
 	if x.isInteger() && !x.Weak {
 		low, high = c.bound(low, x.DType, -1), c.bound(high, x.DType, 1)
 	}
 	switch {
 	case low.isNone && high.isNone:
-		return funcs.Named("positive"), []value{x}
+		return builtin.Named("positive"), []value{x}
 	case low.isNone:
-		return funcs.Named("minimum"), []value{x, high}
+		return builtin.Named("minimum"), []value{x, high}
 	case high.isNone:
-		return funcs.Named("maximum"), []value{x, low}
+		return builtin.Named("maximum"), []value{x, low}
 	}
 	return f, []value{x, low, high}
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -119,7 +119,7 @@ func (c *checker) results(s *syntax.Assign) []value {
 	if call == nil || len(s.Values) > 1 || len(s.Targets) == 1 {
 		return c.exprs(s.Values)
 	}
-	f := funcs.Named(call.Func.Text)
+	f := builtin.Named(call.Func.Text)
 	if f == nil || f.Parts == nil {
 		return c.exprs(s.Values)
 	}

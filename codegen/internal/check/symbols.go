@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math/big"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -220,7 +220,7 @@ func affines(args []value) (a, b ir.Affine, ok bool) {
 }
 
 // foldAffine applies a function to weak integers, if the result keeps their form.
-func (c *checker) foldAffine(f *funcs.Function, args []value, at syntax.Span) (value, bool) {
+func (c *checker) foldAffine(f *builtin.Function, args []value, at syntax.Span) (value, bool) {
 	a, b, ok := affines(args)
 	if !ok {
 		return value{}, false

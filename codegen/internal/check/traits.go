@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -82,7 +82,7 @@ func mayAllBeNumbers(operands ...value) bool {
 }
 
 // traitsOf returns those of a function's result, but for the limit.
-func traitsOf(f *funcs.Function, args []value) traits {
+func traitsOf(f *builtin.Function, args []value) traits {
 	t := traits{mayBeNumber: mayAllBeNumbers(args...)}
 	all := commonTraits(slices.DeleteFunc(slices.Clone(args), func(v value) bool { return v.isNone })...)
 	t.wraps = all.wraps

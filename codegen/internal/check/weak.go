@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -49,7 +49,7 @@ func (v value) magnitude() float64 {
 }
 
 // limitOf returns that of f's result for weak integers, and whether the result may not be Python's.
-func (c *checker) limitOf(f *funcs.Function, args []value) (limit float64, mayFail bool) {
+func (c *checker) limitOf(f *builtin.Function, args []value) (limit float64, mayFail bool) {
 	last := args[len(args)-1]
 	a, b := args[0].magnitude(), last.magnitude()
 	var n float64
@@ -124,7 +124,7 @@ var exactForms = map[string]exactForm{
 }
 
 // exact returns f's result for weak integers, with a check if it needs one.
-func (c *checker) exact(f *funcs.Function, x *ir.Apply, mayFail bool, at syntax.Span) ir.Expr {
+func (c *checker) exact(f *builtin.Function, x *ir.Apply, mayFail bool, at syntax.Span) ir.Expr {
 	if i := maskedOperand(f, x); i >= 0 {
 		x.Args[i] = lowBits(x.Args[i])
 	}
@@ -148,7 +148,7 @@ func (c *checker) exact(f *funcs.Function, x *ir.Apply, mayFail bool, at syntax.
 }
 
 // maskedOperand returns the operand of which x keeps only some low bits, as in h & 0xff or h % 2**32, or -1.
-func maskedOperand(f *funcs.Function, x *ir.Apply) int {
+func maskedOperand(f *builtin.Function, x *ir.Apply) int {
 	mask := slices.IndexFunc(x.Args, func(arg ir.Expr) bool {
 		n, isConst := arg.(*ir.Const)
 		return isConst && integerOf(n).Sign() >= 0

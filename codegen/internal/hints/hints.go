@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
@@ -19,7 +19,7 @@ const listing = `"gpuelem info" lists the functions`
 func ForKernel(name string) string {
 	rows := recipes()[name]
 	switch {
-	case slices.Contains(funcs.Constructors, name):
+	case slices.Contains(builtin.Constructors, name):
 		return name + " makes an array in a body that has core dimensions, and is not a kernel"
 	case rows == nil:
 		return withoutRecipe(name, functionNames())
@@ -93,7 +93,7 @@ func ForModule(body string, start, end int) string {
 		return notSupported(u.name)
 	case rows != nil:
 		return u.advice(rows)
-	case slices.Contains(known, strings.ToLower(name)) && funcs.PickNamed(name) == nil:
+	case slices.Contains(known, strings.ToLower(name)) && builtin.PickNamed(name) == nil:
 		return "write just " + strings.ToLower(name)
 	}
 	return withoutRecipe(name, known)
@@ -164,8 +164,8 @@ func conversionTo(text string) string {
 // asFunction spells a method as a call of our function with its name, or returns "".
 // With more than two operands, a method may order them otherwise, as where does.
 func (u use) asFunction() string {
-	f, n := funcs.Named(u.name), len(u.operands)
-	if f == nil || f.Rule == funcs.Draw || n > min(2, len(f.Params)) || n < len(f.Params) && f.Params[n].Default == "" {
+	f, n := builtin.Named(u.name), len(u.operands)
+	if f == nil || f.Rule == builtin.Draw || n > min(2, len(f.Params)) || n < len(f.Params) && f.Params[n].Default == "" {
 		return ""
 	}
 	var texts []string
@@ -178,7 +178,7 @@ func (u use) asFunction() string {
 func withoutRecipe(name string, known []string) string {
 	lower := strings.ToLower(name)
 	switch {
-	case funcs.PickNamed(name) != nil:
+	case builtin.PickNamed(name) != nil:
 		return "a body cannot rank: call TopK or BottomK on its result"
 	case slices.Contains(known, lower):
 		return "did you mean " + lower + "?"
@@ -207,16 +207,16 @@ func notSupported(name string) string {
 }
 
 func functionNames() (names []string) {
-	for _, f := range funcs.All() {
+	for _, f := range builtin.All() {
 		names = append(append(names, f.Name), f.Aliases...)
 	}
-	for _, r := range funcs.Reductions() {
+	for _, r := range builtin.Reductions() {
 		names = append(names, r.Name)
 	}
-	for _, p := range funcs.Picks() {
+	for _, p := range builtin.Picks() {
 		names = append(names, p.Name)
 	}
-	return append(append(names, funcs.Constructors...), "index")
+	return append(append(names, builtin.Constructors...), "index")
 }
 
 func typeNames() (names []string) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 )
 
 //go:embed recipes.txt
@@ -62,7 +62,7 @@ func withoutAxes(text string) string { return strings.ReplaceAll(text, ", "+axes
 // renames returns the function that r merely calls, or "".
 func (r recipe) renames() string {
 	name, rest, _ := strings.Cut(withoutAxes(r.text), "(")
-	if r.condition != "" || rest != strings.Join(r.params, ", ")+")" || funcs.Named(name) == nil && funcs.ReductionNamed(name) == nil {
+	if r.condition != "" || rest != strings.Join(r.params, ", ")+")" || builtin.Named(name) == nil && builtin.ReductionNamed(name) == nil {
 		return ""
 	}
 	return name

@@ -74,7 +74,7 @@ type (
 	// Apply is an operation on arguments of the types that its spelling is for.
 	Apply struct {
 		Typed
-		Spelling string // see funcs.Loop
+		Spelling string // see builtin.Loop
 		Args     []Expr
 	}
 

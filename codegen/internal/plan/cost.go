@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 

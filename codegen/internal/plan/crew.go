@@ -2,7 +2,7 @@ package plan
 
 import (
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 

@@ -3,8 +3,8 @@ package plan
 import (
 	"math/bits"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/loops"
-	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )

@@ -1,4 +1,4 @@
-package render
+package emit
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/loops"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 )
 
 // gufuncData is what gufunc.cu.tmpl sees.

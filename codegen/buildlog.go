@@ -1,6 +1,6 @@
-// Package buildlog finds the first mistake in a kernel's own CUDA C in the messages of NVRTC,
-// g++ or clang++. The renderer has those call the two texts <preamble> and <body>.
-package buildlog
+package codegen
+
+// This file finds the first mistake in a kernel's own CUDA C in the messages of NVRTC, GCC or Clang.
 
 import (
 	"math"
@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// Mistake is one error of a compiler.
-type Mistake struct {
+// compileMistake is one error of a compiler.
+type compileMistake struct {
 	Part    string // "preamble" or "body"
 	Message string
 
@@ -29,8 +29,8 @@ var (
 // nvrtcIndent comes before NVRTC's copy of a line.
 const nvrtcIndent = 2
 
-// Undefined returns the name of a function that a linker found no definition of, or "".
-func Undefined(log string) string {
+// undefinedName returns the name of a function that a linker found no definition of, or "".
+func undefinedName(log string) string {
 	match := undefined.FindStringSubmatch(log)
 	if match == nil {
 		return ""
@@ -41,8 +41,8 @@ func Undefined(log string) string {
 	return match[2]
 }
 
-// First returns the first error of a log, if the user's text has a part in it.
-func First(log string) (m Mistake, found bool) {
+// firstMistake returns the first error of a log, if the user's text has a part in it.
+func firstMistake(log string) (m compileMistake, found bool) {
 	at := anyError.FindStringSubmatchIndex(log)
 	if at == nil {
 		return m, false
@@ -66,7 +66,7 @@ func First(log string) (m Mistake, found bool) {
 	return m, found
 }
 
-func (m *Mistake) locate(text string) bool {
+func (m *compileMistake) locate(text string) bool {
 	place := userPlace.FindStringSubmatch(text)
 	if place == nil {
 		return false
@@ -79,7 +79,7 @@ func (m *Mistake) locate(text string) bool {
 
 // readCaret reads what follows the first line of NVRTC's message: any more of that, the
 // user's line, and a caret. It gives the column in no other way.
-func (m *Mistake) readCaret(after string) {
+func (m *compileMistake) readCaret(after string) {
 	paragraph, _, _ := strings.Cut(strings.TrimPrefix(after, "\n"), "\n\n")
 	lines := strings.Split(paragraph, "\n")
 	for i := 1; i < len(lines); i++ {
@@ -94,7 +94,7 @@ func (m *Mistake) readCaret(after string) {
 }
 
 // Offset returns the mistake's place in its text. For one that is past the end, that is the end.
-func (m Mistake) Offset(text string) (offset int, inside bool) {
+func (m compileMistake) Offset(text string) (offset int, inside bool) {
 	number := 0
 	for line := range strings.Lines(text) {
 		if number++; number < m.line {

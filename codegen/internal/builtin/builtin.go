@@ -1,7 +1,7 @@
-// Package funcs is the table of the language's functions and operators. A row is
+// Package builtin is the table of the language's functions and operators. A row is
 // the only place where one is defined: the checker, the renderer, the ready kernels
 // and the reference all read it.
-package funcs
+package builtin
 
 import (
 	"slices"

@@ -1,7 +1,7 @@
-// Package render writes a checked kernel as CUDA C: the body as a function of one
+// Package emit writes a checked kernel as CUDA C: the body as a function of one
 // element, inside the skeleton that a variant calls for, after the helpers that
 // the two use.
-package render
+package emit
 
 import (
 	"fmt"

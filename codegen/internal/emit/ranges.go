@@ -1,4 +1,4 @@
-package render
+package emit
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 )
 
 // This file spells a gufunc's counted loops, for one thread or shared among a crew.

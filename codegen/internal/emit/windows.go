@@ -1,11 +1,11 @@
-package render
+package emit
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 )
 
 // withWindows spells a body that has loops.Windows. A thread that has no core helps to move them, and does no more.

@@ -1,12 +1,12 @@
-package render
+package emit
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 )
 
 // coreBody spells the body of a kernel that has a core dimension: the structs Core and Item,

@@ -1,11 +1,11 @@
-package render
+package emit
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/passes"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 )
 
 // folds spells the states of a program's reductions and scans. Each state is a struct whose

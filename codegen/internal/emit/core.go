@@ -1,4 +1,4 @@
-package render
+package emit
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 )
 
 // coreData is what core.cu.tmpl sees.

@@ -1,4 +1,4 @@
-package render
+package emit
 
 import (
 	"regexp"
@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/funcs"
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
 
@@ -87,7 +87,7 @@ var reserved = sync.OnceValue(func() map[string]bool {
 	for _, h := range allHelpers() {
 		code = append(code, h.name)
 	}
-	for _, f := range funcs.All() {
+	for _, f := range builtin.All() {
 		for _, loop := range f.Loops {
 			code = append(code, loop.Spelling, strings.ReplaceAll(loop.Spelling, "$f", "f"))
 		}
