@@ -1,6 +1,7 @@
 package codegen
 
-// This file finds the first mistake in a kernel's own CUDA C in the messages of NVRTC, GCC or Clang.
+// This file finds the first mistake in a kernel's own CUDA C in the messages of NVRTC, g++ or clang++.
+// Package emit has those call the two texts <preamble> and <body>.
 
 import (
 	"math"
