@@ -1,10 +1,13 @@
 // Package builtin is the table of the language's functions and operators. A row is
-// the only place where one is defined: the checker, the renderer, the ready kernels
+// the only place where one is defined: the checker, the emitter, the ready kernels
 // and the reference all read it.
 package builtin
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -26,7 +29,7 @@ type Function struct {
 	Parts   []*Function
 	// NotBool, if set, refuses operands that are all bools, and says what to write.
 	NotBool string
-	// IntegersAs, if set, is the least type that operands which are all integers compute in.
+	// IntegersAs, if set, is the smallest type that operands which are all integers compute in.
 	IntegersAs dtype.Type
 }
 
@@ -61,6 +64,16 @@ type Loop struct {
 	Spelling string
 	Fast     string     // replaces Spelling under fast math, if set
 	Gives    dtype.Type // the result's type, if it is not the operands'
+	// Cheap says that it takes only a few instructions. A loop that gives no float is always taken to.
+	Cheap bool
+}
+
+// Result returns the type that the loop gives for operands of type t.
+func (l *Loop) Result(t dtype.Type) dtype.Type { return cmp.Or(l.Gives, t) }
+
+// Reads reports whether the loop uses the operand with the given index.
+func (l *Loop) Reads(operand int) bool {
+	return strings.Contains(l.Spelling, "$"+strconv.Itoa(operand))
 }
 
 // Rule names what the checker does for a function besides choosing a loop.
@@ -117,7 +130,8 @@ func (f *Function) LoopType(operands []dtype.Type) dtype.Type {
 		operands = append(slices.Clip(operands), f.IntegersAs)
 	}
 	for to := dtype.Bool; to <= dtype.Complex128; to++ {
-		if f.Loop(to) != nil && !slices.ContainsFunc(operands, func(from dtype.Type) bool { return !dtype.CanCast(from, to, dtype.Safe) }) {
+		loses := func(from dtype.Type) bool { return !dtype.CanCast(from, to, dtype.Safe) }
+		if f.Loop(to) != nil && !slices.ContainsFunc(operands, loses) {
 			return to
 		}
 	}

@@ -102,11 +102,20 @@ const (
 func (f *Function) Folding() Folding { return foldings[f.Name] }
 
 var foldings = map[string]Folding{
-	"add": {true, Zero, MinusZero, true}, "multiply": {true, One, One, true},
-	"minimum": {true, 0, Highest, false}, "maximum": {true, 0, Lowest, false},
-	"fmin": {Reorderable: true}, "fmax": {Reorderable: true},
-	"logical_and": {true, One, One, false}, "logical_or": {true, Zero, Zero, false}, "logical_xor": {true, Zero, Zero, false},
-	"bitwise_and": {true, AllBits, AllBits, false}, "bitwise_or": {true, Zero, Zero, false}, "bitwise_xor": {true, Zero, Zero, false},
-	"gcd": {true, Zero, 0, false}, "hypot": {true, Zero, 0, false},
-	"logaddexp": {true, Lowest, 0, false}, "logaddexp2": {true, Lowest, 0, false},
+	"add":         {Reorderable: true, Identity: Zero, Neutral: MinusZero, Widens: true},
+	"multiply":    {Reorderable: true, Identity: One, Neutral: One, Widens: true},
+	"minimum":     {Reorderable: true, Neutral: Highest},
+	"maximum":     {Reorderable: true, Neutral: Lowest},
+	"fmin":        {Reorderable: true},
+	"fmax":        {Reorderable: true},
+	"logical_and": {Reorderable: true, Identity: One, Neutral: One},
+	"logical_or":  {Reorderable: true, Identity: Zero, Neutral: Zero},
+	"logical_xor": {Reorderable: true, Identity: Zero, Neutral: Zero},
+	"bitwise_and": {Reorderable: true, Identity: AllBits, Neutral: AllBits},
+	"bitwise_or":  {Reorderable: true, Identity: Zero, Neutral: Zero},
+	"bitwise_xor": {Reorderable: true, Identity: Zero, Neutral: Zero},
+	"gcd":         {Reorderable: true, Identity: Zero},
+	"hypot":       {Reorderable: true, Identity: Zero},
+	"logaddexp":   {Reorderable: true, Identity: Lowest},
+	"logaddexp2":  {Reorderable: true, Identity: Lowest},
 }

@@ -19,8 +19,9 @@ func group(name string, rows ...*Function) []*Function {
 // on, as many as the first spelling has.
 func fn(names, doc string, loops ...Loop) *Function {
 	all := strings.Fields(names)
-	f := &Function{Name: all[0], Aliases: all[1:], Doc: doc, Loops: loops, Params: []Param{{Name: "x"}}, Results: []string{"out"}}
-	for i := 1; strings.Contains(loops[0].Spelling, "$"+string(rune('0'+i))); i++ {
+	f := &Function{Name: all[0], Aliases: all[1:], Doc: doc, Loops: loops, Results: []string{"out"}}
+	f.Params = []Param{{Name: "x"}}
+	for i := 1; loops[0].Reads(i); i++ {
 		f.Params[0].Name = "a"
 		f.Params = append(f.Params, Param{Name: string(rune('a' + i))})
 	}
@@ -35,7 +36,8 @@ func op(symbol, names, doc string, loops ...Loop) *Function {
 
 // pair makes the row of a function that has two results.
 func pair(name, results, doc string, first, second *Function) *Function {
-	return &Function{Name: name, Doc: doc, Params: first.Params, Results: strings.Fields(results), Parts: []*Function{first, second}}
+	parts := []*Function{first, second}
+	return &Function{Name: name, Doc: doc, Params: first.Params, Results: strings.Fields(results), Parts: parts}
 }
 
 func comparison(symbol, name, onComplex string) *Function {
@@ -89,6 +91,14 @@ func (f *Function) part(spelling string) *Function {
 func (f *Function) gives(t dtype.Type) *Function {
 	for i := range f.Loops {
 		f.Loops[i].Gives = t
+	}
+	return f
+}
+
+// cheap marks the loops that take any of some types.
+func (f *Function) cheap(types Set) *Function {
+	for i, loop := range f.Loops {
+		f.Loops[i].Cheap = loop.Types&types != 0
 	}
 	return f
 }

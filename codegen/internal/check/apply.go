@@ -1,8 +1,6 @@
 package check
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -95,13 +93,11 @@ func refusePromotion(f *builtin.Function, args []value, spelt syntax.Name) {
 // inLoop converts f's operands for its loop of a type, and applies that.
 func (c *checker) inLoop(f *builtin.Function, args []value, t dtype.Type, spelt syntax.Name) *ir.Apply {
 	loop := f.Loop(t)
-	result := &ir.Apply{Typed: typed(cmp.Or(loop.Gives, t)), Spelling: loop.Spelling, Args: make([]ir.Expr, 0, len(args))}
-	if c.FastMath && loop.Fast != "" {
-		result.Spelling = loop.Fast
-	}
+	op := ir.Builtin{Function: f, LoopType: t, Fast: c.FastMath && loop.Fast != ""}
+	result := &ir.Apply{Typed: typed(loop.Result(t)), Op: op, Args: make([]ir.Expr, 0, len(args))}
 	for i, v := range args {
 		p := f.Params[i]
-		if p.Role == builtin.Setting && !strings.Contains(loop.Spelling, fmt.Sprint("$", i)) {
+		if p.Role == builtin.Setting && !loop.Reads(i) {
 			break
 		}
 		if v.isNone {

@@ -246,10 +246,10 @@ func (c *checker) scanAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr
 }
 
 // product checks a @ b, by the rules of NumPy's matmul.
-func (c *checker) product(name syntax.Name, a, b value) value {
+func (c *checker) product(use reducing, a, b value) value {
 	inner := max(len(b.shape)-2, 0)
 	a.shape, b.shape, a.view, b.view = slices.Clone(a.shape), slices.Clone(b.shape), nil, nil
-	size := c.same(a.shape[len(a.shape)-1], b.shape[inner], name.Span)
+	size := c.same(a.shape[len(a.shape)-1], b.shape[inner], use.Span)
 	a.shape[len(a.shape)-1], b.shape[inner] = size, size
 	fromEnd := len(b.shape) - inner
 	if len(b.shape) > 1 {
@@ -258,8 +258,9 @@ func (c *checker) product(name syntax.Name, a, b value) value {
 		}
 		a = c.withAxis(a, len(a.shape))
 	}
-	terms := c.applyNamed("multiply", name.Span, a, b)
-	return c.reduceAlong(builtin.ReductionNamed("dot"), reducing{Name: name, x: terms, axes: []int{len(terms.shape) - fromEnd}})
+	use.x = c.applyNamed("multiply", use.Span, a, b)
+	use.axes = []int{len(use.x.shape) - fromEnd}
+	return c.reduceAlong(builtin.ReductionNamed("dot"), use)
 }
 
 // withAxis adds one of size 1.

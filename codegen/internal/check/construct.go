@@ -137,7 +137,7 @@ func (c *checker) eye(rows, columns syntax.Expr) value {
 		s[1] = c.sizeOperand(columns)
 	}
 	return c.arrayOf(valueType{DType: dtype.Float64}, s, func(index []ir.Affine) ir.Expr {
-		equal := &ir.Apply{Typed: typed(dtype.Bool), Spelling: "$0 == $1", Args: []ir.Expr{integerExpr(index[0]), integerExpr(index[1])}}
+		equal := ir.Call("equal", integerExpr(index[0]), integerExpr(index[1]))
 		return converted(equal, dtype.Float64)
 	})
 }

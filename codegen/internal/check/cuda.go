@@ -94,7 +94,7 @@ func checkCUDADecl(decl syntax.Decl) {
 		panic(syntax.Problemf(decl.Dims[0].Span, "a body in CUDA C cannot have a core dimension").Because(errors.ErrUnsupported).
 			Hintf("write this kernel in the kernel language, or fold with an operator in CUDA C by Reduce or Accumulate"))
 	}
-	if cName.FindString(name) != name || slices.Contains(strings.Fields(ir.Keywords), name) {
+	if cName.FindString(name) != name || cudac.IsKeyword(name) {
 		panic(syntax.Problemf(decl.Name.Span, "%q cannot name a variable in CUDA C", name).
 			Hintf("choose a name of ASCII letters, digits and underscores that is not a keyword of C++"))
 	}

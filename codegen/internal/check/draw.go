@@ -27,7 +27,6 @@ func keptBelowOne(v value, to dtype.Type) value {
 	if !v.mayBeUniform || v.isConst() || v.DType.Kind() != dtype.Float || to.Kind() < dtype.Float || dtype.CanCast(v.DType, to, dtype.Safe) {
 		return v
 	}
-	t := typed(v.DType)
-	v.expr = &ir.Apply{Typed: t, Spelling: "below_one($0, $1)", Args: []ir.Expr{v.expr, &ir.Const{Typed: t, Float: belowOne[to.Real()]}}}
+	v.expr = ir.BelowOne.Apply(v.DType, v.expr, &ir.Const{Typed: typed(v.DType), Float: belowOne[to.Real()]})
 	return v
 }

@@ -171,7 +171,7 @@ func (e *expansion) choice(cond, then, otherwise ir.Expr) ir.Expr {
 		}
 		return e.open(s, func() { *x = e.expr(*x) })
 	}
-	stmt := &ir.If{Cond: picked, Then: side(&then, picked), Else: side(&otherwise, negated(picked))}
+	stmt := &ir.If{Cond: picked, Then: side(&then, picked), Else: side(&otherwise, ir.Not(picked))}
 	if len(stmt.Then.Stmts)+len(stmt.Else.Stmts) == 0 {
 		return &ir.Select{Typed: t, Cond: picked, Then: then, Else: otherwise}
 	}
@@ -180,10 +180,6 @@ func (e *expansion) choice(cond, then, otherwise ir.Expr) ir.Expr {
 	stmt.Else.Add(&ir.Assign{Var: result, X: otherwise})
 	e.block.Add(stmt)
 	return result
-}
-
-func negated(cond ir.Expr) ir.Expr {
-	return &ir.Apply{Typed: typed(dtype.Bool), Spelling: "!$0", Args: []ir.Expr{cond}}
 }
 
 // keep computes x now.

@@ -88,7 +88,7 @@ func (c *checker) assume(cond value, truth bool) (end func()) {
 	if c.conditional++; c.HasCore() && cond.extent == single {
 		guard := c.truth(cond)
 		if c.knowing(guard, truth); !truth {
-			guard = negated(guard)
+			guard = ir.Not(guard)
 		}
 		c.guards = append(c.guards, guard)
 	}

@@ -33,7 +33,7 @@ func readyOperator(f *builtin.Function) *Kernel {
 // foldWith folds the k-tuples of terms, starting from initial unless that is nil. The
 // outputs have the types in outs, where those are given.
 func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs []dtype.Type) ([]value, error) {
-	fold := &ir.Fold{Scan: m.kind == Accumulate, Order: m.order, Results: m.op.Outputs}
+	fold := &ir.Fold{Name: use.foldName, Scan: m.kind == Accumulate, Order: m.order, Results: m.op.Outputs}
 	if err := c.resolve(m.op, fold, m.op.startTypes(use.dtype, terms, outs), use.dtype != 0); err != nil {
 		return nil, err
 	}
@@ -136,7 +136,8 @@ func (c *checker) resolve(op *Kernel, fold *ir.Fold, types []valueType, fixed bo
 			fold.Types = append(fold.Types, t.DType)
 		}
 		// The only operators that can fault are a method's, whose program has no faults yet.
-		fold.Op, c.program.Faults = &program.Program, append(c.program.Faults, program.Faults...)
+		fold.Operator = &program.Program
+		c.program.Faults = append(c.program.Faults, program.Faults...)
 		c.program.Weight += program.Weight
 		c.program.CUDA = cmp.Or(c.program.CUDA, program.CUDA)
 		return nil
@@ -175,7 +176,7 @@ func (c *checker) term(v value, to dtype.Type) ir.Expr {
 	return c.cast(v, to).expr
 }
 
-func extreme(which builtin.Extreme, t dtype.Type) ir.Expr {
+func extreme(which builtin.Extreme, t dtype.Type) *ir.Const {
 	x := &ir.Const{Typed: typed(t)}
 	switch isFloat := t.Kind() >= dtype.Float; {
 	case which == builtin.One || t == dtype.Bool && (which == builtin.AllBits || which == builtin.Highest):
@@ -191,7 +192,7 @@ func extreme(which builtin.Extreme, t dtype.Type) ir.Expr {
 		} else if which == builtin.AllBits && low.Sign() < 0 {
 			high.SetInt64(-1)
 		}
-		return constant(intConst(high, syntax.Span{}), t)
+		return constant(intConst(high, syntax.Span{}), t).(*ir.Const)
 	}
 	return x
 }

@@ -171,7 +171,7 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 		if x := c.frozen(v.expr); i == 0 {
 			merged.expr, merged.at = x, v.at
 		} else {
-			cond := &ir.Apply{Typed: typed(dtype.Bool), Spelling: "$0 == $1", Args: []ir.Expr{which, number}}
+			cond := ir.Call("equal", which, number)
 			merged.expr = &ir.Select{Typed: typed(common.DType), Cond: cond, Then: x, Else: merged.expr}
 		}
 		c.block = outer

@@ -24,6 +24,8 @@ const (
 	ReduceAt
 )
 
+var methodNames = map[Method]string{Reduce: "reduce", Accumulate: "accumulate", ReduceAt: "reduceat"}
+
 // unnamed is the core dimension of these kernels, which no argument can be called.
 const unnamed = "core size"
 
@@ -157,6 +159,7 @@ func (k *Kernel) lowerReady(operands []Operand, options Options) (_ *Program, er
 		return nil, fmt.Errorf("%w: %s takes no result type: to convert its result, pass an output", ErrArgs, r.Name)
 	}
 	c, use, inputs := k.begin(operands, options, r.Name)
+	use.foldName = r.Name + "_" + k.Args[0].Name
 	use.x, use.out = inputs[0], operands[k.Outputs[0]].DType
 	switch {
 	case len(inputs) > 1 && r.Takes("ddof"):
@@ -174,6 +177,7 @@ func (k *Kernel) lowerMethod(operands []Operand, options Options) (_ *Program, e
 		return nil, fmt.Errorf("%w: of the ways to fold, only Reduce takes a mask", ErrArgs)
 	}
 	c, use, inputs := k.begin(operands, options, "a reduction")
+	use.foldName = methodNames[m.kind] + "_" + k.Args[0].Name
 	var initial []value
 	switch rest := inputs[parts:]; {
 	case m.kind == ReduceAt && !rest[0].isInteger():

@@ -61,7 +61,9 @@ func (c *checker) arithmetic(chain *syntax.Chain) value {
 		left, right := shallow(v), shallow(c.expr(chain.Operands[i+1]))
 		if op.Text == "@" {
 			// The product's terms are worked out apart from the rest of the chain.
-			v, steps = c.matmul(op, chain.To(right.at), after(steps, left), after(steps, right)), nil
+			name := c.foldName("matmul", chain.Operands[0])
+			v = c.matmul(op, chain.To(right.at), name, after(steps, left), after(steps, right))
+			steps = nil
 			continue
 		}
 		if chain.Compared && left.known() && right.known() && (left.DType == dtype.Bool) != (right.DType == dtype.Bool) {

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -26,27 +25,23 @@ func scaleProduct(fold *ir.Fold) {
 	b, binadeB := arg("b", t, false), arg("b binade", dtype.Int32, false)
 	product, binade := arg("product", t, true), arg("binade", dtype.Int32, true)
 
-	multiply := builtin.Named("multiply").Loop(t).Spelling
-	op.Body.Add(&ir.Assign{Var: product, X: &ir.Apply{Typed: typed(t), Spelling: multiply, Args: []ir.Expr{a, b}}})
+	op.Body.Add(&ir.Assign{Var: product, X: ir.Call("multiply", a, b)})
 	parts := scaledTerm(product)
-	op.Body.Add(&ir.Assign{Var: binade, X: &ir.Apply{Typed: binade.Typed, Spelling: "add_binades($0, $1, $2)", Args: []ir.Expr{binadeA, binadeB, parts[1]}}})
+	op.Body.Add(&ir.Assign{Var: binade, X: ir.AddBinades.Apply(dtype.Int32, binadeA, binadeB, parts[1])})
 	op.Body.Add(&ir.Assign{Var: product, X: parts[0]})
 
-	fold.Op, fold.Types = op, []dtype.Type{t, dtype.Int32}
+	fold.Operator, fold.Types = op, []dtype.Type{t, dtype.Int32}
 	fold.Operands, fold.Results = []int{0, 1, 2, 3, -1, -1}, []int{4, 5}
 }
 
 // scaledTerm returns the parts of the state that has just the term x.
 func scaledTerm(x ir.Expr) []ir.Expr {
-	return []ir.Expr{
-		&ir.Apply{Typed: typed(x.Type()), Spelling: "without_binade($0)", Args: []ir.Expr{x}},
-		&ir.Apply{Typed: typed(dtype.Int32), Spelling: "binade_of($0)", Args: []ir.Expr{x}},
-	}
+	return []ir.Expr{ir.WithoutBinade.Apply(x.Type(), x), ir.BinadeOf.Apply(dtype.Int32, x)}
 }
 
 // unscaled returns the product that such a fold's state stands for.
 func unscaled(fold *ir.Fold) value {
 	v := result(fold, 0)
-	v.expr = &ir.Apply{Typed: typed(v.DType), Spelling: "with_binade($0, $1)", Args: []ir.Expr{v.expr, result(fold, 1).expr}}
+	v.expr = ir.WithBinade.Apply(v.DType, v.expr, result(fold, 1).expr)
 	return v
 }

@@ -13,7 +13,8 @@ import (
 
 // reducing is one use of a reduction, with its operands checked.
 type reducing struct {
-	syntax.Name // as the user wrote it, over the whole call
+	syntax.Name        // as the user wrote it, over the whole call
+	foldName    string // see ir.Fold.Name
 
 	x       value
 	dtype   dtype.Type // to compute in, if set
@@ -28,6 +29,23 @@ type reducing struct {
 	axis     syntax.Expr
 	axes     []int // in place of axis
 	keepDims bool
+}
+
+// forPart returns the use for one of several folds that a reduction is made of.
+func (use reducing) forPart(part string) reducing {
+	use.foldName += "_" + part
+	return use
+}
+
+// foldName joins a reduction's name to that of the first variable in its operand.
+func (c *checker) foldName(reduction string, operand syntax.Expr) string {
+	var first string
+	syntax.Visitor{Read: func(name *syntax.Name, _ *syntax.Assign) {
+		if _, isVariable := c.env.get(name.Text); isVariable && first == "" {
+			first = "_" + name.Text
+		}
+	}}.WalkExpr(operand)
+	return reduction + first
 }
 
 // reductionOf returns the reduction that a call is of, or nil. With two operands and no
@@ -70,12 +88,13 @@ func isIntegerLiteral(e syntax.Expr) bool {
 func (c *checker) reduction(r *builtin.Reduction, call *syntax.Call) value {
 	use := reducing{Name: syntax.Name{Span: call.Span, Text: r.Name}}
 	args := match(r.Params, call)
+	use.foldName = c.foldName(r.Name, args[0])
 	if c.Shaped && r.Kind == builtin.Dot {
 		a, b := c.expr(args[0]), c.expr(args[1])
 		if len(b.shape) > 2 {
 			panic(syntax.Problemf(b.at, "dot takes a second operand of at most 2 axes").Hintf("@ multiplies stacks of matrices"))
 		}
-		return c.matmul(syntax.Operator(use.Name), call.Span, a, b)
+		return c.matmul(syntax.Operator(use.Name), call.Span, use.foldName, a, b)
 	}
 	for i, arg := range args {
 		if arg != nil && (!isNone(arg) || r.Params[i].Default == "") {
@@ -130,19 +149,20 @@ func (c *checker) reductionOperand(use *reducing, param string, arg syntax.Expr)
 }
 
 // matmul checks a @ b.
-func (c *checker) matmul(op syntax.Operator, at syntax.Span, a, b value) value {
+func (c *checker) matmul(op syntax.Operator, at syntax.Span, foldName string, a, b value) value {
 	if !c.HasCore() {
 		panic(syntax.Problemf(op.Span, "@ multiplies arrays, and an elementwise argument is one number").
 			Hintf(`write *, or declare a core dimension, as in "a[n], b[n] -> out"`))
 	}
 	c.needArray(a, op.Text)
 	c.needArray(b, op.Text)
+	use := reducing{Name: syntax.Name{Span: at, Text: op.Text}, foldName: foldName}
 	if c.Shaped {
-		v := c.product(syntax.Name{Span: at, Text: op.Text}, a, b)
+		v := c.product(use, a, b)
 		v.at = at
 		return v
 	}
-	use := reducing{Name: syntax.Name{Span: at, Text: op.Text}, x: c.applyNamed("multiply", at, a, b)}
+	use.x = c.applyNamed("multiply", at, a, b)
 	v := c.reduce(builtin.ReductionNamed("dot"), use)
 	v.at = at
 	return v
@@ -229,12 +249,14 @@ func (c *checker) foldFunction(f *builtin.Function, scan bool, use reducing) val
 }
 
 func (c *checker) place(f *builtin.Function, use reducing) value {
-	fold := &ir.Fold{Helper: "ArgMax", Types: []dtype.Type{use.x.DType, dtype.Int64}, Neutral: extreme(f.Folding().Neutral, use.x.DType)}
+	fold := &ir.Fold{Name: use.foldName, Kind: ir.ArgMax, Types: []dtype.Type{use.x.DType, dtype.Int64}}
+	fold.Neutral = extreme(f.Folding().Neutral, use.x.DType)
 	if f.Name == "minimum" {
-		fold.Helper = "ArgMin"
+		fold.Kind = ir.ArgMin
 	}
 	c.feed(use.Span, &ir.Feed{Fold: fold, Term: []ir.Expr{use.x.expr, c.position()}, Where: use.where})
-	return c.unlessEmpty(result(fold, 1), syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text))
+	ifEmpty := syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text)
+	return c.unlessEmpty(result(fold, ir.ArgIndex), ifEmpty)
 }
 
 // meanType returns the type that NumPy's mean and var compute in.
@@ -251,7 +273,8 @@ func (c *checker) mean(use reducing) value {
 	if use.dtype = t; t == dtype.Float64 && isNarrowInteger(use.x.DType) {
 		use.dtype = dtype.Int64 // which gives the same sum, and converting each term is slow
 	}
-	v := c.applyNamed("divide", use.Span, c.foldFunction(builtin.Named("add"), false, use), c.count(use))
+	sum := c.foldFunction(builtin.Named("add"), false, use.forPart("sum"))
+	v := c.applyNamed("divide", use.Span, sum, c.count(use))
 	if v.DType != t {
 		return c.cast(v, t)
 	}
@@ -263,7 +286,8 @@ func (c *checker) count(use reducing) value {
 	if !use.masked {
 		return c.length()
 	}
-	n := c.foldFunction(builtin.Named("add"), false, reducing{Name: use.Name, x: value{valueType: strongBool, expr: use.where}})
+	ofMask := reducing{Name: use.Name, foldName: use.foldName, x: value{valueType: strongBool, expr: use.where}}
+	n := c.foldFunction(builtin.Named("add"), false, ofMask.forPart("count"))
 	n.Weak, n.limit = true, maxElements
 	return n
 }
@@ -280,12 +304,16 @@ func (c *checker) variance(use reducing) value {
 	var squares value
 	for i, part := range parts {
 		x := c.load(c.applyNamed(part, use.Span, use.x), valueType{DType: t.Real()}, true)
-		fold := &ir.Fold{Helper: "Moments", Types: []dtype.Type{x.DType, x.DType, x.DType, x.DType}}
+		name := use.forPart("moments")
+		if len(parts) > 1 {
+			name = name.forPart(part)
+		}
+		fold := &ir.Fold{Name: name.foldName, Kind: ir.Moments, Types: []dtype.Type{x.DType, x.DType, x.DType, x.DType}}
 		c.feed(use.Span, &ir.Feed{Fold: fold, Term: []ir.Expr{x.expr}, Where: use.where})
 		if i == 0 {
-			squares = result(fold, 3)
+			squares = result(fold, ir.MomentsSquares)
 		} else {
-			squares = c.applyNamed("add", use.Span, squares, result(fold, 3))
+			squares = c.applyNamed("add", use.Span, squares, result(fold, ir.MomentsSquares))
 		}
 	}
 	freedom := c.count(use)

@@ -36,7 +36,7 @@ func (c *checker) makeComparable(args []value) {
 	if !args[0].isInteger() || !args[1].isInteger() || join(typesOf(args)...).isInteger() {
 		return
 	}
-	order := &ir.Apply{Typed: typed(dtype.Int32), Spelling: builtin.MixedOrder}
+	order := ir.MixedOrder.Apply(dtype.Int32)
 	for _, v := range args {
 		order.Args = append(order.Args, converted(v.expr, wide[v.DType.Kind()]))
 	}
@@ -72,11 +72,11 @@ func (c *checker) power(f *builtin.Function, args []value, loop dtype.Type, spel
 			held, step := temporary(value{valueType: valueType{DType: loop}, expr: x})
 			general.Args[i], steps = held.expr, append(steps, step...)
 		}
-		either := &ir.Apply{Typed: typed(loop), Spelling: builtin.ScalarPower, Args: []ir.Expr{general.Args[0], general.Args[1], general}}
+		op := ir.ScalarPower
 		if loop.Kind() == dtype.Complex {
-			either.Spelling = builtin.ComplexScalarPower
+			op = ir.ComplexScalarPower
 		}
-		return &ir.Let{Typed: typed(loop), Steps: steps, X: either}
+		return &ir.Let{Typed: typed(loop), Steps: steps, X: op.Apply(loop, general.Args[0], general.Args[1], general)}
 	}
 	return c.inLoop(f, args, loop, spelt)
 }

@@ -144,7 +144,7 @@ func (c *checker) clamped(v value, what string) ir.Affine {
 	}
 	if v.DType.Size() == 8 {
 		bound := func(n int64) ir.Expr { return &ir.Const{Typed: typed(v.DType), Int: uint64(n)} }
-		x = &ir.Apply{Typed: typed(v.DType), Spelling: "int_max(int_min($0, $1), $2)", Args: []ir.Expr{x, bound(ir.MaxSize), bound(low)}}
+		x = ir.Clamp.Apply(v.DType, x, bound(ir.MaxSize), bound(low))
 	}
 	return c.opaque(converted(x, dtype.Int64), low)
 }

@@ -98,29 +98,28 @@ func (c *checker) isAtLeast(v value, n int64) bool {
 	return v.integer != nil && v.number() >= float64(n)
 }
 
-// exactForm is how a function of weak integers is checked.
+// exactForm is how a function of weak integers is checked. Package emit has the C of each.
 type exactForm struct {
-	spelling string
-	also     string // what else than its size can be wrong with the result
-	lowBits  int    // how many of the first operands reach the result's low bits only by their own
+	also    string // what else than its size can be wrong with the result
+	lowBits int    // how many of the first operands reach the result's low bits only by their own
 }
 
 var exactForms = map[string]exactForm{
-	"add":          {"exact_add($0, $1)", "", 2},
-	"subtract":     {"exact_sub($0, $1)", "", 2},
-	"multiply":     {"exact_mul($0, $1)", "", 2},
-	"square":       {"exact_power($0, $T(2))", "", 1},
-	"negative":     {"exact_sub($T(0), $0)", "", 1},
-	"power":        {"exact_power($0, $1)", "", 1},
-	"left_shift":   {"exact_shift_left($0, $1)", "shifts by a negative count", 1},
-	"right_shift":  {"exact_shift_right($0, $1)", "shifts by a negative count", 0},
-	"floor_divide": {"exact_quotient($0, $1)", "divides by 0", 0},
-	"remainder":    {"exact_remainder($0, $1)", "divides by 0", 0},
-	"invert":       {"exact_invert($0)", "", 1},
-	"absolute":     {"exact_abs($0)", "", 0},
-	"round":        {"exact_round($0, $1)", "", 0},
-	"gcd":          {"exact_gcd($0, $1)", "", 0},
-	"lcm":          {"exact_lcm($0, $1)", "", 0},
+	"add":          {"", 2},
+	"subtract":     {"", 2},
+	"multiply":     {"", 2},
+	"square":       {"", 1},
+	"negative":     {"", 1},
+	"power":        {"", 1},
+	"left_shift":   {"shifts by a negative count", 1},
+	"right_shift":  {"shifts by a negative count", 0},
+	"floor_divide": {"divides by 0", 0},
+	"remainder":    {"divides by 0", 0},
+	"invert":       {"", 1},
+	"absolute":     {"", 0},
+	"round":        {"", 0},
+	"gcd":          {"", 0},
+	"lcm":          {"", 0},
 }
 
 // exact returns f's result for weak integers, with a check if it needs one.
@@ -144,7 +143,7 @@ func (c *checker) exact(f *builtin.Function, x *ir.Apply, mayFail bool, at synta
 	if f.Name == "left_shift" { // which takes no float
 		problem = problem.Hintf("multiply by a power of 2.0 to get a float, or convert an operand with int64(...) to wrap as an array does")
 	}
-	return &ir.Exact{Typed: x.Typed, Wrapping: x, Spelling: form.spelling, LowBits: form.lowBits, Fault: c.fault(problem)}
+	return &ir.Exact{Typed: x.Typed, Wrapping: x, Fault: c.fault(problem)}
 }
 
 // maskedOperand returns the operand of which x keeps only some low bits, as in h & 0xff or h % 2**32, or -1.
@@ -165,12 +164,16 @@ func maskedOperand(f *builtin.Function, x *ir.Apply) int {
 // lowBits returns x without the checks that its low 64 bits do not need, since wrapping leaves those right.
 func lowBits(x ir.Expr) ir.Expr {
 	exact, ok := x.(*ir.Exact)
-	if !ok || exact.LowBits == 0 {
+	if !ok {
+		return x
+	}
+	operands := exactForms[exact.Wrapping.Op.Name()].lowBits
+	if operands == 0 {
 		return x
 	}
 	wrapping := *exact.Wrapping
 	wrapping.Args = slices.Clone(wrapping.Args)
-	for i := range exact.LowBits {
+	for i := range operands {
 		wrapping.Args[i] = lowBits(wrapping.Args[i])
 	}
 	return &wrapping

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
@@ -22,7 +21,6 @@ var (
 	tokenForm = regexp.MustCompile(`\.?\d[\w.]*|[\w$\x{80}-\x{10ffff}]+|<<=|>>=|\+\+|--|->|::|##|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|[^\s\\]`)
 	directive = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(\w*)((?:\\\n|.)*)`)
 	nameStart = regexp.MustCompile(`^[A-Za-z_$\x{80}-\x{10ffff}]`)
-	keywords  = strings.Fields(ir.Keywords)
 )
 
 // scan returns the tokens of a part of some code, whose brackets are not yet paired.
@@ -94,7 +92,7 @@ func (list tokens) has(texts ...string) bool {
 // isWord is true of names and keywords.
 func (list tokens) isWord(i int) bool { return nameStart.MatchString(list.text(i)) }
 
-func (list tokens) isName(i int) bool { return list.isWord(i) && !list.is(i, keywords...) }
+func (list tokens) isName(i int) bool { return list.isWord(i) && !IsKeyword(list.text(i)) }
 
 func (list tokens) isNumber(i int) bool { return list.text(i) >= "0" && list.text(i) < ":" }
 

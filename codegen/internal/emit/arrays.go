@@ -192,8 +192,8 @@ func (w *bodyWriter) check(s *ir.Check) {
 func (w *bodyWriter) start(s *ir.Start) {
 	fold, g := s.Fold, w.gufunc
 	state := w.folds.stateType(fold)
-	neutral, _ := fold.Neutral.(*ir.Const)
-	adds := fold.Helper == "Moments" || !fold.Scan && neutral != nil && neutral.DType.Kind() >= dtype.Float && neutral.Float == 0
+	neutral := fold.Neutral
+	adds := fold.Kind == ir.Moments || !fold.Scan && neutral != nil && neutral.DType.Kind() >= dtype.Float && neutral.Float == 0
 	g.tallies[fold], w.folds.places[fold] = fmt.Sprint("fold_", len(g.tallies)), foldPlace{cType: state}
 	w.hoisted = append(w.hoisted, fmt.Sprintf("  Tally<%s, %t> %s;\n", state, adds, g.tallies[fold]))
 	w.line("%s.start(%s, status);", g.tallies[fold], none(fold))

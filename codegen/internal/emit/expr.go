@@ -25,8 +25,8 @@ type code struct {
 }
 
 // within returns c's text for a place that needs at least the given binding.
-func (c code) within(least binding) string {
-	if c.binding < least {
+func (c code) within(needed binding) string {
+	if c.binding < needed {
 		return "(" + c.text + ")"
 	}
 	return c.text
@@ -73,7 +73,7 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		if w.outlines != nil && e.IsCostly() {
 			return w.outlined(e)
 		}
-		if w.sharesDivisors && e.Spelling == "$0 / $1" && ir.Held(e.DType) == dtype.Float32 && varies(e.Args[0]) && !varies(e.Args[1]) {
+		if w.sharesDivisors && hasCommonDivisor(e) {
 			return call("divide_by_common", w.expr(e.Args[0]).text, w.expr(e.Args[1]).text)
 		}
 		return w.apply(e)
@@ -90,7 +90,8 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 	case *ir.Exact:
 		return w.exact(e)
 	case *ir.Select:
-		return code{w.expr(e.Cond).within(sum) + " ? " + w.expr(e.Then).within(sum) + " : " + w.expr(e.Else).within(sum), loose}
+		cond := w.expr(e.Cond).within(sum)
+		return code{cond + " ? " + w.expr(e.Then).within(sum) + " : " + w.expr(e.Else).within(sum), loose}
 	case *ir.Logic:
 		return w.logic(e)
 	case *ir.Let:
@@ -100,11 +101,16 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		}
 		return call("", append(parts, w.expr(e.X).text)...)
 	}
-	panic(fmt.Sprintf("render: unknown expression %T", expr))
+	panic(fmt.Sprintf("emit: unknown expression %T", expr))
+}
+
+// hasCommonDivisor reports whether e divides, in float32, each element of a row by one number.
+func hasCommonDivisor(e *ir.Apply) bool {
+	return e.Op.Name() == "divide" && ir.Held(e.DType) == dtype.Float32 && varies(e.Args[0]) && !varies(e.Args[1])
 }
 
 func (w *bodyWriter) exact(e *ir.Exact) code {
-	attempt := w.apply(&ir.Apply{Typed: e.Typed, Spelling: e.Spelling, Args: e.Wrapping.Args})
+	attempt := w.fillIn(exactSpellings[e.Wrapping.Op.Name()], e.Wrapping.Args)
 	return call("or_fault", attempt.text, "status", fmt.Sprint(e.Fault), w.variable(w.failure()))
 }
 
@@ -121,48 +127,58 @@ func (w *bodyWriter) logic(e *ir.Logic) code {
 
 var infixBindings = map[string]binding{"$0 + $1": sum, "$0 - $1": sum, "$0 * $1": product, "$0 / $1": product}
 
-// apply fills in a spelling from the function table.
-func (w *bodyWriter) apply(e *ir.Apply) code {
-	if e.Spelling == "$0" {
-		return w.expr(e.Args[0])
+func (w *bodyWriter) apply(e *ir.Apply) code { return w.fillIn(spelling(e.Op), e.Args) }
+
+// fillIn puts operands and their types in the places that a spelling has for them.
+func (w *bodyWriter) fillIn(form string, args []ir.Expr) code {
+	if form == "$0" {
+		return w.expr(args[0])
 	}
-	t, suffix := ir.Held(e.Args[0].Type()), ""
+	t, suffix := ir.Held(args[0].Type()), ""
 	if t == dtype.Float32 {
 		suffix = "f"
 	}
-	own, isInfix := infixBindings[e.Spelling]
-	if strings.HasSuffix(e.Spelling, ")") && !strings.Contains(e.Spelling, ") ") || !strings.ContainsAny(e.Spelling, " -!") {
+	own, isInfix := infixBindings[form]
+	if strings.HasSuffix(form, ")") && !strings.Contains(form, ") ") || !strings.ContainsAny(form, " -!") {
 		own = atom
 	}
 
 	var text strings.Builder
-	pieces := strings.Split(e.Spelling, "$")
+	pieces := strings.Split(form, "$")
 	text.WriteString(pieces[0])
 	for i, piece := range pieces[1:] {
-		before, name, after := pieces[i], piece[0], piece[1:]
+		name := piece[0]
+		before, after := pieces[i], piece[1:]
 		switch name {
 		case 'T':
 			text.WriteString(cTypes[t])
 		case 'S':
-			text.WriteString(storedType(e.Args[0].Type()))
+			text.WriteString(storedType(args[0].Type()))
 		case 'f':
 			text.WriteString(suffix)
 		default:
-			least := atom
-			switch {
-			case isInfix:
-				least = own + binding(i) // the right operand must bind tighter
-			case isArgument(before, after):
-				least = loose
-			case strings.ContainsAny(before+after, "+-*/%"): // beside an operator that could split a sum or a product
-			case strings.HasSuffix(before, " ") || strings.HasPrefix(after, " "):
-				least = sum
+			needed := bindingBetween(before, after)
+			if isInfix {
+				needed = own + binding(i) // the right operand must bind tighter
 			}
-			text.WriteString(w.expr(e.Args[name-'0']).within(least))
+			text.WriteString(w.expr(args[name-'0']).within(needed))
 		}
 		text.WriteString(after)
 	}
 	return code{text.String(), own}
+}
+
+// bindingBetween returns the binding that an operand needs between two pieces of a spelling.
+func bindingBetween(before, after string) binding {
+	switch {
+	case isArgument(before, after):
+		return loose
+	case strings.ContainsAny(before+after, "+-*/%"): // an operator that could split a sum or a product
+		return atom
+	case strings.HasSuffix(before, " ") || strings.HasPrefix(after, " "):
+		return sum
+	}
+	return atom
 }
 
 // isArgument reports whether the place between two texts is a whole argument of a call.

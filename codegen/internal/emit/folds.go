@@ -32,11 +32,11 @@ func newFolds(schedule *passes.Schedule, ascending bool) *folds {
 		commutes := true // to the last bit, which Moments does not
 		for j, fold := range step.Folds {
 			p := foldPlace{i, fmt.Sprint("fold", j), f.stateType(fold)}
-			f.places[fold], commutes = p, commutes && fold.Order == ir.AnyOrder && (fold.Op != nil || fold.Neutral != nil)
+			f.places[fold], commutes = p, commutes && fold.Order == ir.AnyOrder && fold.Kind != ir.Moments
 			fields, nones = append(fields, fmt.Sprintf("  %s %s;\n", p.cType, p.field)), append(nones, none(fold))
 			joins = append(joins, fmt.Sprintf("%s.then(b.%[1]s, status)", p.field))
 			nearJoins = append(nearJoins, nearJoin(fold, p.field, ascending))
-			if located = append(located, p.field); ascending && isPlace(fold) {
+			if located = append(located, p.field); ascending && fold.IsArg() {
 				located[j] += ".located(locate)"
 			}
 		}
@@ -60,29 +60,29 @@ func nearJoin(fold *ir.Fold, field string, ascending bool) string {
 	switch {
 	case fold.Narrow:
 		return fmt.Sprintf("{%s(i32(%s.part0) + i32(b.%[2]s.part0))}", heldType(fold.Types[0]), field)
-	case isPlace(fold) && ascending:
+	case fold.IsArg() && ascending:
 		return fmt.Sprintf("%s.then_near(b.%[1]s)", field)
 	}
 	return fmt.Sprintf("%s.then(b.%[1]s, status)", field)
 }
 
-// isPlace reports whether a fold is an argmax or an argmin.
-func isPlace(fold *ir.Fold) bool { return fold.Op == nil && fold.Neutral != nil }
-
 func none(fold *ir.Fold) string {
 	switch {
 	case fold.Neutral == nil:
 		return "{}"
-	case fold.Op == nil:
-		return "{" + literal(fold.Neutral.(*ir.Const)) + ", ~index_t(0)}"
+	case fold.IsArg():
+		return "{" + literal(fold.Neutral) + ", ~index_t(0)}"
 	}
-	return "{" + literal(fold.Neutral.(*ir.Const)) + "}"
+	return "{" + literal(fold.Neutral) + "}"
 }
+
+// stateTemplates names the device library's state for each kind of fold that has no operator.
+var stateTemplates = map[ir.FoldKind]string{ir.ArgMin: "ArgMin", ir.ArgMax: "ArgMax", ir.Moments: "Moments"}
 
 // stateType names the C type of a fold's state, and defines it if need be.
 func (f *folds) stateType(fold *ir.Fold) string {
-	if fold.Op == nil {
-		return fold.Helper + "<" + heldType(fold.Types[0]) + ">"
+	if fold.Kind != ir.ByOperator {
+		return stateTemplates[fold.Kind] + "<" + heldType(fold.Types[0]) + ">"
 	}
 	const self = "$State"
 	text := operatorState(fold, self)
@@ -100,11 +100,11 @@ func operatorState(fold *ir.Fold, name string) string {
 		fields = append(fields, fmt.Sprintf("%s part%d;", heldType(t), i))
 		results = append(results, fmt.Sprint("arg", fold.Results[i]))
 	}
-	if fold.Neutral == nil {
+	if fold.HasEmptyFlag() {
 		fields, results = append(fields, "u32 has_terms;"), append(results, "true")
 		before = append(before, "if (!has_terms) return b;", "if (!b.has_terms) return *this;")
 	}
-	for i, arg := range fold.Op.Args {
+	for i, arg := range fold.Operator.Args {
 		operand, parts := "{}", len(fold.Types)
 		if part := fold.Operands[i]; part >= 0 {
 			operand = fmt.Sprint([]string{"", "b."}[part/parts], "part", part%parts)
@@ -115,7 +115,7 @@ func operatorState(fold *ir.Fold, name string) string {
 		}
 		operands = append(operands, operand)
 	}
-	join := strings.ReplaceAll(strings.TrimSpace(renderOperator(fold.Op)), "\n", "\n  ")
+	join := strings.ReplaceAll(strings.TrimSpace(renderOperator(fold.Operator)), "\n", "\n  ")
 	return fmt.Sprintf(`struct %s {
   %s
   static %s
@@ -132,13 +132,13 @@ func operatorState(fold *ir.Fold, name string) string {
 // term spells the state that has just one term.
 func (f *folds) term(fold *ir.Fold, parts []string) string {
 	switch {
-	case fold.Op == nil && fold.Neutral == nil:
+	case fold.Kind == ir.Moments:
 		return f.places[fold].cType + "::of(" + parts[0] + ")"
-	case fold.Op == nil && f.ascending:
+	case fold.IsArg() && f.ascending:
 		return f.places[fold].cType + "::near(" + parts[0] + ", " + parts[1] + ")"
-	case fold.Op == nil:
+	case fold.IsArg():
 		parts[1] = "index_t(" + parts[1] + ")"
-	case fold.Neutral == nil:
+	case fold.HasEmptyFlag():
 		parts = append(parts, "true")
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
@@ -154,10 +154,10 @@ func (f *folds) result(r *ir.Result) string {
 }
 
 func partOf(r *ir.Result, state string) string {
-	switch {
-	case r.Fold.Op != nil:
+	switch r.Fold.Kind {
+	case ir.ByOperator:
 		return fmt.Sprint(state, ".part", r.Part)
-	case r.Fold.Neutral == nil:
+	case ir.Moments:
 		return state + ".squares"
 	}
 	return "i64(" + state + ".index)"

@@ -35,13 +35,13 @@ type operation struct {
 
 // outlined spells an operation as a call of a function that is not inlined.
 func (w *bodyWriter) outlined(e *ir.Apply) code {
-	key, args := operation{e.Spelling, e.Args[0].Type(), e.Args[len(e.Args)-1].Type()}, make([]string, len(e.Args))
+	key, args := operation{spelling(e.Op), e.Args[0].Type(), e.Args[len(e.Args)-1].Type()}, make([]string, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = w.expr(arg).text
 	}
 	if w.outlines[key] == "" {
 		inner := &bodyWriter{names: newNames(nil), declared: map[*ir.Var]bool{}}
-		alone, params := &ir.Apply{Typed: e.Typed, Spelling: e.Spelling}, make([]string, len(e.Args))
+		alone, params := &ir.Apply{Typed: e.Typed, Op: e.Op}, make([]string, len(e.Args))
 		for i, arg := range e.Args {
 			param := &ir.Var{Typed: ir.Typed{DType: arg.Type()}, Name: "x"}
 			alone.Args, params[i] = append(alone.Args, param), heldType(param.DType)+" "+inner.variable(param)

@@ -50,7 +50,7 @@ func (w *bodyWriter) loopTest(s *ir.Loop) string {
 	}
 	var tests []ir.Expr
 	if w.failed != nil || hasExact(s) {
-		tests = append(tests, &ir.Apply{Typed: ir.Typed{DType: dtype.Bool}, Spelling: "!$0", Args: []ir.Expr{w.failure()}})
+		tests = append(tests, ir.Not(w.failure()))
 	}
 	if s.Cond != nil {
 		tests = append(tests, s.Cond)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
+	"github.com/gpuelem/gpuelem/codegen/internal/cudac"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
 
@@ -18,7 +19,12 @@ type names struct {
 }
 
 func newNames(args []ir.Arg) *names {
-	n := &names{stems: map[*ir.Var]string{}, locals: map[*ir.Var]string{}, taken: map[string]bool{}, repeats: map[string]int{}}
+	n := &names{
+		stems:   map[*ir.Var]string{},
+		locals:  map[*ir.Var]string{},
+		taken:   map[string]bool{},
+		repeats: map[string]int{},
+	}
 	for _, arg := range args {
 		if base := asciiName(arg.Var); startsHelper()[base] {
 			n.taken[base] = true // or a skeleton's suffix could make it that helper's name
@@ -69,7 +75,8 @@ var plainName = regexp.MustCompile(`^([a-z][a-z0-9]*|[A-Z])$`)
 func (n *names) local(v *ir.Var) string {
 	name, ok := n.locals[v]
 	if !ok {
-		if name = n.stem(v); !plainName.MatchString(name) || reserved()[name] {
+		name = n.stem(v)
+		if !plainName.MatchString(name) || reserved()[name] {
 			name += "_"
 		}
 		n.locals[v] = name
@@ -77,7 +84,7 @@ func (n *names) local(v *ir.Var) string {
 	return name
 }
 
-const keywords = ir.Keywords + " concept consteval constinit requires restrict typeof"
+const keywords = cudac.Keywords + " concept consteval constinit requires restrict typeof"
 
 const macros = `linux unix i386 errno stdin stdout stderr I`
 

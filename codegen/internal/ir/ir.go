@@ -1,14 +1,12 @@
 // Package ir is a kernel body after checking: every value has one type, and
-// every conversion and possible fault is explicit. The checker builds it and the
-// renderer spells it.
+// every conversion and possible fault is explicit. Package check builds it, and package
+// emit turns it into C. The only C in it is a body that the user wrote in CUDA C.
 //
 // A float16 or bfloat16 value is held in a float32. It is rounded only by a
 // Round, and when it is stored to an operand.
 package ir
 
 import (
-	"strings"
-
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
@@ -71,11 +69,11 @@ type (
 		Float, Imag float64
 	}
 
-	// Apply is an operation on arguments of the types that its spelling is for.
+	// Apply is an operation on operands that have the types it takes.
 	Apply struct {
 		Typed
-		Spelling string // see builtin.Loop
-		Args     []Expr
+		Op   Op
+		Args []Expr
 	}
 
 	// Convert changes a value's type, as NumPy's astype does.
@@ -101,8 +99,6 @@ type (
 	Exact struct {
 		Typed
 		Wrapping *Apply
-		Spelling string // of the same operation, with a result that says whether it failed
-		LowBits  int    // how many of the first operands matter to the result's low bits only by their own
 		Fault    int
 	}
 
@@ -126,19 +122,6 @@ type (
 		X     Expr
 	}
 )
-
-// IsCostly reports whether an operation is likely to take many instructions, as exp does.
-func (a *Apply) IsCostly() bool {
-	name, _, isCall := strings.Cut(a.Spelling, "(")
-	if !isCall || name == "" || a.DType.Kind() < dtype.Float {
-		return false
-	}
-	switch strings.TrimSuffix(name, "$f") {
-	case "fabs", "number_min", "number_max", "float_min", "float_max", "floor", "ceil", "trunc", "rint", "copysign", "fma", "below_one":
-		return false
-	}
-	return true
-}
 
 // Stmt is a statement.
 type Stmt interface{ stmt() }

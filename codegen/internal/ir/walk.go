@@ -117,7 +117,7 @@ func WithOperands(expr Expr, change func(Expr) Expr) Expr {
 	}
 	switch e := expr.(type) {
 	case *Apply:
-		return &Apply{e.Typed, e.Spelling, each(e.Args)}
+		return &Apply{e.Typed, e.Op, each(e.Args)}
 	case *Logic:
 		return &Logic{e.Typed, e.And, each(e.Args)}
 	case *Convert:
@@ -127,7 +127,7 @@ func WithOperands(expr Expr, change func(Expr) Expr) Expr {
 	case *Guard:
 		return &Guard{e.Typed, change(e.X), e.Min, e.Max, e.Fault}
 	case *Exact:
-		return &Exact{e.Typed, WithOperands(e.Wrapping, change).(*Apply), e.Spelling, e.LowBits, e.Fault}
+		return &Exact{e.Typed, WithOperands(e.Wrapping, change).(*Apply), e.Fault}
 	case *CheckIndex:
 		return &CheckIndex{e.Typed, change(e.X), e.Size, e.Fault}
 	case *Select:

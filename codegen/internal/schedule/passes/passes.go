@@ -154,7 +154,7 @@ func stateBytes(folds []*ir.Fold) (total int) {
 	}
 	for _, f := range folds {
 		bytes := len(f.Types) * widest(f)
-		if f.Op != nil && f.Neutral == nil {
+		if f.HasEmptyFlag() {
 			bytes += max(4, widest(f))
 		}
 		total += (bytes + align - 1) / align * align
