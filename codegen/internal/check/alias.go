@@ -101,7 +101,8 @@ func (c *checker) reshare(name string, with []string) {
 	}
 }
 
-// noteChange follows a change to a name's elements. It is made in memory if that is not nil, and the views of that see it.
+// noteChange follows a change to a name's elements. It is made in memory if that is not nil, and the views of
+// that see it.
 func (c *checker) noteChange(name string, memory *storage) {
 	for _, other := range c.aliases(name) {
 		if b, _ := c.env.get(other); b.view == nil || b.view.storage != memory || c.deferredTo(other) != nil {

@@ -19,7 +19,7 @@ var unknown = &ir.Var{}
 // apply checks a use of f, which the user wrote as spelt, over the span at. There is an
 // operand for each parameter, which may be None for an optional one.
 func (c *checker) apply(f *builtin.Function, args []value, at syntax.Span, spelt syntax.Name) value {
-	if folded, ok := fold(f, args, at); ok {
+	if folded, ok := foldConstants(f, args, at); ok {
 		return folded
 	}
 	if !c.Shaped {
@@ -31,7 +31,7 @@ func (c *checker) apply(f *builtin.Function, args []value, at syntax.Span, spelt
 	s := c.broadcast(at, args...)
 	v := c.applyToElements(f, args, at, spelt)
 	v.shape, v.extent = s, s.extent()
-	c.noteClaim(f, args, v.expr)
+	c.noteImplication(f, args, v.expr)
 	return v
 }
 

@@ -16,12 +16,13 @@ type knownBound struct {
 
 const maxKnownBounds = 16
 
-// sliceBound gives the same symbol for the same number, so that the prover sees that y[k:] = y[k:] + 1 reads what it writes.
+// sliceBound gives the same symbol for the same number, so that the prover sees that y[k:] = y[k:] + 1 reads
+// what it writes.
 func (c *checker) sliceBound(e syntax.Expr) ir.Affine {
 	key := c.textOf(e)
 	syntax.Visitor{Read: func(name *syntax.Name, _ *syntax.Assign) {
 		key += fmt.Sprint(" ", c.env.versions[name.Text])
-		// A later statement, or a later turn of a loop, may find other elements.
+		// A later statement, or a later iteration of a loop, may find other elements.
 		if reads(c.env.bindings[name.Text].expr) != nil {
 			key += fmt.Sprint(" at ", c.statement.Start, " after ", c.stores)
 		}

@@ -11,14 +11,14 @@ import (
 type checker struct {
 	*Kernel
 	Options
-	typeVars    map[string]valueType
-	forced      forced
-	storeTypes  map[string]dtype.Type // of the outputs whose type is given
-	program     *Program
-	variables   map[ir.Var]*ir.Var
-	turnTypes   map[*syntax.For]map[string]turnType // see loop.go
-	turnHazards map[*syntax.For]map[string]hazards
-	folds       map[*ir.Fold]syntax.Span
+	typeVars       map[string]valueType
+	forced         forced
+	storeTypes     map[string]dtype.Type // of the outputs whose type is given
+	program        *Program
+	variables      map[ir.Var]*ir.Var
+	carriedTypes   map[*syntax.For]map[string]carriedType // see loop.go
+	carriedHazards map[*syntax.For]map[string]hazards
+	folds          map[*ir.Fold]syntax.Span
 
 	// The place in the body.
 	env         env
@@ -34,17 +34,17 @@ type checker struct {
 
 func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *checker {
 	c := &checker{
-		Kernel:      k,
-		Options:     options,
-		typeVars:    typeVars,
-		storeTypes:  map[string]dtype.Type{},
-		program:     &Program{Source: k.body.Source},
-		variables:   map[ir.Var]*ir.Var{},
-		turnTypes:   map[*syntax.For]map[string]turnType{},
-		turnHazards: map[*syntax.For]map[string]hazards{},
-		folds:       map[*ir.Fold]syntax.Span{},
-		env:         newEnv(),
-		block:       &ir.Block{},
+		Kernel:         k,
+		Options:        options,
+		typeVars:       typeVars,
+		storeTypes:     map[string]dtype.Type{},
+		program:        &Program{Source: k.body.Source},
+		variables:      map[ir.Var]*ir.Var{},
+		carriedTypes:   map[*syntax.For]map[string]carriedType{},
+		carriedHazards: map[*syntax.For]map[string]hazards{},
+		folds:          map[*ir.Fold]syntax.Span{},
+		env:            newEnv(),
+		block:          &ir.Block{},
 	}
 	c.program.Body, c.program.FastMath = c.block, options.FastMath
 	if k.Dim != "" {
@@ -86,8 +86,8 @@ func temporary(v value) (value, []*ir.Assign) {
 	return v, []*ir.Assign{step}
 }
 
-// hold computes v now, so that later assignments do not change it.
-func (c *checker) hold(v value) value {
+// materialize computes v now, so that later assignments do not change it.
+func (c *checker) materialize(v value) value {
 	switch {
 	case v.shape != nil && v.shape.isSmall():
 		return c.copied(v)

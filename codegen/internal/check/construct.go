@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -104,8 +105,8 @@ func (c *checker) shapeOperand(e syntax.Expr) (s shape) {
 
 func (c *checker) sizeOperand(e syntax.Expr) ir.Affine {
 	size := c.clamped(c.expr(e), "a size")
-	c.insist(syntax.Problemf(e.Pos(), "an array cannot have size %s", firstDetail), size, zero, size)
-	return c.greatest(size, zero)
+	c.ensureOrFault(syntax.Problemf(e.Pos(), "an array cannot have size %s", firstDetail), size, zero, size)
+	return c.prover.Max(size, zero)
 }
 
 func (c *checker) arange(first, second syntax.Expr) value {
@@ -115,7 +116,7 @@ func (c *checker) arange(first, second syntax.Expr) value {
 	} else {
 		start, stop = c.exactBound(first), c.exactBound(second)
 	}
-	return c.arrayOf(valueType{DType: dtype.Int64}, shape{c.greatest(stop.Minus(start), zero)}, func(index []ir.Affine) ir.Expr {
+	return c.arrayOf(valueType{DType: dtype.Int64}, shape{c.prover.Max(stop.Minus(start), zero)}, func(index []ir.Affine) ir.Expr {
 		return integerExpr(start.Plus(index[0]))
 	})
 }
@@ -126,7 +127,7 @@ func (c *checker) exactBound(e syntax.Expr) ir.Affine {
 	bound, limit := c.clamped(v, "a bound of arange"), ir.Fixed(ir.MaxSize)
 	if _, isExact := v.affine(); !isExact && v.DType.Size() == 8 {
 		problem := syntax.Problemf(v.at, "a bound of arange must be between -2**46 and 2**46").Hintf("write start + arange(count)")
-		c.insist(problem, zero, zero, below(bound, limit), below(limit.Scale(-1), bound))
+		c.ensureOrFault(problem, zero, zero, prove.Below(bound, limit), prove.Below(limit.Scale(-1), bound))
 	}
 	return bound
 }

@@ -18,9 +18,9 @@ const IndexName = "index"
 
 // Coordinate is an axis that a body passes to index.
 type Coordinate struct {
-	Axis int         // a negative one counts from the end
-	At   syntax.Span // its first use
-	held *ir.Var
+	Axis     int         // a negative one counts from the end
+	At       syntax.Span // its first use
+	variable *ir.Var
 }
 
 // Along returns the axis among those of a call's shape, or what is wrong if there is none.
@@ -44,11 +44,11 @@ func (c *checker) coordinate(call *syntax.Call) value {
 	if axis < 0 {
 		name = fmt.Sprint("index back ", -axis)
 	}
-	held, list := c.variable(name, dtype.Int64, single), &c.program.Coordinates
+	variable, list := c.variable(name, dtype.Int64, single), &c.program.Coordinates
 	if !slices.ContainsFunc(*list, func(other Coordinate) bool { return other.Axis == axis }) {
-		*list = append(*list, Coordinate{axis, call.Span, held})
+		*list = append(*list, Coordinate{axis, call.Span, variable})
 	}
-	return value{valueType: weakInt, traits: traits{limit: maxElements, wraps: true}, expr: held}
+	return value{valueType: weakInt, traits: traits{limit: maxElements, wraps: true}, expr: variable}
 }
 
 // addCoordinates adds their arguments, after all that a call gives.
@@ -57,7 +57,7 @@ func (p *Program) addCoordinates() {
 		if len(p.Args) == syntax.MaxArgs {
 			panic(syntax.Problemf(c.At, "each axis of index counts as an argument, and this one is past the limit of %d", syntax.MaxArgs))
 		}
-		if p.Args = append(p.Args, ir.Arg{Var: c.held, In: true, Coordinate: true}); p.Gufunc != nil {
+		if p.Args = append(p.Args, ir.Arg{Var: c.variable, In: true, Coordinate: true}); p.Gufunc != nil {
 			p.Gufunc.Arrays = append(p.Gufunc.Arrays, nil)
 		}
 	}

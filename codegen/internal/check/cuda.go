@@ -114,7 +114,7 @@ func (c *checker) invokeCUDA(operands []Operand) {
 			v = c.save(arg.Name, v, c.block)
 			c.env.set(arg.Name, binding{value: v})
 		} else if _, isVar := v.expr.(*ir.Var); !isVar {
-			v = c.hold(v)
+			v = c.materialize(v)
 		}
 		call.Args = append(call.Args, v.expr.(*ir.Var))
 		call.CUDA.Params = append(call.CUDA.Params, ir.Param{Name: arg.Name, DType: v.DType, TypeVar: arg.TypeVar, Out: arg.Out})

@@ -45,7 +45,7 @@ func (c *checker) assignOutput(name *syntax.Name, v value, rebinds bool) {
 		c.storeOutput(d, v)
 		return
 	}
-	d.value, d.born = c.hold(c.asIfStored(v, s)), c.tick()
+	d.value, d.born = c.materialize(c.asIfStored(v, s)), c.tick()
 	c.deferrals = append(c.deferrals, d)
 }
 
@@ -162,7 +162,7 @@ func (c *checker) storeAfter() {
 	c.storeDeferred(func(d *deferred) bool { return d.rest == c.rest && !c.isWaitedFor(d) })
 }
 
-// storeOnLeaving makes those of the current loop, on a path that leaves its turn. On the others they still wait.
+// storeOnLeaving makes those of the current loop, on a path that leaves its iteration. On the others they still wait.
 func (c *checker) storeOnLeaving() {
 	waiting := slices.Clone(c.deferrals)
 	written := make([]int, len(waiting))

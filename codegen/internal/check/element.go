@@ -26,7 +26,7 @@ type element struct {
 func (c *checker) arrayOf(t valueType, s shape, at func([]ir.Affine) ir.Expr, sources ...ir.Expr) value {
 	leaf := &element{Typed: typed(t.DType), shape: s, at: at, reads: reads(sources...), faults: slices.ContainsFunc(sources, canFault)}
 	for _, size := range s {
-		leaf.repeats = append(leaf.repeats, isThin(size))
+		leaf.repeats = append(leaf.repeats, isAtMostOne(size))
 	}
 	if len(s) == 0 {
 		s = nil
@@ -61,17 +61,17 @@ func reads(exprs ...ir.Expr) (all []*storage) {
 	return all
 }
 
-// frozen returns x with copies of the variables that a later statement could change.
-func (c *checker) frozen(x ir.Expr) ir.Expr {
+// snapshot returns x with copies of the variables that a later statement could change.
+func (c *checker) snapshot(x ir.Expr) ir.Expr {
 	if v, ok := x.(*ir.Var); ok && c.variables[*v] == v && c.uses.named(v.Name).written {
-		return c.hold(value{valueType: valueType{DType: v.DType}, expr: v}).expr
+		return c.materialize(value{valueType: valueType{DType: v.DType}, expr: v}).expr
 	}
-	return ir.WithOperands(x, c.frozen)
+	return ir.WithOperands(x, c.snapshot)
 }
 
 // lazy returns an array that can be used later, and more than once.
 func (c *checker) lazy(v value) value {
-	x := c.frozen(v.expr)
+	x := c.snapshot(v.expr)
 	named := c.arrayOf(v.valueType, v.shape, nil, x)
 	c.share(named, false, func(index []ir.Affine) ir.Expr { return c.at(x, index) })
 	named.traits, named.at = v.traits, v.at
@@ -121,7 +121,7 @@ func (e *expansion) expr(expr ir.Expr) ir.Expr {
 			e.renamed = map[*ir.Var]ir.Expr{}
 		}
 		for _, step := range x.Steps {
-			e.renamed[step.Var] = e.keep(e.expr(step.X))
+			e.renamed[step.Var] = e.intoTemporary(e.expr(step.X))
 		}
 		return e.expr(x.X)
 	case *ir.Select:
@@ -149,7 +149,7 @@ func (e *expansion) leaf(x *element) ir.Expr {
 	for axis, repeats := range x.repeats {
 		if size := x.shape[axis]; !repeats {
 			index[axis] = e.index[len(e.index)-len(index)+axis]
-		} else if !e.proves(size.Shift(-1)) {
+		} else if !e.prover.Proves(size.Shift(-1)) {
 			exists = append(exists, converted(integerExpr(size), dtype.Bool))
 		}
 	}
@@ -182,8 +182,8 @@ func (e *expansion) choice(cond, then, otherwise ir.Expr) ir.Expr {
 	return result
 }
 
-// keep computes x now.
-func (c *checker) keep(x ir.Expr) ir.Expr {
+// intoTemporary computes x now.
+func (c *checker) intoTemporary(x ir.Expr) ir.Expr {
 	switch x.(type) {
 	case *ir.Const, *ir.Integer:
 		return x

@@ -84,15 +84,15 @@ func (c *checker) maybe(e syntax.Expr, truth bool, cond value) value {
 
 // assume has what is checked until the returned function is called depend on cond's truth.
 func (c *checker) assume(cond value, truth bool) (end func()) {
-	guards, conditional, facts := len(c.guards), c.conditional, c.facts
+	guards, conditional, facts := len(c.guards), c.conditional, c.prover.Facts
 	if c.conditional++; c.HasCore() && cond.extent == single {
 		guard := c.truth(cond)
-		if c.knowing(guard, truth); !truth {
+		if c.addFacts(guard, truth); !truth {
 			guard = ir.Not(guard)
 		}
 		c.guards = append(c.guards, guard)
 	}
-	return func() { c.guards, c.conditional, c.facts = c.guards[:guards], conditional, facts }
+	return func() { c.guards, c.conditional, c.prover.Facts = c.guards[:guards], conditional, facts }
 }
 
 func (c *checker) name(name *syntax.Name) value {
@@ -114,14 +114,15 @@ func (c *checker) name(name *syntax.Name) value {
 		return b.value
 	}
 	// A constant that the body assigns is a variable throughout, so that a loop
-	// cannot read the constant in one turn and the variable in the next.
+	// cannot read the constant in one iteration and the variable in the next.
 	if v, ok := constants[name.Text]; ok && c.argIndex(name.Text) < 0 && !c.uses.named(name.Text).written {
 		return v
 	}
 	panic(c.unboundName(name, bound))
 }
 
-// choose checks a choice. With picksOne, a condition on numbers gives one side itself, where NumPy's where makes a new array.
+// choose checks a choice. With picksOne, a condition on numbers gives one side itself, where NumPy's where
+// makes a new array.
 func (c *checker) choose(cond value, then, otherwise syntax.Expr, picksOne bool) value {
 	a, b := c.maybe(then, true, cond), c.maybe(otherwise, false, cond)
 	if c.Casting == dtype.No {

@@ -49,21 +49,21 @@ func accessesOf(a *ir.Array, stmt ir.Stmt, loops []ir.Stmt, list []access) []acc
 	return list
 }
 
-// mayFollow reports whether a load may find what a later store left in an earlier turn of a loop.
+// mayFollow reports whether a load may find what a later store left in an earlier iteration of a loop.
 func (load access) mayFollow(store access) bool {
 	for i, loop := range load.loops {
-		if i < len(store.loops) && store.loops[i] == loop && !turnsKeepApart(loop, load, store) {
+		if i < len(store.loops) && store.loops[i] == loop && !iterationsKeepApart(loop, load, store) {
 			return true
 		}
 	}
 	return false
 }
 
-// turnsKeepApart reports whether each turn of a loop gives two accesses a place of its own along some axis.
-func turnsKeepApart(loop ir.Stmt, a, b access) bool {
+// iterationsKeepApart reports whether each iteration of a loop gives two accesses a place of its own along some axis.
+func iterationsKeepApart(loop ir.Stmt, a, b access) bool {
 	counted, isCounted := loop.(*ir.Range)
 	for axis := 0; isCounted && axis < len(a.Index); axis++ {
-		if times, _, isSteady := counted.Step(a.Index[axis]); times != 0 && isSteady && a.Index[axis].Equal(b.Index[axis]) {
+		if times, _, isInvariant := counted.Step(a.Index[axis]); times != 0 && isInvariant && a.Index[axis].Equal(b.Index[axis]) {
 			return true
 		}
 	}

@@ -2,15 +2,15 @@ package check
 
 import (
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
 // gufunc is the checker's state for a kernel that is Shaped.
 type gufunc struct {
-	symbols int // how many there are
-	derived map[string]*ir.Symbol
-	claims  map[ir.Expr]claim
-	sweeps  map[*ir.Range]bool // the loops of array assignments, which stay in range
+	prover       prove.Prover // whose facts are those of the place in the body
+	implications map[ir.Expr]implication
+	arrayLoops   map[*ir.Range]bool // the loops of array assignments, which stay in range
 
 	guardsOf map[*ir.Symbol]int // for one that is computed only if some hold, how many
 
@@ -28,7 +28,6 @@ type gufunc struct {
 	statement  syntax.Span
 	rest       *[]syntax.Stmt // of its block
 	deferrals  []*deferred
-	facts      []ir.Affine
 	bounds     []knownBound
 	ranges     []openRange
 	wholeLoops []*ir.Symbol // the counters of those that have no break or continue
@@ -36,15 +35,20 @@ type gufunc struct {
 	along      *along       // of the reduction being checked
 
 	// The statement whose loops are being built.
-	scopes  []*scope
-	nesting nesting
-	waste   int // how often they repeat a reduction
+	scopes       []*scope
+	nesting      nesting
+	repeatedWork int // how often they repeat a reduction
 }
 
 func newGufunc(guesses map[string]*guess) gufunc {
 	return gufunc{
-		derived: map[string]*ir.Symbol{}, claims: map[ir.Expr]claim{}, sweeps: map[*ir.Range]bool{}, guardsOf: map[*ir.Symbol]int{},
-		arrays: map[string]*storage{}, elements: map[string]value{}, locals: map[localKey]*storage{}, guesses: guesses,
-		isArrayName: map[string]bool{},
+		implications: map[ir.Expr]implication{},
+		arrayLoops:   map[*ir.Range]bool{},
+		guardsOf:     map[*ir.Symbol]int{},
+		arrays:       map[string]*storage{},
+		elements:     map[string]value{},
+		locals:       map[localKey]*storage{},
+		guesses:      guesses,
+		isArrayName:  map[string]bool{},
 	}
 }

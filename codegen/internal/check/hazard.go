@@ -88,24 +88,24 @@ func (c *checker) mergeHazards(paths []path) {
 	}
 }
 
-// inheritHazards starts a turn of a loop with those that a turn can leave.
+// inheritHazards starts an iteration of a loop with those that an iteration can leave.
 func (c *checker) inheritHazards(s *syntax.For) {
-	for name, list := range c.turnHazards[s] {
+	for name, list := range c.carriedHazards[s] {
 		c.addHazards(name, list...)
 	}
 }
 
-// leaveHazards ends a turn that began at mark. It reports whether the next begins with no new one.
+// leaveHazards ends an iteration that began at mark. It reports whether the next begins with no new one.
 func (c *checker) leaveHazards(s *syntax.For, mark envMark) (settled bool) {
 	left := c.env.hazards.since(mark.hazards)
 	c.env.hazards.undo(mark.hazards)
 	settled = true
 	for name, list := range left {
 		if known := c.hazardsOf(name); len(known.with(list...)) > len(known) {
-			if c.turnHazards[s] == nil {
-				c.turnHazards[s] = map[string]hazards{}
+			if c.carriedHazards[s] == nil {
+				c.carriedHazards[s] = map[string]hazards{}
 			}
-			c.turnHazards[s][name], settled = c.turnHazards[s][name].with(list...), false
+			c.carriedHazards[s][name], settled = c.carriedHazards[s][name].with(list...), false
 		}
 	}
 	return settled

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -11,7 +12,7 @@ import (
 // remap returns the array whose element at an index is v's at another. A view stays one.
 func (c *checker) remap(v value, s shape, index func([]ir.Affine) []ir.Affine) value {
 	checkRank(len(s), v.at)
-	x := c.frozen(v.expr)
+	x := c.snapshot(v.expr)
 	mapped := c.arrayOf(v.valueType, s, func(i []ir.Affine) ir.Expr { return c.at(x, index(i)) }, x)
 	if outer := v.view; outer != nil {
 		mapped.view = &view{outer.storage, func(i []ir.Affine) []ir.Affine { return outer.place(index(i)) }}
@@ -34,8 +35,8 @@ func reversed[S ~[]E, E any](list S) S {
 	return list
 }
 
-// pick is what an index does with one axis of its array.
-type pick struct {
+// subscript is what an index does with one axis of its array.
+type subscript struct {
 	start ir.Affine
 	step  int64 // 0 for one place
 	axis  int   // of the result, that step is along
@@ -50,7 +51,7 @@ func (c *checker) indexed(e *syntax.Index) value {
 	if isKnown {
 		return v
 	}
-	v = c.settled(c.index(c.expr(e.X), e))
+	v = c.evaluateIfScalar(c.index(c.expr(e.X), e))
 	name, _ := e.X.(*syntax.Name)
 	if name != nil && c.arrays[name.Text] != nil && !c.arrays[name.Text].writable && c.conditional == 0 && c.DType == 0 && v.shape == nil &&
 		!slices.ContainsFunc(e.Items, func(item syntax.Expr) bool { _, isNumber := item.(*syntax.Number); return !isNumber }) {
@@ -66,7 +67,7 @@ func (c *checker) index(v value, e *syntax.Index) value {
 			Hintf(`an argument is an array if the signature gives it dimensions, as in "a[n] -> out"`))
 	}
 	var s shape
-	var picks []pick
+	var subscripts []subscript
 	var gathers []value
 	first, last, integers := -1, -1, 0 // among the items that are not slices
 	items, before := spreadEllipsis(e, len(v.shape)), 0
@@ -75,19 +76,19 @@ func (c *checker) index(v value, e *syntax.Index) value {
 			s = append(s, one)
 			continue
 		}
-		size := v.shape[len(picks)]
+		size := v.shape[len(subscripts)]
 		if slice, ok := item.(*syntax.Slice); ok {
 			p, length := c.slice(slice, size)
 			p.axis = len(s)
-			picks, s = append(picks, p), append(s, length)
+			subscripts, s = append(subscripts, p), append(s, length)
 			continue
 		}
 		if first < 0 {
 			first, before = n, len(s)
 		}
 		last, integers = n, integers+1
-		p := c.pickPlaces(c.expr(item), size, e.X, len(picks))
-		if picks = append(picks, p); p.places != nil {
+		p := c.integerSubscript(c.expr(item), size, e.X, len(subscripts))
+		if subscripts = append(subscripts, p); p.places != nil {
 			gathers = append(gathers, *p.places)
 		}
 	}
@@ -98,8 +99,8 @@ func (c *checker) index(v value, e *syntax.Index) value {
 	}
 	result := c.remap(v, slices.Insert(s, before, gathered...), func(index []ir.Affine) []ir.Affine {
 		inner, rest := index[before:before+len(gathered)], slices.Concat(index[:before], index[before+len(gathered):])
-		place := make([]ir.Affine, len(picks))
-		for axis, p := range picks {
+		place := make([]ir.Affine, len(subscripts))
+		for axis, p := range subscripts {
 			if place[axis] = p.start; p.step != 0 {
 				place[axis] = p.start.PlusTimes(rest[p.axis], p.step)
 			} else if p.places != nil {
@@ -143,7 +144,7 @@ func spreadEllipsis(e *syntax.Index, rank int) []syntax.Expr {
 	return slices.Replace(items, at, at+1, whole...)
 }
 
-func (c *checker) pickPlaces(v value, size ir.Affine, array syntax.Expr, axis int) pick {
+func (c *checker) integerSubscript(v value, size ir.Affine, array syntax.Expr, axis int) subscript {
 	if v.known() && !v.isInteger() {
 		hint := integerHint(value{})
 		if v.DType == dtype.Bool {
@@ -160,11 +161,11 @@ func (c *checker) pickPlaces(v value, size ir.Affine, array syntax.Expr, axis in
 	}
 	check := func(v value) ir.Affine { return c.checkIndex(v, size, problem) }
 	if v.shape == nil {
-		return pick{start: check(v)}
+		return subscript{start: check(v)}
 	}
 	places := v
-	places.expr = c.frozen(v.expr)
-	return pick{places: &places, check: check}
+	places.expr = c.snapshot(v.expr)
+	return subscript{places: &places, check: check}
 }
 
 func (c *checker) textOf(e syntax.Expr) string { return c.body.Text[e.Pos().Start:e.Pos().End] }
@@ -175,24 +176,24 @@ func (c *checker) checkIndex(v value, size ir.Affine, problem func() syntax.Prob
 	if x, isInteger := v.expr.(*ir.Integer); isInteger {
 		index, ok = x.Affine, true // as an element of arange is
 	}
-	for _, holds := range []ir.Affine{below(index, size), index.Plus(size)} {
+	for _, holds := range []ir.Affine{prove.Below(index, size), index.Plus(size)} {
 		ok = ok && c.ensures(Need{Holds: holds, Details: [2]ir.Affine{index, size}, Problem: problem})
 	}
 	if ok {
-		return c.wrapped(index, size)
+		return c.prover.Wrapped(index, size)
 	}
 	t := dtype.Int64
 	if v.DType == dtype.Uint64 {
 		t = v.DType
 	}
-	s := c.symbol(ir.Checked, "place", ir.Fixed(-1), size)
+	s := c.prover.Symbol(ir.Checked, "place", ir.Fixed(-1), size)
 	check := &ir.CheckIndex{Typed: s.Var.Typed, X: c.convert(v, valueType{DType: t}).expr, Size: size, Fault: c.fault(problem())}
 	c.guarded(func() { c.block.Add(&ir.Assign{Var: s.Var, X: check}) })
 	return s.Affine()
 }
 
 // slice follows Python. Each bound is clamped at only one end, since past the other there are no elements.
-func (c *checker) slice(e *syntax.Slice, size ir.Affine) (_ pick, length ir.Affine) {
+func (c *checker) slice(e *syntax.Slice, size ir.Affine) (_ subscript, length ir.Affine) {
 	step := int64(1)
 	if e.Step != nil && !isNone(e.Step) {
 		a, ok := c.expr(e.Step).affine()
@@ -205,16 +206,16 @@ func (c *checker) slice(e *syntax.Slice, size ir.Affine) (_ pick, length ir.Affi
 		if e == nil || isNone(e) {
 			return end
 		}
-		return c.brief(clamp(c.wrapped(c.sliceBound(e), size), end))
+		return c.limitSymbols(clamp(c.prover.Wrapped(c.sliceBound(e), size), end))
 	}
 	var start, span ir.Affine
 	if step > 0 {
-		start = bound(e.Start, zero, c.greatest)
-		span = bound(e.Stop, size, c.least).Minus(start)
+		start = bound(e.Start, zero, c.prover.Max)
+		span = bound(e.Stop, size, c.prover.Min).Minus(start)
 	} else {
-		start = bound(e.Start, size.Shift(-1), c.least)
-		span = start.Minus(bound(e.Stop, ir.Fixed(-1), c.greatest))
+		start = bound(e.Start, size.Shift(-1), c.prover.Min)
+		span = start.Minus(bound(e.Stop, ir.Fixed(-1), c.prover.Max))
 	}
 	stride := max(step, -step)
-	return pick{start: start, step: step}, c.greatest(c.brief(c.quotient(span.Shift(stride-1), stride)), zero)
+	return subscript{start: start, step: step}, c.prover.Max(c.limitSymbols(c.prover.Quotient(span.Shift(stride-1), stride)), zero)
 }

@@ -2,7 +2,8 @@ package check
 
 import "slices"
 
-// journal binds names, and keeps what it replaces. So a branch costs only as much as it changes, however many names there are.
+// journal binds names, and keeps what it replaces. So a branch costs only as much as it changes, however many
+// names there are.
 type journal[T any] struct {
 	bindings map[string]T
 	undos    []undo[T]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -63,7 +64,7 @@ func (c *checker) finished(s *storage, at syntax.Span) value {
 
 // saveArray is save for a small array.
 func (c *checker) saveArray(name string, v value, in *ir.Block) value {
-	key := localKey{name, keyOf(v.shape...), v.valueType}
+	key := localKey{name, prove.Key(v.shape...), v.valueType}
 	if c.locals[key] == nil {
 		c.locals[key] = newLocal(name, v)
 	}
@@ -168,7 +169,7 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 		outer, number := c.block, constant(intConst(big.NewInt(int64(i)), v.at), which.DType)
 		c.block = paths[i].end
 		c.block.Add(&ir.Assign{Var: which, X: number})
-		if x := c.frozen(v.expr); i == 0 {
+		if x := c.snapshot(v.expr); i == 0 {
 			merged.expr, merged.at = x, v.at
 		} else {
 			cond := ir.Call("equal", which, number)
@@ -182,7 +183,7 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 
 // areAlike reports whether one size can stand for another.
 func (c *checker) areAlike(a, b ir.Affine) bool {
-	return a.Equal(b) || a.IsConst() == b.IsConst() && isThin(a) == isThin(b) && c.provesEqual(a, b)
+	return a.Equal(b) || a.IsConst() == b.IsConst() && isAtMostOne(a) == isAtMostOne(b) && c.prover.Equal(a, b)
 }
 
 // list checks [a, b, c], whose items are numbers or small arrays of one shape.

@@ -9,10 +9,10 @@ import (
 )
 
 // maxTries bounds how often a loop is checked again, as a chain of variables can
-// pass a wider type along one link a turn.
+// pass a wider type along one link an iteration.
 const maxTries = 100
 
-// loopState collects the ways out of a turn of a loop.
+// loopState collects the ways out of an iteration of a loop.
 type loopState struct {
 	mark              envMark
 	breaks, continues []path
@@ -27,18 +27,18 @@ func (c *checker) newLoopState(s *syntax.For) *loopState {
 	return state
 }
 
-// turnType is what a name may hold when a turn starts.
-type turnType struct {
+// carriedType is what a name may hold when an iteration starts.
+type carriedType struct {
 	valueType
 	traits traits
 	extent extent
 	shape  shape
-	lost   bool // it is an array that cannot be kept from one turn to the next
+	lost   bool // it is an array that cannot be kept from one iteration to the next
 	isView bool
 }
 
-func (t turnType) join(other turnType) turnType {
-	joined := turnType{join(t.valueType, other.valueType), t.traits.meet(other.traits), t.extent.meet(other.extent), t.shape, t.lost || other.lost, t.isView || other.isView}
+func (t carriedType) join(other carriedType) carriedType {
+	joined := carriedType{join(t.valueType, other.valueType), t.traits.meet(other.traits), t.extent.meet(other.extent), t.shape, t.lost || other.lost, t.isView || other.isView}
 	if t.shape == nil {
 		joined.shape = other.shape
 	}
@@ -48,18 +48,18 @@ func (t turnType) join(other turnType) turnType {
 	return joined
 }
 
-func (t turnType) equal(other turnType) bool {
+func (t carriedType) equal(other carriedType) bool {
 	return t.valueType == other.valueType && t.traits == other.traits && t.extent == other.extent && t.shape.equal(other.shape) && t.lost == other.lost
 }
 
-func (c *checker) turnTypeOf(name string) turnType {
+func (c *checker) carriedTypeOf(name string) carriedType {
 	b, _ := c.env.get(name)
 	lost := b.partial || b.shape != nil && !c.canKeep(name, b.value)
-	return turnType{b.valueType, b.allTraits().inAnyTurn(), b.extent, b.shape, lost, lost && (b.view != nil || b.needsCopy)}
+	return carriedType{b.valueType, b.allTraits().inAnyIteration(), b.extent, b.shape, lost, lost && (b.view != nil || b.needsCopy)}
 }
 
-// carry gives a name's value the type that turns start with, in its variable.
-func (c *checker) carry(name string, t turnType) value {
+// carry gives a name's value the type that iterations start with, in its variable.
+func (c *checker) carry(name string, t carriedType) value {
 	b, _ := c.env.get(name)
 	v := c.convert(b.value, t.valueType)
 	v.traits, v.extent, v.shape = t.traits, t.extent, t.shape
@@ -69,8 +69,8 @@ func (c *checker) carry(name string, t turnType) value {
 // rangeState is the hidden counter of a range loop, which the body cannot change.
 type rangeState struct{ next, end value }
 
-// forStmt checks a loop until the types that a turn ends with are those that it
-// began with. They are kept in turnTypes, so that checking an outer loop again
+// forStmt checks a loop until the types that an iteration ends with are those that it
+// began with. They are kept in carriedTypes, so that checking an outer loop again
 // does not start the inner ones afresh.
 func (c *checker) forStmt(s *syntax.For) {
 	rest := c.rest
@@ -86,11 +86,11 @@ func (c *checker) forStmt(s *syntax.For) {
 	} else if s.Count != nil {
 		counter = c.startRange(s)
 	}
-	if c.turnTypes[s] == nil {
-		c.turnTypes[s] = map[string]turnType{}
+	if c.carriedTypes[s] == nil {
+		c.carriedTypes[s] = map[string]carriedType{}
 	}
 	if header != nil && header.name != nil && !c.uses.named(header.name.Text).escapes && c.argIndex(header.name.Text) < 0 {
-		c.env.set(header.name.Text, binding{partial: true}) // so that the turns are not tied together
+		c.env.set(header.name.Text, binding{partial: true}) // so that the iterations are not tied together
 	}
 	carried, started, readings := c.carried(s), c.tick(), len(c.readings)
 	mark, stmts, before := c.env.mark(), len(c.block.Stmts), *c.program
@@ -98,7 +98,7 @@ func (c *checker) forStmt(s *syntax.For) {
 		if header != nil && c.tryRange(s, carried, header) || header == nil && c.tryLoop(s, carried, counter) {
 			for _, r := range c.readings[readings:] {
 				if r.born < started {
-					c.checkFresh(r) // as the next turn will find it
+					c.checkFresh(r) // as the next iteration will find it
 				}
 			}
 			return
@@ -123,33 +123,33 @@ func (c *checker) startRange(s *syntax.For) *rangeState {
 	if end.known() && !end.isInteger() {
 		panic(syntax.Problemf(end.at, "range needs an integer, not this %s", end.valueType).Hintf("convert it: int64(...)").Because(ErrType))
 	}
-	next := c.hold(c.convert(intConst(new(big.Int), s.Span), weakInt))
+	next := c.materialize(c.convert(intConst(new(big.Int), s.Span), weakInt))
 	next.traits = traits{limit: min(end.magnitude(), maxCount)}
-	return &rangeState{end: c.hold(end), next: next}
+	return &rangeState{end: c.materialize(end), next: next}
 }
 
 // carried returns the names that have a value before a loop, and that it assigns.
 func (c *checker) carried(s *syntax.For) []string {
 	var names []string
 	updates := map[*syntax.Name]bool{}
-	syntax.Visitor{Assign: func(s *syntax.Assign) { updates[s.Targets[0]] = s.Updates }}.WalkTurn(s)
+	syntax.Visitor{Assign: func(s *syntax.Assign) { updates[s.Targets[0]] = s.Updates }}.WalkIteration(s)
 	syntax.Visitor{Write: func(name *syntax.Name) {
 		b, ok := c.env.get(name.Text)
 		if ok && !b.partial && c.arrays[name.Text] == nil && (!updates[name] || !writesThrough(name.Text, b)) {
 			names = append(names, name.Text)
 		}
-	}}.WalkTurn(s)
+	}}.WalkIteration(s)
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// startTurn gives the carried names the types that a turn starts with, and returns those.
-func (c *checker) startTurn(s *syntax.For, carried []string) []turnType {
+// startIteration gives the carried names the types that an iteration starts with, and returns those.
+func (c *checker) startIteration(s *syntax.For, carried []string) []carriedType {
 	c.inheritHazards(s)
-	start := make([]turnType, len(carried))
+	start := make([]carriedType, len(carried))
 	for i, name := range carried {
-		start[i] = c.turnTypeOf(name)
-		if t, ok := c.turnTypes[s][name]; ok {
+		start[i] = c.carriedTypeOf(name)
+		if t, ok := c.carriedTypes[s][name]; ok {
 			start[i] = start[i].join(t)
 		}
 		switch {
@@ -164,9 +164,9 @@ func (c *checker) startTurn(s *syntax.For, carried []string) []turnType {
 	return start
 }
 
-// tryLoop lowers a loop, and reports false if a turn widened one of its types.
+// tryLoop lowers a loop, and reports false if an iteration widened one of its types.
 func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) (settled bool) {
-	start, facts := c.startTurn(s, carried), c.facts
+	start, facts := c.startIteration(s, carried), c.prover.Facts
 
 	outer, state, loop := c.loop, c.newLoopState(s), &ir.Loop{}
 	c.loop = state
@@ -186,11 +186,11 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 		state.continues = c.endPath(state.mark, state.continues)
 	})
 	c.env.rollBack(state.mark)
-	c.facts = facts
+	c.prover.Facts = facts
 	c.merge(state.continues)
 	loop.Post = c.within(func() {
 		c.loopPost(s, counter, h)
-		settled = c.endTurn(s, carried, start)
+		settled = c.endIteration(s, carried, start)
 	})
 	c.env.rollBack(state.mark)
 	c.loop, c.unreachable = outer, false
@@ -212,7 +212,8 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 	return true
 }
 
-// weakHeaderOf is headerOf for a counter that is a weak integer. Any other may wrap round, and so leave its bound behind.
+// weakHeaderOf is headerOf for a counter that is a weak integer. Any other may wrap round, and so leave its
+// bound behind.
 func (c *checker) weakHeaderOf(s *syntax.For) *header {
 	if h := c.headerOf(s); h != nil && c.env.bindings[h.name.Text].valueType == weakInt {
 		return h
@@ -255,17 +256,17 @@ func (c *checker) stepUnchecked(post *syntax.Assign) {
 	c.env.set(name, b)
 }
 
-// endTurn converts the carried names back to the types that a turn starts with.
+// endIteration converts the carried names back to the types that an iteration starts with.
 // If one does not fit, it notes the wider type and reports false.
-func (c *checker) endTurn(s *syntax.For, carried []string, start []turnType) bool {
+func (c *checker) endIteration(s *syntax.For, carried []string, start []carriedType) bool {
 	settled := true
 	for i, name := range carried {
-		switch wider := start[i].join(c.turnTypeOf(name)); {
+		switch wider := start[i].join(c.carriedTypeOf(name)); {
 		case start[i].lost:
 		case wider.equal(start[i]):
 			c.carry(name, wider)
 		default:
-			c.turnTypes[s][name], settled = wider, false
+			c.carriedTypes[s][name], settled = wider, false
 		}
 	}
 	return c.leaveHazards(s, c.loop.mark) && settled

@@ -111,7 +111,7 @@ func ReadyReduction(r *builtin.Reduction) (*Kernel, error) {
 }
 
 // begin starts on a kernel that has no body, and returns its inputs that were given.
-func (k *Kernel) begin(operands []Operand, options Options, name string) (c *checker, use reducing, inputs []value) {
+func (k *Kernel) begin(operands []Operand, options Options, name string) (c *checker, use reductionUse, inputs []value) {
 	c = newChecker(k, options, map[string]valueType{})
 	c.loadInputs(operands)
 	for _, arg := range k.Args {
@@ -120,7 +120,7 @@ func (k *Kernel) begin(operands []Operand, options Options, name string) (c *che
 			inputs = append(inputs, b.value)
 		}
 	}
-	use = reducing{Name: syntax.Name{Span: syntax.Nowhere, Text: name}, dtype: options.DType, masked: options.Masked}
+	use = reductionUse{Name: syntax.Name{Span: syntax.Nowhere, Text: name}, dtype: options.DType, masked: options.Masked}
 	if options.Masked {
 		mask := &ir.Var{Typed: typed(dtype.Bool), Name: "mask"}
 		c.program.Args, use.where = append(c.program.Args, ir.Arg{Var: mask, In: true, Array: true}), mask

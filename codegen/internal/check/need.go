@@ -12,7 +12,7 @@ import (
 // Need is a condition on the sizes of the core dimensions, which the host checks before it launches.
 type Need struct {
 	Holds   ir.Affine   // it must not be negative
-	Trips   []ir.Affine // unless one of these is less than 1, as a loop around it then has no turns
+	Trips   []ir.Affine // unless one of these is less than 1, as a loop around it then has no iterations
 	Details [2]ir.Affine
 	Problem func() syntax.Problem // worded only if it comes to that
 }
@@ -49,10 +49,10 @@ func (p *Program) Unmet(dims []int64) *syntax.Problem {
 }
 
 // ensures reports whether a need is proved, or can be left to the host. That takes a place that
-// every core reaches, in loops whose turns the sizes decide.
+// every core reaches, in loops whose iterations the sizes decide.
 func (c *checker) ensures(need Need) bool {
 	fact := need.Holds
-	if c.proves(fact) {
+	if c.prover.Proves(fact) {
 		return true
 	}
 	if c.conditional != len(c.wholeLoops) {
@@ -85,12 +85,12 @@ func (c *checker) ensures(need Need) bool {
 	} else {
 		c.program.Needs = append(c.program.Needs, need)
 	}
-	c.know(fact)
+	c.prover.Assume(fact)
 	return true
 }
 
-// insist is ensures, with a fault on the device as the last resort. The body goes on after that.
-func (c *checker) insist(problem syntax.Problem, first, second ir.Affine, holds ...ir.Affine) (ensured bool) {
+// ensureOrFault is ensures, with a fault on the device as the last resort. The body goes on after that.
+func (c *checker) ensureOrFault(problem syntax.Problem, first, second ir.Affine, holds ...ir.Affine) (ensured bool) {
 	details := [2]ir.Affine{first, second}
 	holds = slices.DeleteFunc(holds, func(a ir.Affine) bool { return c.ensures(Need{Holds: a, Details: details, Problem: worded(problem)}) })
 	if len(holds) > 0 {

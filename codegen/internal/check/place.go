@@ -97,9 +97,9 @@ func (c *checker) storeLoops(to *view, s shape, x ir.Expr) bool {
 	}
 	var loops []*ir.Range
 	store := &ir.Store{}
-	c.sweepAxes(s, axes, index, func(axis int) *ir.Range {
+	c.addLoops(s, axes, index, func(axis int) *ir.Range {
 		loop := &ir.Range{Down: c.nesting.down>>axis&1 != 0, Carries: to.isLocal()}
-		loops, c.sweeps[loop] = append(loops, loop), true
+		loops, c.arrayLoops[loop] = append(loops, loop), true
 		return loop
 	}, func() {
 		*store = ir.Store{Access: ir.Access{Array: to.Array, Index: to.place(index)}, X: c.at(x, index)}
@@ -120,29 +120,29 @@ func (c *checker) storeLoops(to *view, s shape, x ir.Expr) bool {
 	return safe
 }
 
-// isUnwritten reports whether a load inside some of a store's loops misses what their earlier turns stored.
+// isUnwritten reports whether a load inside some of a store's loops misses what their earlier iterations stored.
 func (c *checker) isUnwritten(load, store []ir.Affine, loops []*ir.Range) bool {
 	if len(loops) == 0 {
 		return true
 	}
 	for axis, fixed := range store {
-		if fixed.Level() < loops[0].Counter.Level && (c.proves(below(load[axis], fixed)) || c.proves(below(fixed, load[axis]))) {
+		if fixed.Level() < loops[0].Counter.Level && (c.prover.Less(load[axis], fixed) || c.prover.Less(fixed, load[axis])) {
 			return true
 		}
 	}
 	for _, loop := range loops {
 		axis := slices.IndexFunc(store, func(a ir.Affine) bool { return a.Times(loop.Counter) != 0 })
 		if axis < 0 {
-			continue // it has at most one turn
+			continue // it has at most one iteration
 		}
 		ahead := load[axis].Minus(store[axis]).Scale(loop.Direction())
 		if store[axis].Times(loop.Counter) < 0 {
 			ahead = ahead.Scale(-1)
 		}
-		if c.proves(ahead.Shift(-1)) {
+		if c.prover.Proves(ahead.Shift(-1)) {
 			return true
 		}
-		if !c.proves(ahead) {
+		if !c.prover.Proves(ahead) {
 			return false
 		}
 	}

@@ -40,7 +40,7 @@ type Program struct {
 }
 
 // Limit says that the body converts a weak operand to an integer type, which must
-// hold its value.
+// materialize its value.
 type Limit struct {
 	Arg  int
 	Type dtype.Type

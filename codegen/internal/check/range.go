@@ -50,7 +50,7 @@ func (c *checker) countOf(s *syntax.For) *counted {
 	return &counted{h.name, first, end, false}
 }
 
-// header is the three clauses of a loop whose counter takes equal steps towards a steady bound.
+// header is the three clauses of a loop whose counter takes equal steps towards an invariant bound.
 type header struct {
 	name  *syntax.Name
 	step  int64
@@ -74,7 +74,7 @@ func (c *checker) headerOf(s *syntax.For) *header {
 	if step < 0 {
 		past, approaches = map[string]int64{">": 1, ">=": 0}[cond.Ops[0].Text]
 	}
-	if !approaches || !c.isSteady(s, name.Text, cond.Operands[1]) {
+	if !approaches || !c.isInvariant(s, name.Text, cond.Operands[1]) {
 		return nil
 	}
 	return &header{name, step, cond.Operands[1], past}
@@ -85,7 +85,8 @@ func isName(e syntax.Expr, text string) bool {
 	return ok && name.Text == text
 }
 
-// stepOf returns the counter of a loop with three clauses, and what each turn adds to it if that is a small literal.
+// stepOf returns the counter of a loop with three clauses, and what each iteration adds to it if that is a
+// small literal.
 func stepOf(s *syntax.For) (*syntax.Name, int64) {
 	if s.Init == nil || s.Post == nil || len(s.Init.Targets) != 1 || len(s.Post.Targets) != 1 || s.Init.Places[0] != nil || s.Post.Places[0] != nil {
 		return nil, 0
@@ -102,11 +103,11 @@ func stepOf(s *syntax.For) (*syntax.Name, int64) {
 	return name, map[string]int64{"+": 1, "-": -1}[sum.Ops[0].Text] * by.Int.Int64()
 }
 
-// isSteady reports whether a loop's body can change neither its counter nor its bound.
-func (c *checker) isSteady(s *syntax.For, counter string, bound syntax.Expr) bool {
+// isInvariant reports whether a loop's body can change neither its counter nor its bound.
+func (c *checker) isInvariant(s *syntax.For, counter string, bound syntax.Expr) bool {
 	written := map[string]bool{}
 	syntax.Visitor{Write: func(name *syntax.Name) { written[name.Text] = true }}.Walk(s.Body)
-	steady, measured := !written[counter], map[syntax.Expr]bool{}
+	invariant, measured := !written[counter], map[syntax.Expr]bool{}
 	syntax.Visitor{
 		Expr: func(e syntax.Expr) {
 			if call, ok := e.(*syntax.Call); ok && slices.Contains([]string{"len", "size", "shape"}, call.Func.Text) && len(call.Args) > 0 {
@@ -115,10 +116,10 @@ func (c *checker) isSteady(s *syntax.For, counter string, bound syntax.Expr) boo
 		},
 		Read: func(name *syntax.Name, _ *syntax.Assign) {
 			b, _ := c.env.get(name.Text)
-			steady = steady && name.Text != counter && !written[name.Text] && (reads(b.expr) == nil || measured[name])
+			invariant = invariant && name.Text != counter && !written[name.Text] && (reads(b.expr) == nil || measured[name])
 		},
 	}.WalkExpr(bound)
-	return steady
+	return invariant
 }
 
 func hasBranch(stmts []syntax.Stmt) bool {
@@ -131,34 +132,34 @@ func hasBranch(stmts []syntax.Stmt) bool {
 
 // tryRange is tryLoop for a counted loop.
 func (c *checker) tryRange(s *syntax.For, carried []string, header *counted) (settled bool) {
-	start, name := c.startTurn(s, carried), "turn"
+	start, name := c.startIteration(s, carried), "turn"
 	if header.name != nil {
 		name = header.name.Text
 	}
-	loop := &ir.Range{Counter: c.symbol(ir.Counter, name, header.from, header.to), Down: header.down}
-	outer, state, facts, whole := c.loop, c.newLoopState(s), c.facts, c.wholeLoops
+	loop := &ir.Range{Counter: c.prover.Symbol(ir.Counter, name, header.from, header.to), Down: header.down}
+	outer, state, facts, whole := c.loop, c.newLoopState(s), c.prover.Facts, c.wholeLoops
 	if !hasBranch(s.Body) {
 		c.wholeLoops = append(slices.Clip(whole), loop.Counter)
 	}
 	c.loop, c.ranges = state, append(c.ranges, openRange{loop, c.tick()})
 	loop.Done = *c.within(func() { state.breaks = c.endPath(state.mark, nil) })
 	loop.Body = *c.within(func() {
-		if c.know(loop.Counter.Trips().Shift(-1)); header.name != nil {
+		if c.prover.Assume(loop.Counter.Trips().Shift(-1)); header.name != nil {
 			c.rebind(header.name, integer(loop.Counter.Affine(), header.name.Span), nil)
 		}
 		c.stmts(s.Body)
 		state.continues = c.endPath(state.mark, state.continues)
 	})
-	c.facts, c.wholeLoops, c.ranges = facts, whole, c.ranges[:len(c.ranges)-1]
+	c.prover.Facts, c.wholeLoops, c.ranges = facts, whole, c.ranges[:len(c.ranges)-1]
 	c.env.rollBack(state.mark)
 	c.merge(state.continues)
-	loop.Post = *c.within(func() { settled = c.endTurn(s, carried, start) })
+	loop.Post = *c.within(func() { settled = c.endIteration(s, carried, start) })
 	c.env.rollBack(state.mark)
 	if c.loop, c.unreachable = outer, false; !settled {
 		return false
 	}
 	c.merge(state.breaks)
-	loop.Carries = loop.Carries || len(state.breaks) > 1 || slices.ContainsFunc(start, func(t turnType) bool { return !t.lost })
+	loop.Carries = loop.Carries || len(state.breaks) > 1 || slices.ContainsFunc(start, func(t carriedType) bool { return !t.lost })
 	c.block.Add(loop)
 	return true
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// reducing is one use of a reduction, with its operands checked.
-type reducing struct {
+// reductionUse is one use of a reduction, with its operands checked.
+type reductionUse struct {
 	syntax.Name        // as the user wrote it, over the whole call
 	foldName    string // see ir.Fold.Name
 
@@ -32,7 +32,7 @@ type reducing struct {
 }
 
 // forPart returns the use for one of several folds that a reduction is made of.
-func (use reducing) forPart(part string) reducing {
+func (use reductionUse) forPart(part string) reductionUse {
 	use.foldName += "_" + part
 	return use
 }
@@ -86,7 +86,7 @@ func isIntegerLiteral(e syntax.Expr) bool {
 }
 
 func (c *checker) reduction(r *builtin.Reduction, call *syntax.Call) value {
-	use := reducing{Name: syntax.Name{Span: call.Span, Text: r.Name}}
+	use := reductionUse{Name: syntax.Name{Span: call.Span, Text: r.Name}}
 	args := match(r.Params, call)
 	use.foldName = c.foldName(r.Name, args[0])
 	if c.Shaped && r.Kind == builtin.Dot {
@@ -111,7 +111,7 @@ func (c *checker) reduction(r *builtin.Reduction, call *syntax.Call) value {
 	return v
 }
 
-func (c *checker) reductionOperand(use *reducing, param string, arg syntax.Expr) {
+func (c *checker) reductionOperand(use *reductionUse, param string, arg syntax.Expr) {
 	switch param {
 	case "x", "a":
 		use.x = c.expr(arg)
@@ -156,7 +156,7 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, foldName string, a,
 	}
 	c.needArray(a, op.Text)
 	c.needArray(b, op.Text)
-	use := reducing{Name: syntax.Name{Span: at, Text: op.Text}, foldName: foldName}
+	use := reductionUse{Name: syntax.Name{Span: at, Text: op.Text}, foldName: foldName}
 	if c.Shaped {
 		v := c.product(use, a, b)
 		v.at = at
@@ -170,7 +170,7 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, foldName string, a,
 
 // skipIfUnreached keeps operands that can fault from being evaluated on the side of a choice
 // that is not taken. Any others are, so that their reduction need not wait for the condition.
-func (c *checker) skipIfUnreached(use *reducing) {
+func (c *checker) skipIfUnreached(use *reductionUse) {
 	if len(c.guards) == 0 || c.Shaped || !canFault(use.x.expr) && !canFault(use.where) && (use.initial == nil || !canFault(use.initial.expr)) {
 		return
 	}
@@ -199,7 +199,7 @@ func canFault(x ir.Expr) (found bool) {
 }
 
 // reduce computes a reduction whose operands are checked.
-func (c *checker) reduce(r *builtin.Reduction, use reducing) value {
+func (c *checker) reduce(r *builtin.Reduction, use reductionUse) value {
 	if r.Kind == builtin.Length {
 		return c.length()
 	}
@@ -216,7 +216,7 @@ func (c *checker) reduce(r *builtin.Reduction, use reducing) value {
 	}
 	switch r.Kind {
 	case builtin.Place:
-		return c.place(f, use)
+		return c.argReduce(f, use)
 	case builtin.Mean:
 		return c.mean(use)
 	case builtin.Variance:
@@ -232,7 +232,7 @@ func (c *checker) reduce(r *builtin.Reduction, use reducing) value {
 }
 
 // foldFunction reduces or scans with a function of the table.
-func (c *checker) foldFunction(f *builtin.Function, scan bool, use reducing) value {
+func (c *checker) foldFunction(f *builtin.Function, scan bool, use reductionUse) value {
 	m := method{kind: Reduce, op: readyOperator(f), order: ir.AnyOrder}
 	if scan {
 		m.kind = Accumulate
@@ -248,7 +248,7 @@ func (c *checker) foldFunction(f *builtin.Function, scan bool, use reducing) val
 	return results[0]
 }
 
-func (c *checker) place(f *builtin.Function, use reducing) value {
+func (c *checker) argReduce(f *builtin.Function, use reductionUse) value {
 	fold := &ir.Fold{Name: use.foldName, Kind: ir.ArgMax, Types: []dtype.Type{use.x.DType, dtype.Int64}}
 	fold.Neutral = extreme(f.Folding().Neutral, use.x.DType)
 	if f.Name == "minimum" {
@@ -260,7 +260,7 @@ func (c *checker) place(f *builtin.Function, use reducing) value {
 }
 
 // meanType returns the type that NumPy's mean and var compute in.
-func meanType(use reducing) dtype.Type {
+func meanType(use reductionUse) dtype.Type {
 	t := use.x.DType
 	if t.Kind() < dtype.Float {
 		t = dtype.Float64
@@ -268,7 +268,7 @@ func meanType(use reducing) dtype.Type {
 	return cmp.Or(use.dtype, dtype.Promote(t, cmp.Or(use.out, t)))
 }
 
-func (c *checker) mean(use reducing) value {
+func (c *checker) mean(use reductionUse) value {
 	t := meanType(use)
 	if use.dtype = t; t == dtype.Float64 && isNarrowInteger(use.x.DType) {
 		use.dtype = dtype.Int64 // which gives the same sum, and converting each term is slow
@@ -282,17 +282,17 @@ func (c *checker) mean(use reducing) value {
 }
 
 // count returns how many elements a reduction takes in.
-func (c *checker) count(use reducing) value {
+func (c *checker) count(use reductionUse) value {
 	if !use.masked {
 		return c.length()
 	}
-	ofMask := reducing{Name: use.Name, foldName: use.foldName, x: value{valueType: strongBool, expr: use.where}}
+	ofMask := reductionUse{Name: use.Name, foldName: use.foldName, x: value{valueType: strongBool, expr: use.where}}
 	n := c.foldFunction(builtin.Named("add"), false, ofMask.forPart("count"))
 	n.Weak, n.limit = true, maxElements
 	return n
 }
 
-func (c *checker) variance(use reducing) value {
+func (c *checker) variance(use reductionUse) value {
 	t := meanType(use)
 	if t.Kind() < dtype.Float {
 		panic(syntax.Problemf(use.Span, "%s cannot be computed in %s", use.Text, t).Hintf("it needs a float type").Because(ErrType))

@@ -69,8 +69,8 @@ func (c *checker) power(f *builtin.Function, args []value, loop dtype.Type, spel
 		general := c.inLoop(f, args, loop, spelt)
 		var steps []*ir.Assign
 		for i, x := range general.Args {
-			held, step := temporary(value{valueType: valueType{DType: loop}, expr: x})
-			general.Args[i], steps = held.expr, append(steps, step...)
+			operand, step := temporary(value{valueType: valueType{DType: loop}, expr: x})
+			general.Args[i], steps = operand.expr, append(steps, step...)
 		}
 		op := ir.ScalarPower
 		if loop.Kind() == dtype.Complex {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 )
 
 // This file builds the loops of one statement that has arrays in it.
@@ -35,7 +36,7 @@ type nesting struct {
 
 func (c *checker) open(s *scope, build func()) *ir.Block {
 	outer := c.block
-	s.block, s.first = &ir.Block{}, c.symbols
+	s.block, s.first = &ir.Block{}, c.prover.NextID()
 	c.scopes, c.block = append(slices.Clip(c.scopes), s), s.block
 	c.conditional++
 	build()
@@ -44,28 +45,28 @@ func (c *checker) open(s *scope, build func()) *ir.Block {
 	return s.block
 }
 
-// sweep adds a loop from one index up to but not another.
-func (c *checker) sweep(from, to ir.Affine, loop *ir.Range, build func(i ir.Affine)) {
+// addLoop adds a loop from one index up to but not another.
+func (c *checker) addLoop(from, to ir.Affine, loop *ir.Range, build func(i ir.Affine)) {
 	s := &scope{loop: loop}
 	loop.Body = *c.open(s, func() {
-		loop.Counter = c.symbol(ir.Counter, string(rune('i'+min(len(c.scopes)-2, 2))), from, unclamped(to, from))
+		loop.Counter = c.prover.Symbol(ir.Counter, string(rune('i'+min(len(c.scopes)-2, 2))), from, unclamped(to, from))
 		build(loop.Counter.Affine())
 	})
 	c.block.Add(loop)
 }
 
-// sweepAxes adds a loop for each of some axes, from the outermost, and puts its counter in index.
-func (c *checker) sweepAxes(s shape, axes []int, index []ir.Affine, newLoop func(axis int) *ir.Range, build func()) {
+// addLoops adds a loop for each of some axes, from the outermost, and puts its counter in index.
+func (c *checker) addLoops(s shape, axes []int, index []ir.Affine, newLoop func(axis int) *ir.Range, build func()) {
 	switch {
 	case len(axes) == 0:
 		build()
 	case s[axes[0]].Is(1):
 		index[axes[0]] = zero
-		c.sweepAxes(s, axes[1:], index, newLoop, build)
+		c.addLoops(s, axes[1:], index, newLoop, build)
 	default:
-		c.sweep(zero, s[axes[0]], newLoop(axes[0]), func(i ir.Affine) {
+		c.addLoop(zero, s[axes[0]], newLoop(axes[0]), func(i ir.Affine) {
 			index[axes[0]] = i
-			c.sweepAxes(s, axes[1:], index, newLoop, build)
+			c.addLoops(s, axes[1:], index, newLoop, build)
 		})
 	}
 }
@@ -75,7 +76,7 @@ func (c *checker) sweepAxes(s shape, axes []int, index []ir.Affine, newLoop func
 func (c *checker) arrange(rank int, build func() bool) bool {
 	before := *c.program
 	try := func(n nesting) (block *ir.Block, ok bool) {
-		*c.program, c.nesting, c.waste = before, n, 0
+		*c.program, c.nesting, c.repeatedWork = before, n, 0
 		block = c.open(&scope{}, func() { ok = build() })
 		return block, ok
 	}
@@ -84,12 +85,12 @@ func (c *checker) arrange(rank int, build func() bool) bool {
 	for way := range 2 * max(rank, 1) << min(rank, 3) {
 		n := nesting{way / 2 % max(rank, 1), uint(way / 2 / max(rank, 1)), way%2 == 1}
 		block, ok := try(n)
-		if ok && c.waste == 0 {
+		if ok && c.repeatedWork == 0 {
 			c.block.Stmts = append(c.block.Stmts, block.Stmts...)
 			return true
 		}
-		if ok && (best == nil || c.waste < least) {
-			best, least = &n, c.waste
+		if ok && (best == nil || c.repeatedWork < least) {
+			best, least = &n, c.repeatedWork
 		}
 	}
 	if best == nil {
@@ -101,13 +102,13 @@ func (c *checker) arrange(rank int, build func() bool) bool {
 	return true
 }
 
-// now computes a value that has no axes left.
-func (c *checker) now(v value) value {
+// evaluate computes a value that has no axes left.
+func (c *checker) evaluate(v value) value {
 	lazy := v.expr
 	c.guarded(func() {
 		c.arrange(0, func() bool {
 			if v.expr = c.at(lazy, nil); reads(lazy) != nil {
-				v.expr = c.keepOnce(v.expr)
+				v.expr = c.asVariable(v.expr)
 			}
 			return true
 		})
@@ -119,7 +120,7 @@ func (c *checker) now(v value) value {
 func (c *checker) share(v value, isCostly bool, compute func(index []ir.Affine) ir.Expr) {
 	leaf := v.expr.(*element)
 	leaf.at = func(index []ir.Affine) (x ir.Expr) {
-		key := sharedKey{leaf, keyOf(index...)}
+		key := sharedKey{leaf, prove.Key(index...)}
 		for _, s := range c.scopes {
 			if x := s.known[key]; x != nil {
 				return x
@@ -128,15 +129,15 @@ func (c *checker) share(v value, isCostly bool, compute func(index []ir.Affine) 
 		depth, guards, keeper := c.outermost(index, leaf.faults)
 		for _, s := range c.scopes[:depth+1] {
 			if isCostly && s.loop != nil && !slices.ContainsFunc(index, func(a ir.Affine) bool { return a.Times(s.loop.Counter) != 0 }) {
-				c.waste++
+				c.repeatedWork++
 			}
 		}
 		c.outAt(depth, func() {
 			if guards == nil {
-				x = c.keepOnce(compute(index))
+				x = c.asVariable(compute(index))
 				return
 			}
-			then := c.open(&scope{isBranch: true, isBarrier: true}, func() { x = c.keepOnce(compute(index)) })
+			then := c.open(&scope{isBranch: true, isBarrier: true}, func() { x = c.asVariable(compute(index)) })
 			c.block.Add(&ir.If{Cond: allOf(guards), Then: then, Else: &ir.Block{}})
 		})
 		if keeper.known == nil {
@@ -147,11 +148,11 @@ func (c *checker) share(v value, isCostly bool, compute func(index []ir.Affine) 
 	}
 }
 
-func (c *checker) keepOnce(x ir.Expr) ir.Expr {
-	if _, isHeld := x.(*ir.Var); isHeld {
+func (c *checker) asVariable(x ir.Expr) ir.Expr {
+	if _, isVar := x.(*ir.Var); isVar {
 		return x
 	}
-	return c.keep(x)
+	return c.intoTemporary(x)
 }
 
 // outermost finds the scope where an element can first be computed, the conditions that it

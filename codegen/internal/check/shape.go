@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -43,13 +44,13 @@ func (c *checker) broadcast(at syntax.Span, values ...value) (common shape) {
 		common = slices.Clone(common)
 		for i, size := range other {
 			switch both := &common[len(common)-len(other)+i]; {
-			case isThin(size) && isThin(*both):
-				*both = c.least(size, *both)
-			case c.stretches(size, *both, at):
-			case c.stretches(*both, size, at):
+			case isAtMostOne(size) && isAtMostOne(*both):
+				*both = c.prover.Min(size, *both)
+			case c.broadcastsTo(size, *both, at):
+			case c.broadcastsTo(*both, size, at):
 				*both = size
 			default:
-				*both = c.same(*both, size, at)
+				*both = c.unify(*both, size, at)
 			}
 		}
 	}
@@ -60,9 +61,9 @@ func (c *checker) broadcast(at syntax.Span, values ...value) (common shape) {
 // other's were worked out from a condition that does not hold. Fixed sizes must still match.
 func (c *checker) chosenShapes(cond ir.Expr, then, otherwise shape) (shape, shape) {
 	then, otherwise = slices.Clone(then), slices.Clone(otherwise)
-	isFixed := func(size ir.Affine) bool { return !size.Is(0) && (size.IsConst() || isThin(size)) }
+	isFixed := func(size ir.Affine) bool { return !size.Is(0) && (size.IsConst() || isAtMostOne(size)) }
 	for back := 1; back <= min(len(then), len(otherwise)); back++ {
-		if a, b := &then[len(then)-back], &otherwise[len(otherwise)-back]; !isFixed(*a) && !isFixed(*b) && !c.provesEqual(*a, *b) {
+		if a, b := &then[len(then)-back], &otherwise[len(otherwise)-back]; !isFixed(*a) && !isFixed(*b) && !c.prover.Equal(*a, *b) {
 			*a = c.opaque(&ir.Select{Typed: typed(dtype.Int64), Cond: cond, Then: integerExpr(*a), Else: integerExpr(*b)}, 0)
 			*b = *a
 		}
@@ -82,8 +83,8 @@ func (c *checker) fit(place shape, v value) shape {
 	}
 	place = slices.Clone(place)
 	for i, size := range given {
-		if both := &place[len(place)-len(given)+i]; !c.stretches(size, *both, v.at) {
-			*both = c.same(*both, size, v.at)
+		if both := &place[len(place)-len(given)+i]; !c.broadcastsTo(size, *both, v.at) {
+			*both = c.unify(*both, size, v.at)
 		}
 	}
 	return place
@@ -100,31 +101,28 @@ func sizesDiffer(at syntax.Span) syntax.Problem {
 	return syntax.Problemf(at, "the sizes %s and %s do not match", firstDetail, secondDetail)
 }
 
-// isThin reports whether an axis has at most one element. It uses no facts, since an array's
+// isAtMostOne reports whether an axis has at most one element. It uses no facts, since an array's
 // leaves and every place where it is broadcast must agree.
-func isThin(size ir.Affine) bool {
-	steps := maxSteps
-	return holds(one.Minus(size), nil, &steps)
-}
+func isAtMostOne(size ir.Affine) bool { return prove.Always(one.Minus(size)) }
 
-// stretches reports whether an axis has one element, to be repeated along another.
-func (c *checker) stretches(size, to ir.Affine, at syntax.Span) bool {
-	if !isThin(size) || size.Is(0) {
+// broadcastsTo reports whether an axis has one element, to be repeated along another.
+func (c *checker) broadcastsTo(size, to ir.Affine, at syntax.Span) bool {
+	if !isAtMostOne(size) || size.Is(0) {
 		return false
 	}
 	if !size.Is(1) {
-		c.insist(sizesDiffer(at), to, size, size.Minus(c.least(to, one)))
+		c.ensureOrFault(sizesDiffer(at), to, size, size.Minus(c.prover.Min(to, one)))
 	}
 	return true
 }
 
-// same holds two sizes to being equal, and returns one that is in range of both.
-func (c *checker) same(a, b ir.Affine, at syntax.Span) ir.Affine {
+// unify holds two sizes to being equal, and returns one that is in range of both.
+func (c *checker) unify(a, b ir.Affine, at syntax.Span) ir.Affine {
 	simpler := a
 	if b.Level() < a.Level() || b.Level() == a.Level() && b.Size() < a.Size() {
 		simpler = b
 	}
-	if c.provesEqual(a, b) {
+	if c.prover.Equal(a, b) {
 		return simpler
 	}
 	if first, second := dimName(a), dimName(b); first != "" && second != "" {
@@ -140,27 +138,27 @@ func (c *checker) same(a, b ir.Affine, at syntax.Span) ir.Affine {
 	if !a.IsConst() || !b.IsConst() {
 		problem = problem.Hintf("an axis is broadcast only if it can never be longer than 1, as in x[k, None]")
 	}
-	if c.insist(problem, a, b, a.Minus(b), b.Minus(a)) {
+	if c.ensureOrFault(problem, a, b, a.Minus(b), b.Minus(a)) {
 		return simpler
 	}
-	both := c.least(a, b)
-	if isThin(both) && !both.IsConst() {
+	both := c.prover.Min(a, b)
+	if isAtMostOne(both) && !both.IsConst() {
 		return c.opaque(integerExpr(both), 0) // so that it is not broadcast
 	}
-	return c.brief(both)
+	return c.limitSymbols(both)
 }
 
 // isWholeSlice finds that the length of x[i:i+size] is size, if the host can see to it that no such slice is cut short.
 func (c *checker) isWholeSlice(length, size ir.Affine, at syntax.Span) bool {
 	length = unclamped(length, zero)
-	if length.Uniform() || !c.proves(size) {
+	if length.Uniform() || !c.prover.Proves(size) {
 		return false
 	}
 	for _, t := range length.Terms {
 		if t.Kind == ir.Least && t.Times == 1 && length.Replace(t.Symbol, t.A).Equal(size) {
 			problem := syntax.Problemf(at, "a slice here must reach %s, and its array has size %s", firstDetail, secondDetail)
-			facts := c.facts
-			defer func() { c.facts = facts }() // the need does not hold of a slice of no elements
+			facts := c.prover.Facts
+			defer func() { c.prover.Facts = facts }() // the need does not hold of a slice of no elements
 			return size.Uniform() && c.ensures(Need{Holds: t.B.Minus(t.A), Trips: []ir.Affine{size}, Details: [2]ir.Affine{t.A, t.B}, Problem: worded(problem)})
 		}
 	}
@@ -169,14 +167,14 @@ func (c *checker) isWholeSlice(length, size ir.Affine, at syntax.Span) bool {
 
 // unclamped returns x for max(x, floor).
 func unclamped(a, floor ir.Affine) ir.Affine {
-	if s := alone(a); s != nil && s.Kind == ir.Greatest && s.B.Equal(floor) {
+	if s := soleSymbol(a); s != nil && s.Kind == ir.Greatest && s.B.Equal(floor) {
 		return s.A
 	}
 	return a
 }
 
-// alone returns the symbol that a is, or nil.
-func alone(a ir.Affine) *ir.Symbol {
+// soleSymbol returns the symbol that a is, or nil.
+func soleSymbol(a ir.Affine) *ir.Symbol {
 	if len(a.Terms) != 1 || !a.Equal(a.Terms[0].Affine()) {
 		return nil
 	}
@@ -184,7 +182,7 @@ func alone(a ir.Affine) *ir.Symbol {
 }
 
 func dimName(a ir.Affine) string {
-	if s := alone(a); s != nil && s.Kind == ir.Dimension {
+	if s := soleSymbol(a); s != nil && s.Kind == ir.Dimension {
 		return s.Var.Name
 	}
 	return ""

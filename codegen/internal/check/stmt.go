@@ -31,7 +31,7 @@ func (c *checker) stmts(list []syntax.Stmt) {
 		case *syntax.Assert:
 			cond := c.condition(s.Cond)
 			c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(syntax.Problemf(s.Span, "assertion failed"))})
-			c.knowing(cond, true)
+			c.addFacts(cond, true)
 		}
 		c.storeAfter()
 	}
@@ -47,7 +47,7 @@ func (c *checker) assign(s *syntax.Assign) {
 	if len(values) > 1 {
 		for i, v := range values {
 			if !c.staysView(s, i, v) {
-				values[i] = c.hold(v)
+				values[i] = c.materialize(v)
 			}
 		}
 	}
@@ -66,7 +66,8 @@ func (c *checker) assign(s *syntax.Assign) {
 	}
 }
 
-// orderOfTargets puts the output arrays last if no target has an index, so that their stores can wait for the other names.
+// orderOfTargets puts the output arrays last if no target has an index, so that their stores can wait for the
+// other names.
 func (c *checker) orderOfTargets(s *syntax.Assign) (order []int) {
 	hasPlaces := slices.ContainsFunc(s.Places, func(place syntax.Expr) bool { return place != nil })
 	var last []int
@@ -125,7 +126,7 @@ func (c *checker) results(s *syntax.Assign) []value {
 	}
 	args := c.operands(f, call)
 	for i, arg := range args {
-		args[i] = c.hold(arg)
+		args[i] = c.materialize(arg)
 	}
 	results := make([]value, len(f.Parts))
 	for i, part := range f.Parts {
@@ -142,7 +143,7 @@ func (c *checker) bind(target *syntax.Name, v value) {
 	v.sources = nil
 	switch {
 	case i < 0 && name == discard:
-		c.hold(v) // it can still fault
+		c.materialize(v) // it can still fault
 		return
 	case slices.Contains(c.Dims, name):
 		panic(syntax.Problemf(target.Span, "cannot assign to %q, which is a core dimension", name).Hintf("use a new name"))
@@ -169,14 +170,14 @@ func (c *checker) ifStmt(s *syntax.If) {
 	stmt := &ir.If{Cond: c.condition(s.Cond)}
 	mark := c.env.mark()
 	var paths []path
-	facts, after := c.facts, c.facts
+	facts, after := c.prover.Facts, c.prover.Facts
 	side := func(list []syntax.Stmt, truth bool) *ir.Block {
 		return c.within(func() {
-			c.knowing(stmt.Cond, truth)
+			c.addFacts(stmt.Cond, truth)
 			if c.stmts(list); !c.unreachable {
-				after = c.facts
+				after = c.prover.Facts
 			}
-			c.facts = facts
+			c.prover.Facts = facts
 			paths = c.endPath(mark, paths)
 			c.env.rollBack(mark)
 			c.unreachable = false
@@ -184,7 +185,7 @@ func (c *checker) ifStmt(s *syntax.If) {
 	}
 	stmt.Then, stmt.Else = side(s.Then, true), side(s.Else, false)
 	if len(paths) == 1 {
-		c.facts = after
+		c.prover.Facts = after
 	}
 	c.block.Add(stmt)
 	c.merge(paths)

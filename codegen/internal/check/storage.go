@@ -86,7 +86,7 @@ func (s *storage) isLocal() bool { return s.Arg < 0 }
 func (c *checker) declareDims() {
 	c.program.Gufunc = &ir.Gufunc{Arrays: make([]*ir.Array, len(c.Args))}
 	for _, name := range c.Dims {
-		s := c.symbol(ir.Dimension, name, zero, zero)
+		s := c.prover.Symbol(ir.Dimension, name, zero, zero)
 		s.Uniform, c.program.Gufunc.Dims = true, append(c.program.Gufunc.Dims, s)
 		c.env.set(name, binding{value: integer(s.Affine(), syntax.Span{})})
 	}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"encoding/binary"
 	"math/big"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
@@ -10,92 +9,12 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// This file keeps arithmetic on sizes and counters in a form that prove.go can reason about.
+// This file keeps arithmetic on sizes and counters in a form that package prove can reason about.
 
 // maxSymbols is the most that an integer spells out before it goes into a variable.
 const maxSymbols = 24
 
 var zero, one = ir.Fixed(0), ir.Fixed(1)
-
-// symbol returns a new one that a variable holds, and that is from low up to but not high.
-func (c *checker) symbol(kind ir.SymbolKind, name string, low, high ir.Affine) *ir.Symbol {
-	s := &ir.Symbol{Kind: kind, Var: &ir.Var{Typed: typed(dtype.Int64), Name: name}, A: low, B: high, ID: c.symbols, Level: c.symbols, Size: 1}
-	s.Magnitude = max(low.Magnitude(), high.Magnitude(), ir.MaxSize)
-	c.symbols++
-	return s
-}
-
-// derive returns the one symbol that is computed in a given way.
-func (c *checker) derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
-	key := keyOf(ir.Fixed(int64(kind)), a, b)
-	if c.derived[key] == nil {
-		c.derived[key] = &ir.Symbol{
-			Kind: kind, A: a, B: b, ID: c.symbols,
-			Level: max(a.Level(), b.Level()), Size: 1 + a.Size() + b.Size(), Uniform: a.Uniform() && b.Uniform(),
-			Magnitude: max(a.Magnitude(), b.Magnitude()),
-		}
-		c.symbols++
-	}
-	return c.derived[key].Affine()
-}
-
-// keyOf returns a text that only equal lists have.
-func keyOf(list ...ir.Affine) string {
-	var key []byte
-	for _, a := range list {
-		for _, t := range a.Terms {
-			key = binary.AppendVarint(binary.AppendVarint(key, t.Times), int64(t.ID))
-		}
-		key = binary.AppendVarint(append(key, 0), a.Const) // no multiple is 0
-	}
-	return string(key)
-}
-
-func (c *checker) least(a, b ir.Affine) ir.Affine {
-	switch {
-	case c.proves(b.Minus(a)):
-		return a
-	case c.proves(a.Minus(b)):
-		return b
-	}
-	return c.derive(ir.Least, a, b)
-}
-
-func (c *checker) greatest(a, b ir.Affine) ir.Affine {
-	switch {
-	case c.proves(a.Minus(b)):
-		return a
-	case c.proves(b.Minus(a)):
-		return b
-	}
-	return c.derive(ir.Greatest, a, b)
-}
-
-// quotient divides by a positive constant, and rounds down.
-func (c *checker) quotient(a ir.Affine, by int64) ir.Affine {
-	whole := ir.Fixed(floorDivide(big.NewInt(a.Const), big.NewInt(by)).Int64())
-	for _, t := range a.Terms {
-		if t.Times%by != 0 {
-			return c.derive(ir.Quotient, a, ir.Fixed(by))
-		}
-		whole = whole.PlusTimes(t.Affine(), t.Times/by)
-	}
-	return whole
-}
-
-// wrapped counts a negative index from the end.
-func (c *checker) wrapped(index, size ir.Affine) ir.Affine {
-	switch {
-	case c.proves(index):
-		return index
-	case c.proves(below(index, zero)):
-		return index.Plus(size)
-	}
-	return c.derive(ir.Wrapped, index, size)
-}
-
-// below returns what is not negative just where a < b.
-func below(a, b ir.Affine) ir.Affine { return b.Minus(a).Shift(-1) }
 
 func integerExpr(a ir.Affine) ir.Expr { return &ir.Integer{Typed: typed(dtype.Int64), Affine: a} }
 
@@ -164,7 +83,7 @@ func integerHint(v value) string {
 }
 
 func (c *checker) opaque(x ir.Expr, low int64) ir.Affine {
-	s := c.symbol(ir.Opaque, "t", ir.Fixed(low), ir.Fixed(2*ir.MaxSize))
+	s := c.prover.Symbol(ir.Opaque, "t", ir.Fixed(low), ir.Fixed(2*ir.MaxSize))
 	assign := func() { c.block.Add(&ir.Assign{Var: s.Var, X: x}) }
 	if len(c.guards) > 0 && c.mayNeedGuards(x) {
 		c.guardsOf[s] = len(c.guards)
@@ -204,8 +123,8 @@ func (c *checker) guardsOn(sizes ...ir.Affine) (most int) {
 	return most
 }
 
-// brief keeps slices of slices from growing without end.
-func (c *checker) brief(a ir.Affine) ir.Affine {
+// limitSymbols keeps slices of slices from growing without end.
+func (c *checker) limitSymbols(a ir.Affine) ir.Affine {
 	if a.Size() <= maxSymbols {
 		return a
 	}
@@ -237,15 +156,15 @@ func (c *checker) foldAffine(f *builtin.Function, args []value, at syntax.Span) 
 	case f.Name == "negative":
 		a = a.Scale(-1)
 	case f.Name == "minimum":
-		a = c.least(a, b)
+		a = c.prover.Min(a, b)
 	case f.Name == "maximum":
-		a = c.greatest(a, b)
+		a = c.prover.Max(a, b)
 	case f.Name == "multiply" && isSmall:
 		a = a.Scale(b.Const)
 	case f.Name == "floor_divide" && isSmall && b.Const > 0:
-		a = c.quotient(a, b.Const)
+		a = c.prover.Quotient(a, b.Const)
 	case f.Name == "remainder" && isSmall && b.Const > 0:
-		a = a.PlusTimes(c.quotient(a, b.Const), -b.Const)
+		a = a.PlusTimes(c.prover.Quotient(a, b.Const), -b.Const)
 	default:
 		return value{}, false
 	}

@@ -11,17 +11,17 @@ type uses struct {
 }
 
 type use struct {
-	first         *syntax.Name
-	last          int // where in the text it is last named
-	read, written bool
-	readFirst     bool // it is read before any assignment
-	readLast      bool // it is read after the last assignment
-	readNextTurn  bool // another statement reads it in the loop that last assigns it
-	counter       bool // a loop's header assigns it
-	escapes       bool // it is read outside the loops that count with it
-	updated       bool // a part of it is assigned
-	changed       bool // that, or it is the target of += or the like
-	counting      int  // how many of the loops around count with it
+	first             *syntax.Name
+	last              int // where in the text it is last named
+	read, written     bool
+	readFirst         bool // it is read before any assignment
+	readLast          bool // it is read after the last assignment
+	readNextIteration bool // another statement reads it in the loop that last assigns it
+	counter           bool // a loop's header assigns it
+	escapes           bool // it is read outside the loops that count with it
+	updated           bool // a part of it is assigned
+	changed           bool // that, or it is the target of += or the like
+	counting          int  // how many of the loops around count with it
 
 	readInLoop *syntax.For // the last outermost loop in which another statement read it
 }
@@ -44,7 +44,7 @@ func findUses(stmts []syntax.Stmt) uses {
 		Write: func(name *syntax.Name) {
 			use := u.of(name)
 			use.written, use.readLast = true, false
-			use.readNextTurn = outermost != nil && use.readInLoop == outermost
+			use.readNextIteration = outermost != nil && use.readInLoop == outermost
 		},
 		Update: func(name *syntax.Name) {
 			use := u.of(name)
@@ -112,7 +112,7 @@ func (u *uses) results() []*use {
 		case use.readFirst:
 			inPlace = inPlace || use.written
 		case use.readLast || use.counter || use.first.Text == discard:
-		case use.readNextTurn:
+		case use.readNextIteration:
 			carried = append(carried, use)
 		default:
 			unread = append(unread, use)

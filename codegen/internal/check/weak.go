@@ -31,8 +31,8 @@ func limitOf(n float64) float64 {
 	return 0
 }
 
-// inAnyTurn returns t with a limit that a loop's count keeps to, however many turns it has.
-func (t traits) inAnyTurn() traits {
+// inAnyIteration returns t with a limit that a loop's count keeps to, however many iterations it has.
+func (t traits) inAnyIteration() traits {
 	if t.limit != 0 && t.limit <= maxCount {
 		t.limit = maxCount
 	} else {
@@ -93,7 +93,7 @@ func (c *checker) limitOf(f *builtin.Function, args []value) (limit float64, may
 
 func (c *checker) isAtLeast(v value, n int64) bool {
 	if a, ok := v.affine(); ok {
-		return c.proves(a.Shift(-n))
+		return c.prover.Proves(a.Shift(-n))
 	}
 	return v.integer != nil && v.number() >= float64(n)
 }

@@ -18,10 +18,10 @@ type slab struct {
 }
 
 func (c *checker) startAsZeros(a *ir.Array) {
-	c.facts = nil // which may not hold yet where the body starts
+	c.prover.Facts = nil // which may not hold yet where the body starts
 	for _, need := range c.program.Needs {
 		if need.Trips == nil {
-			c.know(need.Holds)
+			c.prover.Assume(need.Holds)
 		}
 	}
 	whole := slab{a, make([]ir.Affine, len(a.Shape)), allAxes(len(a.Shape)), func(*ir.Access) bool { return false }}
@@ -77,7 +77,7 @@ func (c *checker) cover(stmts []ir.Stmt, s slab) []ir.Stmt {
 func (c *checker) coverAlong(stmts []ir.Stmt, s slab, axis int) (covered []ir.Stmt) {
 	low, high, outer := zero, s.Shape[axis], s.done
 	s.done = func(a *ir.Access) bool {
-		return outer(a) || a.Doubts() == nil && (c.proves(below(a.Index[axis], low)) || c.proves(a.Index[axis].Minus(high)))
+		return outer(a) || a.Doubts() == nil && (c.prover.Less(a.Index[axis], low) || c.prover.Proves(a.Index[axis].Minus(high)))
 	}
 	for i, stmt := range stmts {
 		pending := s.pending(stmt)
@@ -86,30 +86,30 @@ func (c *checker) coverAlong(stmts []ir.Stmt, s slab, axis int) (covered []ir.St
 			continue
 		}
 		from, to, ok := c.span(stmt, pending, s, axis)
-		if !ok || !c.proves(from.Minus(low)) || !to.Equal(high) && !high.Equal(s.Shape[axis]) && !c.proves(high.Minus(to)) {
+		if !ok || !c.prover.Proves(from.Minus(low)) || !to.Equal(high) && !high.Equal(s.Shape[axis]) && !c.prover.Proves(high.Minus(to)) {
 			return slices.Concat(covered, c.zerosBetween(s, axis, low, high), stmts[i:])
 		}
-		// A turn may touch the places behind it, so those that a loop starts past are zeroed first.
+		// An iteration may touch the places behind it, so those that a loop starts past are zeroed first.
 		behind := c.looksBehind(stmt, s, axis)
 		atEnd := to.Equal(high) && behind <= 0
 		if !atEnd && !from.Equal(low) {
-			covered = append(covered, c.zerosBetween(s, axis, low, c.least(from, high))...)
+			covered = append(covered, c.zerosBetween(s, axis, low, c.prover.Min(from, high))...)
 		}
 		if behind < 0 {
-			covered = append(covered, c.zerosBetween(s, axis, c.greatest(to, from), high)...)
+			covered = append(covered, c.zerosBetween(s, axis, c.prover.Max(to, from), high)...)
 		}
 		if loop, isLoop := stmt.(*ir.Range); isLoop {
-			covered = append(covered, c.coverTurns(loop, s, axis))
+			covered = append(covered, c.coverIterations(loop, s, axis))
 		} else {
 			covered = append(covered, c.cover([]ir.Stmt{stmt}, s.at(axis, from, s.done))...)
 		}
 		switch {
 		case atEnd:
-			high = c.least(from, high)
+			high = c.prover.Min(from, high)
 		case behind < 0:
 			low = high
 		default:
-			low = c.greatest(to, from)
+			low = c.prover.Max(to, from)
 		}
 		if low.Size()+high.Size() > maxSymbols {
 			return slices.Concat(covered, c.zerosBetween(s, axis, low, high), stmts[i+1:])
@@ -136,7 +136,8 @@ func (c *checker) span(stmt ir.Stmt, pending []*ir.Access, s slab, axis int) (fr
 	return zero, zero, false
 }
 
-// walks returns the place that each turn of a loop takes along an axis, if the turn touches only that and earlier ones.
+// walks returns the place that each iteration of a loop takes along an axis, if the iteration touches only that
+// and earlier ones.
 func (c *checker) walks(loop *ir.Range, s slab, axis int) (own ir.Affine, ok bool) {
 	var stored *ir.Access
 	ir.Accesses(loop, func(a *ir.Access, stores bool) {
@@ -148,20 +149,21 @@ func (c *checker) walks(loop *ir.Range, s slab, axis int) (own ir.Affine, ok boo
 		return zero, false
 	}
 	own = stored.Index[axis]
-	times, _, steady := loop.Step(own)
-	isSure := c.sweeps[loop] || slices.ContainsFunc(loop.Body.Flat(), func(stmt ir.Stmt) bool {
+	times, _, invariant := loop.Step(own)
+	isSure := c.arrayLoops[loop] || slices.ContainsFunc(loop.Body.Flat(), func(stmt ir.Stmt) bool {
 		store, isStore := stmt.(*ir.Store)
 		return isStore && &store.Access == stored
 	})
-	if !steady || times*times != 1 || stored.Doubts() != nil || !isSure && (!c.proves(own) || !c.proves(below(own, s.Shape[axis]))) {
+	if !invariant || times*times != 1 || stored.Doubts() != nil || !isSure && (!c.prover.Proves(own) || !c.prover.Less(own, s.Shape[axis])) {
 		return zero, false
 	}
 	return own, !slices.ContainsFunc(s.pending(loop), func(a *ir.Access) bool {
-		return !c.proves(own.Minus(a.Index[axis]).Scale(times * loop.Direction()))
+		return !c.prover.Proves(own.Minus(a.Index[axis]).Scale(times * loop.Direction()))
 	})
 }
 
-// looksBehind returns the direction in which a loop walks an axis if a turn touches an earlier one's place, and otherwise 0.
+// looksBehind returns the direction in which a loop walks an axis if an iteration touches an earlier one's
+// place, and otherwise 0.
 func (c *checker) looksBehind(stmt ir.Stmt, s slab, axis int) int64 {
 	loop, isLoop := stmt.(*ir.Range)
 	if !isLoop {
@@ -174,21 +176,21 @@ func (c *checker) looksBehind(stmt ir.Stmt, s slab, axis int) int64 {
 	return own.Times(loop.Counter) * loop.Direction()
 }
 
-// coverTurns has each turn of a loop cover its own place.
-func (c *checker) coverTurns(loop *ir.Range, s slab, axis int) *ir.Range {
+// coverIterations has each iteration of a loop cover its own place.
+func (c *checker) coverIterations(loop *ir.Range, s slab, axis int) *ir.Range {
 	own, _ := c.walks(loop, s, axis)
 	direction := own.Times(loop.Counter) * loop.Direction()
 	loop.Body.Stmts = c.cover(loop.Body.Flat(), s.at(axis, own, func(a *ir.Access) bool {
-		return s.done(a) || c.proves(own.Minus(a.Index[axis]).Scale(direction).Shift(-1))
+		return s.done(a) || c.prover.Proves(own.Minus(a.Index[axis]).Scale(direction).Shift(-1))
 	}))
 	return loop
 }
 
 func (c *checker) zerosBetween(s slab, axis int, from, to ir.Affine) []ir.Stmt {
-	if c.proves(from.Minus(to)) {
+	if c.prover.Proves(from.Minus(to)) {
 		return nil
 	}
-	loop := &ir.Range{Counter: c.symbol(ir.Counter, "i", from, to)}
+	loop := &ir.Range{Counter: c.prover.Symbol(ir.Counter, "i", from, to)}
 	loop.Body.Stmts = c.zeros(s.at(axis, loop.Counter.Affine(), nil))
 	return []ir.Stmt{loop}
 }

@@ -1,5 +1,5 @@
-// Package cudac finds the plain mistakes in a body in CUDA C that no compiler reports, and the exits of its loops. It knows
-// C++'s statements but not its types, and takes whatever it cannot follow to be right.
+// Package cudac finds the plain mistakes in a body in CUDA C that no compiler reports, and the exits of its
+// loops. It knows C++'s statements but not its types, and takes whatever it cannot follow to be right.
 package cudac
 
 import (

@@ -26,13 +26,13 @@ type flow struct {
 	names []string // in scope: its own, and those of references to it
 
 	now state
-	// The states that jump: to the end, past the innermost loop or switch, to the next turn, and to a case.
+	// The states that jump: to the end, past the innermost loop or switch, to the next iteration, and to a case.
 	returns, breaks, continues, cases state
 
-	// A loop's read may be guarded against the first turn, as in i == 0 ? v : y + v.
+	// A loop's read may be guarded against the first iteration, as in i == 0 ? v : y + v.
 	// It is judged at the end of the outermost loop.
 	inLoop      bool
-	guarded     bool // a turn may not get here
+	guarded     bool // an iteration may not get here
 	turnsSkip   bool // a continue has been passed
 	guardedRead *token
 	setsAfresh  bool // some assignment does not depend on the old value
@@ -163,7 +163,7 @@ func (f *flow) loop(i int) int {
 		f.guarded, f.turnsSkip, f.guardedRead, f.setsAfresh = false, false, nil, false
 	}
 	if f.is(i, "do") {
-		while := f.turn(i + 1)
+		while := f.iteration(i + 1)
 		i = f.simpleStatement(while)
 		f.endUnlessAlways(while + 2)
 	} else {
@@ -182,7 +182,7 @@ func (f *flow) loop(i int) int {
 	return i
 }
 
-func (f *flow) turn(i int) int {
+func (f *flow) iteration(i int) int {
 	i = f.statement(i)
 	f.now = f.now.join(f.continues)
 	return i
@@ -200,9 +200,9 @@ func (f *flow) testedLoop(open int, isNested bool) int {
 	}
 	f.uses(cond, condEnd, false)
 	if !f.isConstant(cond, condEnd, counter) {
-		f.breaks, f.guarded = f.now, f.guarded || isNested // it may run no turns
+		f.breaks, f.guarded = f.now, f.guarded || isNested // it may run no iterations
 	}
-	next := f.turn(end + 1)
+	next := f.iteration(end + 1)
 	f.expression(min(condEnd+1, end), end)
 	f.endUnlessAlways(cond)
 	return next

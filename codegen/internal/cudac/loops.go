@@ -9,7 +9,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
-// NVRTC miscounts the turns of the user's loops as it does ours, so their exits get the same helper.
+// NVRTC miscounts the iterations of the user's loops as it does ours, so their exits get the same helper.
 
 // Helper is the device function that a test is passed through.
 const Helper = "unanalysed"
@@ -84,7 +84,8 @@ func (list tokens) loopTests() (tests []tokens) {
 	return tests
 }
 
-// isCounting reports whether a for's test and its step are those of a counter that approaches its bound, as in i < n; i++.
+// isCounting reports whether a for's test and its step are those of a counter that approaches its bound, as in
+// i < n; i++.
 func (list tokens) isCounting(test, end int) bool {
 	if list.find(test, "&&", "||", "&", "|", "?", "and", "or", ",", ";") < end {
 		return false

@@ -58,7 +58,7 @@ func Fixed(n int64) Affine { return Affine{Const: n} }
 // Affine returns the symbol by itself.
 func (s *Symbol) Affine() Affine { return Affine{Terms: []Term{{s, 1}}} }
 
-// Trips returns how many turns a counter has, or less than 1 for none.
+// Trips returns how many iterations a counter has, or less than 1 for none.
 func (s *Symbol) Trips() Affine { return s.B.Minus(s.A) }
 
 // IsConst reports whether a has no symbols.

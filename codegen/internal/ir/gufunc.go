@@ -53,13 +53,13 @@ type (
 		X Expr
 	}
 
-	// Range is a counted loop. Post ends each turn, and Done runs unless there was a break.
+	// Range is a counted loop. Post ends each iteration, and Done runs unless there was a break.
 	Range struct {
 		Counter          *Symbol
 		Down             bool
 		Body, Post, Done Block
-		Carries          bool  // a turn may break, or leave a local or a scan for later code
-		Fold             *Fold // the reduction that its turns feed, if any
+		Carries          bool  // an iteration may break, or leave a local or a scan for later code
+		Fold             *Fold // the reduction that its iterations feed, if any
 	}
 
 	// Start gives a fold the state that has had no term. In a gufunc a Feed adds a term
@@ -99,7 +99,7 @@ func (r *Range) Direction() int64 {
 	return 1
 }
 
-// First returns the counter's value in the first turn.
+// First returns the counter's value in the first iteration.
 func (r *Range) First() Affine {
 	if r.Down {
 		return r.Counter.B.Shift(-1)
@@ -107,7 +107,8 @@ func (r *Range) First() Affine {
 	return r.Counter.A
 }
 
-// Step splits an index into a multiple of the counter and the rest, and reports whether the rest is the same in every turn.
+// Step splits an index into a multiple of the counter and the rest, and reports whether the rest is the same in
+// every iteration.
 func (r *Range) Step(index Affine) (times int64, rest Affine, ok bool) {
 	rest = index.Replace(r.Counter, Affine{})
 	return index.Times(r.Counter), rest, rest.Level() < r.Counter.Level

@@ -147,7 +147,7 @@ type (
 	Loop struct {
 		Cond       Expr
 		Body, Post *Block
-		Counted    bool // Cond compares a counter with a steady bound, which each turn brings it closer to
+		Counted    bool // Cond compares a counter with an invariant bound, which each iteration brings it closer to
 	}
 
 	// Branch is break or continue.

@@ -69,7 +69,8 @@ func (p *parser) rangeClause(loop *For) bool {
 // startsList tells range [1, 2] from an element of an array that is named range.
 func (p *parser) startsList() bool { return p.is("[") && p.tok.Start > p.prev.End }
 
-// rangeOverElements rewrites "for i, v := range x {" as "a = x; for i := range a { v := a[i]", with names that no text can have.
+// rangeOverElements rewrites "for i, v := range x {" as "a = x; for i := range a { v := a[i]", with names that
+// no text can have.
 func (p *parser) rangeOverElements(loop *For, element *Name) {
 	at := loop.Count.Pos()
 	if !p.hasArrays {

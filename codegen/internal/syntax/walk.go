@@ -29,8 +29,8 @@ func (v Visitor) Walk(stmts []Stmt) {
 	}
 }
 
-// WalkTurn visits the names in the parts of a loop that repeat.
-func (v Visitor) WalkTurn(loop *For) {
+// WalkIteration visits the names in the parts of a loop that repeat.
+func (v Visitor) WalkIteration(loop *For) {
 	v.read(nil, loop.Cond)
 	if loop.Counter != nil {
 		v.write(loop.Counter)
@@ -43,10 +43,10 @@ func (v Visitor) loop(loop *For) {
 	v.assign(loop.Init)
 	v.read(nil, loop.Count)
 	if v.Loop == nil {
-		v.WalkTurn(loop)
+		v.WalkIteration(loop)
 		return
 	}
-	v.Loop(loop, func() { v.WalkTurn(loop) })
+	v.Loop(loop, func() { v.WalkIteration(loop) })
 }
 
 func (v Visitor) assign(s *Assign) {

@@ -1,6 +1,6 @@
 // Package loops finds what a gufunc's loops allow: which can be shared among threads, which
 // walk along their arrays, and what each costs. The planner chooses from that, and the
-// renderer follows it.
+// emitter follows it.
 package loops
 
 import (
@@ -16,24 +16,24 @@ type Body struct {
 	Sites   map[*ir.Range]*Site
 	Windows map[*ir.Range][]Window
 	Stages  Stages
-	// Hazards are the arrays in which one of a crew may touch what another has written.
+	// Hazards are the arrays in which one of a group may touch what another has written.
 	Hazards map[*ir.Array]bool
-	// ReadByAll are those of them that a whole crew, or a whole warp, may load outside a site.
+	// ReadByAll are those of them that a whole group, or a whole warp, may load outside a site.
 	ReadByAll map[*ir.Array]bool
-	// Counted has a bit for each dimension that may decide how many turns a loop has.
+	// Counted has a bit for each dimension that may decide how many iterations a loop has.
 	Counted uint32
 }
 
-// Site is a nest of loops whose turns can be shared out among a crew of threads. Outside
-// sites, all of a crew run the same statements and have the same values.
+// Site is a nest of loops whose iterations can be shared out among a group of threads. Outside
+// sites, all of a group run the same statements and have the same values.
 type Site struct {
 	Nest []*ir.Range // from the outermost, each the whole body of the one before
-	// Bit is set if the site has others inside, so that it may give each turn to a warp, or to
+	// Bit is set if the site has others inside, so that it may give each iteration to a warp, or to
 	// several blocks. It is then the site's in a mask of those that do.
 	Bit uint32
 }
 
-// Inside returns the statements of a turn.
+// Inside returns the statements of an iteration.
 func (s *Site) Inside() *ir.Block { return &s.Nest[len(s.Nest)-1].Body }
 
 // Of analyses a gufunc.
@@ -83,7 +83,7 @@ func (f *siteFinder) find(stmt ir.Stmt, outer *Site) {
 	})
 }
 
-// nestOf returns a loop and those inside it whose turns form a rectangle with its own.
+// nestOf returns a loop and those inside it whose iterations form a rectangle with its own.
 func nestOf(outer *ir.Range) []*ir.Range {
 	nest := []*ir.Range{outer}
 	for {
@@ -99,7 +99,7 @@ func nestOf(outer *ir.Range) []*ir.Range {
 	}
 }
 
-// isIndependent reports whether a loop's turns may run in any order, or together.
+// isIndependent reports whether a loop's iterations may run in any order, or together.
 func isIndependent(loop *ir.Range) bool {
 	if loop.Carries || ir.Contains[*ir.Assert](loop) {
 		return false
@@ -109,23 +109,23 @@ func isIndependent(loop *ir.Range) bool {
 		accesses[a.Array], stored[a.Array] = append(accesses[a.Array], a), stored[a.Array] || stores && a.Array.Arg >= 0
 	})
 	for array, list := range accesses {
-		if stored[array] && !keepsToItself(loop, list) {
+		if stored[array] && !hasDisjointAccesses(loop, list) {
 			return false
 		}
 	}
 	return true
 }
 
-// keepsToItself reports whether each turn has places of its own along some axis.
-func keepsToItself(loop *ir.Range, accesses []*ir.Access) bool {
+// hasDisjointAccesses reports whether each iteration has places of its own along some axis.
+func hasDisjointAccesses(loop *ir.Range, accesses []*ir.Access) bool {
 	for axis, own := range accesses[0].Index {
-		times, _, steady := loop.Step(own)
+		times, _, invariant := loop.Step(own)
 		low, high := own.Const, own.Const
 		for _, a := range accesses {
 			index := a.Index[axis]
-			steady, low, high = steady && slices.Equal(index.Terms, own.Terms), min(low, index.Const), max(high, index.Const)
+			invariant, low, high = invariant && slices.Equal(index.Terms, own.Terms), min(low, index.Const), max(high, index.Const)
 		}
-		if steady && high-low < max(times, -times) {
+		if invariant && high-low < max(times, -times) {
 			return true
 		}
 	}
@@ -141,7 +141,7 @@ func (b *Body) pieces(stmt ir.Stmt, visit func(stmt ir.Stmt, site *Site)) {
 	})
 }
 
-// maxWaits is the most stores that a crew may have to wait for. More take minutes to compile, and leave it idle.
+// maxWaits is the most stores that a group may have to wait for. More take minutes to compile, and leave it idle.
 const maxWaits = 128
 
 func (b *Body) waits(body *ir.Block) (n int) {
@@ -169,7 +169,7 @@ func (b *Body) hazards(body *ir.Block) map[*ir.Array]bool {
 	touches, hazards := map[*ir.Array]int{}, map[*ir.Array]bool{}
 	note := func(a *ir.Access, _ bool) { touches[a.Array]++ }
 	ir.Accesses(body, note)
-	// A site in a loop may give a place to one thread in one turn, and to another in the next.
+	// A site in a loop may give a place to one thread in one iteration, and to another in the next.
 	ir.Walk(body, func(s ir.Stmt) bool {
 		loop, isRange := s.(*ir.Range)
 		_, isLoop := s.(*ir.Loop)

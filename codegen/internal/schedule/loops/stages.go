@@ -11,7 +11,7 @@ type Stages struct {
 	List []Stage
 	// Of has the stage of each site, and of each store outside them.
 	Of map[ir.Stmt]int
-	// First has the sites whose turns can each be cut in the same way, for when they are too few
+	// First has the sites whose iterations can each be cut in the same way, for when they are too few
 	// to give every block one. Such a site has the stages from this one to its own.
 	First map[ir.Stmt]int
 }
@@ -19,7 +19,7 @@ type Stages struct {
 // Stage is one launch.
 type Stage struct {
 	Shared bool  // it has a site, so that it has work for many blocks
-	Within *Site // it is of that site's turns, if set
+	Within *Site // it is of that site's iterations, if set
 }
 
 // cutter is the state of making Stages.
@@ -55,7 +55,7 @@ func (c *cutter) cut(block *ir.Block, within *Site) {
 		ir.Accesses(stmt, func(a *ir.Access, stores bool) {
 			conflicts = conflicts || c.written[a.Array] || stores && c.touched[a.Array]
 		})
-		if site != nil && c.canCutTurns(site) {
+		if site != nil && c.canCutIterations(site) {
 			if last.Shared || len(c.touched) > 0 || last.Within != nil {
 				c.next(nil)
 			}
@@ -81,7 +81,7 @@ func (c *cutter) cut(block *ir.Block, within *Site) {
 	})
 }
 
-func (b *Body) canCutTurns(site *Site) bool {
+func (b *Body) canCutIterations(site *Site) bool {
 	for _, loop := range site.Nest {
 		if !loop.Counter.Trips().Uniform() {
 			return false

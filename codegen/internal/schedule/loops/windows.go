@@ -7,7 +7,7 @@ import (
 )
 
 // Where a thread walks along its own row, its neighbours' accesses are far apart. Such a loop
-// goes a lap of turns at a time, and the warp moves those places of all its rows to and from
+// goes a lap of iterations at a time, and the warp moves those places of all its rows to and from
 // shared memory together.
 
 const (
@@ -19,10 +19,10 @@ const (
 // Window is how a loop walks along an array of one axis.
 type Window struct {
 	*ir.Array
-	Own          ir.Affine // the place of a turn, which has the counter once
-	Below, Above int       // how far from that a turn reads
+	Own          ir.Affine // the place of an iteration, which has the counter once
+	Below, Above int       // how far from that an iteration reads
 	Stores       bool
-	Fills        bool // each turn stores its place before anything reads it
+	Fills        bool // each iteration stores its place before anything reads it
 
 	own, last int // the statement of the body that stores Own, and the last that touches the array
 }
@@ -95,7 +95,7 @@ func windowOf(loop *ir.Range, array *ir.Array) (w Window, ok bool) {
 type Tile struct {
 	*Window
 	Offset int // of the first row's first place, in bytes
-	Width  int // the turns in a lap
+	Width  int // the iterations in a lap
 	Pitch  int // how many elements apart its rows are
 }
 
@@ -107,7 +107,7 @@ func Pitch(n, size int) int {
 }
 
 // Tiles places those of a loop's windows that are used in a warp's shared memory. It shows each
-// to visit, and returns the bytes. An output takes the tile of an input that a turn is done with.
+// to visit, and returns the bytes. An output takes the tile of an input that an iteration is done with.
 func Tiles(loop *ir.Range, windows []Window, used func(arg int) bool, visit func(Tile)) (bytes int) {
 	width, below, above := lineBytes, 0, 0
 	for i := range windows {

@@ -6,7 +6,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
 
-// Work sums up a body, or a turn of a loop in it, for the planner to weigh on each call.
+// Work sums up a body, or an iteration of a loop in it, for the planner to weigh on each call.
 type Work struct {
 	Loop    *ir.Range // nil for the body, and for a loop that is not counted
 	Site    *Site

@@ -99,7 +99,7 @@ func (g *graph) walk(stmt ir.Stmt, control *node) {
 	}
 }
 
-// walkLoop treats an outermost loop as a whole, since a turn can need any part of the one before.
+// walkLoop treats an outermost loop as a whole, since an iteration can need any part of the one before.
 func (g *graph) walkLoop(s *ir.Loop, control *node) {
 	outer := g.loop
 	if outer == nil {

@@ -12,9 +12,9 @@ import (
 // maxConstBits is a little more than the largest float64 has.
 const maxConstBits = 1100
 
-// fold does arithmetic on constants, so that 2**63 + 5 is exact and -1 is a
+// foldConstants does arithmetic on constants, so that 2**63 + 5 is exact and -1 is a
 // constant. What it leaves alone, the device computes.
-func fold(f *builtin.Function, args []value, at syntax.Span) (value, bool) {
+func foldConstants(f *builtin.Function, args []value, at syntax.Span) (value, bool) {
 	if slices.ContainsFunc(args, func(v value) bool { return !v.isConst() || v.DType == dtype.Bool }) {
 		return value{}, false
 	}

@@ -32,7 +32,7 @@ func readyOperator(f *builtin.Function) *Kernel {
 
 // foldWith folds the k-tuples of terms, starting from initial unless that is nil. The
 // outputs have the types in outs, where those are given.
-func (c *checker) foldWith(m *method, use reducing, terms, initial []value, outs []dtype.Type) ([]value, error) {
+func (c *checker) foldWith(m *method, use reductionUse, terms, initial []value, outs []dtype.Type) ([]value, error) {
 	fold := &ir.Fold{Name: use.foldName, Scan: m.kind == Accumulate, Order: m.order, Results: m.op.Outputs}
 	if err := c.resolve(m.op, fold, m.op.startTypes(use.dtype, terms, outs), use.dtype != 0); err != nil {
 		return nil, err
@@ -216,7 +216,7 @@ func result(fold *ir.Fold, part int) value {
 func (c *checker) unlessEmpty(v value, problem syntax.Problem) value {
 	if c.Shaped {
 		for _, axis := range c.along.axes {
-			c.insist(problem, zero, zero, c.along.shape[axis].Shift(-1))
+			c.ensureOrFault(problem, zero, zero, c.along.shape[axis].Shift(-1))
 		}
 		return v
 	}

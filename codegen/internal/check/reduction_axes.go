@@ -59,7 +59,7 @@ func (c *checker) axisOf(e syntax.Expr, rank int) int {
 }
 
 // reduceAlong computes a reduction or a scan whose operands are checked.
-func (c *checker) reduceAlong(r *builtin.Reduction, use reducing) value {
+func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 	over := &along{shape: c.broadcast(use.Span, use.x, use.mask), axes: use.axes}
 	if r.Kind == builtin.Length {
 		return integer(over.shape[0], use.Span)
@@ -81,13 +81,13 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reducing) value {
 		total.Weak = true
 	}
 
-	result := c.frozen(total.expr)
+	result := c.snapshot(total.expr)
 	sources := []ir.Expr{result}
 	for _, feed := range over.feeds {
 		for i := range feed.Term {
-			feed.Term[i] = c.frozen(feed.Term[i])
+			feed.Term[i] = c.snapshot(feed.Term[i])
 		}
-		feed.Where = c.frozen(feed.Where)
+		feed.Where = c.snapshot(feed.Where)
 		sources = append(append(sources, feed.Term...), feed.Where)
 	}
 	if r.Kind == builtin.Running {
@@ -115,21 +115,22 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reducing) value {
 		}
 		return c.reduceAt(over, index, result)
 	})
-	return c.settled(v)
+	return c.evaluateIfScalar(v)
 }
 
-// refuseNumberAsTerms refuses to add up an array that is one number on some path, which would count once for each place.
-func refuseNumberAsTerms(use reducing) {
+// refuseNumberAsTerms refuses to add up an array that is one number on some path, which would count once for
+// each place.
+func refuseNumberAsTerms(use reductionUse) {
 	if use.x.mayBeNumber && !use.x.zeroIfSo {
 		panic(syntax.Problemf(use.x.at, "%s needs an array, and on some paths this is one number", use.Text).
 			Hintf("make it an array on all of them, as with ones_like(x) in the place of 1"))
 	}
 }
 
-// settled computes v if it is one number.
-func (c *checker) settled(v value) value {
+// evaluateIfScalar computes v if it is one number.
+func (c *checker) evaluateIfScalar(v value) value {
 	if v.shape == nil {
-		return c.now(v)
+		return c.evaluate(v)
 	}
 	return v
 }
@@ -206,7 +207,7 @@ func (c *checker) reduceAt(over *along, index []ir.Affine, result ir.Expr) ir.Ex
 		if fold := copies[feed.Fold]; feed.First {
 			c.feedAt(feed, fold, nil)
 		} else {
-			c.sweepAxes(over.shape, axes, index, func(int) *ir.Range { return &ir.Range{Fold: fold} }, func() { c.feedAt(feed, fold, index) })
+			c.addLoops(over.shape, axes, index, func(int) *ir.Range { return &ir.Range{Fold: fold} }, func() { c.feedAt(feed, fold, index) })
 		}
 	}
 	return resultOf(result, copies)
@@ -221,7 +222,7 @@ func (c *checker) scanAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr
 		earlier := slices.Clone(index)
 		for _, feed := range over.feeds {
 			if !end.Is(0) {
-				c.sweep(zero, end, &ir.Range{Fold: copies[feed.Fold], Carries: true}, func(i ir.Affine) {
+				c.addLoop(zero, end, &ir.Range{Fold: copies[feed.Fold], Carries: true}, func(i ir.Affine) {
 					earlier[axis] = i
 					c.feedAt(feed, copies[feed.Fold], earlier)
 				})
@@ -230,7 +231,7 @@ func (c *checker) scanAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr
 	}
 	if loop := c.scopes[depth].loop; loop != nil && level(slices.Delete(slices.Clone(index), axis, axis+1)) < loop.Counter.Level {
 		if times, _, ok := loop.Step(index[axis]); ok && times*loop.Direction() == 1 {
-			c.outAt(depth-1, func() { upTo(c.least(index[axis].Replace(loop.Counter, loop.First()), over.shape[axis])) })
+			c.outAt(depth-1, func() { upTo(c.prover.Min(index[axis].Replace(loop.Counter, loop.First()), over.shape[axis])) })
 			for _, feed := range over.feeds {
 				c.feedAt(feed, copies[feed.Fold], index)
 			}
@@ -239,17 +240,17 @@ func (c *checker) scanAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr
 		}
 	}
 	if depth > 0 {
-		c.waste += 2
+		c.repeatedWork += 2
 	}
-	upTo(c.least(index[axis].Shift(1), over.shape[axis])) // a bad index can be past the end
+	upTo(c.prover.Min(index[axis].Shift(1), over.shape[axis])) // a bad index can be past the end
 	return resultOf(result, copies)
 }
 
 // product checks a @ b, by the rules of NumPy's matmul.
-func (c *checker) product(use reducing, a, b value) value {
+func (c *checker) product(use reductionUse, a, b value) value {
 	inner := max(len(b.shape)-2, 0)
 	a.shape, b.shape, a.view, b.view = slices.Clone(a.shape), slices.Clone(b.shape), nil, nil
-	size := c.same(a.shape[len(a.shape)-1], b.shape[inner], use.Span)
+	size := c.unify(a.shape[len(a.shape)-1], b.shape[inner], use.Span)
 	a.shape[len(a.shape)-1], b.shape[inner] = size, size
 	fromEnd := len(b.shape) - inner
 	if len(b.shape) > 1 {
