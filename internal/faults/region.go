@@ -15,31 +15,39 @@ type Elements struct {
 
 // region is some elements. Regions go by address, so those of two arrays over one memory can be compared.
 type region struct {
-	layout    layout.Layout // from address 0
-	size      int           // of an element
-	low, high int           // the addresses of its first and last bytes
-	isRun     bool
-	isEmpty   bool // a call with such an output can still fault
+	layout       layout.Layout // from address 0
+	size         int           // of an element
+	low, high    int           // the addresses of its first and last bytes
+	isContiguous bool
+	isEmpty      bool // a call with such an output can still fault
 }
 
 func regionOf(e Elements) region {
-	l, count := e.Layout, layout.Size(e.Layout.Shape)
+	l := e.Layout
+	count := layout.Size(l.Shape)
 	if count == 0 {
 		return region{isEmpty: true}
 	}
 	l.Offset += int(e.Base) / e.Size
 	low, high := l.Bounds()
-	return region{layout: l, size: e.Size, low: low * e.Size, high: (high+1)*e.Size - 1, isRun: high-low+1 == count && !l.MayRepeat()}
+	return region{
+		layout:       l,
+		size:         e.Size,
+		low:          low * e.Size,
+		high:         (high+1)*e.Size - 1,
+		isContiguous: high-low+1 == count && !l.MayRepeat(),
+	}
 }
 
-// span returns the run from the first of two regions' bytes to the last.
+// span returns the contiguous region from the first of two regions' bytes to the last.
 func span(a, b *region) region {
-	low, high, size := min(a.low, b.low), max(a.high, b.high), min(a.size, b.size)
+	low, high := min(a.low, b.low), max(a.high, b.high)
+	size := min(a.size, b.size)
 	return regionOf(Elements{layout.C([]int{(high - low + 1) / size}), uint64(low), size})
 }
 
-// in returns r's layout in units of some bytes, which divide its elements.
-func (r *region) in(unit int) layout.Layout {
+// inUnits returns r's layout in units of some bytes, which divide its elements.
+func (r *region) inUnits(unit int) layout.Layout {
 	parts := r.size / unit
 	if parts == 1 {
 		return r.layout
@@ -52,7 +60,7 @@ func (r *region) in(unit int) layout.Layout {
 	return l
 }
 
-func (r *region) meets(other *region) bool {
+func (r *region) overlaps(other *region) bool {
 	if r.isEmpty || other.isEmpty {
 		return r.isEmpty == other.isEmpty
 	}
@@ -60,18 +68,22 @@ func (r *region) meets(other *region) bool {
 		return false
 	}
 	unit := min(r.size, other.size)
-	return r.isRun && other.isRun || layout.MayOverlap(r.in(unit), other.in(unit))
+	return r.isContiguous && other.isContiguous || layout.MayOverlap(r.inUnits(unit), other.inUnits(unit))
 }
 
-// covers reports whether it is plain that r has all of another's elements.
+// covers reports whether r plainly has all of another's elements.
 func (r *region) covers(other *region) bool {
 	switch {
 	case r.isEmpty || other.isEmpty:
 		return r.isEmpty == other.isEmpty
 	case other.low < r.low || r.high < other.high:
 		return false
+	case r.isContiguous:
+		return true
+	case r.size != other.size:
+		return false
 	}
-	return r.isRun || r.size == other.size && slices.Equal(r.layout.Shape, other.layout.Shape) && layout.InStep(r.layout, other.layout)
+	return slices.Equal(r.layout.Shape, other.layout.Shape) && layout.InStep(r.layout, other.layout)
 }
 
 func (r *region) bytes() int { return layout.Size(r.layout.Shape) * r.size }

@@ -8,7 +8,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/testing/fakedriver"
 )
 
-const slots = 4096
+const numSlots = 4096
 
 // takeSlots submits work that has n slots, and raises c in each.
 func (r *rig) takeSlots(s *stream, n int, c code) {
@@ -37,11 +37,11 @@ func TestAFaultOutlastsItsSlot(t *testing.T) {
 	r := newRig(t)
 	x, y := r.newArray(4), r.newArray(4)
 	r.raise(r.a, 1, x)
-	r.takeSlots(r.a, slots-1, 2)
+	r.takeSlots(r.a, numSlots-1, 2)
 	r.ok(r.a.Wait(t.Context()))
 	r.raise(r.a, none, y)
 	r.reports("a call with a slot that had a fault", y, nil)
-	r.takeSlots(r.a, slots, 3)
+	r.takeSlots(r.a, numSlots, 3)
 	r.reports("the first call", x, code(1))
 	r.equal("allocations, with the arrays' two", r.device.Calls()["Alloc"], 3)
 }
@@ -50,7 +50,7 @@ func TestWithNoSlotLeftACallWaitsForWhicheverStreamFinishes(t *testing.T) {
 	r := newRig(t)
 	slow, x := r.newArray(4), r.newArray(4)
 	r.raise(r.a, 1, slow)
-	r.takeSlots(r.b, slots-1, none)
+	r.takeSlots(r.b, numSlots-1, none)
 	slowWork, handle := r.set.LastWrite(&slow.history), r.b.Handle()
 	limit := r.device.Calls()["IsSignalled"] + 10
 	r.device.Before("IsSignalled", func() error {

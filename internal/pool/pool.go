@@ -34,7 +34,7 @@ type Block struct {
 	// Adding and stopping a cleanup takes longer than all the rest of a small call,
 	// so a block keeps one from each user to the next.
 	cleanup runtime.Cleanup
-	watch   *watch
+	record  *record
 }
 
 type allocation struct {
@@ -46,8 +46,9 @@ type allocation struct {
 // Size returns the block's bytes.
 func (b *Block) Size() int { return b.size }
 
-// shelf is the idle blocks of one size, the latest last. It is changed in place, which spares each call two writes to a map.
-type shelf struct{ idle []*Block }
+// freeList is the idle blocks of one size, the latest last.
+// It is changed in place, which spares each call two writes to a map.
+type freeList struct{ idle []*Block }
 
 // Stats counts a pool's bytes.
 type Stats struct {
@@ -67,35 +68,42 @@ type Pool struct {
 	Pacer Pacer       // of the bytes in use
 	Sweep func() bool // after a collection, frees other things that were dropped, and reports whether there were any
 
-	collecting  sync.Mutex
+	collectMu   sync.Mutex
 	collections atomic.Uint64 // that have begun
 	reclaimed   atomic.Uint64 // how many dropped blocks have come back
 
-	// resizing is held while the driver allocates or frees. Cached blocks are still handed out meanwhile.
-	resizing sync.Mutex
+	// driverMu is held while the driver allocates or frees. Cached blocks are still handed out meanwhile.
+	driverMu sync.Mutex
 
-	mu      sync.Mutex
-	owned   map[uint64]*watch // every block, in use or not; nil once closed
-	shelves map[int]*shelf    // by size
-	stats   Stats
+	mu        sync.Mutex
+	owned     map[uint64]*record // every block, in use or not; nil once closed
+	freeLists map[int]*freeList  // by size
+	stats     Stats
 }
 
 const (
-	// alwaysKept is how many idle bytes are not worth giving back.
-	alwaysKept = 256 << 20
-	// searched is how many of the latest idle blocks of a size are tried for a stream.
-	searched = 128
+	// cacheAllowance is how many idle bytes are not worth giving back.
+	cacheAllowance = 256 << 20
+	// maxSearch is how many of the latest idle blocks of a size are tried for a stream.
+	maxSearch = 128
 	// maxCollections ends a request that can never be met, while others go on dropping blocks.
 	maxCollections = 16
 )
 
 // New returns an empty pool, for the work of some streams.
 func New(memory Memory, streams *queue.Set, limit int) *Pool {
-	return &Pool{memory: memory, streams: streams, limit: limit, exact: driver.Strict.Load(), owned: map[uint64]*watch{}, shelves: map[int]*shelf{}}
+	return &Pool{
+		memory:    memory,
+		streams:   streams,
+		limit:     limit,
+		exact:     driver.Strict.Load(),
+		owned:     map[uint64]*record{},
+		freeLists: map[int]*freeList{},
+	}
 }
 
-// class rounds a size up by at most an eighth, so that similar sizes share blocks.
-func (p *Pool) class(size int) int {
+// sizeClass rounds a size up by at most an eighth, so that similar sizes share blocks.
+func (p *Pool) sizeClass(size int) int {
 	if p.exact {
 		return (size + 15) &^ 15 // kernels may load the whole of an aligned vector that has one of their elements
 	}
@@ -106,16 +114,17 @@ func (p *Pool) class(size int) int {
 // Get returns a block of at least size > 0 bytes. Unless memory is short, it is one that
 // will not make s wait for another stream.
 func (p *Pool) Get(size int, s *queue.Stream) (*Block, error) {
-	if block := p.reuse(p.class(size), s); block != nil {
+	if block := p.reuse(p.sizeClass(size), s); block != nil {
 		return block, nil
 	}
 	if p.Pacer.IsDue(p.Stats().InUse) {
 		p.Collect()
 	}
+	isLast := p.limit > 0 && size > p.limit
 	// Other goroutines may take and drop all that a collection brings back, so it can take several.
-	for tries, isLast := 0, p.limit > 0 && size > p.limit; ; tries++ {
+	for tries := 0; ; tries++ {
 		before := p.reclaimed.Load()
-		block, err := p.obtain(size, s)
+		block, err := p.getSlow(size, s)
 		if isLast || !errors.Is(err, driver.ErrOutOfMemory) {
 			return block, err
 		}
@@ -124,19 +133,19 @@ func (p *Pool) Get(size int, s *queue.Stream) (*Block, error) {
 	}
 }
 
-// obtain is Get for when no idle block was at hand. It makes room from those, but not from any that were dropped.
-func (p *Pool) obtain(size int, s *queue.Stream) (*Block, error) {
-	class := p.class(size)
+// getSlow is Get for when no idle block was at hand. It makes room from those, but not from any that were dropped.
+func (p *Pool) getSlow(size int, s *queue.Stream) (*Block, error) {
+	class := p.sizeClass(size)
 	if block := p.reuse(class, s); block != nil {
 		return block, nil
 	}
 	if p.limit > 0 && size > p.limit-p.Stats().InUse { // emptying the cache would only hold others up
 		return nil, p.errNoRoom(size)
 	}
-	p.resizing.Lock()
-	defer p.resizing.Unlock()
+	p.driverMu.Lock()
+	defer p.driverMu.Unlock()
 	// More idle memory than was ever in use at once is mostly of sizes gone by.
-	if stats := p.Stats(); stats.Cached <= max(stats.Peak, alwaysKept) {
+	if stats := p.Stats(); stats.Cached <= max(stats.Peak, cacheAllowance) {
 		if block, err := p.allocate(class); !errors.Is(err, driver.ErrOutOfMemory) {
 			return block, err
 		}
@@ -145,9 +154,12 @@ func (p *Pool) obtain(size int, s *queue.Stream) (*Block, error) {
 		return block, nil
 	}
 	// Blocks may be put back while others are freed, and then stand in the way too.
-	for again := true; again; again = p.Stats().Cached > 0 && !p.hasRoom(size) {
+	for {
 		if err := p.trim(); err != nil {
 			return nil, err
+		}
+		if p.Stats().Cached == 0 || p.hasRoom(size) {
+			break
 		}
 	}
 	block, err := p.allocate(class)
@@ -160,31 +172,33 @@ func (p *Pool) obtain(size int, s *queue.Stream) (*Block, error) {
 	return block, err
 }
 
-// reuse returns an idle block that is clear for s, or for a nil s the oldest. It returns nil if there is none.
+// reuse returns an idle block that is ready for s, or for a nil s the oldest. It returns nil if there is none.
 func (p *Pool) reuse(size int, s *queue.Stream) *Block {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	sh := p.shelves[size]
-	if sh == nil || len(sh.idle) == 0 {
+	list := p.freeLists[size]
+	if list == nil || len(list.idle) == 0 {
 		return nil
 	}
-	last := len(sh.idle) - 1
-	for i := last; s != nil && i >= max(0, last-searched); i-- {
-		if block := sh.idle[i]; block.History.IsClearFor(s) {
-			sh.idle[i] = sh.idle[last]
-			sh.idle[last], sh.idle = nil, sh.idle[:last] // or the spare room would keep it from being collected
-			return p.lend(block)
+	last := len(list.idle) - 1
+	for i := last; s != nil && i >= max(0, last-maxSearch); i-- {
+		if block := list.idle[i]; block.History.IsReadyFor(s) {
+			list.idle[i] = list.idle[last]
+			list.idle[last] = nil // or the spare capacity would keep it from being collected
+			list.idle = list.idle[:last]
+			return p.markInUse(block)
 		}
 	}
-	block := sh.idle[0]
-	if s != nil && !block.History.IsClearFor(s) {
+	block := list.idle[0]
+	if s != nil && !block.History.IsReadyFor(s) {
 		return nil
 	}
-	sh.idle[0], sh.idle = nil, sh.idle[1:]
-	return p.lend(block)
+	list.idle[0] = nil
+	list.idle = list.idle[1:]
+	return p.markInUse(block)
 }
 
-func (p *Pool) lend(block *Block) *Block {
+func (p *Pool) markInUse(block *Block) *Block {
 	p.stats.Cached -= block.size
 	p.stats.InUse += block.size
 	p.stats.Peak = max(p.stats.Peak, p.stats.InUse)
@@ -207,7 +221,7 @@ func (p *Pool) allocate(size int) (*Block, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.stats.Cached += size
-	return p.lend(p.watch(allocation{addr, new(queue.History), size})), nil
+	return p.markInUse(p.newBlock(allocation{addr, new(queue.History), size})), nil
 }
 
 func (p *Pool) errNoRoom(size int) error {
@@ -216,7 +230,8 @@ func (p *Pool) errNoRoom(size int) error {
 	if p.limit > 0 {
 		limit = " and a limit of " + text(p.limit)
 	}
-	return fmt.Errorf("%w: %s more were asked for, with %s in use%s: close the arrays that are no longer needed, or work in smaller pieces",
+	return fmt.Errorf("%w: %s more were asked for, with %s in use%s: "+
+		"close the arrays that are no longer needed, or work in smaller pieces",
 		driver.ErrOutOfMemory, text(size), text(p.Stats().InUse), limit)
 }
 
@@ -228,17 +243,17 @@ func (p *Pool) Put(block *Block) {
 		block.cleanup.Stop()
 		return
 	}
-	p.shelve(block)
+	p.addFree(block)
 }
 
-func (p *Pool) shelve(block *Block) {
-	block.watch.isExcused = false
-	sh := p.shelves[block.size]
-	if sh == nil {
-		sh = new(shelf)
-		p.shelves[block.size] = sh
+func (p *Pool) addFree(block *Block) {
+	block.record.ignoreLeak = false
+	list := p.freeLists[block.size]
+	if list == nil {
+		list = new(freeList)
+		p.freeLists[block.size] = list
 	}
-	sh.idle = append(sh.idle, block)
+	list.idle = append(list.idle, block)
 	p.stats.InUse -= block.size
 	p.stats.Cached += block.size
 }
@@ -252,8 +267,8 @@ func (p *Pool) Stats() Stats {
 
 // Trim frees the idle blocks, after the work that uses them.
 func (p *Pool) Trim() error {
-	p.resizing.Lock()
-	defer p.resizing.Unlock()
+	p.driverMu.Lock()
+	defer p.driverMu.Unlock()
 	return p.trim()
 }
 
@@ -265,7 +280,8 @@ func (p *Pool) WithRoom(f func() error) error {
 		if tries > 0 {
 			p.Collect()
 		}
-		if err = p.Trim(); err == nil {
+		err = p.Trim()
+		if err == nil {
 			err = f()
 		}
 	}
@@ -286,15 +302,15 @@ func (p *Pool) trim() (err error) {
 	return err
 }
 
-// takeIdle empties the shelves, for a caller who holds mu and will free their blocks.
+// takeIdle empties the free lists, for a caller who holds mu and will free their blocks.
 func (p *Pool) takeIdle() (idle []*Block) {
-	for _, sh := range p.shelves {
-		idle = append(idle, sh.idle...)
+	for _, list := range p.freeLists {
+		idle = append(idle, list.idle...)
 	}
 	for _, block := range idle {
 		block.cleanup.Stop()
 	}
-	clear(p.shelves)
+	clear(p.freeLists)
 	p.stats.Cached = 0
 	return idle
 }
@@ -307,6 +323,7 @@ func (p *Pool) Close() (err error) {
 	for addr := range p.owned {
 		err = cmp.Or(err, p.memory.Free(addr))
 	}
-	p.owned, p.stats.InUse = nil, 0
+	p.owned = nil
+	p.stats.InUse = 0
 	return err
 }

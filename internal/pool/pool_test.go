@@ -132,7 +132,7 @@ func TestABlockDoesNotJoinStreamsUnlessMemoryIsShort(t *testing.T) {
 	for room, want := range map[int]uint64{1024: 1, 2048: 2} {
 		p, _ := newPool(room)
 		block := get(t, p, 1024)
-		if _, err := streams.Aside().Submit(nil, block.History.Reading()); err != nil {
+		if _, err := streams.Aux().Submit(nil, block.History.Reading()); err != nil {
 			t.Fatal(err)
 		}
 		p.Put(block)

@@ -15,11 +15,11 @@ type probe struct {
 	running sync.WaitGroup
 
 	mu   sync.Mutex
-	trip *waiters // the one that is under way, or that failed when no check was waiting
+	trip *waiters // the round trip that is under way, or that failed when no check was waiting
 }
 
-// tripPatience is far longer than a GPU takes to answer on a work queue that is free.
-const tripPatience = 10 * time.Millisecond
+// roundTripTimeout is far longer than a GPU takes to answer on a work queue that is free.
+const roundTripTimeout = 10 * time.Millisecond
 
 func (set *Set) openProbe() error {
 	event, err := set.driver.NewEvent(false)
@@ -30,41 +30,42 @@ func (set *Set) openProbe() error {
 	return set.driver.Queue(set.Main().handle, &driver.Op{Kind: driver.Signal, Event: event})
 }
 
-// Check reports whether the device still works. It sends an event there and back. But CUDA's streams share a few
-// work queues, so that can be stuck behind any kernel. Then the driver's word will do, which takes no queue.
+// Check reports whether the device still works. It makes a round trip with an event. But CUDA's streams share
+// a few work queues, so that can be stuck behind any kernel. Then a query of the driver, which needs no queue,
+// is enough.
 func (set *Set) Check(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	trip := set.startTrip()
+	trip := set.startRoundTrip()
 	if _, err := set.driver.IsSignalled(set.probe.event); err != nil {
 		return err
 	}
 	select {
-	case <-trip.passed:
+	case <-trip.done:
 		set.probe.forget(trip)
 		return trip.err
-	case <-time.After(tripPatience):
+	case <-time.After(roundTripTimeout):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-// startTrip joins any that is under way, so that a queue that is stuck does not fill up.
-func (set *Set) startTrip() *waiters {
+// startRoundTrip joins any that is under way, so that a queue that is stuck does not fill up.
+func (set *Set) startRoundTrip() *waiters {
 	p := &set.probe
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.trip == nil {
-		trip := &waiters{passed: make(chan struct{})}
+		trip := &waiters{done: make(chan struct{})}
 		p.trip = trip
 		p.running.Go(func() {
-			trip.err = set.aside.Wait(context.Background())
+			trip.err = set.aux.Wait(context.Background())
 			if trip.err == nil {
 				p.forget(trip)
 			}
-			close(trip.passed)
+			close(trip.done)
 		})
 	}
 	return p.trip
@@ -81,7 +82,8 @@ func (p *probe) forget(trip *waiters) {
 // closeProbe returns any error that no check has.
 func (set *Set) closeProbe() (err error) {
 	p := &set.probe
-	if p.running.Wait(); p.trip != nil {
+	p.running.Wait()
+	if p.trip != nil {
 		err = p.trip.err
 	}
 	if p.event == 0 {

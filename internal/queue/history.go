@@ -11,7 +11,7 @@ type History struct {
 	write Mark
 	reads []Mark // since then; at most one for each stream
 
-	peers []*History // of memory that overlaps it. A write counts as one of theirs too
+	aliases []*History // of memory that overlaps it. A write counts as one of theirs too
 }
 
 // Use is how some work touches some memory.
@@ -26,72 +26,74 @@ func (h *History) Reading() Use { return Use{h, false} }
 // Writing returns the Use of work that writes, and may read.
 func (h *History) Writing() Use { return Use{h, true} }
 
-// note adds some work, and what that must wait for to before.
-func (u Use) note(work Mark, before []Mark) []Mark {
+// record adds some work to the history, and what that must wait for to deps.
+func (u Use) record(work Mark, deps []Mark) []Mark {
 	if u.Writes {
-		for _, peer := range u.peers {
-			before = peer.noteWrite(work, before)
+		for _, alias := range u.aliases {
+			deps = alias.recordWrite(work, deps)
 		}
-		return u.noteWrite(work, before)
+		return u.recordWrite(work, deps)
 	}
-	if u.write.Delays(work.stream) {
-		before = append(before, u.write)
+	if u.write.Blocks(work.stream) {
+		deps = append(deps, u.write)
 	}
 	u.reads = Join(u.reads, work)
-	return before
+	return deps
 }
 
-func (h *History) noteWrite(work Mark, before []Mark) []Mark {
-	if h.write.Delays(work.stream) {
-		before = append(before, h.write)
+func (h *History) recordWrite(work Mark, deps []Mark) []Mark {
+	if h.write.Blocks(work.stream) {
+		deps = append(deps, h.write)
 	}
 	for _, read := range h.reads {
-		if read.Delays(work.stream) {
-			before = append(before, read)
+		if read.Blocks(work.stream) {
+			deps = append(deps, read)
 		}
 	}
-	h.write, h.reads = work, h.reads[:0]
-	return before
+	h.write = work
+	h.reads = h.reads[:0]
+	return deps
 }
 
 // Link orders the later work on two pieces of memory that overlap, until either is unlinked.
 func (set *Set) Link(a, b *History) {
-	set.book.Lock()
-	defer set.book.Unlock()
-	a.peers, b.peers = append(a.peers, b), append(b.peers, a)
+	set.historyMu.Lock()
+	defer set.historyMu.Unlock()
+	a.aliases = append(a.aliases, b)
+	b.aliases = append(b.aliases, a)
 }
 
 // Unlink is for memory whose work has all finished.
 func (set *Set) Unlink(h *History) {
-	set.book.Lock()
-	defer set.book.Unlock()
-	for _, peer := range h.peers {
-		peer.peers = slices.DeleteFunc(peer.peers, func(other *History) bool { return other == h })
+	set.historyMu.Lock()
+	defer set.historyMu.Unlock()
+	for _, alias := range h.aliases {
+		alias.aliases = slices.DeleteFunc(alias.aliases, func(other *History) bool { return other == h })
 	}
-	h.peers = nil
+	h.aliases = nil
 }
 
-// IsClearFor reports whether s could write the memory with no wait. Nobody may be using it.
-func (h *History) IsClearFor(s *Stream) bool {
+// IsReadyFor reports whether s could write the memory with no wait. Nobody may be using it.
+func (h *History) IsReadyFor(s *Stream) bool {
 	for _, read := range h.reads {
-		if read.Delays(s) {
+		if read.Blocks(s) {
 			return false
 		}
 	}
-	return !h.write.Delays(s)
+	return !h.write.Blocks(s)
 }
 
 // LastWrite returns the work that last wrote some memory.
 func (set *Set) LastWrite(h *History) Mark {
-	set.book.Lock()
-	defer set.book.Unlock()
+	set.historyMu.Lock()
+	defer set.historyMu.Unlock()
 	return h.write
 }
 
 // Users returns the work that the host must wait for, to write or free some memory.
 func (set *Set) Users(h *History) []Mark {
-	set.book.Lock()
-	defer set.book.Unlock()
+	set.historyMu.Lock()
+	defer set.historyMu.Unlock()
 	return append(slices.Clone(h.reads), h.write)
 }
 
@@ -118,7 +120,7 @@ func Join(marks []Mark, m Mark) []Mark {
 	free := -1
 	for i := range marks {
 		if marks[i].stream == m.stream {
-			marks[i].number = max(marks[i].number, m.number)
+			marks[i].seq = max(marks[i].seq, m.seq)
 			return marks
 		}
 		if free < 0 && marks[i].IsDone() {

@@ -78,7 +78,7 @@ func TestLinkedMemoryIsOrderedAsOne(t *testing.T) {
 	r.ok(r.set.Wait(t.Context()))
 	r.set.Unlink(&alias)
 	r.store(r.a, &x, 3)
-	r.equal("the alias is free of work once unlinked", alias.IsClearFor(r.b), true)
+	r.equal("the alias is free of work once unlinked", alias.IsReadyFor(r.b), true)
 }
 
 func TestAStreamCanBeMadeToWaitForAMark(t *testing.T) {
@@ -95,12 +95,12 @@ func TestDrainWaitsForReadersAndTheWriter(t *testing.T) {
 	r.store(r.a, &x, 1)
 	r.move(r.b, &y, &x)
 	r.store(r.a, &z, 2)
-	r.equal("ready while another stream reads it", x.IsClearFor(r.a), false)
-	r.equal("ready for the stream that writes it", z.IsClearFor(r.a), true)
+	r.equal("ready while another stream reads it", x.IsReadyFor(r.a), false)
+	r.equal("ready for the stream that writes it", z.IsReadyFor(r.a), true)
 	r.ok(r.set.Drain(&x.History))
 	r.ok(r.set.Drain(&z.History))
 	r.equal("results", []int{y.value, z.value}, []int{1, 2})
-	r.equal("ready once drained", x.IsClearFor(r.a), true)
+	r.equal("ready once drained", x.IsReadyFor(r.a), true)
 }
 
 // observer is a function that is told of submissions.

@@ -20,8 +20,8 @@ type Pinned struct {
 	release func() error
 }
 
-// onHeap keeps the memory of a device that was dropped and never closed, which the driver still has.
-var onHeap sync.Map
+// pinners keeps the memory of a device that was dropped and never closed, which the driver still has.
+var pinners sync.Map
 
 // Pin returns at least size bytes of zeros. They are on Go's heap, so a slice of them is safe to use after Unpin.
 func (set *Set) Pin(size int) (*Pinned, error) {
@@ -36,26 +36,27 @@ func (set *Set) Pin(size int) (*Pinned, error) {
 	if err := native.Unmap(trial); err != nil {
 		return nil, err
 	}
-	memory, pinner := make([]byte, size+page), new(runtime.Pinner)
+	memory := make([]byte, size+page)
+	pinner := new(runtime.Pinner)
 	pinner.Pin(&memory[0])
-	onHeap.Store(pinner, true)
-	letGo := func() {
+	pinners.Store(pinner, true)
+	unpinHeap := func() {
 		pinner.Unpin()
-		onHeap.Delete(pinner)
+		pinners.Delete(pinner)
 	}
 	skip := int(-driver.AddressOf(memory) % uint64(page))
 	pages := memory[skip : skip+size : skip+size]
 	if err := set.driver.Pin(pages); err != nil {
-		letGo()
+		unpinHeap()
 		return nil, err
 	}
 	return &Pinned{Pages: pages, release: func() error {
-		defer letGo()
+		defer unpinHeap()
 		return set.driver.Unpin(pages)
 	}}, nil
 }
 
-// NewStage returns memory that no user sees. It is the driver's own, which every GPU can pin.
+// NewStage returns a staging buffer, which no user sees. It is the driver's own, which every GPU can pin.
 func (set *Set) NewStage(size int) (*Pinned, error) {
 	pages, err := set.driver.AllocHost(size)
 	if err != nil {
@@ -64,5 +65,5 @@ func (set *Set) NewStage(size int) (*Pinned, error) {
 	return &Pinned{Pages: pages, release: func() error { return set.driver.FreeHost(pages) }}, nil
 }
 
-// Unpin waits for the copies that use p, and lets its memory go.
+// Unpin waits for the copies that use p, and releases its memory.
 func (set *Set) Unpin(p *Pinned) error { return cmp.Or(set.Drain(&p.History), p.release()) }

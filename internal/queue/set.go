@@ -20,147 +20,153 @@ import (
 type Set struct {
 	driver driver.Device
 
-	// own take the work that names no stream. The driver launches on several streams at
+	// defaults take the work that names no stream. The driver launches on several streams at
 	// once, but on one it is slower from many threads than from one. So all such work
-	// goes to the first, until goroutines meet there.
-	own   [8]*Stream
-	crowd atomic.Int32 // how many more picks spread over them
-	aside *Stream
-	probe probe
+	// goes to the first, until goroutines contend for it.
+	defaults   [8]*Stream
+	spreadLeft atomic.Int32 // how many more submissions are spread over them
+	aux        *Stream
+	probe      probe
 
-	// book guards every History, and turn. It is never held during a call to the driver.
-	book sync.Mutex
-	turn int
+	// historyMu guards every History, and roundRobin. It is never held during a call to the driver.
+	historyMu  sync.Mutex
+	roundRobin int
 
-	mu            sync.Mutex
-	all           []*Stream
-	spare, vacant []*Stream // those given back that have a handle, and that have none
+	mu       sync.Mutex
+	all      []*Stream
+	free     []*Stream // released, and with a handle
+	detached []*Stream // released, and with none
 
 	watchers sync.WaitGroup
-	// patience lets one waiter at a time poll for longer. It then keeps a processor from other goroutines.
-	patience atomic.Bool
+	// canSpinLong lets one waiter at a time poll for longer. It then keeps a processor from other goroutines.
+	canSpinLong atomic.Bool
 }
 
-// crowdPicks is how long work is spread for, after goroutines last met on a stream.
-const crowdPicks = 4096
+// spreadCount is how many submissions are spread, after goroutines last contended for a stream.
+const spreadCount = 4096
 
-// Open makes a device's own streams. The caller closes the Set, even after an error.
+// Open makes a device's default streams. The caller closes the Set, even after an error.
 func Open(device driver.Device) (set *Set, err error) {
 	set = &Set{driver: device}
-	set.patience.Store(device.Info().Backend != "cpu" && runtime.GOMAXPROCS(0) >= 4) // a GPU's watcher would spin too
-	for i := range set.own {
-		if set.own[i], err = set.NewStream(); err != nil {
+	isGPU := device.Info().Backend != "cpu" // where the watcher would spin too
+	set.canSpinLong.Store(isGPU && runtime.GOMAXPROCS(0) >= 4)
+	for i := range set.defaults {
+		if set.defaults[i], err = set.NewStream(); err != nil {
 			return set, err
 		}
-		set.own[i].isOwn = true
+		set.defaults[i].isDefault = true
 	}
-	if set.aside, err = set.NewStream(); err != nil {
+	if set.aux, err = set.NewStream(); err != nil {
 		return set, err
 	}
 	return set, set.openProbe()
 }
 
-// Main returns the stream for work that names none, unless the Set is crowded.
-func (set *Set) Main() *Stream { return set.own[0] }
+// Main returns the stream for work that names none, unless the Set is contended.
+func (set *Set) Main() *Stream { return set.defaults[0] }
 
-// Aside returns a stream that no kernel runs on, for short jobs.
-func (set *Set) Aside() *Stream { return set.aside }
+// Aux returns a stream that no kernel runs on, for short jobs.
+func (set *Set) Aux() *Stream { return set.aux }
 
 // IsCrowded reports whether work that names no stream should go where Spread says.
-func (set *Set) IsCrowded() bool { return set.crowd.Load() > 0 }
+func (set *Set) IsCrowded() bool { return set.spreadLeft.Load() > 0 }
 
 // Spread picks a stream for work that names none: one that is still writing its memory,
-// where it needs no event, or else the next in turn.
+// where it needs no event, or else the next, round robin.
 func (set *Set) Spread(uses []Use) *Stream {
-	set.crowd.Add(-1)
-	set.book.Lock()
-	defer set.book.Unlock()
+	set.spreadLeft.Add(-1)
+	set.historyMu.Lock()
+	defer set.historyMu.Unlock()
 	for _, u := range slices.Backward(uses) { // outputs come last
-		if m := u.write; !m.IsDone() && m.stream.isOwn && m.stream != set.Main() {
-			return m.stream
+		writer := u.write.stream
+		if !u.write.IsDone() && writer.isDefault && writer != set.Main() {
+			return writer
 		}
 	}
-	set.turn++
-	return set.own[1+set.turn%(len(set.own)-1)]
+	set.roundRobin++
+	return set.defaults[1+set.roundRobin%(len(set.defaults)-1)]
 }
 
-// maxBusySpares is how many streams may have been given back with work left, before one is shared.
-const maxBusySpares = 64
+// maxBusyFree is how many streams may have been released with work left, before one is shared.
+const maxBusyFree = 64
 
 // NewStream returns a stream that has no work left, unless the device is far behind.
 func (set *Set) NewStream() (*Stream, error) {
-	if s, err := set.takeSpare(); s != nil || err != nil {
+	if s, err := set.takeFree(); s != nil || err != nil {
 		return s, err
 	}
 	handle, err := set.driver.NewStream() // which at times waits for running kernels
 	if err != nil {
 		return nil, err
 	}
-	return set.occupy(handle, false), nil
+	return set.attach(handle, false), nil
 }
 
-// takeSpare returns nil if a new stream would be better.
-func (set *Set) takeSpare() (*Stream, error) {
+// takeFree returns nil if a new stream would be better.
+func (set *Set) takeFree() (*Stream, error) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	for i, s := range set.spare[:min(len(set.spare), maxBusySpares)] {
+	for i, s := range set.free[:min(len(set.free), maxBusyFree)] {
 		if err := s.poll(); err != nil {
 			return nil, err
 		}
 		if s.latest().IsDone() {
-			set.spare = slices.Delete(set.spare, i, i+1)
+			set.free = slices.Delete(set.free, i, i+1)
 			return s, nil
 		}
 	}
-	if len(set.spare) < maxBusySpares {
+	if len(set.free) < maxBusyFree {
 		return nil, nil
 	}
-	oldest := set.spare[0]
-	set.spare = slices.Delete(set.spare, 0, 1)
+	oldest := set.free[0]
+	set.free = slices.Delete(set.free, 0, 1)
 	return oldest, nil
 }
 
-// Borrow returns a Stream for another library's. Giving it back waits for its work.
+// Borrow returns a Stream for another library's. Releasing it waits for its work.
 func (set *Set) Borrow(handle driver.Stream) (*Stream, error) {
 	if err := set.driver.CheckStream(handle); err != nil {
 		return nil, err
 	}
-	return set.occupy(handle, true), nil
+	return set.attach(handle, true), nil
 }
 
-// occupy gives a handle a Stream. Those are never dropped, since histories go on naming them.
-func (set *Set) occupy(handle driver.Stream, isBorrowed bool) *Stream {
+// attach gives a handle a Stream. Those are never dropped, since histories go on naming them.
+func (set *Set) attach(handle driver.Stream, isBorrowed bool) *Stream {
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	if len(set.vacant) == 0 {
-		s := &Stream{set: set, isVacant: true, awaited: map[*Stream]uint64{}, small: newRing(smallStage), large: newRing(largeStage)}
-		set.all, set.vacant = append(set.all, s), append(set.vacant, s)
+	if len(set.detached) == 0 {
+		s := newStream(set)
+		set.all = append(set.all, s)
+		set.detached = append(set.detached, s)
 	}
-	s := set.vacant[len(set.vacant)-1]
-	set.vacant = set.vacant[:len(set.vacant)-1]
-	s.submitting.Lock()
-	defer s.submitting.Unlock()
-	s.handle, s.isBorrowed, s.isVacant = handle, isBorrowed, false
+	s := set.detached[len(set.detached)-1]
+	set.detached = set.detached[:len(set.detached)-1]
+	s.submitMu.Lock()
+	defer s.submitMu.Unlock()
+	s.handle = handle
+	s.isBorrowed = isBorrowed
+	s.isDetached = false
 	return s
 }
 
 // GiveBack keeps a stream for reuse. Work may still be submitted to it.
 func (set *Set) GiveBack(s *Stream) error {
 	if s.isBorrowed {
-		return set.vacate(s)
+		return set.detach(s)
 	}
 	err := s.fenceAll()
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	set.spare = append(set.spare, s)
+	set.free = append(set.free, s)
 	return err
 }
 
-func (set *Set) vacate(s *Stream) error {
-	err := s.vacate()
+func (set *Set) detach(s *Stream) error {
+	err := s.detach()
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	set.vacant = append(set.vacant, s)
+	set.detached = append(set.detached, s)
 	return err
 }
 
@@ -190,14 +196,14 @@ func (set *Set) Poll() (err error) {
 	return err
 }
 
-// Trim destroys the spare streams, and unpins the staging memory that is not in use.
+// Trim destroys the free streams, and unpins the staging memory that is not in use.
 func (set *Set) Trim() (err error) {
 	set.mu.Lock()
-	spare := set.spare
-	set.spare = nil
+	free := set.free
+	set.free = nil
 	set.mu.Unlock()
-	for _, s := range spare {
-		err = cmp.Or(err, set.vacate(s))
+	for _, s := range free {
+		err = cmp.Or(err, set.detach(s))
 	}
 	for _, s := range set.streams() {
 		err = cmp.Or(err, s.small.trim(set), s.large.trim(set))
@@ -209,14 +215,14 @@ func (set *Set) Trim() (err error) {
 func (set *Set) Close() (err error) {
 	err = set.closeProbe()
 	for _, s := range set.all {
-		err = cmp.Or(err, s.vacate())
+		err = cmp.Or(err, s.detach())
 	}
 	set.watchers.Wait()
 	for _, s := range set.all {
 		for _, f := range s.fences {
-			s.events = append(s.events, f.event)
+			s.freeEvents = append(s.freeEvents, f.event)
 		}
-		for _, event := range s.events {
+		for _, event := range s.freeEvents {
 			err = cmp.Or(err, set.driver.DestroyEvent(event))
 		}
 	}

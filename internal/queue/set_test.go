@@ -102,7 +102,7 @@ func TestCloseFinishesTheWorkOfEveryStream(t *testing.T) {
 
 func TestCheckDoesNotWaitForAQueueThatIsStuck(t *testing.T) {
 	r := newRig(t)
-	r.launch(r.set.Aside(), func() {})
+	r.launch(r.set.Aux(), func() {})
 	stalled, _ := r.stall()
 	calls := r.callsDuring(func() {
 		r.ok(r.set.Check(t.Context()))

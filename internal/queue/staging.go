@@ -12,55 +12,56 @@ import (
 )
 
 // The driver copies ordinary memory on one thread, and waits meanwhile with no way to cancel.
-// So it goes through pinned stages here, a piece to each, which several goroutines fill or empty.
+// So it goes through pinned staging buffers here, a chunk to each, which several goroutines fill or empty.
 const (
-	smallStage = 64 << 10
-	largeStage = 2 << 20
-	leastPiece = 256 << 10 // that is worth a goroutine
-	stages     = 8
+	smallStaging = 64 << 10
+	largeStaging = 2 << 20
+	minChunk     = 256 << 10 // that is worth a goroutine
+	ringSize     = 8
 )
 
-// ring is a stream's stages of one size, so one stream never waits for another's. A stage is nil until it is needed.
+// ring is a stream's staging buffers of one size, so one stream never waits for another's.
+// Each is nil until it is needed.
 type ring struct {
 	size int
 	idle chan *Pinned
 }
 
 func newRing(size int) ring {
-	r := ring{size, make(chan *Pinned, stages)}
-	for range stages {
+	r := ring{size, make(chan *Pinned, ringSize)}
+	for range ringSize {
 		r.idle <- nil
 	}
 	return r
 }
 
-// with lends f a stage that no work is using.
+// with calls f with a buffer that no work is using.
 func (r ring) with(ctx context.Context, set *Set, f func(*Pinned) error) (err error) {
-	var stage *Pinned
+	var staging *Pinned
 	select {
-	case stage = <-r.idle:
+	case staging = <-r.idle:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	defer func() { r.idle <- stage }()
-	if stage == nil {
-		stage, err = set.NewStage(r.size)
+	defer func() { r.idle <- staging }()
+	if staging == nil {
+		staging, err = set.NewStage(r.size)
 	} else {
-		err = WaitAll(ctx, set.Users(&stage.History))
+		err = WaitAll(ctx, set.Users(&staging.History))
 	}
 	if err != nil {
 		return err
 	}
-	return f(stage)
+	return f(staging)
 }
 
 func (r ring) trim(set *Set) (err error) {
-	for range stages {
+	for range ringSize {
 		select {
-		case stage := <-r.idle:
+		case staging := <-r.idle:
 			r.idle <- nil
-			if stage != nil {
-				err = cmp.Or(err, set.Unpin(stage))
+			if staging != nil {
+				err = cmp.Or(err, set.Unpin(staging))
 			}
 		default:
 		}
@@ -68,13 +69,17 @@ func (r ring) trim(set *Set) (err error) {
 	return err
 }
 
-// inPieces shows f each piece of data, with its offset and a stage for it.
-func (s *Stream) inPieces(ctx context.Context, data []byte, f func(stage *Pinned, offset uint64, piece []byte) error) error {
+// chunkCopier copies the chunk at an offset, through a staging buffer.
+type chunkCopier func(staging *Pinned, offset uint64, chunk []byte) error
+
+// inChunks calls f for each chunk of data, from several goroutines.
+func (s *Stream) inChunks(ctx context.Context, data []byte, f chunkCopier) error {
 	r := s.large
-	if len(data) <= smallStage {
+	if len(data) <= smallStaging {
 		r = s.small
 	}
-	size := min(r.size, max(leastPiece, (len(data)/stages+4095)&^4095))
+	share := (len(data)/ringSize + 4095) &^ 4095
+	size := min(r.size, max(minChunk, share))
 	var next atomic.Int64
 	work := func() error {
 		for {
@@ -82,22 +87,24 @@ func (s *Stream) inPieces(ctx context.Context, data []byte, f func(stage *Pinned
 			if offset >= len(data) {
 				return nil
 			}
-			piece := data[offset:min(offset+size, len(data))]
-			if err := r.with(ctx, s.set, func(stage *Pinned) error { return f(stage, uint64(offset), piece) }); err != nil {
+			chunk := data[offset:min(offset+size, len(data))]
+			err := r.with(ctx, s.set, func(staging *Pinned) error { return f(staging, uint64(offset), chunk) })
+			if err != nil {
 				next.Store(int64(len(data)))
 				return err
 			}
 		}
 	}
+	chunks := (len(data) + size - 1) / size
 	var others errgroup.Group
-	for range min(stages, runtime.GOMAXPROCS(0), (len(data)+size-1)/size) - 1 {
+	for range min(ringSize, runtime.GOMAXPROCS(0), chunks) - 1 {
 		others.Go(work)
 	}
 	return cmp.Or(work(), others.Wait())
 }
 
 // Upload queues a copy of data to the memory that h is of. The caller may reuse data at once.
-// As in Download, other work may come between its pieces.
+// As in Download, other work may come between its chunks.
 func (s *Stream) Upload(dst uint64, h *History, data []byte) error {
 	if len(data) == 0 {
 		return nil
@@ -106,21 +113,21 @@ func (s *Stream) Upload(dst uint64, h *History, data []byte) error {
 		_, err := s.Submit([]driver.Op{{Kind: driver.Upload, Dst: dst, Data: data}}, h.Writing())
 		return err
 	}
-	return s.inPieces(context.Background(), data, func(stage *Pinned, offset uint64, piece []byte) error {
-		copy(stage.Pages, piece)
-		op := driver.Op{Kind: driver.Copy, Dst: dst + offset, Src: driver.AddressOf(stage.Pages), Size: len(piece)}
-		work, err := s.submitPiece(context.Background(), []driver.Op{op}, stage.Reading(), h.Writing())
+	return s.inChunks(context.Background(), data, func(staging *Pinned, offset uint64, chunk []byte) error {
+		copy(staging.Pages, chunk)
+		op := driver.Op{Kind: driver.Copy, Dst: dst + offset, Src: driver.AddressOf(staging.Pages), Size: len(chunk)}
+		work, err := s.submitChunk(context.Background(), []driver.Op{op}, staging.Reading(), h.Writing())
 		return cmp.Or(err, work.Fence())
 	})
 }
 
 // Download fills data from the memory that h is of. Nothing writes to data once it has returned.
 func (s *Stream) Download(ctx context.Context, data []byte, src uint64, h *History) error {
-	return s.inPieces(ctx, data, func(stage *Pinned, offset uint64, piece []byte) error {
-		op := driver.Op{Kind: driver.Copy, Dst: driver.AddressOf(stage.Pages), Src: src + offset, Size: len(piece)}
-		err := s.SubmitAndWait(ctx, []driver.Op{op}, stage.Writing(), h.Reading())
+	return s.inChunks(ctx, data, func(staging *Pinned, offset uint64, chunk []byte) error {
+		op := driver.Op{Kind: driver.Copy, Dst: driver.AddressOf(staging.Pages), Src: src + offset, Size: len(chunk)}
+		err := s.SubmitAndWait(ctx, []driver.Op{op}, staging.Writing(), h.Reading())
 		if err == nil {
-			copy(piece, stage.Pages)
+			copy(chunk, staging.Pages)
 		}
 		return err
 	})
@@ -129,16 +136,19 @@ func (s *Stream) Download(ctx context.Context, data []byte, src uint64, h *Histo
 // DownloadTwo is Download for the first n bytes of data, and for the rest from a second address, with one
 // wait. Only the stream's own order holds for the second. In all there may be up to MaxDownloadTwo bytes.
 func (s *Stream) DownloadTwo(ctx context.Context, data []byte, n int, src, second uint64, h *History) error {
-	return s.small.with(ctx, s.set, func(stage *Pinned) error {
-		dst := driver.AddressOf(stage.Pages)
-		ops := []driver.Op{{Kind: driver.Copy, Dst: dst, Src: src, Size: n}, {Kind: driver.Copy, Dst: dst + uint64(n), Src: second, Size: len(data) - n}}
-		err := s.SubmitAndWait(ctx, ops, stage.Writing(), h.Reading())
+	return s.small.with(ctx, s.set, func(staging *Pinned) error {
+		dst := driver.AddressOf(staging.Pages)
+		ops := []driver.Op{
+			{Kind: driver.Copy, Dst: dst, Src: src, Size: n},
+			{Kind: driver.Copy, Dst: dst + uint64(n), Src: second, Size: len(data) - n},
+		}
+		err := s.SubmitAndWait(ctx, ops, staging.Writing(), h.Reading())
 		if err == nil {
-			copy(data, stage.Pages)
+			copy(data, staging.Pages)
 		}
 		return err
 	})
 }
 
-// MaxDownloadTwo is the size of a small stage.
-const MaxDownloadTwo = smallStage
+// MaxDownloadTwo is the size of a small staging buffer.
+const MaxDownloadTwo = smallStaging

@@ -12,24 +12,24 @@ import (
 // Stream runs work in order. It numbers each submission, from 1.
 type Stream struct {
 	set          *Set
-	isOwn        bool
+	isDefault    bool // it is one of the Set's defaults
 	small, large ring
 
 	queued atomic.Uint64 // the last that the driver has
 	done   atomic.Uint64 // the last that is known to have finished
 
-	submitting sync.Mutex
+	submitMu   sync.Mutex
 	handle     driver.Stream
 	isBorrowed bool               // the handle is another library's
-	isVacant   bool               // the handle must not be used
+	isDetached bool               // the handle must not be used
 	awaited    map[*Stream]uint64 // how much of each other stream this one has waited for
-	before     []Mark
+	deps       []Mark             // kept between submissions, to save allocating
 
-	fencing   sync.Mutex
-	fences    []fence // in order
-	events    []driver.Event
-	isWatched bool
-	isPolled  atomic.Bool
+	fenceMu    sync.Mutex
+	fences     []fence // in order
+	freeEvents []driver.Event
+	isWatched  bool // a goroutine is in watch
+	hasSpinner atomic.Bool
 }
 
 // A stream gets a fence every so often, which keeps its count of finished work fresh. And it takes
@@ -39,10 +39,21 @@ const (
 	maxAhead   = 3 * fenceEvery
 )
 
+// newStream returns one that has no handle yet.
+func newStream(set *Set) *Stream {
+	return &Stream{
+		set:        set,
+		small:      newRing(smallStaging),
+		large:      newRing(largeStaging),
+		isDetached: true,
+		awaited:    map[*Stream]uint64{},
+	}
+}
+
 // Handle returns the driver's name for the stream.
 func (s *Stream) Handle() driver.Stream {
-	s.submitting.Lock()
-	defer s.submitting.Unlock()
+	s.submitMu.Lock()
+	defer s.submitMu.Unlock()
 	return s.handle
 }
 
@@ -50,7 +61,9 @@ func (s *Stream) latest() Mark { return Mark{s, s.queued.Load()} }
 
 // WaitForRoom waits until the stream can take more work, or ctx is done.
 func (s *Stream) WaitForRoom(ctx context.Context) error {
-	if done, queued := s.done.Load(), s.queued.Load(); queued-done >= maxAhead {
+	done := s.done.Load()
+	queued := s.queued.Load()
+	if queued-done >= maxAhead {
 		return Mark{s, queued - maxAhead + 1}.Wait(ctx)
 	}
 	return nil
@@ -62,74 +75,75 @@ func (s *Stream) Submit(ops []driver.Op, uses ...Use) (Mark, error) {
 	return s.SubmitFor(nil, ops, uses)
 }
 
-// Bookkeeper is told of work before any later work can be, so its records are in the order of the histories.
+// Bookkeeper is told of a submission before any later one, so its records are in the order of the histories.
 type Bookkeeper interface{ Booked(work Mark) }
 
-// SubmitFor is Submit with a Bookkeeper, who has been told unless the Mark is zero.
-func (s *Stream) SubmitFor(keeper Bookkeeper, ops []driver.Op, uses []Use) (Mark, error) {
+// SubmitFor is Submit with a Bookkeeper, which has been told unless the Mark is zero.
+func (s *Stream) SubmitFor(observer Bookkeeper, ops []driver.Op, uses []Use) (Mark, error) {
 	if len(ops) > 0 {
 		if err := s.WaitForRoom(context.Background()); err != nil {
 			return Mark{}, err
 		}
 	}
-	if !s.submitting.TryLock() {
-		if s.isOwn && s.set.crowd.Load() < crowdPicks/2 {
-			s.set.crowd.Store(crowdPicks)
+	if !s.submitMu.TryLock() {
+		if s.isDefault && s.set.spreadLeft.Load() < spreadCount/2 {
+			s.set.spreadLeft.Store(spreadCount)
 		}
-		s.submitting.Lock()
+		s.submitMu.Lock()
 	}
-	return s.submitAndUnlock(keeper, ops, uses)
+	return s.submitAndUnlock(observer, ops, uses)
 }
 
-// submitPiece is Submit for goroutines that may be sharing one caller's copy, and so are no crowd.
-func (s *Stream) submitPiece(ctx context.Context, ops []driver.Op, uses ...Use) (Mark, error) {
+// submitChunk is Submit for goroutines that may be sharing one caller's copy, which is not contention.
+func (s *Stream) submitChunk(ctx context.Context, ops []driver.Op, uses ...Use) (Mark, error) {
 	if err := s.WaitForRoom(ctx); err != nil {
 		return Mark{}, err
 	}
-	s.submitting.Lock()
+	s.submitMu.Lock()
 	return s.submitAndUnlock(nil, ops, uses)
 }
 
-// SubmitAndWait is Submit and then a wait, either of which ctx can end. It never marks the Set as crowded.
+// SubmitAndWait is Submit and then a wait, either of which ctx can end. It never marks the Set as contended.
 func (s *Stream) SubmitAndWait(ctx context.Context, ops []driver.Op, uses ...Use) error {
-	work, err := s.submitPiece(ctx, ops, uses...)
+	work, err := s.submitChunk(ctx, ops, uses...)
 	if err != nil {
 		return err
 	}
 	return work.Wait(ctx)
 }
 
-func (s *Stream) submitAndUnlock(keeper Bookkeeper, ops []driver.Op, uses []Use) (Mark, error) {
-	if s.isVacant { // it was given back under a call
-		s.submitting.Unlock()
+func (s *Stream) submitAndUnlock(observer Bookkeeper, ops []driver.Op, uses []Use) (Mark, error) {
+	if s.isDetached { // it was released under a call
+		s.submitMu.Unlock()
 		s = s.set.Main()
-		s.submitting.Lock()
+		s.submitMu.Lock()
 	}
-	work, err := s.submit(keeper, ops, uses)
-	s.submitting.Unlock()
+	work, err := s.submit(observer, ops, uses)
+	s.submitMu.Unlock()
 	return work, err
 }
 
-func (s *Stream) submit(keeper Bookkeeper, ops []driver.Op, uses []Use) (work Mark, err error) {
+func (s *Stream) submit(observer Bookkeeper, ops []driver.Op, uses []Use) (work Mark, err error) {
 	last := s.latest()
-	if last.number%fenceEvery == 0 {
+	if last.seq%fenceEvery == 0 {
 		if err := last.Fence(); err != nil {
 			return Mark{}, err
 		}
 	}
 
-	// The order in which work is booked is the order in which it takes effect.
-	work, before := Mark{s, last.number + 1}, s.before[:0]
-	s.set.book.Lock()
+	// The order in which work enters the histories is the order in which it takes effect.
+	work = Mark{s, last.seq + 1}
+	deps := s.deps[:0]
+	s.set.historyMu.Lock()
 	for _, u := range uses {
-		before = u.note(work, before)
+		deps = u.record(work, deps)
 	}
-	if keeper != nil {
-		keeper.Booked(work)
+	if observer != nil {
+		observer.Booked(work)
 	}
-	s.set.book.Unlock()
+	s.set.historyMu.Unlock()
 
-	for _, m := range before {
+	for _, m := range deps {
 		if awaitErr := s.await(m); awaitErr != nil {
 			// The histories now name this work in m's place, so it must not finish first.
 			err = cmp.Or(err, awaitErr, m.Drain())
@@ -138,20 +152,20 @@ func (s *Stream) submit(keeper Bookkeeper, ops []driver.Op, uses []Use) (work Ma
 	for i := 0; i < len(ops) && err == nil; i++ {
 		err = s.set.driver.Queue(s.handle, &ops[i])
 	}
-	s.before = before
-	s.queued.Store(work.number)
+	s.deps = deps
+	s.queued.Store(work.seq)
 	return work, err
 }
 
 // await holds the stream back until another's work is done.
 func (s *Stream) await(m Mark) error {
-	if m.number <= s.awaited[m.stream] {
+	if m.seq <= s.awaited[m.stream] {
 		return nil
 	}
 	return m.withFence(func(f *fence) error {
 		err := s.set.driver.Queue(s.handle, &driver.Op{Kind: driver.Await, Event: f.event})
 		if err == nil {
-			s.awaited[m.stream] = f.number
+			s.awaited[m.stream] = f.seq
 		}
 		return err
 	})
@@ -171,22 +185,23 @@ func (s *Stream) fenceAll() error {
 	return cmp.Or(err, end.Fence())
 }
 
-// vacate waits for the stream's work, after which nothing needs its handle. It destroys one of ours.
-func (s *Stream) vacate() (err error) {
-	s.submitting.Lock()
-	defer s.submitting.Unlock()
-	if s.isVacant {
+// detach waits for the stream's work, after which nothing needs its handle. It destroys one of ours.
+func (s *Stream) detach() (err error) {
+	s.submitMu.Lock()
+	defer s.submitMu.Unlock()
+	if s.isDetached {
 		return nil
 	}
-	if err = s.set.driver.Sync(s.handle); err != nil {
+	err = s.set.driver.Sync(s.handle)
+	if err != nil {
 		_ = s.latest().Wait(context.Background()) // another way, should the work still be running
 	}
-	s.fencing.Lock()
+	s.fenceMu.Lock()
 	s.done.Store(s.queued.Load())
-	s.fencing.Unlock()
+	s.fenceMu.Unlock()
 	if !s.isBorrowed {
 		err = cmp.Or(err, s.set.driver.DestroyStream(s.handle))
 	}
-	s.isVacant = true
+	s.isDetached = true
 	return err
 }

@@ -1,0 +1,84 @@
+package faults
+
+import (
+	"context"
+	"slices"
+)
+
+// Outlet is elements that others can read without asking: they are exported, wrapped or pinned.
+type Outlet struct {
+	table    *table
+	region   region
+	isClosed bool
+	isLeaked bool
+}
+
+// Open makes some elements a sink, until [Log.Shut].
+func (tr *Log) Open(ts *Holder, elements Elements) *Outlet {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	s := &Outlet{table: ts.ensureTable(), region: regionOf(elements)}
+	s.table.sinks = append(s.table.sinks, s)
+	return s
+}
+
+// Shut ends a sink. A fault that escaped through it, and has not been reported, still is.
+func (tr *Log) Shut(s *Outlet) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	s.close()
+}
+
+// Keep is for a sink that nobody can close any more. One is enough for the same elements.
+func (tr *Log) Keep(s *Outlet) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	replaces := func(other *Outlet) bool { return other.isLeaked && other.region.covers(&s.region) }
+	if slices.ContainsFunc(s.table.sinks, replaces) {
+		s.close()
+	}
+	s.isLeaked = true
+}
+
+func (s *Outlet) close() {
+	s.isClosed = true
+	s.table.sinks = slices.DeleteFunc(s.table.sinks, func(other *Outlet) bool { return other == s })
+}
+
+// ReportOutlet is [Log.Report] for a sink's elements.
+func (tr *Log) ReportOutlet(ctx context.Context, s *Outlet) error {
+	if !s.table.hasEntries.Load() {
+		return nil
+	}
+	return tr.report(ctx, s.table, s.region, true)
+}
+
+// Link is for a new buffer that shares memory with another. It takes on that one's
+// faults, and until [Log.Unlink] what is written through either reaches both.
+func (tr *Log) Link(s, earlier *Outlet) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tab, alias := s.table, earlier.table
+	tab.aliases = append(tab.aliases, alias)
+	alias.aliases = append(alias.aliases, tab)
+	inherited := tab.current
+	for _, e := range alias.current {
+		isSame := func(other *entry) bool { return other.taint == e.taint && other.covers(&e.region) }
+		if !e.isClean() && e.mayOverlap(&s.region) && !slices.ContainsFunc(inherited, isSame) {
+			copied := *e
+			copied.holes = slices.Clone(e.holes)
+			tab.current = append(tab.current, &copied)
+		}
+	}
+	tab.updateHasEntries()
+}
+
+// Unlink is for a buffer that will not be used again.
+func (tr *Log) Unlink(s *Outlet) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	for _, alias := range s.table.aliases {
+		alias.aliases = slices.DeleteFunc(alias.aliases, func(tab *table) bool { return tab == s.table })
+	}
+	s.table.aliases = nil
+}
