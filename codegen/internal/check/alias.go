@@ -9,10 +9,12 @@ import (
 // In NumPy, a change to an array shows in every name for it or for a part of it. Views of
 // memory do the same here. This file refuses the names that would miss such a change.
 
-const copyHint = "as in NumPy, assigning an array or a slice to a name shares its elements; to keep them apart, take a .copy()"
+const copyHint = "as in NumPy, assigning an array or a slice to a name shares its elements; " +
+	"to keep them apart, take a .copy()"
 
 func missedChange(name *syntax.Name, through string) syntax.Problem {
-	return syntax.Problemf(name.Span, "%q cannot be used here, since it shares elements with %q, which has changed", name.Text, through).
+	return syntax.Problemf(name.Span,
+		"%q cannot be used here, since it shares elements with %q, which has changed", name.Text, through).
 		Hintf(copyHint).Because(errNeedsMemory)
 }
 
@@ -41,7 +43,8 @@ func (c *checker) sourcesOf(name string, v value) []string {
 // apartFromInputs is for a row that an integer picks. After total = x[0], adding
 // the other rows to total is right, though in NumPy it changes the input too.
 func (c *checker) apartFromInputs(v value) value {
-	v.sources = slices.DeleteFunc(slices.Clone(v.sources), func(name string) bool { return c.argIndex(name) >= 0 && !c.isOutput(name) })
+	isInput := func(name string) bool { return c.argIndex(name) >= 0 && !c.isOutput(name) }
+	v.sources = slices.DeleteFunc(slices.Clone(v.sources), isInput)
 	return v
 }
 
@@ -64,7 +67,8 @@ func (c *checker) sharedBy(s *syntax.Assign, values []value) [][]string {
 	if !c.uses.changesAny {
 		return shared
 	}
-	takesElements := func(i int) bool { return isRebound(s, i) && !c.isOutput(s.Targets[i].Text) } // an output stores a copy
+	// An output stores a copy.
+	takesElements := func(i int) bool { return isRebound(s, i) && !c.isOutput(s.Targets[i].Text) }
 	isGone := func(name string) bool {
 		i := slices.IndexFunc(s.Targets, func(target *syntax.Name) bool { return target.Text == name })
 		return i >= 0 && isRebound(s, i) || !c.isUsedLater(name)
@@ -77,8 +81,9 @@ func (c *checker) sharedBy(s *syntax.Assign, values []value) [][]string {
 		for _, source := range v.sources {
 			before = append(before, c.aliases(source)...)
 		}
+		wasShared := func(name string) bool { return slices.Contains(before, name) }
 		for j, other := range values[:i] {
-			if takesElements(j) && slices.ContainsFunc(other.sources, func(name string) bool { return slices.Contains(before, name) }) {
+			if takesElements(j) && slices.ContainsFunc(other.sources, wasShared) {
 				shared[i] = append(shared[i], s.Targets[j].Text)
 			}
 		}

@@ -119,7 +119,8 @@ func (c *checker) inLoop(f *builtin.Function, args []value, t dtype.Type, spelt 
 // operandType returns the type that v converts to, as a parameter of the loop for t.
 func operandType(p builtin.Param, v value, t dtype.Type, spelt syntax.Name) dtype.Type {
 	refuse := func(wanted string) syntax.Problem {
-		return syntax.Problemf(v.at, "%s needs %s for %s, not this %s", spelt.Text, wanted, p.Name, v.valueType).Because(ErrType)
+		return syntax.Problemf(v.at, "%s needs %s for %s, not this %s", spelt.Text, wanted, p.Name, v.valueType).
+			Because(ErrType)
 	}
 	switch p.Role {
 	case builtin.Truth:
@@ -131,7 +132,8 @@ func operandType(p builtin.Param, v value, t dtype.Type, spelt syntax.Name) dtyp
 		return dtype.Int64
 	case builtin.Bits:
 		if v.DType.Kind() >= dtype.Float {
-			panic(refuse("an integer").Hintf("it draws from a seed and a counter, not from a range or a mean; to convert a whole number, write int64(...)"))
+			panic(refuse("an integer").Hintf("it draws from a seed and a counter, not from a range or a mean; " +
+				"to convert a whole number, write int64(...)"))
 		}
 		return dtype.Uint64
 	case builtin.Setting:
@@ -179,7 +181,8 @@ func loopType(f *builtin.Function, args []value, spelt syntax.Name) dtype.Type {
 		}
 	}
 	// With no operand that has a size, NumPy takes its first loop, so ldexp(1, n) is a float16.
-	if types == nil || len(args) > 1 && len(types) == 1 && types[0] == weakInt && args[1].isInteger() && f.Loop(dtype.Int64) == nil {
+	onlyWeakInt := len(types) == 1 && types[0] == weakInt
+	if types == nil || onlyWeakInt && len(args) > 1 && args[1].isInteger() && f.Loop(dtype.Int64) == nil {
 		return f.Types()[0]
 	}
 	common := join(types...).DType
@@ -203,7 +206,8 @@ func loopType(f *builtin.Function, args []value, spelt syntax.Name) dtype.Type {
 	case "^":
 		problem = problem.Hintf("^ is exclusive or, on integers; write ** for a power")
 	case "&", "|":
-		problem = problem.Hintf("%s works on integers and binds tighter than a comparison: bracket each one, or write %[1]s%[1]s", spelt.Text)
+		problem = problem.Hintf("%s works on integers and binds tighter than a comparison: "+
+			"bracket each one, or write %[1]s%[1]s", spelt.Text)
 	}
 	panic(problem)
 }

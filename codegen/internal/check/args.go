@@ -57,7 +57,8 @@ func (k *Kernel) declareOutput(decl syntax.Decl) {
 	both := &k.Args[i]
 	if !slices.Equal(arg.Dims, both.Dims) {
 		panic(syntax.Problemf(decl.Name.Span, "%q has other core dimensions as an input", both.Name).
-			Hintf("an argument on both sides is updated in place, so write it the same way twice, or give the output another name"))
+			Hintf("an argument on both sides is updated in place, " +
+				"so write it the same way twice, or give the output another name"))
 	}
 	if both.Fixed == 0 && both.TypeVar == "" {
 		both.Fixed, both.TypeVar = arg.Fixed, arg.TypeVar
@@ -88,7 +89,9 @@ func (k *Kernel) addArg(name *syntax.Name, arg Arg) {
 	k.Args = append(k.Args, arg)
 }
 
-var cudaTypes = map[string]dtype.Type{"half": dtype.Float16, "float": dtype.Float32, "double": dtype.Float64, "int": dtype.Int32}
+var cudaTypes = map[string]dtype.Type{
+	"half": dtype.Float16, "float": dtype.Float32, "double": dtype.Float64, "int": dtype.Int32,
+}
 
 // declared returns an Arg that has just the declaration's type and dimension.
 func declared(decl syntax.Decl) Arg {
@@ -102,7 +105,10 @@ func declared(decl syntax.Decl) Arg {
 	name := decl.Type.Text
 	if len(name) == 1 && 'A' <= name[0] && name[0] <= 'Z' {
 		arg.TypeVar = name
-	} else if arg.Fixed = cudaTypes[strings.ToLower(name)]; arg.Fixed == 0 {
+		return arg
+	}
+	arg.Fixed = cudaTypes[strings.ToLower(name)]
+	if arg.Fixed == 0 {
 		var err error
 		if arg.Fixed, err = dtype.Parse(name); err != nil {
 			panic(typeNameProblem(decl.Type, err))

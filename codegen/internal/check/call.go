@@ -65,16 +65,16 @@ func (c *checker) operands(f *builtin.Function, call *syntax.Call) []value {
 
 // match returns what a call gives each parameter, which may be nil for an optional one.
 func match(params []builtin.Param, call *syntax.Call) []syntax.Expr {
-	var least, most int
+	var minArgs, maxArgs int
 	var optional []string
 	for _, p := range params {
 		if p.Default == "" {
-			least++
+			minArgs++
 		} else {
 			optional = append(optional, p.Name)
 		}
 		if !p.Keyword {
-			most++
+			maxArgs++
 		}
 	}
 	named := "it has no named operands"
@@ -89,15 +89,15 @@ func match(params []builtin.Param, call *syntax.Call) []syntax.Expr {
 		if i < 0 {
 			panic(syntax.Problemf(keyword.Span, "%s takes no operand named %s", call.Func.Text, keyword.Text).Hintf("%s", named))
 		}
-		if args[least+i] != nil {
+		if args[minArgs+i] != nil {
 			panic(syntax.Problemf(keyword.Span, "%s is given twice", keyword.Text))
 		}
-		args[least+i] = call.Args[inOrder+k]
+		args[minArgs+i] = call.Args[inOrder+k]
 	}
-	if inOrder < least || inOrder > most {
-		wanted := count(most, "operand")
-		if least < most {
-			wanted = fmt.Sprint(least, " to ", wanted)
+	if inOrder < minArgs || inOrder > maxArgs {
+		wanted := count(maxArgs, "operand")
+		if minArgs < maxArgs {
+			wanted = fmt.Sprint(minArgs, " to ", wanted)
 		}
 		problem := syntax.Problemf(call.Span, "%s takes %s, not %d", call.Func.Text, wanted, inOrder)
 		if optional != nil {
@@ -137,7 +137,8 @@ func (c *checker) typeNamed(name *syntax.Name) (dtype.Type, error) {
 	}
 	t := c.typeVars[name.Text].DType
 	if t == 0 && c.typeVars != nil {
-		panic(syntax.Problemf(name.Span, "no operand gives %s a type", name.Text).Hintf("pass the output, or name a type").Because(ErrType))
+		panic(syntax.Problemf(name.Span, "no operand gives %s a type", name.Text).
+			Hintf("pass the output, or name a type").Because(ErrType))
 	}
 	return t, nil
 }

@@ -48,7 +48,10 @@ func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *chec
 	}
 	c.program.Body, c.program.FastMath = c.block, options.FastMath
 	if k.Dim != "" {
-		c.program.Core = &ir.Core{Length: c.variable(k.Dim, dtype.Int64, single), Position: &ir.Var{Typed: typed(dtype.Int64), Name: "position"}}
+		c.program.Core = &ir.Core{
+			Length:   c.variable(k.Dim, dtype.Int64, single),
+			Position: &ir.Var{Typed: typed(dtype.Int64), Name: "position"},
+		}
 		c.env.set(k.Dim, binding{value: c.length()})
 	}
 	return c

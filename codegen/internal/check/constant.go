@@ -25,7 +25,9 @@ func foldConstants(f *builtin.Function, args []value, at syntax.Span) (value, bo
 	}
 	if f.Rule == builtin.Comparison {
 		order := a.integer.Cmp(b.integer)
-		holds := map[string]bool{"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0, "==": order == 0, "!=": order != 0}
+		holds := map[string]bool{
+			"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0, "==": order == 0, "!=": order != 0,
+		}
 		return boolConst(holds[f.Operator], at), true
 	}
 	n := foldInt(f.Name, a.integer, b.integer)

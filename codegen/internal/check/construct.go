@@ -38,7 +38,8 @@ func (c *checker) member(call *syntax.Call) value {
 	if name == "shape" {
 		axes = []int{c.axisOf(call.Args[1], len(axes))}
 	}
-	if c.widest = single; !c.Shaped {
+	c.widest = single
+	if !c.Shaped {
 		return c.length()
 	}
 	return c.terms(&along{shape: v.shape, axes: axes})
@@ -55,7 +56,8 @@ func (c *checker) construct(call *syntax.Call) value {
 	}
 	params := []builtin.Param{{}, {Name: "dtype", Default: "None"}}
 	if name == "arange" || name == "eye" {
-		params = slices.Insert(params, 1, builtin.Param{Name: map[string]string{"arange": "stop", "eye": "M"}[name], Default: "None"})
+		second := map[string]string{"arange": "stop", "eye": "M"}[name]
+		params = slices.Insert(params, 1, builtin.Param{Name: second, Default: "None"})
 		params[2].Keyword = true
 	}
 	args := match(params, call)
@@ -116,7 +118,8 @@ func (c *checker) arange(first, second syntax.Expr) value {
 	} else {
 		start, stop = c.exactBound(first), c.exactBound(second)
 	}
-	return c.arrayOf(valueType{DType: dtype.Int64}, shape{c.prover.Max(stop.Minus(start), zero)}, func(index []ir.Affine) ir.Expr {
+	length := c.prover.Max(stop.Minus(start), zero)
+	return c.arrayOf(valueType{DType: dtype.Int64}, shape{length}, func(index []ir.Affine) ir.Expr {
 		return integerExpr(start.Plus(index[0]))
 	})
 }
@@ -126,15 +129,17 @@ func (c *checker) exactBound(e syntax.Expr) ir.Affine {
 	v := c.expr(e)
 	bound, limit := c.clamped(v, "a bound of arange"), ir.Fixed(ir.MaxSize)
 	if _, isExact := v.affine(); !isExact && v.DType.Size() == 8 {
-		problem := syntax.Problemf(v.at, "a bound of arange must be between -2**46 and 2**46").Hintf("write start + arange(count)")
+		problem := syntax.Problemf(v.at, "a bound of arange must be between -2**46 and 2**46").
+			Hintf("write start + arange(count)")
 		c.ensureOrFault(problem, zero, zero, prove.Below(bound, limit), prove.Below(limit.Scale(-1), bound))
 	}
 	return bound
 }
 
 func (c *checker) eye(rows, columns syntax.Expr) value {
-	s := shape{c.sizeOperand(rows)}
-	if s = append(s, s[0]); columns != nil {
+	n := c.sizeOperand(rows)
+	s := shape{n, n}
+	if columns != nil {
 		s[1] = c.sizeOperand(columns)
 	}
 	return c.arrayOf(valueType{DType: dtype.Float64}, s, func(index []ir.Affine) ir.Expr {

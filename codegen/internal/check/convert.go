@@ -37,7 +37,8 @@ func converted(x ir.Expr, to dtype.Type) ir.Expr {
 	}
 	// Converting each side keeps c ? 1 : 0.5 out of float64.
 	if choice, ok := x.(*ir.Select); ok {
-		return &ir.Select{Typed: typed(to), Cond: choice.Cond, Then: converted(choice.Then, to), Else: converted(choice.Else, to)}
+		then, otherwise := converted(choice.Then, to), converted(choice.Else, to)
+		return &ir.Select{Typed: typed(to), Cond: choice.Cond, Then: then, Else: otherwise}
 	}
 	return &ir.Convert{Typed: typed(to), X: x}
 }
@@ -89,7 +90,10 @@ func (c *checker) cast(v value, to dtype.Type) value {
 		from = dtype.Float64
 	}
 	v = c.convert(keptBelowOne(v, to), valueType{DType: from})
-	return value{valueType: valueType{DType: to}, traits: v.traits, at: v.at, expr: &ir.Round{Typed: typed(to), X: v.expr}, extent: v.extent, shape: v.shape}
+	rounded := &ir.Round{Typed: typed(to), X: v.expr}
+	return value{
+		valueType: valueType{DType: to}, traits: v.traits, at: v.at, expr: rounded, extent: v.extent, shape: v.shape,
+	}
 }
 
 // store converts a value for an output of the given type. The store to memory

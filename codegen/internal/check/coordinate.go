@@ -29,7 +29,8 @@ func (c Coordinate) Along(shape []int) (int, *syntax.Problem) {
 	if -rank <= c.Axis && c.Axis < rank {
 		return (c.Axis + rank) % rank, nil
 	}
-	return 0, new(syntax.Problemf(c.At, "axis %d is out of range for the call, whose shape is %s", c.Axis, layout.Format(shape)).
+	return 0, new(syntax.Problemf(c.At,
+		"axis %d is out of range for the call, whose shape is %s", c.Axis, layout.Format(shape)).
 		Hintf("the operands give the call its axes, apart from any core dimensions; Shape(...) or --shape gives more"))
 }
 
@@ -37,7 +38,8 @@ func (c *checker) coordinate(call *syntax.Call) value {
 	arg := match([]builtin.Param{{}}, call)[0]
 	a, ok := c.expr(arg).affine()
 	if !ok || !a.IsConst() || a.Const < -layout.MaxRank || a.Const >= layout.MaxRank {
-		panic(syntax.Problemf(arg.Pos(), "the axis of index must be a constant from %d to %d", -layout.MaxRank, layout.MaxRank-1).
+		panic(syntax.Problemf(arg.Pos(),
+			"the axis of index must be a constant from %d to %d", -layout.MaxRank, layout.MaxRank-1).
 			Hintf("index(0) is the element's coordinate along the call's first axis, and index(-1) along its last"))
 	}
 	axis, name := int(a.Const), fmt.Sprint("index ", a.Const)
@@ -55,9 +57,11 @@ func (c *checker) coordinate(call *syntax.Call) value {
 func (p *Program) addCoordinates() {
 	for _, c := range p.Coordinates {
 		if len(p.Args) == syntax.MaxArgs {
-			panic(syntax.Problemf(c.At, "each axis of index counts as an argument, and this one is past the limit of %d", syntax.MaxArgs))
+			panic(syntax.Problemf(c.At,
+				"each axis of index counts as an argument, and this one is past the limit of %d", syntax.MaxArgs))
 		}
-		if p.Args = append(p.Args, ir.Arg{Var: c.variable, In: true, Coordinate: true}); p.Gufunc != nil {
+		p.Args = append(p.Args, ir.Arg{Var: c.variable, In: true, Coordinate: true})
+		if p.Gufunc != nil {
 			p.Gufunc.Arrays = append(p.Gufunc.Arrays, nil)
 		}
 	}

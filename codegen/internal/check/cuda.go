@@ -40,23 +40,31 @@ func NewCUDA(signature, body, preamble string) (*Kernel, error) {
 		return nil, err
 	}
 	if strings.TrimSpace(statements.Code) == "" {
-		return nil, statements.Locate(syntax.Problemf(syntax.Span{}, "the body is empty").Hintf("write a statement, such as out = a*b;"))
+		return nil, statements.Locate(syntax.Problemf(syntax.Span{}, "the body is empty").
+			Hintf("write a statement, such as out = a*b;"))
 	}
 	parsed := cudac.Read(statements, definitions)
 	if at, inPreamble := parsed.Threads(); at.End > 0 {
 		if inPreamble {
 			statements = definitions
 		}
-		return nil, statements.Locate(syntax.Problemf(at, "a body cannot use %s, since which thread gets an element is unspecified", statements.Text[at.Start:at.End]).
-			Hintf("the body runs once for each element; for its place, pass an Arange as an operand").Because(errors.ErrUnsupported))
+		word := statements.Text[at.Start:at.End]
+		problem := syntax.Problemf(at, "a body cannot use %s, since which thread gets an element is unspecified", word).
+			Hintf("the body runs once for each element; for its place, pass an Arange as an operand")
+		return nil, statements.Locate(problem.Because(errors.ErrUnsupported))
 	}
 	text := &cudaText{body: statements, verdicts: map[string]cudac.Verdict{}}
-	text.compiled = ir.CUDA{Body: cudac.WithTestsHidden(statements), Preamble: cudac.WithTestsHidden(definitions), Code: statements.Code + "\n" + definitions.Code}
+	text.compiled = ir.CUDA{
+		Body:     cudac.WithTestsHidden(statements),
+		Preamble: cudac.WithTestsHidden(definitions),
+		Code:     statements.Code + "\n" + definitions.Code,
+	}
 	text.weight = len(cOperation.FindAllStringIndex(text.compiled.Code, -1))
 	return overloaded(signature, func(sig syntax.Signature) (*Kernel, error) { return text.kernel(sig, parsed) })
 }
 
-const zeroOrKeep = "to start from zero, write %s = 0; first. To start from the array's values, name %[1]s on both sides of the arrow"
+const zeroOrKeep = "to start from zero, write %s = 0; first. " +
+	"To start from the array's values, name %[1]s on both sides of the arrow"
 
 func (text *cudaText) kernel(sig syntax.Signature, parsed *cudac.Text) (_ *Kernel, err error) {
 	defer sig.Catch(&err)
@@ -78,11 +86,14 @@ func (text *cudaText) kernel(sig syntax.Signature, parsed *cudac.Text) (_ *Kerne
 			panic(syntax.Problemf(decl.Name.Span, "with a body in CUDA C, output %q needs a type", arg.Name).Hintf(example))
 		}
 		verdict, at := parsed.Output(arg.Name)
-		switch text.verdicts[arg.Name] = verdict; {
+		text.verdicts[arg.Name] = verdict
+		switch {
 		case verdict == cudac.Never:
-			panic(syntax.Problemf(decl.Name.Span, "output %q is never assigned", arg.Name).Hintf("write %s = ...; in the body", arg.Name))
+			panic(syntax.Problemf(decl.Name.Span, "output %q is never assigned", arg.Name).
+				Hintf("write %s = ...; in the body", arg.Name))
 		case verdict == cudac.ReadFirst && !arg.In:
-			return nil, text.body.Locate(syntax.Problemf(at, "output %q is read before it is assigned", arg.Name).Hintf(zeroOrKeep, arg.Name))
+			return nil, text.body.Locate(syntax.Problemf(at, "output %q is read before it is assigned", arg.Name).
+				Hintf(zeroOrKeep, arg.Name))
 		}
 	}
 	return k, nil
@@ -91,7 +102,8 @@ func (text *cudaText) kernel(sig syntax.Signature, parsed *cudac.Text) (_ *Kerne
 func checkCUDADecl(decl syntax.Decl) {
 	name := decl.Name.Text
 	if decl.Dims != nil {
-		panic(syntax.Problemf(decl.Dims[0].Span, "a body in CUDA C cannot have a core dimension").Because(errors.ErrUnsupported).
+		panic(syntax.Problemf(decl.Dims[0].Span, "a body in CUDA C cannot have a core dimension").
+			Because(errors.ErrUnsupported).
 			Hintf("write this kernel in the kernel language, or fold with an operator in CUDA C by Reduce or Accumulate"))
 	}
 	if cName.FindString(name) != name || cudac.IsKeyword(name) {
@@ -109,7 +121,8 @@ func (c *checker) invokeCUDA(operands []Operand) {
 		if !arg.In {
 			v = c.newCUDAOutput(arg, operands[i].DType != 0)
 		}
-		if v.Weak = false; arg.Out {
+		v.Weak = false
+		if arg.Out {
 			c.checkCUDAStore(arg.Name, v, operands[i].DType)
 			v = c.save(arg.Name, v, c.block)
 			c.env.set(arg.Name, binding{value: v})
@@ -117,7 +130,8 @@ func (c *checker) invokeCUDA(operands []Operand) {
 			v = c.materialize(v)
 		}
 		call.Args = append(call.Args, v.expr.(*ir.Var))
-		call.CUDA.Params = append(call.CUDA.Params, ir.Param{Name: arg.Name, DType: v.DType, TypeVar: arg.TypeVar, Out: arg.Out})
+		param := ir.Param{Name: arg.Name, DType: v.DType, TypeVar: arg.TypeVar, Out: arg.Out}
+		call.CUDA.Params = append(call.CUDA.Params, param)
 	}
 	c.block.Add(call)
 	c.program.CUDA, c.program.Weight = call.CUDA, c.program.Weight+c.cuda.weight
@@ -128,7 +142,8 @@ func (c *checker) invokeCUDA(operands []Operand) {
 func (c *checker) newCUDAOutput(arg Arg, isGiven bool) value {
 	at, t := c.uses.named(arg.Name).first.Span, c.declaredType(arg)
 	if isGiven && c.cuda.verdicts[arg.Name] != cudac.Assigned {
-		panic(syntax.Problemf(at, "output %q is not assigned on every path, so the array that is passed for it would lose its values", arg.Name).
+		panic(syntax.Problemf(at,
+			"output %q is not assigned on every path, so the array that is passed for it would lose its values", arg.Name).
 			Hintf(zeroOrKeep, arg.Name).Because(ErrArgs))
 	}
 	if !t.known() {

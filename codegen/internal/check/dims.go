@@ -17,8 +17,10 @@ func (k *Kernel) findDims(sig syntax.Signature) (hasArrays bool, err error) {
 	defer sig.Catch(&err)
 	decls := slices.Concat(sig.Left, sig.Right)
 	for _, decl := range decls {
-		if hasArrays = hasArrays || decl.Dims != nil; len(decl.Dims) > maxRank {
-			panic(syntax.Problemf(decl.Dims[maxRank].Span, "this is past the limit of %d core dimensions for an argument", maxRank))
+		hasArrays = hasArrays || decl.Dims != nil
+		if len(decl.Dims) > maxRank {
+			panic(syntax.Problemf(decl.Dims[maxRank].Span,
+				"this is past the limit of %d core dimensions for an argument", maxRank))
 		}
 		for _, dim := range decl.Dims {
 			k.addDim(dim)
@@ -62,7 +64,8 @@ func (k *Kernel) choosePath() {
 			loops--
 		},
 	}.Walk(k.body.Stmts)
-	if k.Shaped = !isRow; isRow {
+	k.Shaped = !isRow
+	if isRow {
 		k.Dim = strings.Join(k.Dims, ",")
 	}
 }
@@ -87,7 +90,8 @@ func (k *Kernel) suitsRows(expr syntax.Expr, inLoop bool) bool {
 		case has("keepdims") || inLoop && r.Kind != builtin.Length:
 			return false
 		}
-		return !flattened || !has("axis") && len(e.Args)-len(e.Keywords) == 1 && r.Kind != builtin.Running && r.Kind != builtin.Length
+		overAllAxes := !has("axis") && len(e.Args)-len(e.Keywords) == 1
+		return !flattened || overAllAxes && r.Kind != builtin.Running && r.Kind != builtin.Length
 	}
 	return true
 }
@@ -103,7 +107,8 @@ func (k *Kernel) lowerUntyped() (*Program, error) {
 	lower := func() (*Program, error) { return k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{}) }
 	p, asRows := lower()
 	problem, _ := errors.AsType[*syntax.Error](asRows)
-	if k.Dim == "" || problem == nil || !errors.Is(problem.Cause, errNeedsMemory) && !errors.Is(problem.Cause, errNeedsAxes) {
+	needsGufunc := problem != nil && (errors.Is(problem.Cause, errNeedsMemory) || errors.Is(problem.Cause, errNeedsAxes))
+	if k.Dim == "" || !needsGufunc {
 		return p, asRows
 	}
 	k.Dim, k.Shaped = "", true

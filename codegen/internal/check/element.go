@@ -24,7 +24,8 @@ type element struct {
 // arrayOf returns the array whose elements at gives, from those of the sources. It adds
 // statements to the current block.
 func (c *checker) arrayOf(t valueType, s shape, at func([]ir.Affine) ir.Expr, sources ...ir.Expr) value {
-	leaf := &element{Typed: typed(t.DType), shape: s, at: at, reads: reads(sources...), faults: slices.ContainsFunc(sources, canFault)}
+	leaf := &element{Typed: typed(t.DType), shape: s, at: at, reads: reads(sources...)}
+	leaf.faults = slices.ContainsFunc(sources, canFault)
 	for _, size := range s {
 		leaf.repeats = append(leaf.repeats, isAtMostOne(size))
 	}
@@ -140,8 +141,10 @@ func (e *expansion) expr(expr ir.Expr) ir.Expr {
 }
 
 func (e *expansion) leaf(x *element) ir.Expr {
-	if e.program.expanded++; e.program.expanded > maxExpanded {
-		panic(syntax.Problemf(e.statement, "spelling out the arrays up to here is past the limit of %d elements", maxExpanded).
+	e.program.expanded++
+	if e.program.expanded > maxExpanded {
+		panic(syntax.Problemf(e.statement,
+			"spelling out the arrays up to here is past the limit of %d elements", maxExpanded).
 			Hintf("an array is computed again wherever it is used, unless it is stored in an output"))
 	}
 	index := make([]ir.Affine, len(x.repeats))

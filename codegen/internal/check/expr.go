@@ -15,8 +15,10 @@ func (c *checker) expr(expr syntax.Expr) value {
 	c.widest = single
 	switch e := expr.(type) {
 	case *syntax.Name:
-		if v = c.name(e); v.isNone {
-			panic(syntax.Problemf(e.Span, "None is not a value").Hintf("it only leaves out an optional operand, as in clip(x, 0, None)"))
+		v = c.name(e)
+		if v.isNone {
+			panic(syntax.Problemf(e.Span, "None is not a value").
+				Hintf("it only leaves out an optional operand, as in clip(x, 0, None)"))
 		}
 		c.widest, v.sources = v.extent, c.sourcesOf(e.Text, v)
 		if v.view != nil && v.view.guess != nil {
@@ -49,12 +51,14 @@ func (c *checker) expr(expr syntax.Expr) value {
 		}
 	}
 	if c.Shaped {
-		if c.widest = v.shape.extent(); c.guardsOn(v.shape...) > len(c.guards) {
+		c.widest = v.shape.extent()
+		if c.guardsOn(v.shape...) > len(c.guards) {
 			panic(syntax.Problemf(expr.Pos(), "the shape of this depends on a part that may not be evaluated").
 				Hintf("assign the size or the slice's bound to a name first"))
 		}
 	}
-	v.at, v.extent, c.widest = expr.Pos(), c.widest, max(outer, c.widest)
+	v.at, v.extent = expr.Pos(), c.widest
+	c.widest = max(outer, c.widest)
 	return v
 }
 
@@ -84,15 +88,21 @@ func (c *checker) maybe(e syntax.Expr, truth bool, cond value) value {
 
 // assume has what is checked until the returned function is called depend on cond's truth.
 func (c *checker) assume(cond value, truth bool) (end func()) {
-	guards, conditional, facts := len(c.guards), c.conditional, c.prover.Facts
-	if c.conditional++; c.HasCore() && cond.extent == single {
+	guards, conditional := len(c.guards), c.conditional
+	facts := c.prover.Facts
+	c.conditional++
+	if c.HasCore() && cond.extent == single {
 		guard := c.truth(cond)
-		if c.addFacts(guard, truth); !truth {
+		c.addFacts(guard, truth)
+		if !truth {
 			guard = ir.Not(guard)
 		}
 		c.guards = append(c.guards, guard)
 	}
-	return func() { c.guards, c.conditional, c.prover.Facts = c.guards[:guards], conditional, facts }
+	return func() {
+		c.guards, c.conditional = c.guards[:guards], conditional
+		c.prover.Facts = facts
+	}
 }
 
 func (c *checker) name(name *syntax.Name) value {
@@ -129,7 +139,8 @@ func (c *checker) choose(cond value, then, otherwise syntax.Expr, picksOne bool)
 		refusePromotion(builtin.Named("where"), []value{cond, a, b}, syntax.Name{Text: "the choice"})
 	}
 	t := join(a.valueType, b.valueType)
-	choice := &ir.Select{Typed: typed(t.DType), Cond: c.truth(cond), Then: c.convert(a, t).expr, Else: c.convert(b, t).expr}
+	choice := &ir.Select{Typed: typed(t.DType), Cond: c.truth(cond)}
+	choice.Then, choice.Else = c.convert(a, t).expr, c.convert(b, t).expr
 	v := value{valueType: t, traits: commonTraits(a, b), expr: choice}
 	v.mayBeNumber = mayAllBeNumbers(cond, a, b)
 	v.pythonBool = v.pythonBool && picksOne && cond.extent == single

@@ -58,7 +58,8 @@ func (c *checker) needArray(v value, name string) {
 		panic(syntax.Problemf(v.at, "%s needs an array, and the body sees one element of each argument", name).
 			Hintf(`give the argument a core dimension in the signature, as in "a[n] -> out"`))
 	case v.extent == single:
-		panic(syntax.Problemf(v.at, "%s needs an array, and this is one number", name).Hintf("the arguments that have core dimensions are arrays"))
+		panic(syntax.Problemf(v.at, "%s needs an array, and this is one number", name).
+			Hintf("the arguments that have core dimensions are arrays"))
 	case v.extent == either:
 		panic(syntax.Problemf(v.at, "%s needs an array, and on some paths this is one number", name).
 			Hintf("make it an array on all of them: where(false, x, 0) is zeros like x"))

@@ -20,7 +20,8 @@ func (c *checker) refuseIgnoredValues(a *ir.Array) {
 		}
 		if !slices.ContainsFunc(stores, load.mayFollow) {
 			name := a.Var.Name
-			panic(syntax.Problemf(c.uses.named(name).first.Span, "output %q is read before it is assigned, so the array that is passed for it would be ignored", name).
+			panic(syntax.Problemf(c.uses.named(name).first.Span,
+				"output %q is read before it is assigned, so the array that is passed for it would be ignored", name).
 				Hintf(zeroOrKeep, name).Because(ErrArgs))
 		}
 	}
@@ -63,7 +64,8 @@ func (load access) mayFollow(store access) bool {
 func iterationsKeepApart(loop ir.Stmt, a, b access) bool {
 	counted, isCounted := loop.(*ir.Range)
 	for axis := 0; isCounted && axis < len(a.Index); axis++ {
-		if times, _, isInvariant := counted.Step(a.Index[axis]); times != 0 && isInvariant && a.Index[axis].Equal(b.Index[axis]) {
+		times, _, isInvariant := counted.Step(a.Index[axis])
+		if times != 0 && isInvariant && a.Index[axis].Equal(b.Index[axis]) {
 			return true
 		}
 	}

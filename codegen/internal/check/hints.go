@@ -15,14 +15,16 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 	text := name.Text
 	switch {
 	case onSomePaths, c.uses.named(text).written && !c.uses.named(text).readFirst:
-		return syntax.Problemf(name.Span, "%q is not assigned on every path to here", text).Hintf("give it a value before the if or the loop")
+		return syntax.Problemf(name.Span, "%q is not assigned on every path to here", text).
+			Hintf("give it a value before the if or the loop")
 	case c.argIndex(text) >= 0:
 		return syntax.Problemf(name.Span, "output %q is read before it is assigned", text).
 			Hintf("to update it in place, name it on both sides of the arrow")
 	case text == discard:
 		return syntax.Problemf(name.Span, "_ cannot be read").Hintf("it only discards a value")
 	case c.uses.named(text).written:
-		return syntax.Problemf(name.Span, "%q is read before it is assigned", text).Hintf("give it a value first, or make it an argument")
+		return syntax.Problemf(name.Span, "%q is read before it is assigned", text).
+			Hintf("give it a value first, or make it an argument")
 	}
 
 	problem := syntax.Problemf(name.Span, "undefined name %q (arguments are %s)", text, strings.Join(c.argNames(), ", "))

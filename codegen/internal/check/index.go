@@ -52,12 +52,22 @@ func (c *checker) indexed(e *syntax.Index) value {
 		return v
 	}
 	v = c.evaluateIfScalar(c.index(c.expr(e.X), e))
-	name, _ := e.X.(*syntax.Name)
-	if name != nil && c.arrays[name.Text] != nil && !c.arrays[name.Text].writable && c.conditional == 0 && c.DType == 0 && v.shape == nil &&
-		!slices.ContainsFunc(e.Items, func(item syntax.Expr) bool { _, isNumber := item.(*syntax.Number); return !isNumber }) {
+	if c.conditional == 0 && c.DType == 0 && v.shape == nil && c.isFixedInputElement(e) {
 		c.elements[c.textOf(e)] = v
 	}
 	return v
+}
+
+// isFixedInputElement reports whether e indexes an input's array with literals alone.
+func (c *checker) isFixedInputElement(e *syntax.Index) bool {
+	name, _ := e.X.(*syntax.Name)
+	if name == nil || c.arrays[name.Text] == nil || c.arrays[name.Text].writable {
+		return false
+	}
+	return !slices.ContainsFunc(e.Items, func(item syntax.Expr) bool {
+		_, isNumber := item.(*syntax.Number)
+		return !isNumber
+	})
 }
 
 // index picks a part of v. The result is lazy even if it has no axes.
@@ -69,7 +79,8 @@ func (c *checker) index(v value, e *syntax.Index) value {
 	var s shape
 	var subscripts []subscript
 	var gathers []value
-	first, last, integers := -1, -1, 0 // among the items that are not slices
+	first, last := -1, -1 // among the items that are not slices
+	integers := 0         // how many of those there are
 	items, before := spreadEllipsis(e, len(v.shape)), 0
 	for n, item := range items {
 		if isNone(item) {
@@ -88,7 +99,8 @@ func (c *checker) index(v value, e *syntax.Index) value {
 		}
 		last, integers = n, integers+1
 		p := c.integerSubscript(c.expr(item), size, e.X, len(subscripts))
-		if subscripts = append(subscripts, p); p.places != nil {
+		subscripts = append(subscripts, p)
+		if p.places != nil {
 			gathers = append(gathers, *p.places)
 		}
 	}
@@ -101,7 +113,8 @@ func (c *checker) index(v value, e *syntax.Index) value {
 		inner, rest := index[before:before+len(gathered)], slices.Concat(index[:before], index[before+len(gathered):])
 		place := make([]ir.Affine, len(subscripts))
 		for axis, p := range subscripts {
-			if place[axis] = p.start; p.step != 0 {
+			place[axis] = p.start
+			if p.step != 0 {
 				place[axis] = p.start.PlusTimes(rest[p.axis], p.step)
 			} else if p.places != nil {
 				place[axis] = p.check(value{valueType: p.places.valueType, expr: c.at(p.places.expr, inner)})
@@ -114,7 +127,8 @@ func (c *checker) index(v value, e *syntax.Index) value {
 	}
 	for _, places := range gathers {
 		leaf := result.expr.(*element)
-		leaf.reads, leaf.faults, result = reads(leaf, places.expr), true, result.detached()
+		leaf.reads, leaf.faults = reads(leaf, places.expr), true
+		result = result.detached()
 	}
 	return result
 }
@@ -123,7 +137,8 @@ func isNone(e syntax.Expr) bool { return isName(e, "None") }
 
 // spreadEllipsis returns an index's items with a slice for each axis that they leave out.
 func spreadEllipsis(e *syntax.Index, rank int) []syntax.Expr {
-	items, at, used := slices.Clone(e.Items), -1, 0
+	items := slices.Clone(e.Items)
+	at, used := -1, 0
 	for i, item := range items {
 		switch _, isEllipsis := item.(*syntax.Ellipsis); {
 		case isEllipsis && at >= 0:
@@ -150,14 +165,17 @@ func (c *checker) integerSubscript(v value, size ir.Affine, array syntax.Expr, a
 		if v.DType == dtype.Bool {
 			hint = "where(mask, a, b) chooses elements, and sum(x, where=mask) leaves some out"
 		}
-		panic(syntax.Problemf(v.at, "an index must be an integer, not this %s", v.valueType).Hintf("%s", hint).Because(ErrType))
+		panic(syntax.Problemf(v.at, "an index must be an integer, not this %s", v.valueType).
+			Hintf("%s", hint).Because(ErrType))
 	}
-	given, at, name := firstDetail, v.at, c.textOf(array)
+	at, name := v.at, c.textOf(array)
+	given := firstDetail
 	if v.DType == dtype.Uint64 {
 		given = unsignedDetail
 	}
 	problem := func() syntax.Problem {
-		return syntax.Problemf(at, "index %s is out of range for axis %d of %q, which has size %s", given, axis, name, secondDetail)
+		return syntax.Problemf(at,
+			"index %s is out of range for axis %d of %q, which has size %s", given, axis, name, secondDetail)
 	}
 	check := func(v value) ir.Affine { return c.checkIndex(v, size, problem) }
 	if v.shape == nil {
@@ -187,7 +205,8 @@ func (c *checker) checkIndex(v value, size ir.Affine, problem func() syntax.Prob
 		t = v.DType
 	}
 	s := c.prover.Symbol(ir.Checked, "place", ir.Fixed(-1), size)
-	check := &ir.CheckIndex{Typed: s.Var.Typed, X: c.convert(v, valueType{DType: t}).expr, Size: size, Fault: c.fault(problem())}
+	x := c.convert(v, valueType{DType: t}).expr
+	check := &ir.CheckIndex{Typed: s.Var.Typed, X: x, Size: size, Fault: c.fault(problem())}
 	c.guarded(func() { c.block.Add(&ir.Assign{Var: s.Var, X: check}) })
 	return s.Affine()
 }
@@ -197,8 +216,10 @@ func (c *checker) slice(e *syntax.Slice, size ir.Affine) (_ subscript, length ir
 	step := int64(1)
 	if e.Step != nil && !isNone(e.Step) {
 		a, ok := c.expr(e.Step).affine()
-		if step = a.Const; !ok || !a.IsConst() || step == 0 || max(step, -step) > ir.MaxTimes {
-			panic(syntax.Problemf(e.Step.Pos(), "a slice's step must be a constant integer other than 0, of at most %d", ir.MaxTimes).
+		step = a.Const
+		if !ok || !a.IsConst() || step == 0 || max(step, -step) > ir.MaxTimes {
+			panic(syntax.Problemf(e.Step.Pos(),
+				"a slice's step must be a constant integer other than 0, of at most %d", ir.MaxTimes).
 				Hintf("an array of indices can have any step, as in x[arange(m) * step]"))
 		}
 	}
@@ -217,5 +238,6 @@ func (c *checker) slice(e *syntax.Slice, size ir.Affine) (_ subscript, length ir
 		span = start.Minus(bound(e.Stop, ir.Fixed(-1), c.prover.Max))
 	}
 	stride := max(step, -step)
-	return subscript{start: start, step: step}, c.prover.Max(c.limitSymbols(c.prover.Quotient(span.Shift(stride-1), stride)), zero)
+	length = c.limitSymbols(c.prover.Quotient(span.Shift(stride-1), stride))
+	return subscript{start: start, step: step}, c.prover.Max(length, zero)
 }

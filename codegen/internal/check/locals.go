@@ -16,7 +16,8 @@ import (
 // maxLocal is the most elements that are kept.
 const maxLocal = 256
 
-const notKeptHint = "only an array of a fixed shape with up to %d elements is kept; make it an output, which can be written and read back"
+const notKeptHint = "only an array of a fixed shape with up to %d elements is kept; " +
+	"make it an output, which can be written and read back"
 
 // isSmall reports whether an array of this shape can be kept.
 func (s shape) isSmall() bool {
@@ -70,7 +71,9 @@ func (c *checker) saveArray(name string, v value, in *ir.Block) value {
 	}
 	s, outer := c.locals[key], c.block
 	if v.view == nil || v.view.storage != s || v.view.index != nil {
-		c.block, s.rebound, v.expr = in, c.tick(), c.convert(v, v.valueType).expr
+		s.rebound = c.tick()
+		v.expr = c.convert(v, v.valueType).expr
+		c.block = in
 		c.fill(&view{storage: s}, v.shape, v)
 		c.block = outer
 	}
@@ -135,7 +138,8 @@ func (c *checker) checkFresh(r reading) {
 	for _, s := range reads(r.expr) {
 		if r.view == nil && s.written > r.born {
 			panic(syntax.Problemf(r.name.Span, "%q comes from %q, which has changed since", r.name.Text, s.Var.Name).
-				Hintf("an array is computed where it is used, unless it has a fixed shape of up to %d elements; use it first, or store it in an output", maxLocal))
+				Hintf("an array is computed where it is used, unless it has a fixed shape of up to %d elements; "+
+					"use it first, or store it in an output", maxLocal))
 		}
 	}
 }
@@ -143,7 +147,8 @@ func (c *checker) checkFresh(r reading) {
 // mergeArrays is mergeName where the name holds an array on some path.
 func (c *checker) mergeArrays(name string, bindings []binding, paths []path) binding {
 	var s shape
-	small, born, values := true, c.clock, make([]value, len(bindings))
+	small, born := true, c.clock
+	values := make([]value, len(bindings))
 	for i, b := range bindings {
 		if s != nil && b.shape != nil && !slices.EqualFunc(s, b.shape, c.areAlike) {
 			return binding{partial: true, lost: "its shape depends on the path"}
@@ -151,7 +156,8 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 		if b.isStaleView(name) {
 			return lostAlias("the array that it is a view of may have been assigned")
 		}
-		if values[i] = b.value; b.shape != nil {
+		values[i] = b.value
+		if b.shape != nil {
 			s, small = b.shape, small && c.canKeep(name, b.value)
 		}
 	}
@@ -159,7 +165,8 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 	merged, which := value{valueType: common, shape: s, extent: array}, &ir.Var{Typed: typed(dtype.Int32), Name: "path"}
 	for i, b := range bindings {
 		v := c.convert(b.value, common)
-		if v.shape = s; small {
+		v.shape = s
+		if small {
 			merged = c.save(name, v, paths[i].end)
 			continue
 		}
@@ -194,18 +201,22 @@ func (c *checker) list(e *syntax.List) value {
 	}
 	items := c.exprs(e.Items)
 	v := value{valueType: join(typesOf(items)...), shape: shape{ir.Fixed(int64(len(items)))}}
-	if v.Weak = v.Weak && c.isGuessing(); len(items) > 0 {
+	v.Weak = v.Weak && c.isGuessing()
+	if len(items) > 0 {
 		v.shape = append(v.shape, items[0].shape...)
 	}
 	if len(items) == 0 || !v.shape.isSmall() || len(v.shape) > maxRank {
-		panic(syntax.Problemf(e.Span, "a list must have a fixed shape of 1 to %d elements", maxLocal).Hintf("assign to slices of an output instead"))
+		panic(syntax.Problemf(e.Span, "a list must have a fixed shape of 1 to %d elements", maxLocal).
+			Hintf("assign to slices of an output instead"))
 	}
 	s := newLocal("list", v)
 	for i, item := range items {
 		if !item.shape.equal(items[0].shape) {
 			panic(syntax.Problemf(item.at, "the items of a list must have one shape"))
 		}
-		part := &view{s, func(index []ir.Affine) []ir.Affine { return slices.Insert(slices.Clone(index), 0, ir.Fixed(int64(i))) }}
+		part := &view{s, func(index []ir.Affine) []ir.Affine {
+			return slices.Insert(slices.Clone(index), 0, ir.Fixed(int64(i)))
+		}}
 		c.guarded(func() { c.fill(part, item.shape, c.convert(item, v.valueType)) })
 	}
 	return c.finished(s, e.Span)

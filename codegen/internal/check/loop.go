@@ -38,7 +38,14 @@ type carriedType struct {
 }
 
 func (t carriedType) join(other carriedType) carriedType {
-	joined := carriedType{join(t.valueType, other.valueType), t.traits.meet(other.traits), t.extent.meet(other.extent), t.shape, t.lost || other.lost, t.isView || other.isView}
+	joined := carriedType{
+		valueType: join(t.valueType, other.valueType),
+		traits:    t.traits.meet(other.traits),
+		extent:    t.extent.meet(other.extent),
+		shape:     t.shape,
+		lost:      t.lost || other.lost,
+		isView:    t.isView || other.isView,
+	}
 	if t.shape == nil {
 		joined.shape = other.shape
 	}
@@ -49,20 +56,23 @@ func (t carriedType) join(other carriedType) carriedType {
 }
 
 func (t carriedType) equal(other carriedType) bool {
-	return t.valueType == other.valueType && t.traits == other.traits && t.extent == other.extent && t.shape.equal(other.shape) && t.lost == other.lost
+	return t.valueType == other.valueType && t.traits == other.traits && t.lost == other.lost &&
+		t.extent == other.extent && t.shape.equal(other.shape)
 }
 
 func (c *checker) carriedTypeOf(name string) carriedType {
 	b, _ := c.env.get(name)
 	lost := b.partial || b.shape != nil && !c.canKeep(name, b.value)
-	return carriedType{b.valueType, b.allTraits().inAnyIteration(), b.extent, b.shape, lost, lost && (b.view != nil || b.needsCopy)}
+	isView := lost && (b.view != nil || b.needsCopy)
+	return carriedType{b.valueType, b.allTraits().inAnyIteration(), b.extent, b.shape, lost, isView}
 }
 
 // carry gives a name's value the type that iterations start with, in its variable.
 func (c *checker) carry(name string, t carriedType) value {
 	b, _ := c.env.get(name)
 	v := c.convert(b.value, t.valueType)
-	v.traits, v.extent, v.shape = t.traits, t.extent, t.shape
+	v.traits = t.traits
+	v.extent, v.shape = t.extent, t.shape
 	return c.save(name, v, c.block)
 }
 
@@ -92,8 +102,10 @@ func (c *checker) forStmt(s *syntax.For) {
 	if header != nil && header.name != nil && !c.uses.named(header.name.Text).escapes && c.argIndex(header.name.Text) < 0 {
 		c.env.set(header.name.Text, binding{partial: true}) // so that the iterations are not tied together
 	}
-	carried, started, readings := c.carried(s), c.tick(), len(c.readings)
-	mark, stmts, before := c.env.mark(), len(c.block.Stmts), *c.program
+	carried, started := c.carried(s), c.tick()
+	// What a failed try must take back.
+	mark, before := c.env.mark(), *c.program
+	stmts, readings := len(c.block.Stmts), len(c.readings)
 	for range maxTries {
 		if header != nil && c.tryRange(s, carried, header) || header == nil && c.tryLoop(s, carried, counter) {
 			for _, r := range c.readings[readings:] {
@@ -121,7 +133,8 @@ func (c *checker) startRange(s *syntax.For) *rangeState {
 		end = c.length()
 	}
 	if end.known() && !end.isInteger() {
-		panic(syntax.Problemf(end.at, "range needs an integer, not this %s", end.valueType).Hintf("convert it: int64(...)").Because(ErrType))
+		panic(syntax.Problemf(end.at, "range needs an integer, not this %s", end.valueType).
+			Hintf("convert it: int64(...)").Because(ErrType))
 	}
 	next := c.materialize(c.convert(intConst(new(big.Int), s.Span), weakInt))
 	next.traits = traits{limit: min(end.magnitude(), maxCount)}
@@ -168,7 +181,8 @@ func (c *checker) startIteration(s *syntax.For, carried []string) []carriedType 
 func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) (settled bool) {
 	start, facts := c.startIteration(s, carried), c.prover.Facts
 
-	outer, state, loop := c.loop, c.newLoopState(s), &ir.Loop{}
+	loop := &ir.Loop{}
+	outer, state := c.loop, c.newLoopState(s)
 	c.loop = state
 	h := c.weakHeaderOf(s)
 	loop.Counted = counter != nil || h != nil

@@ -53,12 +53,14 @@ func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 	case k.HasCore():
 		return nil, errors.New("folding needs an elementwise kernel, and this one has a core dimension")
 	case k.Placed:
-		return nil, errors.New("folding needs a body with no index(...), since what it joins has no one place: pass the places as one more part of a tuple")
+		return nil, errors.New("folding needs a body with no index(...), since what it joins has no one place: " +
+			"pass the places as one more part of a tuple")
 	case len(inputs) != 2*parts:
 		return nil, fmt.Errorf("folding needs a kernel with two inputs for each output, and this one has %s and %s",
 			count(len(inputs), "input"), count(parts, "output"))
 	case 3*parts >= syntax.MaxArgs:
-		return nil, fmt.Errorf("with its initial values and a mask, folding is past the limit of %d arguments", syntax.MaxArgs)
+		return nil, fmt.Errorf(
+			"with its initial values and a mask, folding is past the limit of %d arguments", syntax.MaxArgs)
 	}
 	folded := &Kernel{Dim: unnamed, body: syntax.Body{Source: k.body.Source}, method: &method{kind, k, ir.FromLeft}}
 	if k.folding().Reorderable {
@@ -97,7 +99,8 @@ func (k *Kernel) FromLeft() bool { return k.method != nil && k.method.order == i
 // ReadyReduction returns the kernel that applies a reduction to its input.
 func ReadyReduction(r *builtin.Reduction) (*Kernel, error) {
 	if r.Kind == builtin.Dot || r.Kind == builtin.Length {
-		return nil, fmt.Errorf(`%s can be used only in a body, as in "a[n], b[n] -> out" with "out = dot(a, b) / len(a)"`, r.Name)
+		return nil, fmt.Errorf(
+			`%s can be used only in a body, as in "a[n], b[n] -> out" with "out = dot(a, b) / len(a)"`, r.Name)
 	}
 	k := &Kernel{Dim: unnamed, reduces: r}
 	k.addArg(&syntax.Name{Text: "x"}, Arg{In: true, Array: true})
@@ -111,8 +114,9 @@ func ReadyReduction(r *builtin.Reduction) (*Kernel, error) {
 }
 
 // begin starts on a kernel that has no body, and returns its inputs that were given.
-func (k *Kernel) begin(operands []Operand, options Options, name string) (c *checker, use reductionUse, inputs []value) {
-	c = newChecker(k, options, map[string]valueType{})
+func (k *Kernel) begin(operands []Operand, options Options, name string) (*checker, reductionUse, []value) {
+	var inputs []value
+	c := newChecker(k, options, map[string]valueType{})
 	c.loadInputs(operands)
 	for _, arg := range k.Args {
 		if b, isInput := c.env.get(arg.Name); isInput && !b.isNone {
@@ -120,7 +124,7 @@ func (k *Kernel) begin(operands []Operand, options Options, name string) (c *che
 			inputs = append(inputs, b.value)
 		}
 	}
-	use = reductionUse{Name: syntax.Name{Span: syntax.Nowhere, Text: name}, dtype: options.DType, masked: options.Masked}
+	use := reductionUse{Name: syntax.Name{Span: syntax.Nowhere, Text: name}, dtype: options.DType, masked: options.Masked}
 	if options.Masked {
 		mask := &ir.Var{Typed: typed(dtype.Bool), Name: "mask"}
 		c.program.Args, use.where = append(c.program.Args, ir.Arg{Var: mask, In: true, Array: true}), mask
@@ -186,7 +190,8 @@ func (k *Kernel) lowerMethod(operands []Operand, options Options) (_ *Program, e
 	case len(rest) == parts:
 		initial = rest
 	case len(rest) > 0:
-		return nil, fmt.Errorf("%w: the tuples have %d parts, so give that many initial values, not %d", ErrArgs, parts, len(rest))
+		return nil, fmt.Errorf("%w: the tuples have %d parts, so give that many initial values, not %d",
+			ErrArgs, parts, len(rest))
 	case options.Masked && m.op.folding().Identity == 0:
 		panic(maskNeedsInitial(use.Name))
 	}

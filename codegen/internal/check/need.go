@@ -32,16 +32,19 @@ const firstDetail, unsignedDetail, secondDetail = "\x00\x01", "\x00\x02", "\x00\
 // WithDetails fills in the numbers that a problem's message left open.
 func WithDetails(p syntax.Problem, first, second int64) syntax.Problem {
 	p.Message = strings.NewReplacer(
-		firstDetail, strconv.FormatInt(first, 10), unsignedDetail, strconv.FormatUint(uint64(first), 10), secondDetail, strconv.FormatInt(second, 10),
+		firstDetail, strconv.FormatInt(first, 10),
+		unsignedDetail, strconv.FormatUint(uint64(first), 10),
+		secondDetail, strconv.FormatInt(second, 10),
 	).Replace(p.Message)
 	return p
 }
 
 // Unmet returns the first need that the sizes do not meet, or nil.
 func (p *Program) Unmet(dims []int64) *syntax.Problem {
+	isEmpty := func(trips ir.Affine) bool { return trips.Value(dims) < 1 }
 	for i := range p.Needs {
 		need := &p.Needs[i]
-		if need.Holds.Value(dims) < 0 && !slices.ContainsFunc(need.Trips, func(n ir.Affine) bool { return n.Value(dims) < 1 }) {
+		if need.Holds.Value(dims) < 0 && !slices.ContainsFunc(need.Trips, isEmpty) {
 			return new(WithDetails(need.Problem(), need.Details[0].Value(dims), need.Details[1].Value(dims)))
 		}
 	}
@@ -77,7 +80,8 @@ func (c *checker) ensures(need Need) bool {
 	if !need.Holds.Uniform() || !need.Details[0].Uniform() || !need.Details[1].Uniform() {
 		return false
 	}
-	if need.Holds.IsConst() && need.Holds.Const < 0 && need.Trips == nil && need.Details[0].IsConst() && need.Details[1].IsConst() {
+	alwaysFails := need.Holds.IsConst() && need.Holds.Const < 0 && need.Trips == nil
+	if alwaysFails && need.Details[0].IsConst() && need.Details[1].IsConst() {
 		panic(WithDetails(need.Problem(), need.Details[0].Const, need.Details[1].Const))
 	}
 	if last := len(c.program.Needs) - 1; last >= 0 && need.replaces(&c.program.Needs[last]) {
@@ -92,7 +96,9 @@ func (c *checker) ensures(need Need) bool {
 // ensureOrFault is ensures, with a fault on the device as the last resort. The body goes on after that.
 func (c *checker) ensureOrFault(problem syntax.Problem, first, second ir.Affine, holds ...ir.Affine) (ensured bool) {
 	details := [2]ir.Affine{first, second}
-	holds = slices.DeleteFunc(holds, func(a ir.Affine) bool { return c.ensures(Need{Holds: a, Details: details, Problem: worded(problem)}) })
+	holds = slices.DeleteFunc(holds, func(a ir.Affine) bool {
+		return c.ensures(Need{Holds: a, Details: details, Problem: worded(problem)})
+	})
 	if len(holds) > 0 {
 		c.guarded(func() { c.block.Add(&ir.Check{Holds: holds, Details: details, Fault: c.fault(problem)}) })
 	}
@@ -108,7 +114,8 @@ func (c *checker) guarded(add func()) {
 	}
 	c.guards = nil
 	then := c.within(add)
-	if c.guards = guards; len(then.Stmts) > 0 {
+	c.guards = guards
+	if len(then.Stmts) > 0 {
 		c.block.Add(&ir.If{Cond: allOf(guards), Then: then, Else: &ir.Block{}})
 	}
 }

@@ -25,10 +25,12 @@ func (k *Kernel) checkOperands(operands []Operand, options Options) error {
 			if options.Casting != 0 {
 				return errCasting(arg.Name, given, arg.Fixed, options.Casting)
 			}
-			return fmt.Errorf("%w: argument %q is declared %s, which cannot hold every %s: convert the operand, or declare a wider type",
+			return fmt.Errorf("%w: argument %q is declared %s, which cannot hold every %s: "+
+				"convert the operand, or declare a wider type",
 				ErrType, arg.Name, arg.Fixed, given)
 		case arg.Out && !dtype.CanCast(cmp.Or(options.DType, arg.Fixed), given.DType, options.casting(dtype.SameKind)):
-			return fmt.Errorf("%w: output %q is declared %s, which cannot be stored in an array of %s", ErrType, arg.Name, arg.Fixed, given)
+			return fmt.Errorf("%w: output %q is declared %s, which cannot be stored in an array of %s",
+				ErrType, arg.Name, arg.Fixed, given)
 		}
 	}
 	return nil

@@ -13,7 +13,8 @@ import (
 // operator applies an operator's function, but for where Python's operator differs from it.
 func (c *checker) operator(op syntax.Operator, at syntax.Span, args ...value) value {
 	f, last := builtin.Operator(op.Text, len(args)), args[len(args)-1]
-	keepsBools := f.Params[0].Role == builtin.Truth || f.Rule == builtin.Comparison || slices.Contains([]string{"&", "|", "^"}, op.Text)
+	isBitwise := slices.Contains([]string{"&", "|", "^"}, op.Text)
+	keepsBools := f.Params[0].Role == builtin.Truth || f.Rule == builtin.Comparison || isBitwise
 	isNumPys := func(v value) bool { return !v.Weak && (!v.pythonBool || op.Text == "~") }
 	if !keepsBools && !slices.ContainsFunc(args, isNumPys) {
 		// (k > 0) - (k < 0) counts, as it does for a Python scalar.
@@ -86,7 +87,8 @@ func (c *checker) comparisons(chain *syntax.Chain) value {
 			right, step = temporary(right)
 		}
 		links = append(links, after(step, c.operator(op, left.at.To(right.at), left, right)))
-		if left = right; c.HasCore() && c.widest == single {
+		left = right
+		if c.HasCore() && c.widest == single {
 			defer c.assume(links[i], true)()
 		}
 	}

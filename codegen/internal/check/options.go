@@ -42,10 +42,12 @@ func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[st
 			continue
 		}
 		t := options.DType
-		if how == throughPart && t.Kind() == dtype.Float && cmp.Or(typeVars[arg.TypeVar].DType, operands[i].DType).Kind() == dtype.Complex {
+		isComplex := cmp.Or(typeVars[arg.TypeVar].DType, operands[i].DType).Kind() == dtype.Complex
+		if how == throughPart && t.Kind() == dtype.Float && isComplex {
 			t = dtype.Promote(t, dtype.Complex64)
 		}
-		switch types[i] = t; {
+		types[i] = t
+		switch {
 		case arg.TypeVar != "":
 			typeVars[arg.TypeVar] = valueType{DType: t}
 		case arg.Out:
@@ -72,7 +74,8 @@ func (c *checker) forceResult(name string, v value, stored dtype.Type) value {
 		panic(syntax.Problemf(v.at, "this function cannot give %s", c.DType).
 			Hintf("to convert its result, pass an output of that type, and set the casting rule \"unsafe\"").Because(ErrType))
 	}
-	if v = c.store(name, v, c.DType, false); stored != c.DType && ir.Held(c.DType) != c.DType {
+	v = c.store(name, v, c.DType, false)
+	if stored != c.DType && ir.Held(c.DType) != c.DType {
 		return c.cast(v, c.DType) // the store will not round to it
 	}
 	return v

@@ -118,7 +118,8 @@ func (k *Kernel) takes(operands []Operand, rule dtype.Casting, options Options) 
 		if !arg.In || arg.Fixed == 0 {
 			continue
 		}
-		if !given.castsTo(arg.Fixed, rule) || arg.Out && !dtype.CanCast(arg.Fixed, given.DType, options.casting(dtype.SameKind)) {
+		holdsResult := !arg.Out || dtype.CanCast(arg.Fixed, given.DType, options.casting(dtype.SameKind))
+		if !given.castsTo(arg.Fixed, rule) || !holdsResult {
 			return false
 		}
 	}
@@ -158,7 +159,8 @@ func (k *Kernel) errNoSignature(operands []Operand, options Options) error {
 	for _, overload := range k.overloads {
 		listed = append(listed, overload.typeSignature())
 	}
-	return fmt.Errorf("%w: no signature takes %s: convert an operand to fit one of\n    %s", ErrType, wanted, strings.Join(listed, "\n    "))
+	return fmt.Errorf("%w: no signature takes %s: convert an operand to fit one of\n    %s",
+		ErrType, wanted, strings.Join(listed, "\n    "))
 }
 
 // typeSignature spells the arguments' types and names.

@@ -13,7 +13,8 @@ import (
 func (c *checker) refuseIndexedNumbers(s *syntax.Assign) {
 	for i, target := range s.Targets {
 		if s.Places[i] != nil && c.isOutput(target.Text) && !c.Args[c.argIndex(target.Text)].Array {
-			panic(syntax.Problemf(s.Places[i].Pos(), "output %q has no core dimension, so it is one number and has no elements to assign", target.Text).
+			panic(syntax.Problemf(s.Places[i].Pos(),
+				"output %q has no core dimension, so it is one number and has no elements to assign", target.Text).
 				Hintf("write just %s, with no index", target.Text))
 		}
 	}
@@ -81,7 +82,8 @@ func (c *checker) fill(to *view, s shape, v value) {
 	if c.arrange(len(s), func() bool { return c.storeLoops(to, s, v.expr) }) {
 		return
 	}
-	if v.shape = s; !s.isSmall() {
+	v.shape = s
+	if !s.isSmall() {
 		panic(syntax.Problemf(v.at, "this reads elements of %q that the assignment has by then overwritten", to.Var.Name).
 			Hintf("store it in another output first, or swap the elements in a loop"))
 	}

@@ -67,7 +67,8 @@ func (h *header) stopsAtBound() bool {
 func (c *checker) headerOf(s *syntax.For) *header {
 	name, step := stepOf(s)
 	cond, _ := s.Cond.(*syntax.Chain)
-	if step == 0 || cond == nil || cond.Kind != syntax.Comparisons || len(cond.Ops) != 1 || !isName(cond.Operands[0], name.Text) {
+	isOneComparison := cond != nil && cond.Kind == syntax.Comparisons && len(cond.Ops) == 1
+	if step == 0 || !isOneComparison || !isName(cond.Operands[0], name.Text) {
 		return nil
 	}
 	past, approaches := map[string]int64{"<": 0, "<=": 1}[cond.Ops[0].Text]
@@ -88,7 +89,8 @@ func isName(e syntax.Expr, text string) bool {
 // stepOf returns the counter of a loop with three clauses, and what each iteration adds to it if that is a
 // small literal.
 func stepOf(s *syntax.For) (*syntax.Name, int64) {
-	if s.Init == nil || s.Post == nil || len(s.Init.Targets) != 1 || len(s.Post.Targets) != 1 || s.Init.Places[0] != nil || s.Post.Places[0] != nil {
+	assignsOneName := func(a *syntax.Assign) bool { return a != nil && len(a.Targets) == 1 && a.Places[0] == nil }
+	if !assignsOneName(s.Init) || !assignsOneName(s.Post) {
 		return nil, 0
 	}
 	name := s.Init.Targets[0]
@@ -110,7 +112,8 @@ func (c *checker) isInvariant(s *syntax.For, counter string, bound syntax.Expr) 
 	invariant, measured := !written[counter], map[syntax.Expr]bool{}
 	syntax.Visitor{
 		Expr: func(e syntax.Expr) {
-			if call, ok := e.(*syntax.Call); ok && slices.Contains([]string{"len", "size", "shape"}, call.Func.Text) && len(call.Args) > 0 {
+			call, ok := e.(*syntax.Call)
+			if ok && slices.Contains([]string{"len", "size", "shape"}, call.Func.Text) && len(call.Args) > 0 {
 				measured[call.Args[0]] = true
 			}
 		},
@@ -137,29 +140,34 @@ func (c *checker) tryRange(s *syntax.For, carried []string, header *counted) (se
 		name = header.name.Text
 	}
 	loop := &ir.Range{Counter: c.prover.Symbol(ir.Counter, name, header.from, header.to), Down: header.down}
-	outer, state, facts, whole := c.loop, c.newLoopState(s), c.prover.Facts, c.wholeLoops
+	outer, state := c.loop, c.newLoopState(s)
+	facts, whole := c.prover.Facts, c.wholeLoops
 	if !hasBranch(s.Body) {
 		c.wholeLoops = append(slices.Clip(whole), loop.Counter)
 	}
 	c.loop, c.ranges = state, append(c.ranges, openRange{loop, c.tick()})
 	loop.Done = *c.within(func() { state.breaks = c.endPath(state.mark, nil) })
 	loop.Body = *c.within(func() {
-		if c.prover.Assume(loop.Counter.Trips().Shift(-1)); header.name != nil {
+		c.prover.Assume(loop.Counter.Trips().Shift(-1))
+		if header.name != nil {
 			c.rebind(header.name, integer(loop.Counter.Affine(), header.name.Span), nil)
 		}
 		c.stmts(s.Body)
 		state.continues = c.endPath(state.mark, state.continues)
 	})
-	c.prover.Facts, c.wholeLoops, c.ranges = facts, whole, c.ranges[:len(c.ranges)-1]
+	c.prover.Facts, c.wholeLoops = facts, whole
+	c.ranges = c.ranges[:len(c.ranges)-1]
 	c.env.rollBack(state.mark)
 	c.merge(state.continues)
 	loop.Post = *c.within(func() { settled = c.endIteration(s, carried, start) })
 	c.env.rollBack(state.mark)
-	if c.loop, c.unreachable = outer, false; !settled {
+	c.loop, c.unreachable = outer, false
+	if !settled {
 		return false
 	}
 	c.merge(state.breaks)
-	loop.Carries = loop.Carries || len(state.breaks) > 1 || slices.ContainsFunc(start, func(t carriedType) bool { return !t.lost })
+	carriesName := slices.ContainsFunc(start, func(t carriedType) bool { return !t.lost })
+	loop.Carries = loop.Carries || len(state.breaks) > 1 || carriesName
 	c.block.Add(loop)
 	return true
 }

@@ -105,7 +105,8 @@ func (c *checker) reduction(r *builtin.Reduction, call *syntax.Call) value {
 		return c.reduceAlong(r, use)
 	}
 	v := c.reduce(r, use)
-	if c.widest = single; r.Kind == builtin.Running {
+	c.widest = single
+	if r.Kind == builtin.Running {
 		c.widest = array
 	}
 	return v
@@ -127,7 +128,8 @@ func (c *checker) reductionOperand(use *reductionUse, param string, arg syntax.E
 		}
 		use.keepDims = keep.integer.Sign() != 0
 	case "axis":
-		if use.axis = arg; c.Shaped {
+		use.axis = arg
+		if c.Shaped {
 			return
 		}
 		if n := c.expr(arg).integer; n == nil || n.Sign() != 0 && n.Cmp(big.NewInt(-1)) != 0 {
@@ -135,7 +137,8 @@ func (c *checker) reductionOperand(use *reductionUse, param string, arg syntax.E
 				Hintf("leave it out: the call's axis option says which of the operand's axes that is"))
 		}
 	case "dtype":
-		if use.dtype = c.typeOperand(arg); use.dtype == 0 {
+		use.dtype = c.typeOperand(arg)
+		if use.dtype == 0 {
 			use.x = c.convert(use.x, valueType{})
 		}
 	case "initial":
@@ -171,7 +174,7 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, foldName string, a,
 // skipIfUnreached keeps operands that can fault from being evaluated on the side of a choice
 // that is not taken. Any others are, so that their reduction need not wait for the condition.
 func (c *checker) skipIfUnreached(use *reductionUse) {
-	if len(c.guards) == 0 || c.Shaped || !canFault(use.x.expr) && !canFault(use.where) && (use.initial == nil || !canFault(use.initial.expr)) {
+	if len(c.guards) == 0 || c.Shaped || !use.canFault() {
 		return
 	}
 	reached := &ir.Logic{Typed: typed(dtype.Bool), And: true, Args: append([]ir.Expr{}, c.guards...)}
@@ -183,6 +186,10 @@ func (c *checker) skipIfUnreached(use *reductionUse) {
 		reached = &ir.Logic{Typed: typed(dtype.Bool), And: true, Args: []ir.Expr{reached, use.where}}
 	}
 	use.where = reached
+}
+
+func (use *reductionUse) canFault() bool {
+	return canFault(use.x.expr) || canFault(use.where) || use.initial != nil && canFault(use.initial.expr)
 }
 
 func canFault(x ir.Expr) (found bool) {
@@ -243,7 +250,8 @@ func (c *checker) foldFunction(f *builtin.Function, scan bool, use reductionUse)
 	}
 	results, err := c.foldWith(&m, use, []value{use.x}, initial, []dtype.Type{use.out})
 	if err != nil {
-		panic(syntax.Problemf(use.Span, "%s cannot be computed in %s", use.Text, cmp.Or(use.dtype, use.x.DType)).Because(ErrType))
+		panic(syntax.Problemf(use.Span, "%s cannot be computed in %s", use.Text, cmp.Or(use.dtype, use.x.DType)).
+			Because(ErrType))
 	}
 	return results[0]
 }
@@ -270,7 +278,8 @@ func meanType(use reductionUse) dtype.Type {
 
 func (c *checker) mean(use reductionUse) value {
 	t := meanType(use)
-	if use.dtype = t; t == dtype.Float64 && isNarrowInteger(use.x.DType) {
+	use.dtype = t
+	if t == dtype.Float64 && isNarrowInteger(use.x.DType) {
 		use.dtype = dtype.Int64 // which gives the same sum, and converting each term is slow
 	}
 	sum := c.foldFunction(builtin.Named("add"), false, use.forPart("sum"))
@@ -295,7 +304,8 @@ func (c *checker) count(use reductionUse) value {
 func (c *checker) variance(use reductionUse) value {
 	t := meanType(use)
 	if t.Kind() < dtype.Float {
-		panic(syntax.Problemf(use.Span, "%s cannot be computed in %s", use.Text, t).Hintf("it needs a float type").Because(ErrType))
+		panic(syntax.Problemf(use.Span, "%s cannot be computed in %s", use.Text, t).
+			Hintf("it needs a float type").Because(ErrType))
 	}
 	parts := []string{"real"}
 	if use.x.DType.Kind() == dtype.Complex {
@@ -324,7 +334,8 @@ func (c *checker) variance(use reductionUse) value {
 		if use.ddof.DType.Kind() == dtype.Complex {
 			panic(syntax.Problemf(use.ddof.at, "ddof must be a real number").Because(ErrType))
 		}
-		freedom = c.applyNamed("maximum", use.Span, c.applyNamed("subtract", use.Span, freedom, c.convert(*use.ddof, weakFloat)), floatConst(0, use.Span))
+		freedom = c.applyNamed("subtract", use.Span, freedom, c.convert(*use.ddof, weakFloat))
+		freedom = c.applyNamed("maximum", use.Span, freedom, floatConst(0, use.Span))
 	}
 	return c.applyNamed("divide", use.Span, squares, freedom)
 }

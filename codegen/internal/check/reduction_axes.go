@@ -52,7 +52,8 @@ func (c *checker) axesOf(e syntax.Expr, rank int) (axes []int) {
 func (c *checker) axisOf(e syntax.Expr, rank int) int {
 	a, ok := c.expr(e).affine()
 	if !ok || !a.IsConst() || a.Const < int64(-rank) || a.Const >= int64(rank) {
-		panic(syntax.Problemf(e.Pos(), "the array has %s, so an axis is a constant from %d to %d", countAxes(rank), -rank, rank-1).
+		panic(syntax.Problemf(e.Pos(),
+			"the array has %s, so an axis is a constant from %d to %d", countAxes(rank), -rank, rank-1).
 			Hintf("a body sees only the core dimensions"))
 	}
 	return (int(a.Const) + rank) % rank
@@ -71,7 +72,8 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 		over.axes = c.axesOf(use.axis, len(over.shape))
 	}
 	if r.Kind == builtin.Running && len(over.axes) != 1 {
-		panic(syntax.Problemf(use.Span, "%s works along one axis, and this array has %d", use.Text, len(over.shape)).Hintf("name one, as in axis=0"))
+		panic(syntax.Problemf(use.Span, "%s works along one axis, and this array has %d", use.Text, len(over.shape)).
+			Hintf("name one, as in axis=0"))
 	}
 	use.x.shape = nil // from here on it stands for one term
 	c.along = over
@@ -207,7 +209,8 @@ func (c *checker) reduceAt(over *along, index []ir.Affine, result ir.Expr) ir.Ex
 		if fold := copies[feed.Fold]; feed.First {
 			c.feedAt(feed, fold, nil)
 		} else {
-			c.addLoops(over.shape, axes, index, func(int) *ir.Range { return &ir.Range{Fold: fold} }, func() { c.feedAt(feed, fold, index) })
+			newLoop := func(int) *ir.Range { return &ir.Range{Fold: fold} }
+			c.addLoops(over.shape, axes, index, newLoop, func() { c.feedAt(feed, fold, index) })
 		}
 	}
 	return resultOf(result, copies)
@@ -229,7 +232,8 @@ func (c *checker) scanAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr
 			}
 		}
 	}
-	if loop := c.scopes[depth].loop; loop != nil && level(slices.Delete(slices.Clone(index), axis, axis+1)) < loop.Counter.Level {
+	otherAxes := slices.Delete(slices.Clone(index), axis, axis+1)
+	if loop := c.scopes[depth].loop; loop != nil && level(otherAxes) < loop.Counter.Level {
 		if times, _, ok := loop.Step(index[axis]); ok && times*loop.Direction() == 1 {
 			c.outAt(depth-1, func() { upTo(c.prover.Min(index[axis].Replace(loop.Counter, loop.First()), over.shape[axis])) })
 			for _, feed := range over.feeds {
@@ -249,7 +253,8 @@ func (c *checker) scanAt(over *along, index []ir.Affine, result ir.Expr) ir.Expr
 // product checks a @ b, by the rules of NumPy's matmul.
 func (c *checker) product(use reductionUse, a, b value) value {
 	inner := max(len(b.shape)-2, 0)
-	a.shape, b.shape, a.view, b.view = slices.Clone(a.shape), slices.Clone(b.shape), nil, nil
+	a.shape, b.shape = slices.Clone(a.shape), slices.Clone(b.shape)
+	a.view, b.view = nil, nil
 	size := c.unify(a.shape[len(a.shape)-1], b.shape[inner], use.Span)
 	a.shape[len(a.shape)-1], b.shape[inner] = size, size
 	fromEnd := len(b.shape) - inner

@@ -44,7 +44,8 @@ func (c *checker) foldWith(m *method, use reductionUse, terms, initial []value, 
 	}
 
 	folding, t := m.op.folding(), fold.Types[0]
-	fold.Narrow = folding.Widens && folding.Identity == builtin.Zero && isNarrowInteger(terms[0].DType) && (t == dtype.Int64 || t == dtype.Uint64)
+	isSum := folding.Widens && folding.Identity == builtin.Zero
+	fold.Narrow = isSum && isNarrowInteger(terms[0].DType) && (t == dtype.Int64 || t == dtype.Uint64)
 	fromIdentity := m.kind == Reduce && initial == nil && folding.Identity != 0
 	switch inexact := t.Kind() == dtype.Complex && folding.Identity == builtin.One; { // (inf+0j) * 1 is inf+nanj
 	case fromIdentity && inexact:
@@ -71,7 +72,8 @@ func (c *checker) foldWith(m *method, use reductionUse, terms, initial []value, 
 	}
 	c.feed(use.Span, feed)
 	if m.kind == Reduce && initial == nil && !fromIdentity {
-		results[0] = c.unlessEmpty(results[0], syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text).Hintf("give it an initial value"))
+		ifEmpty := syntax.Problemf(use.Span, "%s of an empty array has no value", use.Text).Hintf("give it an initial value")
+		results[0] = c.unlessEmpty(results[0], ifEmpty)
 	}
 	return results, nil
 }
@@ -112,7 +114,8 @@ func (c *checker) resolve(op *Kernel, fold *ir.Fold, types []valueType, fixed bo
 	for {
 		operands := make([]Operand, len(op.Args))
 		for i := range op.Args {
-			if fold.Operands[i] = slices.Index(inputs, i); fold.Operands[i] >= 0 {
+			fold.Operands[i] = slices.Index(inputs, i)
+			if fold.Operands[i] >= 0 {
 				operands[i] = Operand(types[fold.Operands[i]%len(types)])
 				operands[i].Weak = operands[i].Weak && !op.Args[i].Out
 			}
@@ -150,7 +153,8 @@ func errUnfoldable(op *Kernel, i int, types []valueType, gives valueType) error 
 		names = append(names, t.String())
 	}
 	return fmt.Errorf("%w: folding %s, the kernel gives %s for %q, which cannot stand for the %s that it took: "+
-		"convert the operand, or set the result type", ErrType, strings.Join(names, ", "), gives, op.Args[op.Outputs[i]].Name, types[i])
+		"convert the operand, or set the result type",
+		ErrType, strings.Join(names, ", "), gives, op.Args[op.Outputs[i]].Name, types[i])
 }
 
 // checkInitial refuses, as NumPy does, a weak value of a later kind that the accumulator cannot hold.
@@ -176,6 +180,10 @@ func (c *checker) term(v value, to dtype.Type) ir.Expr {
 	return c.cast(v, to).expr
 }
 
+var floatExtremes = map[builtin.Extreme]float64{
+	builtin.MinusZero: math.Copysign(0, -1), builtin.Lowest: math.Inf(-1), builtin.Highest: math.Inf(1),
+}
+
 func extreme(which builtin.Extreme, t dtype.Type) *ir.Const {
 	x := &ir.Const{Typed: typed(t)}
 	switch isFloat := t.Kind() >= dtype.Float; {
@@ -183,7 +191,7 @@ func extreme(which builtin.Extreme, t dtype.Type) *ir.Const {
 		x.Int, x.Float = 1, 1
 	case which == builtin.Zero || t == dtype.Bool:
 	case isFloat:
-		x.Float = map[builtin.Extreme]float64{builtin.MinusZero: math.Copysign(0, -1), builtin.Lowest: math.Inf(-1), builtin.Highest: math.Inf(1)}[which]
+		x.Float = floatExtremes[which]
 		x.Imag = x.Float
 	case which != builtin.MinusZero:
 		low, high := integerRange(t)
@@ -208,7 +216,8 @@ func (c *checker) feed(at syntax.Span, feed *ir.Feed) {
 }
 
 func result(fold *ir.Fold, part int) value {
-	return value{valueType: valueType{DType: fold.Types[part]}, expr: &ir.Result{Typed: typed(fold.Types[part]), Fold: fold, Part: part}}
+	t := fold.Types[part]
+	return value{valueType: valueType{DType: t}, expr: &ir.Result{Typed: typed(t), Fold: fold, Part: part}}
 }
 
 // unlessEmpty makes it an error to need v of an empty array: of the call if v is always
@@ -230,12 +239,15 @@ func (c *checker) unlessEmpty(v value, problem syntax.Problem) value {
 }
 
 func maskNeedsInitial(name syntax.Name) syntax.Problem {
-	return syntax.Problemf(name.Span, "%s has no identity, so with a mask it needs an initial value", name.Text).Because(ErrArgs)
+	return syntax.Problemf(name.Span, "%s has no identity, so with a mask it needs an initial value", name.Text).
+		Because(ErrArgs)
 }
 
 func (c *checker) schedule() {
-	var excess *ir.Fold
-	if c.program.Passes, excess = passes.Of(&c.program.Program); excess != nil {
-		panic(syntax.Problemf(c.folds[excess], "this is past the limit of %d reductions and scans that each wait for the one before", passes.MaxSteps))
+	schedule, excess := passes.Of(&c.program.Program)
+	c.program.Passes = schedule
+	if excess != nil {
+		panic(syntax.Problemf(c.folds[excess],
+			"this is past the limit of %d reductions and scans that each wait for the one before", passes.MaxSteps))
 	}
 }

@@ -59,7 +59,8 @@ func (c *checker) power(f *builtin.Function, args []value, loop dtype.Type, spel
 	}
 
 	// NumPy's function has short cuts for two types, and its operator for the rest too.
-	hasShortCuts := loop == dtype.Float32 || loop == dtype.Float64 || loop.Kind() >= dtype.Float && spelt.Text == f.Operator
+	isOperator := spelt.Text == f.Operator
+	hasShortCuts := loop == dtype.Float32 || loop == dtype.Float64 || loop.Kind() >= dtype.Float && isOperator
 	switch {
 	case hasShortCuts && exponent.isConst():
 		if name := shortCuts[exponent.number()]; name != "" {
@@ -97,7 +98,8 @@ func (c *checker) bits(v value) value {
 // clip returns the function that is left once bounds that are None are dropped. It
 // brings a weak bound that could not bind into an integer x's range.
 func (c *checker) clip(f *builtin.Function, args []value) (*builtin.Function, []value) {
-	x, low, high := args[0], args[1], args[2]
+	x := args[0]
+	low, high := args[1], args[2]
 	if x.isInteger() && !x.Weak {
 		low, high = c.bound(low, x.DType, -1), c.bound(high, x.DType, 1)
 	}

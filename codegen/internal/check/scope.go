@@ -76,12 +76,13 @@ func (c *checker) addLoops(s shape, axes []int, index []ir.Affine, newLoop func(
 func (c *checker) arrange(rank int, build func() bool) bool {
 	before := *c.program
 	try := func(n nesting) (block *ir.Block, ok bool) {
-		*c.program, c.nesting, c.repeatedWork = before, n, 0
+		*c.program = before
+		c.nesting, c.repeatedWork = n, 0
 		block = c.open(&scope{}, func() { ok = build() })
 		return block, ok
 	}
 	var best *nesting
-	least := 0
+	minRepeated := 0
 	for way := range 2 * max(rank, 1) << min(rank, 3) {
 		n := nesting{way / 2 % max(rank, 1), uint(way / 2 / max(rank, 1)), way%2 == 1}
 		block, ok := try(n)
@@ -89,8 +90,8 @@ func (c *checker) arrange(rank int, build func() bool) bool {
 			c.block.Stmts = append(c.block.Stmts, block.Stmts...)
 			return true
 		}
-		if ok && (best == nil || c.repeatedWork < least) {
-			best, least = &n, c.repeatedWork
+		if ok && (best == nil || c.repeatedWork < minRepeated) {
+			best, minRepeated = &n, c.repeatedWork
 		}
 	}
 	if best == nil {
@@ -107,7 +108,8 @@ func (c *checker) evaluate(v value) value {
 	lazy := v.expr
 	c.guarded(func() {
 		c.arrange(0, func() bool {
-			if v.expr = c.at(lazy, nil); reads(lazy) != nil {
+			v.expr = c.at(lazy, nil)
+			if reads(lazy) != nil {
 				v.expr = c.asVariable(v.expr)
 			}
 			return true
@@ -128,7 +130,8 @@ func (c *checker) share(v value, isCostly bool, compute func(index []ir.Affine) 
 		}
 		depth, guards, keeper := c.outermost(index, leaf.faults)
 		for _, s := range c.scopes[:depth+1] {
-			if isCostly && s.loop != nil && !slices.ContainsFunc(index, func(a ir.Affine) bool { return a.Times(s.loop.Counter) != 0 }) {
+			movesWithLoop := func(a ir.Affine) bool { return a.Times(s.loop.Counter) != 0 }
+			if isCostly && s.loop != nil && !slices.ContainsFunc(index, movesWithLoop) {
 				c.repeatedWork++
 			}
 		}
@@ -161,7 +164,8 @@ func (c *checker) outermost(index []ir.Affine, faults bool) (depth int, guards [
 	for depth = len(c.scopes) - 1; depth > 0 && c.scopes[depth].first > level(index); depth-- {
 		s := c.scopes[depth]
 		if s.guard != nil {
-			if guards = slices.Insert(guards, 0, s.guard); keeper == nil {
+			guards = slices.Insert(guards, 0, s.guard)
+			if keeper == nil {
 				keeper = s
 			}
 		} else if s.isBarrier || s.isBranch && faults {

@@ -116,6 +116,7 @@ func (c *checker) noteShadowing(target *syntax.Name) {
 }
 
 func shadowing(definition *syntax.Name) syntax.Problem {
-	return syntax.Problemf(definition.Span, "in Go this would make a new %q, but here it assigns the one outside, which is used again", definition.Text).
+	return syntax.Problemf(definition.Span,
+		"in Go this would make a new %q, but here it assigns the one outside, which is used again", definition.Text).
 		Hintf("give it a name of its own, or write = if it is meant to assign that one")
 }

@@ -63,7 +63,8 @@ func (c *checker) chosenShapes(cond ir.Expr, then, otherwise shape) (shape, shap
 	then, otherwise = slices.Clone(then), slices.Clone(otherwise)
 	isFixed := func(size ir.Affine) bool { return !size.Is(0) && (size.IsConst() || isAtMostOne(size)) }
 	for back := 1; back <= min(len(then), len(otherwise)); back++ {
-		if a, b := &then[len(then)-back], &otherwise[len(otherwise)-back]; !isFixed(*a) && !isFixed(*b) && !c.prover.Equal(*a, *b) {
+		a, b := &then[len(then)-back], &otherwise[len(otherwise)-back]
+		if !isFixed(*a) && !isFixed(*b) && !c.prover.Equal(*a, *b) {
 			*a = c.opaque(&ir.Select{Typed: typed(dtype.Int64), Cond: cond, Then: integerExpr(*a), Else: integerExpr(*b)}, 0)
 			*b = *a
 		}
@@ -78,7 +79,8 @@ func (c *checker) fit(place shape, v value) shape {
 		given = given[1:]
 	}
 	if len(given) > len(place) {
-		panic(syntax.Problemf(v.at, "this has %s, and the place that it is assigned to has %d", countAxes(len(given)), len(place)).
+		panic(syntax.Problemf(v.at,
+			"this has %s, and the place that it is assigned to has %d", countAxes(len(given)), len(place)).
 			Hintf("reduce it, as in sum(...), or assign to a slice"))
 	}
 	place = slices.Clone(place)
@@ -159,7 +161,9 @@ func (c *checker) isWholeSlice(length, size ir.Affine, at syntax.Span) bool {
 			problem := syntax.Problemf(at, "a slice here must reach %s, and its array has size %s", firstDetail, secondDetail)
 			facts := c.prover.Facts
 			defer func() { c.prover.Facts = facts }() // the need does not hold of a slice of no elements
-			return size.Uniform() && c.ensures(Need{Holds: t.B.Minus(t.A), Trips: []ir.Affine{size}, Details: [2]ir.Affine{t.A, t.B}, Problem: worded(problem)})
+			return size.Uniform() && c.ensures(Need{
+				Holds: t.B.Minus(t.A), Trips: []ir.Affine{size}, Details: [2]ir.Affine{t.A, t.B}, Problem: worded(problem),
+			})
 		}
 	}
 	return false

@@ -15,7 +15,8 @@ func (c *checker) stmts(list []syntax.Stmt) {
 	defer func() { c.rest = outer }()
 	for i, stmt := range list {
 		if c.unreachable {
-			panic(syntax.Problemf(stmt.Pos(), "this statement is never reached").Hintf("a break or continue comes before it on every path"))
+			panic(syntax.Problemf(stmt.Pos(), "this statement is never reached").
+				Hintf("a break or continue comes before it on every path"))
 		}
 		c.statement, *c.rest = stmt.Pos(), list[i+1:]
 		c.storeBefore(stmt)
@@ -174,7 +175,8 @@ func (c *checker) ifStmt(s *syntax.If) {
 	side := func(list []syntax.Stmt, truth bool) *ir.Block {
 		return c.within(func() {
 			c.addFacts(stmt.Cond, truth)
-			if c.stmts(list); !c.unreachable {
+			c.stmts(list)
+			if !c.unreachable {
 				after = c.prover.Facts
 			}
 			c.prover.Facts = facts

@@ -105,7 +105,8 @@ func (c *checker) declareArray(i int, given dtype.Type) {
 		}
 	}
 	declared := cmp.Or(c.forced.inPlace[arg.Name], c.declaredType(arg).DType)
-	s.DType, s.Var = cmp.Or(declared, given, c.DType), &ir.Var{Typed: typed(cmp.Or(given, c.DType, declared)), Name: arg.Name, Array: true}
+	s.DType = cmp.Or(declared, given, c.DType)
+	s.Var = &ir.Var{Typed: typed(cmp.Or(given, c.DType, declared)), Name: arg.Name, Array: true}
 	if key := cmp.Or(arg.TypeVar, " "+arg.Name); s.DType == 0 && c.typeVars != nil {
 		if c.guesses[key] == nil {
 			c.guesses[key] = &guess{valueType: weakInt}
@@ -113,7 +114,8 @@ func (c *checker) declareArray(i int, given dtype.Type) {
 		s.guess = c.guesses[key]
 		s.follow()
 	}
-	c.program.Gufunc.Arrays[i], c.program.Args[i].Var, c.arrays[arg.Name] = s.Array, s.Var, s
+	c.program.Gufunc.Arrays[i], c.program.Args[i].Var = s.Array, s.Var
+	c.arrays[arg.Name] = s
 	c.env.set(arg.Name, binding{value: c.whole(s)})
 }
 
@@ -134,7 +136,8 @@ func (c *checker) viewed(v *view, s shape) value {
 		return c.load(value{valueType: stored, expr: load}, valueType{DType: t.DType}, v.rounds).expr
 	})
 	result.mayBeUniform = v.hasDraws
-	if result.view = v; v.writable {
+	result.view = v
+	if v.writable {
 		result.expr.(*element).reads = []*storage{v.storage}
 	}
 	return result
@@ -148,7 +151,8 @@ func (c *checker) storable(v value, s *storage) ir.Expr {
 		s.follow()
 	}
 	if s.isLocal() && s.Weak && c.isGuessing() && v.known() && !v.castsTo(s.DType, dtype.SameKind) {
-		panic(syntax.Problemf(v.at, "cannot store this %s in %q, since it is made from an output that has no type yet", v.valueType, name).
+		panic(syntax.Problemf(v.at,
+			"cannot store this %s in %q, since it is made from an output that has no type yet", v.valueType, name).
 			Hintf(`give the output a type in the signature, as in "T x[3] -> T y[3]"`).Because(ErrType))
 	}
 	v = c.store(name, v, s.DType, s.isLocal() || s.Var.DType != s.DType)
@@ -161,7 +165,8 @@ func (c *checker) storable(v value, s *storage) ir.Expr {
 // finishArray ends the body for an output that has core dimensions.
 func (c *checker) finishArray(arg Arg, isGiven bool) {
 	s := c.arrays[arg.Name]
-	if s.follow(); s.written == 0 {
+	s.follow()
+	if s.written == 0 {
 		panic(c.neverAssigned(arg.Name))
 	}
 	if !arg.In && c.typeVars != nil {

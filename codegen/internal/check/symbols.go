@@ -49,7 +49,8 @@ func (v value) isSettled() bool {
 // clamped returns any integer as an Affine. One that is beyond every size is brought closer.
 func (c *checker) clamped(v value, what string) ir.Affine {
 	if v.shape != nil || v.known() && !v.isInteger() {
-		panic(syntax.Problemf(v.at, "%s must be one integer, not this %s", what, describe(v)).Hintf("%s", integerHint(v)).Because(ErrType))
+		panic(syntax.Problemf(v.at, "%s must be one integer, not this %s", what, describe(v)).
+			Hintf("%s", integerHint(v)).Because(ErrType))
 	}
 	if a, ok := v.affine(); ok {
 		return a
@@ -112,15 +113,16 @@ func (c *checker) mayNeedGuards(x ir.Expr) (needs bool) {
 }
 
 // guardsOn returns how many of an expression's guards must hold for some sizes to have been computed.
-func (c *checker) guardsOn(sizes ...ir.Affine) (most int) {
+func (c *checker) guardsOn(sizes ...ir.Affine) (n int) {
 	for _, size := range sizes {
 		for _, t := range size.Terms {
-			if most = max(most, c.guardsOf[t.Symbol]); t.Var == nil {
-				most = max(most, c.guardsOn(t.A, t.B))
+			n = max(n, c.guardsOf[t.Symbol])
+			if t.Var == nil {
+				n = max(n, c.guardsOn(t.A, t.B))
 			}
 		}
 	}
-	return most
+	return n
 }
 
 // limitSymbols keeps slices of slices from growing without end.

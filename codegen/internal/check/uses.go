@@ -36,7 +36,8 @@ func findUses(stmts []syntax.Stmt) uses {
 		Read: func(name *syntax.Name, in *syntax.Assign) {
 			use := u.of(name)
 			use.readFirst = use.readFirst || !use.written
-			use.read, use.readLast, use.escapes = true, true, use.escapes || use.counting == 0
+			use.read, use.readLast = true, true
+			use.escapes = use.escapes || use.counting == 0
 			if in == nil || len(in.Targets) > 1 || in.Targets[0].Text != name.Text {
 				use.readInLoop = outermost
 			}
@@ -48,8 +49,8 @@ func findUses(stmts []syntax.Stmt) uses {
 		},
 		Update: func(name *syntax.Name) {
 			use := u.of(name)
-			use.written, use.updated, use.changed = true, true, true
-			u.changesAny = true
+			use.written, use.updated = true, true
+			use.changed, u.changesAny = true, true
 		},
 		Assign: func(s *syntax.Assign) {
 			if s.Updates {

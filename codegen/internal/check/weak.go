@@ -55,7 +55,8 @@ func (c *checker) limitOf(f *builtin.Function, args []value) (limit float64, may
 	var n float64
 	switch f.Name {
 	case "add", "subtract":
-		if n = a + b; max(a, b) == maxCount && min(a, b) <= maxStep {
+		n = a + b
+		if max(a, b) == maxCount && min(a, b) <= maxStep {
 			n = maxCount
 		}
 	case "multiply", "square", "lcm":
@@ -141,7 +142,8 @@ func (c *checker) exact(f *builtin.Function, x *ir.Apply, mayFail bool, at synta
 		problem.Message = "this " + form.also + ", or does not fit in " + x.DType.String()
 	}
 	if f.Name == "left_shift" { // which takes no float
-		problem = problem.Hintf("multiply by a power of 2.0 to get a float, or convert an operand with int64(...) to wrap as an array does")
+		problem = problem.Hintf("multiply by a power of 2.0 to get a float, " +
+			"or convert an operand with int64(...) to wrap as an array does")
 	}
 	return &ir.Exact{Typed: x.Typed, Wrapping: x, Fault: c.fault(problem)}
 }

@@ -60,7 +60,8 @@ func (c *checker) cover(stmts []ir.Stmt, s slab) []ir.Stmt {
 		if len(s.free) > 0 {
 			return c.coverAlong(stmts, s, s.free[0])
 		}
-		if accesses := s.pending(stmt); len(accesses) == 1 && accesses[0] == &stmt.Access && shape(stmt.Index).equal(s.index) {
+		accesses := s.pending(stmt)
+		if len(accesses) == 1 && accesses[0] == &stmt.Access && shape(stmt.Index).equal(s.index) {
 			return stmts
 		}
 	case *ir.Range:
@@ -75,9 +76,11 @@ func (c *checker) cover(stmts []ir.Stmt, s slab) []ir.Stmt {
 
 // coverAlong works inwards from both ends of an axis, for as long as each statement takes the next places.
 func (c *checker) coverAlong(stmts []ir.Stmt, s slab, axis int) (covered []ir.Stmt) {
-	low, high, outer := zero, s.Shape[axis], s.done
+	low, high := zero, s.Shape[axis]
+	outer := s.done
 	s.done = func(a *ir.Access) bool {
-		return outer(a) || a.Doubts() == nil && (c.prover.Less(a.Index[axis], low) || c.prover.Proves(a.Index[axis].Minus(high)))
+		place := a.Index[axis]
+		return outer(a) || a.Doubts() == nil && (c.prover.Less(place, low) || c.prover.AtMost(high, place))
 	}
 	for i, stmt := range stmts {
 		pending := s.pending(stmt)
@@ -86,7 +89,9 @@ func (c *checker) coverAlong(stmts []ir.Stmt, s slab, axis int) (covered []ir.St
 			continue
 		}
 		from, to, ok := c.span(stmt, pending, s, axis)
-		if !ok || !c.prover.Proves(from.Minus(low)) || !to.Equal(high) && !high.Equal(s.Shape[axis]) && !c.prover.Proves(high.Minus(to)) {
+		isInside := ok && c.prover.AtMost(low, from) &&
+			(to.Equal(high) || high.Equal(s.Shape[axis]) || c.prover.AtMost(to, high))
+		if !isInside {
 			return slices.Concat(covered, c.zerosBetween(s, axis, low, high), stmts[i:])
 		}
 		// An iteration may touch the places behind it, so those that a loop starts past are zeroed first.
@@ -154,7 +159,10 @@ func (c *checker) walks(loop *ir.Range, s slab, axis int) (own ir.Affine, ok boo
 		store, isStore := stmt.(*ir.Store)
 		return isStore && &store.Access == stored
 	})
-	if !invariant || times*times != 1 || stored.Doubts() != nil || !isSure && (!c.prover.Proves(own) || !c.prover.Less(own, s.Shape[axis])) {
+	if !invariant || times*times != 1 || stored.Doubts() != nil {
+		return zero, false
+	}
+	if !isSure && (!c.prover.Proves(own) || !c.prover.Less(own, s.Shape[axis])) {
 		return zero, false
 	}
 	return own, !slices.ContainsFunc(s.pending(loop), func(a *ir.Access) bool {

@@ -83,7 +83,8 @@ func (r *reading) take(code string, conditions, isPreamble bool) tokens {
 	}
 	inAlias := false
 	for i, t := range list {
-		mayBeDeclarator := list.followsType(i) || list.is(i-1, ">", "}") || list.is(i-1, "&", "&&", "*", ",") && !list.is(i+1, "(")
+		mayBeDeclarator := list.followsType(i) || list.is(i-1, ">", "}") ||
+			list.is(i-1, "&", "&&", "*", ",") && !list.is(i+1, "(")
 		if list.isName(i) && mayBeDeclarator && !list.isWord(i+1) && !list.is(i+1, "&", "*") {
 			r.declared[t.text] = true
 		}
@@ -97,13 +98,15 @@ func (r *reading) take(code string, conditions, isPreamble bool) tokens {
 }
 
 // ofThreads leaves out threadIdx, which alone neither finds an element in a grid nor reaches another thread.
-var ofThreads = regexp.MustCompile(`^(blockIdx|blockDim|gridDim|__shared__|__syncthreads\w*|__syncwarp|__activemask|__(shfl|ballot|any|all|match|reduce)\w*_sync)$`)
+var ofThreads = regexp.MustCompile(`^(blockIdx|blockDim|gridDim|__shared__|__syncthreads\w*|__syncwarp|__activemask` +
+	`|__(shfl|ballot|any|all|match|reduce)\w*_sync)$`)
 
 // Threads returns the first word that concerns other threads, in the body or in a macro or
 // a function that it uses. It is empty if there is none.
 func (t *Text) Threads() (at syntax.Span, inPreamble bool) {
 	for _, r := range t.readings {
-		if at, inPreamble = r.threads(r.body, false, map[string]bool{}); at.End > 0 {
+		at, inPreamble = r.threads(r.body, false, map[string]bool{})
+		if at.End > 0 {
 			break
 		}
 	}
@@ -124,7 +127,8 @@ func (r *reading) threads(list tokens, isPreamble bool, seen map[string]bool) (a
 			used = append(used, macro{replacement: r.preamble[f.block:r.preamble[f.block].partner], inPreamble: true})
 		}
 		for _, m := range used {
-			if at, inPreamble = r.threads(m.replacement, m.inPreamble, seen); at.End > 0 {
+			at, inPreamble = r.threads(m.replacement, m.inPreamble, seen)
+			if at.End > 0 {
 				return at, inPreamble
 			}
 		}
@@ -167,7 +171,8 @@ func (r *reading) output(name string) (Verdict, syntax.Span) {
 }
 
 func (r *reading) macroMayName(name string) bool {
-	return r.macros[name] != nil || slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(r.macros))...), func(m macro) bool {
+	all := slices.Concat(slices.Collect(maps.Values(r.macros))...)
+	return r.macros[name] != nil || slices.ContainsFunc(all, func(m macro) bool {
 		return m.replacement.has("##") || m.replacement.has(name) && !slices.Contains(m.params, name)
 	})
 }

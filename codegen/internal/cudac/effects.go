@@ -21,10 +21,12 @@ func (f *flow) mayBeDeclaration(start, end int) bool {
 	if list.is(list.find(start, "=", "?", "||"), "?", "||") {
 		return false
 	}
-	if and := list.find(start, "=", "&&"); list.is(and, "&&") && (list.is(and+1, "(") || f.functions[list.text(and+1)] != nil) {
+	and := list.find(start, "=", "&&")
+	if list.is(and, "&&") && (list.is(and+1, "(") || f.functions[list.text(and+1)] != nil) {
 		return false
 	}
-	mayBeType := f.isWord(start) && !f.is(start, f.names...) && !f.is(start, "return", "else") && f.macros[f.text(start)] == nil
+	mayBeType := f.isWord(start) && !f.is(start, f.names...) && !f.is(start, "return", "else") &&
+		f.macros[f.text(start)] == nil
 	return mayBeType && (f.isWord(start+1) || f.is(start+1, "*", "&", "&&", "<", "::")) || f.is(start, "decltype")
 }
 
@@ -43,9 +45,10 @@ func (f *flow) effects(start, end int) {
 	}
 	op := list.find(start, belowLogic...)
 	if op >= end {
-		if op = list.find(start, ors...); op >= end {
-			op = list.find(start, ands...)
-		}
+		op = list.find(start, ors...)
+	}
+	if op >= end {
+		op = list.find(start, ands...)
 	}
 	switch {
 	case list.is(op, "?"):
@@ -57,7 +60,8 @@ func (f *flow) effects(start, end int) {
 		f.branch(f.isConstant(start, op, ""), func() { f.uses(op+1, end, false) }, func() {})
 	default:
 		f.uses(start, end, false)
-		if list.is(start, "__trap", "__builtin_trap", "__builtin_unreachable") || list.is(start, "assert") && list.is(start+2, "0", "false") {
+		alwaysFails := list.is(start, "assert") && list.is(start+2, "0", "false")
+		if alwaysFails || list.is(start, "__trap", "__builtin_trap", "__builtin_unreachable") {
 			f.now = unreached
 		}
 	}
@@ -66,7 +70,8 @@ func (f *flow) effects(start, end int) {
 // findPastChoices is like find, but also passes over what is between a ? and its colon.
 func (list tokens) findPastChoices(i int, text string) int {
 	for depth := 0; ; i++ {
-		switch i = list.find(i, text, "?", ":"); {
+		i = list.find(i, text, "?", ":")
+		switch {
 		case list.is(i, "?"):
 			depth++
 		case i >= len(list), depth == 0 && list.is(i, text):

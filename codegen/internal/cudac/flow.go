@@ -33,7 +33,7 @@ type flow struct {
 	// It is judged at the end of the outermost loop.
 	inLoop      bool
 	guarded     bool // an iteration may not get here
-	turnsSkip   bool // a continue has been passed
+	hasContinue bool // a continue has been passed
 	guardedRead *token
 	setsAfresh  bool // some assignment does not depend on the old value
 
@@ -95,7 +95,8 @@ func (f *flow) simpleStatement(i int) int {
 	case "break":
 		f.breaks, f.now = f.breaks.join(f.now), unreached
 	case "continue":
-		f.continues, f.now, f.turnsSkip = f.continues.join(f.now), unreached, true
+		f.continues, f.now = f.continues.join(f.now), unreached
+		f.hasContinue = true
 	}
 	return f.after(end)
 }
@@ -139,7 +140,8 @@ func (f *flow) branch(isConstant bool, then, otherwise func()) {
 	f.now = before
 	otherwise()
 	either := f.now.must | afterThen.must
-	if f.now, f.guarded = f.now.join(afterThen), guarded; isConstant {
+	f.now, f.guarded = f.now.join(afterThen), guarded
+	if isConstant {
 		f.now.must = either // the other arm may never run
 	}
 }
@@ -147,20 +149,24 @@ func (f *flow) branch(isConstant bool, then, otherwise func()) {
 func (f *flow) switchStatement(open int) int {
 	block := f.header(open) + 1
 	breaks, cases := f.breaks, f.cases
-	f.breaks, f.cases, f.now = f.now, f.now, unreached
+	f.breaks, f.cases = f.now, f.now
+	f.now = unreached
 	if f.is(block, "{") && f.is(f.find(block+1, "default"), "default") {
 		f.breaks = unreached
 	}
 	end := f.guardedStatement(block)
-	f.now, f.breaks, f.cases = f.now.join(f.breaks), breaks, cases
+	f.now = f.now.join(f.breaks)
+	f.breaks, f.cases = breaks, cases
 	return end
 }
 
 func (f *flow) loop(i int) int {
 	outer := *f
-	f.inLoop, f.breaks, f.continues = true, unreached, unreached
+	f.inLoop = true
+	f.breaks, f.continues = unreached, unreached
 	if !outer.inLoop {
-		f.guarded, f.turnsSkip, f.guardedRead, f.setsAfresh = false, false, nil, false
+		f.guarded, f.hasContinue = false, false
+		f.guardedRead, f.setsAfresh = nil, false
 	}
 	if f.is(i, "do") {
 		while := f.iteration(i + 1)
@@ -170,7 +176,8 @@ func (f *flow) loop(i int) int {
 		i = f.testedLoop(i+1, outer.inLoop)
 	}
 	f.now = f.now.join(f.breaks)
-	f.inLoop, f.guarded, f.breaks, f.continues = outer.inLoop, outer.guarded, outer.breaks, outer.continues
+	f.inLoop, f.guarded = outer.inLoop, outer.guarded
+	f.breaks, f.continues = outer.breaks, outer.continues
 	switch {
 	case f.inLoop || f.guardedRead == nil:
 	case f.setsAfresh:
@@ -191,7 +198,8 @@ func (f *flow) iteration(i int) int {
 // testedLoop goes through a for or a while, from its opening bracket.
 func (f *flow) testedLoop(open int, isNested bool) int {
 	end := f.tokens[open].partner
-	cond, condEnd, counter := open+1, end, ""
+	cond, condEnd := open+1, end
+	var counter string
 	if f.is(open-1, "for") {
 		initEnd := f.find(open+1, ";")
 		f.expression(open+1, initEnd)
@@ -235,7 +243,7 @@ func (f *flow) read(at *token, read parts, guarded bool) {
 		f.now = assigned // as after if (i == 0) y = 0;
 	case read&^f.now.may == 0:
 		f.mayReadFirst = true
-	case !f.inLoop || !guarded && !f.guarded && !f.turnsSkip:
+	case !f.inLoop || !guarded && !f.guarded && !f.hasContinue:
 		f.readsFirst(at)
 	case f.guardedRead == nil:
 		f.guardedRead = at

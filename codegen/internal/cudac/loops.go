@@ -65,7 +65,8 @@ func (list tokens) loopTests() (tests []tokens) {
 		}
 		switch hasHeader := list.is(i+1, "("); {
 		case list.is(i, "constexpr") && !list.is(i-1, "if"):
-			if i = list.find(i, "{", ";"); list.is(i, "{") {
+			i = list.find(i, "{", ";")
+			if list.is(i, "{") {
 				i = list[i].partner // the compiler may have to run it
 			}
 		case hasHeader && list.is(i, "for"):
@@ -90,7 +91,8 @@ func (list tokens) isCounting(test, end int) bool {
 	if list.find(test, "&&", "||", "&", "|", "?", "and", "or", ",", ";") < end {
 		return false
 	}
-	counter, up, by := list.text(test), "++", "+="
+	counter := list.text(test)
+	up, by := "++", "+="
 	switch {
 	case list.is(test+1, ">", ">="):
 		up, by = "--", "-="

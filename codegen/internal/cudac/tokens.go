@@ -18,7 +18,8 @@ type token struct {
 type tokens []token
 
 var (
-	tokenForm = regexp.MustCompile(`\.?\d[\w.]*|[\w$\x{80}-\x{10ffff}]+|<<=|>>=|\+\+|--|->|::|##|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|[^\s\\]`)
+	tokenForm = regexp.MustCompile(`\.?\d[\w.]*|[\w$\x{80}-\x{10ffff}]+` + // numbers and words
+		`|<<=|>>=|\+\+|--|->|::|##|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|[^\s\\]`)
 	directive = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(\w*)((?:\\\n|.)*)`)
 	nameStart = regexp.MustCompile(`^[A-Za-z_$\x{80}-\x{10ffff}]`)
 )
@@ -68,7 +69,8 @@ func (list tokens) pair() bool {
 			list[open].partner, list[i].partner = i, open
 			open = list[open].parent
 		}
-		if list[i].parent = open; list.is(i, "(", "[", "{") {
+		list[i].parent = open
+		if list.is(i, "(", "[", "{") {
 			open = i
 		}
 	}
@@ -100,7 +102,8 @@ func (list tokens) isMember(i int) bool { return list.is(i-1, ".", "->", "::") }
 
 // followsType reports whether a word comes after another that is not an operator or a statement's.
 func (list tokens) followsType(i int) bool {
-	return list.isWord(i-1) && !list.is(i-1, "return", "else", "do", "and", "or", "not", "xor", "bitand", "bitor", "compl", "not_eq")
+	return list.isWord(i-1) &&
+		!list.is(i-1, "return", "else", "do", "and", "or", "not", "xor", "bitand", "bitor", "compl", "not_eq")
 }
 
 // find returns the place of the first of some texts from i on, passing over brackets.

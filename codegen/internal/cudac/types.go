@@ -38,7 +38,8 @@ func (f *flow) isPlainType(i int) bool {
 	for f.is(i, "const", "volatile") {
 		i--
 	}
-	return f.isLibrarys(f.tokens, i) || f.is(i, "auto", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double")
+	return f.isLibrarys(f.tokens, i) ||
+		f.is(i, "auto", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double")
 }
 
 // copiesItems reports whether some braces are a list for a plain type, as in T{a} and float2 v[1] = {{a, b}}.

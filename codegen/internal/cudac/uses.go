@@ -42,7 +42,8 @@ func (f *flow) uses(start, end int, isDeclaration bool) {
 		isOutermost := f.tokens[i].parent < start
 		inValue = isOutermost && f.is(i, "=", "?") || inValue && (!isOutermost || !f.is(i, ","))
 		guarded = guarded || f.is(i, "?", "&&", "||", "and", "or")
-		bindsReference = bindsReference || f.is(i, "decltype") || f.is(i, "&", "&&") && (f.is(i+2, "=") || isDeclaration && isOutermost && !inValue)
+		marksReference := f.is(i, "&", "&&") && (f.is(i+2, "=") || isDeclaration && isOutermost && !inValue)
+		bindsReference = bindsReference || f.is(i, "decltype") || marksReference
 		if !f.is(i, f.names...) || f.isMember(i) || isDeclaration && isOutermost && f.declares(i, inValue) {
 			continue
 		}
@@ -67,12 +68,18 @@ func (f *flow) declares(i int, inValue bool) bool {
 	switch {
 	case !inValue:
 		f.names = slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return f.is(i, name) })
-	case f.isPlainType(i-4) && f.is(i-3, "&", "&&") && f.is(i-1, "=") && f.is(i+1, ";", ",") && !f.macroMayName(f.text(i-2)):
+	case f.isBoundToReference(i):
 		f.names = append(slices.Clip(f.names), f.text(i-2))
 	default:
 		return false
 	}
 	return true
+}
+
+// isBoundToReference reports whether the name at i is the whole initializer of a reference, as in float& r = out.
+func (f *flow) isBoundToReference(i int) bool {
+	declaresReference := f.isPlainType(i-4) && f.is(i-3, "&", "&&") && f.is(i-1, "=")
+	return declaresReference && f.is(i+1, ";", ",") && !f.macroMayName(f.text(i-2))
 }
 
 // partAt returns the parts that the name at i picks with any member, and the place of the last token of those.
@@ -93,7 +100,8 @@ func (f *flow) useOf(start, first, last int, bindsReference bool) use {
 		switch {
 		case f.is(open-1, unevaluated...):
 			return ignores
-		case f.is(open, "{") && !f.copiesItems(open), f.is(open, "(") && f.is(open-1, "]", "asm", "volatile", "__asm__", "__volatile__"):
+		case f.is(open, "{") && !f.copiesItems(open),
+			f.is(open, "(") && f.is(open-1, "]", "asm", "volatile", "__asm__", "__volatile__"):
 			return escapes // a lambda, a struct or inline PTX
 		case f.is(open, "[") && f.is(open-1, "auto", "&", "&&"):
 			return escapes // a structured binding
@@ -102,8 +110,11 @@ func (f *flow) useOf(start, first, last int, bindsReference bool) use {
 		}
 	}
 	// Brackets and choices pass on the variable itself, and not just its value.
-	for f.is(first-1, "(", ",", "?", ":") && f.is(last+1, ")", ",", ":") && f.is(f.tokens[first].parent, "(") && f.tokens[first].parent >= start {
+	for f.is(first-1, "(", ",", "?", ":") && f.is(last+1, ")", ",", ":") {
 		open := f.tokens[first].parent
+		if !f.is(open, "(") || open < start {
+			break
+		}
 		switch {
 		case f.macros[f.text(open-1)] != nil:
 			first = open - 1
@@ -119,9 +130,14 @@ func (f *flow) useOf(start, first, last int, bindsReference bool) use {
 		return ignores
 	case f.is(last+1, "=", "("): // z.real(v) sets it
 		return writes
-	case f.is(last+1, updating...), f.is(first-1, "++", "--"), f.is(first-1, "&") && strings.HasPrefix(f.text(first-3), "atomic"):
+	case f.is(last+1, updating...),
+		f.is(first-1, "++", "--"),
+		f.is(first-1, "&") && strings.HasPrefix(f.text(first-3), "atomic"):
 		return updates
-	case f.is(first-1, "&") && !f.endsValue(first-2), f.is(first-1, ")") && f.is(first-2, "&", "&&"), f.is(last+1, "."), f.isWord(first) && f.followsType(first):
+	case f.is(first-1, "&") && !f.endsValue(first-2),
+		f.is(first-1, ")") && f.is(first-2, "&", "&&"),
+		f.is(last+1, "."),
+		f.isWord(first) && f.followsType(first):
 		return escapes
 	case bindsReference && f.is(first-1, "=", "?", ":") && f.is(last+1, ";", ",", ":", ")", "]", ""):
 		return escapes
@@ -132,7 +148,8 @@ func (f *flow) useOf(start, first, last int, bindsReference bool) use {
 // isFormula reports whether a macro only computes a value from all its arguments.
 func (r *reading) isFormula(name string) bool {
 	for _, m := range r.macros[name] {
-		if m.params == nil || slices.ContainsFunc(m.params, func(p string) bool { return p != "," && !m.replacement.has(p) }) {
+		isUnused := func(param string) bool { return param != "," && !m.replacement.has(param) }
+		if m.params == nil || slices.ContainsFunc(m.params, isUnused) {
 			return false
 		}
 		if m.replacement.has(updating...) || m.replacement.has("=", "&", ".", ";", "{", "#") {
@@ -141,7 +158,7 @@ func (r *reading) isFormula(name string) bool {
 		for i, t := range m.replacement {
 			isCall := m.replacement.is(i+1, "(")
 			isParam := slices.Contains(m.params, t.text)
-			if m.replacement.isWord(i) && isParam == isCall || isCall && m.replacement.isWord(i) && !r.isLibrarys(m.replacement, i) {
+			if m.replacement.isWord(i) && (isParam == isCall || isCall && !r.isLibrarys(m.replacement, i)) {
 				return false
 			}
 		}
@@ -152,7 +169,8 @@ func (r *reading) isFormula(name string) bool {
 // isLibrarys reports whether the name at i is none of the user's. None of CUDA's functions takes a reference.
 func (r *reading) isLibrarys(list tokens, i int) bool {
 	name := list.text(i)
-	return list.isName(i) && !list.is(i, unevaluated...) && !r.declared[name] && r.macros[name] == nil && r.functions[name] == nil
+	isUsers := r.declared[name] || r.macros[name] != nil || r.functions[name] != nil
+	return list.isName(i) && !list.is(i, unevaluated...) && !isUsers
 }
 
 // passed classifies the argument at i of the call whose brackets open there.
@@ -166,9 +184,12 @@ func (f *flow) passed(open, i int) use {
 	case f.isLibrarys(f.tokens, callee):
 		return reads
 	}
-	position := slices.IndexFunc(f.items(open), func(item tokens) bool { return len(item) > 0 && item[len(item)-1].End >= f.tokens[i].End })
+	position := slices.IndexFunc(f.items(open), func(item tokens) bool {
+		return len(item) > 0 && item[len(item)-1].End >= f.tokens[i].End
+	})
 	overloads := f.functions[f.text(callee)]
-	if overloads == nil || slices.ContainsFunc(overloads, func(o function) bool { return !f.readsArgument(parameter{o, position}) }) {
+	mayWrite := func(o function) bool { return !f.readsArgument(parameter{o, position}) }
+	if overloads == nil || slices.ContainsFunc(overloads, mayWrite) {
 		return escapes
 	}
 	return reads

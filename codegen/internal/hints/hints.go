@@ -118,7 +118,8 @@ func ForMember(body string, start, dot, end int, members []string) string {
 	u.name = oneLine(body[dot+1 : end])
 	u.operands = slices.Insert(u.operands, 0, operand{text: oneLine(body[start:dot])})
 	if u.name == "astype" && len(u.operands) == 2 {
-		if u.operands[1].text = conversionTo(u.operands[1].text); u.operands[1].text == "" {
+		u.operands[1].text = conversionTo(u.operands[1].text)
+		if u.operands[1].text == "" {
 			u.operands = nil // so that no row fits
 		}
 	}
@@ -195,8 +196,10 @@ const (
 
 // draws have no recipe, since ours need a seed and a counter.
 var draws = map[string]string{
-	"normal": normal, "randn": normal, "randn_like": normal, "standard_normal": normal, "gauss": normal, "normalvariate": normal,
-	"uniform": uniform, "rand": uniform, "rand_like": uniform, "random": uniform, "random_sample": uniform, "randint": uniform,
+	"normal": normal, "randn": normal, "randn_like": normal,
+	"standard_normal": normal, "gauss": normal, "normalvariate": normal,
+	"uniform": uniform, "rand": uniform, "rand_like": uniform,
+	"random": uniform, "random_sample": uniform, "randint": uniform,
 }
 
 func notSupported(name string) string {

@@ -21,7 +21,9 @@ func LoopHeader(names []string, rest string) string {
 	var operands []string
 	if call != nil {
 		var u use
-		if function = call[1]; u.readOperands(over, len(call[0])-1) < len(over) && !slices.Contains(functionNames(), function) {
+		function = call[1]
+		end := u.readOperands(over, len(call[0])-1)
+		if end < len(over) && !slices.Contains(functionNames(), function) {
 			return ""
 		}
 		for _, o := range u.operands {
@@ -48,7 +50,8 @@ func LoopHeader(names []string, rest string) string {
 func headerEnd(text string) int {
 	depth := 0
 	for i := range len(text) {
-		if depth += nesting(text[i]); depth == 0 && strings.ContainsAny(text[i:i+1], "{:;#\n") {
+		depth += nesting(text[i])
+		if depth == 0 && strings.ContainsAny(text[i:i+1], "{:;#\n") {
 			return i
 		}
 	}

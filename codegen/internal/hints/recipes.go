@@ -62,7 +62,8 @@ func withoutAxes(text string) string { return strings.ReplaceAll(text, ", "+axes
 // renames returns the function that r merely calls, or "".
 func (r recipe) renames() string {
 	name, rest, _ := strings.Cut(withoutAxes(r.text), "(")
-	if r.condition != "" || rest != strings.Join(r.params, ", ")+")" || builtin.Named(name) == nil && builtin.ReductionNamed(name) == nil {
+	isKnown := builtin.Named(name) != nil || builtin.ReductionNamed(name) != nil
+	if r.condition != "" || rest != strings.Join(r.params, ", ")+")" || !isKnown {
 		return ""
 	}
 	return name

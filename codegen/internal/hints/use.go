@@ -30,7 +30,8 @@ func oneLine(text string) string {
 func readUse(body string, start, end int) use {
 	u := use{name: strings.ReplaceAll(oneLine(body[start:end]), " ", "")}
 	body = body[:end] + comment.ReplaceAllString(strings.TrimLeft(body[end:], " \t"), " ")
-	if u.isCall = strings.HasPrefix(body[end:], "("); u.isCall {
+	u.isCall = strings.HasPrefix(body[end:], "(")
+	if u.isCall {
 		end = u.readOperands(body, end)
 	}
 	u.standsAlone = standsAlone(body, start, end)
@@ -41,7 +42,8 @@ func readUse(body string, start, end int) use {
 func (u *use) readOperands(body string, open int) int {
 	depth, from := 0, open+1
 	for i := open; i < len(body); i++ {
-		if depth += nesting(body[i]); depth > 1 || depth == 1 && body[i] != ',' {
+		depth += nesting(body[i])
+		if depth > 1 || depth == 1 && body[i] != ',' {
 			continue
 		}
 		text := oneLine(body[from:i])
@@ -50,7 +52,8 @@ func (u *use) readOperands(body string, open int) int {
 		} else if text != "" {
 			u.operands = append(u.operands, operand{text: text})
 		}
-		if from = i + 1; depth == 0 {
+		from = i + 1
+		if depth == 0 {
 			return from
 		}
 	}
@@ -105,7 +108,8 @@ var opening = regexp.MustCompile(`(?:^|[(\[,]|[^=!<>]=)$`)
 // standsAlone reports whether no operator touches text[start:end].
 func standsAlone(text string, start, end int) bool {
 	before, after := strings.TrimRight(text[:start], " \t"), strings.TrimLeft(text[end:], " \t")
-	return opening.MatchString(before[max(len(before)-2, 0):]) && (after == "" || strings.ContainsAny(after[:1], ")],;}\n"))
+	closes := after == "" || strings.ContainsAny(after[:1], ")],;}\n")
+	return opening.MatchString(before[max(len(before)-2, 0):]) && closes
 }
 
 // bracketed puts an expression in brackets, if an operator that touches it could take it apart.
@@ -115,7 +119,8 @@ func bracketed(expr string, standsAlone bool) string {
 	}
 	depth := 0
 	for i := range len(expr) {
-		if depth += nesting(expr[i]); depth == 0 && strings.ContainsAny(expr[i:i+1], " +-*/%@&|^~!<>=?") {
+		depth += nesting(expr[i])
+		if depth == 0 && strings.ContainsAny(expr[i:i+1], " +-*/%@&|^~!<>=?") {
 			return "(" + expr + ")"
 		}
 	}

@@ -92,7 +92,10 @@ func (a Affine) PlusTimes(b Affine, n int64) Affine {
 		i, found := slices.BinarySearchFunc(terms, t, func(s, t Term) int { return cmp.Or(s.Level-t.Level, s.ID-t.ID) })
 		if !found {
 			terms = slices.Insert(terms, i, Term{t.Symbol, t.Times * n})
-		} else if terms[i].Times += t.Times * n; terms[i].Times == 0 {
+			continue
+		}
+		terms[i].Times += t.Times * n
+		if terms[i].Times == 0 {
 			terms = slices.Delete(terms, i, i+1)
 		}
 	}

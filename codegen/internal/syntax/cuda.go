@@ -13,7 +13,9 @@ type CUDA struct {
 }
 
 // notCode has numbers too, whose digits may be grouped by apostrophes.
-var notCode = regexp.MustCompile(`(?s)//(?:\\\n|[^\n])*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\b\d\w*(?:'\w+)+`)
+var notCode = regexp.MustCompile(`(?s)//(?:\\\n|[^\n])*|/\*.*?\*/` + // comments
+	`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'` + // quotations
+	`|\b\d\w*(?:'\w+)+`)
 
 // ReadCUDA evens out how editors save a text, and refuses one that would break a compiler.
 func ReadCUDA(name, text string) (c CUDA, err error) {
@@ -64,9 +66,11 @@ func checkDepth(code string) {
 		case brackets > MaxNesting:
 			panic(Problemf(span, "this is nested past the limit of %d levels", MaxNesting))
 		case operators > maxChain:
-			panic(Problemf(span, "this is past the limit of %d operators in one expression", maxChain).Hintf("split it into statements"))
+			panic(Problemf(span, "this is past the limit of %d operators in one expression", maxChain).
+				Hintf("split it into statements"))
 		case branches > maxChain:
-			panic(Problemf(span, "this is past the limit of %d branches in one chain", maxChain).Hintf("use a switch or a table"))
+			panic(Problemf(span, "this is past the limit of %d branches in one chain", maxChain).
+				Hintf("use a switch or a table"))
 		}
 	}
 }

@@ -21,7 +21,8 @@ func (p *parser) refuseModule() {
 		p.advance()
 	}
 	at := module.To(p.prev.Span)
-	panic(Problemf(at, "there is no module %q in a kernel", module.text).Hintf("%s", hints.ForModule(p.text, at.Start, at.End)))
+	panic(Problemf(at, "there is no module %q in a kernel", module.text).
+		Hintf("%s", hints.ForModule(p.text, at.Start, at.End)))
 }
 
 var qualified = regexp.MustCompile(`^(?:cuda::)?(?:std|thrust)(?:::[A-Za-z_]\w*)+`)
@@ -30,7 +31,8 @@ var qualified = regexp.MustCompile(`^(?:cuda::)?(?:std|thrust)(?:::[A-Za-z_]\w*)
 func (p *parser) refuseNamespace() {
 	if name := qualified.FindString(p.text[p.prev.Start:]); name != "" {
 		at := Span{p.prev.Start, p.prev.Start + len(name)}
-		panic(Problemf(at, "there is no namespace %q in a kernel", p.prev.text).Hintf("%s", hints.ForNamespace(p.text, at.Start, at.End)))
+		panic(Problemf(at, "there is no namespace %q in a kernel", p.prev.text).
+			Hintf("%s", hints.ForNamespace(p.text, at.Start, at.End)))
 	}
 }
 
@@ -41,7 +43,8 @@ func (p *parser) unknownMember(start Span, dot, member token) Problem {
 	case member.kind != nameToken:
 		return problem
 	case slices.Contains(arrayFields, member.text):
-		return problem.Hintf(`only an array has %s: give the argument a core dimension in the signature, as in "a[n] -> out"`, member.text)
+		return problem.Hintf("only an array has %s: "+
+			`give the argument a core dimension in the signature, as in "a[n] -> out"`, member.text)
 	}
 	members := slices.Concat(fields, methods, arrayFields)
 	return problem.Hintf("%s", hints.ForMember(p.text, start.Start, dot.Start, member.End, members))

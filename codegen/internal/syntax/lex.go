@@ -46,7 +46,8 @@ type lexer struct {
 }
 
 func (l *lexer) next() token {
-	if l.last = l.scan(); l.last.kind == symbolToken {
+	l.last = l.scan()
+	if l.last.kind == symbolToken {
 		l.last.levels = levelsOf[l.last.text]
 	}
 	return l.last

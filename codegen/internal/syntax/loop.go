@@ -37,7 +37,8 @@ func (p *parser) refuseIn() {
 	if header := hints.LoopHeader(names, p.text[ahead.tok.End:]); header != "" {
 		panic(problem.Hintf("write %s { ... }, as in Go", header))
 	}
-	panic(problem.Hintf("the loops are Go's: for i := range n { ... }, for i, v := range x { ... } and for i := start; i < stop; i++ { ... }"))
+	panic(problem.Hintf("the loops are Go's: for i := range n { ... }, for i, v := range x { ... } " +
+		"and for i := start; i < stop; i++ { ... }"))
 }
 
 // rangeClause parses "range n", "i := range n" or "i, v := range x", if that comes
@@ -51,15 +52,20 @@ func (p *parser) rangeClause(loop *For) bool {
 		if ahead.accept(",") {
 			element = ahead.name()
 		}
-		if defines = ahead.is(":="); !ahead.accept(":=") && !ahead.accept("=") {
+		defines = ahead.is(":=")
+		if !ahead.accept(":=") && !ahead.accept("=") {
 			return false
 		}
 	}
-	if ahead.advance().text != "range" || ahead.tok.kind == symbolToken && !ahead.is("(", "-", "+", "~") && !ahead.startsList() {
+	if ahead.advance().text != "range" {
+		return false
+	}
+	if ahead.tok.kind == symbolToken && !ahead.is("(", "-", "+", "~") && !ahead.startsList() {
 		return false
 	}
 	*p = ahead
-	loop.Counter, loop.Count, loop.Defines = counter, p.expr(), defines
+	loop.Counter, loop.Defines = counter, defines
+	loop.Count = p.expr()
 	if element != nil {
 		p.rangeOverElements(loop, element)
 	}

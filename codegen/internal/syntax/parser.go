@@ -79,8 +79,10 @@ func (p *parser) name() *Name {
 
 // nest counts one more level of nesting, until the returned function is called.
 func (p *parser) nest() (leave func()) {
-	if p.depth++; p.depth > MaxNesting {
-		panic(Problemf(p.prev.Span, "the nesting here is past the limit of %d", MaxNesting).Hintf("give the inner parts names of their own"))
+	p.depth++
+	if p.depth > MaxNesting {
+		panic(Problemf(p.prev.Span, "the nesting here is past the limit of %d", MaxNesting).
+			Hintf("give the inner parts names of their own"))
 	}
 	return func() { p.depth-- }
 }

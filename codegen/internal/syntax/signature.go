@@ -66,8 +66,10 @@ func ParseSignatures(text string) (sigs []Signature, err error) {
 func (p *parser) signature(source Source) Signature {
 	sig := Signature{Source: source, Span: p.tok.Span}
 	sig.Left = p.decls()
-	if sig.Arrow = p.accept("->"); sig.Arrow {
-		if sig.Right = p.decls(); sig.Right == nil {
+	sig.Arrow = p.accept("->")
+	if sig.Arrow {
+		sig.Right = p.decls()
+		if sig.Right == nil {
 			panic(p.unexpected("an output after the arrow"))
 		}
 	} else if sig.Left == nil {
@@ -85,8 +87,8 @@ func (sig Signature) mustMatch(first Signature) {
 	}
 	wanted := slices.Concat(first.Left, first.Right)
 	for i, decl := range slices.Concat(sig.Left, sig.Right) {
-		if decl.untyped() != wanted[i].untyped() {
-			panic(Problemf(decl.Name.Span, "this is %s, where the first signature has %s", decl.untyped(), wanted[i].untyped()).Hintf(hint))
+		if got, want := decl.untyped(), wanted[i].untyped(); got != want {
+			panic(Problemf(decl.Name.Span, "this is %s, where the first signature has %s", got, want).Hintf(hint))
 		}
 	}
 }
@@ -147,7 +149,8 @@ func (p *parser) dims(closing, example string) (dims []*Name) {
 		}
 		t := p.advance()
 		if p.is("?") {
-			panic(Problemf(t.To(p.tok.Span), "a core dimension that an operand may lack is not supported").Because(errors.ErrUnsupported).
+			panic(Problemf(t.To(p.tok.Span), "a core dimension that an operand may lack is not supported").
+				Because(errors.ErrUnsupported).
 				Hintf("write %s, and give such an operand an axis of size 1", t.text))
 		}
 		dims = append(dims, &Name{t.Span, t.text})

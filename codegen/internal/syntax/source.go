@@ -114,7 +114,8 @@ func excerpt(before, rest []rune, marked int) string {
 		rest = append(rest[:context], []rune("...")...)
 	}
 	line := strings.ReplaceAll(string(before)+string(rest), "\t", " ")
-	return "    " + line + "\n    " + strings.Repeat(" ", len(before)) + "^" + strings.Repeat("~", max(min(marked, context)-1, 0))
+	underline := "^" + strings.Repeat("~", max(min(marked, context)-1, 0))
+	return "    " + line + "\n    " + strings.Repeat(" ", len(before)) + underline
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

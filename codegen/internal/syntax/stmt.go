@@ -107,7 +107,8 @@ func (p *parser) target() (name *Name, place Expr) {
 		case *Index:
 			x = e.X
 		case *Call:
-			if x = e.Args[0]; e.Func.Text != "T" {
+			x = e.Args[0]
+			if e.Func.Text != "T" {
 				return nil, place
 			}
 		}

@@ -9,7 +9,8 @@ import (
 var (
 	fields      = strings.Fields("real imag")
 	arrayFields = strings.Fields("T size shape")
-	methods     = strings.Fields("conj conjugate clip round sum prod min max all any argmin argmax mean var std cumsum cumprod cummin cummax dot copy")
+	methods     = strings.Fields(`conj conjugate clip round sum prod min max all any argmin argmax mean var std
+		cumsum cumprod cummin cummax dot copy`)
 )
 
 // suffixes parses what follows x, which starts at start.
@@ -17,7 +18,8 @@ func (p *parser) suffixes(start Span, x Expr) Expr {
 	switch {
 	case p.is("[") && !p.hasArrays:
 		panic(Problemf(p.tok.Span, "an elementwise value cannot be indexed").
-			Hintf(`the body runs once for each element, so write a for a[i]; to see whole rows, declare them, as in "a[n] -> out"`))
+			Hintf("the body runs once for each element, so write a for a[i]; " +
+				`to see whole rows, declare them, as in "a[n] -> out"`))
 	case p.is("["):
 		defer p.nest()()
 		return p.suffixes(start, p.index(start, x))
@@ -69,12 +71,14 @@ func (p *parser) indexItem() Expr {
 	}
 	slice := &Slice{}
 	if !p.is(":") {
-		if slice.Start = p.expr(); !p.is(":") {
+		slice.Start = p.expr()
+		if !p.is(":") {
 			return slice.Start
 		}
 	}
 	p.advance()
-	if slice.Stop = bound(); p.accept(":") {
+	slice.Stop = bound()
+	if p.accept(":") {
 		slice.Step = bound()
 	}
 	slice.Span = start.To(p.prev.Span)

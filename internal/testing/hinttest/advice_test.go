@@ -121,15 +121,21 @@ func hintFormats(t *testing.T, name string) (formats []string) {
 			}
 		}
 	}
+	var textOf func(ast.Expr) string
+	textOf = func(expr ast.Expr) string {
+		switch e := expr.(type) {
+		case *ast.Ident:
+			return textOf(constants[e.Name])
+		case *ast.BinaryExpr:
+			return textOf(e.X) + textOf(e.Y)
+		case *ast.BasicLit:
+			return must(strconv.Unquote(e.Value))
+		}
+		t.Fatalf("in package %s, the format of a Hintf is not made of literals and constants", name)
+		return ""
+	}
 	for _, operand := range operands {
-		if name, ok := operand.(*ast.Ident); ok {
-			operand = constants[name.Name]
-		}
-		literal, ok := operand.(*ast.BasicLit)
-		if !ok {
-			t.Fatalf("in package %s, the format of a Hintf is neither a literal nor a constant", name)
-		}
-		formats = append(formats, must(strconv.Unquote(literal.Value)))
+		formats = append(formats, textOf(operand))
 	}
 	if formats == nil {
 		t.Fatalf("package %s has no hints", name)

@@ -41,9 +41,11 @@ func Of(p *ir.Program) *Body {
 	b := &Body{Gufunc: p.Gufunc, Sites: map[*ir.Range]*Site{}}
 	finder := siteFinder{Body: b, serial: map[*ir.Fold]bool{}, nextBit: 1}
 	finder.find(p.Body, nil)
-	b.Work, b.Windows, b.Hazards = &Work{}, findWindows(p.Body), b.hazards(p.Body)
+	b.Work, b.Windows = &Work{}, findWindows(p.Body)
+	b.Hazards = b.hazards(p.Body)
 	b.ReadByAll = map[*ir.Array]bool{}
-	if b.findReadByAll(p.Body); b.waits(p.Body) > maxWaits {
+	b.findReadByAll(p.Body)
+	if b.waits(p.Body) > maxWaits {
 		clear(b.Sites)
 	}
 	b.measure(p.Body, b.Work)
@@ -72,7 +74,8 @@ func (f *siteFinder) find(stmt ir.Stmt, outer *Site) {
 			return true
 		}
 		site := &Site{Nest: nestOf(loop)}
-		if f.Sites[loop] = site; outer == nil {
+		f.Sites[loop] = site
+		if outer == nil {
 			f.find(site.Inside(), site)
 			return false
 		}
@@ -92,7 +95,11 @@ func nestOf(outer *ir.Range) []*ir.Range {
 			return nest
 		}
 		inner, isRange := stmts[0].(*ir.Range)
-		if !isRange || inner.Fold != outer.Fold || max(inner.Counter.A.Level(), inner.Counter.B.Level()) >= outer.Counter.Level || !isIndependent(inner) {
+		if !isRange || inner.Fold != outer.Fold {
+			return nest
+		}
+		boundsLevel := max(inner.Counter.A.Level(), inner.Counter.B.Level())
+		if boundsLevel >= outer.Counter.Level || !isIndependent(inner) {
 			return nest
 		}
 		nest = append(nest, inner)
@@ -123,7 +130,8 @@ func hasDisjointAccesses(loop *ir.Range, accesses []*ir.Access) bool {
 		low, high := own.Const, own.Const
 		for _, a := range accesses {
 			index := a.Index[axis]
-			invariant, low, high = invariant && slices.Equal(index.Terms, own.Terms), min(low, index.Const), max(high, index.Const)
+			invariant = invariant && slices.Equal(index.Terms, own.Terms)
+			low, high = min(low, index.Const), max(high, index.Const)
 		}
 		if invariant && high-low < max(times, -times) {
 			return true

@@ -35,7 +35,8 @@ func (b *Body) stages(body *ir.Block) Stages {
 		return Stages{}
 	}
 	c.next(nil)
-	if c.cut(body, nil); len(c.List) > maxStages {
+	c.cut(body, nil)
+	if len(c.List) > maxStages {
 		return Stages{}
 	}
 	return c.Stages
@@ -43,7 +44,8 @@ func (b *Body) stages(body *ir.Block) Stages {
 
 // next begins a stage.
 func (c *cutter) next(within *Site) {
-	c.List, c.touched, c.written = append(c.List, Stage{Within: within}), map[*ir.Array]bool{}, map[*ir.Array]bool{}
+	c.List = append(c.List, Stage{Within: within})
+	c.touched, c.written = map[*ir.Array]bool{}, map[*ir.Array]bool{}
 }
 
 func (c *cutter) cut(block *ir.Block, within *Site) {
@@ -72,10 +74,12 @@ func (c *cutter) cut(block *ir.Block, within *Site) {
 				c.touched[a.Array], c.written[a.Array] = true, c.written[a.Array] || stores
 			}
 		})
-		if c.Of[stmt] = len(c.List) - 1; site == nil {
+		c.Of[stmt] = len(c.List) - 1
+		if site == nil {
 			return
 		}
-		if c.List[len(c.List)-1].Shared = true; site.Nest[0].Fold != nil {
+		c.List[len(c.List)-1].Shared = true
+		if site.Nest[0].Fold != nil {
 			c.next(within)
 		}
 	})

@@ -7,8 +7,8 @@ import (
 )
 
 // Where a thread walks along its own row, its neighbours' accesses are far apart. Such a loop
-// goes a lap of iterations at a time, and the warp moves those places of all its rows to and from
-// shared memory together.
+// goes a window chunk of iterations at a time, and the warp moves those places of all its rows
+// to and from shared memory together.
 
 const (
 	warpSize  = 32
@@ -95,7 +95,7 @@ func windowOf(loop *ir.Range, array *ir.Array) (w Window, ok bool) {
 type Tile struct {
 	*Window
 	Offset int // of the first row's first place, in bytes
-	Width  int // the iterations in a lap
+	Width  int // the iterations in a window chunk
 	Pitch  int // how many elements apart its rows are
 }
 
@@ -109,7 +109,8 @@ func Pitch(n, size int) int {
 // Tiles places those of a loop's windows that are used in a warp's shared memory. It shows each
 // to visit, and returns the bytes. An output takes the tile of an input that an iteration is done with.
 func Tiles(loop *ir.Range, windows []Window, used func(arg int) bool, visit func(Tile)) (bytes int) {
-	width, below, above := lineBytes, 0, 0
+	width := lineBytes
+	var below, above int
 	for i := range windows {
 		if used(windows[i].Arg) {
 			width = min(width, max(warpSize, lineBytes/windows[i].Var.DType.Size()))
@@ -131,7 +132,8 @@ func Tiles(loop *ir.Range, windows []Window, used func(arg int) bool, visit func
 		}
 		size := w.Var.DType.Size()
 		tile := Tile{w, offsets[i] + below*size, width, Pitch(below+width+above, size)}
-		if visit(tile); offsets[i] == bytes {
+		visit(tile)
+		if offsets[i] == bytes {
 			bytes += warpSize * tile.Pitch * size
 		}
 	}

@@ -38,7 +38,8 @@ func (b *Body) measure(stmt ir.Stmt, w *Work) {
 			b.measure(s.Body, inner)
 		case *ir.Range:
 			b.Counted |= dimsIn(s.Counter.A, s.Counter.B)
-			if inner.Loop, inner.Site = s, b.Sites[s]; inner.Site != nil {
+			inner.Loop, inner.Site = s, b.Sites[s]
+			if inner.Site != nil {
 				b.measure(inner.Site.Inside(), inner)
 			} else {
 				b.measure(&s.Body, inner)

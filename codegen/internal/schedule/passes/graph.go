@@ -15,7 +15,8 @@ type node struct {
 
 func (n *node) need(other *node) {
 	if other != nil {
-		n.needs, n.level, n.depth = append(n.needs, other), max(n.level, other.level), max(n.depth, other.depth)
+		n.needs = append(n.needs, other)
+		n.level, n.depth = max(n.level, other.level), max(n.depth, other.depth)
 	}
 }
 
@@ -91,7 +92,8 @@ func (g *graph) walk(stmt ir.Stmt, control *node) {
 	case *ir.Assert:
 		n := g.add(s, control, s.Cond)
 		n.need(g.asserts)
-		if g.asserts = n; g.loop != nil {
+		g.asserts = n
+		if g.loop != nil {
 			g.loop.need(n)
 		}
 	case *ir.Feed:
@@ -116,7 +118,8 @@ func (g *graph) walkLoop(s *ir.Loop, control *node) {
 	g.loop.need(g.asserts) // one of which may be what keeps it from running for ever
 	g.walk(s.Body, g.loop)
 	g.walk(s.Post, g.loop)
-	if g.loop = outer; outer != nil {
+	g.loop = outer
+	if outer != nil {
 		return
 	}
 	whole := &node{}
@@ -152,7 +155,8 @@ func (g *graph) feed(s *ir.Feed, feed *node) {
 		n = &node{fold: s.Fold}
 		g.folds[s.Fold], g.order = n, append(g.order, n)
 	}
-	if n.need(feed); s.First {
+	n.need(feed)
+	if s.First {
 		return // the elements' feed is yet to come
 	}
 	if s.Fold.Scan {
@@ -167,10 +171,12 @@ func reach(roots []*node, behindFolds bool) map[*node]bool {
 	reached := map[*node]bool{}
 	for pending := append([]*node{}, roots...); len(pending) > 0; {
 		n := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; n == nil || reached[n] {
+		pending = pending[:len(pending)-1]
+		if n == nil || reached[n] {
 			continue
 		}
-		if reached[n] = true; n.fold == nil || behindFolds {
+		reached[n] = true
+		if n.fold == nil || behindFolds {
 			pending = append(pending, n.needs...)
 		}
 	}

@@ -48,6 +48,8 @@ type Step struct {
 // rank puts steps in an order in which each comes after those that it needs.
 type rank struct{ level, depth int }
 
+func (r rank) compare(other rank) int { return cmp.Or(r.level-other.level, r.depth-other.depth) }
+
 const afterScans = 1 << 30 // the depth of a pass's reductions
 
 // Slice is the part of a body that some results need.
@@ -77,15 +79,17 @@ func Of(p *ir.Program) (_ *Schedule, excess *ir.Fold) {
 	live, steps := reach(slices.Concat(arrays, numbers), true), map[rank][]*node{}
 	for _, n := range g.order {
 		if live[n] {
-			if steps[rankOf(n)] = append(steps[rankOf(n)], n); len(steps) > MaxSteps {
+			steps[rankOf(n)] = append(steps[rankOf(n)], n)
+			if len(steps) > MaxSteps {
 				return nil, n.fold
 			}
 			s.Order, s.HasScans = max(s.Order, n.fold.Order), s.HasScans || n.fold.Scan
 		}
 	}
-	for _, r := range slices.SortedFunc(maps.Keys(steps), func(a, b rank) int { return cmp.Or(a.level-b.level, a.depth-b.depth) }) {
+	for _, r := range slices.SortedFunc(maps.Keys(steps), rank.compare) {
 		step := newStep(p, r, steps[r])
-		if s.Steps = append(s.Steps, step); r.depth == afterScans {
+		s.Steps = append(s.Steps, step)
+		if r.depth == afterScans {
 			s.Passes = append(s.Passes, Pass{Reduce: step})
 		}
 	}
@@ -136,7 +140,8 @@ func newStep(p *ir.Program, r rank, folds []*node) *Step {
 			}
 		}
 	}
-	if step.Terms, step.Bytes = slice(p, terms), stateBytes(step.Folds); first != nil {
+	step.Terms, step.Bytes = slice(p, terms), stateBytes(step.Folds)
+	if first != nil {
 		step.Start = slice(p, first)
 	}
 	return step
