@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 )
 
 func TestEachClassOfCoreGetsItsStrategy(t *testing.T) {
@@ -15,20 +16,18 @@ func TestEachClassOfCoreGetsItsStrategy(t *testing.T) {
 		loops  = text{"a[m,n], x[n] -> y[m]", "for i := range m { y[i] = sum(a[i] * x) }"}
 		walk   = text{"x[t] -> y[t]", "s = 0; for i := range t { s = s/2 + x[i]; y[i] = s }"}
 	)
-	f32 := func(count int, core ...int) codegen.Operand { return cores(dtype.Float32, count, core...) }
-	products := func(count, m, n int) codegen.Call {
-		return codegen.Call{Shape: []int{count}, Core: []int{m, n}, Operands: []codegen.Operand{f32(count, m, n), f32(count, n), f32(count, m)}}
+	f32 := func(shape ...int) codegen.Operand { return array(dtype.Float32, shape...) }
+	products := func(count, m, n int) []codegen.Operand {
+		return []codegen.Operand{f32(count, m, n), f32(count, n), f32(count, m)}
 	}
-	series := func(x codegen.Operand) codegen.Call {
-		return codegen.Call{Shape: x.Layout.Shape, Core: x.Along.Shape, Operands: []codegen.Operand{x, x}}
-	}
-	columns, misaligned := f32(1<<18, 500), f32(1<<20, 20)
-	columns.Layout.Strides[0], columns.Along.Strides[0], misaligned.Layout.Offset = 1, 1<<18, 1
+	series := func(x codegen.Operand) []codegen.Operand { return []codegen.Operand{x, x} }
+	columns := strided(dtype.Float32, 0, []int{1 << 18, 500}, []int{1, 1 << 18})
+	misaligned := strided(dtype.Float32, 1, []int{1 << 20, 20}, []int{20, 1})
 	for _, c := range []struct {
 		name string
 		text
-		call codegen.Call
-		want string
+		operands []codegen.Operand
+		want     string
 	}{
 		{"tiny cores", matvec, products(1<<20, 3, 4), "thread-cores(3,4) staged,staged,staged"},
 		{"middling cores", matvec, products(1<<15, 50, 64), "warp-cores unit,unit,unit"},
@@ -39,13 +38,11 @@ func TestEachClassOfCoreGetsItsStrategy(t *testing.T) {
 		{"series down columns", walk, series(columns), "thread-cores strided,strided"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p := must(must(codegen.Parse(c.signature, c.body)).Check(c.call.Operands, codegen.Options{}))
-			var launch codegen.Launch
-			noError(t, p.Plan(c.call, &launch))
-			if got := launch.Variant.String(); got != c.want {
+			call := must(plantest.New(must(codegen.Parse(c.signature, c.body)), codegen.Options{}, c.operands...))
+			if got := call.Variant.String(); got != c.want {
 				t.Errorf("got the variant %q, want %q", got, c.want)
 			}
-			if allocs := testing.AllocsPerRun(10, func() { _ = p.Plan(c.call, &launch) }); allocs > 0 {
+			if allocs := testing.AllocsPerRun(10, func() { _ = call.Again(c.operands...) }); allocs > 0 {
 				t.Errorf("planning again allocates %v times", allocs)
 			}
 		})
@@ -67,7 +64,7 @@ func TestIndicesThatAreProvedNeedNoCheck(t *testing.T) {
 		"y = a[int64(a[0,0])]":                                                   true,
 		"for i := range n { if a[0,i] > 0 { break }; y[i] = a[i,i+1] }":          true,
 	} {
-		p := must(must(codegen.Parse("a[n,n] -> y[n]", body)).Check([]codegen.Operand{{DType: dtype.Float32}, {}}, codegen.Options{}))
+		p := must(must(codegen.Parse("a[n,n] -> y[n]", body)).Check([]codegen.Operand{{DType: dtype.Float32}, {}}, codegen.CheckOptions{}))
 		if p.CanFault() != canFault {
 			t.Errorf("%s: CanFault is %t, want %t", body, p.CanFault(), canFault)
 		}
@@ -75,15 +72,15 @@ func TestIndicesThatAreProvedNeedNoCheck(t *testing.T) {
 }
 
 func TestAnOutputIsNotZeroedWhereTheBodyStoresFirst(t *testing.T) {
-	x := cores(dtype.Float32, 1<<16, 1000)
+	x := array(dtype.Float32, 1<<16, 1000)
 	for _, body := range []string{
 		"y = x[::-1]",
 		"for i := range n { if x[i] > 1 { y[i] = x[i] } else { y[i] = 1 } }",
 		"y[0] = x[0]; for i := 1; i < n; i++ { y[i] = y[i-1] + x[i] }",
 		"y[-1] = x[-1]; for i := n - 2; i >= 0; i-- { y[i] = y[i+1] + x[i] }",
 	} {
-		p := must(must(codegen.Parse("x[n] -> y[n]", body)).Check([]codegen.Operand{x, x}, codegen.Options{}))
-		if source := must(p.Source(codegen.Variant{})); strings.Contains(source, ") = 0.0f;") {
+		p := must(must(codegen.Parse("x[n] -> y[n]", body)).Check([]codegen.Operand{x, x}, codegen.CheckOptions{}))
+		if source := must(p.Source(codegen.Generic{})); strings.Contains(source, ") = 0.0f;") {
 			t.Errorf("%s stores zeros:\n%s", body, source)
 		}
 	}

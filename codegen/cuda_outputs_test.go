@@ -125,11 +125,11 @@ func TestOnlyACUDABodyThatAlwaysAssignsAnOutputTakesAnArrayForIt(t *testing.T) {
 			_, signature, outType := outputOf(body)
 			k, err := codegen.ParseCUDA(signature, body, sharedPreamble)
 			if err == nil {
-				_, err = k.Check([]codegen.Operand{array(dtype.Float32), {}}, codegen.Options{})
+				_, err = k.Check([]codegen.Operand{array(dtype.Float32), {}}, codegen.CheckOptions{})
 			}
 			if err != nil {
 				t.Errorf("%s: %v", body, err)
-			} else if _, err := k.Check([]codegen.Operand{array(dtype.Float32), array(outType)}, codegen.Options{}); !errors.Is(err, want) {
+			} else if _, err := k.Check([]codegen.Operand{array(dtype.Float32), array(outType)}, codegen.CheckOptions{}); !errors.Is(err, want) {
 				t.Errorf("%s: got %v, want %v", body, err, want)
 			}
 		}
@@ -143,8 +143,8 @@ func TestTheBodiesThatAreAcceptedAreValidCPlusPlus(t *testing.T) {
 		all.WriteString("[&] {\n" + body + "\n;}();\n")
 	}
 	k := must(codegen.ParseCUDA("T x, T y, complex64 z -> T y, complex64 z", all.String(), sharedPreamble))
-	p := must(k.Check([]codegen.Operand{array(dtype.Float32), array(dtype.Float32), array(dtype.Complex64)}, codegen.Options{}))
-	source := must(p.Source(codegen.Variant{}))
+	p := must(k.Check([]codegen.Operand{array(dtype.Float32), array(dtype.Float32), array(dtype.Complex64)}, codegen.CheckOptions{}))
+	source := must(p.Source(codegen.Generic{}))
 	_, err := cpu.NewCompiler().Compile(source, false)
 	noError(t, codegen.Locate(err, source))
 }

@@ -43,7 +43,7 @@ func TestMistakesInCUDAThatNeedNoCompiler(t *testing.T) {
 	} {
 		k, err := codegen.ParseCUDA(m[0], m[1], m[2])
 		if err == nil {
-			_, err = k.Check(operandsOf(t, k, strings.Fields(m[3])), codegen.Options{})
+			_, err = k.Check(operandsOf(t, k, strings.Fields(m[3])), codegen.CheckOptions{})
 		}
 		fmt.Fprintf(&all, "== %q %.40q %q [%s]\n%v\n\n", m[0], m[1], m[2], m[3], err)
 	}
@@ -52,7 +52,7 @@ func TestMistakesInCUDAThatNeedNoCompiler(t *testing.T) {
 
 func cudaSource(body, preamble string) string {
 	k := must(codegen.ParseCUDA("T a -> T out", body, preamble))
-	return must(must(k.Check([]codegen.Operand{array(dtype.Float32), {}}, codegen.Options{})).Source(codegen.Variant{}))
+	return must(must(k.Check([]codegen.Operand{array(dtype.Float32), {}}, codegen.CheckOptions{})).Source(codegen.Generic{}))
 }
 
 // compilerMistakes have the start of each one's error. A column is given where the compilers agree on it.
@@ -100,7 +100,7 @@ func TestCompileErrorsPointAtTheUsersLines(t *testing.T) {
 }
 
 func TestLocateLeavesOtherErrorsAlone(t *testing.T) {
-	generated := must(must(check(t, "", "out = a", "int8")).Source(codegen.Variant{}))
+	generated := must(must(check(t, "", "out = a", "int8")).Source(codegen.Generic{}))
 	for source, err := range map[string]error{
 		cudaSource("out = a;", ""):  errors.New("kernel.cu:3:1: error: out of memory"),
 		cudaSource("out = -a;", ""): nil,

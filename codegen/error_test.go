@@ -281,7 +281,7 @@ func TestTextsAtTheLimitsAreAccepted(t *testing.T) {
 		for signature, text := range map[string]string{"a -> out": body, "a, x[n] -> y": body + numbered("; out += sum(x*%d.0)", 2000) + "; y = out"} {
 			p, err := check(t, signature, text, strings.Fields("int8 int8")[:1+strings.Count(signature, ",")]...)
 			if err == nil {
-				_, err = p.Source(codegen.Variant{})
+				_, err = p.Source(codegen.Generic{})
 			}
 			if err != nil {
 				t.Errorf("%s, as %s: %v", name, signature, err)
@@ -298,7 +298,7 @@ func TestSourceNestsLittleDeeperThanTheText(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		source, err := p.Source(codegen.Variant{})
+		source, err := p.Source(codegen.Generic{})
 		depth, deepest := 0, 0
 		for _, r := range source {
 			depth += map[rune]int{'(': 1, ')': -1}[r]

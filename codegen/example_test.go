@@ -11,35 +11,39 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// The four stages take a text to the source and the grid of a launch.
+// These stages take a text to the source and the grid of a launch.
 func Example() {
 	kernel, err := codegen.Parse("a, x -> out", "out = a*x")
 	if err != nil {
 		log.Panic(err)
 	}
 
-	shape := []int{1 << 20}
-	vector := codegen.Layout{Shape: shape, Strides: []int{1}}
-	operands := []codegen.Operand{
+	call := codegen.Call{Args: kernel.Args(), Operands: []codegen.Operand{
 		{DType: dtype.Float64, Scalar: true, Weak: true},
-		{DType: dtype.Float32, Layout: vector},
-		{Layout: vector}, // the output, whose type is left to the kernel
-	}
-	program, err := kernel.Check(operands, codegen.Options{})
+		{DType: dtype.Float32, Layout: codegen.Layout{Shape: []int{1 << 20}, Strides: []int{1}}},
+		{}, // the output, which is left to the kernel
+	}}
+	program, err := kernel.Check(call.Operands, codegen.CheckOptions{})
 	if err != nil {
 		log.Panic(err)
 	}
-	operands[2].DType = program.Type(2)
 
-	var launch codegen.Launch
-	if err := program.Plan(codegen.Call{Shape: shape, Operands: operands}, &launch); err != nil {
+	planner := program.NewPlanner()
+	if err := planner.Resolve(&call); err != nil {
 		log.Panic(err)
 	}
-	source, err := program.Source(launch.Variant)
+	call.Operands[2] = codegen.Operand{DType: program.Type(2), Layout: planner.OutputLayout(2)}
+	var plan codegen.Plan
+	if err := planner.Plan(&plan); err != nil {
+		log.Panic(err)
+	}
+
+	step := plan.Steps[0]
+	source, err := program.Source(step.Variant)
 	if err != nil {
 		log.Panic(err)
 	}
-	fmt.Println(program.Type(2), launch.Variant, launch.Blocks, launch.Threads)
+	fmt.Println(program.Type(2), step.Variant, step.Blocks, step.Threads)
 	fmt.Println(strings.Contains(source, codegen.Entry))
 	// Output:
 	// float32 scalar,flat,flat 1024 256
@@ -48,22 +52,22 @@ func Example() {
 
 func ExampleParse() {
 	kernel, _ := codegen.Parse("a[m,n], x[n] -> y[m]", "y = a @ x")
-	fmt.Println(kernel.Dims(), kernel.Args()[0].Dims, kernel.Outputs())
+	fmt.Println(kernel.Args()[0].Dims, kernel.Outputs())
 
 	_, err := codegen.Parse("x -> y", "y = x +")
 	if mistake, ok := errors.AsType[*codegen.Error](err); ok {
 		fmt.Println(mistake.Part, mistake.Line, mistake.Column)
 	}
 	// Output:
-	// [m n] [m n] [2]
+	// [m n] [2]
 	// body 1 8
 }
 
 // Only a compiler finds a mistake in CUDA C, and Locate reads its place from the log.
 func ExampleParseCUDA() {
 	kernel, _ := codegen.ParseCUDA("float32 x -> float32 y", "y = x * scale;", "")
-	program, _ := kernel.Check([]codegen.Operand{{DType: dtype.Float32}, {}}, codegen.Options{})
-	source, _ := program.Source(codegen.Variant{})
+	program, _ := kernel.Check([]codegen.Operand{{DType: dtype.Float32}, {}}, codegen.CheckOptions{})
+	source, _ := program.Source(codegen.Generic{})
 
 	fromCompiler := errors.New(`<body>:1:9: error: use of undeclared identifier 'scale'`)
 	fmt.Println(codegen.Locate(fromCompiler, source))
@@ -76,7 +80,7 @@ func ExampleParseCUDA() {
 // NumPy takes the square root of an int16 as a float32.
 func ExampleParseFunction() {
 	kernel, _ := codegen.ParseFunction("sqrt")
-	program, _ := kernel.Check([]codegen.Operand{{DType: dtype.Int16}, {}}, codegen.Options{})
+	program, _ := kernel.Check([]codegen.Operand{{DType: dtype.Int16}, {}}, codegen.CheckOptions{})
 	fmt.Printf("%v\n", program.Types())
 	// Output: [int16 float32]
 }
@@ -84,8 +88,8 @@ func ExampleParseFunction() {
 func ExampleKernel_Fold() {
 	kernel, _ := codegen.Parse("a, b -> out", "out = 10*a + b")
 	scan, _ := kernel.Fold(codegen.Accumulate, false)
-	fmt.Println(kernel.HasCore(), scan.HasCore(), scan.FromLeft())
-	// Output: false true true
+	fmt.Println(len(kernel.Args()), len(scan.Args()), scan.Args()[0].Dims != nil)
+	// Output: 3 2 true
 }
 
 func ExampleLookup() {
@@ -95,7 +99,7 @@ func ExampleLookup() {
 }
 
 func ExampleFunctions() {
-	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions(), codegen.Picks()) {
+	for _, f := range slices.Concat(codegen.Functions(), codegen.Reductions(), codegen.Primitives()) {
 		if strings.HasSuffix(f.Name, "max") {
 			fmt.Println(f.Name)
 		}
@@ -105,4 +109,16 @@ func ExampleFunctions() {
 	// max
 	// argmax
 	// cummax
+}
+
+// Options can be compared, since their lists are immutable.
+func ExampleOptions() {
+	options := func(k int) codegen.Options {
+		return codegen.Options{MinShape: codegen.IntsOf(2, 3), Dims: codegen.SizeOf("k", k), Indices: 1}
+	}
+	fmt.Println(options(5) == options(5), options(5) == options(6))
+	fmt.Printf("%q\n", codegen.IndexName(options(5).Indices-1))
+	// Output:
+	// true false
+	// "index 0"
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
 // Method is one of NumPy's ways to fold an array with a function of two inputs.
@@ -30,12 +31,9 @@ func (k *Kernel) Fold(method Method, associative bool) (*Kernel, error) {
 	if method < Reduce || method > ReduceAt {
 		return nil, errors.New("the method must be Reduce, Accumulate or ReduceAt")
 	}
-	checked, err := k.checked.Fold(check.Method(method), associative)
+	checked, err := k.parsed.Fold(check.Method(method), associative)
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{checked}, nil
+	return &Kernel{kind.Kernel{Kernel: checked}}, nil
 }
-
-// FromLeft reports whether k is from [Kernel.Fold], and joins its terms one at a time.
-func (k *Kernel) FromLeft() bool { return k.checked.FromLeft() }

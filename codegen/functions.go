@@ -48,7 +48,7 @@ func Reductions() []Function {
 
 const indexDoc = "the element's coordinate along one of the call's axes that are not core, as a weak integer. The axis is a constant, and a negative one counts from the end"
 
-// Lookup finds a function, a reduction, a pick or index by its name or an alias, so min and max are the
+// Lookup finds a function, a reduction, a primitive or index by its name or an alias, so min and max are the
 // reductions. The error suggests what may have been meant.
 func Lookup(name string) (Function, error) {
 	if name == check.IndexName {
@@ -57,8 +57,8 @@ func Lookup(name string) (Function, error) {
 	if r := builtin.ReductionNamed(name); r != nil {
 		return describeReduction(r), nil
 	}
-	if p := builtin.PickNamed(name); p != nil {
-		return describePick(p), nil
+	if p := primitiveNamed(name); p != nil {
+		return describePrimitive(p), nil
 	}
 	f, err := functionNamed(name)
 	if err != nil {
@@ -75,8 +75,8 @@ func ParseFunction(name string) (*Kernel, error) {
 	if r := builtin.ReductionNamed(name); r != nil {
 		return newKernel(check.ReadyReduction(r))
 	}
-	if p := builtin.PickNamed(name); p != nil {
-		return newKernel(check.ReadyPick(p))
+	if p := primitiveNamed(name); p != nil {
+		return parsePrimitive(p)
 	}
 	f, err := functionNamed(name)
 	if err != nil {

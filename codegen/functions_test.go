@@ -30,7 +30,7 @@ func operandNames(key string) []string {
 }
 
 // resultTypes returns those of all the outputs, or "" if the types are refused.
-func resultTypes(t *testing.T, k *codegen.Kernel, inputs []string, options codegen.Options) string {
+func resultTypes(t *testing.T, k *codegen.Kernel, inputs []string, options codegen.CheckOptions) string {
 	t.Helper()
 	p, err := k.Check(operandsOf(t, k, inputs), options)
 	if errors.Is(err, codegen.ErrType) {
@@ -77,10 +77,10 @@ func TestResultTypesAgreeWithNumPy(t *testing.T) {
 				}
 			}
 			inputs, outputs := operandNames(strings.Join(given, " ")), strings.Join(f.Outputs, ", ")
-			operands[key] = resultTypes(t, ready, inputs, codegen.Options{})
+			operands[key] = resultTypes(t, ready, inputs, codegen.CheckOptions{})
 			k, err := codegen.Parse("a, b, c -> "+outputs, fmt.Sprintf("%s = %s(%s)", outputs, name, strings.Join(texts, ", ")))
 			if literals[key] = ""; !errors.Is(err, codegen.ErrType) {
-				literals[key] = resultTypes(t, must(k, err), append(inputs, "bool", "bool")[:3], codegen.Options{})
+				literals[key] = resultTypes(t, must(k, err), append(inputs, "bool", "bool")[:3], codegen.CheckOptions{})
 			}
 		}
 		if diff := cmp.Diff(want, operands) + cmp.Diff(want, literals); diff != "" {
@@ -94,7 +94,7 @@ func TestResultTypeAndCastingAgreeWithNumPy(t *testing.T) {
 		ready, got := must(codegen.ParseFunction(name)), map[string]string{}
 		for key := range want {
 			parts := strings.Split(key, ";")
-			options := codegen.Options{Casting: must(dtype.ParseCasting(parts[2]))}
+			options := codegen.CheckOptions{Casting: must(dtype.ParseCasting(parts[2]))}
 			if parts[1] != "" {
 				options.DType = fixture.Type(t, parts[1])
 			}
@@ -114,7 +114,7 @@ func TestBfloat16GoesWhereverFloat16Does(t *testing.T) {
 				continue
 			}
 			key, types = strings.ReplaceAll(key, "float16", "bfloat16"), strings.ReplaceAll(types, "float16", "bfloat16")
-			if got := resultTypes(t, ready, operandNames(key), codegen.Options{}); got != types {
+			if got := resultTypes(t, ready, operandNames(key), codegen.CheckOptions{}); got != types {
 				t.Errorf("%s of %s gives %q, want %q", name, key, got, types)
 			}
 		}

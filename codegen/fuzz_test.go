@@ -18,6 +18,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 )
 
 // FuzzBody holds that any body gives either a source or an error that points into it. A number
@@ -154,10 +155,13 @@ func render(k *codegen.Kernel, r *rand.Rand) (string, error) {
 		choices = append(choices, array(t))
 	}
 	sizes := []int{0, 1, 3, 8, 8, 64, 1001}
-	call := codegen.Call{Shape: []int{sizes[r.IntN(len(sizes))], 1 << r.IntN(12)}, Generic: r.IntN(4) == 0}
-	for range k.Dims() {
-		call.Core = append(call.Core, sizes[r.IntN(len(sizes)-min(len(k.Dims())/3, 2))])
+	kept := []int{sizes[r.IntN(len(sizes))], 1 << r.IntN(12)}
+	options := codegen.Options{Generic: r.IntN(4) == 0}
+	if r.IntN(4) == 0 {
+		options.DType, options.Casting = dtype.Type(r.IntN(len(dtype.All())+1)), dtype.Casting(r.IntN(int(dtype.Unsafe)+1))
+		options.Masked = r.IntN(2) == 0 && len(k.Args()) < codegen.MaxArgs
 	}
+	var operands []codegen.Operand
 	for _, arg := range k.Args() {
 		o := choices[r.IntN(len(choices))]
 		if arg.Type != 0 || !arg.In {
@@ -165,44 +169,37 @@ func render(k *codegen.Kernel, r *rand.Rand) (string, error) {
 		} else if arg.Out || arg.Dims != nil {
 			o.Scalar, o.Weak = false, false
 		}
-		call.Operands = append(call.Operands, o)
+		operands = append(operands, o)
 	}
-	var options codegen.Options
-	if r.IntN(4) == 0 {
-		options = codegen.Options{
-			DType: dtype.Type(r.IntN(len(dtype.All()) + 1)), Casting: dtype.Casting(r.IntN(int(dtype.Unsafe) + 1)),
-			Masked: r.IntN(2) == 0 && len(call.Operands) < codegen.MaxArgs, FastMath: r.IntN(2) == 0,
-		}
-	}
-	p, err := k.Check(call.Operands, options)
+	p, err := k.Check(operands, options.ForCheck(r.IntN(8) == 0))
 	if err != nil {
 		return "", err
 	}
 
+	dims := map[string]int{}
 	for i, arg := range k.Args() {
-		if o := &call.Operands[i]; !o.Scalar {
-			var core []int
-			for _, dim := range arg.Dims {
-				n, err := strconv.Atoi(dim)
-				if err != nil {
-					n = call.Core[slices.Index(k.Dims(), dim)]
+		shape := slices.Clone(kept)
+		for _, dim := range arg.Dims {
+			if _, isSized := dims[dim]; !isSized {
+				if dims[dim], err = strconv.Atoi(dim); err != nil {
+					dims[dim] = sizes[r.IntN(len(sizes))]
 				}
-				core = append(core, n)
 			}
-			shape := slices.Concat(call.Shape, core)
-			if layout.CheckShape(shape) != nil {
-				return p.Source(codegen.Variant{})
-			}
-			l := []layout.Layout{layout.C(shape), layout.C(shape), layout.F(shape)}[r.IntN(3)]
-			o.DType, o.Layout, o.Along = p.Type(i), codegen.Layout{Shape: call.Shape, Strides: l.Strides[:2]}, codegen.Layout{Shape: core, Strides: l.Strides[2:]}
+			shape = append(shape, dims[dim])
+		}
+		if layout.CheckShape(shape) != nil {
+			return p.Source(codegen.Generic{})
+		}
+		if o := &operands[i]; !o.Scalar {
+			o.DType, o.Layout = p.Type(i), []layout.Layout{layout.C(shape), layout.C(shape), layout.F(shape)}[r.IntN(3)]
 		}
 	}
 	if options.Masked {
-		call.Operands = append(call.Operands, array(dtype.Bool, call.Shape...))
+		operands = append(operands, array(dtype.Bool, kept...))
 	}
-	var launch codegen.Launch
-	if err := p.Plan(call, &launch); err != nil {
+	call, err := plantest.Of(k, p, options, operands...)
+	if err != nil {
 		return "", err
 	}
-	return p.Source(launch.Variant)
+	return call.Source()
 }

@@ -20,7 +20,7 @@ import (
 )
 
 func array(t dtype.Type, shape ...int) codegen.Operand {
-	return codegen.Operand{DType: t, Layout: codegen.Layout(layout.C(shape))}
+	return codegen.Operand{DType: t, Layout: layout.C(shape)}
 }
 
 func strided(t dtype.Type, offset int, shape, strides []int) codegen.Operand {
@@ -28,25 +28,6 @@ func strided(t dtype.Type, offset int, shape, strides []int) codegen.Operand {
 }
 
 func weak(t dtype.Type) codegen.Operand { return codegen.Operand{DType: t, Scalar: true, Weak: true} }
-
-// cores returns an operand in C order, whose first axis is over the cores.
-func cores(t dtype.Type, count int, core ...int) codegen.Operand {
-	o := strided(t, 0, []int{count}, []int{layout.Size(core)})
-	o.Along = array(t, core...).Layout
-	return o
-}
-
-// columns returns an operand in C order, whose last axis is over the cores.
-func columns(t dtype.Type, n, count int) codegen.Operand {
-	o := array(t, count)
-	o.Along = codegen.Layout{Shape: []int{n}, Strides: []int{count}}
-	return o
-}
-
-// rows returns an operand that is one core.
-func rows(t dtype.Type, n int) codegen.Operand {
-	return codegen.Operand{DType: t, Along: array(t, n).Layout}
-}
 
 func goldens() []kernelfile.Entry {
 	return must(kernelfile.Load("testdata/golden/kernels.toml")).Entries
@@ -109,8 +90,8 @@ func TestEveryFunctionCompiles(t *testing.T) {
 			}
 			k := must(codegen.Parse("a, k -> total", strings.Join(body, "\n")))
 			for options, arch := range map[nvrtc.Options]string{nvrtc.Exact: "compute_75", nvrtc.FastMath: "compute_90"} {
-				p := must(k.Check([]codegen.Operand{array(as), weak(dtype.Float64), {}}, codegen.Options{FastMath: options == nvrtc.FastMath}))
-				_, err := library.Compile(must(p.Source(codegen.Variant{})), arch, options)
+				p := must(k.Check([]codegen.Operand{array(as), weak(dtype.Float64), {}}, codegen.CheckOptions{FastMath: options == nvrtc.FastMath}))
+				_, err := library.Compile(must(p.Source(codegen.Generic{})), arch, options)
 				noError(t, err)
 			}
 		})
@@ -122,8 +103,8 @@ func TestRankingCompiles(t *testing.T) {
 	for as, arch := range map[dtype.Type]string{dtype.Bool: "sm_75", dtype.BFloat16: "sm_120", dtype.Int32: "sm_90", dtype.Float64: "sm_75"} {
 		t.Run(as.String(), func(t *testing.T) {
 			t.Parallel()
-			p := must(must(codegen.ParseFunction("bottomk")).Check([]codegen.Operand{array(as), {}, {}}, codegen.Options{}))
-			_, err := library.Compile(must(p.Source(codegen.Variant{})), arch, nvrtc.Exact)
+			p := must(must(codegen.ParseFunction("bottomk")).Check([]codegen.Operand{array(as), {}, {}}, codegen.CheckOptions{}))
+			_, err := library.Compile(must(p.Source(codegen.Generic{})), arch, nvrtc.Exact)
 			noError(t, err)
 		})
 	}
@@ -138,8 +119,8 @@ func TestEveryReductionCompiles(t *testing.T) {
 			for _, f := range codegen.Reductions() {
 				body = append(body, strings.Replace("y += "+f.Name+"(x)", "dot(x)", "dot(x, x)", 1))
 			}
-			p := must(must(codegen.Parse("x[n] -> y[n]", strings.Join(body, "\n"))).Check([]codegen.Operand{array(as), {}}, codegen.Options{}))
-			_, err := library.Compile(must(p.Source(codegen.Variant{})), "compute_75", nvrtc.Exact)
+			p := must(must(codegen.Parse("x[n] -> y[n]", strings.Join(body, "\n"))).Check([]codegen.Operand{array(as), {}}, codegen.CheckOptions{}))
+			_, err := library.Compile(must(p.Source(codegen.Generic{})), "compute_75", nvrtc.Exact)
 			noError(t, err)
 		})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/cudac"
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
@@ -40,7 +41,7 @@ func locateMistake(err error, m compileMistake, text syntax.Source, typeVars []s
 	} else if typeVars != nil {
 		problem = problem.Hintf("it was compiled with %s", strings.Join(typeVars, ", "))
 	}
-	return public(text.Locate(problem))
+	return kind.Public(text.Locate(problem))
 }
 
 // locateUndefined points at the first mention of a function that a linker missed, since that gives no line.
@@ -54,7 +55,7 @@ func locateUndefined(err error, texts ...syntax.Source) error {
 		_, text.Text = cudac.AsWritten(text.Text, 0)
 		if at := mention.FindStringIndex(text.Text); at != nil {
 			span := syntax.Span{Start: at[0], End: at[0] + len(name)}
-			return public(text.Locate(syntax.Problemf(span, "%q is declared, but never defined for these arguments", name).Because(err)))
+			return kind.Public(text.Locate(syntax.Problemf(span, "%q is declared, but never defined for these arguments", name).Because(err)))
 		}
 	}
 	return err

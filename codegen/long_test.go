@@ -7,29 +7,15 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
 // renderFormulas checks a model of n equations for its operands, and renders its tuned source.
 func renderFormulas(b *testing.B, k *codegen.Kernel, n int) string {
 	b.Helper()
-	rows := func(n int) codegen.Operand {
-		return codegen.Operand{
-			DType:  dtype.Float64,
-			Layout: codegen.Layout{Shape: []int{1 << 16}, Strides: []int{n}},
-			Along:  codegen.Layout{Shape: []int{n}, Strides: []int{1}},
-		}
-	}
-	call := codegen.Call{Shape: []int{1 << 16}, Core: []int{7, 3, n}, Operands: []codegen.Operand{rows(7), rows(3), rows(n)}}
-	p, err := k.Check([]codegen.Operand{rows(7), rows(3), {}}, codegen.Options{})
-	if err != nil {
-		b.Fatal(err)
-	}
-	var launch codegen.Launch
-	if err := p.Plan(call, &launch); err != nil {
-		b.Fatal(err)
-	}
-	source, err := p.Source(launch.Variant)
+	rows := func(n int) codegen.Operand { return array(dtype.Float64, 1<<16, n) }
+	source, err := must(plantest.New(k, codegen.Options{}, rows(7), rows(3), rows(n))).Source()
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -33,7 +33,7 @@ func TestLoopsSurviveNVRTC(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			k := must(codegen.Parse(c.signature+" -> y", "s = float32(0); "+c.loop+"; y = s"))
-			p := must(k.Check([]codegen.Operand{array(dtype.Float32), weak(dtype.Int64), {}}, codegen.Options{}))
+			p := must(k.Check([]codegen.Operand{array(dtype.Float32), weak(dtype.Int64), {}}, codegen.CheckOptions{}))
 			wantLoop(t, library, p)
 		})
 	}
@@ -54,15 +54,15 @@ func TestLoopsInCUDACSurviveNVRTC(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			k := must(codegen.ParseCUDA("float32 x, int64 k -> float32 y", "float s = 0; "+loop+" y = s;", preamble))
-			wantLoop(t, library, must(k.Check([]codegen.Operand{array(dtype.Float32), array(dtype.Int64), {}}, codegen.Options{})))
+			wantLoop(t, library, must(k.Check([]codegen.Operand{array(dtype.Float32), array(dtype.Int64), {}}, codegen.CheckOptions{})))
 		})
 	}
 }
 
 func TestAMistakeInALoopInCUDACIsFoundAsItWasWritten(t *testing.T) {
 	const body = "y = 0; while (y < x) { if (y > 9 || bb) break; y++; }"
-	p := must(must(codegen.ParseCUDA("float32 x -> float32 y", body, "")).Check([]codegen.Operand{array(dtype.Float32), {}}, codegen.Options{}))
-	source := must(p.Source(codegen.Variant{}))
+	p := must(must(codegen.ParseCUDA("float32 x -> float32 y", body, "")).Check([]codegen.Operand{array(dtype.Float32), {}}, codegen.CheckOptions{}))
+	source := must(p.Source(codegen.Generic{}))
 	_, err := openNVRTC(t).Compile(source, "compute_90", nvrtc.Exact)
 	want := "body:1:37: identifier \"bb\" is undefined\n    " + body + "\n" + strings.Repeat(" ", 40) + "^~"
 	if diff := cmp.Diff(want, codegen.Locate(err, source).Error()); diff != "" {
@@ -72,7 +72,7 @@ func TestAMistakeInALoopInCUDACIsFoundAsItWasWritten(t *testing.T) {
 
 func wantLoop(t *testing.T, library *nvrtc.Library, p *codegen.Program) {
 	t.Helper()
-	ptx := string(must(library.Compile(must(p.Source(codegen.Variant{})), "compute_90", nvrtc.Exact)))
+	ptx := string(must(library.Compile(must(p.Source(codegen.Generic{})), "compute_90", nvrtc.Exact)))
 	if !isInLoop(ptx, "cvt.rni") {
 		t.Error("the PTX has lost the loop")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 	"github.com/gpuelem/gpuelem/templates"
 )
 
@@ -20,10 +21,8 @@ func TestNoArgumentHidesAHelper(t *testing.T) {
 			if err != nil {
 				continue // it is a word of the language
 			}
-			p := must(k.Check([]codegen.Operand{array(dtype.Float32, 8), {}}, codegen.Options{}))
-			var launch codegen.Launch
-			noError(t, p.Plan(codegen.Call{Shape: []int{8}, Operands: []codegen.Operand{array(dtype.Float32, 8), array(dtype.Float32, 8)}}, &launch))
-			if tried++; strings.Contains(must(p.Source(launch.Variant)), " "+match[1]+"_data") {
+			call := must(plantest.New(k, codegen.Options{}, array(dtype.Float32, 8), codegen.Operand{}))
+			if tried++; strings.Contains(must(call.Source()), " "+match[1]+"_data") {
 				t.Errorf("an argument named %s keeps that name, beside the helper %s", match[1], match[0][4:])
 			}
 		}

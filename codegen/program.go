@@ -3,105 +3,77 @@ package codegen
 import (
 	"fmt"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
-	"github.com/gpuelem/gpuelem/codegen/internal/check"
-	"github.com/gpuelem/gpuelem/codegen/internal/emit"
-	"github.com/gpuelem/gpuelem/codegen/internal/plan"
-	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/status"
 )
 
 // Program is a kernel checked against the types of its operands. It is immutable.
 type Program struct {
-	checked *check.Program
-	planned plan.Kernel
-}
-
-// Options are what a [Program] depends on besides its kernel and its operands' types.
-type Options struct {
-	// DType, if set, is the type that the results are computed in, as with NumPy's dtype=.
-	DType dtype.Type
-	// Casting, if set, is the rule for every conversion that the text does not ask for.
-	Casting dtype.Casting
-	// Masked gives each [Call] one more operand, a bool. Where that is false, an output
-	// that was given a type is left alone, and any other is 0. A reduction's own kernel
-	// leaves those elements out instead, and any other with a core dimension takes no mask.
-	Masked bool
-	// At makes a program whose calls have Indices. See [Kernel.Target].
-	At bool
-	// FastMath makes a source for a compiler that trades accuracy for speed.
-	FastMath bool
+	kind    *kind.Kind
+	program kind.Program
+	common  *kind.Checked
 }
 
 // Check specialises k for one operand for each argument. Only their DType and
 // Weak matter here.
-func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
-	if options.DType != 0 && options.DType.Size() == 0 || options.Casting > dtype.Unsafe {
+func (k *Kernel) Check(operands []Operand, options CheckOptions) (*Program, error) {
+	switch {
+	case options.DType != 0 && options.DType.Size() == 0 || options.Casting > dtype.Unsafe:
 		return nil, fmt.Errorf("%w: the result type or the casting rule is not one of package dtype's", ErrType)
-	}
-	if options.Masked && len(operands) == MaxArgs {
+	case options.Masked && len(operands) == MaxArgs:
 		return nil, fmt.Errorf("with its mask, the call is past the limit of %d arguments", MaxArgs)
+	case len(operands) != len(k.parsed.Args):
+		return nil, fmt.Errorf("%d operands were given for %d arguments", len(operands), len(k.parsed.Args))
 	}
-	types := make([]check.Operand, len(operands))
-	for i, operand := range operands {
-		types[i] = check.Operand{DType: operand.DType, Weak: operand.Weak}
-	}
-	checked, err := k.checked.Check(types, check.Options{
-		DType: options.DType, Casting: options.Casting, Masked: options.Masked, FastMath: options.FastMath,
-	})
+	chosen := k.kindFor(options)
+	program, err := chosen.Check(&k.parsed, operands, options)
 	if err != nil {
-		return nil, public(err)
+		return nil, err
 	}
-	return k.newProgram(checked, options)
+	return &Program{chosen, program, program.Common()}, nil
 }
 
-// newProgram tells the planner what it needs to know of a checked body.
-func (k *Kernel) newProgram(checked *check.Program, options Options) (_ *Program, err error) {
-	p := &Program{checked, plan.Kernel{Lead: k.checked.Outputs[0], Weight: checked.Weight, Faults: len(checked.Faults) > 0}}
-	if core := checked.Core; core != nil {
-		p.planned.Passes, p.planned.Indices = checked.Passes, core.Indices
-	}
-	if checked.Gufunc != nil {
-		p.planned.Loops = loops.Of(&checked.Program)
-	}
-	if options.At || p.planned.Indices > 0 {
-		p.planned.Faults, p.planned.IndexFault = true, len(checked.Faults)+1
-	}
-	if options.At {
-		p.planned.At = true
-		if p.planned.Target, err = k.Target(); err != nil {
-			return nil, err
-		}
-	}
-	for _, arg := range checked.Args {
-		if arg.Coordinate {
-			p.planned.Args = append(p.planned.Args, plan.CoordinateArg)
-			continue
-		}
-		rereads := arg.Array && p.planned.Passes != nil && p.planned.Passes.Readers(arg.Var) > 1
-		p.planned.Args = append(p.planned.Args, plan.Arg{Size: arg.Var.DType.Size(), In: arg.In || arg.Kept, Out: arg.Out, Array: arg.Array, Rereads: rereads})
-	}
-	return p, nil
-}
+// Kind names the kind of kernel that it is, for people.
+func (p *Program) Kind() string { return p.kind.Name }
 
 // Type returns the type of the operand for Args()[arg], which for an output may
 // have been left to the kernel.
-func (p *Program) Type(arg int) dtype.Type { return p.checked.Args[arg].Var.DType }
+func (p *Program) Type(arg int) dtype.Type { return p.common.Type(arg) }
 
-// Types returns [Program.Type] for each argument.
+// Types returns [Program.Type] for each argument, and for any mask.
 func (p *Program) Types() []dtype.Type {
-	types := make([]dtype.Type, p.given())
+	types := make([]dtype.Type, p.common.Given())
 	for arg := range types {
 		types[arg] = p.Type(arg)
 	}
 	return types
 }
 
-// Source returns the CUDA C of a variant that p planned, or of the zero Variant.
-// It includes no header.
-func (p *Program) Source(v Variant) (string, error) {
-	if ranking := p.checked.Ranking; ranking != 0 {
-		return emit.TopKSource(&p.checked.Program, ranking == builtin.FromSmallest)
-	}
-	return emit.Source(&p.checked.Program, &p.planned, v.planned)
+// Reads reports whether anything of an output's old elements may be in its new ones.
+func (p *Program) Reads(out int) bool { return p.common.Args[out].In }
+
+// InPlace reports whether an input may share memory with an output, given their layouts in one
+// buffer. If not, and they overlap, the caller must copy the input before it plans.
+func (p *Program) InPlace(in, out int, inLayout, outLayout Layout) bool {
+	return p.program.InPlace(in, out, inLayout, outLayout)
 }
+
+// NewPlanner returns a planner for p's calls.
+func (p *Program) NewPlanner() Planner { return p.program.NewPlanner() }
+
+// GenericVariants lists those that serve any call with [Options.Generic].
+func (p *Program) GenericVariants() []Variant { return p.program.GenericVariants() }
+
+// Source returns the CUDA C of a variant that p planned, or of a generic one. It includes no header.
+func (p *Program) Source(v Variant) (string, error) { return p.program.Source(v) }
+
+// Status is the device memory in which a call reports a fault. It starts as zeros.
+type Status = status.Status
+
+// CanFault reports whether a plan's steps point to a [Status].
+func (p *Program) CanFault() bool { return p.common.CanFault() }
+
+// Fault returns what a finished call's status means: nil, or an [ErrFault]. If the
+// body was at fault, that is an [*Error].
+func (p *Program) Fault(s Status) error { return p.common.Fault(s) }

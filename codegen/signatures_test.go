@@ -54,7 +54,7 @@ func TestACallTakesTheSignatureThatNumPyWould(t *testing.T) {
 			got := map[string]string{}
 			for key := range want {
 				parts := strings.Split(key, ";")
-				var options codegen.Options
+				var options codegen.CheckOptions
 				if len(parts) > 1 {
 					options.Casting = must(dtype.ParseCasting(parts[2]))
 				}

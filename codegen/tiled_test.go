@@ -6,7 +6,13 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 )
+
+// columns returns an array in C order with its axes swapped, so that its cores are columns.
+func columns(t dtype.Type, n, count int) codegen.Operand {
+	return strided(t, 0, []int{count, n}, []int{1, count})
+}
 
 // largeCall is planned with no device, so it may be of any size.
 type largeCall struct {
@@ -30,51 +36,46 @@ var largeCalls = map[string]largeCall{
 		return []codegen.Operand{columns(dtype.Int8, m, n), columns(dtype.Int64, m, n)}
 	}},
 	"row sums": {"x[n] -> out", "out = sum(x)", "tiled-cores ", func(m, n int) []codegen.Operand {
-		return []codegen.Operand{cores(dtype.Int8, m*n/37, 37), array(dtype.Int64, m*n/37)}
+		return []codegen.Operand{array(dtype.Int8, m*n/37, 37), array(dtype.Int64, m*n/37)}
 	}},
 }
 
-func (c largeCall) program() *codegen.Program {
-	return must(must(codegen.Parse(c.signature, c.body)).Check(c.operands(9, 9), codegen.Options{}))
+func (c largeCall) plan() *plantest.Call {
+	return must(plantest.New(must(codegen.Parse(c.signature, c.body)), codegen.Options{}, c.operands(9, 9)...))
 }
 
-func (c largeCall) ofSize(m, n int) codegen.Call {
-	operands := c.operands(m, n)
-	return codegen.Call{Shape: operands[0].Layout.Shape, Core: operands[0].Along.Shape, Operands: operands}
-}
-
-func (c largeCall) wantVariant(t *testing.T, name string, launch *codegen.Launch) {
+func (c largeCall) wantVariant(t *testing.T, name string, call *plantest.Call) {
 	t.Helper()
-	if got := launch.Variant.String(); !strings.HasPrefix(got, c.variant) {
+	if got := call.Variant.String(); !strings.HasPrefix(got, c.variant) {
 		t.Errorf("%s: the variant is %q, want %q", name, got, c.variant+"...")
 	}
 }
 
 func TestPlanningBoxesAllocatesNothing(t *testing.T) {
 	for name, c := range largeCalls {
-		var calls []codegen.Call
-		for i := range 40 { // more than a Launch remembers
-			calls = append(calls, c.ofSize(20_001+2*i, 301+2*i))
+		var calls [][]codegen.Operand
+		for i := range 40 { // more than a planner remembers
+			calls = append(calls, c.operands(20_001+2*i, 301+2*i))
 		}
-		p, launch := c.program(), new(codegen.Launch)
+		call := c.plan()
 		if allocs := testing.AllocsPerRun(2, func() {
-			for _, call := range calls {
-				noError(t, p.Plan(call, launch))
+			for _, operands := range calls {
+				noError(t, call.Again(operands...))
 			}
 		}); allocs != 0 {
 			t.Errorf("%s: %v allocations", name, allocs)
 		}
-		c.wantVariant(t, name, launch)
+		c.wantVariant(t, name, call)
 	}
 }
 
 func TestBoxesHaveWideOffsetsOnlyInHugeArrays(t *testing.T) {
 	for name, c := range largeCalls {
-		p, launch := c.program(), new(codegen.Launch)
+		call := c.plan()
 		for m, offset := range map[int]string{20_001: "int", 1<<31/301 + 1: "long long"} {
-			noError(t, p.Plan(c.ofSize(m, 301), launch))
-			c.wantVariant(t, name, launch)
-			if !strings.Contains(must(p.Source(launch.Variant)), "using offset_t = "+offset+";") {
+			noError(t, call.Again(c.operands(m, 301)...))
+			c.wantVariant(t, name, call)
+			if !strings.Contains(must(call.Source()), "using offset_t = "+offset+";") {
 				t.Errorf("%s: with %d rows, an offset is not of type %s", name, m, offset)
 			}
 		}
@@ -84,14 +85,14 @@ func TestBoxesHaveWideOffsetsOnlyInHugeArrays(t *testing.T) {
 // A search that stops early leaves a box too small to repay its block.
 func TestBoxesGrowPastAnyHalo(t *testing.T) {
 	scan := largeCall{"x[n] -> y[n]", "y = cumsum(x)", "tiled-cores ", func(m, n int) []codegen.Operand {
-		return []codegen.Operand{cores(dtype.Uint8, m, n), cores(dtype.Uint64, m, n)}
+		return []codegen.Operand{array(dtype.Uint8, m, n), array(dtype.Uint64, m, n)}
 	}}
 	const rows = 143_360
-	p, launch := scan.program(), new(codegen.Launch)
+	call := scan.plan()
 	for n := 33; n < 256; n += 2 {
-		noError(t, p.Plan(scan.ofSize(rows, n), launch))
-		if stored := rows * n * 8 / launch.Blocks; stored < 8<<10 {
-			t.Errorf("rows of %d: a block of %v stores only %d bytes", n, launch.Variant, stored)
+		noError(t, call.Again(scan.operands(rows, n)...))
+		if stored := rows * n * 8 / call.Blocks; stored < 8<<10 {
+			t.Errorf("rows of %d: a block of %v stores only %d bytes", n, call.Variant, stored)
 		}
 	}
 }

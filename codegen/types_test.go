@@ -38,7 +38,7 @@ func check(t *testing.T, signature, body string, types ...string) (*codegen.Prog
 	if err != nil {
 		return nil, err
 	}
-	return k.Check(operandsOf(t, k, types), codegen.Options{})
+	return k.Check(operandsOf(t, k, types), codegen.CheckOptions{})
 }
 
 func TestTypesOfStatements(t *testing.T) {
@@ -72,7 +72,7 @@ func TestTypesOfStatements(t *testing.T) {
 		{"p, g -> p", "p -= g", "float32 float64", "float32"},
 		{"p, g -> p", "p -= g", "int32 float32", ""},
 	} {
-		if got := resultTypes(t, must(codegen.Parse(c.signature, c.body)), strings.Fields(c.types), codegen.Options{}); got != c.want {
+		if got := resultTypes(t, must(codegen.Parse(c.signature, c.body)), strings.Fields(c.types), codegen.CheckOptions{}); got != c.want {
 			t.Errorf("%q, %q on %s gives %q, want %q", c.signature, c.body, c.types, got, c.want)
 		}
 	}

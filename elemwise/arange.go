@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
 	"github.com/gpuelem/gpuelem/internal/scalar"
@@ -23,11 +24,11 @@ var arangeKernel = sync.OnceValue(func() *Kernel {
 // bounds are integers.
 func Arange[N int | float64](on Place, t dtype.Type, start, stop, step N) (*Array, error) {
 	if !hasArange(t) {
-		return nil, errorf(ErrType, "Arange needs an integer or float type, not %s", t)
+		return nil, errs.Newf(ErrType, "Arange needs an integer or float type, not %s", t)
 	}
 	n, ok := arangeSize(start, stop, step)
 	if !ok {
-		return nil, errorf(ErrShape, "there is no array from %v to %v in steps of %v", start, stop, step)
+		return nil, errs.Newf(ErrShape, "there is no array from %v to %v in steps of %v", start, stop, step)
 	}
 	if n == 0 {
 		return Empty(on, t, 0)
@@ -39,7 +40,7 @@ func Arange[N int | float64](on Place, t dtype.Type, start, stop, step N) (*Arra
 		weak, _ := scalar.From(start + N(index)*step)
 		v, err := weak.To(t, dtype.SameKind)
 		if err != nil {
-			return nil, errorf(ErrType, "Arange: %w", err)
+			return nil, errs.Newf(ErrType, "Arange: %w", err)
 		}
 		values[i], _ = v.To(arangeSteps(t), dtype.Safe)
 	}

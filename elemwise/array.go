@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
@@ -21,7 +22,7 @@ type Array struct {
 	err    error
 }
 
-var noArray = &Array{err: errorf(ErrArgs, "the array is nil, or was not made by this package")}
+var noArray = &Array{err: errs.Newf(ErrArgs, "the array is nil, or was not made by this package")}
 
 // self lets every method work on a nil or zero Array, as on a bad view.
 func (a *Array) self() *Array {
@@ -74,7 +75,7 @@ func (a *Array) Err() error {
 	case a.buffer.users.isClosed():
 		return errArrayClosed
 	case a.buffer.device.calls.isClosed():
-		return errorf(ErrClosed, "the array's device is closed")
+		return errs.Newf(ErrClosed, "the array's device is closed")
 	}
 	return nil
 }
@@ -94,7 +95,7 @@ func (a *Array) acquire() error {
 	case a.err != nil:
 		return a.err
 	case a.buffer == nil:
-		return errorf(ErrArgs, "a placeholder has no elements")
+		return errs.Newf(ErrArgs, "a placeholder has no elements")
 	}
 	return a.buffer.acquire()
 }

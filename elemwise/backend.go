@@ -10,6 +10,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/driver/cpu"
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/native"
 )
 
@@ -37,7 +38,7 @@ func openBackend(name, nvrtc string) (backend, error) {
 	case err == nil && strings.HasPrefix(name, "cuda:"):
 		return openCUDA(int(ordinal), nvrtc)
 	case name != "auto":
-		return backend{}, errorf(ErrDeviceName, "unknown device %q%s: write auto, cpu or cuda:N", name, from)
+		return backend{}, errs.Newf(ErrDeviceName, "unknown device %q%s: write auto, cpu or cuda:N", name, from)
 	}
 	b, err := openCUDA(0, nvrtc)
 	if errors.Is(err, ErrNoGPU) {

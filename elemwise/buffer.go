@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"sync/atomic"
 
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/pool"
 	"github.com/gpuelem/gpuelem/internal/queue"
@@ -34,7 +35,7 @@ func (b *buffer) acquire() error {
 	return nil
 }
 
-var errArrayClosed = errorf(ErrClosed, "the array, or the one that it is a view of, is closed")
+var errArrayClosed = errs.Newf(ErrClosed, "the array, or the one that it is a view of, is closed")
 
 // release ends a call's use. Freeing external memory waits for its work, which no call or cancelled wait should.
 func (b *buffer) release() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
@@ -35,7 +36,7 @@ func (s *store) openBundle(settings *settings) error {
 	case err == nil:
 		s.log.Warn("kernels will be compiled despite the bundle", "error", shortfall)
 	case !errors.Is(shortfall, errOtherFlags):
-		return errorf(ErrNotWarmed, "%w\nIts kernels cannot be compiled here: %w", shortfall, err)
+		return errs.Newf(ErrNotWarmed, "%w\nIts kernels cannot be compiled here: %w", shortfall, err)
 	}
 	return nil
 }

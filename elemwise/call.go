@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen"
-	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
@@ -12,32 +11,28 @@ import (
 // slices, which is what lets Run allocate nothing.
 type call struct {
 	kernel *Kernel
-	options
+	codegen.Call
+	given    options // which sets the Options of Call
+	givesAll bool    // the operands with no name include the outputs
+	target   int     // the argument that At updates
 
-	target int // the argument that At updates
-
-	// One for each of the kernel's arguments, then for any mask, and then for each of At's indices.
-	args     []codegen.Arg
-	values   []any
-	arrays   []*Array // nil for a scalar, and for an output until it is allocated
-	operands []codegen.Operand
+	// One for each of Args.
+	values []any
+	arrays []*Array // nil for a scalar, and for an output until it is allocated
 
 	site
 	lane  *queue.Stream // nil until the call has entered its device
 	held  []*buffer     // to release at the end
 	owned []*Array      // to close at the end
 
-	shape  []int
-	inputs []layout.Layout
-	launch codegen.Launch
-	cores
-
-	task        task
-	stageParams []uint64
+	task task
 
 	// These outlast the call, since the next one is likely to need the same.
 	program  *program
-	function loadedFunction
+	planner  codegen.Planner // the program's
+	planners map[*program]codegen.Planner
+	plan     codegen.Plan
+	loaded   loadedPlan
 	last     lastCall
 }
 
@@ -45,7 +40,9 @@ func newCall(k *Kernel, givesAll bool) *call {
 	k = k.self()
 	c, ok := k.calls.Get().(*call)
 	if n := len(k.args); !ok {
-		c = &call{kernel: k, args: slices.Clip(k.args), values: make([]any, n), arrays: make([]*Array, n), operands: make([]codegen.Operand, n)}
+		c = &call{kernel: k, values: make([]any, n), arrays: make([]*Array, n), planners: map[*program]codegen.Planner{}}
+		c.Args, c.Operands = slices.Clip(k.args), make([]codegen.Operand, n)
+		c.given.Options = &c.Call.Options
 	}
 	c.givesAll = givesAll
 	return c
@@ -102,46 +99,38 @@ func (c *call) rehearse(args []any) error {
 	if err := c.addOutputs(); err != nil {
 		return err
 	}
-	return c.plan()
+	return c.makePlan()
 }
 
-// check finds the call's types and shape.
-func (c *call) check() (err error) {
+// check finds the call's types and shapes.
+func (c *call) check() error {
 	c.forget()
-	operands := c.operands[:len(c.kernel.args)]
-	options := codegen.Options{DType: c.dtype, Casting: c.casting, Masked: c.masked, At: c.indices != nil, FastMath: c.kernel.fastMath}
+	operands, options := c.Operands[:len(c.kernel.args)], c.ForCheck(c.kernel.fastMath)
 	if c.program == nil || !c.program.takes(operands, options) {
-		if c.program, err = c.kernel.program(operands, options); err != nil {
+		p, err := c.kernel.program(operands, options)
+		if err != nil {
 			return err
 		}
+		if c.planners[p] == nil {
+			c.planners[p] = p.NewPlanner()
+		}
+		c.program, c.planner = p, c.planners[p]
 	}
-	if err := c.checkDimNames(); err != nil {
-		return err
-	}
-	switch c.shape = c.shape[:0]; {
-	case options.At:
-		return c.broadcastAt()
-	case c.kernel.hasCore():
-		return c.broadcastCores()
-	}
-	return c.broadcast()
+	return c.planner.Resolve(&c.Call)
 }
 
-func (c *call) plan() error {
+func (c *call) makePlan() error {
 	c.forget()
-	if c.kernel.hasCore() {
-		return c.planCores()
-	}
-	n := len(c.operands) - len(c.indices)
-	return c.program.Plan(codegen.Call{Shape: c.shape, Operands: c.operands[:n], Indices: c.operands[n:], Generic: c.generic}, &c.launch)
+	return c.planner.Plan(&c.plan)
 }
 
 func (c *call) end() {
 	c.release()
-	if n := len(c.kernel.args); len(c.args) > n {
-		c.args, c.values, c.arrays, c.operands = c.args[:n], c.values[:n], c.arrays[:n], c.operands[:n]
+	if n := len(c.kernel.args); len(c.Args) > n {
+		c.Args, c.Operands = c.Args[:n], c.Operands[:n]
+		c.values, c.arrays = c.values[:n], c.arrays[:n]
 	}
-	c.options, c.inputs = options{}, c.inputs[:0]
+	c.Options, c.given = codegen.Options{}, options{Options: &c.Options}
 	c.kernel.calls.Put(c)
 }
 

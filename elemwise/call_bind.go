@@ -7,7 +7,9 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
@@ -16,7 +18,7 @@ func (c *call) bind(args []any) error {
 	if c.kernel.parsed == nil {
 		return c.kernel.Err()
 	}
-	clear(c.operands)
+	clear(c.Operands)
 	args = spreadResults(args)
 	for _, arg := range args {
 		switch arg := arg.(type) {
@@ -28,15 +30,13 @@ func (c *call) bind(args []any) error {
 				return err
 			}
 		case Option:
-			arg.apply(&c.options)
+			arg.apply(&c.given)
 		case kernelfile.Call:
-			if err := c.bindEntry(arg); err != nil {
-				return err
-			}
+			c.bindEntry(arg)
 		}
 	}
-	if c.order > OrderF {
-		return errorf(ErrArgs, "the order must be OrderK, OrderC or OrderF")
+	if c.Order > layout.OrderF {
+		return errs.Newf(ErrArgs, "the order must be OrderK, OrderC or OrderF")
 	}
 	if err := c.bindInOrder(args); err != nil {
 		return err
@@ -46,17 +46,17 @@ func (c *call) bind(args []any) error {
 	}
 	for i, value := range c.values {
 		if value == nil && i < len(c.kernel.args) {
-			c.operands[i].Scalar = c.args[i].Optional // which takes up a parameter, but no memory
+			c.Operands[i].Scalar = c.Args[i].Optional // which takes up a parameter, but no memory
 			continue
 		}
 		if err := c.describe(i, value); err != nil {
 			return c.about(i, err)
 		}
 	}
-	if i := len(c.kernel.args); c.masked && c.operands[i].DType != dtype.Bool {
-		return errorf(ErrType, "the mask of Where must be of bools, not %s: compare it with something", c.operands[i].DType)
+	if i := len(c.kernel.args); c.Masked && c.Operands[i].DType != dtype.Bool {
+		return errs.Newf(ErrType, "the mask of Where must be of bools, not %s: compare it with something", c.Operands[i].DType)
 	}
-	if c.outer {
+	if c.Outer {
 		return c.spreadOuter()
 	}
 	return nil
@@ -82,10 +82,10 @@ func (c *call) bindNamed(named NamedArg) error {
 	i := slices.IndexFunc(c.kernel.args, func(arg codegen.Arg) bool { return arg.Name == named.Name })
 	switch {
 	case i < 0:
-		return errorf(ErrArgs, "the kernel has no argument %q (its arguments are %s)", named.Name, c.names(func(int) bool { return true }))
+		return errs.Newf(ErrArgs, "the kernel has no argument %q (its arguments are %s)", named.Name, c.names(func(int) bool { return true }))
 	case c.values[i] != nil:
-		return errorf(ErrArgs, "argument %q is given twice", named.Name)
-	case named.Value == nil && !c.args[i].Optional:
+		return errs.Newf(ErrArgs, "argument %q is given twice", named.Name)
+	case named.Value == nil && !c.Args[i].Optional:
 		return c.about(i, errNotOperand(nil))
 	}
 	c.values[i] = named.Value
@@ -101,7 +101,7 @@ func isNamedOrOption(arg any) bool {
 }
 
 // needs reports whether the caller must give argument i.
-func (c *call) needs(i int) bool { return (c.givesAll || c.args[i].In) && !c.args[i].Optional }
+func (c *call) needs(i int) bool { return (c.givesAll || c.Args[i].In) && !c.Args[i].Optional }
 
 func (c *call) bindInOrder(args []any) error {
 	isOpen := func(i int) bool { return c.values[i] == nil && c.needs(i) }
@@ -115,7 +115,7 @@ func (c *call) bindInOrder(args []any) error {
 		if isNamedOrOption(arg) {
 			continue
 		}
-		for next < len(c.values) && !isOpen(next) && (spare <= 0 || c.values[next] != nil || !c.args[next].Optional) {
+		for next < len(c.values) && !isOpen(next) && (spare <= 0 || c.values[next] != nil || !c.Args[next].Optional) {
 			next++
 		}
 		if next == len(c.values) {
@@ -128,7 +128,7 @@ func (c *call) bindInOrder(args []any) error {
 			hasNilError = hasNilError || arg == nil
 			continue
 		}
-		if c.values[next] = arg; c.args[next].Optional {
+		if c.values[next] = arg; c.Args[next].Optional {
 			spare--
 		} else if arg == nil {
 			return c.about(next, errNotOperand(nil))
@@ -136,19 +136,19 @@ func (c *call) bindInOrder(args []any) error {
 		next++
 	}
 
-	if extra > 0 && c.kernel.isReduction() {
-		return errorf(ErrArgs, "too many operands: the call takes %s, and an axis goes in an option, such as Axis(1)", c.names(c.needs))
+	if extra > 0 && c.kernel.parsed.AxisFollowsInputs() {
+		return errs.Newf(ErrArgs, "too many operands: the call takes %s, and an axis goes in an option, such as Axis(1)", c.names(c.needs))
 	}
 	if extra > 0 && c.givesAll {
-		return errorf(ErrArgs, "too many operands: the kernel's arguments are %s", c.names(func(int) bool { return true }))
+		return errs.Newf(ErrArgs, "too many operands: the kernel's arguments are %s", c.names(func(int) bool { return true }))
 	}
 	if extra > 0 {
-		inputs := c.names(func(i int) bool { return c.args[i].In })
-		return errorf(ErrArgs, "too many operands: the kernel's inputs are %s; to give the outputs too, use Run", inputs)
+		inputs := c.names(func(i int) bool { return c.Args[i].In })
+		return errs.Newf(ErrArgs, "too many operands: the kernel's inputs are %s; to give the outputs too, use Run", inputs)
 	}
 	for i := next; i < len(c.values); i++ {
 		if isOpen(i) {
-			return errorf(ErrArgs, "no operand for %s: the call needs %s", c.names(isOpen), c.names(c.needs))
+			return errs.Newf(ErrArgs, "no operand for %s: the call needs %s", c.names(isOpen), c.names(c.needs))
 		}
 	}
 	return nil
@@ -156,8 +156,7 @@ func (c *call) bindInOrder(args []any) error {
 
 // spare counts the operands with no name that are left over for a function's optional inputs.
 func (c *call) spare(args []any) (n int, err error) {
-	// A reduction's are given only by name, since NumPy has the axis in that place.
-	if c.kernel.ufunc == "" || c.kernel.isReduction() {
+	if c.kernel.ufunc == "" || c.kernel.parsed.AxisFollowsInputs() {
 		return 0, nil
 	}
 	for _, arg := range args {
@@ -169,21 +168,21 @@ func (c *call) spare(args []any) (n int, err error) {
 	for i, value := range c.values {
 		if value == nil && c.needs(i) {
 			n--
-		} else if value == nil && c.args[i].Optional {
+		} else if value == nil && c.Args[i].Optional {
 			optional++
 		}
 	}
 	// Clip.Run(x, low, high) lacks its output, and must not overwrite high.
 	if c.givesAll && 0 < n && n < optional && c.values[c.kernel.outputs[0]] == nil {
-		return 0, errorf(ErrArgs, "Run takes all of %s or none before the output, with nil for one left out; or name them",
-			c.names(func(i int) bool { return c.args[i].Optional }))
+		return 0, errs.Newf(ErrArgs, "Run takes all of %s or none before the output, with nil for one left out; or name them",
+			c.names(func(i int) bool { return c.Args[i].Optional }))
 	}
 	return n, nil
 }
 
 // describe finds the type and the layout of what was given for argument i.
 func (c *call) describe(i int, value any) error {
-	arg := &c.args[i]
+	arg := &c.Args[i]
 	if a, ok := value.(*Array); ok {
 		if a = a.self(); a.err != nil {
 			return a.err
@@ -192,7 +191,7 @@ func (c *call) describe(i int, value any) error {
 		return nil
 	}
 	if arg.Out {
-		return errorf(ErrType, "the kernel writes to it, so it must be an *Array, not %T", value)
+		return errs.Newf(ErrType, "the kernel writes to it, so it must be an *Array, not %T", value)
 	}
 
 	v, err := scalar.From(value)
@@ -206,29 +205,32 @@ func (c *call) describe(i int, value any) error {
 		}
 		dense, _ := packing(host.layout)
 		c.setArray(i, &Array{dtype: host.dtype, layout: dense}) // until uploadHostData
+		c.Operands[i].Host = asHostSlice(value).data
 		return nil
 	}
 	// Converting here lets one compiled kernel serve scalars of every type.
-	if err == nil && arg.Type != 0 && c.casting == 0 {
+	if err == nil && arg.Type != 0 && c.Casting == 0 {
 		v, err = v.To(arg.Type, dtype.Safe)
 	}
 	if err != nil {
-		return kindError{err, ErrType}
+		return errs.Mark(err, ErrType)
 	}
-	c.operands[i] = codegen.Operand{DType: v.DType, Scalar: true, Weak: v.Weak, Bits: v.Bits}
+	c.Operands[i] = codegen.Operand{DType: v.DType, Scalar: true, Weak: v.Weak, Bits: v.Bits}
 	return nil
 }
 
 func errNotOperand(value any) error {
 	if _, ok := value.(Place); ok {
-		return errorf(ErrType, "a device, a stream or a scope is not an operand: pass it as On(place)")
+		return errs.Newf(ErrType, "a device, a stream or a scope is not an operand: pass it as On(place)")
 	}
-	return errorf(ErrType, "an operand is an *Array, a number, a bool or a slice of those, not %T", value)
+	return errs.Newf(ErrType, "an operand is an *Array, a number, a bool or a slice of those, not %T", value)
 }
 
 func (c *call) setArray(i int, a *Array) {
-	o := &c.operands[i]
-	c.arrays[i], o.DType, o.Layout = a, a.dtype, codegen.Layout(a.layout)
+	o := &c.Operands[i]
+	c.arrays[i] = a
+	o.DType, o.Layout = a.dtype, a.layout
+	o.Host = nil
 	if a.buffer != nil {
 		o.Base = a.buffer.base
 	}
@@ -241,10 +243,10 @@ func (c *call) about(i int, err error) error {
 
 // name returns what the caller knows an argument as. At's output is just its target.
 func (c *call) name(i int) string {
-	if c.indices != nil && c.args[i].Out {
+	if c.Indices > 0 && c.Args[i].Out {
 		i = c.target
 	}
-	return c.args[i].Name
+	return c.Args[i].Name
 }
 
 // names lists the arguments that keep picks.

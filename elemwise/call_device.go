@@ -1,10 +1,12 @@
 package elemwise
 
+import "github.com/gpuelem/gpuelem/internal/errs"
+
 // enterDevice finds the call's place, and keeps its device and the arrays open until the call ends.
 func (c *call) enterDevice() error {
 	named := -1 // the argument that gave the device
-	if c.on != nil {
-		c.device = c.on.device
+	if c.given.on != nil {
+		c.device = c.given.on.device
 	}
 	for i, value := range c.values {
 		a, ok := value.(*Array)
@@ -21,24 +23,24 @@ func (c *call) enterDevice() error {
 		case c.device == nil:
 			c.device, named = d, i
 		case d != c.device && named < 0:
-			return errorf(ErrArgs, "%q is not on the device that On names", c.args[i].Name)
+			return errs.Newf(ErrArgs, "%q is not on the device that On names", c.Args[i].Name)
 		case d != c.device && !ok:
 			return c.about(i, errPinnedElsewhere)
 		case d != c.device:
-			return errorf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): bring one across with Copy(On(dev))",
-				c.args[named].Name, c.args[i].Name, c.device.info.ID, d.info.ID)
+			return errs.Newf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): bring one across with Copy(On(dev))",
+				c.Args[named].Name, c.Args[i].Name, c.device.info.ID, d.info.ID)
 		}
 	}
 	if c.device == nil {
-		return errorf(ErrArgs, "no operand is an Array, so the call has no device: pass On(dev)")
+		return errs.Newf(ErrArgs, "no operand is an Array, so the call has no device: pass On(dev)")
 	}
 	return c.enterPlace()
 }
 
 // enterPlace is for a call that holds its arrays, which are all on the device of any place that it names.
 func (c *call) enterPlace() error {
-	c.follow(c.on, c.held)
-	if err := c.on.check(); err != nil {
+	c.follow(c.given.on, c.held)
+	if err := c.given.on.check(); err != nil {
 		return err
 	}
 	if err := c.device.enter(); err != nil {
@@ -51,7 +53,7 @@ func (c *call) enterPlace() error {
 // leaveToCollector is for operands that came with a nil error, as in f(k.Call(x)), so that the caller cannot close them.
 // Nor can the call, since f(y, nil) looks the same. Unless a scope closes them the collector will, and they are no leak.
 func (c *call) leaveToCollector(args []any) {
-	if c.outer {
+	if c.Outer {
 		args = args[:len(args)-1] // the option that Outer adds
 	}
 	if len(args) == 0 || args[len(args)-1] != nil {

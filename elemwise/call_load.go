@@ -5,68 +5,99 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 )
 
-// loadedFunction is one variant of a program, ready to launch on one device.
-type loadedFunction struct {
-	device *Device
-	unit
-	handle driver.Function
+// loadedPlan is the code of a plan's steps, ready to launch on one device.
+type loadedPlan struct {
+	device *Device // nil unless all of them are loaded
+	steps  []loadedStep
 }
 
-// load makes c.function the planned variant. If that cannot be had, it plans and
-// loads the generic one, which is what lets a warmed kernel run on every layout.
+type loadedStep struct {
+	unit
+	function driver.Function
+	isRepeat bool // of the step before it
+}
+
+// isLoaded reports whether the code of the last call serves this one too.
+func (c *call) isLoaded() bool {
+	if c.loaded.device != c.device || len(c.loaded.steps) != len(c.plan.Steps) {
+		return false
+	}
+	for i := range c.plan.Steps {
+		if step := &c.loaded.steps[i]; step.program != c.program || step.variant != c.plan.Steps[i].Variant {
+			return false
+		}
+	}
+	return true
+}
+
+// load gets the code of the plan's steps. If a tuned variant cannot be had, it plans and
+// loads the generic ones, which is what lets a warmed kernel run on every layout.
 func (c *call) load() error {
-	m, f := &c.device.modules, &c.function
-	if f.device == c.device && f.program == c.program && f.variant == c.launch.Variant {
-		m.store.note(memoryHit, slog.LevelDebug, &f.unit)
+	m := &c.device.modules
+	if c.isLoaded() {
+		for i := range c.loaded.steps {
+			if step := &c.loaded.steps[i]; !step.isRepeat {
+				m.store.note(memoryHit, slog.LevelDebug, &step.unit)
+			}
+		}
 		return nil
 	}
-	if f.device != c.device || f.program != c.program {
-		m.keepFor(c.program)
-	}
-	err := c.loadPlanned(c.device.recorder)
-	if f.isGeneric() || !isNoCompiler(err) {
+	m.keepFor(c.program)
+	tuned, err := c.loadSteps(c.device.recorder)
+	if !isNoCompiler(err) || tuned.isGeneric() {
 		return err
 	}
 
-	tuned := f.unit
-	c.generic = true
-	if err := c.plan(); err != nil {
+	c.Generic = true
+	if err := c.makePlan(); err != nil {
 		return err
 	}
-	if err := c.loadPlanned(nil); err != nil {
+	if _, err := c.loadSteps(nil); err != nil {
 		return err
 	}
 	level := slog.LevelDebug
-	if m.giveUp(&tuned) {
+	if m.giveUp(tuned) {
 		level = slog.LevelWarn
 	}
-	m.store.note(fellBack, level, &tuned)
+	m.store.note(fellBack, level, tuned)
 	return nil
 }
 
-func (c *call) loadPlanned(r *recorder) (err error) {
-	m, f := &c.device.modules, &c.function
-	*f = loadedFunction{unit: unit{c.program, c.launch.Variant}}
-	handle, known := m.byUnit.get(f.id())
+// loadSteps fills in c.loaded, or returns the first variant that cannot be loaded.
+func (c *call) loadSteps(r *recorder) (failed *unit, err error) {
+	l := &c.loaded
+	l.device, l.steps = nil, l.steps[:0]
+	for i := range c.plan.Steps {
+		l.steps = append(l.steps, loadedStep{unit: unit{c.program, c.plan.Steps[i].Variant}})
+		step := &l.steps[i]
+		if i > 0 && step.variant == l.steps[i-1].variant {
+			step.function, step.isRepeat = l.steps[i-1].function, true
+		} else if step.function, err = c.loadVariant(&step.unit, r); err != nil {
+			return new(step.unit), err
+		}
+	}
+	l.device = c.device
+	return nil, nil
+}
+
+func (c *call) loadVariant(u *unit, r *recorder) (driver.Function, error) {
+	m := &c.device.modules
+	function, known := m.byUnit.get(u.id())
 	switch {
 	case !known:
-		handle, err = c.loadNew(r)
-	case handle == unobtainable:
-		err = errUnobtainable
-	default:
-		m.store.note(memoryHit, slog.LevelDebug, &f.unit)
+		return c.loadNew(u, r)
+	case function == unobtainable:
+		return 0, errUnobtainable
 	}
-	if err == nil {
-		f.device, f.handle = c.device, handle
-	}
-	return err
+	m.store.note(memoryHit, slog.LevelDebug, u)
+	return function, nil
 }
 
 // loadNew is for a variant that this device has not run.
-func (c *call) loadNew(r *recorder) (driver.Function, error) {
-	u := &c.function.unit
+func (c *call) loadNew(u *unit, r *recorder) (driver.Function, error) {
 	source, err := u.program.Source(u.variant)
 	if err != nil {
 		return 0, err
@@ -76,7 +107,7 @@ func (c *call) loadNew(r *recorder) (driver.Function, error) {
 	}
 	handle, err := c.device.modules.load(u, source)
 	if isNoCompiler(err) && u.isGeneric() {
-		return 0, errorf(ErrNotWarmed, "kernel %q was not warmed for these types, and cannot be compiled: %w\n"+
+		return 0, errs.Newf(ErrNotWarmed, "kernel %q was not warmed for these types, and cannot be compiled: %w\n"+
 			"Add this to the file that `gpuelem warm` reads:\n\n%s", u.program.label, err, strings.TrimSpace(c.entry(source).String()))
 	}
 	return handle, err

@@ -8,17 +8,11 @@ import (
 
 // addOutputs allocates the outputs that were not given, or with no device, describes them.
 func (c *call) addOutputs() error {
-	var l layout.Layout
 	for _, i := range c.kernel.outputs {
 		if c.arrays[i] != nil {
 			continue
 		}
-		if c.kernel.hasCore() {
-			l = c.coreOutputLayout(i)
-		} else if l.Shape == nil {
-			l = c.outputLayout(c.shape)
-		}
-		if err := c.addOutput(i, l); err != nil {
+		if err := c.addOutput(i, c.planner.OutputLayout(i)); err != nil {
 			return err
 		}
 	}
@@ -37,16 +31,6 @@ func (c *call) addOutput(i int, l layout.Layout) error {
 	c.owned = append(c.owned, a)
 	c.setArray(i, a)
 	return nil
-}
-
-func (c *call) outputLayout(shape []int) layout.Layout {
-	switch c.order {
-	case OrderC:
-		return layout.C(shape)
-	case OrderF:
-		return layout.F(shape)
-	}
-	return layout.K(shape, c.inputs)
 }
 
 // result hands the kernel's i-th output over to the caller.

@@ -1,18 +1,17 @@
 package elemwise
 
 import (
-	"slices"
-
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
 // separate makes the call's result independent of the order of its threads. It
 // copies each input that an output would overwrite before it is read.
 func (c *call) separate() error {
-	args := c.args
+	args := c.Args
 	for _, o := range c.kernel.outputs {
 		if out := c.arrays[o]; out != nil && out.layout.MayRepeat() {
-			return errorf(ErrOverlap, "output %q is a broadcast or strided view whose elements may overlap: pass a copy", c.name(o))
+			return errs.Newf(ErrOverlap, "output %q is a broadcast or strided view whose elements may overlap: pass a copy", c.name(o))
 		}
 	}
 	for {
@@ -21,7 +20,7 @@ func (c *call) separate() error {
 			return nil
 		}
 		if args[i].Out {
-			return errorf(ErrOverlap, "outputs %q and %q overlap: give each its own memory", args[o].Name, args[i].Name)
+			return errs.Newf(ErrOverlap, "outputs %q and %q overlap: give each its own memory", args[o].Name, args[i].Name)
 		}
 		if err := c.copyInput(i); err != nil {
 			return c.about(i, err)
@@ -37,7 +36,7 @@ func (c *call) findOverlap() (output, other int, found bool) {
 			if out == nil || a == nil || i == o {
 				continue
 			}
-			if a.buffer == out.buffer && !c.inStep(i, o) && layout.MayOverlap(a.layout, out.layout) || a.buffer != out.buffer && mayAlias(a, out) {
+			if a.buffer == out.buffer && !c.inPlace(i, o) && layout.MayOverlap(a.layout, out.layout) || a.buffer != out.buffer && mayAlias(a, out) {
 				return o, i, true
 			}
 		}
@@ -62,16 +61,9 @@ func mayAlias(a, b *Array) bool {
 	return firstA < endB && firstB < endA && layout.MayOverlap(inBytes(a), inBytes(b))
 }
 
-// inStep reports whether each element of an input is read only by the thread that then writes it to an output.
-func (c *call) inStep(i, o int) bool {
-	in, out := c.arrays[i].layout, c.arrays[o].layout
-	switch {
-	case c.args[i].Out, c.indices != nil && i != c.target:
-		return false
-	case c.kernel.hasCore() && (!c.kernel.parsed.TakesRows() || !c.isArray(i) || !c.isArray(o) || !slices.Equal(in.Shape, out.Shape)):
-		return false
-	}
-	return layout.InStep(in, out)
+// inPlace reports whether an argument may share elements with an output that is in its buffer.
+func (c *call) inPlace(i, out int) bool {
+	return !c.Args[i].Out && c.program.InPlace(i, out, c.arrays[i].layout, c.arrays[out].layout)
 }
 
 func (c *call) copyInput(i int) error {
@@ -80,9 +72,6 @@ func (c *call) copyInput(i int) error {
 		return err
 	}
 	c.owned = append(c.owned, copied)
-	if c.kernel.hasCore() && !c.kernel.isReduction() {
-		copied = copied.BroadcastTo(c.arrays[i].layout.Shape...) // since core dimensions do not broadcast
-	}
-	c.setArray(i, copied)
+	c.setArray(i, copied.BroadcastTo(c.arrays[i].layout.Shape...))
 	return nil
 }

@@ -4,14 +4,12 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen"
-	"github.com/gpuelem/gpuelem/internal/kernelfile"
-	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // A loop usually calls a kernel with the same options, on operands of the same types and
 // shapes. Checking and planning those again can take as long as a small launch, so such a
-// call reuses what the last one left behind: its program, shapes and launch. There are two
+// call reuses what the last one left behind: its program, shapes and plan. There are two
 // short paths. repeat follows bind, and so serves any call. replay skips bind too.
 
 // lastCall is all that checking and planning depended on. It holds no array, since those
@@ -19,10 +17,8 @@ import (
 type lastCall struct {
 	operands []seen // empty if the call cannot be repeated
 	inOrder  []int  // the argument that each operand went to; empty if it cannot be replayed
-	choices
-	axes  kernelfile.Axes
-	dims  []dimSize
-	least []int
+	options  codegen.Options
+	givesAll bool
 }
 
 // seen is an operand of the last call.
@@ -40,14 +36,14 @@ func (c *call) forget() { c.last.operands, c.last.inOrder = c.last.operands[:0],
 
 // planAndRemember plans a call that was given args, and notes it for the next.
 func (c *call) planAndRemember(args []any) error {
-	if err := c.plan(); err != nil || c.indices != nil {
+	if err := c.makePlan(); err != nil {
 		return err
 	}
 	last, outputs := &c.last, 0
-	last.operands = slices.Grow(last.operands, len(c.operands))[:len(c.operands)]
+	last.operands = slices.Grow(last.operands, len(c.Operands))[:len(c.Operands)]
 	for i, value := range c.values {
 		was := &last.operands[i]
-		was.Operand, was.isNew, was.scalar = c.operands[i], value == nil && c.arrays[i] != nil, scalar.Value{}
+		was.Operand, was.isNew, was.scalar = c.Operands[i], value == nil && c.arrays[i] != nil, scalar.Value{}
 		if was.isNew {
 			outputs++
 		} else if value != nil {
@@ -55,8 +51,7 @@ func (c *call) planAndRemember(args []any) error {
 			was.scalar, _ = scalar.From(value)
 		}
 	}
-	last.choices, last.dims, last.least = c.choices, append(last.dims[:0], c.dims...), append(last.least[:0], c.least...)
-	last.axes.Given, last.axes.All, last.axes.List = c.axes.Given, c.axes.All, append(last.axes.List[:0], c.axes.List...)
+	last.options, last.givesAll = c.Options, c.givesAll
 	switch {
 	case len(c.owned) > outputs: // the others stand in for what the caller gave
 		c.forget()
@@ -70,12 +65,11 @@ func (c *call) planAndRemember(args []any) error {
 // addresses and the values of its scalars.
 func (c *call) isLikeLast() bool {
 	last := &c.last
-	if len(last.operands) != len(c.operands) || last.choices != c.choices || c.indices != nil || !slices.Equal(last.dims, c.dims) ||
-		last.axes.Given != c.axes.Given || last.axes.All != c.axes.All || !slices.Equal(last.axes.List, c.axes.List) || !slices.Equal(last.least, c.least) {
+	if len(last.operands) != len(c.Operands) || last.options != c.Options || last.givesAll != c.givesAll {
 		return false
 	}
 	for i := range last.operands {
-		was, now, a := &last.operands[i], &c.operands[i], c.arrays[i]
+		was, now, a := &last.operands[i], &c.Operands[i], c.arrays[i]
 		if was.isNew && c.values[i] == nil {
 			continue
 		}
@@ -94,7 +88,7 @@ func (c *call) repeat(args []any) error {
 		return err
 	}
 	for i, a := range c.arrays {
-		if c.operands[i].Bits != c.last.operands[i].Bits || a != nil && !c.move(i, a) {
+		if c.Operands[i].Bits != c.last.operands[i].Bits || a != nil && !c.move(i, a) {
 			return c.planAndRemember(args)
 		}
 	}
@@ -105,7 +99,7 @@ func (c *call) repeat(args []any) error {
 func (c *call) takePlace(args []any) []any {
 	if last := len(args) - 1; last >= 0 {
 		if on, ok := args[last].(*site); ok {
-			c.on = on
+			c.given.on = on
 			return args[:last]
 		}
 	}
@@ -115,8 +109,8 @@ func (c *call) takePlace(args []any) []any {
 // replay makes a call ready to queue if, like the last, it has only operands in order, and they
 // differ in no more than their addresses. Otherwise it reports false: every error is the long path's to find.
 func (c *call) replay(args []any) bool {
-	last, device := &c.last, c.function.device
-	if len(args) != len(last.inOrder) || len(args) == 0 || c.givesAll != last.givesAll || device == nil || c.on != nil && c.on.device != device {
+	last, device := &c.last, c.loaded.device
+	if len(args) != len(last.inOrder) || len(args) == 0 || c.givesAll != last.givesAll || device == nil || c.given.on != nil && c.given.on.device != device {
 		return false
 	}
 	for at, i := range last.inOrder {
@@ -129,12 +123,12 @@ func (c *call) replay(args []any) bool {
 			continue
 		}
 		if a == nil || a.buffer == nil || a.buffer.device != device || was.Scalar || a.dtype != was.DType ||
-			!was.hasShapeOf((*codegen.Layout)(&a.layout)) || !c.move(i, a) || !a.buffer.users.acquire() {
+			!was.hasShapeOf(&a.layout) || !c.move(i, a) || !a.buffer.users.acquire() {
 			return false
 		}
 		c.arrays[i], c.held = a, append(c.held, a.buffer)
 	}
-	if _, _, overlaps := c.findOverlap(); overlaps || len(c.held) == 0 && c.on == nil || c.enterPlace() != nil || c.addOutputsLikeLast() != nil {
+	if _, _, overlaps := c.findOverlap(); overlaps || len(c.held) == 0 && c.given.on == nil || c.enterPlace() != nil || c.addOutputsLikeLast() != nil {
 		return false
 	}
 	for _, i := range c.kernel.outputs {
@@ -148,7 +142,7 @@ func (c *call) replay(args []any) bool {
 func (c *call) addOutputsLikeLast() error {
 	for _, i := range c.kernel.outputs {
 		if was := &c.last.operands[i]; was.isNew {
-			if err := c.addOutput(i, layout.Layout(was.Layout)); err != nil {
+			if err := c.addOutput(i, was.Layout); err != nil {
 				return err
 			}
 		}
@@ -156,13 +150,13 @@ func (c *call) addOutputsLikeLast() error {
 	return nil
 }
 
-// move points the last launch at a for argument i. It reports false if that needs another plan.
+// move points the last plan at a for argument i. It reports false if that needs another plan.
 func (c *call) move(i int, a *Array) bool {
 	was, base, offset := &c.last.operands[i], a.buffer.base, a.layout.Offset
 	if base == was.Base && offset == was.Layout.Offset {
 		return true
 	}
-	if len(c.launch.Table) > 0 || !c.launch.Move(i, int(base-was.Base)+(offset-was.Layout.Offset)*a.dtype.Size()) {
+	if !c.plan.Move(i, int(base-was.Base)+(offset-was.Layout.Offset)*a.dtype.Size()) {
 		return false
 	}
 	was.Base, was.Layout.Offset = base, offset

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
@@ -51,15 +52,15 @@ func (a *Array) convert(t dtype.Type, list []Option) (*Array, error) {
 	}
 	args, given := withOptions(list, a)
 	switch {
-	case given.dtype != 0:
-		return nil, errorf(ErrArgs, "Copy and Convert take no DType: give the type to Convert")
-	case given.casting != 0 && !dtype.CanCast(a.dtype, t, given.casting):
-		return nil, errorf(ErrType, "the casting rule %q does not allow converting %s to %s", given.casting, a.dtype, t)
+	case given.DType != 0:
+		return nil, errs.Newf(ErrArgs, "Copy and Convert take no DType: give the type to Convert")
+	case given.Casting != 0 && !dtype.CanCast(a.dtype, t, given.Casting):
+		return nil, errs.Newf(ErrType, "the casting rule %q does not allow converting %s to %s", given.Casting, a.dtype, t)
 	case given.on != nil && a.isAcrossFrom(given.on.device):
 		var to site
 		to.follow(given.on, []*buffer{a.buffer})
 		copied, err := a.copyAcross(&to)
-		if err != nil || t == a.dtype && !given.masked && copied.IsContiguous(given.order) {
+		if err != nil || t == a.dtype && !given.Masked && copied.IsContiguous(Order(given.Order)) {
 			return copied, err
 		}
 		defer copied.buffer.discard()
@@ -79,7 +80,7 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 	}
 	on, isOnlyPlace := placeIn(options)
 	if !isOnlyPlace {
-		return errorf(ErrArgs, "CopyFrom takes no option but On")
+		return errs.Newf(ErrArgs, "CopyFrom takes no option but On")
 	}
 	h := a.hostInShape(src)
 	if h.dtype != 0 && h.pinned == nil {
@@ -89,7 +90,7 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 	from := cmp.Or(h.dtype, array.DType())
 	switch {
 	case from != 0 && !dtype.CanCast(from, a.dtype, dtype.SameKind):
-		return errorf(ErrType, "copying %s into an array of %s could lose values: Convert it first", from, a.dtype)
+		return errs.Newf(ErrType, "copying %s into an array of %s could lose values: Convert it first", from, a.dtype)
 	case isArray && array.isAcrossFrom(a.Device()):
 		return a.useAt(on, func(at *site) error {
 			copied, err := array.copyAcross(at.forTemporaries())
@@ -111,7 +112,7 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 	if v, _ := scalar.From(src); v.DType != 0 {
 		var err error
 		if src, err = v.To(a.dtype, dtype.SameKind); err != nil {
-			return kindError{err, ErrType}
+			return errs.Mark(err, ErrType)
 		}
 	}
 	if on != nil {

@@ -66,10 +66,11 @@ func traceAll(t *testing.T, entries []kernelfile.Entry) (launches string, source
 		fmt.Fprintf(&log, "== %s\n", e.Name)
 		device := tracedriver.New(&log)
 		dev := must(elemwise.OpenWith(device, tracedriver.Compiler{}, elemwise.WithCacheDir("")))
+		job := must(workload.Check(e))
 		var used []*elemwise.Array
 		// The second call has new addresses, and reuses the plan of the first.
 		for _, options := range [][]any{nil, nil, {elemwise.Generic()}} {
-			arrays, err := callOnEmpty(dev, e, options)
+			arrays, err := callOnEmpty(dev, job, options)
 			if err != nil {
 				fmt.Fprintln(&log, "error:", err)
 			}
@@ -84,12 +85,8 @@ func traceAll(t *testing.T, entries []kernelfile.Entry) (launches string, source
 	return log.String(), sources
 }
 
-// callOnEmpty makes an entry's call on new arrays, and returns all of them.
-func callOnEmpty(dev *elemwise.Device, e kernelfile.Entry, options []any) ([]*elemwise.Array, error) {
-	job, err := workload.Check(e)
-	if err != nil {
-		return nil, err
-	}
+// callOnEmpty makes a job's call on new arrays, and returns all of them.
+func callOnEmpty(dev *elemwise.Device, job workload.Job, options []any) ([]*elemwise.Array, error) {
 	operands, err := job.LoadEmpty(dev)
 	if err != nil {
 		return nil, err

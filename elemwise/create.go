@@ -3,6 +3,7 @@ package elemwise
 import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -18,10 +19,10 @@ func Placeholder(t dtype.Type, shape ...int) *Array {
 
 func checkArray(t dtype.Type, shape []int) error {
 	if t.Size() == 0 {
-		return errorf(ErrType, "%s is not an element type", t)
+		return errs.Newf(ErrType, "%s is not an element type", t)
 	}
 	if err := layout.CheckShape(shape); err != nil {
-		return kindError{err, ErrShape}
+		return errs.Mark(err, ErrShape)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"unique"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/pool"
 	"github.com/gpuelem/gpuelem/internal/queue"
@@ -178,10 +179,10 @@ func (d *Device) place() *site {
 // enter keeps the device open until leave.
 func (d *Device) enter() error {
 	if d == nil || d.driver == nil {
-		return errorf(ErrArgs, "the device is not one that Open returned")
+		return errs.Newf(ErrArgs, "the device is not one that Open returned")
 	}
 	if !d.calls.acquire() {
-		return errorf(ErrClosed, "device %s is closed", d.info.ID)
+		return errs.Newf(ErrClosed, "device %s is closed", d.info.ID)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -65,7 +66,7 @@ func (a *Array) await(ctx context.Context, f func(at *site) error) error {
 // array's type; [Array.Convert] changes that. [Array.CopyTo] takes a context.
 func ToSlice[T dtype.Element](a *Array) ([]T, error) {
 	if a.self().err == nil && a.dtype != dtype.Of[T]() {
-		return nil, errorf(ErrType, "the array holds %s, not %s: ask for that type, or Convert it first", a.dtype, dtype.Of[T]())
+		return nil, errs.Newf(ErrType, "the array holds %s, not %s: ask for that type, or Convert it first", a.dtype, dtype.Of[T]())
 	}
 	return download[T](a)
 }
@@ -99,9 +100,9 @@ func (a *Array) CopyTo(ctx context.Context, dst any) error {
 	case h.err != nil:
 		return h.err
 	case h.dtype == 0 || h.pinned != nil:
-		return errorf(ErrType, "CopyTo takes a plain slice, such as a []float32, or a HostView, not %T: an Array and a Pinned have CopyFrom", dst)
+		return errs.Newf(ErrType, "CopyTo takes a plain slice, such as a []float32, or a HostView, not %T: an Array and a Pinned have CopyFrom", dst)
 	case h.layout.MayRepeat():
-		return errorf(ErrOverlap, "the elements of the view to copy to may overlap")
+		return errs.Newf(ErrOverlap, "the elements of the view to copy to may overlap")
 	}
 	if err := a.checkSameAs(h.dtype, h.layout.Shape); err != nil {
 		return err
@@ -120,10 +121,10 @@ func (a *Array) CopyTo(ctx context.Context, dst any) error {
 // checkSameAs is for a copy to the host, which neither converts nor broadcasts.
 func (a *Array) checkSameAs(t dtype.Type, shape []int) error {
 	if a.dtype != t {
-		return errorf(ErrType, "the array holds %s, and its destination %s: Convert it first", a.dtype, t)
+		return errs.Newf(ErrType, "the array holds %s, and its destination %s: Convert it first", a.dtype, t)
 	}
 	if !slices.Equal(a.layout.Shape, shape) {
-		return errorf(ErrShape, "the array has shape %s, and its destination %s", layout.Format(a.layout.Shape), layout.Format(shape))
+		return errs.Newf(ErrShape, "the array has shape %s, and its destination %s", layout.Format(a.layout.Shape), layout.Format(shape))
 	}
 	return nil
 }

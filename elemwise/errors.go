@@ -2,7 +2,6 @@ package elemwise
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
@@ -43,15 +42,3 @@ var (
 // KernelError points at a place in a kernel's text, with its Part, Line, Column, Message and
 // Hint. It prints with the line and a caret.
 type KernelError = codegen.Error
-
-// kindError is of a kind that its message need not spell out.
-type kindError struct {
-	cause, kind error
-}
-
-func (e kindError) Error() string   { return e.cause.Error() }
-func (e kindError) Unwrap() []error { return []error{e.cause, e.kind} }
-
-func errorf(kind error, format string, args ...any) error {
-	return kindError{fmt.Errorf(format, args...), kind}
-}

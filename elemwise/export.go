@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -40,7 +41,7 @@ func (a *Array) ExportReadOnly(on Place) (*Export, error) { return a.export(on, 
 func (a *Array) export(on Place, writes bool) (e *Export, err error) {
 	err = a.useAt(siteOf(on), func(at *site) error {
 		if at.recording != nil {
-			return errorf(ErrArgs, "another library's work cannot be recorded")
+			return errs.Newf(ErrArgs, "another library's work cannot be recorded")
 		}
 		// All of a device's exports name one stream, so that a library can take several in one call.
 		d, b, lane := at.device, a.buffer, at.device.streams.Main()

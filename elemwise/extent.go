@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
@@ -77,7 +78,7 @@ func (a *Array) publishWrapped() error {
 		}
 	}
 	if isTaken && !isLent {
-		return errorf(ErrArgs, "another open Device has wrapped this memory, and each orders only its own work: "+
+		return errs.Newf(ErrArgs, "another open Device has wrapped this memory, and each orders only its own work: "+
 			"close that array first, or Export it and wrap the export")
 	}
 	return nil

@@ -1,6 +1,11 @@
 package elemwise
 
-import "github.com/gpuelem/gpuelem/codegen"
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/errs"
+)
 
 // Reduce folds an array with the kernel, as NumPy's ufunc.reduce does, along axis 0 unless
 // [Axis] or [AllAxes] says otherwise. It heeds [KeepDims], [Initial], [Where] and [DType], and
@@ -73,15 +78,11 @@ func (k *Kernel) Folded(method Method) *Kernel {
 // commutative. The built-in kernels that NumPy can reorder are associative already.
 func (k *Kernel) Associative() *Kernel {
 	if k.self().hasCore() {
-		return &Kernel{err: errorf(ErrArgs, "only an elementwise kernel can be associative, and this one has a core dimension")}
+		return &Kernel{err: errs.Newf(ErrArgs, "only an elementwise kernel can be associative, and this one has a core dimension")}
 	}
 	return k.derive(func(t traits) traits { return traits{t.fastMath, true, t.method} }, nil)
 }
 
-func (k *Kernel) hasCore() bool { return k.parsed != nil && k.parsed.HasCore() }
-
-// isReduction reports whether k is a built-in reduction or scan, or is from Folded. Its arrays
-// broadcast together before their axes are picked.
-func (k *Kernel) isReduction() bool {
-	return k.method != 0 || k.ufunc != "" && k.hasCore() && k.parsed.TakesRows()
+func (k *Kernel) hasCore() bool {
+	return slices.ContainsFunc(k.args, func(arg Arg) bool { return arg.Dims != nil })
 }

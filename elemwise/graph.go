@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 )
 
 // Graph is a recorded sequence of calls, which the driver replays far more cheaply than it takes them one by one.
@@ -29,10 +30,10 @@ func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 	d := at.device
 	d.leave()
 	if f == nil {
-		return nil, errorf(ErrArgs, "NewGraph needs a function")
+		return nil, errs.Newf(ErrArgs, "NewGraph needs a function")
 	}
 	if at.recording != nil {
-		return nil, errorf(ErrArgs, "the place is being recorded already: call the function with it instead")
+		return nil, errs.Newf(ErrArgs, "the place is being recorded already: call the function with it instead")
 	}
 	r := newRecording(d)
 	at.recording = r
@@ -50,7 +51,7 @@ func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 		return nil, errStray
 	}
 	if !r.isUsed.Load() {
-		return nil, errorf(ErrArgs, "nothing was recorded: pass On(r) to each call, with the place that NewGraph gave its function")
+		return nil, errs.Newf(ErrArgs, "nothing was recorded: pass On(r) to each call, with the place that NewGraph gave its function")
 	}
 
 	if err := d.enter(); err != nil {
@@ -83,17 +84,17 @@ func (g *Graph) Replay(on Place) error {
 	defer at.device.leave()
 	switch {
 	case g == nil || g.recording == nil:
-		return errorf(ErrArgs, "the graph is not one that NewGraph returned")
+		return errs.Newf(ErrArgs, "the graph is not one that NewGraph returned")
 	case at.device != g.recording.device:
-		return errorf(ErrArgs, "the graph was recorded on another device")
+		return errs.Newf(ErrArgs, "the graph was recorded on another device")
 	case at.recording != nil:
-		return errorf(ErrArgs, "a replay cannot be recorded: record its calls again")
+		return errs.Newf(ErrArgs, "a replay cannot be recorded: record its calls again")
 	}
 	r := g.recording
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.isReleased {
-		return errorf(ErrClosed, "the graph is closed")
+		return errs.Newf(ErrClosed, "the graph is closed")
 	}
 	defer runtime.KeepAlive(g)
 	return at.submit(at.lane(r.lastWritten...), &r.task)

@@ -5,7 +5,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
 )
 
@@ -23,9 +25,9 @@ type recording struct {
 }
 
 var (
-	errBeingRecorded = errorf(ErrArgs, "the array is written by a graph that is still being recorded: pass On(r) to record this call too, or wait until NewGraph returns")
-	errNotReplayed   = errorf(ErrArgs, "the array was made by a graph that has not been replayed, or computed from such an array: call Replay first")
-	errRecorded      = errorf(ErrClosed, "the recording has ended: its place serves only until NewGraph's function returns")
+	errBeingRecorded = errs.Newf(ErrArgs, "the array is written by a graph that is still being recorded: pass On(r) to record this call too, or wait until NewGraph returns")
+	errNotReplayed   = errs.Newf(ErrArgs, "the array was made by a graph that has not been replayed, or computed from such an array: call Replay first")
+	errRecorded      = errs.Newf(ErrClosed, "the recording has ended: its place serves only until NewGraph's function returns")
 )
 
 func newRecording(d *Device) *recording {
@@ -61,7 +63,7 @@ func (r *recording) add(t *task) error {
 		if step.Check, err = r.share(t.checks[0]); err != nil {
 			return err
 		}
-		reportAt(r.statuses+uint64(step.Check*faults.SlotBytes), t.ops)
+		t.plan.Relocate(codegen.StatusMemory, r.statuses+uint64(step.Check*faults.SlotBytes))
 	}
 	r.programs[t.program] = true
 	r.steps = append(r.steps, step)
@@ -89,7 +91,7 @@ func (r *recording) share(check faults.Check) (int, error) {
 	i := slices.IndexFunc(r.checks, func(c faults.Check) bool { return c.Program == check.Program })
 	if i < 0 {
 		if i = len(r.checks); i == faults.MaxChecks {
-			return 0, errorf(ErrArgs, "a graph may have at most %d different kernels that can fault", faults.MaxChecks)
+			return 0, errs.Newf(ErrArgs, "a graph may have at most %d different kernels that can fault", faults.MaxChecks)
 		}
 		r.checks = append(r.checks, check)
 	}

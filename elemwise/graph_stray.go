@@ -6,12 +6,14 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/gpuelem/gpuelem/internal/errs"
 )
 
 // Work that NewGraph's function does at another place would run once, and be missing from the replays.
 // Only its goroutine tells such work from that of others, which must go on as usual.
 
-var errStray = errorf(ErrArgs, "work inside NewGraph's function would run once, and not in the replays: pass On(r) to a call or a copy, "+
+var errStray = errs.Newf(ErrArgs, "work inside NewGraph's function would run once, and not in the replays: pass On(r) to a call or a copy, "+
 	"and make an array at r, or else do it before NewGraph")
 
 // recordings is those of a device whose functions are running.

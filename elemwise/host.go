@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -33,7 +34,7 @@ func HostView[T dtype.Element](data []T, shape, strides []int) Host {
 	}
 	var err error
 	if h.layout, err = layout.C([]int{len(data)}).AsStrided(shape, strides, 0); err != nil {
-		h.err = kindError{err, ErrShape}
+		h.err = errs.Mark(err, ErrShape)
 	}
 	return h
 }
@@ -60,7 +61,7 @@ func asHost(x any) Host {
 	switch x := x.(type) {
 	case Host:
 		if x.dtype == 0 {
-			x.err = errorf(ErrArgs, "the view is not one that HostView returned")
+			x.err = errs.Newf(ErrArgs, "the view is not one that HostView returned")
 		}
 		return x
 	case hostOperand:

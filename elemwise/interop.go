@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -45,7 +46,7 @@ func Wrap(on Place, m Memory, release func()) (*Array, error) {
 		low, high := l.Bounds()
 		first, bytes := uint64(m.Pointer)+uint64(low*size), (high-low+1)*size
 		if err := d.driver.CheckMemory(first, bytes); err != nil {
-			return nil, errorf(ErrArgs, "cannot wrap %d bytes at %#x: %w", bytes, first, err)
+			return nil, errs.Newf(ErrArgs, "cannot wrap %d bytes at %#x: %w", bytes, first, err)
 		}
 		base = first &^ 255 // as an allocation's would be
 		l.Offset = int(uint64(m.Pointer)-base) / size
@@ -74,7 +75,7 @@ func (m Memory) layout() (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	if m.Pointer%uintptr(m.DType.Size()) != 0 {
-		return layout.Layout{}, errorf(ErrArgs, "the pointer %#x is not aligned to the %d bytes of a %s", m.Pointer, m.DType.Size(), m.DType)
+		return layout.Layout{}, errs.Newf(ErrArgs, "the pointer %#x is not aligned to the %d bytes of a %s", m.Pointer, m.DType.Size(), m.DType)
 	}
 	if m.Strides == nil {
 		return layout.C(m.Shape), nil
@@ -82,7 +83,7 @@ func (m Memory) layout() (layout.Layout, error) {
 	// Within this, no offset overflows.
 	l, err := layout.C([]int{layout.MaxSize}).AsStrided(m.Shape, m.Strides, layout.MaxSize/2)
 	if err != nil {
-		return l, errorf(ErrShape, "no array of shape %s has the strides %s", layout.Format(m.Shape), layout.Format(m.Strides))
+		return l, errs.Newf(ErrShape, "no array of shape %s has the strides %s", layout.Format(m.Shape), layout.Format(m.Strides))
 	}
 	l.Offset = 0
 	return l, nil
@@ -94,7 +95,7 @@ func (d *Device) WrapStream(handle uintptr) (*Stream, error) {
 	return d.newStream(true, func() (*queue.Stream, error) {
 		lane, err := d.streams.Borrow(driver.Stream(handle))
 		if err != nil {
-			err = kindError{fmt.Errorf("cannot wrap stream %#x: %w", handle, err), ErrArgs}
+			err = errs.Mark(fmt.Errorf("cannot wrap stream %#x: %w", handle, err), ErrArgs)
 		}
 		return lane, err
 	})
@@ -116,7 +117,7 @@ func (d *Device) InContext(f func() error) (err error) {
 	}
 	defer d.leave()
 	if f == nil {
-		return errorf(ErrArgs, "InContext needs a function")
+		return errs.Newf(ErrArgs, "InContext needs a function")
 	}
 	if failure := d.driver.InContext(func() { err = f() }); failure != nil {
 		return failure

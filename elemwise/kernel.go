@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/errs"
 )
 
 // Kernel is a body and its arguments. It is immutable, needs no device until it
@@ -25,7 +26,7 @@ type Kernel struct {
 	parsed     *codegen.Kernel
 	args       []Arg
 	outputs    []int
-	dims       []string // the names of its core dimensions
+	initials   []int // the arguments that Initial gives
 	onlyCopies bool
 	traits
 
@@ -64,7 +65,7 @@ func NewKernel(signature, body string) (*Kernel, error) {
 }
 
 func newKernel(from text, parsed *codegen.Kernel) *Kernel {
-	k := &Kernel{text: from, dims: parsed.Dims()}
+	k := &Kernel{text: from}
 	k.setParsed(parsed, nil)
 	return k
 }
@@ -72,10 +73,11 @@ func newKernel(from text, parsed *codegen.Kernel) *Kernel {
 // setParsed gives k its arguments, or else the error that its calls will return.
 func (k *Kernel) setParsed(parsed *codegen.Kernel, err error) {
 	if err != nil {
-		k.parsed, k.args, k.outputs, k.err = nil, nil, nil, kindError{err, ErrArgs}
+		k.parsed, k.args, k.outputs, k.err = nil, nil, nil, errs.Mark(err, ErrArgs)
 		return
 	}
 	k.parsed, k.args, k.outputs = parsed, parsed.Args(), parsed.Outputs()
+	k.initials = parsed.Initials()
 }
 
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
@@ -118,7 +120,7 @@ func (k *Kernel) self() *Kernel {
 // Err returns why the kernel cannot be called, whatever its operands.
 func (k *Kernel) Err() error {
 	if k = k.self(); k.parsed == nil && k.err == nil {
-		return errorf(ErrArgs, "the kernel is not one that NewKernel returned")
+		return errs.Newf(ErrArgs, "the kernel is not one that NewKernel returned")
 	}
 	return k.err
 }
@@ -143,7 +145,7 @@ func (k *Kernel) derive(change func(traits) traits, finish func(*Kernel)) *Kerne
 	}
 	derived, ok := k.derived.get(t)
 	if !ok {
-		derived = &Kernel{name: k.name, text: k.text, ufunc: k.ufunc, traits: t, parsed: k.parsed, args: k.args, outputs: k.outputs, dims: k.dims}
+		derived = &Kernel{name: k.name, text: k.text, ufunc: k.ufunc, traits: t, parsed: k.parsed, args: k.args, outputs: k.outputs, initials: k.initials}
 		if finish != nil {
 			finish(derived)
 		}
@@ -153,7 +155,7 @@ func (k *Kernel) derive(change func(traits) traits, finish func(*Kernel)) *Kerne
 }
 
 // Arg describes an argument of a kernel: its Name, any fixed Type, its core Dims, and whether
-// it is In, Out or both, or Optional.
+// it is In, Out or both, or Optional. Indices marks those of [Kernel.ReduceAt].
 type Arg = codegen.Arg
 
 // Args returns the arguments, in the order that [Kernel.Run] takes them. One has a type only

@@ -1,6 +1,10 @@
 package elemwise
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gpuelem/gpuelem/internal/errs"
+)
 
 // Run queues the kernel with an operand for every argument, outputs included. An
 // output that overlaps an input gets what it would in memory of its own.
@@ -27,7 +31,7 @@ func (k *Kernel) Call(args ...any) (*Array, error) {
 }
 
 func (k *Kernel) errOutputs(remedy string) error {
-	return errorf(ErrArgs, "the kernel has %d outputs (%s): use %s", len(k.outputs), strings.Join(k.Outputs(), ", "), remedy)
+	return errs.Newf(ErrArgs, "the kernel has %d outputs (%s): use %s", len(k.outputs), strings.Join(k.Outputs(), ", "), remedy)
 }
 
 // CallAll queues the kernel with an operand for each input, and returns its outputs.
@@ -44,15 +48,4 @@ func (k *Kernel) CallAll(args ...any) ([]*Array, error) {
 		results[i] = c.result(i)
 	}
 	return results, nil
-}
-
-// Source returns the CUDA C that [Kernel.CallAll] would run for these operands,
-// which may be made with [Placeholder]. It needs no device and no compiler.
-func (k *Kernel) Source(args ...any) (string, error) {
-	c := newCall(k, false)
-	defer c.end()
-	if err := c.rehearse(args); err != nil {
-		return "", err
-	}
-	return c.program.Source(c.launch.Variant)
 }

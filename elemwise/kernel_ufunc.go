@@ -18,7 +18,5 @@ func (k *Kernel) parseUfunc() {
 	if k.parsed != nil || k.err != nil {
 		return // derive made it
 	}
-	if k.setParsed(codegen.ParseFunction(k.ufunc)); k.err == nil {
-		k.dims = k.parsed.Dims()
-	}
+	k.setParsed(codegen.ParseFunction(k.ufunc))
 }

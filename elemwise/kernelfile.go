@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
@@ -47,7 +48,7 @@ func newKernelFile(file *kernelfile.File, err error) (*KernelFile, error) {
 	return f, nil
 }
 
-var errNoKernelFile = errorf(ErrArgs, "the kernel file is not one that LoadKernelFile or ParseKernelFile returned")
+var errNoKernelFile = errs.Newf(ErrArgs, "the kernel file is not one that LoadKernelFile or ParseKernelFile returned")
 
 // Kernel returns the kernel of a given name, which its entry's args and body, or its ufunc,
 // make. The entry's operands and options describe a call to warm, and are no part of the kernel.
@@ -57,7 +58,7 @@ func (f *KernelFile) Kernel(name string) (*Kernel, error) {
 	}
 	e, err := f.file.Entry(name)
 	if err != nil {
-		return nil, kindError{err, ErrArgs}
+		return nil, errs.Mark(err, ErrArgs)
 	}
 	k, err := f.kernels[name]()
 	if err != nil {

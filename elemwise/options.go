@@ -1,35 +1,21 @@
 package elemwise
 
 import (
-	"slices"
-
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
 // Option changes one call. Options go among its operands, in any place. Of two that set the
 // same thing, the later counts.
 type Option interface{ apply(*options) }
 
+// options are the compiler's, and those that hold a place or an operand.
 type options struct {
-	choices
+	*codegen.Options
 	on      *site
 	mask    any
 	indices []any // At's
-
-	axes    kernelfile.Axes
 	initial []any
-	dims    []dimSize // no two have one name
-	least   []int     // Shape's
-}
-
-// choices are the options that can be compared with those of the last call.
-type choices struct {
-	givesAll                         bool // the operands with no name include the outputs
-	order                            Order
-	dtype                            dtype.Type
-	casting                          dtype.Casting
-	generic, masked, outer, keepDims bool
 }
 
 type resultType dtype.Type
@@ -40,7 +26,7 @@ type resultType dtype.Type
 // pass an output of that type. The zero Type leaves the types to the kernel.
 func DType(t dtype.Type) Option { return resultType(t) }
 
-func (t resultType) apply(o *options) { o.dtype = dtype.Type(t) }
+func (t resultType) apply(o *options) { o.DType = dtype.Type(t) }
 
 type casting dtype.Casting
 
@@ -49,7 +35,7 @@ type casting dtype.Casting
 // signature fixes, and [dtype.SameKind] for all else.
 func Casting(rule dtype.Casting) Option { return casting(rule) }
 
-func (rule casting) apply(o *options) { o.casting = dtype.Casting(rule) }
+func (rule casting) apply(o *options) { o.Casting = dtype.Casting(rule) }
 
 type where struct{ mask any }
 
@@ -59,9 +45,9 @@ type where struct{ mask any }
 // elements out, and its mask must broadcast to the shape of what it reduces.
 func Where(mask any) Option { return where{mask} }
 
-func (w where) apply(o *options) { o.masked, o.mask = true, w.mask }
+func (w where) apply(o *options) { o.Masked, o.mask = true, w.mask }
 
-type axes kernelfile.Axes
+type axes codegen.Axes
 
 // Axis names the axes that stand together for a kernel's core dimension, or that a reduction
 // or a scan works along. A negative one counts from the end, and their order does not matter.
@@ -71,12 +57,12 @@ type axes kernelfile.Axes
 //
 // In a generalized ufunc the order does matter: they are one axis for each core dimension, of
 // the arguments that have that many. The others have their cores last.
-func Axis(list ...int) Option { return axes{Given: true, List: list} }
+func Axis(list ...int) Option { return axes{Given: true, List: codegen.IntsOf(list...)} }
 
 // AllAxes is [Axis] for every axis, as NumPy's axis=None is.
 func AllAxes() Option { return axes{Given: true, All: true} }
 
-func (a axes) apply(o *options) { o.axes = kernelfile.Axes(a) }
+func (a axes) apply(o *options) { o.Axes = codegen.Axes(a) }
 
 type keepDims struct{}
 
@@ -84,22 +70,17 @@ type keepDims struct{}
 // broadcast against the inputs.
 func KeepDims() Option { return keepDims{} }
 
-func (keepDims) apply(o *options) { o.keepDims = true }
+func (keepDims) apply(o *options) { o.KeepDims = true }
 
-type dimSize struct {
-	name string
-	size int
-}
+type dimSize codegen.Sizes
 
 // Dim gives the size of a core dimension that only outputs have, such as k in "x[n] -> top[k]".
 // A call that passes such an output needs none.
-func Dim(name string, size int) Option { return dimSize{name, size} }
+func Dim(name string, size int) Option { return dimSize(codegen.SizeOf(name, size)) }
 
-func (d dimSize) apply(o *options) {
-	o.dims = append(slices.DeleteFunc(o.dims, func(earlier dimSize) bool { return earlier.name == d.name }), d)
-}
+func (d dimSize) apply(o *options) { o.Dims = o.Dims.With(codegen.Sizes(d)) }
 
-type leastShape []int
+type minShape codegen.Ints
 
 // Shape gives a call axes that no operand has: the shape broadcasts with the operands', as if it
 // were one more input. So a kernel with no array can fill an output of any shape, and find each
@@ -107,9 +88,9 @@ type leastShape []int
 //
 // With core dimensions, it broadcasts with the other axes. [Kernel.At], the folds and the ready
 // reductions take no shape.
-func Shape(dims ...int) Option { return leastShape(dims) }
+func Shape(dims ...int) Option { return minShape(codegen.IntsOf(dims...)) }
 
-func (s leastShape) apply(o *options) { o.least = s }
+func (s minShape) apply(o *options) { o.MinShape = codegen.Ints(s) }
 
 type initial []any
 
@@ -127,7 +108,7 @@ type generic bool
 // reduction or a scan may add its floats in another order.
 func Generic() Option { return generic(true) }
 
-func (g generic) apply(o *options) { o.generic = bool(g) }
+func (g generic) apply(o *options) { o.Generic = bool(g) }
 
 // NamedArg is an operand for the argument of a given name.
 type NamedArg struct {
@@ -141,6 +122,7 @@ func Named(name string, value any) NamedArg { return NamedArg{name, value} }
 
 // withOptions returns the arguments of a call that has some options, and what those set.
 func withOptions(list []Option, args ...any) (all []any, given options) {
+	given.Options = &codegen.Options{}
 	for _, option := range list {
 		if option != nil {
 			args = append(args, option)

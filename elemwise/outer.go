@@ -3,6 +3,7 @@ package elemwise
 import (
 	"slices"
 
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -22,19 +23,19 @@ func (k *Kernel) OuterAll(args ...any) ([]*Array, error) {
 
 type outer struct{}
 
-func (outer) apply(o *options) { o.outer = true }
+func (outer) apply(o *options) { o.Outer = true }
 
 // spreadOuter gives the first input an axis of size 1 for each of the second's.
 func (c *call) spreadOuter() error {
 	var inputs []int
-	isInput := func(i int) bool { return c.args[i].In && !c.args[i].Optional && i < len(c.kernel.args) }
-	for i := range c.args {
+	isInput := func(i int) bool { return c.Args[i].In && !c.Args[i].Optional && i < len(c.kernel.args) }
+	for i := range c.Args {
 		if isInput(i) {
 			inputs = append(inputs, i)
 		}
 	}
 	if len(inputs) != 2 {
-		return errorf(ErrArgs, "Outer needs a kernel with two inputs, and this one has %d (%s)", len(inputs), c.names(isInput))
+		return errs.Newf(ErrArgs, "Outer needs a kernel with two inputs, and this one has %d (%s)", len(inputs), c.names(isInput))
 	}
 	first, second := c.arrays[inputs[0]], c.arrays[inputs[1]]
 	if first == nil || second == nil {

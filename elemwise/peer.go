@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
 
@@ -12,7 +13,7 @@ import (
 // work, so it waits for a, and then for the copy.
 func (a *Array) copyAcross(to *site) (*Array, error) {
 	if to.recording != nil {
-		return nil, errorf(ErrArgs, "a copy between devices cannot be recorded")
+		return nil, errs.Newf(ErrArgs, "a copy between devices cannot be recorded")
 	}
 	if err := to.checkNotStray(); err != nil {
 		return nil, err

@@ -3,6 +3,8 @@ package elemwise
 import (
 	"slices"
 
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -25,12 +27,12 @@ func (a *Array) BottomK(k int, options ...Option) (values, indices *Array, err e
 
 func (a *Array) rank(kernel *Kernel, k int, list []Option) (values, indices *Array, err error) {
 	args, given := withOptions(list)
-	if given.least != nil || given.dims != nil {
-		return nil, nil, errorf(ErrArgs, "TopK and BottomK take no Shape and no Dim")
+	if given.MinShape.Len() > 0 || given.Dims != (codegen.Sizes{}) {
+		return nil, nil, errs.Newf(ErrArgs, "TopK and BottomK take no Shape and no Dim")
 	}
 	err = a.along(given, -1, func(a *Array, axis int, at *site) error {
 		if n := a.layout.Shape[axis]; k > n { // before the outputs are allocated
-			return errorf(ErrShape, "k is %d, but the axis has only %d elements", k, n)
+			return errs.Newf(ErrShape, "k is %d, but the axis has only %d elements", k, n)
 		}
 		results, err := kernel.CallAll(append(args, a, Dim("k", k), Axis(axis), at)...)
 		if err == nil {
@@ -49,10 +51,10 @@ func (a *Array) rank(kernel *Kernel, k int, list []Option) (values, indices *Arr
 // One that is out of range is an [ErrShape] in a Go value, and an [ErrFault] of the result in an array.
 func (a *Array) Take(indices any, options ...Option) (out *Array, err error) {
 	if slices.ContainsFunc(options, func(o Option) bool { _, isAxes := o.(axes); _, isOn := o.(*site); return o != nil && !isAxes && !isOn }) {
-		return nil, errorf(ErrArgs, "Take takes no option but Axis and On")
+		return nil, errs.Newf(ErrArgs, "Take takes no option but Axis and On")
 	}
 	_, given := withOptions(options)
-	given.axes.All = given.axes.All || !given.axes.Given
+	given.Axes.All = given.Axes.All || !given.Axes.Given
 	err = a.along(given, 0, func(a *Array, axis int, at *site) (err error) {
 		out, err = a.take(indices, axis, at)
 		return err
@@ -81,7 +83,7 @@ func (a *Array) take(indices any, axis int, at *site) (*Array, error) {
 
 	whole := slices.Concat(before, shape, after)
 	if err := layout.CheckShape(whole); err != nil {
-		return nil, errorf(ErrShape, "the indices pick too much: %w", err)
+		return nil, errs.Newf(ErrShape, "the indices pick too much: %w", err)
 	}
 	out, err := takeKernel.Call(rows, Named("indices", indices), OrderC, at)
 	if err != nil {
@@ -93,14 +95,15 @@ func (a *Array) take(indices any, axis int, at *site) (*Array, error) {
 
 // withLastAxes returns an operand with n more axes of size 1, and the shape that it had.
 func withLastAxes(operand any, n int) (extended any, shape []int) {
+	ones := slices.Repeat([]int{1}, n)
 	if a, isArray := operand.(*Array); isArray {
-		return a.Reshape(append(a.Shape(), ones[:n]...)...), a.Shape()
+		return a.Reshape(append(a.Shape(), ones...)...), a.Shape()
 	}
 	h := asHost(operand)
 	if shape = h.layout.Shape; h.dtype == 0 || h.err != nil {
 		return operand, nil
 	}
-	h.layout.Shape, h.layout.Strides = slices.Concat(shape, ones[:n]), slices.Concat(h.layout.Strides, ones[:n])
+	h.layout.Shape, h.layout.Strides = slices.Concat(shape, ones), slices.Concat(h.layout.Strides, ones)
 	if h.pinned != nil {
 		return pinnedView(h), shape
 	}
@@ -118,7 +121,7 @@ func (a *Array) along(given options, usual int, f func(a *Array, axis int, at *s
 	if err := a.Err(); err != nil {
 		return err
 	}
-	if given.axes.All {
+	if given.Axes.All {
 		if flat := a.Reshape(a.Size()); flat.err == nil {
 			return f(flat, 0, given.on)
 		}
@@ -127,15 +130,15 @@ func (a *Array) along(given options, usual int, f func(a *Array, axis int, at *s
 		})
 	}
 	list := []int{usual}
-	if given.axes.Given {
-		list = given.axes.List
+	if given.Axes.Given {
+		list = given.Axes.List.AppendTo(nil)
 	}
 	if len(list) != 1 {
-		return errorf(ErrArgs, "the call works along one axis, or all of them, not %d", len(list))
+		return errs.Newf(ErrArgs, "the call works along one axis, or all of them, not %d", len(list))
 	}
 	set, err := layout.ResolveAxes(list, a.layout.Shape)
 	if err != nil {
-		return kindError{err, ErrShape}
+		return errs.Mark(err, ErrShape)
 	}
 	return f(a, set.First(), given.on)
 }

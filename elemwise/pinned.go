@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -49,7 +50,7 @@ func NewPinned[T dtype.Element](on Place, shape ...int) (*Pinned[T], error) {
 
 func (p *Pinned[T]) self() *Array {
 	if p == nil || p.array == nil {
-		return &Array{err: errorf(ErrArgs, "the pinned memory is nil, or was not made by NewPinned")}
+		return &Array{err: errs.Newf(ErrArgs, "the pinned memory is nil, or was not made by NewPinned")}
 	}
 	return p.array
 }
@@ -80,7 +81,7 @@ func (p *Pinned[T]) View(offset int, shape ...int) *Pinned[T] {
 func (p *Pinned[T]) Wait(ctx context.Context) ([]T, error) {
 	a := p.self()
 	if errors.Is(a.Err(), errArrayClosed) {
-		return nil, errorf(ErrClosed, "the pinned memory is closed")
+		return nil, errs.Newf(ErrClosed, "the pinned memory is closed")
 	}
 	if err := a.read(ctx, func(at *site) error { return queue.WaitAll(ctx, at.device.streams.Users(a.buffer.history)) }); err != nil {
 		return nil, err
@@ -102,7 +103,7 @@ func (p *Pinned[T]) CopyFrom(src *Array, options ...Option) error {
 	dst := p.self()
 	on, isOnlyPlace := placeIn(options)
 	if !isOnlyPlace {
-		return errorf(ErrArgs, "a copy to pinned memory takes no option but On")
+		return errs.Newf(ErrArgs, "a copy to pinned memory takes no option but On")
 	}
 	if err := dst.acquire(); err != nil {
 		return err
@@ -123,7 +124,7 @@ func (p *Pinned[T]) CopyFrom(src *Array, options ...Option) error {
 	})
 }
 
-var errPinnedElsewhere = errorf(ErrArgs, "the pinned memory was made for another device")
+var errPinnedElsewhere = errs.Newf(ErrArgs, "the pinned memory was made for another device")
 
 // Close waits for the copies, unpins the memory, and returns the elements' fault.
 // Closing again, or closing a view, does nothing.

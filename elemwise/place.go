@@ -3,6 +3,7 @@ package elemwise
 import (
 	"sync/atomic"
 
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -78,11 +79,11 @@ func (at *site) check() error {
 	switch {
 	case at == nil || at.isInner:
 	case at.device == nil:
-		return errorf(ErrArgs, "the device, stream or scope is nil, or was not made by this package")
+		return errs.Newf(ErrArgs, "the device, stream or scope is nil, or was not made by this package")
 	case at.stream != nil && at.stream.closed.Load():
-		return errorf(ErrClosed, "the stream is closed")
+		return errs.Newf(ErrClosed, "the stream is closed")
 	case at.scope != nil && at.scope.closed.Load():
-		return errorf(ErrClosed, "the scope is closed")
+		return errs.Newf(ErrClosed, "the scope is closed")
 	case at.recording != nil:
 		return at.recording.use()
 	}
@@ -128,7 +129,7 @@ func (a *Array) useAt(on *site, f func(at *site) error) error {
 	defer a.buffer.release()
 	at := new(site)
 	if at.follow(on, []*buffer{a.buffer}); at.device != a.buffer.device {
-		return errorf(ErrArgs, "the array is not on the device of the place that was named")
+		return errs.Newf(ErrArgs, "the array is not on the device of the place that was named")
 	}
 	if err := on.check(); err != nil {
 		return err

@@ -28,7 +28,7 @@ type programID struct {
 // programKey tells one kernel's programs apart.
 type programKey struct {
 	types   operandTypes
-	options codegen.Options
+	options codegen.CheckOptions
 }
 
 // operandTypes has a typeByte for each operand.
@@ -42,7 +42,7 @@ func typeByte(o *codegen.Operand) uint8 {
 	return uint8(o.DType)
 }
 
-func (k *Kernel) program(operands []codegen.Operand, options codegen.Options) (*program, error) {
+func (k *Kernel) program(operands []codegen.Operand, options codegen.CheckOptions) (*program, error) {
 	key := programKey{options: options}
 	for i := range operands {
 		key.types[i] = typeByte(&operands[i])
@@ -72,7 +72,7 @@ type unitID struct {
 
 func (u *unit) id() unitID { return unitID{u.program.id, u.variant} }
 
-func (u *unit) isGeneric() bool { return u.variant == codegen.Variant{} }
+func (u *unit) isGeneric() bool { return slices.Contains(u.program.GenericVariants(), u.variant) }
 
 // describe tells a kernel's units apart for a person, as in "float32 flat,rows,flat".
 func (u *unit) describe() string {
@@ -83,7 +83,7 @@ func (u *unit) describe() string {
 		}
 	}
 	text := strings.Join(types, ",") + " " + u.variant.String()
-	if u.program.options.At {
+	if u.program.options.Indexed {
 		text += " at"
 	}
 	if u.program.options.FastMath {
@@ -93,7 +93,7 @@ func (u *unit) describe() string {
 }
 
 // takes reports whether p was checked for these options and the types of these operands.
-func (p *program) takes(operands []codegen.Operand, options codegen.Options) bool {
+func (p *program) takes(operands []codegen.Operand, options codegen.CheckOptions) bool {
 	for i := range operands {
 		if p.types[i] != typeByte(&operands[i]) {
 			return false

@@ -5,10 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync/atomic"
 
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/operand"
 )
 
@@ -19,33 +19,22 @@ func (c *call) entry(source string) kernelfile.Entry {
 	e := kernelfile.Entry{
 		Name:       fmt.Sprintf("%s_%x", cmp.Or(k.name, "kernel"), hash[:5]),
 		Definition: kernelfile.Definition{Ufunc: k.ufunc, Args: k.signature, Body: k.body, Preamble: k.preamble, FastMath: k.fastMath, Associative: k.associative},
-		Method:     k.method.String(), Axis: c.axes.Value(), Keepdims: c.keepDims, Shape: slices.Clone(c.least),
+		Method:     k.method.String(),
 	}
 	if k.cuda {
 		e.Lang = kernelfile.LangCUDA
 	}
-	texts := map[string]string{}
-	for i, arg := range c.args {
-		switch {
-		case c.values[i] != nil && (arg.In || c.indices == nil):
-			texts[arg.Name] = operand.Text(c.operands[i])
-		case arg.Out && c.order != OrderK:
-			e.Order = c.order.String()
+	options, texts := c.Options, map[string]string{}
+	options.Order = layout.OrderK // unless some output is new, and so has it
+	for i, arg := range c.Args {
+		if c.values[i] != nil && (arg.In || c.Indices == 0) {
+			texts[arg.Name] = operand.Text(c.Operands[i])
+		} else if arg.Out {
+			options.Order = c.Order
 		}
 	}
+	e.SetOptions(options)
 	e.SetOperands(texts)
-	if c.dims != nil {
-		e.Dim = map[string]int{}
-	}
-	for _, dim := range c.dims {
-		e.Dim[dim.name] = dim.size
-	}
-	if c.dtype != 0 {
-		e.DType = c.dtype.String()
-	}
-	if c.casting != 0 {
-		e.Casting = c.casting.String()
-	}
 	return e
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/gpuelem/gpuelem/cache"
+	"github.com/gpuelem/gpuelem/internal/errs"
 )
 
 // DeviceOption changes how [Open] sets a device up.
@@ -39,7 +40,7 @@ func newSettings(options []DeviceOption) (*settings, error) {
 		s.log = slog.New(slog.DiscardHandler)
 	}
 	if s.memoryLimit < 0 {
-		return nil, errorf(ErrArgs, "the memory limit cannot be %d", s.memoryLimit)
+		return nil, errs.Newf(ErrArgs, "the memory limit cannot be %d", s.memoryLimit)
 	}
 	return s, s.err
 }
@@ -61,7 +62,7 @@ func WithCacheDir(dir string) DeviceOption { return func(s *settings) { s.cacheD
 func WithCacheSize(bytes int) DeviceOption {
 	return func(s *settings) {
 		if s.cacheSize, s.err = int64(bytes), nil; bytes < 0 {
-			s.err = errorf(ErrArgs, "the cache's size cannot be %d", bytes)
+			s.err = errs.Newf(ErrArgs, "the cache's size cannot be %d", bytes)
 		}
 	}
 }

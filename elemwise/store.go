@@ -10,6 +10,7 @@ import (
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 )
 
 // store gets the code for a source: from the bundle, the disk or else the compiler.
@@ -73,7 +74,7 @@ func (s *store) fetch(u *unit, source string, accept func(cache.Entry) error) (c
 	}
 	if passedOver != nil && u.isGeneric() {
 		// No other variant can stand in for this one, and the cause is not that nobody warmed it.
-		return e, errorf(ErrNotWarmed, "kernel %q: %w\nIt cannot be compiled again here: %s", u.program.label, passedOver, err.Error())
+		return e, errs.Newf(ErrNotWarmed, "kernel %q: %w\nIt cannot be compiled again here: %s", u.program.label, passedOver, err.Error())
 	}
 	return e, errors.Join(err, passedOver)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -48,10 +49,10 @@ func (s *Stream) After(e *Event) error {
 	}
 	defer s.at.device.leave()
 	if e == nil {
-		return errorf(ErrArgs, "the event is nil")
+		return errs.Newf(ErrArgs, "the event is nil")
 	}
 	if e.device != s.at.device {
-		return errorf(ErrArgs, "the event is not of the stream's device: Wait for it instead")
+		return errs.Newf(ErrArgs, "the event is not of the stream's device: Wait for it instead")
 	}
 	e.device.faults.Follow(s.origin, e.departures)
 	return s.lane.Follow(e.mark)
@@ -61,7 +62,7 @@ func (s *Stream) After(e *Event) error {
 // It returns the faults that [Stream.Sync] does, of the work before the event.
 func (e *Event) Wait(ctx context.Context) error {
 	if e == nil || e.device == nil {
-		return errorf(ErrArgs, "the event is not one that a stream returned")
+		return errs.Newf(ErrArgs, "the event is not one that a stream returned")
 	}
 	if err := e.device.enter(); err != nil {
 		return err
@@ -73,7 +74,7 @@ func (e *Event) Wait(ctx context.Context) error {
 // Since waits for both events, as [Event.Wait] does, and returns the device's time from start to e.
 func (e *Event) Since(ctx context.Context, start *Event) (time.Duration, error) {
 	if e == nil || start == nil || e.device == nil || e.device != start.device {
-		return 0, errorf(ErrArgs, "an event is nil, or the two are not of one device")
+		return 0, errs.Newf(ErrArgs, "an event is nil, or the two are not of one device")
 	}
 	if err := e.device.enter(); err != nil {
 		return 0, err

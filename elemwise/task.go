@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/faults"
 	"github.com/gpuelem/gpuelem/internal/pool"
@@ -12,10 +13,13 @@ type task struct {
 	ops     []driver.Op
 	touches []touch
 	blocks  []*pool.Block // tables and scratch memory
-	program *program      // whose code it launches, if any
 
-	// checks has each program that can fault. A call's launches take their status as the last
-	// parameter. A graph's have theirs at statuses, from where they are copied.
+	// A call's launches are the steps of its plan, and share their parameters with it.
+	program *program
+	plan    *codegen.Plan
+
+	// checks has each program that can fault. A call's launches are told where its
+	// status is. A graph's have theirs at statuses, from where they are copied.
 	checks   []faults.Check
 	statuses uint64
 	steps    []faults.Step // a graph's calls
@@ -95,7 +99,7 @@ func (t *task) reportingOps() []driver.Op {
 		if t.statuses != 0 {
 			ops = append(ops, driver.Op{Kind: driver.Copy, Dst: check.Addr, Src: t.statuses + uint64(i*faults.SlotBytes), Size: faults.SlotBytes})
 		} else {
-			reportAt(check.Addr, ops)
+			t.plan.Relocate(codegen.StatusMemory, check.Addr)
 		}
 	}
 	return ops
@@ -123,12 +127,4 @@ func (t *task) asStep(accesses []faults.Access) faults.Step {
 		return faults.Step{Accesses: accesses, Check: faults.NoCheck}
 	}
 	return faults.Step{Accesses: accesses}
-}
-
-func reportAt(status uint64, ops []driver.Op) {
-	for _, op := range ops {
-		if op.Kind == driver.Launch {
-			op.Params[len(op.Params)-1] = status
-		}
-	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -18,7 +19,7 @@ func FromSlice[T dtype.Element](on Place, data []T, shape ...int) (*Array, error
 		shape = []int{len(data)}
 	}
 	if layout.CheckShape(shape) == nil && layout.Size(shape) != len(data) {
-		return nil, errorf(ErrShape, "shape %s has %d elements, but the slice has %d", layout.Format(shape), layout.Size(shape), len(data))
+		return nil, errs.Newf(ErrShape, "shape %s has %d elements, but the slice has %d", layout.Format(shape), layout.Size(shape), len(data))
 	}
 	return FromBytes(on, dtype.Of[T](), bytesOf(data), OrderC, shape...)
 }
@@ -30,13 +31,13 @@ func FromBytes(on Place, t dtype.Type, data []byte, order Order, shape ...int) (
 		return nil, err
 	}
 	if want := layout.Size(shape) * t.Size(); len(data) != want {
-		return nil, errorf(ErrShape, "%s of shape %s takes %d bytes, not %d", t, layout.Format(shape), want, len(data))
+		return nil, errs.Newf(ErrShape, "%s of shape %s takes %d bytes, not %d", t, layout.Format(shape), want, len(data))
 	}
 	h := Host{dtype: t, data: data, layout: layout.C(shape)}
 	if order == OrderF {
 		h.layout = layout.F(shape)
 	} else if order != OrderC {
-		return nil, errorf(ErrArgs, "the order of the data must be OrderC or OrderF")
+		return nil, errs.Newf(ErrArgs, "the order of the data must be OrderC or OrderF")
 	}
 	return filled(on, t, h.layout, h.uploadTo)
 }

@@ -1,6 +1,9 @@
 package elemwise
 
-import "github.com/gpuelem/gpuelem/internal/layout"
+import (
+	"github.com/gpuelem/gpuelem/internal/errs"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
 
 // view returns the view of a that change describes, or one that carries the error.
 func (a *Array) view(change func(layout.Layout) (layout.Layout, error)) *Array {
@@ -9,7 +12,7 @@ func (a *Array) view(change func(layout.Layout) (layout.Layout, error)) *Array {
 	}
 	l, err := change(a.layout)
 	if err != nil {
-		return &Array{err: kindError{err, ErrShape}}
+		return &Array{err: errs.Mark(err, ErrShape)}
 	}
 	return &Array{dtype: a.dtype, layout: l, buffer: a.buffer}
 }

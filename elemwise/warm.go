@@ -15,6 +15,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/driver/cpu"
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
@@ -100,7 +101,7 @@ func (w *warmer) prepare(s *settings, bundled []string) error {
 			return err
 		}
 	} else if folder == nil {
-		return errorf(ErrArgs, "there is no cache folder to warm: set GPUELEM_CACHE_DIR, or write a bundle")
+		return errs.Newf(ErrArgs, "there is no cache folder to warm: set GPUELEM_CACHE_DIR, or write a bundle")
 	}
 	compilers, err := w.compilers(s.nvrtc, bundled)
 	for _, compiler := range compilers {
@@ -133,7 +134,7 @@ func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, e
 			return nil, err
 		}
 		if w.bundleNamesNoArch() && b.info.Fallback {
-			return nil, errorf(ErrNoGPU, "there is no GPU here to take the bundle's architecture from: "+
+			return nil, errs.Newf(ErrNoGPU, "there is no GPU here to take the bundle's architecture from: "+
 				"name it with --arch (in Go, WarmConfig.Archs), such as sm_90, or cpu for the CPU device")
 		}
 		if w.report.Fallback = b.info.Fallback; len(archs) == 0 && !forBundle {
@@ -146,7 +147,7 @@ func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, e
 	gpus := slices.DeleteFunc(slices.Clone(archs), func(arch string) bool { return arch == "cpu" || arch == host.Targets()[0] })
 	targets, err := cuda.ParseTargets(gpus, forBundle)
 	if err != nil {
-		return nil, kindError{err, ErrDeviceName}
+		return nil, errs.Mark(err, ErrDeviceName)
 	}
 	compilers := cuda.Compilers(targets, nvrtc)
 	if len(gpus) < len(archs) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/cache"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/replace"
 )
@@ -46,7 +47,7 @@ func checkNoArchIsLost(path string, archs []string) error {
 		had = stillSupported(old.Targets)
 	}
 	if slices.ContainsFunc(had, func(target string) bool { return !slices.Contains(archs, target) }) {
-		return errorf(ErrArgs, "%s has code for %s, and would be replaced by a bundle for %s alone: "+
+		return errs.Newf(ErrArgs, "%s has code for %s, and would be replaced by a bundle for %s alone: "+
 			"name the architectures with --arch (in Go, WarmConfig.Archs)", path, strings.Join(had, ", "), strings.Join(archs, ", "))
 	}
 	return nil

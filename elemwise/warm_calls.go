@@ -21,22 +21,12 @@ var errUntyped = errors.New("give the kernel operands, or each input a type in a
 // callsToWarm returns the operands and options of each call that an entry stands for. If
 // some signature lacks a type, there are both the calls of the others and an error.
 func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
+	if len(e.Operands) == 0 && e.Where == "" && e.At == nil {
+		return typicalCalls(*e, k)
+	}
 	options, err := e.ParseOptions()
 	if err != nil {
 		return nil, err
-	}
-	if len(e.Operands) == 0 && e.Where == "" && e.At == nil {
-		var shapes [][]int
-		shapes, options.Dims = operand.Typical{Rows: typicalRows, Columns: typicalColumns, Shape: options.Shape}.Shapes(k.args, options.Dims)
-		var calls [][]any
-		for _, args := range k.Signatures() {
-			common, untyped := commonCalls(k, args, shapes, len(options.Shape) > 0)
-			for _, call := range common {
-				calls = append(calls, append(call, options))
-			}
-			err = cmp.Or(err, untyped)
-		}
-		return calls, err
 	}
 	list, err := e.ParseOperands(k.Signatures())
 	if err != nil {
@@ -46,7 +36,26 @@ func callsToWarm(e *kernelfile.Entry, k *Kernel) ([][]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return [][]any{{options.With(operands, func(o operand.Operand) any { return &Array{dtype: o.DType, layout: o.Layout} })}}, nil
+	placeholder := func(o operand.Operand) any { return &Array{dtype: o.DType, layout: o.Layout} }
+	return [][]any{{kernelfile.NewCall(options, operands, placeholder)}}, nil
+}
+
+// typicalCalls is callsToWarm for an entry that has no operands.
+func typicalCalls(e kernelfile.Entry, k *Kernel) (calls [][]any, err error) {
+	var shapes [][]int
+	shapes, e.Dim = operand.Typical{Rows: typicalRows, Columns: typicalColumns, Shape: e.Shape}.Shapes(k.args, e.Dim)
+	options, err := e.ParseOptions()
+	if err != nil {
+		return nil, err
+	}
+	for _, args := range k.Signatures() {
+		common, untyped := commonCalls(k, args, shapes, len(e.Shape) > 0)
+		for _, call := range common {
+			calls = append(calls, append(call, kernelfile.Call{Options: options}))
+		}
+		err = cmp.Or(err, untyped)
+	}
+	return calls, err
 }
 
 // commonCalls has every input contiguous; then each in turn a scalar, a row and a
@@ -60,7 +69,7 @@ func commonCalls(k *Kernel, args []codegen.Arg, shapes [][]int, hasShape bool) (
 		switch {
 		case !arg.In || arg.Optional && k.hasCore():
 			continue
-		case k.method == codegen.ReduceAt && arg.Dims == nil:
+		case arg.Indices:
 			whole = append(whole, Placeholder(dtype.Int64, typicalRows))
 			continue
 		case arg.Type == 0:
@@ -102,7 +111,7 @@ func commonCalls(k *Kernel, args []codegen.Arg, shapes [][]int, hasShape bool) (
 func (c *call) swapPrograms() []*program {
 	given := make([]codegen.Operand, len(c.kernel.args))
 	weak, arrays := []codegen.Operand{{DType: dtype.Int64, Weak: true}, {DType: dtype.Float64, Weak: true}}, []codegen.Operand{}
-	for i, o := range c.operands[:len(given)] {
+	for i, o := range c.Operands[:len(given)] {
 		if c.values[i] != nil {
 			given[i] = codegen.Operand{DType: o.DType, Weak: o.Weak}
 		}
@@ -114,13 +123,13 @@ func (c *call) swapPrograms() []*program {
 	var programs []*program
 	types := c.program.Types()
 	for i, arg := range c.kernel.args {
-		if arg.Out || arg.Dims != nil || arg.Type != 0 || c.values[i] == nil || c.indices != nil && i == c.target {
+		if arg.Out || arg.Dims != nil || arg.Type != 0 || c.values[i] == nil || c.Indices > 0 && i == c.target {
 			continue
 		}
 		swaps := weak
 		if given[i].Weak {
 			swaps = slices.Concat(weak, arrays)
-		} else if len(arrays) == 1 && !c.operands[i].Scalar {
+		} else if len(arrays) == 1 && !c.Operands[i].Scalar {
 			continue // without its only array, the call has none of its types
 		}
 		for _, swap := range swaps {

@@ -5,9 +5,11 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"unique"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/scalar"
@@ -19,8 +21,9 @@ type warmPlan struct {
 	sources  []warmSource // no two the same
 	failures []error      // one for each entry that cannot be warmed
 
-	seen, swapped map[unitID]bool
-	types         map[dtype.Type]bool
+	seen    map[unitID]bool
+	swapped map[unique.Handle[programID]]bool
+	types   map[dtype.Type]bool
 }
 
 type warmSource struct {
@@ -30,7 +33,7 @@ type warmSource struct {
 }
 
 func (f *KernelFile) plan() (*warmPlan, error) {
-	p := &warmPlan{seen: map[unitID]bool{}, swapped: map[unitID]bool{}, types: map[dtype.Type]bool{}}
+	p := &warmPlan{seen: map[unitID]bool{}, swapped: map[unique.Handle[programID]]bool{}, types: map[dtype.Type]bool{}}
 	called := map[kernelfile.Definition]bool{}
 	for _, e := range f.file.Entries {
 		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0
@@ -66,31 +69,27 @@ func (p *warmPlan) addEntry(e *kernelfile.Entry, k *Kernel) error {
 	return err
 }
 
-// add plans the variant that a call selects, and the generic one.
+// add plans the variants that a call selects, and the generic ones.
 func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 	c := newCall(k, false)
 	defer c.end()
 	if err := c.rehearse(args); err != nil {
 		return err
 	}
-	units := []unit{{c.program, c.launch.Variant}, {program: c.program}}
-	if id := units[1].id(); e != nil && !p.swapped[id] {
-		p.swapped[id] = true
+	p.addVariants(e, c.program, c.variants())
+	p.addVariants(e, c.program, c.program.GenericVariants())
+	if e != nil && !p.swapped[c.program.id] {
+		p.swapped[c.program.id] = true
 		for _, swapped := range c.swapPrograms() {
-			units = append(units, unit{program: swapped})
+			p.addVariants(e, swapped, swapped.GenericVariants())
 		}
 	}
-	for _, u := range units {
-		if !p.seen[u.id()] {
-			p.seen[u.id()], p.sources = true, append(p.sources, warmSource{unit: u, entry: e})
-		}
-	}
-	for i, o := range c.operands {
+	for i, o := range c.Operands {
 		if !o.Weak && o.DType != 0 {
 			p.types[o.DType] = true
 		}
 		// Reading such an output back gathers it first.
-		if a := c.arrays[i]; c.args[i].Out && !a.layout.IsC() && a.Size() >= tunedFrom {
+		if a := c.arrays[i]; c.Args[i].Out && !a.layout.IsC() && a.Size() >= tunedFrom {
 			if err := p.add(nil, copyKernel(), a, OrderC); err != nil {
 				return err
 			}
@@ -99,10 +98,19 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 	return nil
 }
 
+func (p *warmPlan) addVariants(e *kernelfile.Entry, program *program, variants []codegen.Variant) {
+	for _, v := range variants {
+		if u := (unit{program, v}); !p.seen[u.id()] {
+			p.seen[u.id()] = true
+			p.sources = append(p.sources, warmSource{unit: u, entry: e})
+		}
+	}
+}
+
 // addLibrary plans what Copy, Full, Convert, Arange and the like run for the file's types.
 func (p *warmPlan) addLibrary() error {
-	var errs []error
-	add := func(k *Kernel, args ...any) { errs = append(errs, p.add(nil, k, args...)) }
+	var failures []error
+	add := func(k *Kernel, args ...any) { failures = append(failures, p.add(nil, k, args...)) }
 	types := slices.Sorted(maps.Keys(p.types))
 	for _, t := range types {
 		whole := Placeholder(t, typicalRows, typicalColumns)
@@ -116,7 +124,7 @@ func (p *warmPlan) addLibrary() error {
 			}
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(failures...)
 }
 
 // render gives each unit its text, on all cores, and drops those that repeat another's.

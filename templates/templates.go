@@ -11,5 +11,5 @@ import "embed"
 
 // FS holds the skeletons and the helpers.
 //
-//go:embed *.cu.tmpl helpers/*.cuh
+//go:embed helpers/*.cuh
 var FS embed.FS

@@ -176,7 +176,7 @@ func onlyFirst(complete cobra.CompletionFunc) cobra.CompletionFunc {
 }
 
 func completeFunction(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return offer(typed, functionNames(), namesOf(codegen.Picks()))
+	return offer(typed, functionNames(), namesOf(codegen.Primitives()))
 }
 
 func completeEntryID(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -98,8 +98,8 @@ func render(e kernelfile.Entry, generic bool) (string, error) {
 		shapes, e.Dim = operand.Typical{Rows: 4096, Columns: 4096, Shape: e.Shape}.Shapes(k.Args(), e.Dim)
 		for i, arg := range k.Signatures()[0] {
 			t := cmp.Or(arg.Type, dtype.Float32)
-			if e.Method != "" && arg.Dims == nil {
-				t = dtype.Int64 // reduceat's indices
+			if arg.Indices {
+				t = dtype.Int64
 			}
 			if arg.In && !arg.Optional {
 				e.Operands[arg.Name] = operand.RandomText(t, shapes[i])

@@ -2,32 +2,20 @@ package kernelfile
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
+	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/operand"
 )
 
-// MaskName is what errors and a Call name the operand of where. No argument can have that name.
-const MaskName = "where mask"
-
-// IndexName is likewise for the index of at along an axis.
-func IndexName(axis int) string { return fmt.Sprint("index ", axis) }
-
 // Call is the call that an entry describes. A kernel takes one in place of its operands and options.
 type Call struct {
-	Order    string
-	DType    dtype.Type
-	Casting  dtype.Casting
-	Axes     Axes
-	KeepDims bool
-	Dims     map[string]int
-	Shape    []int
-	Indices  int            // how many axes at has an index for
-	Operands map[string]any // which With fills in
+	codegen.Options
+	Operands map[string]any // by name, with any mask and indices
 }
 
 // DescribesCall reports whether the entry has any operand or option.
@@ -36,16 +24,49 @@ func (e Entry) DescribesCall() bool {
 }
 
 // ParseOptions reads all of an entry's call but its operands.
-func (e Entry) ParseOptions() (call Call, err error) {
-	call = Call{Order: cmp.Or(e.Order, "K"), Indices: len(e.At), KeepDims: e.Keepdims, Dims: e.Dim, Shape: e.Shape}
-	if call.Axes, err = parseAxes(e.Axis); e.DType != "" && err == nil {
-		call.DType, err = dtype.Parse(e.DType)
+func (e Entry) ParseOptions() (o codegen.Options, err error) {
+	o = codegen.Options{Masked: e.Where != "", Indices: len(e.At), KeepDims: e.Keepdims, MinShape: codegen.IntsOf(e.Shape...)}
+	for _, name := range slices.Sorted(maps.Keys(e.Dim)) {
+		o.Dims = o.Dims.With(codegen.SizeOf(name, e.Dim[name]))
 	}
-	if e.Casting != "" && err == nil {
-		call.Casting, err = dtype.ParseCasting(e.Casting)
+	if o.Axes, err = parseAxes(e.Axis); err != nil {
+		return o, err
 	}
-	_, methodErr := e.parseMethod()
-	return call, cmp.Or(err, methodErr)
+	if e.DType != "" {
+		if o.DType, err = dtype.Parse(e.DType); err != nil {
+			return o, err
+		}
+	}
+	if e.Casting != "" {
+		if o.Casting, err = dtype.ParseCasting(e.Casting); err != nil {
+			return o, err
+		}
+	}
+	if _, err := e.parseMethod(); err != nil {
+		return o, err
+	}
+	if o.Order, err = layout.ParseOrder(cmp.Or(e.Order, "K")); err != nil {
+		return o, errs.Mark(err, codegen.ErrArgs)
+	}
+	return o, nil
+}
+
+// SetOptions is the reverse of ParseOptions. A mask and indices are for SetOperands to give.
+func (e *Entry) SetOptions(o codegen.Options) {
+	e.Axis, e.Keepdims = AxisValue(o.Axes), o.KeepDims
+	e.Shape = o.MinShape.AppendTo(nil)
+	if o.Dims != (codegen.Sizes{}) {
+		e.Dim = maps.Collect(o.Dims.All())
+	}
+	if o.DType != 0 {
+		e.DType = o.DType.String()
+	}
+	if o.Casting != 0 {
+		e.Casting = o.Casting.String()
+	}
+	if o.Order != layout.OrderK {
+		e.Order = o.Order.String()
+	}
 }
 
 // ParseOperands reads an entry's operands, with its mask and indices, for a kernel that has
@@ -65,11 +86,13 @@ func (e Entry) ParseOperands(signatures [][]codegen.Arg) (*operand.List, error) 
 	return operand.ParseForAny(whole, texts, e.Dir)
 }
 
-// With returns the call with its operands, whose arrays come from array.
-func (c Call) With(operands map[string]operand.Operand, array func(operand.Operand) any) Call {
-	c.Operands = map[string]any{}
+// NewCall returns a call whose arrays come from array.
+func NewCall(options codegen.Options, operands map[string]operand.Operand, array func(operand.Operand) any) Call {
+	c := Call{options, map[string]any{}}
 	for name, o := range operands {
-		if c.Operands[name] = o.Scalar; !o.IsScalar() {
+		if o.IsScalar() {
+			c.Operands[name] = o.Scalar
+		} else {
 			c.Operands[name] = array(o)
 		}
 	}
@@ -87,19 +110,19 @@ func (e Entry) allOperands() map[string]string {
 	texts := map[string]string{}
 	maps.Copy(texts, e.Operands)
 	if e.Where != "" {
-		texts[MaskName] = e.Where
+		texts[codegen.MaskName] = e.Where
 	}
 	for axis, text := range e.At {
-		texts[IndexName(axis)] = text
+		texts[codegen.IndexName(axis)] = text
 	}
 	return texts
 }
 
 // SetOperands takes texts over, and moves those of the mask and the indices to their own keys.
 func (e *Entry) SetOperands(texts map[string]string) {
-	e.Operands, e.Where, e.At = texts, texts[MaskName], nil
-	delete(texts, MaskName)
-	for name := IndexName(0); texts[name] != ""; name = IndexName(len(e.At)) {
+	e.Operands, e.Where, e.At = texts, texts[codegen.MaskName], nil
+	delete(texts, codegen.MaskName)
+	for name := codegen.IndexName(0); texts[name] != ""; name = codegen.IndexName(len(e.At)) {
 		e.At = append(e.At, texts[name])
 		delete(texts, name)
 	}

@@ -1,5 +1,10 @@
 package layout
 
+import (
+	"fmt"
+	"strings"
+)
+
 // K returns the dense layout whose axes are in the order that the inputs agree
 // on, and in C order where they disagree or say nothing: NumPy's order='K'.
 func K(shape []int, inputs []Layout) Layout {
@@ -36,4 +41,38 @@ func isFaster(a, b, rank int, inputs []Layout) (faster, known bool) {
 		known = true
 	}
 	return known, known
+}
+
+// Order is a way to lay a new array out in memory.
+type Order uint8
+
+// The orders, by NumPy's names.
+const (
+	OrderK Order = iota
+	OrderC
+	OrderF
+)
+
+// ParseOrder reads "K", "C" or "F", in either letter case.
+func ParseOrder(text string) (Order, error) {
+	for order := range OrderF + 1 {
+		if strings.EqualFold(text, order.String()) {
+			return order, nil
+		}
+	}
+	return OrderK, fmt.Errorf("order %q is not C, F or K", text)
+}
+
+// String returns the order's letter.
+func (order Order) String() string { return [...]string{"K", "C", "F", "?"}[min(order, OrderF+1)] }
+
+// Layout lays out an array that is computed from some inputs.
+func (order Order) Layout(shape []int, inputs []Layout) Layout {
+	switch order {
+	case OrderC:
+		return C(shape)
+	case OrderF:
+		return F(shape)
+	}
+	return K(shape, inputs)
 }

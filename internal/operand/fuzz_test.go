@@ -115,7 +115,7 @@ func wantInside(t *testing.T, o Operand, size int) {
 
 func wantTextKeeps(t *testing.T, o Operand) {
 	t.Helper()
-	text := Text(codegen.Operand{DType: o.DType, Layout: codegen.Layout(o.Layout), Scalar: o.IsScalar(), Weak: o.Scalar.Weak})
+	text := Text(codegen.Operand{DType: o.DType, Layout: o.Layout, Scalar: o.IsScalar(), Weak: o.Scalar.Weak})
 	again, err := describeA(0, texts{"a": text})
 	if diff := cmp.Diff(essence(o), essence(again), cmpopts.EquateEmpty()); err != nil || diff != "" {
 		t.Errorf("%s gives error %v and (-want +got):\n%s", text, err, diff)

@@ -35,7 +35,7 @@ func TestTextKeepsTypesAndLayouts(t *testing.T) {
 	}) {
 		for _, text := range []string{text, want} {
 			o, err := describeA(0, texts{"a": text})
-			got := Text(codegen.Operand{DType: o.DType, Layout: codegen.Layout(o.Layout), Scalar: o.IsScalar(), Weak: o.Scalar.Weak})
+			got := Text(codegen.Operand{DType: o.DType, Layout: o.Layout, Scalar: o.IsScalar(), Weak: o.Scalar.Weak})
 			if err != nil || got != want {
 				t.Errorf("%s is written as %s (error %v), want %s", text, got, err, want)
 			}

@@ -26,7 +26,7 @@ func Text(o codegen.Operand) string {
 	case o.Scalar:
 		return o.DType.String() + "(1)"
 	}
-	return arrayText(o.DType, layout.Layout(o.Layout))
+	return arrayText(o.DType, o.Layout)
 }
 
 func arrayText(t dtype.Type, l layout.Layout) string {

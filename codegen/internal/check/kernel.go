@@ -40,7 +40,6 @@ type Kernel struct {
 	// reduces is set for a reduction's own kernel, and method for one that folds another.
 	reduces *builtin.Reduction
 	method  *method
-	picks   *builtin.Pick // if it is a pick's own kernel
 
 	cuda      *cudaText // if its body is CUDA C
 	overloads []*Kernel // one for each signature, if it has several
@@ -56,6 +55,8 @@ type Arg struct {
 	Dims    []string // their names, or for a fixed size its digits
 	// Optional is for an input of a function's own kernel, whose Operand may be zero.
 	Optional bool
+	Initial  bool // it is where a reduction starts from
+	Indices  bool // it says where each of ReduceAt's runs starts
 }
 
 // New parses and checks a kernel.

@@ -79,12 +79,12 @@ func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 	}
 	switch {
 	case kind == ReduceAt:
-		add("indices", Arg{In: true})
+		add("indices", Arg{In: true, Indices: true})
 	case kind == Reduce && parts == 1:
-		add("initial", Arg{In: true, Optional: true})
+		add("initial", Arg{In: true, Optional: true, Initial: true})
 	case kind == Reduce:
 		for _, i := range inputs[:parts] {
-			add("initial_"+k.Args[i].Name, Arg{In: true, Optional: true})
+			add("initial_"+k.Args[i].Name, Arg{In: true, Optional: true, Initial: true})
 		}
 	}
 	for _, i := range k.Outputs {
@@ -92,6 +92,17 @@ func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 	}
 	return folded, nil
 }
+
+// Method returns the way that k folds with another kernel, or 0 if it does not.
+func (k *Kernel) Method() Method {
+	if k.method == nil {
+		return 0
+	}
+	return k.method.kind
+}
+
+// IsReduction reports whether k is one of this file's kernels.
+func (k *Kernel) IsReduction() bool { return k.method != nil || k.reduces != nil }
 
 // FromLeft reports whether k folds with a kernel that is not known to be associative.
 func (k *Kernel) FromLeft() bool { return k.method != nil && k.method.order == ir.FromLeft }
@@ -106,7 +117,7 @@ func ReadyReduction(r *builtin.Reduction) (*Kernel, error) {
 	k.addArg(&syntax.Name{Text: "x"}, Arg{In: true, Array: true})
 	for _, name := range []string{"initial", "ddof"} {
 		if r.Takes(name) {
-			k.addArg(&syntax.Name{Text: name}, Arg{In: true, Optional: true})
+			k.addArg(&syntax.Name{Text: name}, Arg{In: true, Optional: true, Initial: name == "initial"})
 		}
 	}
 	k.addArg(&syntax.Name{Text: "out"}, Arg{Out: true, Array: r.Kind == builtin.Running})

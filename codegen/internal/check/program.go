@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -33,8 +32,6 @@ type Program struct {
 	Needs []Need
 	// Coordinates has the axis for each of the last Args.
 	Coordinates []Coordinate
-	// Ranking is set for a pick that ranks, whose program has only Args.
-	Ranking builtin.Ranking
 
 	expanded int
 }
@@ -60,8 +57,6 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	switch {
 	case k.method != nil:
 		return k.lowerMethod(operands, options)
-	case k.picks != nil:
-		return k.lowerPick(operands, options)
 	case k.reduces != nil:
 		return k.lowerReady(operands, options)
 	case k.HasCore() && options.Masked:

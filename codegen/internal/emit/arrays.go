@@ -7,38 +7,52 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/plan"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // This file spells a gufunc's body: its indices, its accesses and its folds.
 
+// CoreOptions are what the body of a program that takes whole cores depends on.
+type CoreOptions struct {
+	Loops     *loops.Body
+	Sizes     []int64 // of the dimensions that are constants, and 0 for the others
+	IsGeneric bool
+
+	HasCrew           bool   // several threads share a core
+	Split             bool   // several blocks do
+	ByWarps, ByBlocks uint32 // see loops.Site
+	// IsWindowed, if any argument has a window, says which.
+	IsWindowed func(arg int) bool
+}
+
 // gufuncWriter is what a bodyWriter has besides for one.
 type gufuncWriter struct {
-	*gufuncData
-	kernel  *plan.Kernel
-	sizes   []int64 // of the dimensions that are constants
+	CoreOptions
+	args    []Arg
 	tallies map[*ir.Fold]string
 	open    map[*ir.Fold]bool    // those whose site is being written
 	windows map[*ir.Array]string // of the loop that is being written
 	crew    string               // that runs the statement being written, or "" for one thread
 }
 
-func renderGufuncBody(program *ir.Program, kernel *plan.Kernel, d *gufuncData, names *names) string {
+// CoreBody writes such a program as the function body.
+func (s *Source) CoreBody(options CoreOptions) string {
+	program, names := s.program, s.names
 	w := newBodyWriter(program, names)
 	w.folds = &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}}
 	w.gufunc = &gufuncWriter{
-		gufuncData: d, kernel: kernel, sizes: constantSizes(program.Gufunc, &d.Variant), tallies: map[*ir.Fold]string{}, open: map[*ir.Fold]bool{},
+		CoreOptions: options, args: Args(program), tallies: map[*ir.Fold]string{}, open: map[*ir.Fold]bool{},
 	}
 	params, stores := w.arguments(program)
 	for _, dim := range program.Gufunc.Dims {
 		params, w.declared[dim.Var] = append(params, "i64 "+names.local(dim.Var)), true
 	}
 	switch {
-	case d.Crew != "":
+	case options.HasCrew:
 		params, w.gufunc.crew = append(params, "const Crew& crew"), "crew"
 		w.stmt(program.Body)
-	case d.WindowBytes > 0:
+	case options.IsWindowed != nil:
 		params = append(params, "const Rows& rows")
 		w.withWindows(program)
 	default:
@@ -151,7 +165,7 @@ func (w *bodyWriter) store(s *ir.Store) {
 // isLeader spells the condition for being the one of a crew that makes a store.
 func (g *gufuncWriter) isLeader(s ir.Stmt) string {
 	if g.isStaged() {
-		return fmt.Sprint(g.crew, ".leads() && crew.stage == ", g.kernel.Loops.Stages.Of[s])
+		return fmt.Sprint(g.crew, ".leads() && crew.stage == ", g.Loops.Stages.Of[s])
 	}
 	return g.crew + ".leads()"
 }
@@ -160,7 +174,7 @@ func (g *gufuncWriter) isLeader(s ir.Stmt) string {
 func (g *gufuncWriter) leadersStores(stmts []ir.Stmt) (n int) {
 	for ; g != nil && g.crew != "" && n < len(stmts); n++ {
 		s, isStore := stmts[n].(*ir.Store)
-		if !isStore || s.Array.Arg < 0 || g.kernel.Loops.ReadByAll[s.Array] || g.isLeader(s) != g.isLeader(stmts[0]) {
+		if !isStore || s.Array.Arg < 0 || g.Loops.ReadByAll[s.Array] || g.isLeader(s) != g.isLeader(stmts[0]) {
 			break
 		}
 	}

@@ -38,10 +38,12 @@ func newBodyWriter(program *ir.Program, names *names) *bodyWriter {
 	return w
 }
 
-func renderBody(program *ir.Program, names *names, faults bool) string {
-	w := newBodyWriter(program, names)
+// ElementBody writes an elementwise program as the function body, which takes one element of each operand.
+func (s *Source) ElementBody() string {
+	program := s.program
+	w := newBodyWriter(program, s.names)
 	params, stores := w.arguments(program)
-	if faults {
+	if s.faults {
 		params = append(params, "u32* status")
 	}
 	w.stmt(program.Body)
@@ -60,7 +62,7 @@ func (w *bodyWriter) arguments(program *ir.Program) (params, stores []string) {
 		element := w.names.stem(arg.Var) + "_element"
 		switch {
 		case arg.Array:
-			params = append(params, fmt.Sprintf("Indexed<%s, %d> %s", w.gufunc.Args[i].Pointee(), w.gufunc.Operands[i].Rank, name))
+			params = append(params, fmt.Sprintf("Indexed<%s, %d> %s", w.gufunc.args[i].Pointee(), len(program.Gufunc.Arrays[i].Shape), name))
 		case !arg.Out:
 			params = append(params, held+" "+name)
 		case held == stored:

@@ -100,14 +100,15 @@ func (w *bodyWriter) passArrays(part *ir.Block) (params, args, declarations []st
 			return
 		}
 		passed[a.Array] = true
-		o, name, pointer := w.gufunc.Operands[a.Array.Arg], w.names.local(a.Array.Var), "* __restrict__ "
+		o, name, pointer := w.gufunc.args[a.Array.Arg], w.names.local(a.Array.Var), "* __restrict__ "
+		rank := len(a.Array.Shape)
 		if o.Out {
 			pointer = "* "
 		}
-		params = append(params, o.Pointee()+pointer+o.Stem+"_data", numbered("offset_t "+o.Stem+"_stride%d", 0, o.Rank))
-		args = append(args, name+".data", numbered(name+".stride[%d]", 0, o.Rank))
+		params = append(params, o.Pointee()+pointer+o.Stem+"_data", Numbered("offset_t "+o.Stem+"_stride%d", 0, rank))
+		args = append(args, name+".data", Numbered(name+".stride[%d]", 0, rank))
 		declarations = append(declarations,
-			fmt.Sprintf("const Indexed<%s, %d> %s = {%s_data, {%s}};", o.Pointee(), o.Rank, name, o.Stem, numbered(o.Stem+"_stride%d", 0, o.Rank)))
+			fmt.Sprintf("const Indexed<%s, %d> %s = {%s_data, {%s}};", o.Pointee(), rank, name, o.Stem, Numbered(o.Stem+"_stride%d", 0, rank)))
 	})
 	return params, args, declarations
 }

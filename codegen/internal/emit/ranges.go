@@ -24,7 +24,7 @@ func (w *bodyWriter) counter(loop *ir.Range) string {
 
 func (w *bodyWriter) counted(loop *ir.Range) {
 	g := w.gufunc
-	if site := g.kernel.Loops.Sites[loop]; site != nil && g.crew != "" {
+	if site := g.Loops.Sites[loop]; site != nil && g.crew != "" {
 		w.site(site)
 		return
 	}
@@ -67,10 +67,10 @@ func (g *gufuncWriter) unrolled(stmt ir.Stmt) (ops int64) {
 		ops += maxUnrolled
 	case *ir.Range:
 		trips := s.Counter.Trips()
-		if slices.ContainsFunc(trips.Terms, func(t ir.Term) bool { return t.Kind != ir.Dimension || g.sizes[t.ID] == 0 }) {
+		if slices.ContainsFunc(trips.Terms, func(t ir.Term) bool { return t.Kind != ir.Dimension || g.Sizes[t.ID] == 0 }) {
 			return maxUnrolled + 1
 		}
-		ops = (ops + 1) * max(0, min(trips.Value(g.sizes), maxUnrolled+1))
+		ops = (ops + 1) * max(0, min(trips.Value(g.Sizes), maxUnrolled+1))
 	}
 	return min(ops, maxUnrolled+1)
 }
@@ -93,9 +93,9 @@ func (g *gufuncWriter) isStaged() bool { return g.Split && (g.crew == "crew" || 
 func (w *bodyWriter) apart(stmt ir.Stmt) (end func()) {
 	g, waits := w.gufunc, false
 	if store, isStore := stmt.(*ir.Store); isStore {
-		waits = g.kernel.Loops.ReadByAll[store.Array]
+		waits = g.Loops.ReadByAll[store.Array]
 	} else {
-		ir.Accesses(stmt, func(a *ir.Access, _ bool) { waits = waits || g.kernel.Loops.Hazards[a.Array] })
+		ir.Accesses(stmt, func(a *ir.Access, _ bool) { waits = waits || g.Loops.Hazards[a.Array] })
 	}
 	wait := func() {
 		sync := g.crew + ".sync();"
@@ -109,7 +109,7 @@ func (w *bodyWriter) apart(stmt ir.Stmt) (end func()) {
 
 func (w *bodyWriter) site(site *loops.Site) {
 	g, outer := w.gufunc, site.Nest[0]
-	fold, stage := outer.Fold, g.kernel.Loops.Stages.Of[outer]
+	fold, stage := outer.Fold, g.Loops.Stages.Of[outer]
 	joins := fold != nil && !g.open[fold]
 	defer w.apart(outer)()
 	// Only one thread would hear of a failure in here, and it must not leave a loop that its crew stays in.
@@ -164,7 +164,7 @@ func (w *bodyWriter) amongBlocks(site *loops.Site) {
 	for _, loop := range site.Nest {
 		factors = append(factors, w.affine(loop.Counter.Trips()).within(product))
 	}
-	count, stages := strings.Join(factors, " * "), &g.kernel.Loops.Stages
+	count, stages := strings.Join(factors, " * "), &g.Loops.Stages
 	w.line("if (crew.stage >= %d && crew.stage <= %d) {", stages.First[outer], stages.Of[outer])
 	w.line("  if (!crew.has_turn(%s)) return;", count)
 	w.line("  const Crew inner = crew.for_turn(%s);", count)

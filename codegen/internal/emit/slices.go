@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/plan"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 )
 
@@ -19,10 +18,16 @@ type coreBody struct {
 	text                   strings.Builder
 }
 
-func renderCoreBody(program *ir.Program, kernel *plan.Kernel, variant plan.Variant, names *names) string {
-	schedule := kernel.Passes
-	b := &coreBody{Program: program, names: names, folds: newFolds(schedule, variant.Ascending), faults: kernel.Faults}
-	b.sharesDivisors = variant.Reciprocals && !program.FastMath
+// RowOptions are what the body of a program that takes rows depends on.
+type RowOptions struct {
+	Ascending   bool // threads meet a core's elements in the order of their positions
+	Reciprocals bool // a thread divides enough of them by one number to be worth its reciprocal
+}
+
+// RowBody writes such a program as the states of its folds, and a function for each slice of its schedule.
+func (s *Source) RowBody(schedule *passes.Schedule, options RowOptions) string {
+	b := &coreBody{Program: s.program, names: s.names, folds: newFolds(schedule, options.Ascending), faults: s.faults}
+	b.sharesDivisors = options.Reciprocals && !s.program.FastMath
 	b.text.WriteString(b.folds.text.String())
 	b.structs(schedule)
 	for i, step := range schedule.Steps {

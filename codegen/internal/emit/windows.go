@@ -21,7 +21,7 @@ func (w *bodyWriter) withWindows(program *ir.Program) {
 	}
 	for _, stmt := range program.Body.Flat() {
 		loop, _ := stmt.(*ir.Range)
-		if g.EachWindow(g.kernel, loop, func(loops.Tile) {}) == 0 {
+		if g.eachWindow(loop, func(loops.Tile) {}) == 0 {
 			rest.Add(stmt)
 			continue
 		}
@@ -32,10 +32,15 @@ func (w *bodyWriter) withWindows(program *ir.Program) {
 	flush()
 }
 
+// eachWindow is loops.Tiles for the windows that a loop has in this variant.
+func (g *gufuncWriter) eachWindow(loop *ir.Range, visit func(loops.Tile)) (bytes int) {
+	return loops.Tiles(loop, g.Loops.Windows[loop], g.IsWindowed, visit)
+}
+
 func (w *bodyWriter) windowed(loop *ir.Range) {
 	g, i := w.gufunc, w.counter(loop)
 	var tiles []loops.Tile
-	g.EachWindow(g.kernel, loop, func(t loops.Tile) { tiles = append(tiles, t) })
+	g.eachWindow(loop, func(t loops.Tile) { tiles = append(tiles, t) })
 	// Stores suffer most from covering parts of lines.
 	lead := tiles[max(0, slices.IndexFunc(tiles, func(t loops.Tile) bool { return t.Stores }))]
 	sign, rest, _ := loop.Step(lead.Own)
@@ -46,7 +51,7 @@ func (w *bodyWriter) windowed(loop *ir.Range) {
 	for _, t := range tiles {
 		sign, rest, _ := loop.Step(t.Own)
 		g.windows[t.Array] = w.names.stem(t.Var) + "_window"
-		w.line("  const Window<%s, %d, %d, %d, %d, %s> %s(lap, rows, %d, %s, %s, %s);", g.Args[t.Arg].CType, sign, t.Below, t.Above, t.Pitch, lap,
+		w.line("  const Window<%s, %d, %d, %d, %d, %s> %s(lap, rows, %d, %s, %s, %s);", g.args[t.Arg].CType, sign, t.Below, t.Above, t.Pitch, lap,
 			g.windows[t.Array], t.Offset, w.names.local(t.Var), w.affine(rest).text, w.affine(t.Shape[0]).text)
 	}
 	each := func(method string, needs func(loops.Tile) bool) {

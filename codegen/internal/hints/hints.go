@@ -93,7 +93,7 @@ func ForModule(body string, start, end int) string {
 		return notSupported(u.name)
 	case rows != nil:
 		return u.advice(rows)
-	case slices.Contains(known, strings.ToLower(name)) && builtin.PickNamed(name) == nil:
+	case slices.Contains(known, strings.ToLower(name)) && primitives[name] == "":
 		return "write just " + strings.ToLower(name)
 	}
 	return withoutRecipe(name, known)
@@ -176,11 +176,23 @@ func (u use) asFunction() string {
 	return u.name + "(" + strings.Join(texts, ", ") + ")"
 }
 
+// primitives has the hint for each ready kernel that no body can call.
+var (
+	primitives     = map[string]string{}
+	primitiveNames []string
+)
+
+// AddPrimitive makes such a kernel known. It is for a package's initialization.
+func AddPrimitive(name, hint string) {
+	primitives[name] = hint
+	primitiveNames = append(primitiveNames, name)
+}
+
 func withoutRecipe(name string, known []string) string {
 	lower := strings.ToLower(name)
 	switch {
-	case builtin.PickNamed(name) != nil:
-		return "a body cannot rank: call TopK or BottomK on its result"
+	case primitives[name] != "":
+		return primitives[name]
 	case slices.Contains(known, lower):
 		return "did you mean " + lower + "?"
 	case isReal(name):
@@ -216,9 +228,7 @@ func functionNames() (names []string) {
 	for _, r := range builtin.Reductions() {
 		names = append(names, r.Name)
 	}
-	for _, p := range builtin.Picks() {
-		names = append(names, p.Name)
-	}
+	names = append(names, primitiveNames...)
 	return append(append(names, builtin.Constructors...), "index")
 }
 

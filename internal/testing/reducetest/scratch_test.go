@@ -9,14 +9,15 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 )
 
-func wantLittleScratch(t *testing.T, name string, launch codegen.Launch, of dtype.Type, shape []int, downColumns bool) {
+func wantLittleScratch(t *testing.T, name string, launch *plantest.Call, of dtype.Type, shape []int, downColumns bool) {
 	t.Helper()
 	input := layout.Size(shape) * of.Size()
 	limit := input / 100
 	// Boxes down columns are short. Those of a scan, which clears its scratch, each leave links.
-	if isTiled := strings.HasPrefix(launch.Variant.String(), "tiled-parts"); isTiled && downColumns && launch.Clear {
+	if isTiled := strings.HasPrefix(launch.Variant.String(), "tiled-parts"); isTiled && downColumns && launch.ZeroScratch {
 		limit = input / 10
 	} else if isTiled && downColumns {
 		limit = input / 50
@@ -39,7 +40,7 @@ func TestScratchOfTheBenchmarks(t *testing.T) {
 		}
 		axes, first := []int{-1}, operands[k.Args()[0].Name]
 		if given := must(e.ParseOptions()).Axes; given.Given {
-			axes = given.List
+			axes = given.List.AppendTo(nil)
 		}
 		// These are all held to the bound for rows.
 		wantLittleScratch(t, name, newPlanner(k, first.DType).plan(t, axes, inputs...), first.DType, first.Layout.Shape, false)

@@ -148,7 +148,7 @@ const small = 1 << 18
 
 // sample returns a few cases of a class that share a variant: the one that serves the most.
 func sample(cases []sweptCase, class string) []sweptCase {
-	byVariant, best := map[codegen.Variant][]sweptCase{}, codegen.Variant{}
+	byVariant, best := map[codegen.Variant][]sweptCase{}, codegen.Variant(nil)
 	for _, c := range cases {
 		if slices.Contains(c.classes, class) && (len(byVariant) == 0 || c.size() <= small) {
 			if byVariant[c.variant] = append(byVariant[c.variant], c); len(byVariant[c.variant]) > len(byVariant[best]) {

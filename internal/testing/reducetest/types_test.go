@@ -56,7 +56,7 @@ func (row typesRow) resultType(of dtype.Type) string {
 			return "-"
 		}
 	}
-	var options codegen.Options
+	var options codegen.CheckOptions
 	if row.DType != "" {
 		options.DType = must(dtype.Parse(row.DType))
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 )
 
 func randomBytes(n int) []byte {
@@ -52,16 +54,8 @@ func TestABlockScansSeveralBoxes(t *testing.T) {
 
 func blocksOfColumnScan(t *testing.T, n, width int) int {
 	t.Helper()
-	var operands []codegen.Operand
-	for _, of := range []dtype.Type{dtype.Uint8, dtype.Uint64} {
-		operands = append(operands, codegen.Operand{
-			DType: of, Layout: codegen.Layout{Shape: []int{width}, Strides: []int{1}}, Along: codegen.Layout{Shape: []int{n}, Strides: []int{width}},
-		})
-	}
-	var launch codegen.Launch
-	p := must(must(codegen.ParseFunction("cumsum")).Check(operands, codegen.Options{}))
-	noError(t, p.Plan(codegen.Call{Shape: []int{width}, Core: []int{n}, Operands: operands}, &launch))
-	return launch.Blocks
+	x := codegen.Operand{DType: dtype.Uint8, Layout: layout.C([]int{n, width})}
+	return must(plantest.New(must(codegen.ParseFunction("cumsum")), plantest.Along(0), x, codegen.Operand{})).Blocks
 }
 
 func TestBoxesReachPast32Bits(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/layout"
@@ -37,7 +38,7 @@ func (d *draw) along(function string, shape []int, axes ...int) call {
 	return call{kernelfile.Entry{
 		Definition: kernelfile.Definition{Args: args, Body: "out = " + function + "(" + term + ")"},
 		Operands:   map[string]string{"a": d.array(shape...)},
-		Axis:       kernelfile.Axes{Given: true, List: axes}.Value(),
+		Axis:       kernelfile.AxisValue(codegen.Axes{Given: true, List: codegen.IntsOf(axes...)}),
 	}, results * resultSize}
 }
 

@@ -80,7 +80,7 @@ func (s *Set) open(root string, source operand.Source) (_ dtype.Type, _ layout.L
 
 // Args returns all that the kernel is called with.
 func (s *Set) Args() []any {
-	return []any{elemwise.On(s.dev), s.job.call.With(s.operands, func(o operand.Operand) any { return s.view(o) })}
+	return []any{elemwise.On(s.dev), kernelfile.NewCall(s.job.options, s.operands, func(o operand.Operand) any { return s.view(o) })}
 }
 
 func (s *Set) view(o operand.Operand) *elemwise.Array {
@@ -92,7 +92,7 @@ func (s *Set) Arrays() []*elemwise.Array { return slices.Collect(maps.Values(s.r
 
 // Masked reports whether the call has a mask.
 func (s *Set) Masked() bool {
-	_, masked := s.operands[kernelfile.MaskName]
+	_, masked := s.operands[codegen.MaskName]
 	return masked
 }
 
@@ -114,7 +114,7 @@ func (s *Set) Output(name string) (_ Output, given bool) {
 
 func (s *Set) output(name string) (_ operand.Operand, given bool) {
 	o, given := s.operands[name]
-	if !given && s.job.call.Indices > 0 { // at updates the first input
+	if !given && s.job.options.Indices > 0 { // at updates the first input
 		args := s.job.Kernel.Args()
 		if i := slices.IndexFunc(args, func(arg codegen.Arg) bool { return arg.In }); i >= 0 {
 			o, given = s.operands[args[i].Name]

@@ -5,6 +5,7 @@ package workload
 import (
 	"cmp"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/operand"
@@ -16,7 +17,7 @@ type Job struct {
 	Kernel *elemwise.Kernel
 
 	operands *operand.List
-	call     kernelfile.Call
+	options  codegen.Options
 }
 
 // Kernel returns the one that an entry calls.
@@ -34,8 +35,7 @@ func Check(e kernelfile.Entry) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	call, optionErr := e.ParseOptions()
-	_, orderErr := elemwise.ParseOrder(call.Order)
+	options, optionErr := e.ParseOptions()
 	operands, err := e.ParseOperands(k.Signatures())
-	return Job{e.Name, k, operands, call}, cmp.Or(optionErr, orderErr, err)
+	return Job{e.Name, k, operands, options}, cmp.Or(optionErr, err)
 }

@@ -1,0 +1,36 @@
+// Package gufunc is the kind of kernel whose body is that of a whole core, with loops and
+// indices, as a generalized ufunc's is. Package loops says what those loops allow.
+package gufunc
+
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
+)
+
+// Kind takes the kernels with core dimensions that do not just take whole rows.
+var Kind = kind.Kind{
+	Name:  "gufunc",
+	Takes: func(k *check.Kernel, _ kind.CheckOptions) bool { return k.Shaped },
+	Check: func(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
+		checked, err := kind.Check(k, operands, options)
+		if err != nil {
+			return nil, err
+		}
+		return &program{checked, loops.Of(&checked.Body.Program)}, nil
+	},
+}
+
+type program struct {
+	*kind.Checked
+	loops *loops.Body
+}
+
+func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
+
+func (p *program) newPlanner() *planner {
+	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, loops: p.loops}
+	pl.shapes.Kernel = p.Kernel
+	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.genericParams()}
+	return pl
+}

@@ -1,0 +1,80 @@
+package gufunc
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
+
+// variant is a tuned one.
+type variant struct {
+	Wide   bool  // offsets have 64 bits
+	Rank   uint8 // of the loop over the cores
+	Warps  uint8 // in a block
+	Unroll uint8 // cores for each thread, if it has several
+	Access kind.Accesses[Access]
+	Sizes  [syntax.MaxDims]uint8 // of the dimensions that are constants, and 0 for the others
+
+	Sharing           kind.Sharing // which threads are a core's crew
+	Split             bool         // several blocks are
+	ByWarps, ByBlocks uint32       // see loops.Site
+}
+
+// Threads returns the number in a block.
+func (v *variant) Threads() int { return int(v.Warps) * gpu.WarpSize }
+
+func (v variant) String() string {
+	strategy := v.Sharing.String()
+	if v.Split {
+		strategy = "split"
+	}
+	return strings.TrimSpace(strategy + "-cores" + v.constants() + " " + v.Access.String())
+}
+
+// constants lists the sizes that the source has, as in "(2,_,5)".
+func (v *variant) constants() string {
+	var sizes []string
+	for _, size := range bytes.TrimRight(v.Sizes[:], "\x00") {
+		if size == 0 {
+			sizes = append(sizes, "_")
+		} else {
+			sizes = append(sizes, strconv.Itoa(int(size)))
+		}
+	}
+	if sizes == nil {
+		return ""
+	}
+	return "(" + strings.Join(sizes, ",") + ")"
+}
+
+// windowBytes returns the shared memory that each warp needs for its windows.
+func (v *variant) windowBytes(body *loops.Body) (bytes int) {
+	for loop, windows := range body.Windows {
+		bytes = max(bytes, loops.Tiles(loop, windows, v.isWindowed, func(loops.Tile) {}))
+	}
+	return bytes
+}
+
+func (v *variant) isWindowed(arg int) bool { return v.Access[arg] == Windowed }
+
+// Access is how a thread reaches an operand's core.
+type Access uint8
+
+// The kinds of access.
+const (
+	Scalar   Access = iota // a launch parameter
+	Strided                // where it is, with any strides
+	Unit                   // likewise, and its last axis is contiguous
+	Staged                 // the block moves all its cores through shared memory; they are in C order, and aligned
+	Copied                 // likewise, in any order and an element at a time
+	Windowed               // see loops.Window
+)
+
+func (a Access) String() string {
+	return [...]string{"Scalar", "Strided", "Unit", "Staged", "Copied", "Windowed"}[a]
+}

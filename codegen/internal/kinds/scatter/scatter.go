@@ -1,0 +1,122 @@
+// Package scatter is the kind of kernel that updates an array in place at some indices, as NumPy's
+// ufunc.at does. It sorts the indices and uses no atomics, so any elementwise body works, and
+// float results never vary. Its one variant reads all layouts and index types from a table.
+package scatter
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/emit"
+	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// Kind takes the calls that have indices.
+var Kind = kind.Kind{
+	Name:  "scatter",
+	Takes: func(_ *check.Kernel, options kind.CheckOptions) bool { return options.Indexed },
+	Check: newProgram,
+}
+
+// Target returns the index of the input that is updated: the one that is also the
+// output, or else the first. A call gives the output the same operand.
+func Target(k *check.Kernel) (int, error) {
+	const needs = "updating an array at indices needs "
+	first := slices.IndexFunc(k.Args, func(arg check.Arg) bool { return arg.In })
+	switch {
+	case k.HasCore():
+		return 0, errors.New(needs + "an elementwise kernel, and this one has a core dimension")
+	case k.Placed:
+		return 0, errors.New(needs + "a body with no index(...): pass the indices as an operand too")
+	case first < 0 || len(k.Outputs) > 1:
+		return 0, errors.New(needs + "a kernel with an input and just one output")
+	case k.Args[k.Outputs[0]].In:
+		return k.Outputs[0], nil
+	}
+	return first, nil
+}
+
+type program struct {
+	*kind.Checked
+	target     int // the input that the output is written back to
+	indexFault int // the number of the fault for a bad index on axis 0, which the other axes' follow
+}
+
+func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (_ kind.Program, err error) {
+	p := &program{}
+	if p.target, err = Target(k.Kernel); err != nil {
+		return nil, err
+	}
+	if p.Checked, err = kind.Check(k, operands, options); err != nil {
+		return nil, err
+	}
+	p.Args[p.Lead].In = true // the elements that no index picks stay as they are
+	for axis := range layout.MaxRank {
+		number := p.AddFault(fmt.Sprintf("an index is out of range for axis %d of the array that At updates", axis))
+		p.indexFault = number - axis
+	}
+	return p, nil
+}
+
+// isTarget reports whether an argument is the array that is updated, as the input or the output.
+func (p *program) isTarget(arg int) bool { return arg == p.Lead || arg == p.target }
+
+func (p *program) InPlace(in, _ int, inLayout, outLayout layout.Layout) bool {
+	return in == p.target && layout.InStep(inLayout, outLayout)
+}
+
+func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
+
+func (p *program) newPlanner() *planner {
+	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, target: p.target, isTarget: p.isTarget}
+	pl.shapes.Kernel = p.Kernel
+	pl.function = kind.Function{Variant: kind.Generic{}, Params: pl.params()}
+	return pl
+}
+
+type planner struct {
+	kind.Iterator
+	shapes   shapes.Base
+	target   int
+	isTarget func(arg int) bool
+
+	function kind.Function
+	stage    int // of the step that is being added
+}
+
+//go:embed scatter.cu.tmpl
+var template string
+
+var skeleton = emit.NewSkeleton(template)
+
+// data is what scatter.cu.tmpl sees.
+type data struct {
+	kind.Data
+	Args []argData
+
+	DigitBits, FirstIndexFault int
+	Batch                      int // updates of one place whose operands are loaded together
+	Masked                     bool
+}
+
+type argData struct {
+	kind.ArgData
+	IsTarget bool
+}
+
+func (p *program) Source(kind.Variant) (string, error) {
+	d := data{DigitBits: digitBits, FirstIndexFault: p.indexFault, Masked: p.Body.Masked}
+	d.Data = p.NewData(p.newPlanner().function.Params, gpu.BlockSize, nil)
+	d.Batch = max(1, min(16, kind.MaxInlinedOps/8/max(p.Body.Weight, len(p.Args)))) // since the body is copied for each
+	for i, arg := range d.Data.Args {
+		d.Args = append(d.Args, argData{arg, p.isTarget(i)})
+	}
+	source := p.NewSource()
+	return source.Assemble(skeleton, source.ElementBody(), d)
+}

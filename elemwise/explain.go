@@ -1,0 +1,77 @@
+package elemwise
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// Explanation says how a call would run. It is for people to read: any release may run it otherwise.
+type Explanation struct {
+	Kind  string       // of kernel, such as "pointwise" or "reduce"
+	Types []dtype.Type // of the arguments, in the order of [Kernel.Args]
+
+	Kernels      []ExplainedKernel // the generic ones, if the call has no elements
+	Launches     []ExplainedLaunch // in order
+	ScratchBytes int
+}
+
+// ExplainedKernel is one __global__ function.
+type ExplainedKernel struct {
+	Variant string // the class of layouts that it is for, as logs name it
+	Source  string // its CUDA C
+}
+
+// ExplainedLaunch is one launch of Kernels[Kernel].
+type ExplainedLaunch struct{ Kernel, Blocks, Threads int }
+
+// Explain returns what [Kernel.CallAll] would do with these operands, which may
+// be made with [Placeholder]. It needs no device and no compiler.
+func (k *Kernel) Explain(args ...any) (*Explanation, error) {
+	c := newCall(k, false)
+	defer c.end()
+	if err := c.rehearse(args); err != nil {
+		return nil, err
+	}
+	e := &Explanation{Kind: c.program.Kind(), Types: c.program.Types()[:len(k.args)], ScratchBytes: c.plan.Scratch}
+	variants := c.variants()
+	for _, step := range c.plan.Steps {
+		e.Launches = append(e.Launches, ExplainedLaunch{slices.Index(variants, step.Variant), step.Blocks, step.Threads})
+	}
+	for _, v := range variants {
+		source, err := c.program.Source(v)
+		if err != nil {
+			return nil, err
+		}
+		e.Kernels = append(e.Kernels, ExplainedKernel{v.String(), source})
+	}
+	return e, nil
+}
+
+// Source returns the CUDA C of the kernels that [Kernel.Explain] finds, one after another.
+func (k *Kernel) Source(args ...any) (string, error) {
+	e, err := k.Explain(args...)
+	if err != nil {
+		return "", err
+	}
+	var sources []string
+	for _, kernel := range e.Kernels {
+		sources = append(sources, kernel.Source)
+	}
+	return strings.Join(sources, "\n"), nil
+}
+
+// variants lists those of the plan's steps, once each. With no steps, it lists the generic ones.
+func (c *call) variants() (list []codegen.Variant) {
+	if len(c.plan.Steps) == 0 {
+		return c.program.GenericVariants()
+	}
+	for _, step := range c.plan.Steps {
+		if !slices.Contains(list, step.Variant) {
+			list = append(list, step.Variant)
+		}
+	}
+	return list
+}
