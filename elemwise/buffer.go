@@ -16,7 +16,7 @@ type buffer struct {
 	base    uint64 // its address, which may be read without a lease
 	history *queue.History
 	users   lease
-	faults  faults.Holder
+	faults  faults.Taints
 
 	block    *pool.Block            // nil if there are no elements, and once freed
 	external *resource              // in place of a block, for pinned or foreign memory
@@ -60,7 +60,7 @@ func (b *buffer) close() (fault error) {
 		s.remove(b)
 	}
 	if wasOpen && b.external != nil {
-		fault = b.device.reportClosing(b.extent.Load().outlet)
+		fault = b.device.reportClosing(b.extent.Load().sink)
 	}
 	if isUnused {
 		return cmp.Or(b.free(), fault)

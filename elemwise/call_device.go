@@ -61,7 +61,7 @@ func (c *call) leaveToCollector(args []any) {
 	}
 	for _, b := range c.held {
 		if b.block != nil {
-			c.device.pool.Excuse(b.block)
+			c.device.pool.IgnoreLeak(b.block)
 		}
 	}
 }

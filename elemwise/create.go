@@ -51,7 +51,7 @@ func (at *site) allocate(lane *queue.Stream, t dtype.Type, l layout.Layout) (*Ar
 // handOver gives the caller an array that was made here. One that is only recorded has no elements yet.
 func (at *site) handOver(a *Array) {
 	if at.recording != nil && a.Size() > 0 {
-		at.device.faults.Spoil(&a.buffer.faults, a.elements(), errNotReplayed)
+		at.device.faults.Poison(&a.buffer.faults, a.elements(), errNotReplayed)
 	}
 	if at.scope != nil {
 		at.scope.adopt(a.buffer)

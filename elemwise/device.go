@@ -23,7 +23,7 @@ type Device struct {
 	driver     driver.Device
 	streams    *queue.Set
 	pool       *pool.Pool
-	faults     *faults.Log
+	faults     *faults.Tracker
 	origin     *faults.Origin // of its own streams
 	modules    modules
 	recorder   *recorder // nil if no kernel file is being written
@@ -74,7 +74,7 @@ func (b backend) open(s *settings) (*Device, error) {
 		return nil, errors.Join(err, streams.Close(), b.driver.Close())
 	}
 	d := &Device{
-		info: b.info, driver: b.driver, streams: streams, pool: pool.New(b.driver, streams, s.memoryLimit), faults: faults.NewLog(b.driver, streams),
+		info: b.info, driver: b.driver, streams: streams, pool: pool.New(b.driver, streams, s.memoryLimit), faults: faults.NewTracker(b.driver, streams),
 		recordings: recordings{latest: map[string]*recording{}},
 		origin:     &faults.Origin{Handle: streams.Main().Handle()}, resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
 	}
@@ -110,15 +110,15 @@ func (d *Device) Sync(ctx context.Context) error {
 		return err
 	}
 	defer d.leave()
-	return d.waitAndReport(ctx, d.faults.Departures(nil), d.streams.Wait)
+	return d.waitAndReport(ctx, d.faults.Escapes(nil), d.streams.Wait)
 }
 
 // waitAndReport is a wait for streams, whose work may have let some faults out.
-func (d *Device) waitAndReport(ctx context.Context, departures faults.Departures, wait func(context.Context) error) error {
+func (d *Device) waitAndReport(ctx context.Context, escapes faults.Escapes, wait func(context.Context) error) error {
 	if err := wait(ctx); err != nil {
 		return err
 	}
-	return d.faults.ReportDepartures(ctx, departures)
+	return d.faults.ReportEscapes(ctx, escapes)
 }
 
 // Check is for a service's health probe. It asks the device and its driver, and takes
@@ -148,18 +148,18 @@ func (d *Device) shutDown() error {
 		<-d.idle
 	}
 	defer d.neverReturned.Clear()
-	fault := d.faults.ReportUnheard()
+	fault := d.faults.ReportRemaining()
 	err := cmp.Or(d.resources.close(), d.streams.Close(), d.faults.Close(), d.pool.Close(), d.driver.Close())
 	return cmp.Or(err, fault, d.recorder.failure(), *cmp.Or(d.lateErr.Load(), new(error)))
 }
 
-// reportClosing is for the Close of something that let elements out. It waits for the work that may have spoilt them.
-func (d *Device) reportClosing(outlet *faults.Outlet) error {
+// reportClosing is for the Close of something that let elements out. It waits for the work that has tainted them.
+func (d *Device) reportClosing(sink *faults.Sink) error {
 	if !d.calls.acquire() {
 		return nil // the device's Close reports it
 	}
 	defer d.leave()
-	return d.faults.ReportOutlet(context.Background(), outlet)
+	return d.faults.ReportSink(context.Background(), sink)
 }
 
 // reportLater keeps an error, if it is not nil, for Close.

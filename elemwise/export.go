@@ -22,7 +22,7 @@ type Export struct {
 // loan is apart from its Export, which users may copy.
 type loan struct {
 	buffer *buffer
-	outlet *faults.Outlet
+	sink   *faults.Sink
 	lane   *queue.Stream
 	use    queue.Use
 
@@ -52,10 +52,10 @@ func (a *Array) export(on Place, writes bool) (e *Export, err error) {
 			return err
 		}
 		b.users.share()
-		l := &loan{buffer: b, outlet: d.faults.Open(&b.faults, a.elements()), lane: lane, use: queue.Use{History: b.history, Writes: writes}}
-		d.faults.Lend(l.outlet, at.origin())
-		a.publishExported(l.outlet).exports.Add(1)
-		l.cleanup = runtime.AddCleanup(l, droppedLoan.keep, droppedLoan{b, l.outlet})
+		l := &loan{buffer: b, sink: d.faults.OpenSink(&b.faults, a.elements()), lane: lane, use: queue.Use{History: b.history, Writes: writes}}
+		d.faults.Export(l.sink, at.origin())
+		a.publishExported(l.sink).exports.Add(1)
+		l.cleanup = runtime.AddCleanup(l, droppedLoan.keep, droppedLoan{b, l.sink})
 		e = &Export{Memory: Memory{uintptr(a.address()), a.dtype, a.Shape(), a.Strides()}, Stream: uintptr(lane.Handle()), loan: l}
 		return nil
 	})
@@ -80,15 +80,15 @@ func (l *loan) end() error {
 		return nil // the memory has gone with its device
 	}
 	defer d.leave()
-	defer d.faults.Shut(l.outlet)
+	defer d.faults.CloseSink(l.sink)
 	_, err := l.lane.Submit(nil, l.use)
-	return cmp.Or(err, d.reportClosing(l.outlet))
+	return cmp.Or(err, d.reportClosing(l.sink))
 }
 
 // droppedLoan is what is left of an export that was collected. The other library may still have its pointer.
 type droppedLoan struct {
 	buffer *buffer
-	outlet *faults.Outlet
+	sink   *faults.Sink
 }
 
 // keep stops the memory from ever being reused, and lets its faults go on being reported.
@@ -98,7 +98,7 @@ func (l droppedLoan) keep() {
 		return // the memory has gone with its device
 	}
 	defer d.leave()
-	d.faults.Keep(l.outlet)
+	d.faults.LeakSink(l.sink)
 	if _, wasKept := d.neverReturned.LoadOrStore(l.buffer, true); wasKept {
 		return
 	}

@@ -18,7 +18,7 @@ import (
 type extent struct {
 	device  *Device
 	history *queue.History
-	outlet  *faults.Outlet
+	sink    *faults.Sink
 	exports atomic.Int32 // that are open
 
 	isWrapped bool
@@ -37,7 +37,7 @@ var extents = struct {
 func (at *site) external(t dtype.Type, l layout.Layout, base uint64, history *queue.History) *Array {
 	b := &buffer{device: at.device, base: base, history: history, stream: at.stream}
 	a := &Array{dtype: t, layout: l, buffer: b, owner: true}
-	b.extent.Store(&extent{device: b.device, history: history, outlet: b.device.faults.Open(&b.faults, a.elements())})
+	b.extent.Store(&extent{device: b.device, history: history, sink: b.device.faults.OpenSink(&b.faults, a.elements())})
 	return a
 }
 
@@ -71,7 +71,7 @@ func (a *Array) publishWrapped() error {
 		case other == e || !other.overlaps(e):
 		case other.device == e.device:
 			e.device.streams.Link(e.history, other.history)
-			e.device.faults.Link(e.outlet, other.outlet)
+			e.device.faults.Link(e.sink, other.sink)
 		default:
 			isTaken = isTaken || other.isWrapped
 			isLent = isLent || other.isWrapped && other.exports.Load() > 0
@@ -84,14 +84,14 @@ func (a *Array) publishWrapped() error {
 	return nil
 }
 
-// publishExported is publish for any array, or view of one, that is being exported through an outlet.
-func (a *Array) publishExported(outlet *faults.Outlet) *extent {
+// publishExported is publish for any array, or view of one, that is being exported through a sink.
+func (a *Array) publishExported(sink *faults.Sink) *extent {
 	extents.Lock()
 	defer extents.Unlock()
 	b := a.buffer
 	e := b.extent.Load()
 	if e == nil {
-		e = &extent{device: b.device, history: b.history, outlet: outlet, pooled: weak.Make(b)}
+		e = &extent{device: b.device, history: b.history, sink: sink, pooled: weak.Make(b)}
 		b.extent.Store(e)
 		runtime.AddCleanup(b, (*extent).withdraw, e)
 	}
@@ -132,6 +132,6 @@ func (e *extent) withdraw() {
 func (e *extent) end() {
 	e.withdraw()
 	e.device.streams.Unlink(e.history)
-	e.device.faults.Unlink(e.outlet)
-	e.device.faults.Shut(e.outlet)
+	e.device.faults.Unlink(e.sink)
+	e.device.faults.CloseSink(e.sink)
 }

@@ -59,7 +59,7 @@ func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 	}
 	defer d.leave()
 	var handle driver.Graph
-	if err := d.pool.WithRoom(func() (err error) {
+	if err := d.pool.RetryIfFull(func() (err error) {
 		handle, err = d.driver.NewGraph(r.ops)
 		return err
 	}); err != nil {
@@ -106,8 +106,8 @@ func (g *Graph) Close() (fault error) {
 	if g == nil || g.recording == nil {
 		return nil
 	}
-	for _, outlet := range g.recording.closedOutlets() {
-		fault = cmp.Or(fault, g.recording.device.reportClosing(outlet))
+	for _, sink := range g.recording.closedSinks() {
+		fault = cmp.Or(fault, g.recording.device.reportClosing(sink))
 	}
 	return cmp.Or(g.resource.close(), fault)
 }

@@ -121,16 +121,16 @@ func (r *recording) end() {
 	}
 }
 
-// closedOutlets returns those of the wrapped or pinned memory that the graph writes, and that is open only for it.
-func (r *recording) closedOutlets() (outlets []*faults.Outlet) {
+// closedSinks returns those of the wrapped or pinned memory that the graph writes, and that is open only for it.
+func (r *recording) closedSinks() (sinks []*faults.Sink) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, u := range r.touches {
 		if b := u.buffer; u.writes && b.external != nil && b.users.isClosed() {
-			outlets = append(outlets, b.extent.Load().outlet)
+			sinks = append(sinks, b.extent.Load().sink)
 		}
 	}
-	return outlets
+	return sinks
 }
 
 func (r *recording) release() {

@@ -92,7 +92,7 @@ func (m *modules) load(u *unit, source string) (driver.Function, error) {
 }
 
 func (m *modules) add(hash sourceHash, code []byte) error {
-	return m.device.pool.WithRoom(func() error {
+	return m.device.pool.RetryIfFull(func() error {
 		f, err := m.device.driver.Load(code, codegen.Entry)
 		if err != nil {
 			return err

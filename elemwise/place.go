@@ -103,7 +103,7 @@ func (at *site) lane(buffers ...*buffer) *queue.Stream {
 	switch streams := at.device.streams; {
 	case at.stream != nil:
 		return at.stream.lane
-	case !streams.IsCrowded():
+	case !streams.IsContended():
 		return streams.Main()
 	}
 	uses := make([]queue.Use, 0, 8)

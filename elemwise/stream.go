@@ -42,7 +42,7 @@ func (d *Device) newStream(isWrapped bool, get func() (*queue.Stream, error)) (*
 	s.at = site{device: d, stream: s}
 	s.resource = newResource(d, s, streamBytes, func() error {
 		origin.IsClosed.Store(true)
-		return d.streams.GiveBack(lane)
+		return d.streams.Release(lane)
 	})
 	return s, nil
 }
@@ -62,7 +62,7 @@ func (s *Stream) Sync(ctx context.Context) error {
 	}
 	d := s.at.device
 	defer d.leave()
-	return d.waitAndReport(ctx, d.faults.Departures(s.origin), s.lane.Wait)
+	return d.waitAndReport(ctx, d.faults.Escapes(s.origin), s.lane.Wait)
 }
 
 // Close lets the queued work go on, and the arrays that were made on the stream stay open.
@@ -76,5 +76,5 @@ func (s *Stream) Close() error {
 	}
 	d := s.at.device
 	defer d.leave()
-	return d.waitAndReport(context.Background(), d.faults.Departures(s.origin), func(context.Context) error { return s.resource.close() })
+	return d.waitAndReport(context.Background(), d.faults.Escapes(s.origin), func(context.Context) error { return s.resource.close() })
 }

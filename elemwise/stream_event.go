@@ -19,7 +19,7 @@ type Event struct {
 	mark   queue.Mark
 	timer  driver.Event
 
-	departures faults.Departures // of the work before it
+	escapes faults.Escapes // of the work before it
 }
 
 // Event returns the point that the stream's work has been queued up to.
@@ -33,7 +33,7 @@ func (s *Stream) Event() (*Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Event{device: d, timer: timer, departures: d.faults.Departures(s.origin)}
+	e := &Event{device: d, timer: timer, escapes: d.faults.Escapes(s.origin)}
 	r := newResource(d, e, 0, func() error { return d.driver.DestroyEvent(timer) })
 	e.mark, err = s.lane.Submit([]driver.Op{{Kind: driver.Signal, Event: timer}})
 	if err = cmp.Or(err, e.mark.Fence()); err != nil {
@@ -54,8 +54,8 @@ func (s *Stream) After(e *Event) error {
 	if e.device != s.at.device {
 		return errs.Newf(ErrArgs, "the event is not of the stream's device: Wait for it instead")
 	}
-	e.device.faults.Follow(s.origin, e.departures)
-	return s.lane.Follow(e.mark)
+	e.device.faults.Inherit(s.origin, e.escapes)
+	return s.lane.WaitOn(e.mark)
 }
 
 // Wait waits for the stream to reach the event, or until ctx is done.
@@ -68,7 +68,7 @@ func (e *Event) Wait(ctx context.Context) error {
 		return err
 	}
 	defer e.device.leave()
-	return e.device.waitAndReport(ctx, e.departures, e.mark.Wait)
+	return e.device.waitAndReport(ctx, e.escapes, e.mark.Wait)
 }
 
 // Since waits for both events, as [Event.Wait] does, and returns the device's time from start to e.
@@ -81,7 +81,7 @@ func (e *Event) Since(ctx context.Context, start *Event) (time.Duration, error) 
 	}
 	defer e.device.leave()
 	for _, event := range []*Event{start, e} {
-		if err := e.device.waitAndReport(ctx, event.departures, event.mark.Wait); err != nil {
+		if err := e.device.waitAndReport(ctx, event.escapes, event.mark.Wait); err != nil {
 			return 0, err
 		}
 	}

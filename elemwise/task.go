@@ -24,7 +24,7 @@ type task struct {
 	statuses uint64
 	steps    []faults.Step // a graph's calls
 
-	log      *faults.Log
+	tracker  *faults.Tracker
 	origin   *faults.Origin
 	uses     []queue.Use
 	accesses []faults.Access
@@ -57,7 +57,7 @@ func (at *site) submit(lane *queue.Stream, t *task) error {
 	if err := at.checkNotStray(); err != nil {
 		return err
 	}
-	t.log, t.uses = at.device.faults, t.uses[:0]
+	t.tracker, t.uses = at.device.faults, t.uses[:0]
 	for _, u := range t.touches {
 		if u.buffer.recording.Load() != nil {
 			return errBeingRecorded
@@ -69,20 +69,20 @@ func (at *site) submit(lane *queue.Stream, t *task) error {
 	}
 	ops := t.ops
 	if t.mayFault() {
-		if err := at.device.pool.WithRoom(func() error { return t.log.Reserve(t.checks) }); err != nil {
+		if err := at.device.pool.RetryIfFull(func() error { return t.tracker.Reserve(t.checks) }); err != nil {
 			return err
 		}
 		ops = t.reportingOps()
 	}
 	t.origin = at.origin()
-	work, err := lane.SubmitFor(t, ops, t.uses)
+	work, err := lane.SubmitObserved(t, ops, t.uses)
 	if work == (queue.Mark{}) {
-		t.log.Note(work, nil, t.checks, nil) // which gives the slots back
+		t.tracker.Record(work, nil, t.checks, nil) // which gives the slots back
 	}
 	return err
 }
 
-// mayFault reports whether the task can fault, or its arrays may have been spoilt.
+// mayFault reports whether the task can fault, or its arrays are tainted.
 func (t *task) mayFault() bool {
 	for _, u := range t.touches {
 		if !u.buffer.faults.IsEmpty() {
@@ -105,15 +105,15 @@ func (t *task) reportingOps() []driver.Op {
 	return ops
 }
 
-// Booked passes on the faults of the work that has been booked before.
-func (t *task) Booked(work queue.Mark) {
+// OnSubmit passes on the faults of the work that was submitted before.
+func (t *task) OnSubmit(work queue.Mark) {
 	switch {
 	case !t.mayFault():
 	case t.steps != nil:
-		t.log.Note(work, t.origin, t.checks, t.steps)
+		t.tracker.Record(work, t.origin, t.checks, t.steps)
 	default:
 		step := t.asStep(t.accesses)
-		t.log.Note(work, t.origin, t.checks, []faults.Step{step})
+		t.tracker.Record(work, t.origin, t.checks, []faults.Step{step})
 		t.accesses = emptied(step.Accesses)
 	}
 }
@@ -121,7 +121,7 @@ func (t *task) Booked(work queue.Mark) {
 // asStep describes a task that is not a graph's, and so has at most one check.
 func (t *task) asStep(accesses []faults.Access) faults.Step {
 	for _, u := range t.touches {
-		accesses = append(accesses, faults.Access{Holder: &u.buffer.faults, Elements: u.elements(), Reads: u.reads, Writes: u.writes})
+		accesses = append(accesses, faults.Access{Taints: &u.buffer.faults, Elements: u.elements(), Reads: u.reads, Writes: u.writes})
 	}
 	if len(t.checks) == 0 {
 		return faults.Step{Accesses: accesses, Check: faults.NoCheck}

@@ -87,7 +87,7 @@ func (h Host) copyOver(at *site, dst *Array) error {
 // uploadThroughStage sets dst in one step where the device has no room for a copy. It is slow, and waits.
 func (h Host) uploadThroughStage(at *site, lane *queue.Stream, dst *Array) error {
 	streams, data := at.device.streams, h.gather()
-	stage, err := streams.NewStage(len(data))
+	stage, err := streams.NewStaging(len(data))
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import "slices"
 
 // Abandon is for a wait that was cancelled. Another wait still gets the elements'
 // faults, but whoever writes them first is taken for a new user, and does not.
-func (tr *Log) Abandon(ts *Holder, elements Elements) {
+func (tr *Tracker) Abandon(ts *Taints, elements Elements) {
 	tr.discard(ts, elements, func(tab *table, part *region) {
 		for _, e := range slices.Concat(tab.current, tab.overwritten) {
 			if e.mayOverlap(part) {
@@ -16,7 +16,7 @@ func (tr *Log) Abandon(ts *Holder, elements Elements) {
 }
 
 // Clear takes from some elements the faults of all the work so far, finished or not.
-func (tr *Log) Clear(ts *Holder, elements Elements) {
+func (tr *Tracker) Clear(ts *Taints, elements Elements) {
 	tr.discard(ts, elements, func(tab *table, part *region) {
 		tab.overwritten = slices.DeleteFunc(tab.overwritten, func(e *entry) bool { return e.region.overlaps(part) })
 		tab.current = slices.DeleteFunc(tab.current, func(e *entry) bool {
@@ -31,7 +31,7 @@ func (tr *Log) Clear(ts *Holder, elements Elements) {
 }
 
 // discard is for a caller who has no more use for some elements' faults. It calls f for each buffer over them.
-func (tr *Log) discard(ts *Holder, elements Elements, f func(tab *table, part *region)) {
+func (tr *Tracker) discard(ts *Taints, elements Elements, f func(tab *table, part *region)) {
 	if ts.IsEmpty() {
 		return
 	}

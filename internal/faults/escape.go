@@ -20,7 +20,7 @@ type Origin struct {
 // it may then read the elements, so that wait reports it for as long as they have it.
 type escape struct {
 	*taint
-	sink *Outlet
+	sink *Sink
 	part region
 	from *Origin
 
@@ -30,11 +30,11 @@ type escape struct {
 	isExported bool
 }
 
-// Departures is what a wait for some streams has to report.
-type Departures struct{ list []*escape }
+// Escapes is what a wait for some streams has to report.
+type Escapes struct{ list []*escape }
 
 // recordEscapes adds one for each sink among some elements that have been given t, which may be nil.
-func (tr *Log) recordEscapes(tab *table, part *region, t *taint, from *Origin) {
+func (tr *Tracker) recordEscapes(tab *table, part *region, t *taint, from *Origin) {
 	for _, s := range tab.sinks {
 		if t != nil && s.region.overlaps(part) {
 			tr.addEscape(escape{taint: t, sink: s, part: *part, from: from, reportOnce: true})
@@ -42,8 +42,8 @@ func (tr *Log) recordEscapes(tab *table, part *region, t *taint, from *Origin) {
 	}
 }
 
-// Lend records that another library will use a sink's elements, as they are now, on a stream.
-func (tr *Log) Lend(s *Outlet, on *Origin) {
+// Export records that another library will use a sink's elements, as they are now, on a stream.
+func (tr *Tracker) Export(s *Sink, on *Origin) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	if t := tr.union(tr.read(s.table, &s.region, nil)); t != nil {
@@ -51,8 +51,8 @@ func (tr *Log) Lend(s *Outlet, on *Origin) {
 	}
 }
 
-// Follow makes a wait for a stream report some of another's escapes too.
-func (tr *Log) Follow(on *Origin, earlier Departures) {
+// Inherit makes a wait for a stream report some of another's escapes too.
+func (tr *Tracker) Inherit(on *Origin, earlier Escapes) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	for _, e := range earlier.list {
@@ -64,7 +64,7 @@ func (tr *Log) Follow(on *Origin, earlier Departures) {
 	}
 }
 
-func (tr *Log) addEscape(e escape) {
+func (tr *Tracker) addEscape(e escape) {
 	tr.escapes = append(tr.escapes, &e)
 	if len(tr.escapes) > max(tr.pruneAt, minPruneLen) {
 		tr.pruneEscapes()
@@ -99,7 +99,7 @@ func (e *escape) isStale() bool {
 // escapeKey is the same for escapes that any wait finds together.
 type escapeKey struct {
 	from                   *Origin // nil for any that is closed
-	sink                   *Outlet // nil for any that is closed
+	sink                   *Sink   // nil for any that is closed
 	bounds                 [2]int
 	fault                  *fault // nil for any that the elements have lost
 	mustReport, isExported bool
@@ -121,7 +121,7 @@ func (e *escape) key() escapeKey {
 }
 
 // pruneEscapes drops those that no wait would report: one reports only the first fault that it finds.
-func (tr *Log) pruneEscapes() {
+func (tr *Tracker) pruneEscapes() {
 	isSeen := map[escapeKey]bool{}
 	tr.escapes = slices.DeleteFunc(tr.escapes, func(e *escape) bool {
 		if !e.isResolved() {
@@ -138,8 +138,8 @@ func (tr *Log) pruneEscapes() {
 	tr.pruneAt = 2 * len(tr.escapes)
 }
 
-// Departures returns those so far on a stream, or for nil on them all.
-func (tr *Log) Departures(on *Origin) (found Departures) {
+// Escapes returns those so far on a stream, or for nil on them all.
+func (tr *Tracker) Escapes(on *Origin) (found Escapes) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	tr.escapes = slices.DeleteFunc(tr.escapes, (*escape).isClean)
@@ -151,18 +151,18 @@ func (tr *Log) Departures(on *Origin) (found Departures) {
 	return found
 }
 
-// ReportDepartures waits for the work that decides some escapes, and returns the first fault.
-func (tr *Log) ReportDepartures(ctx context.Context, found Departures) error {
+// ReportEscapes waits for the work that decides some escapes, and returns the first fault.
+func (tr *Tracker) ReportEscapes(ctx context.Context, found Escapes) error {
 	return tr.reportEscapesIf(ctx, found, func(e *escape) bool { return !e.isStale() })
 }
 
-// ReportUnheard is for a device that is closing. It returns a fault that has escaped, and has not been reported.
-func (tr *Log) ReportUnheard() error {
+// ReportRemaining is for a device that is closing. It returns a fault that has escaped, and has not been reported.
+func (tr *Tracker) ReportRemaining() error {
 	isUnreported := func(e *escape) bool { return !e.isStale() && !e.isHandled() }
-	return tr.reportEscapesIf(context.Background(), tr.Departures(nil), isUnreported)
+	return tr.reportEscapesIf(context.Background(), tr.Escapes(nil), isUnreported)
 }
 
-func (tr *Log) reportEscapesIf(ctx context.Context, found Departures, counts func(*escape) bool) error {
+func (tr *Tracker) reportEscapesIf(ctx context.Context, found Escapes, counts func(*escape) bool) error {
 	if len(found.list) == 0 {
 		return nil
 	}

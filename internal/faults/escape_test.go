@@ -8,38 +8,38 @@ import (
 
 // sync returns the fault that a wait for a stream would.
 func (r *rig) sync(s *stream) error {
-	return r.tracker.ReportDepartures(r.Context(), r.tracker.Departures(s.origin))
+	return r.tracker.ReportEscapes(r.Context(), r.tracker.Escapes(s.origin))
 }
 
 // newSink returns an array that others can read without a wait.
-func (r *rig) newSink() (array, *faults.Outlet) {
+func (r *rig) newSink() (array, *faults.Sink) {
 	x := r.newArray(4)
-	return x, r.tracker.Open(&x.taints, x.Elements)
+	return x, r.tracker.OpenSink(&x.taints, x.Elements)
 }
 
 func TestAFaultInASinkReachesTheWaitForItsStream(t *testing.T) {
 	r := newRig(t)
 	x, private := r.newArray(4), r.newArray(4)
 	shared := x.slice(0, 2)
-	sink := r.tracker.Open(&x.taints, shared.Elements)
+	sink := r.tracker.OpenSink(&x.taints, shared.Elements)
 	r.raise(r.a, 1, private)
 	r.raise(r.a, 2, x.slice(2, 4))
 	r.compute(r.b, shared, private)
 	r.equal("the stream that wrote no sink", r.sync(r.a), nil)
 	r.equal("the stream that did", r.sync(r.b), code(1))
 	r.equal("that stream again", r.sync(r.b), code(1))
-	r.equal("all streams", r.tracker.ReportDepartures(t.Context(), r.tracker.Departures(nil)), code(1))
-	r.equal("the sink", r.tracker.ReportOutlet(t.Context(), sink), code(1))
+	r.equal("all streams", r.tracker.ReportEscapes(t.Context(), r.tracker.Escapes(nil)), code(1))
+	r.equal("the sink", r.tracker.ReportSink(t.Context(), sink), code(1))
 }
 
 func TestAStreamReportsAFaultOnceAfterItsElementsHaveLostIt(t *testing.T) {
 	for name, c := range map[string]struct {
-		lose func(*rig, array, *faults.Outlet)
+		lose func(*rig, array, *faults.Sink)
 		want error
 	}{
-		"overwritten": {func(r *rig, x array, _ *faults.Outlet) { r.compute(r.a, x) }, code(1)},
-		"closed":      {func(r *rig, _ array, sink *faults.Outlet) { r.tracker.Shut(sink) }, code(1)},
-		"cleared":     {func(r *rig, x array, _ *faults.Outlet) { r.tracker.Clear(&x.taints, x.Elements) }, nil},
+		"overwritten": {func(r *rig, x array, _ *faults.Sink) { r.compute(r.a, x) }, code(1)},
+		"closed":      {func(r *rig, _ array, sink *faults.Sink) { r.tracker.CloseSink(sink) }, code(1)},
+		"cleared":     {func(r *rig, x array, _ *faults.Sink) { r.tracker.Clear(&x.taints, x.Elements) }, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -55,10 +55,10 @@ func TestAnExportsStreamGetsAFaultThatAnotherWaitHasReported(t *testing.T) {
 	r := newRig(t)
 	x := r.newArray(4)
 	r.raise(r.a, 1, x)
-	sink := r.tracker.Open(&x.taints, x.Elements)
-	r.tracker.Lend(sink, r.b.origin)
+	sink := r.tracker.OpenSink(&x.taints, x.Elements)
+	r.tracker.Export(sink, r.b.origin)
 	r.reports("the array", x, code(1))
-	r.tracker.Shut(sink)
+	r.tracker.CloseSink(sink)
 	r.equal("the stream that wrote it before", r.sync(r.a), nil)
 	r.equal("the export's stream", []error{r.sync(r.b), r.sync(r.b)}, []error{code(1), nil})
 }
@@ -66,11 +66,11 @@ func TestAnExportsStreamGetsAFaultThatAnotherWaitHasReported(t *testing.T) {
 func TestAStreamTakesOnTheFaultsBeforeAnEvent(t *testing.T) {
 	r := newRig(t)
 	x, _ := r.newSink()
-	early := r.tracker.Departures(r.a.origin)
+	early := r.tracker.Escapes(r.a.origin)
 	r.raise(r.a, 1, x)
-	r.tracker.Follow(r.b.origin, early)
+	r.tracker.Inherit(r.b.origin, early)
 	r.equal("after an earlier event", r.sync(r.b), nil)
-	r.tracker.Follow(r.b.origin, r.tracker.Departures(r.a.origin))
+	r.tracker.Inherit(r.b.origin, r.tracker.Escapes(r.a.origin))
 	r.equal("after a later event", r.sync(r.b), code(1))
 }
 
@@ -90,14 +90,14 @@ func TestClosingReportsOnlyAFaultThatNoWaitHas(t *testing.T) {
 	r.raise(r.a, 1, x.slice(0, 2))
 	r.raise(r.a, 2, x.slice(2, 4))
 	r.reports("the first half", x.slice(0, 2), code(1))
-	r.equal("closing", r.tracker.ReportUnheard(), code(2))
+	r.equal("closing", r.tracker.ReportRemaining(), code(2))
 }
 
 func TestALeakedSinkGoesOnReporting(t *testing.T) {
 	r := newRig(t)
 	x, first := r.newSink()
-	r.tracker.Keep(first)
-	r.tracker.Keep(r.tracker.Open(&x.taints, x.Elements))
+	r.tracker.LeakSink(first)
+	r.tracker.LeakSink(r.tracker.OpenSink(&x.taints, x.Elements))
 	r.raise(r.a, 1, x)
 	r.equal("two waits", []error{r.sync(r.a), r.sync(r.a)}, []error{code(1), code(1)})
 }
@@ -107,7 +107,7 @@ func TestLinkedBuffersShareTheirFaults(t *testing.T) {
 	x, sink := r.newSink()
 	r.raise(r.a, 1, x)
 	alias := array{&buffer{addr: x.addr}, x.Elements}
-	aliasSink := r.tracker.Open(&alias.taints, alias.Elements)
+	aliasSink := r.tracker.OpenSink(&alias.taints, alias.Elements)
 	r.tracker.Link(aliasSink, sink)
 	r.reports("an earlier fault", alias, code(1))
 	r.compute(r.a, alias)

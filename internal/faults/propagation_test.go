@@ -113,7 +113,7 @@ func TestClearTakesOnlyEarlierFaultsOfItsElements(t *testing.T) {
 func TestAPoisonedArrayFailsUntilItIsWritten(t *testing.T) {
 	r := newRig(t)
 	x, y := r.newArray(4), r.newArray(4)
-	r.tracker.Spoil(&x.taints, x.Elements, code(1))
+	r.tracker.Poison(&x.taints, x.Elements, code(1))
 	r.compute(r.a, y, x)
 	r.compute(r.a, x)
 	r.reports("written", x, nil)

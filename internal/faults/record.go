@@ -4,7 +4,7 @@ import "github.com/gpuelem/gpuelem/internal/queue"
 
 // Access is how some work uses some of a buffer. One that writes and does not read sets every element.
 type Access struct {
-	*Holder
+	*Taints
 	Elements
 	Reads, Writes bool
 }
@@ -18,8 +18,8 @@ type Step struct {
 // NoCheck is the Check of a step that cannot fault.
 const NoCheck = -1
 
-// Note gives what each step of some work writes the taints of its check, and of what it reads.
-func (tr *Log) Note(work queue.Mark, from *Origin, checks []Check, steps []Step) {
+// Record gives what each step of some work writes the taints of its check, and of what it reads.
+func (tr *Tracker) Record(work queue.Mark, from *Origin, checks []Check, steps []Step) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	first := len(tr.unresolved)
@@ -51,8 +51,8 @@ func (tr *Log) Note(work queue.Mark, from *Origin, checks []Check, steps []Step)
 	}
 }
 
-// Spoil makes some elements report err as they would a fault, until they are written.
-func (tr *Log) Spoil(ts *Holder, elements Elements, err error) {
+// Poison makes some elements report err as they would a fault, until they are written.
+func (tr *Tracker) Poison(ts *Taints, elements Elements, err error) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	part := regionOf(elements)

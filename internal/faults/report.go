@@ -9,7 +9,7 @@ import (
 
 // Report waits for the work so far that has tainted some elements, and returns the first fault.
 // They keep it. One of elements that have been written again is returned only if it never has been.
-func (tr *Log) Report(ctx context.Context, ts *Holder, elements Elements) error {
+func (tr *Tracker) Report(ctx context.Context, ts *Taints, elements Elements) error {
 	if ts.IsEmpty() {
 		return nil
 	}
@@ -18,7 +18,7 @@ func (tr *Log) Report(ctx context.Context, ts *Holder, elements Elements) error 
 
 // Peek is Report for a caller who cannot return an error. It leaves the faults of overwritten
 // elements to one who can.
-func (tr *Log) Peek(ctx context.Context, ts *Holder, elements Elements) error {
+func (tr *Tracker) Peek(ctx context.Context, ts *Taints, elements Elements) error {
 	if ts.IsEmpty() {
 		return nil
 	}
@@ -26,8 +26,8 @@ func (tr *Log) Peek(ctx context.Context, ts *Holder, elements Elements) error {
 }
 
 // Download is Report, and then a download of the elements if they have no fault.
-func (tr *Log) Download(
-	ctx context.Context, ts *Holder, elements Elements,
+func (tr *Tracker) Download(
+	ctx context.Context, ts *Taints, elements Elements,
 	on *queue.Stream, data []byte, src uint64, history *queue.History,
 ) error {
 	var ready batch
@@ -67,7 +67,7 @@ type candidate struct {
 	left *remainder // nil for none of the elements that are waited for
 }
 
-func (tr *Log) report(ctx context.Context, tab *table, wanted region, consumesOverwritten bool) error {
+func (tr *Tracker) report(ctx context.Context, tab *table, wanted region, consumesOverwritten bool) error {
 	candidates, marks := tr.findCandidates(tab, &wanted)
 	if err := tr.resolveAfter(ctx, marks); err != nil {
 		return err
@@ -99,7 +99,7 @@ func (tr *Log) report(ctx context.Context, tab *table, wanted region, consumesOv
 }
 
 // findCandidates returns the entries that may overlap a region, and the work that decides them.
-func (tr *Log) findCandidates(tab *table, wanted *region) (found []candidate, marks []queue.Mark) {
+func (tr *Tracker) findCandidates(tab *table, wanted *region) (found []candidate, marks []queue.Mark) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	for _, e := range tab.overwritten {

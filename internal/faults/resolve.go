@@ -10,7 +10,7 @@ import (
 )
 
 // resolveAfter waits for some work, and then resolves the taints of all that has finished.
-func (tr *Log) resolveAfter(ctx context.Context, marks []queue.Mark) error {
+func (tr *Tracker) resolveAfter(ctx context.Context, marks []queue.Mark) error {
 	if marks == nil {
 		return nil
 	}
@@ -21,7 +21,7 @@ func (tr *Log) resolveAfter(ctx context.Context, marks []queue.Mark) error {
 }
 
 // resolveFinished reads the slots of all the work that is known to have finished. The caller holds slotLock.
-func (tr *Log) resolveFinished(ctx context.Context) error {
+func (tr *Tracker) resolveFinished(ctx context.Context) error {
 	ready := tr.ready(nil)
 	if err := tr.streams.Aux().Download(ctx, ready.bytes(), tr.address(ready.firstSlot), &tr.history); err != nil {
 		return err
@@ -42,7 +42,7 @@ func (b batch) bytes() []byte {
 }
 
 // ready returns the unresolved taints whose work has finished, or is queued on a stream, which may be nil.
-func (tr *Log) ready(on *queue.Stream) batch {
+func (tr *Tracker) ready(on *queue.Stream) batch {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	// Work may finish meanwhile. Going backwards, the sources of a taint that is ready are then ready too.
@@ -63,7 +63,7 @@ func (tr *Log) ready(on *queue.Stream) batch {
 }
 
 // resolve takes a batch whose statuses have been read. The caller holds slotLock.
-func (tr *Log) resolve(b batch) {
+func (tr *Tracker) resolve(b batch) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	for _, t := range b.taints {
@@ -82,7 +82,7 @@ func (tr *Log) resolve(b batch) {
 }
 
 // releaseSlot takes back a check's slot, and returns the fault that was in it.
-func (tr *Log) releaseSlot(check Check, s status.Status) error {
+func (tr *Tracker) releaseSlot(check Check, s status.Status) error {
 	if s == (status.Status{}) {
 		tr.free = append(tr.free, check.slot)
 		return nil

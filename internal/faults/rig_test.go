@@ -35,7 +35,7 @@ type rig struct {
 	*testing.T
 	device  *fakedriver.Device
 	set     *queue.Set
-	tracker *faults.Log
+	tracker *faults.Tracker
 	a, b    *stream
 	buffers []*buffer
 }
@@ -51,7 +51,7 @@ func newRig(t *testing.T) *rig {
 	set, err := queue.Open(r.device)
 	r.ok(err)
 	r.set = set
-	r.tracker = faults.NewLog(r.device, set)
+	r.tracker = faults.NewTracker(r.device, set)
 	r.a, r.b = r.newStream(), r.newStream()
 	t.Cleanup(func() {
 		r.ok(set.Close())
@@ -87,7 +87,7 @@ func (r *rig) newStream() *stream {
 type buffer struct {
 	addr    uint64
 	history queue.History
-	taints  faults.Holder
+	taints  faults.Taints
 }
 
 // array is a view of a buffer, with one axis.
@@ -118,15 +118,15 @@ func (a array) slice(first, end int) array { return a.view(first, end-first, 1) 
 func step(check int, out array, inputs ...array) faults.Step {
 	var accesses []faults.Access
 	for _, in := range inputs {
-		accesses = append(accesses, faults.Access{Holder: &in.taints, Elements: in.Elements, Reads: true})
+		accesses = append(accesses, faults.Access{Taints: &in.taints, Elements: in.Elements, Reads: true})
 	}
-	accesses = append(accesses, faults.Access{Holder: &out.taints, Elements: out.Elements, Writes: true})
+	accesses = append(accesses, faults.Access{Taints: &out.taints, Elements: out.Elements, Writes: true})
 	return faults.Step{Accesses: accesses, Check: check}
 }
 
 type observer func(queue.Mark)
 
-func (o observer) Booked(work queue.Mark) { o(work) }
+func (o observer) OnSubmit(work queue.Mark) { o(work) }
 
 // submit queues some steps as one piece of work. It has a check for each code.
 func (r *rig) submit(s *stream, codes []code, steps []faults.Step, uses ...queue.Use) error {
@@ -144,8 +144,8 @@ func (r *rig) submit(s *stream, codes []code, steps []faults.Step, uses ...queue
 			}
 		}))
 	}
-	record := func(work queue.Mark) { r.tracker.Note(work, s.origin, checks, steps) }
-	_, err := s.SubmitFor(observer(record), ops, uses)
+	record := func(work queue.Mark) { r.tracker.Record(work, s.origin, checks, steps) }
+	_, err := s.SubmitObserved(observer(record), ops, uses)
 	return err
 }
 

@@ -5,48 +5,48 @@ import (
 	"slices"
 )
 
-// Outlet is elements that others can read without asking: they are exported, wrapped or pinned.
-type Outlet struct {
+// Sink is elements that others can read without asking: they are exported, wrapped or pinned.
+type Sink struct {
 	table    *table
 	region   region
 	isClosed bool
 	isLeaked bool
 }
 
-// Open makes some elements a sink, until [Log.Shut].
-func (tr *Log) Open(ts *Holder, elements Elements) *Outlet {
+// OpenSink makes some elements a sink, until [Tracker.CloseSink].
+func (tr *Tracker) OpenSink(ts *Taints, elements Elements) *Sink {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
-	s := &Outlet{table: ts.ensureTable(), region: regionOf(elements)}
+	s := &Sink{table: ts.ensureTable(), region: regionOf(elements)}
 	s.table.sinks = append(s.table.sinks, s)
 	return s
 }
 
-// Shut ends a sink. A fault that escaped through it, and has not been reported, still is.
-func (tr *Log) Shut(s *Outlet) {
+// CloseSink ends a sink. A fault that escaped through it, and has not been reported, still is.
+func (tr *Tracker) CloseSink(s *Sink) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	s.close()
 }
 
-// Keep is for a sink that nobody can close any more. One is enough for the same elements.
-func (tr *Log) Keep(s *Outlet) {
+// LeakSink is for a sink that nobody can close any more. One is enough for the same elements.
+func (tr *Tracker) LeakSink(s *Sink) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
-	replaces := func(other *Outlet) bool { return other.isLeaked && other.region.covers(&s.region) }
+	replaces := func(other *Sink) bool { return other.isLeaked && other.region.covers(&s.region) }
 	if slices.ContainsFunc(s.table.sinks, replaces) {
 		s.close()
 	}
 	s.isLeaked = true
 }
 
-func (s *Outlet) close() {
+func (s *Sink) close() {
 	s.isClosed = true
-	s.table.sinks = slices.DeleteFunc(s.table.sinks, func(other *Outlet) bool { return other == s })
+	s.table.sinks = slices.DeleteFunc(s.table.sinks, func(other *Sink) bool { return other == s })
 }
 
-// ReportOutlet is [Log.Report] for a sink's elements.
-func (tr *Log) ReportOutlet(ctx context.Context, s *Outlet) error {
+// ReportSink is [Tracker.Report] for a sink's elements.
+func (tr *Tracker) ReportSink(ctx context.Context, s *Sink) error {
 	if !s.table.hasEntries.Load() {
 		return nil
 	}
@@ -54,8 +54,8 @@ func (tr *Log) ReportOutlet(ctx context.Context, s *Outlet) error {
 }
 
 // Link is for a new buffer that shares memory with another. It takes on that one's
-// faults, and until [Log.Unlink] what is written through either reaches both.
-func (tr *Log) Link(s, earlier *Outlet) {
+// faults, and until [Tracker.Unlink] what is written through either reaches both.
+func (tr *Tracker) Link(s, earlier *Sink) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	tab, alias := s.table, earlier.table
@@ -74,7 +74,7 @@ func (tr *Log) Link(s, earlier *Outlet) {
 }
 
 // Unlink is for a buffer that will not be used again.
-func (tr *Log) Unlink(s *Outlet) {
+func (tr *Tracker) Unlink(s *Sink) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	for _, alias := range s.table.aliases {

@@ -8,8 +8,8 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver"
 )
 
-// Reserve gives each check a slot of zeros. The caller must pass them to [Log.Note].
-func (tr *Log) Reserve(checks []Check) error {
+// Reserve gives each check a slot of zeros. The caller must pass them to [Tracker.Record].
+func (tr *Tracker) Reserve(checks []Check) error {
 	for tries := 0; !tr.tryReserve(checks); tries++ {
 		if tries > 0 {
 			time.Sleep(200 * time.Microsecond)
@@ -21,7 +21,7 @@ func (tr *Log) Reserve(checks []Check) error {
 	return nil
 }
 
-func (tr *Log) tryReserve(checks []Check) bool {
+func (tr *Tracker) tryReserve(checks []Check) bool {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	if len(tr.free) < len(checks) || len(tr.unresolved) >= maxUnresolved || tr.shouldResolve {
@@ -37,10 +37,10 @@ func (tr *Log) tryReserve(checks []Check) bool {
 	return true
 }
 
-func (tr *Log) address(slot int) uint64 { return tr.memory + uint64(slot*SlotBytes) }
+func (tr *Tracker) address(slot int) uint64 { return tr.memory + uint64(slot*SlotBytes) }
 
 // reclaimSlots frees the slots of finished work. It waits for no stream in particular, since any may be slow.
-func (tr *Log) reclaimSlots() error {
+func (tr *Tracker) reclaimSlots() error {
 	if err := tr.streams.Poll(); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (tr *Log) reclaimSlots() error {
 }
 
 // allocateSlots does nothing once it has succeeded.
-func (tr *Log) allocateSlots() error {
+func (tr *Tracker) allocateSlots() error {
 	if tr.memory != 0 {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (tr *Log) allocateSlots() error {
 }
 
 // clearDirty zeroes the dirty slots, with one operation for each contiguous range of them.
-func (tr *Log) clearDirty(ctx context.Context) error {
+func (tr *Tracker) clearDirty(ctx context.Context) error {
 	if len(tr.dirty) == 0 {
 		return nil
 	}

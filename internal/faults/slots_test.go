@@ -68,7 +68,7 @@ func TestWithNoSlotLeftACallWaitsForWhicheverStreamFinishes(t *testing.T) {
 func TestAFaultOutlastsThousandsOfOverwrites(t *testing.T) {
 	r := newRig(t)
 	x, other := r.newArray(4), r.newArray(4)
-	r.tracker.Open(&x.taints, x.Elements)
+	r.tracker.OpenSink(&x.taints, x.Elements)
 	r.raise(r.a, 1, x)
 	for range 5 { // enough for the lists to be pruned
 		for range 500 {

@@ -5,18 +5,18 @@ import (
 	"sync/atomic"
 )
 
-// Holder is the taints of one buffer. They go by region, so that callers who each write
+// Taints is the taints of one buffer. They go by region, so that callers who each write
 // their own rows of an array get only their own faults. The zero value has none.
-type Holder struct{ table atomic.Pointer[table] }
+type Taints struct{ table atomic.Pointer[table] }
 
 // IsEmpty reports whether work on the buffer need not be recorded, unless it can fault itself.
-func (ts *Holder) IsEmpty() bool {
+func (ts *Taints) IsEmpty() bool {
 	tab := ts.table.Load()
 	return tab == nil || !tab.hasEntries.Load()
 }
 
 // ensureTable makes the table if need be. The caller holds the tracker's mu.
-func (ts *Holder) ensureTable() *table {
+func (ts *Taints) ensureTable() *table {
 	if ts.table.Load() == nil {
 		ts.table.Store(new(table))
 	}
@@ -34,7 +34,7 @@ type table struct {
 	pruneAt      int  // a length of overwritten
 	hasAbandoned bool // among overwritten
 
-	sinks   []*Outlet
+	sinks   []*Sink
 	aliases []*table // of other buffers over the same memory, which each write reaches too
 }
 
@@ -70,7 +70,7 @@ func (e *entry) isGone() bool {
 }
 
 // read adds the taints of some elements to a list.
-func (tr *Log) read(tab *table, part *region, taints []*taint) []*taint {
+func (tr *Tracker) read(tab *table, part *region, taints []*taint) []*taint {
 	for _, e := range tab.current {
 		if e.isClean() || !e.mayOverlap(part) || slices.Contains(taints, e.taint) {
 			continue
@@ -87,7 +87,7 @@ func (tr *Log) read(tab *table, part *region, taints []*taint) []*taint {
 }
 
 // write gives some elements a taint, or none if it is nil. It stands for those in sources.
-func (tr *Log) write(tab *table, part *region, t *taint, sources []*taint) {
+func (tr *Tracker) write(tab *table, part *region, t *taint, sources []*taint) {
 	if tab.hasAbandoned {
 		tab.dropAbandoned(part)
 	}

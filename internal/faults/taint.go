@@ -52,7 +52,7 @@ func (t *taint) includes(other *taint) bool {
 }
 
 // union returns a taint that stands for some others, or nil for none.
-func (tr *Log) union(taints []*taint) *taint {
+func (tr *Tracker) union(taints []*taint) *taint {
 	if len(taints) == 0 {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (tr *Log) union(taints []*taint) *taint {
 	return tr.derive(slices.Clone(taints), nil)
 }
 
-func (tr *Log) derive(sources []*taint, condition *overlapTest) *taint {
+func (tr *Tracker) derive(sources []*taint, condition *overlapTest) *taint {
 	// The zero Mark leaves it unresolved even if its sources are all resolved.
 	derived := &taint{sources: sources, condition: condition, marks: []queue.Mark{{}}}
 	for _, t := range sources {

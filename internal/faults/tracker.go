@@ -32,8 +32,8 @@ const (
 	minPruneLen = 2048
 )
 
-// Log has the taints of one device. Any goroutine may use it.
-type Log struct {
+// Tracker has the taints of one device. Any goroutine may use it.
+type Tracker struct {
 	driver   driver.Device
 	streams  *queue.Set
 	slotLock chan struct{} // held to read or clear slots; a channel, so that a wait for it can be cancelled
@@ -64,12 +64,12 @@ type Check struct {
 	slot    int
 }
 
-// NewLog returns one that has no taints, and no device memory until a slot is reserved.
-func NewLog(device driver.Device, streams *queue.Set) *Log {
-	return &Log{driver: device, streams: streams, slotLock: make(chan struct{}, 1)}
+// NewTracker returns one that has no taints, and no device memory until a slot is reserved.
+func NewTracker(device driver.Device, streams *queue.Set) *Tracker {
+	return &Tracker{driver: device, streams: streams, slotLock: make(chan struct{}, 1)}
 }
 
-func (tr *Log) withSlotLock(ctx context.Context, f func() error) error {
+func (tr *Tracker) withSlotLock(ctx context.Context, f func() error) error {
 	select {
 	case tr.slotLock <- struct{}{}:
 		defer func() { <-tr.slotLock }()
@@ -80,7 +80,7 @@ func (tr *Log) withSlotLock(ctx context.Context, f func() error) error {
 }
 
 // Close frees the slots, once all work has finished.
-func (tr *Log) Close() error {
+func (tr *Tracker) Close() error {
 	if tr.memory == 0 {
 		return nil
 	}

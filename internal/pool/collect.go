@@ -85,8 +85,8 @@ func (p *Pool) collect() {
 	p.Pacer.Collected(p.stats.InUse)
 }
 
-// Excuse keeps a block from counting as leaked, should its present user drop it.
-func (p *Pool) Excuse(block *Block) {
+// IgnoreLeak keeps a block from counting as leaked, should its present user drop it.
+func (p *Pool) IgnoreLeak(block *Block) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	block.record.ignoreLeak = true

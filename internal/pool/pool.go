@@ -272,9 +272,9 @@ func (p *Pool) Trim() error {
 	return p.trim()
 }
 
-// WithRoom runs f, which takes device memory from the driver. If there is
+// RetryIfFull runs f, which takes device memory from the driver. If there is
 // none, it trims and tries again, and then once more after a collection.
-func (p *Pool) WithRoom(f func() error) error {
+func (p *Pool) RetryIfFull(f func() error) error {
 	err := f()
 	for tries := 0; tries < 2 && errors.Is(err, driver.ErrOutOfMemory); tries++ {
 		if tries > 0 {

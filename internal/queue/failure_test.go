@@ -64,7 +64,7 @@ func useEverything(ctx context.Context, device *fakedriver.Device, set *queue.Se
 		s.Upload(addr, &p.History, data),
 		set.Main().Download(ctx, data[:1], addr, &p.History),
 		s.Upload(addr, &p.History, data[:1]),
-		set.GiveBack(s),
+		set.Release(s),
 		set.Poll(),
 		set.Unpin(p),
 		set.Check(ctx),

@@ -84,7 +84,7 @@ func TestLinkedMemoryIsOrderedAsOne(t *testing.T) {
 func TestAStreamCanBeMadeToWaitForAMark(t *testing.T) {
 	r := newRig(t)
 	var x cell
-	r.ok(r.b.Follow(r.store(r.a, &x, 1)))
+	r.ok(r.b.WaitOn(r.store(r.a, &x, 1)))
 	r.finish(r.b)
 	r.equal("the earlier work's result", x.value, 1)
 }
@@ -106,7 +106,7 @@ func TestDrainWaitsForReadersAndTheWriter(t *testing.T) {
 // observer is a function that is told of submissions.
 type observer func()
 
-func (o observer) Booked(queue.Mark) { o() }
+func (o observer) OnSubmit(queue.Mark) { o() }
 
 func TestRacingWorkTakesEffectInTheOrderThatIsObserved(t *testing.T) {
 	r := newRig(t)
@@ -121,7 +121,7 @@ func TestRacingWorkTakesEffectInTheOrderThatIsObserved(t *testing.T) {
 		ops := r.ops(func() { ran = append(ran, i) })
 		racers.Go(func() {
 			for range 200 {
-				_, err := s.SubmitFor(observer(func() { observed = append(observed, i) }), ops, uses)
+				_, err := s.SubmitObserved(observer(func() { observed = append(observed, i) }), ops, uses)
 				r.equal("error", err, nil)
 			}
 		})
@@ -150,7 +150,7 @@ func TestRandomWorkAgreesWithRunningInOrder(t *testing.T) {
 				r.finish(s)
 				r.ok(r.set.Poll())
 			case 1:
-				r.ok(r.set.GiveBack(s))
+				r.ok(r.set.Release(s))
 				if rng.IntN(2) == 0 {
 					r.ok(r.set.Trim())
 				}

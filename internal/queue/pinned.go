@@ -56,8 +56,8 @@ func (set *Set) Pin(size int) (*Pinned, error) {
 	}}, nil
 }
 
-// NewStage returns a staging buffer, which no user sees. It is the driver's own, which every GPU can pin.
-func (set *Set) NewStage(size int) (*Pinned, error) {
+// NewStaging returns a staging buffer, which no user sees. It is the driver's own, which every GPU can pin.
+func (set *Set) NewStaging(size int) (*Pinned, error) {
 	pages, err := set.driver.AllocHost(size)
 	if err != nil {
 		return nil, err

@@ -68,8 +68,8 @@ func (set *Set) Main() *Stream { return set.defaults[0] }
 // Aux returns a stream that no kernel runs on, for short jobs.
 func (set *Set) Aux() *Stream { return set.aux }
 
-// IsCrowded reports whether work that names no stream should go where Spread says.
-func (set *Set) IsCrowded() bool { return set.spreadLeft.Load() > 0 }
+// IsContended reports whether work that names no stream should go where Spread says.
+func (set *Set) IsContended() bool { return set.spreadLeft.Load() > 0 }
 
 // Spread picks a stream for work that names none: one that is still writing its memory,
 // where it needs no event, or else the next, round robin.
@@ -150,8 +150,8 @@ func (set *Set) attach(handle driver.Stream, isBorrowed bool) *Stream {
 	return s
 }
 
-// GiveBack keeps a stream for reuse. Work may still be submitted to it.
-func (set *Set) GiveBack(s *Stream) error {
+// Release keeps a stream for reuse. Work may still be submitted to it.
+func (set *Set) Release(s *Stream) error {
 	if s.isBorrowed {
 		return set.detach(s)
 	}

@@ -14,7 +14,7 @@ import (
 func TestAStreamIsReusedOnceItsWorkHasFinished(t *testing.T) {
 	r := newRig(t)
 	r.launch(r.a, func() {})
-	r.ok(r.set.GiveBack(r.a))
+	r.ok(r.set.Release(r.a))
 	r.equal("reused while busy", r.newStream() == r.a, false)
 	r.finish(r.a)
 	r.equal("reused once idle", r.newStream() == r.a, true)
@@ -26,7 +26,7 @@ func TestBusyStreamsAreSharedWhenThereAreMany(t *testing.T) {
 		for range 100 {
 			s := r.newStream()
 			r.launch(s, func() {})
-			r.ok(r.set.GiveBack(s))
+			r.ok(r.set.Release(s))
 		}
 	})
 	r.equal("new streams", calls["NewStream"], 64)
@@ -36,7 +36,7 @@ func TestWorkForATrimmedStreamGoesToTheMainOne(t *testing.T) {
 	r := newRig(t)
 	var x, y cell
 	r.store(r.a, &x, 1)
-	r.ok(r.set.GiveBack(r.a))
+	r.ok(r.set.Release(r.a))
 	calls := r.callsDuring(func() { r.ok(r.set.Trim()) })
 	r.equal("streams destroyed", calls["DestroyStream"], 1)
 	r.move(r.a, &y, &x)
@@ -55,7 +55,7 @@ func TestABorrowedStreamIsWaitedForAndNotDestroyed(t *testing.T) {
 	r.ok(s.Wait(t.Context()))
 	r.equal("the other library's result", x.value, 1)
 	work := r.store(s, &x, 2)
-	r.ok(r.set.GiveBack(s))
+	r.ok(r.set.Release(s))
 	r.equal("our result", x.value, 2)
 	r.equal("done", work.IsDone(), true)
 	r.ok(r.device.DestroyStream(handle))
@@ -65,12 +65,12 @@ func TestWorkIsSpreadForAWhileAfterContention(t *testing.T) {
 	r := newRig(t)
 	main := r.set.Main()
 	r.launch(main, func() {})
-	r.equal("contended with one goroutine", r.set.IsCrowded(), false)
+	r.equal("contended with one goroutine", r.set.IsContended(), false)
 
 	var second sync.WaitGroup
 	r.device.Before("Launch", func() error { // with the stream locked
-		second.Go(func() { r.equal("error", main.Follow(queue.Mark{}), nil) })
-		for !r.set.IsCrowded() {
+		second.Go(func() { r.equal("error", main.WaitOn(queue.Mark{}), nil) })
+		for !r.set.IsContended() {
 			runtime.Gosched()
 		}
 		return nil
@@ -84,7 +84,7 @@ func TestWorkIsSpreadForAWhileAfterContention(t *testing.T) {
 	r.store(writer, &x, 1)
 	r.equal("work goes to its memory's writer", r.set.Spread([]queue.Use{x.Reading()}) == writer, true)
 	picked := map[driver.Stream]bool{}
-	for r.set.IsCrowded() {
+	for r.set.IsContended() {
 		picked[r.set.Spread(nil).Handle()] = true
 	}
 	r.equal("streams picked", len(picked), 7)
@@ -95,7 +95,7 @@ func TestCloseFinishesTheWorkOfEveryStream(t *testing.T) {
 	var x, y cell
 	r.store(r.a, &x, 1)
 	r.move(r.b, &y, &x)
-	r.ok(r.set.GiveBack(r.b))
+	r.ok(r.set.Release(r.b))
 	r.ok(r.close())
 	r.equal("value", y.value, 1)
 }

@@ -45,7 +45,7 @@ func (r ring) with(ctx context.Context, set *Set, f func(*Pinned) error) (err er
 	}
 	defer func() { r.idle <- staging }()
 	if staging == nil {
-		staging, err = set.NewStage(r.size)
+		staging, err = set.NewStaging(r.size)
 	} else {
 		err = WaitAll(ctx, set.Users(&staging.History))
 	}

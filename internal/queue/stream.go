@@ -72,14 +72,14 @@ func (s *Stream) WaitForRoom(ctx context.Context) error {
 // Submit queues some operations, after all earlier work that conflicts with their uses. After
 // an error some of them may still run, and the Mark covers those. With none, it never waits for room.
 func (s *Stream) Submit(ops []driver.Op, uses ...Use) (Mark, error) {
-	return s.SubmitFor(nil, ops, uses)
+	return s.SubmitObserved(nil, ops, uses)
 }
 
-// Bookkeeper is told of a submission before any later one, so its records are in the order of the histories.
-type Bookkeeper interface{ Booked(work Mark) }
+// Observer is told of a submission before any later one, so its records are in the order of the histories.
+type Observer interface{ OnSubmit(work Mark) }
 
-// SubmitFor is Submit with a Bookkeeper, which has been told unless the Mark is zero.
-func (s *Stream) SubmitFor(observer Bookkeeper, ops []driver.Op, uses []Use) (Mark, error) {
+// SubmitObserved is Submit with an Observer, which has been told unless the Mark is zero.
+func (s *Stream) SubmitObserved(observer Observer, ops []driver.Op, uses []Use) (Mark, error) {
 	if len(ops) > 0 {
 		if err := s.WaitForRoom(context.Background()); err != nil {
 			return Mark{}, err
@@ -112,7 +112,7 @@ func (s *Stream) SubmitAndWait(ctx context.Context, ops []driver.Op, uses ...Use
 	return work.Wait(ctx)
 }
 
-func (s *Stream) submitAndUnlock(observer Bookkeeper, ops []driver.Op, uses []Use) (Mark, error) {
+func (s *Stream) submitAndUnlock(observer Observer, ops []driver.Op, uses []Use) (Mark, error) {
 	if s.isDetached { // it was released under a call
 		s.submitMu.Unlock()
 		s = s.set.Main()
@@ -123,7 +123,7 @@ func (s *Stream) submitAndUnlock(observer Bookkeeper, ops []driver.Op, uses []Us
 	return work, err
 }
 
-func (s *Stream) submit(observer Bookkeeper, ops []driver.Op, uses []Use) (work Mark, err error) {
+func (s *Stream) submit(observer Observer, ops []driver.Op, uses []Use) (work Mark, err error) {
 	last := s.latest()
 	if last.seq%fenceEvery == 0 {
 		if err := last.Fence(); err != nil {
@@ -139,7 +139,7 @@ func (s *Stream) submit(observer Bookkeeper, ops []driver.Op, uses []Use) (work 
 		deps = u.record(work, deps)
 	}
 	if observer != nil {
-		observer.Booked(work)
+		observer.OnSubmit(work)
 	}
 	s.set.historyMu.Unlock()
 
@@ -171,8 +171,8 @@ func (s *Stream) await(m Mark) error {
 	})
 }
 
-// Follow makes the stream's later work wait for m.
-func (s *Stream) Follow(m Mark) error {
+// WaitOn makes the stream's later work wait for m.
+func (s *Stream) WaitOn(m Mark) error {
 	_, err := s.Submit(nil, (&History{write: m}).Reading())
 	return err
 }
