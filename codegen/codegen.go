@@ -55,7 +55,7 @@ func (k *Kernel) Args() []Arg {
 			Optional: arg.Optional, Indices: arg.Indices,
 		}
 		if arg.Array && arg.Dims == nil {
-			args[i].Dims = []string{k.parsed.Dim}
+			args[i].Dims = []string{k.parsed.RowDim}
 		}
 	}
 	return args

@@ -19,13 +19,13 @@ type Kind uint8
 
 // The kinds.
 const (
-	Total     Kind = iota // Of, over all the elements
-	Running               // Of, over those up to each
-	Mean                  // the total over the count
-	Variance              // from moments that are gathered in one pass
-	Deviation             // the root of that
-	Place                 // where Of's result first is
-	Dot                   // the total of products, which does not widen
+	Total      Kind = iota // Of, over all the elements
+	Scan                   // Of, over those up to each
+	Mean                   // the total over the count
+	Variance               // from moments that are gathered in one pass
+	Deviation              // the root of that
+	ArgExtreme             // where Of's result first is
+	Dot                    // the total of products, which does not widen
 	Length
 )
 
@@ -51,7 +51,7 @@ var reductions = sync.OnceValue(func() []*Reduction {
 		for _, name := range keywords {
 			r.Params = append(r.Params, keyword(name, "None"))
 		}
-		if kind != Running {
+		if kind != Scan {
 			r.Params = append(r.Params, keyword("keepdims", "false"))
 		}
 		return r
@@ -63,15 +63,15 @@ var reductions = sync.OnceValue(func() []*Reduction {
 		row("max", Total, "maximum", "the largest element, and NaN if any is", "initial", "where"),
 		row("all", Total, "logical_and", "whether no element is zero", "where"),
 		row("any", Total, "logical_or", "whether some element is not zero", "where"),
-		row("argmin", Place, "minimum", "the index of the first NaN, or else of the first smallest element"),
-		row("argmax", Place, "maximum", "the index of the first NaN, or else of the first largest element"),
+		row("argmin", ArgExtreme, "minimum", "the index of the first NaN, or else of the first smallest element"),
+		row("argmax", ArgExtreme, "maximum", "the index of the first NaN, or else of the first largest element"),
 		row("mean", Mean, "add", "the mean, of bools and integers in float64", "dtype", "where"),
 		row("var", Variance, "add", "the sum of squared distances from the mean, over `n - ddof`", "dtype", "ddof", "where"),
 		row("std", Deviation, "add", "the square root of var", "dtype", "ddof", "where"),
-		row("cumsum", Running, "add", "the sum up to each element", "dtype"),
-		row("cumprod", Running, "multiply", "the product up to each element", "dtype"),
-		row("cummin", Running, "minimum", "the smallest so far at each element"),
-		row("cummax", Running, "maximum", "the largest so far at each element"),
+		row("cumsum", Scan, "add", "the sum up to each element", "dtype"),
+		row("cumprod", Scan, "multiply", "the product up to each element", "dtype"),
+		row("cummin", Scan, "minimum", "the smallest so far at each element"),
+		row("cummax", Scan, "maximum", "the largest so far at each element"),
 		{"dot", Dot, "add", "the sum of `a*b`, in the type of that", []Param{a, b}},
 		{"len", Length, "", "the number of elements", []Param{x}},
 	}

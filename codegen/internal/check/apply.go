@@ -22,7 +22,7 @@ func (c *checker) apply(f *builtin.Function, args []value, at syntax.Span, spelt
 	if folded, ok := foldConstants(f, args, at); ok {
 		return folded
 	}
-	if !c.Shaped {
+	if !c.Gufunc {
 		return c.applyToElements(f, args, at, spelt)
 	}
 	if folded, ok := c.foldAffine(f, args, at); ok {
@@ -106,7 +106,7 @@ func (c *checker) inLoop(f *builtin.Function, args []value, t dtype.Type, spelt 
 		to := operandType(p, v, t, spelt)
 		// Otherwise float16(0.1) == 0.1 would be false, where NumPy has it true.
 		isCompared := p.Role == builtin.Joined && (f.Rule == builtin.Comparison || f.Rule == builtin.Closeness)
-		if ir.Held(to) != to && (f.Rule == builtin.Narrow || isCompared && v.isScalar()) {
+		if ir.ComputeType(to) != to && (f.Rule == builtin.Narrow || isCompared && v.isScalar()) {
 			v = c.cast(v, to)
 		} else if p.Role == builtin.Bits {
 			v = c.bits(v)

@@ -47,12 +47,12 @@ func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *chec
 		block:          &ir.Block{},
 	}
 	c.program.Body, c.program.FastMath = c.block, options.FastMath
-	if k.Dim != "" {
+	if k.Rowwise() {
 		c.program.Core = &ir.Core{
-			Length:   c.variable(k.Dim, dtype.Int64, single),
+			Length:   c.variable(k.RowDim, dtype.Int64, single),
 			Position: &ir.Var{Typed: typed(dtype.Int64), Name: "position"},
 		}
-		c.env.set(k.Dim, binding{value: c.length()})
+		c.env.set(k.RowDim, binding{value: c.length()})
 	}
 	return c
 }

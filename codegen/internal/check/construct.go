@@ -39,7 +39,7 @@ func (c *checker) member(call *syntax.Call) value {
 		axes = []int{c.axisOf(call.Args[1], len(axes))}
 	}
 	c.widest = single
-	if !c.Shaped {
+	if !c.Gufunc {
 		return c.length()
 	}
 	return c.terms(&along{shape: v.shape, axes: axes})
@@ -47,7 +47,7 @@ func (c *checker) member(call *syntax.Call) value {
 
 func (c *checker) construct(call *syntax.Call) value {
 	name := call.Func.Text
-	if !c.Shaped {
+	if !c.Gufunc {
 		panic(syntax.Problemf(call.Func.Span, "%s makes an array, and the body sees one element of each argument", name).
 			Hintf(`give an argument a core dimension in the signature, as in "a[n] -> out"`))
 	}

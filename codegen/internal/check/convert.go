@@ -81,7 +81,7 @@ func (c *checker) cast(v value, to dtype.Type) value {
 	if v.known() && !v.isConst() {
 		v.Weak = false
 	}
-	if !v.known() || ir.Held(to) == to {
+	if !v.known() || ir.ComputeType(to) == to {
 		return c.convert(v, valueType{DType: to})
 	}
 	// Only a float64 would round twice by going through float32.
@@ -106,7 +106,7 @@ func (c *checker) store(name string, v value, to dtype.Type, readBack bool) valu
 		}
 		panic(problem.Hintf("if that is what you mean, convert it: %s(...)", to))
 	}
-	if ir.Held(to) != to && v.DType != to && (readBack || v.DType.Real() == dtype.Float64) {
+	if ir.ComputeType(to) != to && v.DType != to && (readBack || v.DType.Real() == dtype.Float64) {
 		return c.cast(v, to)
 	}
 	return c.convert(v, valueType{DType: to})

@@ -50,7 +50,7 @@ func (k *Kernel) addDim(dim *syntax.Name) {
 
 // choosePath decides how a kernel with core dimensions is lowered. If all its arrays have one
 // shape, and the body takes them only whole, then they are rows: the body is that of one
-// element, and package passes finds the fastest way along them. Any other is Shaped.
+// element, and package passes finds the fastest way along them. Any other is a gufunc.
 func (k *Kernel) choosePath() {
 	isRow := len(k.Dims) > 0 && slices.ContainsFunc(k.Args, func(arg Arg) bool { return arg.In && arg.Array }) &&
 		!slices.ContainsFunc(k.Args, func(arg Arg) bool { return arg.Array && !slices.Equal(arg.Dims, k.Dims) })
@@ -64,9 +64,9 @@ func (k *Kernel) choosePath() {
 			loops--
 		},
 	}.Walk(k.body.Stmts)
-	k.Shaped = !isRow
+	k.Gufunc = !isRow
 	if isRow {
-		k.Dim = strings.Join(k.Dims, ",")
+		k.RowDim = strings.Join(k.Dims, ",")
 	}
 }
 
@@ -91,12 +91,12 @@ func (k *Kernel) suitsRows(expr syntax.Expr, inLoop bool) bool {
 			return false
 		}
 		overAllAxes := !has("axis") && len(e.Args)-len(e.Keywords) == 1
-		return !flattened || overAllAxes && r.Kind != builtin.Running && r.Kind != builtin.Length
+		return !flattened || overAllAxes && r.Kind != builtin.Scan && r.Kind != builtin.Length
 	}
 	return true
 }
 
-// These are the causes of problems that a body has as rows, and may not have if it is Shaped.
+// These are the causes of problems that a body has as rows, and may not have if it is a gufunc.
 var (
 	errNeedsMemory = errors.New("the body needs its arrays in memory")
 	errNeedsAxes   = errors.New("the body needs its axes apart")
@@ -108,10 +108,10 @@ func (k *Kernel) lowerUntyped() (*Program, error) {
 	p, asRows := lower()
 	problem, _ := errors.AsType[*syntax.Error](asRows)
 	needsGufunc := problem != nil && (errors.Is(problem.Cause, errNeedsMemory) || errors.Is(problem.Cause, errNeedsAxes))
-	if k.Dim == "" || !needsGufunc {
+	if !k.Rowwise() || !needsGufunc {
 		return p, asRows
 	}
-	k.Dim, k.Shaped = "", true
+	k.RowDim, k.Gufunc = "", true
 	p, err := lower()
 	if err != nil && errors.Is(problem.Cause, errNeedsMemory) {
 		return nil, asRows // which names the cause

@@ -50,7 +50,7 @@ func (c *checker) expr(expr syntax.Expr) value {
 			v = c.logical(e)
 		}
 	}
-	if c.Shaped {
+	if c.Gufunc {
 		c.widest = v.shape.extent()
 		if c.guardsOn(v.shape...) > len(c.guards) {
 			panic(syntax.Problemf(expr.Pos(), "the shape of this depends on a part that may not be evaluated").

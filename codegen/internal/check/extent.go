@@ -68,7 +68,7 @@ func (c *checker) needArray(v value, name string) {
 
 // length returns how many elements a row has, or the reduction being checked takes in.
 func (c *checker) length() value {
-	if c.Shaped {
+	if c.Gufunc {
 		return c.terms(c.along)
 	}
 	return value{valueType: weakInt, traits: traits{limit: maxElements}, expr: c.program.Core.Length}

@@ -6,7 +6,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
-// gufunc is the checker's state for a kernel that is Shaped.
+// gufunc is the checker's state for a gufunc.
 type gufunc struct {
 	prover       prove.Prover // whose facts are those of the place in the body
 	implications map[ir.Expr]implication

@@ -22,7 +22,7 @@ func (p *Program) hoistConversions(operands []Operand) {
 	ir.Inspect(p.Body, func(expr ir.Expr) bool {
 		as := expr.Type()
 		if convert, ok := expr.(*ir.Convert); ok {
-			expr, as = convert.X, ir.Held(as)
+			expr, as = convert.X, ir.ComputeType(as)
 		}
 		v, isVar := expr.(*ir.Var)
 		if t, isWeak := wanted[v]; isWeak && (t == 0 || t == as) {

@@ -27,11 +27,11 @@ type Kernel struct {
 	Args    []Arg
 	Outputs []int    // indices into Args, in the order of the results
 	Dims    []string // the names of the core dimensions
-	// With core dimensions, either all of them make one row, which Dim names, or the kernel is Shaped. See choosePath.
-	Dim    string
-	Shaped bool
-	// Placed says that the body calls index, and so depends on where its element is.
-	Placed bool
+	// With core dimensions, either all of them make one row, which RowDim names, or Gufunc is set. See choosePath.
+	RowDim string
+	Gufunc bool
+	// UsesIndex says that the body calls index, and so depends on where its element is.
+	UsesIndex bool
 
 	body syntax.Body
 	uses uses
@@ -98,7 +98,7 @@ func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 	if err != nil {
 		return nil, err
 	}
-	k.Placed = untyped.Coordinates != nil
+	k.UsesIndex = untyped.Coordinates != nil
 	return k, nil
 }
 
@@ -124,7 +124,10 @@ func Ready(f *builtin.Function) (*Kernel, error) {
 }
 
 // HasCore reports whether any argument has core dimensions.
-func (k *Kernel) HasCore() bool { return k.Dim != "" || k.Shaped }
+func (k *Kernel) HasCore() bool { return k.Rowwise() || k.Gufunc }
+
+// Rowwise reports whether the core dimensions make one row, so that the body is that of one element of it.
+func (k *Kernel) Rowwise() bool { return k.RowDim != "" }
 
 func (k *Kernel) argIndex(name string) int {
 	for i, arg := range k.Args {

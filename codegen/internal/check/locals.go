@@ -195,7 +195,7 @@ func (c *checker) areAlike(a, b ir.Affine) bool {
 
 // list checks [a, b, c], whose items are numbers or small arrays of one shape.
 func (c *checker) list(e *syntax.List) value {
-	if !c.Shaped || e.Tuple {
+	if !c.Gufunc || e.Tuple {
 		panic(syntax.Problemf(e.Span, "this is several values, where one is needed").
 			Hintf("in a kernel with core dimensions, [a, b] is an array; to assign several names, leave the brackets out"))
 	}

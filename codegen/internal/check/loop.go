@@ -91,7 +91,7 @@ func (c *checker) forStmt(s *syntax.For) {
 	}
 	var counter *rangeState
 	var header *counted
-	if c.Shaped {
+	if c.Gufunc {
 		header = c.countOf(s)
 	} else if s.Count != nil {
 		counter = c.startRange(s)

@@ -52,7 +52,7 @@ func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 	switch {
 	case k.HasCore():
 		return nil, errors.New("folding needs an elementwise kernel, and this one has a core dimension")
-	case k.Placed:
+	case k.UsesIndex:
 		return nil, errors.New("folding needs a body with no index(...), since what it joins has no one place: " +
 			"pass the places as one more part of a tuple")
 	case len(inputs) != 2*parts:
@@ -62,7 +62,7 @@ func (k *Kernel) Fold(kind Method, associative bool) (*Kernel, error) {
 		return nil, fmt.Errorf(
 			"with its initial values and a mask, folding is past the limit of %d arguments", syntax.MaxArgs)
 	}
-	folded := &Kernel{Dim: unnamed, body: syntax.Body{Source: k.body.Source}, method: &method{kind, k, ir.FromLeft}}
+	folded := &Kernel{RowDim: unnamed, body: syntax.Body{Source: k.body.Source}, method: &method{kind, k, ir.FromLeft}}
 	if k.folding().Reorderable {
 		folded.method.order = ir.AnyOrder
 	} else if associative {
@@ -113,14 +113,14 @@ func ReadyReduction(r *builtin.Reduction) (*Kernel, error) {
 		return nil, fmt.Errorf(
 			`%s can be used only in a body, as in "a[n], b[n] -> out" with "out = dot(a, b) / len(a)"`, r.Name)
 	}
-	k := &Kernel{Dim: unnamed, reduces: r}
+	k := &Kernel{RowDim: unnamed, reduces: r}
 	k.addArg(&syntax.Name{Text: "x"}, Arg{In: true, Array: true})
 	for _, name := range []string{"initial", "ddof"} {
 		if r.Takes(name) {
 			k.addArg(&syntax.Name{Text: name}, Arg{In: true, Optional: true, Initial: name == "initial"})
 		}
 	}
-	k.addArg(&syntax.Name{Text: "out"}, Arg{Out: true, Array: r.Kind == builtin.Running})
+	k.addArg(&syntax.Name{Text: "out"}, Arg{Out: true, Array: r.Kind == builtin.Scan})
 	return k, nil
 }
 
@@ -170,7 +170,7 @@ func (k *Kernel) lowerReady(operands []Operand, options Options) (_ *Program, er
 	switch {
 	case options.Masked && !r.Takes("where"):
 		return nil, fmt.Errorf("%w: %s takes no mask", ErrArgs, r.Name)
-	case options.DType != 0 && r.Kind == builtin.Place:
+	case options.DType != 0 && r.Kind == builtin.ArgExtreme:
 		return nil, fmt.Errorf("%w: %s takes no result type: to convert its result, pass an output", ErrArgs, r.Name)
 	}
 	c, use, inputs := k.begin(operands, options, r.Name)

@@ -69,7 +69,7 @@ func (c *checker) loadInputs(operands []Operand) {
 	c.program.Args = make([]ir.Arg, len(c.Args))
 	for i, arg := range c.Args {
 		c.program.Args[i] = ir.Arg{In: arg.In, Out: arg.Out, Array: arg.Array}
-		if c.Shaped && arg.Array {
+		if c.Gufunc && arg.Array {
 			c.declareArray(i, operands[i].DType)
 			continue
 		}
@@ -109,7 +109,7 @@ func (c *checker) loadInputs(operands []Operand) {
 // load converts an input. A weak one stays unrounded in a half type, unless that is fixed.
 func (c *checker) load(v value, to valueType, fixed bool) value {
 	loaded := c.convert(v, to)
-	if t := to.DType; v.known() && ir.Held(t) != t && !dtype.CanCast(v.DType, t, dtype.Safe) && (fixed || !v.Weak) {
+	if t := to.DType; v.known() && ir.ComputeType(t) != t && !dtype.CanCast(v.DType, t, dtype.Safe) && (fixed || !v.Weak) {
 		loaded = c.cast(v, t)
 	}
 	loaded.wasWeak = v.Weak
@@ -134,7 +134,7 @@ func (c *checker) storeOutputs(operands []Operand) {
 		v, to := c.result(arg.Name), operands[i].DType
 		if !arg.Array && v.extent != single {
 			panic(syntax.Problemf(v.at, "this is an array, and output %q is one number", arg.Name).
-				Hintf("reduce it, as in sum(...), or declare the output as %s[%s]", arg.Name, cmp.Or(c.Dim, "...")))
+				Hintf("reduce it, as in sum(...), or declare the output as %s[%s]", arg.Name, cmp.Or(c.RowDim, "...")))
 		}
 		switch {
 		case to != 0:
@@ -147,7 +147,7 @@ func (c *checker) storeOutputs(operands []Operand) {
 		default:
 			to = v.DType
 		}
-		if declared := c.declaredType(arg).DType; ir.Held(declared) != declared && to != declared {
+		if declared := c.declaredType(arg).DType; ir.ComputeType(declared) != declared && to != declared {
 			v = c.cast(v, declared) // the store will not round to it
 		}
 		if c.DType != 0 {

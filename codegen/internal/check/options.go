@@ -75,7 +75,7 @@ func (c *checker) forceResult(name string, v value, stored dtype.Type) value {
 			Hintf("to convert its result, pass an output of that type, and set the casting rule \"unsafe\"").Because(ErrType))
 	}
 	v = c.store(name, v, c.DType, false)
-	if stored != c.DType && ir.Held(c.DType) != c.DType {
+	if stored != c.DType && ir.ComputeType(c.DType) != c.DType {
 		return c.cast(v, c.DType) // the store will not round to it
 	}
 	return v

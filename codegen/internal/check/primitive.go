@@ -15,7 +15,7 @@ func Declare(signature string) (*Kernel, error) {
 		if err != nil {
 			return nil, err
 		}
-		k.Shaped = hasArrays
+		k.Gufunc = hasArrays
 		return k, k.declareArgs(sig)
 	})
 }

@@ -28,7 +28,7 @@ type Program struct {
 	IfEmpty *syntax.Problem
 	// Passes is the order of work of a program that has a core dimension.
 	Passes *passes.Schedule
-	// Needs are what a Shaped kernel asks of its dimensions.
+	// Needs are what a gufunc asks of its dimensions.
 	Needs []Need
 	// Coordinates has the axis for each of the last Args.
 	Coordinates []Coordinate
@@ -60,7 +60,8 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	case k.reduces != nil:
 		return k.lowerReady(operands, options)
 	case k.HasCore() && options.Masked:
-		return nil, fmt.Errorf("%w: a kernel with a core dimension takes no mask: make it an argument, as in sum(x, where=mask)", ErrArgs)
+		return nil, fmt.Errorf("%w: a kernel with a core dimension takes no mask: "+
+			"make it an argument, as in sum(x, where=mask)", ErrArgs)
 	}
 	typeVars := k.bindTypeVars(operands)
 	forced, err := k.forceTypes(operands, options, typeVars)
@@ -70,12 +71,15 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	return k.lower(operands, options, typeVars, forced)
 }
 
-func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]valueType, forced forced) (_ *Program, err error) {
+func (k *Kernel) lower(
+	operands []Operand, options Options, typeVars map[string]valueType, forced forced,
+) (_ *Program, err error) {
 	defer k.body.Catch(&err)
 	var c *checker
 	for guesses := map[string]*guess{}; c == nil || !c.settleGuesses(); {
 		c = newChecker(k, options, typeVars)
-		if c.forced = forced; k.Shaped {
+		c.forced = forced
+		if k.Gufunc {
 			c.gufunc = newGufunc(guesses)
 			c.declareDims()
 		}
@@ -97,7 +101,7 @@ func (k *Kernel) lower(operands []Operand, options Options, typeVars map[string]
 // finish works on the body as a whole.
 func (c *checker) finish(operands []Operand) {
 	c.program.hoistConversions(operands)
-	if c.Dim != "" {
+	if c.Rowwise() {
 		c.schedule()
 	}
 }

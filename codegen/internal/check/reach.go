@@ -111,7 +111,7 @@ func (tr *tracer) operands(f *builtin.Function, r route, args ...syntax.Expr) {
 
 func (tr *tracer) reduced(reduction *builtin.Reduction, r route, call *syntax.Call) {
 	switch reduction.Kind {
-	case builtin.Place, builtin.Length:
+	case builtin.ArgExtreme, builtin.Length:
 		return
 	case builtin.Variance, builtin.Deviation:
 		r = throughPart

@@ -64,7 +64,7 @@ func (c *checker) refuseAxisAsNumber(f *builtin.Function, call *syntax.Call, arg
 		return
 	}
 	rank := int64(len(args[0].shape))
-	if !c.Shaped {
+	if !c.Gufunc {
 		rank = int64(len(c.Dims))
 	}
 	if axis := args[1].integer; axis.IsInt64() && -rank <= axis.Int64() && axis.Int64() < rank {
@@ -89,7 +89,7 @@ func (c *checker) reduction(r *builtin.Reduction, call *syntax.Call) value {
 	use := reductionUse{Name: syntax.Name{Span: call.Span, Text: r.Name}}
 	args := match(r.Params, call)
 	use.foldName = c.foldName(r.Name, args[0])
-	if c.Shaped && r.Kind == builtin.Dot {
+	if c.Gufunc && r.Kind == builtin.Dot {
 		a, b := c.expr(args[0]), c.expr(args[1])
 		if len(b.shape) > 2 {
 			panic(syntax.Problemf(b.at, "dot takes a second operand of at most 2 axes").Hintf("@ multiplies stacks of matrices"))
@@ -101,12 +101,12 @@ func (c *checker) reduction(r *builtin.Reduction, call *syntax.Call) value {
 			c.reductionOperand(&use, r.Params[i].Name, arg)
 		}
 	}
-	if c.Shaped {
+	if c.Gufunc {
 		return c.reduceAlong(r, use)
 	}
 	v := c.reduce(r, use)
 	c.widest = single
-	if r.Kind == builtin.Running {
+	if r.Kind == builtin.Scan {
 		c.widest = array
 	}
 	return v
@@ -129,7 +129,7 @@ func (c *checker) reductionOperand(use *reductionUse, param string, arg syntax.E
 		use.keepDims = keep.integer.Sign() != 0
 	case "axis":
 		use.axis = arg
-		if c.Shaped {
+		if c.Gufunc {
 			return
 		}
 		if n := c.expr(arg).integer; n == nil || n.Sign() != 0 && n.Cmp(big.NewInt(-1)) != 0 {
@@ -160,7 +160,7 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, foldName string, a,
 	c.needArray(a, op.Text)
 	c.needArray(b, op.Text)
 	use := reductionUse{Name: syntax.Name{Span: at, Text: op.Text}, foldName: foldName}
-	if c.Shaped {
+	if c.Gufunc {
 		v := c.product(use, a, b)
 		v.at = at
 		return v
@@ -174,7 +174,7 @@ func (c *checker) matmul(op syntax.Operator, at syntax.Span, foldName string, a,
 // skipIfUnreached keeps operands that can fault from being evaluated on the side of a choice
 // that is not taken. Any others are, so that their reduction need not wait for the condition.
 func (c *checker) skipIfUnreached(use *reductionUse) {
-	if len(c.guards) == 0 || c.Shaped || !use.canFault() {
+	if len(c.guards) == 0 || c.Gufunc || !use.canFault() {
 		return
 	}
 	reached := &ir.Logic{Typed: typed(dtype.Bool), And: true, Args: append([]ir.Expr{}, c.guards...)}
@@ -222,7 +222,7 @@ func (c *checker) reduce(r *builtin.Reduction, use reductionUse) value {
 		return value{expr: &ir.Var{}}
 	}
 	switch r.Kind {
-	case builtin.Place:
+	case builtin.ArgExtreme:
 		return c.argReduce(f, use)
 	case builtin.Mean:
 		return c.mean(use)
@@ -233,7 +233,7 @@ func (c *checker) reduce(r *builtin.Reduction, use reductionUse) value {
 	case builtin.Dot:
 		use.dtype = use.x.DType
 	}
-	total := c.foldFunction(f, r.Kind == builtin.Running, use)
+	total := c.foldFunction(f, r.Kind == builtin.Scan, use)
 	total.mayBeUniform = traitsOf(f, []value{use.x}).mayBeUniform
 	return total
 }

@@ -65,13 +65,13 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 	if r.Kind == builtin.Length {
 		return integer(over.shape[0], use.Span)
 	}
-	if r.Kind == builtin.Dot || r.Kind <= builtin.Running && builtin.Named(r.Of).Folding().Widens {
+	if r.Kind == builtin.Dot || r.Kind <= builtin.Scan && builtin.Named(r.Of).Folding().Widens {
 		refuseNumberAsTerms(use)
 	}
 	if over.axes == nil {
 		over.axes = c.axesOf(use.axis, len(over.shape))
 	}
-	if r.Kind == builtin.Running && len(over.axes) != 1 {
+	if r.Kind == builtin.Scan && len(over.axes) != 1 {
 		panic(syntax.Problemf(use.Span, "%s works along one axis, and this array has %d", use.Text, len(over.shape)).
 			Hintf("name one, as in axis=0"))
 	}
@@ -79,7 +79,7 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 	c.along = over
 	total := c.reduce(r, use)
 	c.along = nil
-	if use.x.Weak && use.dtype == 0 && r.Kind != builtin.Place && c.isGuessing() {
+	if use.x.Weak && use.dtype == 0 && r.Kind != builtin.ArgExtreme && c.isGuessing() {
 		total.Weak = true
 	}
 
@@ -92,7 +92,7 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 		feed.Where = c.snapshot(feed.Where)
 		sources = append(append(sources, feed.Term...), feed.Where)
 	}
-	if r.Kind == builtin.Running {
+	if r.Kind == builtin.Scan {
 		v := c.arrayOf(total.valueType, over.shape, nil, sources...)
 		v.mayBeUniform = total.mayBeUniform
 		c.share(v, false, func(index []ir.Affine) ir.Expr { return c.scanAt(over, index, result) })

@@ -208,7 +208,7 @@ func extreme(which builtin.Extreme, t dtype.Type) *ir.Const {
 func (c *checker) feed(at syntax.Span, feed *ir.Feed) {
 	c.folds[feed.Fold] = at
 	c.program.Weight++
-	if c.Shaped {
+	if c.Gufunc {
 		c.along.feeds = append(c.along.feeds, feed)
 	} else {
 		c.block.Add(feed)
@@ -223,7 +223,7 @@ func result(fold *ir.Fold, part int) value {
 // unlessEmpty makes it an error to need v of an empty array: of the call if v is always
 // needed, and otherwise a fault.
 func (c *checker) unlessEmpty(v value, problem syntax.Problem) value {
-	if c.Shaped {
+	if c.Gufunc {
 		for _, axis := range c.along.axes {
 			c.ensureOrFault(problem, zero, zero, c.along.shape[axis].Shift(-1))
 		}

@@ -157,7 +157,7 @@ func (c *checker) isWholeSlice(length, size ir.Affine, at syntax.Span) bool {
 		return false
 	}
 	for _, t := range length.Terms {
-		if t.Kind == ir.Least && t.Times == 1 && length.Replace(t.Symbol, t.A).Equal(size) {
+		if t.Kind == ir.Min && t.Times == 1 && length.Replace(t.Symbol, t.A).Equal(size) {
 			problem := syntax.Problemf(at, "a slice here must reach %s, and its array has size %s", firstDetail, secondDetail)
 			facts := c.prover.Facts
 			defer func() { c.prover.Facts = facts }() // the need does not hold of a slice of no elements
@@ -171,7 +171,7 @@ func (c *checker) isWholeSlice(length, size ir.Affine, at syntax.Span) bool {
 
 // unclamped returns x for max(x, floor).
 func unclamped(a, floor ir.Affine) ir.Affine {
-	if s := soleSymbol(a); s != nil && s.Kind == ir.Greatest && s.B.Equal(floor) {
+	if s := soleSymbol(a); s != nil && s.Kind == ir.Max && s.B.Equal(floor) {
 		return s.A
 	}
 	return a

@@ -80,7 +80,7 @@ func (c *checker) coverAlong(stmts []ir.Stmt, s slab, axis int) (covered []ir.St
 	outer := s.done
 	s.done = func(a *ir.Access) bool {
 		place := a.Index[axis]
-		return outer(a) || a.Doubts() == nil && (c.prover.Less(place, low) || c.prover.AtMost(high, place))
+		return outer(a) || a.CheckedSymbols() == nil && (c.prover.Less(place, low) || c.prover.AtMost(high, place))
 	}
 	for i, stmt := range stmts {
 		pending := s.pending(stmt)
@@ -128,7 +128,7 @@ func (c *checker) span(stmt ir.Stmt, pending []*ir.Access, s slab, axis int) (fr
 	switch stmt := stmt.(type) {
 	case *ir.Store:
 		own := stmt.Index[axis]
-		return own, own.Shift(1), stmt.Array == s.Array && stmt.Doubts() == nil &&
+		return own, own.Shift(1), stmt.Array == s.Array && stmt.CheckedSymbols() == nil &&
 			!slices.ContainsFunc(pending, func(a *ir.Access) bool { return !a.Index[axis].Equal(own) })
 	case *ir.Range:
 		own, ok := c.walks(stmt, s, axis)
@@ -159,7 +159,7 @@ func (c *checker) walks(loop *ir.Range, s slab, axis int) (own ir.Affine, ok boo
 		store, isStore := stmt.(*ir.Store)
 		return isStore && &store.Access == stored
 	})
-	if !invariant || times*times != 1 || stored.Doubts() != nil {
+	if !invariant || times*times != 1 || stored.CheckedSymbols() != nil {
 		return zero, false
 	}
 	if !isSure && (!c.prover.Proves(own) || !c.prover.Less(own, s.Shape[axis])) {

@@ -21,7 +21,7 @@ type CoreOptions struct {
 
 	HasCrew           bool   // several threads share a core
 	Split             bool   // several blocks do
-	ByWarps, ByBlocks uint32 // see loops.Site
+	ByWarps, ByBlocks uint32 // see loops.ParallelNest
 	// IsWindowed, if any argument has a window, says which.
 	IsWindowed func(arg int) bool
 }
@@ -97,7 +97,7 @@ func (w *bodyWriter) affine(a ir.Affine) code {
 	return code{text.String(), atom}
 }
 
-var symbolFunctions = map[ir.SymbolKind]string{ir.Least: "int_min<i64>", ir.Greatest: "int_max<i64>", ir.Quotient: "quotient_of", ir.Wrapped: "from_end"}
+var symbolFunctions = map[ir.SymbolKind]string{ir.Min: "int_min<i64>", ir.Max: "int_max<i64>", ir.Quotient: "quotient_of", ir.Wrapped: "from_end"}
 
 func (w *bodyWriter) symbol(s *ir.Symbol) string {
 	if s.Var != nil {
@@ -113,7 +113,7 @@ func (w *bodyWriter) element(a *ir.Access) (place, cond string) {
 		index[axis] = w.affine(a.Index[axis]).text
 	}
 	var conds []string
-	for _, s := range a.Doubts() {
+	for _, s := range a.CheckedSymbols() {
 		conds = append(conds, w.symbol(s)+" >= 0")
 	}
 	cond, name := strings.Join(slices.Compact(conds), " && "), w.names.local(a.Array.Var)
@@ -128,14 +128,14 @@ func (w *bodyWriter) element(a *ir.Access) (place, cond string) {
 		for _, size := range a.Array.Shape {
 			fmt.Fprintf(&sizes, "[%d]", max(size.Const, 1))
 		}
-		w.declared[a.Array.Var], w.hoisted = true, append(w.hoisted, fmt.Sprintf("  %s %s%s;\n", heldType(a.Array.Var.DType), name, &sizes))
+		w.declared[a.Array.Var], w.hoisted = true, append(w.hoisted, fmt.Sprintf("  %s %s%s;\n", computeType(a.Array.Var.DType), name, &sizes))
 	}
 	return name + "[" + strings.Join(index, "][") + "]", cond
 }
 
 func (w *bodyWriter) load(e *ir.Load) code {
 	place, cond := w.element(&e.Access)
-	held := heldType(e.DType)
+	held := computeType(e.DType)
 	if held != storedType(e.DType) && e.Array.Arg >= 0 {
 		place = cast(held, code{place, atom}).text
 	}
@@ -148,7 +148,7 @@ func (w *bodyWriter) load(e *ir.Load) code {
 func (w *bodyWriter) store(s *ir.Store) {
 	place, cond := w.element(&s.Access)
 	x, g := w.expr(s.X).text, w.gufunc
-	if stored := storedType(s.Array.Var.DType); stored != heldType(s.Array.Var.DType) && s.Array.Arg >= 0 {
+	if stored := storedType(s.Array.Var.DType); stored != computeType(s.Array.Var.DType) && s.Array.Arg >= 0 {
 		x = call(stored, x).text
 	}
 	conds := []string{cond}
@@ -192,7 +192,7 @@ func (w *bodyWriter) storeTogether(stores []ir.Stmt) {
 }
 
 func (w *bodyWriter) checkIndex(e *ir.CheckIndex) code {
-	return call("checked_index<"+heldType(e.X.Type())+">", w.expr(e.X).text, w.affine(e.Size).text, "status", fmt.Sprint(e.Fault))
+	return call("checked_index<"+computeType(e.X.Type())+">", w.expr(e.X).text, w.affine(e.Size).text, "status", fmt.Sprint(e.Fault))
 }
 
 func (w *bodyWriter) check(s *ir.Check) {

@@ -57,7 +57,7 @@ func (s *Source) ElementBody() string {
 func (w *bodyWriter) arguments(program *ir.Program) (params, stores []string) {
 	var zeroings []string
 	for i, arg := range program.Args {
-		name, held, stored := w.names.local(arg.Var), heldType(arg.Var.DType), storedType(arg.Var.DType)
+		name, held, stored := w.names.local(arg.Var), computeType(arg.Var.DType), storedType(arg.Var.DType)
 		w.declared[arg.Var] = true
 		element := w.names.stem(arg.Var) + "_element"
 		switch {
@@ -91,7 +91,7 @@ func renderOperator(program *ir.Program) string {
 	w := &bodyWriter{names: newNames(program.Args), declared: map[*ir.Var]bool{}}
 	var params []string
 	for _, arg := range program.Args {
-		cType := heldType(arg.Var.DType)
+		cType := computeType(arg.Var.DType)
 		if w.declared[arg.Var] = true; arg.Out {
 			cType += "&"
 		}
@@ -114,7 +114,7 @@ func (w *bodyWriter) variable(v *ir.Var) string {
 	name := w.names.local(v)
 	if !w.declared[v] {
 		w.declared[v] = true
-		w.hoisted = append(w.hoisted, fmt.Sprintf("  %s %s = {};\n", heldType(v.DType), name))
+		w.hoisted = append(w.hoisted, fmt.Sprintf("  %s %s = {};\n", computeType(v.DType), name))
 	}
 	return name
 }
@@ -144,7 +144,7 @@ func (w *bodyWriter) stmt(stmt ir.Stmt) {
 	case *ir.Assign:
 		if w.depth == 0 && !w.declared[s.Var] {
 			w.declared[s.Var] = true
-			w.line("%s %s;", heldType(s.Var.DType), w.assignment(s))
+			w.line("%s %s;", computeType(s.Var.DType), w.assignment(s))
 		} else {
 			w.line("%s;", w.assignment(s))
 		}

@@ -34,7 +34,7 @@ var plainTypes = map[dtype.Type]string{
 func isComplex(p ir.Param) bool { return p.DType.Kind() == dtype.Complex }
 
 // paramType is the C type that the user's code sees.
-func paramType(p ir.Param) string { return plainTypes[ir.Held(p.DType)] }
+func paramType(p ir.Param) string { return plainTypes[ir.ComputeType(p.DType)] }
 
 func (w *bodyWriter) invoke(s *ir.Invoke) {
 	var args, copies []string

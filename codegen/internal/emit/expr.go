@@ -78,7 +78,7 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		}
 		return w.apply(e)
 	case *ir.Convert:
-		return convert(w.expr(e.X), ir.Held(e.X.Type()), ir.Held(e.DType))
+		return convert(w.expr(e.X), ir.ComputeType(e.X.Type()), ir.ComputeType(e.DType))
 	case *ir.Round:
 		x := w.expr(e.X)
 		if e.DType == dtype.Float16 && e.X.Type() == dtype.Float64 {
@@ -106,7 +106,7 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 
 // hasCommonDivisor reports whether e divides, in float32, each element of a row by one number.
 func hasCommonDivisor(e *ir.Apply) bool {
-	return e.Op.Name() == "divide" && ir.Held(e.DType) == dtype.Float32 && varies(e.Args[0]) && !varies(e.Args[1])
+	return e.Op.Name() == "divide" && ir.ComputeType(e.DType) == dtype.Float32 && varies(e.Args[0]) && !varies(e.Args[1])
 }
 
 func (w *bodyWriter) exact(e *ir.Exact) code {
@@ -134,7 +134,7 @@ func (w *bodyWriter) fillIn(form string, args []ir.Expr) code {
 	if form == "$0" {
 		return w.expr(args[0])
 	}
-	t, suffix := ir.Held(args[0].Type()), ""
+	t, suffix := ir.ComputeType(args[0].Type()), ""
 	if t == dtype.Float32 {
 		suffix = "f"
 	}

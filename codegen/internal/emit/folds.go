@@ -59,7 +59,7 @@ static_assert(sizeof(Step%[1]d) <= %[5]d, "the planner counts on this");
 func nearJoin(fold *ir.Fold, field string, ascending bool) string {
 	switch {
 	case fold.Narrow:
-		return fmt.Sprintf("{%s(i32(%s.part0) + i32(b.%[2]s.part0))}", heldType(fold.Types[0]), field)
+		return fmt.Sprintf("{%s(i32(%s.part0) + i32(b.%[2]s.part0))}", computeType(fold.Types[0]), field)
 	case fold.IsArg() && ascending:
 		return fmt.Sprintf("%s.then_near(b.%[1]s)", field)
 	}
@@ -82,7 +82,7 @@ var stateTemplates = map[ir.FoldKind]string{ir.ArgMin: "ArgMin", ir.ArgMax: "Arg
 // stateType names the C type of a fold's state, and defines it if need be.
 func (f *folds) stateType(fold *ir.Fold) string {
 	if fold.Kind != ir.ByOperator {
-		return stateTemplates[fold.Kind] + "<" + heldType(fold.Types[0]) + ">"
+		return stateTemplates[fold.Kind] + "<" + computeType(fold.Types[0]) + ">"
 	}
 	const self = "$State"
 	text := operatorState(fold, self)
@@ -97,7 +97,7 @@ func (f *folds) stateType(fold *ir.Fold) string {
 func operatorState(fold *ir.Fold, name string) string {
 	var fields, before, operands, results []string
 	for i, t := range fold.Types {
-		fields = append(fields, fmt.Sprintf("%s part%d;", heldType(t), i))
+		fields = append(fields, fmt.Sprintf("%s part%d;", computeType(t), i))
 		results = append(results, fmt.Sprint("arg", fold.Results[i]))
 	}
 	if fold.HasEmptyFlag() {
@@ -110,7 +110,7 @@ func operatorState(fold *ir.Fold, name string) string {
 			operand = fmt.Sprint([]string{"", "b."}[part/parts], "part", part%parts)
 		}
 		if arg.Out {
-			before = append(before, fmt.Sprintf("%s arg%d = %s;", heldType(arg.Var.DType), i, operand))
+			before = append(before, fmt.Sprintf("%s arg%d = %s;", computeType(arg.Var.DType), i, operand))
 			operand = fmt.Sprint("arg", i)
 		}
 		operands = append(operands, operand)

@@ -44,11 +44,11 @@ func (w *bodyWriter) outlined(e *ir.Apply) code {
 		alone, params := &ir.Apply{Typed: e.Typed, Op: e.Op}, make([]string, len(e.Args))
 		for i, arg := range e.Args {
 			param := &ir.Var{Typed: ir.Typed{DType: arg.Type()}, Name: "x"}
-			alone.Args, params[i] = append(alone.Args, param), heldType(param.DType)+" "+inner.variable(param)
+			alone.Args, params[i] = append(alone.Args, param), computeType(param.DType)+" "+inner.variable(param)
 		}
 		w.outlines[key] = fmt.Sprint("outlined_", len(w.outlines))
 		fmt.Fprintf(&w.before, "__device__ __noinline__ %s %s(%s) { return %s; }\n",
-			heldType(e.DType), w.outlines[key], strings.Join(params, ", "), inner.apply(alone).text)
+			computeType(e.DType), w.outlines[key], strings.Join(params, ", "), inner.apply(alone).text)
 	}
 	return call(w.outlines[key], args...)
 }
@@ -79,7 +79,7 @@ func (w *bodyWriter) part(part *ir.Block) {
 	uses := map[*ir.Var]int{}
 	ir.Variables(part, func(v *ir.Var) {
 		if uses[v]++; uses[v] == w.uses[v] && !w.declared[v] {
-			w.declared[v], own = true, append(own, fmt.Sprintf("%s %s = {};", heldType(v.DType), w.names.local(v)))
+			w.declared[v], own = true, append(own, fmt.Sprintf("%s %s = {};", computeType(v.DType), w.names.local(v)))
 		}
 	})
 	params, args, arrays := w.passArrays(part)

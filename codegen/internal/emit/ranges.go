@@ -24,7 +24,7 @@ func (w *bodyWriter) counter(loop *ir.Range) string {
 
 func (w *bodyWriter) counted(loop *ir.Range) {
 	g := w.gufunc
-	if site := g.Loops.Sites[loop]; site != nil && g.crew != "" {
+	if site := g.Loops.Nests[loop]; site != nil && g.crew != "" {
 		w.site(site)
 		return
 	}
@@ -107,8 +107,8 @@ func (w *bodyWriter) apart(stmt ir.Stmt) (end func()) {
 	return wait
 }
 
-func (w *bodyWriter) site(site *loops.Site) {
-	g, outer := w.gufunc, site.Nest[0]
+func (w *bodyWriter) site(site *loops.ParallelNest) {
+	g, outer := w.gufunc, site.Loops[0]
 	fold, stage := outer.Fold, g.Loops.Stages.Of[outer]
 	joins := fold != nil && !g.open[fold]
 	defer w.apart(outer)()
@@ -145,7 +145,7 @@ func (w *bodyWriter) site(site *loops.Site) {
 }
 
 // spread shares a site's turns among the crew's threads, or among its warps.
-func (w *bodyWriter) spread(site *loops.Site) {
+func (w *bodyWriter) spread(site *loops.ParallelNest) {
 	g, crew := w.gufunc, w.gufunc.crew
 	share, batch := crew+".member(), "+crew+".size()", g.batch(site.Inside())
 	if g.crew = ""; g.ByWarps&site.Bit != 0 {
@@ -158,10 +158,10 @@ func (w *bodyWriter) spread(site *loops.Site) {
 }
 
 // amongBlocks gives each of a site's turns to several blocks, which go through its stages together.
-func (w *bodyWriter) amongBlocks(site *loops.Site) {
-	g, outer := w.gufunc, site.Nest[0]
+func (w *bodyWriter) amongBlocks(site *loops.ParallelNest) {
+	g, outer := w.gufunc, site.Loops[0]
 	var factors []string
-	for _, loop := range site.Nest {
+	for _, loop := range site.Loops {
 		factors = append(factors, w.affine(loop.Counter.Trips()).within(product))
 	}
 	count, stages := strings.Join(factors, " * "), &g.Loops.Stages
@@ -176,16 +176,16 @@ func (w *bodyWriter) amongBlocks(site *loops.Site) {
 	w.line("}")
 }
 
-func (w *bodyWriter) turns(site *loops.Site, share string) string {
+func (w *bodyWriter) turns(site *loops.ParallelNest, share string) string {
 	var trips []string
-	for _, loop := range site.Nest {
+	for _, loop := range site.Loops {
 		trips = append(trips, w.affine(loop.Counter.Trips()).text)
 	}
 	return fmt.Sprintf("Turns<%d>({%s}, %s)", len(trips), strings.Join(trips, ", "), share)
 }
 
-func (w *bodyWriter) counters(site *loops.Site, turn string) {
-	for level, loop := range site.Nest {
+func (w *bodyWriter) counters(site *loops.ParallelNest, turn string) {
+	for level, loop := range site.Loops {
 		at := fmt.Sprintf("%s[%d]", turn, level)
 		if !loop.Counter.A.Is(0) {
 			at = w.affine(loop.Counter.A).text + " + " + at

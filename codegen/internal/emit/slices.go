@@ -86,7 +86,7 @@ func (b *coreBody) function(name, params string, slice *passes.Slice, end func(*
 	}
 	read := func(v *ir.Var, from string) {
 		if w.declared[v] = slice.Reads[v]; w.declared[v] {
-			w.line("%s %s = %s;", heldType(v.DType), b.names.local(v), from)
+			w.line("%s %s = %s;", computeType(v.DType), b.names.local(v), from)
 		}
 	}
 	read(b.Core.Length, "core.core_size")

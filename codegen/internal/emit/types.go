@@ -18,8 +18,8 @@ var cTypes = map[dtype.Type]string{
 	dtype.Complex64: "c64", dtype.Complex128: "c128",
 }
 
-// heldType is the C type of a value in the body.
-func heldType(t dtype.Type) string { return cTypes[ir.Held(t)] }
+// computeType is the C type of a value in the body.
+func computeType(t dtype.Type) string { return cTypes[ir.ComputeType(t)] }
 
 // storedType is the C type of an element in memory. A bool is a byte there, since
 // C leaves a bool that is neither 0 nor 1 undefined.
@@ -32,7 +32,7 @@ func storedType(t dtype.Type) string {
 
 // literal spells a constant so that C gives it exactly its type.
 func literal(c *ir.Const) string {
-	switch t := ir.Held(c.DType); {
+	switch t := ir.ComputeType(c.DType); {
 	case t == dtype.Bool:
 		return strconv.FormatBool(c.Int != 0)
 	case t.Kind() == dtype.Float:

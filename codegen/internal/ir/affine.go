@@ -43,8 +43,8 @@ const (
 	Counter              // of a Range, from A up to but not B
 	Opaque               // any value from A up to but not B
 	Checked              // the result of a CheckIndex, with the same bounds
-	Least                // of A and B
-	Greatest             // of A and B
+	Min                  // of A and B
+	Max                  // of A and B
 	Quotient             // A over the positive constant B, rounded down
 	Wrapped              // A, or A+B if A is negative
 )
@@ -181,9 +181,9 @@ func (s *Symbol) value(dims []int64) int64 {
 	switch a, b := s.A.Value(dims), s.B.Value(dims); {
 	case s.Kind == Counter:
 		return (a + b) / 2
-	case s.Kind == Least:
+	case s.Kind == Min:
 		return min(a, b)
-	case s.Kind == Greatest:
+	case s.Kind == Max:
 		return max(a, b)
 	case s.Kind == Quotient && a < 0:
 		return (a - b + 1) / b

@@ -79,8 +79,8 @@ func (*Range) stmt() {}
 func (*Start) stmt() {}
 func (*Check) stmt() {}
 
-// Doubts returns the Checked symbols in the index.
-func (a *Access) Doubts() (symbols []*Symbol) {
+// CheckedSymbols returns the Checked symbols in the index.
+func (a *Access) CheckedSymbols() (symbols []*Symbol) {
 	for _, index := range a.Index {
 		for _, t := range index.Terms {
 			if t.Kind == Checked {

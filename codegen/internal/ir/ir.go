@@ -170,8 +170,8 @@ func (*Loop) stmt()   {}
 func (*Branch) stmt() {}
 func (*Assert) stmt() {}
 
-// Held returns the type that holds values of type t while a body runs.
-func Held(t dtype.Type) dtype.Type {
+// ComputeType returns the type that a body computes in for values of type t.
+func ComputeType(t dtype.Type) dtype.Type {
 	if t == dtype.Float16 || t == dtype.BFloat16 {
 		return dtype.Float32
 	}

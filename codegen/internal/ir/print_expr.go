@@ -114,7 +114,7 @@ func (w *printer) affine(a Affine) string {
 	return text.String()
 }
 
-var derivedNames = map[SymbolKind]string{Least: "min", Greatest: "max", Quotient: "floor_divide", Wrapped: "wrap"}
+var derivedNames = map[SymbolKind]string{Min: "min", Max: "max", Quotient: "floor_divide", Wrapped: "wrap"}
 
 func (w *printer) symbol(s *Symbol) string {
 	if s.Var != nil {

@@ -97,9 +97,9 @@ func (s *search) holds(a ir.Affine, facts []ir.Affine) bool {
 			s.holds(a.Replace(last.Symbol, y), append(slices.Clip(facts), Below(picksX, ir.Fixed(0))))
 	}
 	switch last.Kind {
-	case ir.Least:
+	case ir.Min:
 		return inBothCases(last.A, last.B, last.B.Minus(last.A))
-	case ir.Greatest:
+	case ir.Max:
 		return inBothCases(last.A, last.B, last.A.Minus(last.B))
 	case ir.Wrapped:
 		return inBothCases(last.A, last.A.Plus(last.B), last.A)
@@ -136,9 +136,9 @@ func bounds(symbol *ir.Symbol) []ir.Affine {
 	s := symbol.Affine()
 	a, b := symbol.A, symbol.B
 	switch symbol.Kind {
-	case ir.Least:
+	case ir.Min:
 		return []ir.Affine{a.Minus(s), b.Minus(s)}
-	case ir.Greatest:
+	case ir.Max:
 		return []ir.Affine{s.Minus(a), s.Minus(b)}
 	case ir.Quotient:
 		return []ir.Affine{a.Minus(s.Scale(b.Const)), Below(a, s.Shift(1).Scale(b.Const))}

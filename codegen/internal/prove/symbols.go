@@ -65,7 +65,7 @@ func (p *Prover) Min(a, b ir.Affine) ir.Affine {
 	case p.AtMost(b, a):
 		return b
 	}
-	return p.derive(ir.Least, a, b)
+	return p.derive(ir.Min, a, b)
 }
 
 // Max returns the larger of two.
@@ -76,7 +76,7 @@ func (p *Prover) Max(a, b ir.Affine) ir.Affine {
 	case p.AtMost(a, b):
 		return b
 	}
-	return p.derive(ir.Greatest, a, b)
+	return p.derive(ir.Max, a, b)
 }
 
 // Quotient divides by a positive constant, and rounds down.

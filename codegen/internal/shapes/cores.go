@@ -151,7 +151,7 @@ func (c *Cores) broadcastKept(i int) error {
 // CheckCount holds the call's shape to the limits. Where a body takes whole rows, their elements count too.
 func (c *Cores) CheckCount() error {
 	c.Whole = append(c.Whole[:0], c.Shape...)
-	if c.Kernel.Dim != "" {
+	if c.Kernel.Rowwise() {
 		c.Whole = append(c.Whole, c.Core...)
 	}
 	return CheckLimits(c.Whole)

@@ -59,14 +59,14 @@ func (p *planner) time(w *way, generic bool) float64 {
 // turn returns the cost of one, in a crew of some size. Neighbouring threads have neighbouring values of lanes, if that is set.
 func (g *weighing) turn(work *loops.Work, crew int, lanes *ir.Symbol, windows []loops.Window) float64 {
 	cost := float64(work.Ops)
-	for i := range work.Touches {
-		cost += float64(work.Touches[i].Count) * g.access(&work.Touches[i], lanes, windows)
-		if crew > 1 && work.Touches[i].Stores && g.loops.ReadByAll[work.Touches[i].Array] {
-			cost += float64(work.Touches[i].Count * barrierCost * min(crew, gpu.BlockSize) / gpu.WarpSize)
+	for i := range work.Accesses {
+		cost += float64(work.Accesses[i].Count) * g.access(&work.Accesses[i], lanes, windows)
+		if crew > 1 && work.Accesses[i].Stores && g.loops.ReadByAll[work.Accesses[i].Array] {
+			cost += float64(work.Accesses[i].Count * barrierCost * min(crew, gpu.BlockSize) / gpu.WarpSize)
 		}
 	}
 	for _, inner := range work.Inner {
-		if inner.Site != nil && crew > 1 {
+		if inner.Nest != nil && crew > 1 {
 			cost += g.site(inner, crew)
 			continue
 		}
@@ -83,36 +83,36 @@ func (g *weighing) trips(work *loops.Work) float64 {
 	switch {
 	case work.Loop == nil:
 		return ir.TypicalCount
-	case work.Site == nil:
+	case work.Nest == nil:
 		return g.tripsOf(work.Loop)
 	}
-	return g.turnsOf(work.Site)
+	return g.turnsOf(work.Nest)
 }
 
 func (p *planner) tripsOf(loop *ir.Range) float64 {
 	return float64(max(0, loop.Counter.Trips().Value(p.dims)))
 }
 
-func (p *planner) turnsOf(site *loops.Site) float64 {
+func (p *planner) turnsOf(site *loops.ParallelNest) float64 {
 	trips := 1.0
-	for _, loop := range site.Nest {
+	for _, loop := range site.Loops {
 		trips *= p.tripsOf(loop)
 	}
 	return trips
 }
 
 func (g *weighing) site(work *loops.Work, crew int) float64 {
-	site, trips, fixed := work.Site, g.trips(work), float64(siteCost*len(work.Site.Nest))
-	if site.Nest[0].Fold != nil {
+	site, trips, fixed := work.Nest, g.trips(work), float64(siteCost*len(work.Nest.Loops))
+	if site.Loops[0].Fold != nil {
 		fixed += joinCost * math.Ceil(math.Log(float64(crew))/math.Log(gpu.WarpSize+1))
 	}
-	cost := math.Ceil(trips/float64(crew)) * g.turn(work, 1, site.Nest[len(site.Nest)-1].Counter, nil)
+	cost := math.Ceil(trips/float64(crew)) * g.turn(work, 1, site.Loops[len(site.Loops)-1].Counter, nil)
 	if site.Bit != 0 && !g.generic {
 		if byWarps := math.Ceil(trips*gpu.WarpSize/float64(crew)) * g.turn(work, gpu.WarpSize, nil, nil); byWarps < cost {
 			g.way.ByWarps, cost = g.way.ByWarps|site.Bit, byWarps
 		}
 	}
-	if _, canCut := g.loops.Stages.First[site.Nest[0]]; canCut && g.way.Split && 1 <= trips && trips <= float64(g.way.chunks) {
+	if _, canCut := g.loops.Stages.First[site.Loops[0]]; canCut && g.way.Split && 1 <= trips && trips <= float64(g.way.chunks) {
 		if byBlocks := g.turn(work, g.way.chunks/int(trips)*gpu.BlockSize, nil, nil); byBlocks < cost {
 			g.way.ByWarps, g.way.ByBlocks, cost = g.way.ByWarps&^site.Bit, g.way.ByBlocks|site.Bit, byBlocks
 		}
@@ -120,7 +120,7 @@ func (g *weighing) site(work *loops.Work, crew int) float64 {
 	return fixed + cost
 }
 
-func (g *weighing) access(t *loops.Touch, lanes *ir.Symbol, windows []loops.Window) float64 {
+func (g *weighing) access(t *loops.Access, lanes *ir.Symbol, windows []loops.Window) float64 {
 	arg, step, spread := t.Array.Arg, 0, gpu.WarpSize
 	switch access := g.way.Access[arg]; {
 	case access == Staged || access == Copied:

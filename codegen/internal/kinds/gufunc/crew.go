@@ -45,7 +45,7 @@ func (p *planner) chooseCrew(generic bool) way {
 	if work := p.loops.Work; !generic && best == direct && direct.Rank == 1 && work.Inner == nil && work.Ops <= kind.MaxInlinedOps/coresEach/4 {
 		best.Unroll = coresEach
 	}
-	if len(p.loops.Sites) == 0 {
+	if len(p.loops.Nests) == 0 {
 		return best
 	}
 	shared := direct

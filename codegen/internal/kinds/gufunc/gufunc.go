@@ -11,7 +11,7 @@ import (
 // Kind takes the kernels with core dimensions that do not just take whole rows.
 var Kind = kind.Kind{
 	Name:  "gufunc",
-	Takes: func(k *check.Kernel, _ kind.CheckOptions) bool { return k.Shaped },
+	Takes: func(k *check.Kernel, _ kind.CheckOptions) bool { return k.Gufunc },
 	Check: func(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
 		checked, err := kind.Check(k, operands, options)
 		if err != nil {

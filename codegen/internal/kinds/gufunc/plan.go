@@ -96,7 +96,7 @@ func (p *planner) splitCores(plan *kind.Plan, function *kind.Function, v *varian
 		blocks := p.chunks
 		switch site := stage.Within; {
 		case site != nil && v.ByBlocks&site.Bit == 0:
-			if number != stages.Of[site.Nest[0]] {
+			if number != stages.Of[site.Loops[0]] {
 				continue // the site is one piece of work, in its last stage
 			}
 		case stage.Shared:

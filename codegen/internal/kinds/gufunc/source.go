@@ -86,7 +86,7 @@ func (p *program) newData(chosen kind.Variant) *gufuncData {
 	d.Data = p.NewData(params, v.Threads(), func(arg int) string { return v.Access[arg].String() })
 	d.TableDims, d.TableStrides = tableRanks(p.loops)
 	switch {
-	case d.IsGeneric && len(p.loops.Sites) > 0:
+	case d.IsGeneric && len(p.loops.Nests) > 0:
 		d.Crew = "table->crew"
 	case v.Sharing != kind.Alone:
 		d.Crew = fmt.Sprint(v.Sharing.MaxThreads(v.Threads()))

@@ -22,7 +22,7 @@ type variant struct {
 
 	Sharing           kind.Sharing // which threads are a core's crew
 	Split             bool         // several blocks are
-	ByWarps, ByBlocks uint32       // see loops.Site
+	ByWarps, ByBlocks uint32       // see loops.ParallelNest
 }
 
 // Threads returns the number in a block.

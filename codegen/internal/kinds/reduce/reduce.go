@@ -16,7 +16,7 @@ import (
 // Kind takes the kernels whose arrays all have one core shape, and are used only whole.
 var Kind = kind.Kind{
 	Name:  "reduce",
-	Takes: func(k *check.Kernel, _ kind.CheckOptions) bool { return k.Dim != "" },
+	Takes: func(k *check.Kernel, _ kind.CheckOptions) bool { return k.Rowwise() },
 	Check: func(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
 		checked, err := kind.Check(k, operands, options)
 		if err != nil {

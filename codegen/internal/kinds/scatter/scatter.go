@@ -32,7 +32,7 @@ func Target(k *check.Kernel) (int, error) {
 	switch {
 	case k.HasCore():
 		return 0, errors.New(needs + "an elementwise kernel, and this one has a core dimension")
-	case k.Placed:
+	case k.UsesIndex:
 		return 0, errors.New(needs + "a body with no index(...): pass the indices as an operand too")
 	case first < 0 || len(k.Outputs) > 1:
 		return 0, errors.New(needs + "a kernel with an input and just one output")

@@ -13,40 +13,40 @@ import (
 type Body struct {
 	*ir.Gufunc
 	Work    *Work
-	Sites   map[*ir.Range]*Site
+	Nests   map[*ir.Range]*ParallelNest
 	Windows map[*ir.Range][]Window
 	Stages  Stages
 	// Hazards are the arrays in which one of a group may touch what another has written.
 	Hazards map[*ir.Array]bool
-	// ReadByAll are those of them that a whole group, or a whole warp, may load outside a site.
+	// ReadByAll are those of them that a whole group, or a whole warp, may load outside a parallel nest.
 	ReadByAll map[*ir.Array]bool
 	// Counted has a bit for each dimension that may decide how many iterations a loop has.
 	Counted uint32
 }
 
-// Site is a nest of loops whose iterations can be shared out among a group of threads. Outside
-// sites, all of a group run the same statements and have the same values.
-type Site struct {
-	Nest []*ir.Range // from the outermost, each the whole body of the one before
-	// Bit is set if the site has others inside, so that it may give each iteration to a warp, or to
-	// several blocks. It is then the site's in a mask of those that do.
+// ParallelNest is a nest of loops whose iterations can be shared out among a group of threads.
+// Outside such nests, all of a group run the same statements and have the same values.
+type ParallelNest struct {
+	Loops []*ir.Range // from the outermost, each the whole body of the one before
+	// Bit is set if the nest has others inside, so that it may give each iteration to a warp, or to
+	// several blocks. It is then the nest's in a mask of those that do.
 	Bit uint32
 }
 
 // Inside returns the statements of an iteration.
-func (s *Site) Inside() *ir.Block { return &s.Nest[len(s.Nest)-1].Body }
+func (s *ParallelNest) Inside() *ir.Block { return &s.Loops[len(s.Loops)-1].Body }
 
 // Of analyses a gufunc.
 func Of(p *ir.Program) *Body {
-	b := &Body{Gufunc: p.Gufunc, Sites: map[*ir.Range]*Site{}}
-	finder := siteFinder{Body: b, serial: map[*ir.Fold]bool{}, nextBit: 1}
+	b := &Body{Gufunc: p.Gufunc, Nests: map[*ir.Range]*ParallelNest{}}
+	finder := nestFinder{Body: b, serial: map[*ir.Fold]bool{}, nextBit: 1}
 	finder.find(p.Body, nil)
 	b.Work, b.Windows = &Work{}, findWindows(p.Body)
 	b.Hazards = b.hazards(p.Body)
 	b.ReadByAll = map[*ir.Array]bool{}
 	b.findReadByAll(p.Body)
 	if b.waits(p.Body) > maxWaits {
-		clear(b.Sites)
+		clear(b.Nests)
 	}
 	b.measure(p.Body, b.Work)
 	if !slices.ContainsFunc(p.Args, func(arg ir.Arg) bool { return arg.In && arg.Out && !arg.Array }) {
@@ -55,28 +55,28 @@ func Of(p *ir.Program) *Body {
 	return b
 }
 
-type siteFinder struct {
+type nestFinder struct {
 	*Body
-	serial  map[*ir.Fold]bool // those whose outermost loop is not a site
+	serial  map[*ir.Fold]bool // those whose outermost loop is not parallel
 	nextBit uint32
 }
 
-func (f *siteFinder) find(stmt ir.Stmt, outer *Site) {
+func (f *nestFinder) find(stmt ir.Stmt, outer *ParallelNest) {
 	ir.Walk(stmt, func(s ir.Stmt) bool {
 		loop, isRange := s.(*ir.Range)
 		if !isRange {
 			return true
 		}
 		if !isIndependent(loop) || f.serial[loop.Fold] {
-			if loop.Fold != nil && (outer == nil || outer.Nest[0].Fold != loop.Fold) {
+			if loop.Fold != nil && (outer == nil || outer.Loops[0].Fold != loop.Fold) {
 				f.serial[loop.Fold] = true
 			}
 			return true
 		}
-		site := &Site{Nest: nestOf(loop)}
-		f.Sites[loop] = site
+		nest := &ParallelNest{Loops: rectangularLoops(loop)}
+		f.Nests[loop] = nest
 		if outer == nil {
-			f.find(site.Inside(), site)
+			f.find(nest.Inside(), nest)
 			return false
 		}
 		if outer.Bit == 0 {
@@ -86,23 +86,23 @@ func (f *siteFinder) find(stmt ir.Stmt, outer *Site) {
 	})
 }
 
-// nestOf returns a loop and those inside it whose iterations form a rectangle with its own.
-func nestOf(outer *ir.Range) []*ir.Range {
-	nest := []*ir.Range{outer}
+// rectangularLoops returns a loop and those inside it whose iterations form a rectangle with its own.
+func rectangularLoops(outer *ir.Range) []*ir.Range {
+	loops := []*ir.Range{outer}
 	for {
-		stmts := nest[len(nest)-1].Body.Flat()
+		stmts := loops[len(loops)-1].Body.Flat()
 		if len(stmts) != 1 {
-			return nest
+			return loops
 		}
 		inner, isRange := stmts[0].(*ir.Range)
 		if !isRange || inner.Fold != outer.Fold {
-			return nest
+			return loops
 		}
 		boundsLevel := max(inner.Counter.A.Level(), inner.Counter.B.Level())
 		if boundsLevel >= outer.Counter.Level || !isIndependent(inner) {
-			return nest
+			return loops
 		}
-		nest = append(nest, inner)
+		loops = append(loops, inner)
 	}
 }
 
@@ -140,12 +140,12 @@ func hasDisjointAccesses(loop *ir.Range, accesses []*ir.Access) bool {
 	return false
 }
 
-// pieces shows visit the outermost sites, and the other statements that are outside them.
-func (b *Body) pieces(stmt ir.Stmt, visit func(stmt ir.Stmt, site *Site)) {
+// pieces shows visit the outermost nests, and the other statements that are outside them.
+func (b *Body) pieces(stmt ir.Stmt, visit func(stmt ir.Stmt, nest *ParallelNest)) {
 	ir.Walk(stmt, func(s ir.Stmt) bool {
 		loop, _ := s.(*ir.Range)
-		visit(s, b.Sites[loop])
-		return b.Sites[loop] == nil
+		visit(s, b.Nests[loop])
+		return b.Nests[loop] == nil
 	})
 }
 
@@ -153,7 +153,7 @@ func (b *Body) pieces(stmt ir.Stmt, visit func(stmt ir.Stmt, site *Site)) {
 const maxWaits = 128
 
 func (b *Body) waits(body *ir.Block) (n int) {
-	b.pieces(body, func(stmt ir.Stmt, _ *Site) {
+	b.pieces(body, func(stmt ir.Stmt, _ *ParallelNest) {
 		if store, isStore := stmt.(*ir.Store); isStore && b.ReadByAll[store.Array] {
 			n++
 		}
@@ -162,28 +162,28 @@ func (b *Body) waits(body *ir.Block) (n int) {
 }
 
 func (b *Body) findReadByAll(block *ir.Block) {
-	b.pieces(block, func(stmt ir.Stmt, site *Site) {
+	b.pieces(block, func(stmt ir.Stmt, nest *ParallelNest) {
 		ir.OwnAccesses(stmt, func(a *ir.Access, stores bool) {
 			b.ReadByAll[a.Array] = b.ReadByAll[a.Array] || !stores && b.Hazards[a.Array]
 		})
-		if site != nil && site.Bit != 0 {
-			b.findReadByAll(site.Inside())
+		if nest != nil && nest.Bit != 0 {
+			b.findReadByAll(nest.Inside())
 		}
 	})
 }
 
 // hazards finds the arrays that are written, unless by just one store and never read.
 func (b *Body) hazards(body *ir.Block) map[*ir.Array]bool {
-	touches, hazards := map[*ir.Array]int{}, map[*ir.Array]bool{}
-	note := func(a *ir.Access, _ bool) { touches[a.Array]++ }
+	uses, hazards := map[*ir.Array]int{}, map[*ir.Array]bool{}
+	note := func(a *ir.Access, _ bool) { uses[a.Array]++ }
 	ir.Accesses(body, note)
-	// A site in a loop may give a place to one thread in one iteration, and to another in the next.
+	// A nest in a loop may give a place to one thread in one iteration, and to another in the next.
 	ir.Walk(body, func(s ir.Stmt) bool {
 		loop, isRange := s.(*ir.Range)
 		_, isLoop := s.(*ir.Loop)
-		if isLoop || isRange && b.Sites[loop] == nil {
-			b.pieces(s, func(inner ir.Stmt, site *Site) {
-				if site != nil {
+		if isLoop || isRange && b.Nests[loop] == nil {
+			b.pieces(s, func(inner ir.Stmt, nest *ParallelNest) {
+				if nest != nil {
 					ir.Accesses(inner, note)
 				}
 			})
@@ -191,7 +191,7 @@ func (b *Body) hazards(body *ir.Block) map[*ir.Array]bool {
 		return true
 	})
 	ir.Accesses(body, func(a *ir.Access, stores bool) {
-		hazards[a.Array] = hazards[a.Array] || stores && a.Array.Arg >= 0 && touches[a.Array] > 1
+		hazards[a.Array] = hazards[a.Array] || stores && a.Array.Arg >= 0 && uses[a.Array] > 1
 	})
 	return hazards
 }

@@ -8,21 +8,21 @@ import (
 
 // Work sums up a body, or an iteration of a loop in it, for the planner to weigh on each call.
 type Work struct {
-	Loop    *ir.Range // nil for the body, and for a loop that is not counted
-	Site    *Site
-	Ops     int
-	Touches []Touch
-	Inner   []*Work
+	Loop     *ir.Range // nil for the body, and for a loop that is not counted
+	Nest     *ParallelNest
+	Ops      int
+	Accesses []Access
+	Inner    []*Work
 }
 
-// Touch is accesses to an argument whose indices differ only by constants.
-type Touch struct {
+// Access counts those to an argument whose indices differ only by constants.
+type Access struct {
 	*ir.Access
 	Count  int
 	Stores bool
 }
 
-const maxTouches = 32 // past which they count as operations
+const maxAccesses = 32 // past which they count as operations
 
 func (b *Body) measure(stmt ir.Stmt, w *Work) {
 	ir.Walk(stmt, func(s ir.Stmt) bool {
@@ -30,7 +30,7 @@ func (b *Body) measure(stmt ir.Stmt, w *Work) {
 			w.Ops += Weight(x)
 			return true
 		})
-		ir.OwnAccesses(s, w.touch)
+		ir.OwnAccesses(s, w.addAccess)
 		inner := &Work{Ops: 2}
 		switch s := s.(type) {
 		case *ir.Loop:
@@ -38,9 +38,9 @@ func (b *Body) measure(stmt ir.Stmt, w *Work) {
 			b.measure(s.Body, inner)
 		case *ir.Range:
 			b.Counted |= dimsIn(s.Counter.A, s.Counter.B)
-			inner.Loop, inner.Site = s, b.Sites[s]
-			if inner.Site != nil {
-				b.measure(inner.Site.Inside(), inner)
+			inner.Loop, inner.Nest = s, b.Nests[s]
+			if inner.Nest != nil {
+				b.measure(inner.Nest.Inside(), inner)
 			} else {
 				b.measure(&s.Body, inner)
 			}
@@ -85,16 +85,16 @@ func Weight(x ir.Expr) int {
 	return 1
 }
 
-func (w *Work) touch(a *ir.Access, stores bool) {
-	i := slices.IndexFunc(w.Touches, func(t Touch) bool {
+func (w *Work) addAccess(a *ir.Access, stores bool) {
+	i := slices.IndexFunc(w.Accesses, func(t Access) bool {
 		return t.Array == a.Array && t.Stores == stores &&
 			slices.EqualFunc(t.Index, a.Index, func(x, y ir.Affine) bool { return slices.Equal(x.Terms, y.Terms) })
 	})
 	switch {
 	case i >= 0:
-		w.Touches[i].Count++
-	case a.Array.Arg >= 0 && len(w.Touches) < maxTouches:
-		w.Touches = append(w.Touches, Touch{a, 1, stores})
+		w.Accesses[i].Count++
+	case a.Array.Arg >= 0 && len(w.Accesses) < maxAccesses:
+		w.Accesses = append(w.Accesses, Access{a, 1, stores})
 	default:
 		w.Ops += 2
 	}

@@ -149,7 +149,7 @@ func newStep(p *ir.Program, r rank, folds []*node) *Step {
 
 // stateBytes bounds the size of a C struct of the folds' states, whatever its padding.
 func stateBytes(folds []*ir.Fold) (total int) {
-	size := func(t dtype.Type) int { return ir.Held(t).Size() }
+	size := func(t dtype.Type) int { return ir.ComputeType(t).Size() }
 	widest := func(f *ir.Fold) int {
 		return size(slices.MaxFunc(f.Types, func(a, b dtype.Type) int { return size(a) - size(b) }))
 	}
