@@ -67,5 +67,6 @@ func readEntry(r io.Reader, id string) (Entry, error) {
 const codeFields = 5
 
 func entryOf(fields [][]byte) Entry {
-	return Entry{Key: Key{string(fields[0]), string(fields[1]), string(fields[2])}, Compiler: string(fields[3]), Code: fields[4]}
+	key := Key{Source: string(fields[0]), Options: string(fields[1]), Target: string(fields[2])}
+	return Entry{Key: key, Compiler: string(fields[3]), Code: fields[4]}
 }

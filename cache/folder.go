@@ -74,8 +74,9 @@ func (f *Folder) touch(id string) { _ = os.Chtimes(f.path(id), time.Time{}, time
 // On Windows the error matches errors.ErrUnsupported.
 func (f *Folder) Put(e Entry) error {
 	data, id := e.encode(), e.id()
-	if int64(len(data)) > f.size {
-		return fmt.Errorf("an entry of %s is larger than the cache's size cap of %s", bytesText(int64(len(data))), bytesText(f.size))
+	size := int64(len(data))
+	if size > f.size {
+		return fmt.Errorf("an entry of %s is larger than the cache's size cap of %s", bytesText(size), bytesText(f.size))
 	}
 	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return err
@@ -84,7 +85,7 @@ func (f *Folder) Put(e Entry) error {
 		return err
 	}
 	f.touch(id) // by the same clock as Get
-	return f.makeRoom(int64(len(data)))
+	return f.makeRoom(size)
 }
 
 func bytesText(n int64) string { return humanize.IBytes(uint64(n)) }

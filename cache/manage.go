@@ -54,7 +54,9 @@ func (f *Folder) Find(prefix string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	files = slices.DeleteFunc(files, func(file file) bool { return file.temporary() || !strings.HasPrefix(file.name, prefix) })
+	files = slices.DeleteFunc(files, func(file file) bool {
+		return file.temporary() || !strings.HasPrefix(file.name, prefix)
+	})
 	if len(files) != 1 {
 		return Entry{}, fmt.Errorf("%d entries in %s have an ID that starts with %q", len(files), f.dir, prefix)
 	}

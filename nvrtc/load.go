@@ -41,7 +41,8 @@ func (l *Library) prepare(handle native.Library, config Config) (err error) {
 	case config.MaxMajor > 0 && l.version.Major > config.MaxMajor:
 		return fmt.Errorf("it is NVRTC %s, which is too new for a CUDA %d driver", l.version, config.MaxMajor)
 	case len(config.Archs) > 0 && slices.Min(config.Archs) < l.archs[0]:
-		return fmt.Errorf("it is NVRTC %s, which starts at sm_%d and so cannot compile for sm_%d", l.version, l.archs[0], slices.Min(config.Archs))
+		return fmt.Errorf("it is NVRTC %s, which starts at sm_%d and so cannot compile for sm_%d",
+			l.version, l.archs[0], slices.Min(config.Archs))
 	}
 	return l.loadBuiltins()
 }

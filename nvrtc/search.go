@@ -117,7 +117,8 @@ func usualPlaces(maxMajor int) []place {
 		}
 	}
 	places = append(places, onLoaderPath(maxMajor))
-	for _, prefix := range slices.Concat([]string{"/usr/local/cuda"}, newestFirst("/usr/local", "cuda-*"), []string{"/opt/cuda"}) {
+	toolkits := slices.Concat([]string{"/usr/local/cuda"}, newestFirst("/usr/local", "cuda-*"), []string{"/opt/cuda"})
+	for _, prefix := range toolkits {
 		places = append(places, onDisk("the toolkit's folder", prefix))
 	}
 	return places

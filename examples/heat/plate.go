@@ -60,7 +60,9 @@ func newPlate(on elemwise.Place, heating *elemwise.Array) (*plate, error) {
 // step sets next's inner cells from u's. The views copy nothing.
 func step(on elemwise.Place, u, next, heating *elemwise.Array) error {
 	const inner = "1:-1, 1:-1"
-	return diffuse.Run(rate, u.Slice(inner), u.Slice(":-2, 1:-1"), u.Slice("2:, 1:-1"), u.Slice("1:-1, :-2"), u.Slice("1:-1, 2:"),
+	north, south := u.Slice(":-2, 1:-1"), u.Slice("2:, 1:-1")
+	west, east := u.Slice("1:-1, :-2"), u.Slice("1:-1, 2:")
+	return diffuse.Run(rate, u.Slice(inner), north, south, west, east,
 		heating.Slice(inner), next.Slice(inner), elemwise.On(on))
 }
 

@@ -47,7 +47,8 @@ func run(ctx context.Context, dev *elemwise.Device, w io.Writer, paths, seed int
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "%d paths on %s\nstrike  Monte Carlo  standard error  Black-Scholes\n", perBatch*batches, dev.Info().Name)
+	fmt.Fprintf(w, "%d paths on %s\n", perBatch*batches, dev.Info().Name)
+	fmt.Fprintln(w, "strike  Monte Carlo  standard error  Black-Scholes")
 	for i, strike := range strikes {
 		exact := stock.blackScholes(strike)
 		fmt.Fprintf(w, "%6g  %11.4f  %14.4f  %13.4f\n", strike, prices[i], standardErrors[i], exact)

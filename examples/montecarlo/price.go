@@ -29,7 +29,9 @@ var (
 type market struct{ spot, rate, volatility, years float64 }
 
 // simulate estimates the price of a call at each strike, from perBatch paths in each batch.
-func (m market) simulate(ctx context.Context, on elemwise.Place, strikes []float64, perBatch, seed int) (prices, standardErrors []float64, err error) {
+func (m market) simulate(
+	ctx context.Context, on elemwise.Place, strikes []float64, perBatch, seed int,
+) (prices, standardErrors []float64, err error) {
 	scope := elemwise.NewScope(on)
 	defer func() { err = errors.Join(err, scope.Close()) }()
 

@@ -44,10 +44,11 @@ func main() {
 
 func run(ctx context.Context, dev *elemwise.Device, w io.Writer) error {
 	random := rand.New(rand.NewPCG(1, 2))
-	ids, inStock, embeddings := make([]int64, count), make([]bool, count), make([]dtype.F16, count*length)
+	ids, inStock := make([]int64, count), make([]bool, count)
 	for i := range ids {
 		ids[i], inStock[i] = firstID+int64(i), i%3 != 2
 	}
+	embeddings := make([]dtype.F16, count*length)
 	for i := range embeddings {
 		embeddings[i] = dtype.NewF16(random.NormFloat64())
 	}
@@ -85,6 +86,7 @@ func run(ctx context.Context, dev *elemwise.Device, w io.Writer) error {
 		fmt.Fprintln(w)
 	}
 	stats := dev.CacheStats()
-	fmt.Fprintf(w, "on %s: %d kernels came from the bundle, and %d were compiled\n", dev.Info().ID, stats.BundleHits, stats.Compiles)
+	fmt.Fprintf(w, "on %s: %d kernels came from the bundle, and %d were compiled\n",
+		dev.Info().ID, stats.BundleHits, stats.Compiles)
 	return nil
 }

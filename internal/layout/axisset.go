@@ -18,7 +18,8 @@ func ResolveAxes(axes, shape []int) (set AxisSet, err error) {
 		if axis < -rank || axis >= rank {
 			return 0, fmt.Errorf("axis %d is out of range for shape %s", axis, Format(shape))
 		}
-		if axis = (axis + rank) % rank; set.Has(axis) {
+		axis = (axis + rank) % rank
+		if set.Has(axis) {
 			return 0, fmt.Errorf("axis %d is named twice", axis)
 		}
 		set |= 1 << axis

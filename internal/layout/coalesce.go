@@ -15,12 +15,20 @@ type Loop struct {
 // Stride returns an operand's stride along an axis of the loop.
 func (l *Loop) Stride(axis, operand int) int { return l.strides[axis*len(l.Offsets)+operand] }
 
+// reset empties the loop, and keeps its memory.
+func (l *Loop) reset() {
+	l.Shape = l.Shape[:0]
+	l.Offsets = l.Offsets[:0]
+	l.strides = l.strides[:0]
+}
+
 // Coalesce makes l the loop over shape, which has no size 0, that walks the lead
 // operand forwards through memory. It sorts the axes by that operand's strides,
 // and merges neighbours that are adjacent in every operand.
 func (l *Loop) Coalesce(shape []int, operands []*Layout, lead int) {
 	rank := len(shape)
-	l.Shape, l.Offsets, l.strides, l.axes = l.Shape[:0], l.Offsets[:0], l.strides[:0], l.axes[:0]
+	l.reset()
+	l.axes = l.axes[:0]
 	for i := range operands {
 		l.Offsets = append(l.Offsets, operands[i].Offset)
 	}
@@ -74,7 +82,7 @@ func (l *Loop) mergeLast() {
 // Interleave makes l the loop over the axes of two others, which have the same operands. It keeps
 // the order of each one's axes, and otherwise follows the lead's strides. It returns a bit for each axis that is b's.
 func (l *Loop) Interleave(a, b *Loop, lead int) (ofB int) {
-	l.Shape, l.Offsets, l.strides = l.Shape[:0], l.Offsets[:0], l.strides[:0]
+	l.reset()
 	operands := len(a.Offsets)
 	for i := range operands {
 		l.Offsets = append(l.Offsets, a.Offsets[i]+b.Offsets[i])

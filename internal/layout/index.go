@@ -57,7 +57,8 @@ func parseItem(item string) (ix Index, ok bool) {
 	values := [...]*int{&ix.Start, &ix.Stop, &ix.Step}
 	given := [...]*bool{&ix.HasStart, &ix.HasStop, &ix.HasStep}
 	for i, part := range parts {
-		if part = strings.TrimSpace(part); part == "" || part == "None" {
+		part = strings.TrimSpace(part)
+		if part == "" || part == "None" {
 			continue
 		}
 		// Atoi saturates, which is how Python treats a huge bound.

@@ -52,17 +52,17 @@ func MayOverlap(a, b Layout) bool {
 	for i, t := range slices.Backward(terms) {
 		divisor = gcd(divisor, t.stride)
 		terms[i].restReach, terms[i].divisor = reach, divisor
-		reach += t.stride * t.most
+		reach += t.stride * t.maxTimes
 	}
 	steps := searchSteps
 	return highB >= lowA && canSum(terms, highB-lowA, &steps)
 }
 
-// term is a stride that may be taken from 0 to most times.
+// term is a stride that may be taken from 0 to maxTimes times.
 type term struct {
-	stride, most int
-	restReach    int // the largest sum of the terms after this one
-	divisor      int // divides every sum of this term and those after it
+	stride, maxTimes int
+	restReach        int // the largest sum of the terms after this one
+	divisor          int // divides every sum of this term and those after it
 }
 
 func (l Layout) appendTerms(terms []term) []term {
@@ -72,9 +72,9 @@ func (l Layout) appendTerms(terms []term) []term {
 			continue
 		}
 		if same := slices.IndexFunc(terms, func(t term) bool { return t.stride == stride }); same >= 0 {
-			terms[same].most += n - 1
+			terms[same].maxTimes += n - 1
 		} else {
-			terms = append(terms, term{stride: stride, most: n - 1})
+			terms = append(terms, term{stride: stride, maxTimes: n - 1})
 		}
 	}
 	return terms
@@ -88,8 +88,9 @@ func canSum(terms []term, sum int, steps *int) bool {
 	if sum%t.divisor != 0 {
 		return false
 	}
-	for times := min(t.most, sum/t.stride); times >= 0 && sum-times*t.stride <= t.restReach; times-- {
-		if *steps--; *steps < 0 || canSum(terms[1:], sum-times*t.stride, steps) {
+	for times := min(t.maxTimes, sum/t.stride); times >= 0 && sum-times*t.stride <= t.restReach; times-- {
+		*steps--
+		if *steps < 0 || canSum(terms[1:], sum-times*t.stride, steps) {
 			return true
 		}
 	}

@@ -30,8 +30,8 @@ func (l Layout) Reshape(shape []int) (Layout, error) {
 		}
 		for ; size > 1; axis-- {
 			if size%shape[axis] != 0 {
-				return l, fmt.Errorf("no view of this array of shape %s has shape %s, as its elements are not evenly spaced: copy it in C order first",
-					Format(l.Shape), Format(shape))
+				return l, fmt.Errorf("no view of this array of shape %s has shape %s, "+
+					"as its elements are not evenly spaced: copy it in C order first", Format(l.Shape), Format(shape))
 			}
 			view.Strides[axis] = stride
 			size, stride = size/shape[axis], stride*shape[axis]

@@ -7,7 +7,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-var errWindows = fmt.Errorf("%w: on Windows gpuelem gives a kernel's source, but cannot compile or run it; use Linux", errors.ErrUnsupported)
+var errWindows = fmt.Errorf("%w: on Windows gpuelem gives a kernel's source, but cannot compile or run it; use Linux",
+	errors.ErrUnsupported)
 
 func Supported() error                         { return errWindows }
 func Open(string) (Library, error)             { return 0, errWindows }

@@ -110,7 +110,8 @@ func parseHeader(text string) (Header, error) {
 	fortran := fortranEntry.FindStringSubmatch(text)
 	shape := shapeEntry.FindStringSubmatch(text)
 	if descr == nil || fortran == nil || shape == nil {
-		return Header{}, fmt.Errorf("damaged header %.100q: it needs a descr, a fortran_order and a shape", strings.TrimSpace(text))
+		return Header{}, fmt.Errorf("damaged header %.100q: it needs a descr, a fortran_order and a shape",
+			strings.TrimSpace(text))
 	}
 
 	if inner := inQuotes.FindStringSubmatch(descr[1]); inner != nil {

@@ -31,7 +31,7 @@ func New(compileProgram uintptr) (Compiler, error) {
 
 // A level of nesting takes NVRTC up to 2 KB of stack, and can be as short as "if(x)". Pages
 // that a compile does not reach take no memory.
-const leastStack, stackPerSourceByte = 64 << 20, 512
+const minStack, stackPerSourceByte = 64 << 20, 512
 
 // Compile returns the nvrtcResult of compiling a program, whose source is of a given length.
 func (c Compiler) Compile(program uintptr, sourceBytes int, flags []string) (int32, error) {
@@ -43,10 +43,13 @@ func (c Compiler) Compile(program uintptr, sourceBytes int, flags []string) (int
 		options[i] = &[]byte(flag + "\x00")[0]
 		pinner.Pin(options[i])
 	}
-	work := &call{function: c.address, args: [3]uintptr{program, uintptr(len(flags)), uintptr(unsafe.Pointer(&options[0]))}}
+	work := &call{
+		function: c.address,
+		args:     [3]uintptr{program, uintptr(len(flags)), uintptr(unsafe.Pointer(&options[0]))},
+	}
 	pinner.Pin(work)
 
-	stack := leastStack + stackPerSourceByte*sourceBytes
+	stack := minStack + stackPerSourceByte*sourceBytes
 	result, err := work.onNewThread(stack)
 	if err != nil {
 		return 0, fmt.Errorf("starting a thread for NVRTC, with %d MiB of stack: %w", stack>>20, err)

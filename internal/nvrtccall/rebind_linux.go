@@ -68,7 +68,10 @@ func (l library) rebind(name string, to uintptr) error {
 		symbol := (*elf.Sym64)(l.at(tags[elf.DT_SYMTAB] + uint64(index)*elf.Sym64Size))
 		return unix.BytePtrToString((*byte)(l.at(tags[elf.DT_STRTAB] + uint64(symbol.Name))))
 	}
-	relocations := map[elf.DynTag]elf.DynTag{elf.DT_JMPREL: elf.DT_PLTRELSZ, elf.DT_RELA: elf.DT_RELASZ} //nolint:misspell // ELF's name
+	relocations := map[elf.DynTag]elf.DynTag{
+		elf.DT_JMPREL: elf.DT_PLTRELSZ,
+		elf.DT_RELA:   elf.DT_RELASZ, //nolint:misspell // ELF's name
+	}
 	for start, size := range relocations {
 		for _, r := range table[elf.Rela64](l, tags[start], tags[size]) {
 			if index := elf.R_SYM64(r.Info); index == 0 || nameOf(index) != name {

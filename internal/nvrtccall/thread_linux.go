@@ -36,8 +36,12 @@ type libc struct {
 var loadLibc = sync.OnceValue(func() *libc {
 	c := new(libc)
 	for name, function := range map[string]any{
-		"pthread_attr_init": &c.attrInit, "pthread_attr_destroy": &c.attrDestroy, "pthread_attr_setstacksize": &c.setStackSize,
-		"pthread_create": &c.create, "pthread_join": &c.join, "dladdr": &c.dladdr,
+		"pthread_attr_init":         &c.attrInit,
+		"pthread_attr_destroy":      &c.attrDestroy,
+		"pthread_attr_setstacksize": &c.setStackSize,
+		"pthread_create":            &c.create,
+		"pthread_join":              &c.join,
+		"dladdr":                    &c.dladdr,
 	} {
 		purego.RegisterLibFunc(function, purego.RTLD_DEFAULT, name)
 	}

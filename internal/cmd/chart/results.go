@@ -63,7 +63,7 @@ func load(names, paths []string) (results, error) {
 		if row.ratios[0] == 0 {
 			return r, fmt.Errorf("no file has gpuelem's time for %s", name)
 		}
-		row.name, row.againstBest = name, row.ratios[0]/max(least(row.ratios[1:]), 1)
+		row.name, row.againstBest = name, row.ratios[0]/max(minPositive(row.ratios[1:]), 1)
 	}
 	return r, r.average()
 }
@@ -87,7 +87,7 @@ func (r *results) merge(names []string, text []byte) error {
 			for _, key := range library.keys {
 				times = append(times, us[key])
 			}
-			if time := least(times); time > 0 {
+			if time := minPositive(times); time > 0 {
 				r.rows[i].ratios[l] = time / us["floor"]
 			}
 		}
@@ -120,8 +120,8 @@ func (r *results) average() error {
 	return nil
 }
 
-// least returns the least positive value, or 0 if there is none.
-func least(values []float64) (found float64) {
+// minPositive returns the least positive value, or 0 if there is none.
+func minPositive(values []float64) (found float64) {
 	for _, v := range values {
 		if v > 0 && (found == 0 || v < found) {
 			found = v

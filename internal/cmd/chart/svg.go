@@ -50,7 +50,7 @@ type mark struct {
 func writeSVG(w io.Writer, r results) error {
 	low, high := 1.0, 2.0
 	for _, row := range r.rows {
-		low, high = min(low, least(row.ratios[:])), max(high, slices.Max(row.ratios[:]))
+		low, high = min(low, minPositive(row.ratios[:])), max(high, slices.Max(row.ratios[:]))
 	}
 	low /= 1.1 // room for a marker
 	x := func(ratio float64) float64 {
@@ -70,8 +70,14 @@ func writeSVG(w io.Writer, r results) error {
 		}
 	}
 	for i, row := range append(slices.Clip(r.rows), r.mean) {
-		l := line{Y: plotTop + i*rowHeight + rowHeight/2, Name: row.name, Ours: formatRatio(row.ratios[0]), Shaded: i%2 == 0}
-		if l.IsMean = i == len(r.rows); l.IsMean {
+		l := line{
+			Y:      plotTop + i*rowHeight + rowHeight/2,
+			Name:   row.name,
+			Ours:   formatRatio(row.ratios[0]),
+			Shaded: i%2 == 0,
+			IsMean: i == len(r.rows),
+		}
+		if l.IsMean {
 			l.Y, l.Shaded = l.Y+meanGap, true
 		}
 		for library, ratio := range slices.Backward(row.ratios[:]) { // so that gpuelem is on top

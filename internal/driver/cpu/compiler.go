@@ -64,7 +64,9 @@ const target = "cpu-" + runtime.GOOS + "-" + runtime.GOARCH
 func (c *compiler) Targets() []string { return []string{target} }
 
 // headers stands for their text, which every cache entry would otherwise repeat.
-var headers = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(shim+contextSwitch+fibers+library))) })
+var headers = sync.OnceValue(func() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(shim+contextSwitch+fibers+library)))
+})
 
 func (c *compiler) Options(fastMath bool) string {
 	options := c.OptionsWithoutUserFlags(fastMath)
@@ -127,7 +129,8 @@ func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 	cmd.Env = append(os.Environ(), "LC_ALL=C") // for messages that codegen.Locate can read
 	cmd.Stdin = strings.NewReader(translationUnit(source))
 	if log, err := cmd.CombinedOutput(); err != nil {
-		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s", version, err, log, source)
+		return driver.Image{}, fmt.Errorf("%s could not compile the kernel (%w):\n%s\nThe source was:\n%s",
+			version, err, log, source)
 	}
 	code, err := os.ReadFile(output)
 	if err != nil {

@@ -25,7 +25,12 @@ type device struct {
 
 // Open returns the CPU device and its compiler.
 func Open() (driver.Device, driver.Compiler) {
-	return &device{strict: driver.Strict.Load(), mappings: map[uint64][]byte{}, libraries: map[driver.Function]native.Library{}}, NewCompiler()
+	d := &device{
+		strict:    driver.Strict.Load(),
+		mappings:  map[uint64][]byte{},
+		libraries: map[driver.Function]native.Library{},
+	}
+	return d, NewCompiler()
 }
 
 func (d *device) Info() driver.Info {
@@ -56,7 +61,8 @@ func (d *device) Unload(f driver.Function) error {
 }
 
 func loadError(err error) error {
-	return fmt.Errorf("loading a kernel on the CPU device: %w (set TMPDIR to a folder whose files can be written and run)", err)
+	return fmt.Errorf("loading a kernel on the CPU device: %w "+
+		"(set TMPDIR to a folder whose files can be written and run)", err)
 }
 
 func (d *device) InContext(f func()) error {

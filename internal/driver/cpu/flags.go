@@ -16,7 +16,8 @@ var (
 	// Caches and bundles move between machines, so code is for every processor of its architecture.
 	// Turning SSE3 off does the same to all that build on it, such as AVX and FMA.
 	portableFlags = map[string][]string{
-		"amd64": strings.Fields("-march=x86-64 -mfpmath=sse -mno-sse3 -mno-popcnt -mno-lzcnt -mno-bmi -mno-bmi2 -mno-tbm -mno-movbe"),
+		"amd64": strings.Fields(`-march=x86-64 -mfpmath=sse
+			-mno-sse3 -mno-popcnt -mno-lzcnt -mno-bmi -mno-bmi2 -mno-tbm -mno-movbe`),
 		"arm64": strings.Fields("-march=armv8-a"),
 	}[runtime.GOARCH]
 	// Contraction would fuse a*b + c, which NumPy rounds twice.

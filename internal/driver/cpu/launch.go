@@ -50,25 +50,30 @@ func entryOf(f driver.Function) *entry { return *(**entry)(unsafe.Pointer(&f)) }
 
 // checkLaunch finds what a GPU's driver would refuse when a launch is queued.
 func checkLaunch(op *driver.Op) error {
-	if op.Kind == driver.Launch && entryOf(op.Function).onFibers && (op.Threads <= 0 || op.Threads > maxThreads || op.Threads%warpSize != 0) {
-		return fmt.Errorf("a kernel that synchronises needs blocks of 1 to %d whole warps, not %d threads", maxThreads/warpSize, op.Threads)
+	if op.Kind != driver.Launch || !entryOf(op.Function).onFibers {
+		return nil
+	}
+	if op.Threads <= 0 || op.Threads > maxThreads || op.Threads%warpSize != 0 {
+		return fmt.Errorf("a kernel that synchronises needs blocks of 1 to %d whole warps, not %d threads",
+			maxThreads/warpSize, op.Threads)
 	}
 	return nil
 }
 
 func launch(op *driver.Op, strict bool) error {
-	kernel, leastShare := entryOf(op.Function), blocksPerShare
+	kernel, minShare := entryOf(op.Function), blocksPerShare
 	if kernel.onFibers {
-		leastShare = 1
+		minShare = 1
 	}
-	all := blockRange{params: &op.Params[0], count: uint64(op.Blocks), total: uint64(op.Blocks), threads: uint64(op.Threads)}
+	blocks := uint64(op.Blocks)
+	all := blockRange{params: &op.Params[0], count: blocks, total: blocks, threads: uint64(op.Threads)}
 	if strict {
 		all.seed = launches.Add(1)
 	}
-	if op.Blocks <= leastShare {
+	if op.Blocks <= minShare {
 		return all.run(kernel)
 	}
-	return all.runInParallel(kernel, leastShare)
+	return all.runInParallel(kernel, minShare)
 }
 
 func (r blockRange) run(kernel *entry) error {
@@ -87,8 +92,8 @@ func (r blockRange) run(kernel *entry) error {
 	return nil
 }
 
-func (r blockRange) runInParallel(kernel *entry, leastShare int) error {
-	return inParallel(int(r.count), leastShare, func(first, count int) error {
+func (r blockRange) runInParallel(kernel *entry, minShare int) error {
+	return inParallel(int(r.count), minShare, func(first, count int) error {
 		share := r
 		share.first, share.count = uint64(first), uint64(count)
 		return share.run(kernel)
@@ -97,9 +102,9 @@ func (r blockRange) runInParallel(kernel *entry, leastShare int) error {
 
 // inParallel covers 0 to n-1 on all cores. Each takes a share of at least the given
 // size whenever it is free, as some blocks take much longer than others.
-func inParallel(n, leastShare int, work func(first, count int) error) error {
-	workers := min(runtime.GOMAXPROCS(0), (n+leastShare-1)/leastShare)
-	share := max(leastShare, n/(8*max(workers, 1)))
+func inParallel(n, minShare int, work func(first, count int) error) error {
+	workers := min(runtime.GOMAXPROCS(0), (n+minShare-1)/minShare)
+	share := max(minShare, n/(8*max(workers, 1)))
 	var next atomic.Int64
 	take := func() error {
 		for {

@@ -173,7 +173,8 @@ func (s *stream) run(st *step) {
 		s.runAll(st.graph)
 	}
 	if err != nil {
-		s.failure.CompareAndSwap(nil, new(fmt.Errorf("a stream of the CPU device failed (%w), and %w", err, driver.ErrBroken)))
+		broken := fmt.Errorf("a stream of the CPU device failed (%w), and %w", err, driver.ErrBroken)
+		s.failure.CompareAndSwap(nil, &broken)
 	}
 }
 

@@ -17,7 +17,8 @@ type compiler struct {
 }
 
 func newCompiler(arch int, v version, nvrtcPath string) *compiler {
-	return &compiler{targetsFor(arch), lazily(newToolchain, nvrtc.Config{Path: nvrtcPath, MaxMajor: v.major(), Archs: []int{arch}})}
+	config := nvrtc.Config{Path: nvrtcPath, MaxMajor: v.major(), Archs: []int{arch}}
+	return &compiler{targetsFor(arch), lazily(newToolchain, config)}
 }
 
 // Compilers returns a compiler for each target, such as "sm_90" or "compute_80". They
@@ -72,7 +73,8 @@ func (c *compiler) Compile(source string, fastMath bool) (driver.Image, error) {
 		}
 		return driver.Image{Target: target, Compiler: tc.name(), Code: code}, nil
 	}
-	err = fmt.Errorf("%s does not compile for %s; install a release that does, and set GPUELEM_NVRTC to its path", tc.name(), c.targets[0])
+	err = fmt.Errorf("%s does not compile for %s; install a release that does, and set GPUELEM_NVRTC to its path",
+		tc.name(), c.targets[0])
 	return driver.Image{}, driver.NoCompilerError{Err: err}
 }
 

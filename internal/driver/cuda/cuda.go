@@ -55,7 +55,8 @@ func (m machine) connect() (b binding, v version, count int, err error) {
 		return nil, 0, 0, fmt.Errorf("asking the NVIDIA driver for its version: %w", err)
 	}
 	if v < oldestDriver {
-		return nil, 0, 0, fmt.Errorf("the NVIDIA driver supports only CUDA %s, and %s is needed; %s", v, oldestDriver, updateDriver)
+		return nil, 0, 0, fmt.Errorf("the NVIDIA driver supports only CUDA %s, and %s is needed; %s",
+			v, oldestDriver, updateDriver)
 	}
 	switch count, err = b.deviceCount(); {
 	case err != nil:

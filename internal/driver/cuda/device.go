@@ -67,7 +67,13 @@ func (d *device) identify(ordinal int) error {
 	d.arch = major*10 + minor
 	name, nameErr := d.api.name()
 	memory, memoryErr := d.api.totalMemory()
-	d.info = driver.Info{Name: name, Backend: Backend, Arch: cubinTarget(d.arch), Driver: d.driver.String(), Memory: memory}
+	d.info = driver.Info{
+		Name:    name,
+		Backend: Backend,
+		Arch:    cubinTarget(d.arch),
+		Driver:  d.driver.String(),
+		Memory:  memory,
+	}
 	return cmp.Or(nameErr, memoryErr)
 }
 
@@ -131,8 +137,8 @@ func (d *device) Load(image []byte, name string) (driver.Function, error) {
 	err := d.do(fmt.Sprintf("loading kernel %q", name), func() error {
 		module, err := d.api.loadModule(image)
 		if codeOf(err) == unsupportedPTXVersion {
-			return fmt.Errorf("%w: its PTX is from %s, and the driver supports only CUDA %s; update the driver, or use an NVRTC no newer than it",
-				err, toolkitOf(image), d.driver)
+			return fmt.Errorf("%w: its PTX is from %s, and the driver supports only CUDA %s; "+
+				"update the driver, or use an NVRTC no newer than it", err, toolkitOf(image), d.driver)
 		}
 		if err != nil {
 			return err

@@ -32,10 +32,12 @@ const updateDriver = "update the driver to release 525 or later"
 
 // startRemedies says what to do about each known failure of cuInit.
 var startRemedies = map[code]string{
-	stubLibrary:          "the toolkit's link-time stub was loaded in its place: take the stubs folder out of LD_LIBRARY_PATH",
+	stubLibrary: "the toolkit's link-time stub was loaded in its place: " +
+		"take the stubs folder out of LD_LIBRARY_PATH",
 	systemNotReady:       "start the services that it waits for, such as nvidia-fabricmanager",
 	systemDriverMismatch: "its library and its kernel module are of different versions: reboot, or reinstall the driver",
-	compatNotSupported:   "this GPU cannot use the forward-compatibility library: remove the cuda-compat package, or update the driver",
+	compatNotSupported: "this GPU cannot use the forward-compatibility library: " +
+		"remove the cuda-compat package, or update the driver",
 }
 
 // breaksContext reports whether the GPU is lost to the process after this error.

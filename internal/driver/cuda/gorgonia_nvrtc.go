@@ -33,7 +33,8 @@ func newToolchain(config nvrtc.Config) (toolchain, error) {
 	}
 	major, minor, err := cunvrtc.Version()
 	if err != nil {
-		return nil, fmt.Errorf("the linked NVRTC does not answer (%w); take the toolkit's stubs folder out of LD_LIBRARY_PATH", err)
+		return nil, fmt.Errorf("the linked NVRTC does not answer (%w); "+
+			"take the toolkit's stubs folder out of LD_LIBRARY_PATH", err)
 	}
 	compileProgram, err := purego.Dlsym(purego.RTLD_DEFAULT, "nvrtcCompileProgram")
 	if err != nil {

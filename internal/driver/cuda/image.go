@@ -21,7 +21,8 @@ func (c deviceCompiler) CheckImage(image driver.Image) error {
 	switch isPTX := strings.HasPrefix(image.Target, "compute_"); {
 	case isPTX && from > supported && c.refusesPTX(image.Code):
 		return fmt.Errorf("its PTX is from %s, and the driver supports only CUDA %s: update the driver, "+
-			"or build it again with %s in --arch or with an NVRTC no newer than the driver", image.Compiler, supported, c.targets[0])
+			"or build it again with %s in --arch or with an NVRTC no newer than the driver",
+			image.Compiler, supported, c.targets[0])
 	case !isPTX && from.major() > supported.major():
 		return fmt.Errorf("its cubins are from %s, and the driver supports only CUDA %s: update the driver, "+
 			"or build it again with NVRTC %d", image.Compiler, supported, supported.major())

@@ -11,11 +11,13 @@ type graphCalls struct {
 	cuGraphCreate        func(graph *handle, flags uint32) code
 	cuGraphDestroy       func(graph handle) code
 	cuGraphAddKernelNode func(node *handle, graph handle, after []handle, count uintptr, params *kernelNode) code
-	cuGraphAddMemcpyNode func(node *handle, graph handle, after []handle, count uintptr, params *copyNode, context handle) code
-	cuGraphAddMemsetNode func(node *handle, graph handle, after []handle, count uintptr, params *fillNode, context handle) code
-	cuGraphInstantiate   func(executable *handle, graph handle, flags uint64) code
-	cuGraphExecDestroy   func(executable handle) code
-	cuGraphLaunch        func(executable, stream handle) code
+	cuGraphAddMemcpyNode func(node *handle, graph handle, after []handle, count uintptr,
+		params *copyNode, context handle) code
+	cuGraphAddMemsetNode func(node *handle, graph handle, after []handle, count uintptr,
+		params *fillNode, context handle) code
+	cuGraphInstantiate func(executable *handle, graph handle, flags uint64) code
+	cuGraphExecDestroy func(executable handle) code
+	cuGraphLaunch      func(executable, stream handle) code
 }
 
 func (p *loadedDriver) graphEntries() []entryPoint {
@@ -81,7 +83,12 @@ func (p *loadedDriver) addNode(graph handle, after []handle, op *driver.Op, cont
 		f := frames.Get().(*frame)
 		defer frames.Put(f)
 		copy(f.values[:], op.Params)
-		params := kernelNode{function: handle(op.Function), grid: [3]uint32{uint32(op.Blocks), 1, 1}, block: [3]uint32{uint32(op.Threads), 1, 1}, params: &f.pointers}
+		params := kernelNode{
+			function: handle(op.Function),
+			grid:     [3]uint32{uint32(op.Blocks), 1, 1},
+			block:    [3]uint32{uint32(op.Threads), 1, 1},
+			params:   &f.pointers,
+		}
 		err = p.check(p.cuGraphAddKernelNode(&node, graph, after, count, &params))
 	case driver.Copy:
 		const unified = 4 // the driver finds where the memory is
@@ -89,7 +96,8 @@ func (p *loadedDriver) addNode(graph handle, after []handle, op *driver.Op, cont
 		params := copyNode{src: side(op.Src), dst: side(op.Dst), width: size, height: 1, depth: 1}
 		err = p.check(p.cuGraphAddMemcpyNode(&node, graph, after, count, &params, context))
 	default:
-		err = p.check(p.cuGraphAddMemsetNode(&node, graph, after, count, &fillNode{dst: op.Dst, elementSize: 1, width: size, height: 1}, context))
+		params := fillNode{dst: op.Dst, elementSize: 1, width: size, height: 1}
+		err = p.check(p.cuGraphAddMemsetNode(&node, graph, after, count, &params, context))
 	}
 	return node, err
 }

@@ -44,7 +44,8 @@ func (m machine) explain(err error) error {
 	case code == noDevice:
 		return errors.New(present + "the driver sees none; check that nvidia-smi lists it, " + passIn + ", or " + useCPU)
 	case code == stubLibrary && cards == 0:
-		return fmt.Errorf("%w: this machine has none, and only the toolkit's link-time stub of the driver; %s", driver.ErrNoGPU, useCPU)
+		return fmt.Errorf("%w: this machine has none, and only the toolkit's link-time stub of the driver; %s",
+			driver.ErrNoGPU, useCPU)
 	case errors.Is(err, errNoLibrary) && cards == 0:
 		return fmt.Errorf("%w: this machine has neither the hardware nor its driver; %s", driver.ErrNoGPU, useCPU)
 	case errors.Is(err, errNoLibrary):
@@ -72,8 +73,9 @@ func (m machine) hidingSetting(cards int) (setting string, hidden bool) {
 	// The driver reads the list up to the first item that names no GPU.
 	first, _, _ := strings.Cut(strings.TrimSpace(visible), ",")
 	ordinal, err := strconv.Atoi(first)
-	namesOne := err == nil && 0 <= ordinal && ordinal < cards || strings.HasPrefix(first, "GPU-") || strings.HasPrefix(first, "MIG-")
-	return fmt.Sprintf("CUDA_VISIBLE_DEVICES=%q", visible), !namesOne
+	isOrdinal := err == nil && 0 <= ordinal && ordinal < cards
+	isUUID := strings.HasPrefix(first, "GPU-") || strings.HasPrefix(first, "MIG-")
+	return fmt.Sprintf("CUDA_VISIBLE_DEVICES=%q", visible), !isOrdinal && !isUUID
 }
 
 const deviceFiles = "dev/nvidia[0-9]*"

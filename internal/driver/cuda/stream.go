@@ -28,7 +28,9 @@ func create[H ~uintptr](d *device, action string, build func() (handle, error)) 
 }
 
 func (d *device) DestroyStream(s driver.Stream) error {
-	return d.do("closing a stream", func() error { return cmp.Or(d.api.synchronize(handle(s)), d.api.destroyStream(handle(s))) })
+	return d.do("closing a stream", func() error {
+		return cmp.Or(d.api.synchronize(handle(s)), d.api.destroyStream(handle(s)))
+	})
 }
 
 func (d *device) CheckStream(s driver.Stream) error {

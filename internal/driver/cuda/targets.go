@@ -72,7 +72,8 @@ func IsTooOld(target string) bool {
 func ParseTargets(names []string, forLaterGPUs bool) ([]string, error) {
 	archs, hasPTX := map[string]int{}, false
 	for _, name := range names {
-		if archs[name] = archOf(name); archs[name] == 0 {
+		archs[name] = archOf(name)
+		if archs[name] == 0 {
 			return nil, fmt.Errorf("unknown architecture %.40q: write one such as sm_90, or compute_90 for PTX, or cpu", name)
 		}
 		if err := CheckArch(archs[name]); err != nil {
@@ -80,7 +81,9 @@ func ParseTargets(names []string, forLaterGPUs bool) ([]string, error) {
 		}
 		hasPTX = hasPTX || name == ptxTarget(archs[name])
 	}
-	targets := slices.SortedFunc(maps.Keys(archs), func(a, b string) int { return cmp.Or(archs[a]-archs[b], cmp.Compare(b, a)) })
+	targets := slices.SortedFunc(maps.Keys(archs), func(a, b string) int {
+		return cmp.Or(archs[a]-archs[b], cmp.Compare(b, a))
+	})
 	if forLaterGPUs && !hasPTX && len(targets) > 0 {
 		oldest := archs[targets[0]]
 		i := slices.IndexFunc(portableArchs, func(arch int) bool { return arch <= oldest })

@@ -111,7 +111,7 @@ func (b *Bench) compareOutput(job workload.Job, i int, got *elemwise.Array, want
 	if err != nil {
 		return err
 	}
-	limit := allowed.ofResult*scale + allowed.least
+	limit := allowed.ofResult*scale + allowed.absolute
 	mismatch := compare(got, whole, limit)
 	if !errors.Is(mismatch, ErrMismatch) {
 		return mismatch

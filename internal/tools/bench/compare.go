@@ -12,7 +12,7 @@ import (
 var tolerances = map[dtype.Type]struct {
 	ofResult float64 // times the result's largest magnitude
 	ofTerms  float64 // times that of the result for inputs with no signs
-	least    float64 // the step between subnormals
+	absolute float64 // the step between subnormals
 }{
 	// The narrow types add in float32 and round once, so they get two steps, and the others 256.
 	dtype.Float16:  {0x1p-9, 0x1p-22, 0x1p-24},

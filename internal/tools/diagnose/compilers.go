@@ -25,7 +25,9 @@ func checkGPU(id string, needed bool) (Finding, compiler) {
 	gpus, err := cuda.Survey()
 	if err = cmp.Or(native.Supported(), err); err != nil {
 		// NVRTC can still serve `dump` and `warm`, and every release has this target.
-		return found("driver", brokenIf(needed), "%v", err), checkNVRTC(cuda.Compilers([]string{"sm_90"}, "")[0], "sm_90", needed)
+		const arch = "sm_90"
+		nvrtc := cuda.Compilers([]string{arch}, "")[0]
+		return found("driver", brokenIf(needed), "%v", err), checkNVRTC(nvrtc, arch, needed)
 	}
 	chosen, f := gpus[0], found("driver", OK, "supports CUDA %s", gpus[0].Driver)
 	for ordinal, gpu := range gpus {
@@ -44,7 +46,8 @@ func checkNVRTC(c driver.Compiler, arch string, needed bool) compiler {
 		f.Text += "\ninstall it again, or set GPUELEM_NVRTC to the path of another"
 	}
 	if number, isPTX := strings.CutPrefix(image.Target, "compute_"); isPTX && "sm_"+number != arch {
-		f.Text += fmt.Sprintf("\nit is too old for %s, so the driver has to translate its PTX for %s: install a later release", arch, image.Target)
+		f.Text += fmt.Sprintf("\nit is too old for %s, so the driver has to translate its PTX for %s: "+
+			"install a later release", arch, image.Target)
 		if needed {
 			f.Status = Warning
 		}
@@ -81,11 +84,11 @@ func try(part string, c driver.Compiler, needed bool) (f compiler, image driver.
 
 // brief cuts a compiler's log down to its first complaints.
 func brief(err error) string {
-	const mostLines = 6
+	const maxLines = 6
 	text, _, _ := strings.Cut(err.Error(), "\nThe source was:")
 	lines := strings.Split(strings.TrimSpace(text), "\n")
-	if len(lines) > mostLines {
-		lines = append(lines[:mostLines], "...")
+	if len(lines) > maxLines {
+		lines = append(lines[:maxLines], "...")
 	}
 	return strings.Join(lines, "\n")
 }

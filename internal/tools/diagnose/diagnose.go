@@ -85,7 +85,8 @@ func Run(name string) (Report, error) {
 		kernel = checkKernel(dev)
 	}
 
-	r := Report{[]Finding{device, driver, nvrtc.Finding, cxx.Finding, folder, bundle, checkRecord(), kernel}, info.Fallback}
+	findings := []Finding{device, driver, nvrtc.Finding, cxx.Finding, folder, bundle, checkRecord(), kernel}
+	r := Report{findings, info.Fallback}
 	if misnamed {
 		return r, openErr
 	}

@@ -87,14 +87,16 @@ func checkBundle(id string) Finding {
 	}
 	bundle, err := readBundle(path)
 	if err != nil {
-		return found("bundle", Failed, "%s: %v\nbuild it again with `gpuelem warm`, or change GPUELEM_BUNDLE", path, cause(err))
+		const advice = "build it again with `gpuelem warm`, or change GPUELEM_BUNDLE"
+		return found("bundle", Failed, "%s: %v\n%s", path, cause(err), advice)
 	}
 	f := found("bundle", OK, "%s, for %s", path, strings.Join(bundle.Targets, ", "))
 	if id == "" {
 		return f
 	}
 	// Where there is a compiler, Open only logs what the bundle lacks.
-	dev, err := openBare(id, elemwise.WithBundleFile(path), elemwise.WithLogger(slog.New(warningsTo{slog.DiscardHandler, &f})))
+	log := slog.New(warningsTo{slog.DiscardHandler, &f})
+	dev, err := openBare(id, elemwise.WithBundleFile(path), elemwise.WithLogger(log))
 	if err = cmp.Or(err, dev.Close()); err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n") // the rest is the compiler's finding
 		f.Status, f.Text = Failed, f.Text+"\n"+reason
@@ -140,7 +142,8 @@ func checkRecord() Finding {
 		_, err = kernelfile.NewAppender(path)
 	}
 	if err != nil {
-		return found("record", Failed, "%s: %v\nset GPUELEM_RECORD to a kernel file that you can write to, or unset it", path, cause(err))
+		const advice = "set GPUELEM_RECORD to a kernel file that you can write to, or unset it"
+		return found("record", Failed, "%s: %v\n%s", path, cause(err), advice)
 	}
 	return found("record", OK, "%s", path)
 }

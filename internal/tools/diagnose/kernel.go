@@ -32,7 +32,8 @@ func runKernel(dev *elemwise.Device) error {
 	}
 	got, err := elemwise.ToSlice[float32](out)
 	if want := []float32{2.5, 5, 7.5}; err == nil && !slices.Equal(got, want) {
-		return fmt.Errorf("it gave %v in place of %v; reinstall the device's driver and compiler, or try another device", got, want)
+		return fmt.Errorf("it gave %v in place of %v; "+
+			"reinstall the device's driver and compiler, or try another device", got, want)
 	}
 	return err
 }

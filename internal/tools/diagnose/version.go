@@ -16,5 +16,6 @@ func Version() string {
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "(devel)" {
 		version = build.Main.Version
 	}
-	return fmt.Sprintf("%s (%s, %s/%s, back end %s)", cmp.Or(version, "devel"), runtime.Version(), runtime.GOOS, runtime.GOARCH, cuda.Backend)
+	const system = runtime.GOOS + "/" + runtime.GOARCH
+	return fmt.Sprintf("%s (%s, %s, back end %s)", cmp.Or(version, "devel"), runtime.Version(), system, cuda.Backend)
 }

@@ -90,9 +90,9 @@ func (d *draw) shape(rank, low int, others ...int) []int {
 	return shape
 }
 
-// endingIn draws a shape that has up to most axes before the given ones.
-func (d *draw) endingIn(most int, last ...int) []int {
-	return append(d.shape(d.between(1, most), 2, last...), last...)
+// endingIn draws a shape that has up to maxAxes axes before the given ones.
+func (d *draw) endingIn(maxAxes int, last ...int) []int {
+	return append(d.shape(d.between(1, maxAxes), 2, last...), last...)
 }
 
 // someAxes marks at least one axis.

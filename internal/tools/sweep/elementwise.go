@@ -45,7 +45,8 @@ func (d *draw) repeating(shape []int, marked []bool) string {
 // broadcasting repeats b along some axes, and perhaps a along some of the others.
 func (d *draw) broadcasting(shape []int) call {
 	rank := len(shape)
-	inB, inA, both := d.someAxes(rank), d.someAxes(rank), d.oneIn(3)
+	inB, inA := d.someAxes(rank), d.someAxes(rank)
+	both := d.oneIn(3)
 	for axis := range inA {
 		inA[axis] = both && inA[axis] && !inB[axis]
 	}

@@ -21,9 +21,9 @@ const (
 
 	maxBytes = 1 << 40
 
-	// These are multiples of the least bytes of a case. At FullBytes they are 638 MB and 1.9 GB.
-	mostBytes  = 2.375
-	arrayBytes = 7
+	// These are multiples of a case's minBytes. At FullBytes they are 638 MB and 1.9 GB.
+	maxCaseScale  = 2.375
+	maxArrayScale = 7
 )
 
 // A class is a family of layouts.
@@ -83,11 +83,11 @@ type call struct {
 	newBytes int // of the output, unless it has an operand
 }
 
-// Generate returns the cases of a seed. Each moves between leastBytes and about 2.4 times
+// Generate returns the cases of a seed. Each moves between minBytes and about 2.4 times
 // as many. Well below FullBytes, the longest rows are cut down to fit.
-func Generate(seed uint64, leastBytes int) ([]Case, error) {
-	if leastBytes < TinyBytes || leastBytes > maxBytes {
-		return nil, fmt.Errorf("the size of a case must be from %d to %d bytes, not %d", TinyBytes, maxBytes, leastBytes)
+func Generate(seed uint64, minBytes int) ([]Case, error) {
+	if minBytes < TinyBytes || minBytes > maxBytes {
+		return nil, fmt.Errorf("the size of a case must be from %d to %d bytes, not %d", TinyBytes, maxBytes, minBytes)
 	}
 	var cases []Case
 	for _, c := range classes {
@@ -101,7 +101,7 @@ func Generate(seed uint64, leastBytes int) ([]Case, error) {
 				t = others[rng.IntN(len(others))]
 			}
 			name := fmt.Sprintf("%s_%s_%d", c.name, t, i+1)
-			fitted, err := c.fit(rng, t, leastBytes)
+			fitted, err := c.fit(rng, t, minBytes)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
@@ -114,11 +114,10 @@ func Generate(seed uint64, leastBytes int) ([]Case, error) {
 
 // fit draws a call of the right size. It scales a call that is not, and draws another only if
 // that fails, or else the sample would lean to the layouts whose bytes are easy to guess.
-func (c class) fit(rng *rand.Rand, t dtype.Type, leastBytes int) (Case, error) {
+func (c class) fit(rng *rand.Rand, t dtype.Type, minBytes int) (Case, error) {
 	const draws, scalings = 1000, 8
-	least := float64(leastBytes)
 	for range draws {
-		seed, target := rng.Uint64(), least*math.Pow(mostBytes, rng.Float64())
+		seed, target := rng.Uint64(), float64(minBytes)*math.Pow(maxCaseScale, rng.Float64())
 		elements := target / float64(t.Size())
 		for scaling := range scalings {
 			d := &draw{Rand: rand.New(rand.NewPCG(seed, 0)), dtype: t, elements: max(1, int(elements))}
@@ -127,14 +126,15 @@ func (c class) fit(rng *rand.Rand, t dtype.Type, leastBytes int) (Case, error) {
 			if err != nil {
 				return Case{}, err
 			}
-			fits := bytes >= leastBytes && float64(bytes) <= mostBytes*least && d.largest <= arrayBytes*leastBytes
+			isInRange := bytes >= minBytes && float64(bytes) <= maxCaseScale*float64(minBytes)
+			fits := isInRange && d.largest <= maxArrayScale*minBytes
 			if fits && scaling > 0 {
 				return Case{drawn.Entry, bytes}, nil
 			}
 			elements *= target / float64(bytes)
 		}
 	}
-	return Case{}, fmt.Errorf("no layout of this class fits in %d bytes", leastBytes)
+	return Case{}, fmt.Errorf("no layout of this class fits in %d bytes", minBytes)
 }
 
 func (c call) fewestBytes() (int, error) {

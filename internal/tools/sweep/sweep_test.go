@@ -24,9 +24,9 @@ import (
 
 var must = fixture.NoError
 
-func generate(t *testing.T, seed uint64, leastBytes int) []Case {
+func generate(t *testing.T, seed uint64, minBytes int) []Case {
 	t.Helper()
-	cases, err := Generate(seed, leastBytes)
+	cases, err := Generate(seed, minBytes)
 	must(t, err)
 	return cases
 }
@@ -144,7 +144,7 @@ func TestFloat16SumsStayFinite(t *testing.T) {
 		low, high = min(low, sum), max(high, sum)
 	}
 	// A longer sum is scaled down, and has up to this many times the terms.
-	const longer, largest = mostBytes * FullBytes / 2 / float16Terms, 65504
+	const longer, largest = maxCaseScale * FullBytes / 2 / float16Terms, 65504
 	if widest := high - low; widest > largest/4 || widest*longer*float16Scale > largest/4 {
 		t.Errorf("a run of the data sums to %v, which is too near to overflow", widest)
 	}

@@ -32,10 +32,12 @@ func (s *Set) fewestBytes(operands []operand.Operand) int {
 	total := 0
 	for name, layouts := range views {
 		root := s.roots[name]
-		size, sum, first, last := root.DType().Size(), 0, math.MaxInt, 0
+		size, sum := root.DType().Size(), 0
+		first, last := math.MaxInt, 0
 		for _, l := range layouts {
 			low, high := l.Bounds()
-			sum, first, last = sum+newFootprint(l, size).bytes(), min(first, low), max(last, high)
+			first, last = min(first, low), max(last, high)
+			sum += newFootprint(l, size).bytes()
 		}
 		total += min(sum, sectorsOfRun(first*size, (last-first+1)*size)*sectorBytes, root.Size()*size)
 	}
