@@ -37,19 +37,32 @@ func ExampleOpen() {
 	// 1 <nil>
 }
 
-// This lists the cache that package elemwise uses by default.
 func ExampleFolder_List() {
-	size, err := cache.DefaultSize()
-	if err != nil {
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir) //nolint:errcheck // temporary
+	folder := cache.Open(dir, 1<<20)
+	key := cache.Key{Source: "__global__ void k() {}", Target: "sm_90"}
+	if err := folder.Put(cache.Entry{Key: key, Code: []byte("cubin"), Name: "scale", Variant: "generic"}); err != nil {
 		log.Panic(err)
 	}
-	entries, err := cache.Open(cache.DefaultDir(), size).List()
+
+	entries, err := folder.List()
 	if err != nil {
 		log.Panic(err)
 	}
 	for _, entry := range entries {
-		fmt.Println(entry.Name, entry.Variant, entry.Target, entry.Size)
+		fmt.Println(entry.Name, entry.Variant, entry.Target)
 	}
+	// Output: scale generic sm_90
+}
+
+// Package elemwise opens this folder, with this size, unless it is given others.
+func ExampleDefaultDir() {
+	_ = os.Setenv("GPUELEM_CACHE_DIR", "/var/cache/kernels")
+	_ = os.Setenv("GPUELEM_CACHE_SIZE", "500MB")
+	size, err := cache.DefaultSize()
+	fmt.Println(cache.DefaultDir(), size, err)
+	// Output: /var/cache/kernels 500000000 <nil>
 }
 
 func ExampleReadBundle() {

@@ -271,6 +271,9 @@ func TestErrorsCanBeTakenApart(t *testing.T) {
 
 // Each would run for hours if the checker's time grew faster than the text.
 func TestTextsAtTheLimitsAreAccepted(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out texts that take seconds to check")
+	}
 	for name, body := range map[string]string{
 		"brackets":     "out = " + strings.Repeat("(", 200) + "a" + strings.Repeat(")", 200),
 		"terms":        "out = a" + strings.Repeat("+a", 100_000),

@@ -64,11 +64,11 @@ func openNVRTC(tb testing.TB) *nvrtc.Library {
 
 func TestGoldenSourcesCompile(t *testing.T) {
 	library := openNVRTC(t)
-	for _, e := range goldens() {
+	for _, e := range fixture.Sample(6, goldens()) {
 		t.Run(e.Name, func(t *testing.T) {
 			t.Parallel()
 			source := must(os.ReadFile(goldenPath(e)))
-			for _, arch := range []string{"sm_75", "sm_90", "sm_120"} {
+			for _, arch := range fixture.Sample(1, []string{"sm_75", "sm_90", "sm_120"}) {
 				_, err := library.Compile(string(source), arch, nvrtc.Exact)
 				noError(t, err)
 			}
@@ -78,7 +78,7 @@ func TestGoldenSourcesCompile(t *testing.T) {
 
 func TestEveryFunctionCompiles(t *testing.T) {
 	library := openNVRTC(t)
-	for _, as := range []dtype.Type{dtype.Bool, dtype.Int16, dtype.Uint64, dtype.Float16, dtype.BFloat16, dtype.Float64, dtype.Complex64, dtype.Complex128} {
+	for _, as := range fixture.Sample(1, []dtype.Type{dtype.Bool, dtype.Int16, dtype.Uint64, dtype.Float16, dtype.BFloat16, dtype.Float64, dtype.Complex64, dtype.Complex128}) {
 		t.Run(as.String(), func(t *testing.T) {
 			t.Parallel()
 			body := []string{"x, b, c, condition, seed, counter, n, total = a, a, a, a, a, a, 3, a**k"}
@@ -100,7 +100,7 @@ func TestEveryFunctionCompiles(t *testing.T) {
 
 func TestRankingCompiles(t *testing.T) {
 	library := openNVRTC(t)
-	for as, arch := range map[dtype.Type]string{dtype.Bool: "sm_75", dtype.BFloat16: "sm_120", dtype.Int32: "sm_90", dtype.Float64: "sm_75"} {
+	for as, arch := range fixture.SampleMap(1, map[dtype.Type]string{dtype.Bool: "sm_75", dtype.BFloat16: "sm_120", dtype.Int32: "sm_90", dtype.Float64: "sm_75"}) {
 		t.Run(as.String(), func(t *testing.T) {
 			t.Parallel()
 			p := must(must(codegen.ParseFunction("bottomk")).Check([]codegen.Operand{array(as), {}, {}}, codegen.CheckOptions{}))
@@ -111,6 +111,9 @@ func TestRankingCompiles(t *testing.T) {
 }
 
 func TestEveryReductionCompiles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out sources that take NVRTC seconds")
+	}
 	library := openNVRTC(t)
 	for _, as := range []dtype.Type{dtype.Bool, dtype.Int16, dtype.BFloat16, dtype.Complex64} {
 		t.Run(as.String(), func(t *testing.T) {

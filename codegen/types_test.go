@@ -9,12 +9,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](value T, err error) T { return fixture.Must(value, err) }
 
 var noError = fixture.NoError
 

@@ -1,13 +1,12 @@
 package docs_test
 
 import (
-	"io"
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
-	"github.com/gpuelem/gpuelem/internal/testing/fixture"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 )
 
 func TestMain(m *testing.M) {
-	fixture.Main(m, func() (io.Closer, error) { return elemwise.Open("auto") })
+	devicetest.Main(m, new(*elemwise.Device))
 }

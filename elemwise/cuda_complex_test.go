@@ -61,7 +61,9 @@ func TestComplexNumbersInCUDAAgreeWithNumPy(t *testing.T) {
 			}
 		}
 	}
-	wantNVRTCToCompile(t, must(k.Source(which, []complex64{1}, []complex64{1}, answers.R[:1])))
+	if !testing.Short() { // it takes NVRTC seconds
+		wantNVRTCToCompile(t, must(k.Source(which, []complex64{1}, []complex64{1}, answers.R[:1])))
+	}
 }
 
 func wantNVRTCToCompile(t *testing.T, source string) {

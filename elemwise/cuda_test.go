@@ -14,6 +14,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 var cudaMix = elemwise.MustCUDAKernel("T a, T b -> T out", "out = mix(a, b);", "__device__ T mix(T a, T b) { return a*10 + b; }")
@@ -23,7 +24,7 @@ func TestCUDABodiesRunOnRandomLayouts(t *testing.T) {
 		t.Run(fmt.Sprint(types), func(t *testing.T) {
 			t.Parallel()
 			rng := rand.New(rand.NewPCG(uint64(seed), 1))
-			for trial := range 16 {
+			for trial := range fixture.SampleSize(16, 4) {
 				shape := randomShape(rng)
 				a, b, out := randomMirror(dev, rng, types[0], shape, true), randomMirror(dev, rng, types[1], shape, true), randomMirror(dev, rng, types[2], shape, false)
 				for i := range out.view.Size() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // These are inputs that GPU array libraries are known to get wrong.
@@ -34,7 +35,7 @@ func TestMisalignedStart(t *testing.T) {
 func TestManyAxes(t *testing.T) {
 	t.Parallel()
 	k := elemwise.MustKernel("", "out = a + b")
-	for _, shape := range [][]int{slices.Repeat([]int{2}, 26), slices.Repeat([]int{1}, 64)} {
+	for _, shape := range [][]int{slices.Repeat([]int{2}, fixture.SampleSize(26, 18)), slices.Repeat([]int{1}, 64)} {
 		a := must(elemwise.Full(dev, dtype.Uint8, 1, shape...))
 		sums := must(elemwise.ToSlice[uint8](must(k.Call(a, a.T()))))
 		if len(sums) != a.Size() || slices.Min(sums) != 2 || slices.Max(sums) != 2 {

@@ -35,7 +35,7 @@ func TestIndexMatchesNumPy(t *testing.T) {
 		}
 	}
 	same := elemwise.MustKernel("", "out = a")
-	for _, c := range fixture.LoadFile[answers](t, "testdata/index.json.gz") {
+	for _, c := range fixture.Sample(3, fixture.LoadFile[answers](t, "testdata/index.json.gz")) {
 		k := elemwise.MustKernel(c.Signature, c.Body)
 		for _, call := range c.Calls {
 			t.Run(fmt.Sprint(c.Body, call.Shape), func(t *testing.T) {

@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 func TestStatements(t *testing.T) {
-	for name, c := range map[string]struct {
+	for name, c := range fixture.SampleMap(8, map[string]struct {
 		body string
 		want []int32 // for x from 0 to 5
 	}{
@@ -36,7 +37,7 @@ func TestStatements(t *testing.T) {
 		"guarded loop":   {"out = x*0; for j := x; j > 0; j-- { if j > x { break }; out += j }", []int32{0, 1, 3, 6, 10, 15}},
 		"deep sums":      {"out = " + strings.Repeat("int32(", 100) + "x" + strings.Repeat(strings.Repeat(" + x", 30)+")", 100), []int32{0, 3001, 6002, 9003, 12004, 15005}},
 		"long sum":       {"out = x" + strings.Repeat(" + x", 999), []int32{0, 1000, 2000, 3000, 4000, 5000}},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			wantElements(t, must(must(elemwise.NewKernel("x -> out", c.body)).Call(counting[int32](6))), c.want...)

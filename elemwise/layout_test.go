@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // mirror is a view on the device, and the same view worked out in plain Go.
@@ -166,7 +167,7 @@ func TestRandomLayoutsAgreeWithGo(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(types), func(t *testing.T) {
 			t.Parallel()
-			checkRandomLayouts(t, dev, seed, 50, types, elemwise.OrderK, elemwise.Generic())
+			checkRandomLayouts(t, dev, seed, fixture.SampleSize(50, 6), types, elemwise.OrderK, elemwise.Generic())
 		})
 	}
 }

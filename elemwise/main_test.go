@@ -3,7 +3,6 @@ package elemwise_test
 import (
 	"errors"
 	"fmt"
-	"io"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -18,20 +17,9 @@ import (
 // dev is the device that GPUELEM_DEVICE chooses, in its strict mode.
 var dev *elemwise.Device
 
-func TestMain(m *testing.M) {
-	fixture.Main(m, func() (_ io.Closer, err error) {
-		dev, err = elemwise.Open("auto")
-		return dev, err
-	})
-}
+func TestMain(m *testing.M) { devicetest.Main(m, &dev) }
 
-// must fails the test, by a panic, on an error that the test is not about.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](value T, err error) T { return fixture.Must(value, err) }
 
 var noError = fixture.NoError
 

@@ -53,7 +53,7 @@ func wantAnswer(t *testing.T, what string, want fixture.Array, got *elemwise.Arr
 }
 
 func TestValuesAgreeWithNumPy(t *testing.T) {
-	for _, c := range fixture.Load[answers](t).Cases {
+	for _, c := range fixture.Sample(8, fixture.Load[answers](t).Cases) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			// One kernel has all of a case's expressions, since compiling takes the time.
@@ -73,7 +73,7 @@ func TestValuesAgreeWithNumPy(t *testing.T) {
 }
 
 func TestCallOptionsAgreeWithNumPy(t *testing.T) {
-	for _, c := range fixture.Load[answers](t).Calls {
+	for _, c := range fixture.Sample(10, fixture.Load[answers](t).Calls) {
 		t.Run(c.Ufunc+" "+c.Method, func(t *testing.T) {
 			t.Parallel()
 			k, args := elemwise.Ufunc(c.Ufunc), upload(t, c.Inputs...)

@@ -154,6 +154,9 @@ func TestFastMathKeepsTheSignsOfPowers(t *testing.T) {
 }
 
 func TestEveryOptionIsRecordedAndWarmed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out this bundle of some 70 kernels")
+	}
 	work := func(d *elemwise.Device) {
 		a, mask := must(elemwise.FromSlice(d, []float32{1.25, 4, 9})), []bool{true, false, true}
 		wantElements(t, must(ufunc.Sqrt.Call(a.Slice("1:"), elemwise.DType(dtype.Float64))), 2.0, 3.0)

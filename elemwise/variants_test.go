@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // In a pattern, each letter is an axis of random size, and a leading T transposes. An axis of size 1
@@ -23,7 +24,7 @@ func TestAThousandShapesOfAPatternNeedFewVariants(t *testing.T) {
 	for pattern, limits := range broadcastPatterns {
 		for _, as := range []dtype.Type{dtype.Uint8, dtype.Float32} {
 			sources, rng := map[string]bool{}, rand.New(rand.NewPCG(3, 4))
-			for range 1000 {
+			for range fixture.SampleSize(1000, 100) {
 				sizes := map[rune]int{'1': 1}
 				for _, axis := range "abcdmn" {
 					sizes[axis] = int(limits.least * math.Pow(limits.most/limits.least, rng.Float64()))

@@ -16,6 +16,7 @@ import (
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // mixFile has mixKernels, each for one contiguous call.
@@ -144,7 +145,7 @@ func TestTheErrorGivesTheEntryToAdd(t *testing.T) {
 
 func TestARecordedProgramNeedsNoFallback(t *testing.T) {
 	program := func(d *elemwise.Device) {
-		checkRandomLayouts(t, d, 2, 12, mixTypes, elemwise.OrderK)
+		checkRandomLayouts(t, d, 2, fixture.SampleSize(12, 3), mixTypes, elemwise.OrderK)
 		x := must(elemwise.Arange(d, dtype.Int8, 0, 4, 1)).Reshape(2, 2)
 		wantElements[int8](t, must(mixKernels[0].Call(x, int8(1), elemwise.OrderF)), 1, 11, 21, 31)
 		wantElements[int8](t, must(mixKernels[0].Call([]int8{1, 2}, 3, elemwise.On(d))), 13, 23)
@@ -246,6 +247,9 @@ func TestCodeThatDoesNotLoadIsRebuilt(t *testing.T) {
 const tripleFile = "[[kernel]]\nname = 'k'\nargs = 'int32 a -> out'\nbody = 'out = a*3'\n"
 
 func TestABundleOwesNothingToTheCachesHistory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out warming into an empty cache")
+	}
 	dir := t.TempDir()
 	first := bundleOf(t, []byte(tripleFile), elemwise.WithCacheDir(dir))
 	rewrite(t, dir, func(e *cache.Entry) { e.Compiler, e.Code = "an older compiler", []byte("its code") })

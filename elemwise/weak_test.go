@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // Package math/big has Python's integers. Each function here gives nil where Python raises an error.
@@ -69,7 +70,7 @@ func TestWeakIntegersGivePythonsValueOrAFault(t *testing.T) {
 	for _, n := range []uint64{1 << 63, math.MaxUint64} {
 		unsigned = append(unsigned, new(big.Int).SetUint64(n))
 	}
-	for expr, python := range pythonOperations {
+	for expr, python := range fixture.SampleMap(3, pythonOperations) {
 		t.Run(expr, func(t *testing.T) {
 			t.Parallel()
 			k := elemwise.MustKernel("a, b -> out", "out = "+expr)

@@ -1,6 +1,7 @@
 package nvrtc_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"log"
@@ -11,10 +12,13 @@ import (
 // Compiling needs the library, but no GPU and no driver.
 func Example() {
 	library, err := nvrtc.Open(nvrtc.Config{})
-	if err != nil {
+	if _, missing := errors.AsType[*nvrtc.NotFoundError](err); missing {
+		log.Print(err) // which says where it looked
+		return
+	} else if err != nil {
 		log.Panic(err)
 	}
-	fmt.Println("NVRTC", library.Version(), "from", library.Path(), "for", library.Archs())
+	log.Println("NVRTC", library.Version(), "from", library.Path(), "for", library.Archs())
 
 	const source = `extern "C" __global__ void twice(float *x) { x[threadIdx.x] *= 2; }`
 	ptx, err := library.Compile(source, "compute_90", nvrtc.Exact)
@@ -23,7 +27,10 @@ func Example() {
 	} else if err != nil {
 		log.Panic(err)
 	}
-	fmt.Printf("%s", ptx)
+	if !bytes.Contains(ptx, []byte(".entry twice")) {
+		fmt.Printf("the PTX lacks the kernel:\n%s", ptx)
+	}
+	// Output:
 }
 
 // A program that can do without a compiler tells that error from the others.

@@ -15,11 +15,11 @@ import (
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
-var must = fixture.NoError
+var noError = fixture.NoError
 
 func buildLibrary(t *testing.T, path string, args ...string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	noError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	args = append([]string{"-shared", "-fPIC", "-o", path}, args...)
 	if out, err := exec.CommandContext(t.Context(), "cc", args...).CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", path, err, out)
@@ -44,7 +44,7 @@ func TestOpenFinds(t *testing.T) {
 	conda13 := installFake(t, filepath.Join(conda, "lib"), Version{13, 2})
 	conda12 := installFake(t, filepath.Join(conda, "lib"), Version{12, 1})
 	link := filepath.Join(links, "libnvrtc.so")
-	must(t, os.Symlink(conda12, link))
+	noError(t, os.Symlink(conda12, link))
 	t.Chdir(links)
 	t.Setenv("CUDA_HOME", toolkit)
 	t.Setenv("CUDA_PATH", "")
@@ -66,7 +66,7 @@ func TestOpenFinds(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Setenv("GPUELEM_NVRTC", c.setting)
 			l, err := Open(c.config)
-			must(t, err)
+			noError(t, err)
 			if l.Path() != c.want {
 				t.Errorf("loaded %s, want %s", l.Path(), c.want)
 			}
@@ -83,7 +83,7 @@ func TestTheGPUChoosesAmongLibraries(t *testing.T) {
 		want  string
 	}{{[]int{90}, from75}, {[]int{70}, from70}, {[]int{90, 72}, from70}, {[]int{121}, upTo120}, {[]int{150}, from75}} {
 		l, err := search([]place{onDisk("first", first), onDisk("second", second)}, Config{MaxMajor: 13, Archs: c.archs})
-		must(t, err)
+		noError(t, err)
 		if l.Path() != c.want {
 			t.Errorf("for %v, loaded %s, want %s", c.archs, l.Path(), c.want)
 		}
@@ -103,10 +103,10 @@ func TestLibraryOnTheLoadersPath(t *testing.T) {
 	buildLibrary(t, path, "-DMAJOR=12", "-DMINOR=98", "-Wl,-soname,"+soname, "testdata/fake_nvrtc.c")
 	buildLibrary(t, filepath.Join(dir, builtinsOf(version)), "-Wl,-soname,"+builtinsOf(version), "-xc", os.DevNull)
 	_, err := native.Open(path)
-	must(t, err)
+	noError(t, err)
 
 	l, err := load(soname, Config{})
-	must(t, err)
+	noError(t, err)
 	if !filepath.IsAbs(l.Path()) || filepath.Base(l.Path()) != soname {
 		t.Errorf("the path is %s, want the whole path of %s", l.Path(), soname)
 	}
@@ -123,8 +123,8 @@ func TestNotFoundSaysWhereAndWhy(t *testing.T) {
 	for _, v := range []Version{{13, 1}, {12, 99}, {11, 8}, {0, 0}} {
 		installFake(t, dir+"/a", v)
 	}
-	must(t, os.Remove(dir+"/a/libnvrtc-builtins.so.12.99"))
-	must(t, os.Symlink("libnvrtc.so.13", dir+"/a/libnvrtc.so"))
+	noError(t, os.Remove(dir+"/a/libnvrtc-builtins.so.12.99"))
+	noError(t, os.Symlink("libnvrtc.so.13", dir+"/a/libnvrtc.so"))
 	buildLibrary(t, dir+"/other.so", "-xc", os.DevNull)
 
 	_, err := search([]place{onDisk("A", dir+"/a"), onDisk("B", dir), onDisk("C", dir+"/c"), onDisk("D", dir+"/other.so")}, Config{MaxMajor: 12})
@@ -160,7 +160,7 @@ func TestVersionsSortAsNumbers(t *testing.T) {
 	dir := t.TempDir()
 	want := []string{dir + "/cuda-13.0", dir + "/cuda-12.10", dir + "/cuda-12.9", dir + "/cuda-9.2"}
 	for _, path := range want {
-		must(t, os.Mkdir(path, 0o700))
+		noError(t, os.Mkdir(path, 0o700))
 	}
 	if diff := cmp.Diff(want, newestFirst(dir, "cuda-*")); diff != "" {
 		t.Errorf("order (-want +got):\n%s", diff)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
@@ -28,11 +29,15 @@ operands = { a = "float32[4]" }
 `
 
 // shell runs one page's commands. The test binary is on the path as gpuelem.
-type shell struct{ dir, cache string }
+type shell struct {
+	dir        string
+	keptCache  string
+	blockCache string // starts empty, for the commands that would show or change what a cache holds
+}
 
 func newShell(t *testing.T) *shell {
 	t.Helper()
-	sh := &shell{dir: t.TempDir(), cache: t.TempDir()}
+	sh := &shell{dir: t.TempDir(), keptCache: devicetest.CacheDir(t), blockCache: t.TempDir()}
 	fixture.NoError(t, os.CopyFS(filepath.Join(sh.dir, "testdata"), os.DirFS(moduleRoot+"/testdata")))
 	fixture.NoError(t, writeFile(filepath.Join(sh.dir, "kernels.toml"), standIn))
 	for _, name := range []string{"a.npy", "b.npy", "x.npy"} {
@@ -45,7 +50,7 @@ func writeFile(path, text string) error { return os.WriteFile(path, []byte(text)
 
 func (sh *shell) runBlock(t *testing.T, b excerpt) {
 	t.Helper()
-	sh.cache = t.TempDir() // what earlier blocks left there depends on the device, and would show in warm's counts
+	sh.blockCache = t.TempDir() // what earlier blocks left there depends on the device, and would show in warm's counts
 	text := strings.ReplaceAll(b.text, "\\\n", "")
 	if rest, ok := strings.CutPrefix(text, "$ "); ok {
 		for step := range strings.SplitSeq(rest, "\n$ ") {
@@ -79,6 +84,7 @@ var (
 	settings     = regexp.MustCompile(`^( +[A-Z_]+=("[^"]*"|\$\(.*?\)|\S*))+`)
 	fromCheckout = strings.NewReplacer("go run ./cmd/gpuelem", "gpuelem", "go tool gpuelem", "gpuelem")
 	needsNVRTC   = regexp.MustCompile(`--arch|--emit|\.bundle`)
+	onlyRuns     = regexp.MustCompile(`^(gpuelem|go run \./cmd/gpuelem) run `)
 	hasNVRTC     = sync.OnceValues(func() (bool, error) { return condition("nvrtc") })
 )
 
@@ -103,9 +109,18 @@ func (sh *shell) run(t *testing.T, e excerpt, command string, want *string) {
 		return
 	}
 
+	if testing.Short() && needsNVRTC.MatchString(command) {
+		t.Run(e.at, func(t *testing.T) { t.Skip("-short leaves out the commands that compile for GPUs") })
+		return
+	}
+
+	cacheDir := sh.blockCache
+	if onlyRuns.MatchString(command) && !strings.Contains(command, " -v") {
+		cacheDir = sh.keptCache
+	}
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", fromCheckout.Replace(command))
 	// A binary with the race detector would otherwise sleep for a second as it exits.
-	cmd.Dir, cmd.Env = sh.dir, append(os.Environ(), "GPUELEM_CACHE_DIR="+sh.cache, "GORACE=atexit_sleep_ms=0")
+	cmd.Dir, cmd.Env = sh.dir, append(os.Environ(), "GPUELEM_CACHE_DIR="+cacheDir, "GORACE=atexit_sleep_ms=0")
 	if len(words) > 0 && words[0] == "bench" {
 		// It checks all its flags and files, and then finds no device to spend minutes on.
 		cmd.Env, want = append(cmd.Env, "GPUELEM_DEVICE=none"), new(`gpuelem: unknown device "none"...`)

@@ -129,7 +129,7 @@ func (sh *shell) callFile(text string) error {
 }
 
 func (sh *shell) callEntries(entries ...kernelfile.Entry) error {
-	dev, err := elemwise.Open("auto", elemwise.WithCacheDir(sh.cache))
+	dev, err := elemwise.Open("auto", elemwise.WithCacheDir(sh.keptCache))
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
@@ -29,8 +30,11 @@ var inherited = []string{
 	"CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH",
 }
 
+// slowScripts compile the most, and cannot use the kept cache.
+var slowScripts = []string{"bundle_archs", "cache", "cache_faults", "cxx", "info_gpu"}
+
 func TestScripts(t *testing.T) {
-	cacheDir := t.TempDir() // one for all scripts, as each new kernel costs a compile
+	cacheDir := devicetest.CacheDir(t) // a script that is about the cache or warming sets an empty one
 	// The scripts get the device by name, since a bundle is not built for a CPU that auto fell back to.
 	dev, err := elemwise.Open("auto")
 	fixture.NoError(t, err)
@@ -41,6 +45,9 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			if testing.Short() && slices.Contains(slowScripts, strings.TrimPrefix(filepath.Base(env.WorkDir), "script-")) {
+				env.T().Skip("-short leaves out the scripts that compile the most")
+			}
 			for _, name := range inherited {
 				if value, ok := os.LookupEnv(name); ok {
 					env.Setenv(name, value)

@@ -21,6 +21,8 @@ import (
 
 var check = fixture.NoError
 
+func TestMain(m *testing.M) { devicetest.Main(m, new(*elemwise.Device)) }
+
 var open = devicetest.Open
 
 func load(t *testing.T, dev *elemwise.Device, name string) *elemwise.Array {

@@ -57,7 +57,7 @@ func TestValuesAgreeWithNumPy(t *testing.T) {
 			noError(t, os.WriteFile(*worstPath, append(must(json.MarshalIndent(worst, "", " ")), '\n'), 0o666))
 		}
 	})
-	for _, c := range fixture.LoadFile[[]numpyCase](t, *answersPath) {
+	for _, c := range fixture.Sample(12, fixture.LoadFile[[]numpyCase](t, *answersPath)) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			// A kernel has many results, since compiling takes the time.
@@ -198,7 +198,7 @@ func TestEachReadyKernelAgreesWithNumPy(t *testing.T) {
 		return !slices.Contains([]string{"unary float32", "binary float32", "unary int32", "binary int32"}, c.Name)
 	})
 	slices.Reverse(cases)
-	for _, f := range answeredByNumPy() {
+	for _, f := range fixture.Sample(12, answeredByNumPy()) {
 		t.Run(f.Name, func(t *testing.T) {
 			t.Parallel()
 			for _, c := range cases {

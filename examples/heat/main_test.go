@@ -24,9 +24,10 @@ var noError = fixture.NoError
 // A step multiplies a product of sines by a constant, the decay. So heating of that
 // shape gives a plate of that shape, whose height is a geometric series in the decay.
 func TestASineModeWarmsAsItsSeriesSays(t *testing.T) {
-	dev := devicetest.Uncached(t)
+	dev := devicetest.Open(t)
 	// The second is large enough for the tiled variant, and takes only one replay.
-	for _, c := range []struct{ rows, columns, replays int }{{41, 67, 3}, {513, 530, 1}} {
+	plates := []struct{ rows, columns, replays int }{{41, 67, 3}, {513, 530, 1}}
+	for _, c := range plates[:fixture.SampleSize(2, 1)] {
 		down, across := math.Pi/float64(c.rows-1), 2*math.Pi/float64(c.columns-1)
 		decay := 1 - 2*rate*(2-math.Cos(down)-math.Cos(across))
 		mode := make([]float32, c.rows*c.columns)
@@ -60,7 +61,7 @@ func TestASineModeWarmsAsItsSeriesSays(t *testing.T) {
 func TestThePictureShowsTheHeaters(t *testing.T) {
 	const size = 50
 	path := filepath.Join(t.TempDir(), "heat.png")
-	noError(t, run(t.Context(), devicetest.Uncached(t), io.Discard, size, path))
+	noError(t, run(t.Context(), devicetest.Open(t), io.Discard, size, path))
 	file, err := os.Open(path)
 	noError(t, err)
 	defer file.Close()
@@ -86,7 +87,7 @@ func TestThePictureShowsTheHeaters(t *testing.T) {
 }
 
 func TestAPlateWithNoInsideIsAnError(t *testing.T) {
-	if err := run(t.Context(), devicetest.Uncached(t), io.Discard, 2, filepath.Join(t.TempDir(), "heat.png")); err == nil {
+	if err := run(t.Context(), devicetest.Open(t), io.Discard, 2, filepath.Join(t.TempDir(), "heat.png")); err == nil {
 		t.Error("it gave no error")
 	}
 }
@@ -94,7 +95,7 @@ func TestAPlateWithNoInsideIsAnError(t *testing.T) {
 // BenchmarkReplay counts a step's bytes as two arrays read and one written.
 func BenchmarkReplay(b *testing.B) {
 	const size = 8192
-	dev := devicetest.Uncached(b)
+	dev := devicetest.Open(b)
 	heating, err := elemwise.Full(dev, dtype.Float32, 1, size, size)
 	noError(b, err)
 	p, err := newPlate(dev, heating)

@@ -27,7 +27,7 @@ func TestPricesAgreeWithSciPy(t *testing.T) {
 	noError(t, json.Unmarshal(data, &answers))
 
 	const perBatch = 4
-	dev := devicetest.Uncached(t)
+	dev := devicetest.Open(t)
 	for _, want := range answers {
 		m := market{want.Market[0], want.Market[1], want.Market[2], want.Market[3]}
 		prices, standardErrors, err := m.simulate(t.Context(), dev, want.Strikes, perBatch, 7)
@@ -45,7 +45,7 @@ func TestPricesAgreeWithSciPy(t *testing.T) {
 
 // The NumPy code in docs/random.md gives the same estimates.
 func TestEveryDevicePrintsTheSameTable(t *testing.T) {
-	dev := devicetest.Uncached(t)
+	dev := devicetest.Open(t)
 	var out strings.Builder
 	noError(t, run(t.Context(), dev, &out, 500_000, 1))
 	want := "524288 paths on " + dev.Info().Name + `
@@ -60,14 +60,14 @@ strike  Monte Carlo  standard error  Black-Scholes
 }
 
 func TestNoPathsIsAnError(t *testing.T) {
-	if err := run(t.Context(), devicetest.Uncached(t), io.Discard, 0, 1); err == nil {
+	if err := run(t.Context(), devicetest.Open(t), io.Discard, 0, 1); err == nil {
 		t.Error("it gave no error")
 	}
 }
 
 func BenchmarkSimulate(b *testing.B) {
 	const perBatch = 256
-	dev := devicetest.Uncached(b)
+	dev := devicetest.Open(b)
 	simulate := func() {
 		_, _, err := stock.simulate(b.Context(), dev, strikes, perBatch, 1)
 		noError(b, err)

@@ -17,10 +17,10 @@ func BenchmarkSearch(b *testing.B) {
 	const rows, k = 1_000_000, 10
 	driver.Strict.Store(false)
 	defer driver.Strict.Store(true)
-	dev := must(elemwise.Open("auto"))
+	dev := fixture.Must(elemwise.Open("auto"))
 	defer dev.Close()
 	draw := func(body string, shape ...int) *elemwise.Array {
-		return must(elemwise.MustKernel("-> out", body).Call(elemwise.On(dev), elemwise.Shape(shape...)))
+		return fixture.Must(elemwise.MustKernel("-> out", body).Call(elemwise.On(dev), elemwise.Shape(shape...)))
 	}
 	x := &index{dev, draw("out = float16(normal(index(0), index(1)))", rows, length), draw("out = int64(index(0))", rows)}
 	allowed, query := draw("out = uniform(0, index(0)) < 0.9", rows), make([]float32, length)
@@ -43,10 +43,10 @@ func BenchmarkSearch(b *testing.B) {
 		})
 	}
 
-	half, total := must(elemwise.Empty(dev, dtype.Float16, rows/2, length)), must(elemwise.Empty(dev, dtype.Float16))
+	half, total := fixture.Must(elemwise.Empty(dev, dtype.Float16, rows/2, length)), fixture.Must(elemwise.Empty(dev, dtype.Float16))
 	measure("copy_half", func() error { return half.CopyFrom(x.rows.Index(elemwise.To(rows / 2))) })
 	measure("sum", func() error { return ufunc.Sum.Run(x.rows, total) })
-	scores, resident := must(elemwise.Empty(dev, dtype.Float32, rows)), must(elemwise.FromSlice(dev, query))
+	scores, resident := fixture.Must(elemwise.Empty(dev, dtype.Float32, rows)), fixture.Must(elemwise.FromSlice(dev, query))
 	measure("scores", func() error { return similarity.Run(x.rows, resident, allowed, scores) })
 	measure("search", search)
 	b.Run("concurrent", func(b *testing.B) {

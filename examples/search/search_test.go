@@ -2,7 +2,7 @@ package main
 
 import (
 	"bytes"
-	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,18 +15,14 @@ import (
 	"github.com/gpuelem/gpuelem/cache"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
 var dev *elemwise.Device
 
-func TestMain(m *testing.M) {
-	fixture.Main(m, func() (_ io.Closer, err error) {
-		dev, err = elemwise.Open("auto")
-		return dev, err
-	})
-}
+func TestMain(m *testing.M) { devicetest.Main(m, &dev) }
 
 func TestConcurrentSearchesFindNumPysHits(t *testing.T) {
 	answers := fixture.Load[struct {
@@ -60,12 +56,18 @@ func TestConcurrentSearchesFindNumPysHits(t *testing.T) {
 // The embedded bundle is for GPUs. For the CPU device its kernels are built again, which also shows whether it is stale.
 func bundleForCPU(t *testing.T) elemwise.DeviceOption {
 	t.Helper()
-	path, dir := filepath.Join(t.TempDir(), "cpu.bundle"), t.TempDir()
+	path := filepath.Join(t.TempDir(), "cpu.bundle")
+	dir := filepath.Join(devicetest.CacheDir(t), "search") // apart, so that it is quick to list
 	_, err := elemwise.MustKernelFile(bundle).Warm(t.Context(), elemwise.WarmConfig{Archs: []string{"cpu"}, Bundle: path}, elemwise.WithCacheDir(dir))
 	fixture.NoError(t, err)
-	embedded, folder := must(cache.ReadBundle(bytes.NewReader(bundle))), cache.Open(dir, 1<<30)
-	for _, info := range must(folder.List()) {
-		if _, found := embedded.Get(cache.Key{Source: must(folder.Find(info.ID)).Source, Options: string(nvrtc.Exact), Target: "sm_90"}); !found {
+	embedded, folder := fixture.Must(cache.ReadBundle(bytes.NewReader(bundle))), cache.Open(dir, 1<<30)
+	built := fixture.Must(cache.ReadBundle(bytes.NewReader(fixture.Must(os.ReadFile(path)))))
+	for _, info := range fixture.Must(folder.List()) {
+		key := fixture.Must(folder.Find(info.ID)).Key
+		if _, isCurrent := built.Get(key); !isCurrent {
+			continue
+		}
+		if _, found := embedded.Get(cache.Key{Source: key.Source, Options: string(nvrtc.Exact), Target: "sm_90"}); !found {
 			t.Errorf("the bundle lacks %s %s: run go generate ./examples/search", info.Name, info.Variant)
 		}
 	}
@@ -96,11 +98,4 @@ func TestRunsFromTheBundleWithNoCompiler(t *testing.T) {
 	if diff := cmp.Diff([]string{"500000 500000", "500001 500001", "500003 500003", "500004 500004"}, got); diff != "" {
 		t.Errorf("queries that found their own row (-want +got):\n%s\n%s", diff, &report)
 	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
-var must = fixture.NoError
+var noError = fixture.NoError
 
 func writeNew(w io.Writer) error {
 	_, err := io.WriteString(w, "new")
@@ -23,7 +23,7 @@ func writeNew(w io.Writer) error {
 func wantFiles(t *testing.T, want map[string]string) {
 	t.Helper()
 	entries, err := os.ReadDir(".")
-	must(t, err)
+	noError(t, err)
 	got := map[string]string{}
 	for _, e := range entries {
 		text, _ := os.ReadFile(e.Name())
@@ -36,43 +36,43 @@ func wantFiles(t *testing.T, want map[string]string) {
 
 func TestAFailedRenamePutsEarlierFilesBack(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, os.WriteFile("a", []byte("old"), 0o600))
+	noError(t, os.WriteFile("a", []byte("old"), 0o600))
 	prepare := func() *Batch {
 		b := new(Batch)
 		for _, name := range []string{"a", "b", "c"} {
-			must(t, b.Add(name, writeNew))
+			noError(t, b.Add(name, writeNew))
 		}
 		return b
 	}
 
 	b := prepare()
-	must(t, os.Mkdir("c", 0o700))
+	noError(t, os.Mkdir("c", 0o700))
 	if b.Commit() == nil {
 		t.Error("a file replaced a folder")
 	}
 	b.Discard()
 	wantFiles(t, map[string]string{"a": "old", "c": ""})
 
-	must(t, os.Remove("c"))
-	must(t, prepare().Commit())
+	noError(t, os.Remove("c"))
+	noError(t, prepare().Commit())
 	wantFiles(t, map[string]string{"a": "new", "b": "new", "c": "new"})
 }
 
 func TestALinkToNothingIsFollowed(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, os.Symlink("target", "link"))
-	must(t, File("link", writeNew))
+	noError(t, os.Symlink("target", "link"))
+	noError(t, File("link", writeNew))
 	wantFiles(t, map[string]string{"link": "new", "target": "new"})
 }
 
 func TestSame(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
-	must(t, os.MkdirAll("deep/er", 0o700))
-	must(t, os.WriteFile("old", nil, 0o600))
-	must(t, os.Link("old", "hard"))
+	noError(t, os.MkdirAll("deep/er", 0o700))
+	noError(t, os.WriteFile("old", nil, 0o600))
+	noError(t, os.Link("old", "hard"))
 	for link, target := range map[string]string{"soft": "old", "ahead": "new", "deep/back": "../ahead", "here": dir, "down": "deep/er", "loop": "loop"} {
-		must(t, os.Symlink(target, link))
+		noError(t, os.Symlink(target, link))
 	}
 	for paths, want := range map[[2]string]bool{
 		{"new", "new"}: true, {"new", "./deep/../new"}: true, {"new", dir + "/new"}: true, {"new", "here/new"}: true,

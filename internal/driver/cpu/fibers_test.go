@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // answers gives element i of each kernel's output, from the running sums of its input.
@@ -91,7 +92,7 @@ func TestManyGoroutines(t *testing.T) {
 		var all sync.WaitGroup
 		for g := range 32 {
 			all.Go(func() {
-				for range 3 {
+				for range fixture.SampleSize(3, 1) {
 					r.check(t, chain, "chain", 40, 1024>>(g%4))
 					r.check(t, sum, "sum_blocks", 40, 32*(g+1))
 					runtime.GC()

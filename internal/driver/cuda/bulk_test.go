@@ -9,7 +9,7 @@ import (
 // compute_90 PTX also runs on later GPUs, where a bulk copy can become a call into the driver.
 func TestOnlyCubinsHaveBulkCopies(t *testing.T) {
 	text, err := os.ReadFile("../../../codegen/testdata/golden/transposed.cu")
-	must(t, err)
+	noError(t, err)
 	source, compilers := string(text), Compilers([]string{"compute_90", "sm_90"}, "")
 	ptx, cubin := compilers[0], compilers[1]
 

@@ -19,7 +19,7 @@ import (
 	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
-var must = fixture.NoError
+var noError = fixture.NoError
 
 func wantError(t *testing.T, err error, want string) {
 	t.Helper()
@@ -37,7 +37,7 @@ func compile(t *testing.T, c driver.Compiler, source string) driver.Image {
 			t.Skipf("needs NVRTC: %v", err)
 		}
 	}
-	must(t, err)
+	noError(t, err)
 	return image
 }
 
@@ -67,7 +67,7 @@ type rig struct {
 func newRig(t *testing.T, d driver.Device, image []byte) rig {
 	t.Helper()
 	s, err := d.NewStream()
-	must(t, err)
+	noError(t, err)
 	return rig{d, s, image}
 }
 
@@ -100,15 +100,15 @@ func (r rig) download(src uint64, size int) (data []byte, err error) {
 func (r rig) alloc(t *testing.T, size int) uint64 {
 	t.Helper()
 	addr, err := r.Alloc(size)
-	must(t, err)
-	t.Cleanup(func() { must(t, errors.Join(r.Sync(r.stream), r.Free(addr))) })
+	noError(t, err)
+	t.Cleanup(func() { noError(t, errors.Join(r.Sync(r.stream), r.Free(addr))) })
 	return addr
 }
 
 func (r rig) loadEcho(t *testing.T) driver.Function {
 	t.Helper()
 	f, err := r.Load(r.image, "echo")
-	must(t, err)
+	noError(t, err)
 	return f
 }
 
@@ -141,13 +141,13 @@ func TestGPU(t *testing.T) {
 	if errors.Is(err, driver.ErrNoGPU) {
 		t.Skipf("needs a GPU: %v", err)
 	}
-	must(t, err)
+	noError(t, err)
 	if info := dev.Info(); info.Name == "" || info.Memory <= 0 || info.Arch != c.Targets()[0] {
 		t.Errorf("got %+v and the targets %v", info, c.Targets())
 	}
 	r := newRig(t, dev, compile(t, c, echoSource()).Code)
 	testDevice(t, r)
-	must(t, r.close())
+	noError(t, r.close())
 }
 
 // testDevice checks what must hold on the real driver and the fake one alike.
@@ -155,55 +155,55 @@ func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself
 	t.Run("memory, directly and in a graph", func(t *testing.T) {
 		a, b := r.alloc(t, 8), r.alloc(t, 8)
 		text := []byte("abcdefgh")
-		must(t, r.queue(driver.Op{Kind: driver.Upload, Dst: a, Data: text}))
+		noError(t, r.queue(driver.Op{Kind: driver.Upload, Dst: a, Data: text}))
 		clear(text)
 		ops := []driver.Op{{Kind: driver.Zero, Dst: b, Size: 8}, {Kind: driver.Copy, Dst: b + 1, Src: a + 2, Size: 5}, {Kind: driver.Zero, Dst: b + 3, Size: 1}}
 		graph, err := r.NewGraph(ops)
-		must(t, err)
+		noError(t, err)
 		for _, work := range [][]driver.Op{ops, {{Kind: driver.Copy, Dst: b, Src: a, Size: 8}, {Kind: driver.Replay, Graph: graph}}} {
-			must(t, r.queue(work...))
+			noError(t, r.queue(work...))
 			got, err := r.download(b, 8)
 			if diff := cmp.Diff("\x00cd\x00fg\x00\x00", string(got)); err != nil || diff != "" {
 				t.Errorf("error %v; memory (-want +got):\n%s", err, diff)
 			}
 		}
-		must(t, r.DestroyGraph(graph))
+		noError(t, r.DestroyGraph(graph))
 	})
 
 	// Pages that were never pinned are what Pin gives where the driver cannot register them.
 	t.Run("the caller's pages, pinned or not", func(t *testing.T) {
 		for _, pins := range []bool{true, false} {
 			pages, err := unix.Mmap(-1, 0, os.Getpagesize(), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
-			must(t, err)
+			noError(t, err)
 			if pins {
-				must(t, r.Pin(pages))
+				noError(t, r.Pin(pages))
 			}
 			addr, host := r.alloc(t, 8), driver.AddressOf(pages)
 			ops := []driver.Op{{Kind: driver.Copy, Dst: addr, Src: host, Size: 4}, {Kind: driver.Copy, Dst: host + 4, Src: addr, Size: 4}}
 			graph, err := r.NewGraph(ops)
-			must(t, err)
+			noError(t, err)
 			for text, work := range map[string][]driver.Op{"abcd": ops, "efgh": {{Kind: driver.Replay, Graph: graph}}} {
 				copy(pages, text)
-				must(t, errors.Join(r.queue(work...), r.Sync(r.stream)))
+				noError(t, errors.Join(r.queue(work...), r.Sync(r.stream)))
 				if diff := cmp.Diff(text+text, string(pages[:8])); diff != "" {
 					t.Errorf("pinned: %v; memory (-want +got):\n%s", pins, diff)
 				}
 			}
-			if must(t, r.DestroyGraph(graph)); pins {
-				must(t, r.Unpin(pages))
+			if noError(t, r.DestroyGraph(graph)); pins {
+				noError(t, r.Unpin(pages))
 			}
-			must(t, unix.Munmap(pages))
+			noError(t, unix.Munmap(pages))
 		}
 	})
 
 	t.Run("unloading leaves other code", func(t *testing.T) {
 		dropped, kept := r.loadEcho(t), r.loadEcho(t)
-		must(t, errors.Join(r.Unload(dropped), r.checkEcho(kept, r.alloc(t, 8*maxParams), 1), r.Unload(kept)))
+		noError(t, errors.Join(r.Unload(dropped), r.checkEcho(kept, r.alloc(t, 8*maxParams), 1), r.Unload(kept)))
 	})
 
 	t.Run("foreign memory and streams", func(t *testing.T) {
 		addr := r.alloc(t, 4<<20)
-		must(t, errors.Join(r.CheckMemory(addr+8, 4<<20-8), r.CheckStream(r.stream), r.CheckStream(0)))
+		noError(t, errors.Join(r.CheckMemory(addr+8, 4<<20-8), r.CheckStream(r.stream), r.CheckStream(0)))
 		for i, err := range []error{r.CheckMemory(addr, 1<<40), r.CheckMemory(8, 8), r.CheckStream(perThreadStream)} {
 			if err == nil {
 				t.Errorf("bad argument %d was accepted", i)
@@ -230,7 +230,7 @@ func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself
 		if _, err := r.Load(r.image, "absent"); !strings.HasPrefix(fmt.Sprint(err), `loading kernel "absent": `) {
 			t.Errorf("got error %v, want one that names the kernel", err)
 		}
-		must(t, r.Sync(r.stream))
+		noError(t, r.Sync(r.stream))
 	})
 
 	t.Run("32 goroutines", func(t *testing.T) {
@@ -257,7 +257,7 @@ func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself
 		echo, params := r.loadEcho(t), make([]uint64, maxParams)
 		params[0] = r.alloc(t, 8*maxParams)
 		op := &driver.Op{Function: echo, Blocks: 1, Threads: 32, Params: params}
-		if n := testing.AllocsPerRun(1000, func() { must(t, r.Queue(r.stream, op)) }); n != 0 {
+		if n := testing.AllocsPerRun(1000, func() { noError(t, r.Queue(r.stream, op)) }); n != 0 {
 			t.Errorf("%v allocations in a launch", n)
 		}
 	})
@@ -267,6 +267,6 @@ func testDevice(t *testing.T, r rig) { //nolint:thelper // It is the test itself
 		wantError(t, r.launch(echo, 1<<32+1, 32, params), "launching a kernel: 4294967297 blocks, where this GPU takes up to 2147483647")
 		wantError(t, r.launch(echo, 1, 1025, params), "launching a kernel: 1025 threads to a block, where this GPU takes 1 to 1024")
 		wantError(t, r.launch(echo, 1, 32, append(params, 0)), "launching a kernel: 513 parameters, where a launch takes up to 512")
-		must(t, r.Sync(r.stream))
+		noError(t, r.Sync(r.stream))
 	})
 }

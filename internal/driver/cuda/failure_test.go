@@ -79,7 +79,7 @@ func TestEachCallOfTheDriverFailsInTurn(t *testing.T) {
 	defer runtime.UnlockOSThread()
 	library := fakeDriver(t)
 	lib, err := purego.Dlopen(library, purego.RTLD_LAZY)
-	must(t, err)
+	noError(t, err)
 	var live func() int32
 	var fail func(int32) int32
 	purego.RegisterLibFunc(&live, lib, "fake_live")
@@ -93,7 +93,7 @@ func TestEachCallOfTheDriverFailsInTurn(t *testing.T) {
 			t.Fatalf("call %d failed with %v, and %d of the driver's objects are still held", n, err, live())
 		}
 		if fail(0) > 0 {
-			must(t, err)
+			noError(t, err)
 			t.Logf("%d calls", n-1)
 			break
 		}

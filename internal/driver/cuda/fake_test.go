@@ -42,7 +42,7 @@ func failing(function string, c code) []string {
 func wantReleased(t *testing.T, library string) {
 	t.Helper()
 	lib, err := purego.Dlopen(library, purego.RTLD_LAZY)
-	must(t, err)
+	noError(t, err)
 	var live func() int32
 	purego.RegisterLibFunc(&live, lib, "fake_live")
 	if n := live(); n != 0 {
@@ -53,7 +53,7 @@ func wantReleased(t *testing.T, library string) {
 func openFake(t *testing.T, library string, ordinal int) *device {
 	t.Helper()
 	d, err := openDevice(machine{library, fstest.MapFS{}}, ordinal)
-	must(t, err)
+	noError(t, err)
 	return d
 }
 
@@ -66,7 +66,7 @@ func TestFakeGPU(t *testing.T) {
 	}
 	r := newRig(t, d, fakeCubin)
 	testDevice(t, r)
-	must(t, r.close())
+	noError(t, r.close())
 	wantReleased(t, library)
 }
 
@@ -92,8 +92,8 @@ func TestAThreadKeepsAnotherContext(t *testing.T) {
 	library := fakeDriver(t)
 	r, other := newRig(t, openFake(t, library, 0), fakeCubin), openFake(t, library, 1)
 	echo, out := r.loadEcho(t), r.alloc(t, 8*maxParams)
-	must(t, other.InContext(func() {
-		must(t, r.checkEcho(echo, out, 1))
+	noError(t, other.InContext(func() {
+		noError(t, r.checkEcho(echo, out, 1))
 		if current := other.api.currentContext(); current != other.context {
 			t.Errorf("the thread was left with context %#x, not %#x", current, other.context)
 		}
@@ -105,8 +105,8 @@ func TestBrokenContextIsRemembered(t *testing.T) {
 	r := newRig(t, openFake(t, fakeDriver(t), 0), fakeCubin)
 	echo, params := r.loadEcho(t), make([]uint64, maxParams)
 	addr, err := r.Alloc(8)
-	must(t, err)
-	must(t, r.launch(echo, 1, 1, params)) // writes to address 0
+	noError(t, err)
+	noError(t, r.launch(echo, 1, 1, params)) // writes to address 0
 
 	first := r.Sync(r.stream)
 	wantError(t, first, "the GPU failed with CUDA_ERROR_ILLEGAL_ADDRESS (CUDA error 700), and cannot be used again until the process restarts")
@@ -137,7 +137,7 @@ func TestOldDriver(t *testing.T) {
 		}
 		return
 	}
-	must(t, err)
+	noError(t, err)
 	if _, err := d.Load(image.Code, "echo"); err != nil || image.Target != "sm_90" {
 		t.Errorf("got code for %s and error %v, want a cubin that loads", image.Target, err)
 	}

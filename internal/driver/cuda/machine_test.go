@@ -18,7 +18,7 @@ func showGPUs(t *testing.T) {
 	t.Helper()
 	for _, name := range []string{"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES"} {
 		t.Setenv(name, "")
-		must(t, os.Unsetenv(name))
+		noError(t, os.Unsetenv(name))
 	}
 }
 
@@ -71,14 +71,14 @@ func TestOpenRefusesAGPUBeforeVolta(t *testing.T) {
 	wantReleased(t, library)
 
 	d, _, err := machine{fakeDriver(t, "CAPABILITY=70"), fstest.MapFS{}}.open(0, "")
-	must(t, err)
-	must(t, d.Close())
+	noError(t, err)
+	noError(t, d.Close())
 }
 
 func TestCheckImage(t *testing.T) {
 	library := fakeDriver(t, "VERSION=12050")
 	d, c, err := machine{library, fstest.MapFS{}}.open(0, "")
-	must(t, err)
+	noError(t, err)
 	for _, image := range []struct{ target, nvrtc, ptxOf, want string }{
 		{"sm_90", "12.9", "", "<nil>"},
 		{"compute_80", "12.5", "12.5", "<nil>"},
@@ -90,6 +90,6 @@ func TestCheckImage(t *testing.T) {
 		code := []byte("// release " + image.ptxOf)
 		wantError(t, c.(deviceCompiler).CheckImage(driver.Image{Target: image.target, Compiler: "NVRTC " + image.nvrtc, Code: code}), image.want)
 	}
-	must(t, d.Close())
+	noError(t, d.Close())
 	wantReleased(t, library)
 }

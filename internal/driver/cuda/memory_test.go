@@ -8,6 +8,6 @@ func TestAGPUThatCannotRegisterHostMemory(t *testing.T) {
 	library := fakeDriver(t, failing("cuMemHostRegister_v2", notSupported)...)
 	r := newRig(t, openFake(t, library, 0), fakeCubin)
 	testDevice(t, r)
-	must(t, r.close())
+	noError(t, r.close())
 	wantReleased(t, library)
 }

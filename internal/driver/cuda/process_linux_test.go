@@ -22,7 +22,7 @@ func inNewProcess(t *testing.T, setUp string) bool {
 	}
 	compile(t, newCompiler(90, anyDriver, ""), emptyEcho) // which skips where there is no NVRTC
 	self, err := os.Executable()
-	must(t, err)
+	noError(t, err)
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", setUp+` && exec "$@"`, "sh", self, "-test.v", "-test.run=^"+t.Name()+"$")
 	cmd.Env = append(os.Environ(), childSetting+"=1")
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
@@ -42,7 +42,7 @@ func duringACompile(t *testing.T, check func()) {
 	for len(done) == 0 && !t.Failed() {
 		check()
 	}
-	must(t, <-done)
+	noError(t, <-done)
 }
 
 func TestSignalsArriveDuringTheFirstCompile(t *testing.T) {
@@ -53,7 +53,7 @@ func TestSignalsArriveDuringTheFirstCompile(t *testing.T) {
 	signal.Notify(arrived, syscall.SIGINT, syscall.SIGTERM)
 	duringACompile(t, func() {
 		for _, sent := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
-			must(t, syscall.Kill(os.Getpid(), sent))
+			noError(t, syscall.Kill(os.Getpid(), sent))
 			select {
 			case <-arrived:
 			case <-time.After(time.Minute):
@@ -69,7 +69,7 @@ func TestACompileLeavesTheStackLimit(t *testing.T) {
 	}
 	duringACompile(t, func() {
 		var limit syscall.Rlimit
-		must(t, syscall.Getrlimit(syscall.RLIMIT_STACK, &limit))
+		noError(t, syscall.Getrlimit(syscall.RLIMIT_STACK, &limit))
 		if limit.Cur != 4096<<10 {
 			t.Errorf("the limit became %d", limit.Cur)
 		}

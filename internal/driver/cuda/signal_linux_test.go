@@ -21,15 +21,15 @@ func TestSignalsArriveAfterACompile(t *testing.T) {
 			image = compile(t, Compilers([]string{"compute_75"}, "")[0], emptyEcho)
 		}
 		_, err = dev.Load(image.Code, "echo")
-		must(t, err)
-		must(t, dev.Close())
+		noError(t, err)
+		noError(t, dev.Close())
 	}
 
 	// An idle thread would survive a spoilt handler, so the signal goes to this one.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	for _, sent := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGXFSZ} {
-		must(t, syscall.Tgkill(os.Getpid(), syscall.Gettid(), sent))
+		noError(t, syscall.Tgkill(os.Getpid(), syscall.Gettid(), sent))
 		if got := <-arrived; got != sent {
 			t.Errorf("sent %v, and got %v", sent, got)
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"runtime"
 	"sync"
@@ -14,12 +13,13 @@ import (
 	"time"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 var (
 	firstSeed = flag.Int("seed", 0, "the seed of the first program")
-	programs  = flag.Int("programs", 0, "how many programs to generate; 0 is 300, or 50 with -short")
+	programs  = flag.Int("programs", 0, "how many programs to generate; 0 is 300, or fewer with -short")
 	shard     = flag.String("shard", "1/1", "which of how many equal parts of the programs to run")
 	variants  = flag.Float64("variants", 1.5, "how many variants a program may compile, on average")
 	shrunk    = flag.Int("shrink", 5, "how many failures to shrink")
@@ -28,12 +28,7 @@ var (
 
 var dev *elemwise.Device
 
-func TestMain(m *testing.M) {
-	fixture.Main(m, func() (_ io.Closer, err error) {
-		dev, err = elemwise.Open("auto")
-		return dev, err
-	})
-}
+func TestMain(m *testing.M) { devicetest.Main(m, &dev) }
 
 // seeds returns those that the flags ask for.
 func seeds(t *testing.T) <-chan int {
@@ -44,7 +39,7 @@ func seeds(t *testing.T) <-chan int {
 	}
 	count := *programs
 	if count == 0 {
-		count = 50 + only(!testing.Short(), 250)
+		count = fixture.SampleSize(50+only(!testing.Short(), 250), 15)
 	}
 	queue := make(chan int, count)
 	for i := count * (part - 1) / parts; i < count*part/parts; i++ {

@@ -72,7 +72,8 @@ func TestInterpreterAgreesWithNumPy(t *testing.T) {
 		}
 		return
 	}
-	for seed, numpy := range fixture.Load[[]struct{ Question, Answer string }](t) {
+	answers := fixture.Load[[]struct{ Question, Answer string }](t)
+	for seed, numpy := range answers[:fixture.SampleSize(len(answers), 100)] {
 		text, answer := ask(t, seed)
 		if digest(text) != numpy.Question {
 			t.Fatalf("seed %d is not the program that NumPy ran: run testdata/generate.py", seed)

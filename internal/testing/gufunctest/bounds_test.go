@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 func outOfRange(index, axis int, name string, size int) string {
@@ -47,7 +48,7 @@ func TestAnIndexThatTheShapesMakeWrongStopsTheCall(t *testing.T) {
 func TestAnIndexThatTheDataMakeWrongIsAFault(t *testing.T) {
 	t.Parallel()
 	const cores, badCore = 70, 37
-	for _, c := range []struct {
+	for _, c := range fixture.Sample(2, []struct {
 		name, body, indexed string
 		size                int
 	}{
@@ -58,7 +59,7 @@ func TestAnIndexThatTheDataMakeWrongIsAFault(t *testing.T) {
 		{"read along a row", "s = 0; for i := range n { s += table[i == 40 ? at : i]; y[i] = s }", "table", 100},
 		{"write along a row", "for i := range n { y[i == 40 ? at : i] += table[i] }", "y", 100},
 		{"array of indices", "y = table[where(arange(n) == 700, at, 0)]", "table", 1000},
-	} {
+	}) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			k := newKernel(t, "table[n], at -> y[n]", c.body)
@@ -135,7 +136,7 @@ func TestAHugeUnsignedIndexDoesNotCountFromTheEnd(t *testing.T) {
 
 func TestAnIndexThatIsNotReachedIsNoError(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct {
+	for _, c := range fixture.Sample(2, []struct {
 		name, body string
 		want       []int32
 	}{
@@ -144,7 +145,7 @@ func TestAnIndexThatIsNotReachedIsNoError(t *testing.T) {
 		{"short circuit", "i = 0; for i < n and x[i] < 5 { i++ }; out = i", []int32{3, 1}},
 		{"loop of no turns", "out = x[2]; for i := range n - 3 { out = x[i+7] }", []int32{3, 6}},
 		{"break", "out = 0; for i := range 100 { if i == n { break }; out += x[i] }", []int32{6, 15}},
-	} {
+	}) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			out, err := newKernel(t, "x[n] -> int32 out", c.body).Call(counting(2, 3))

@@ -39,7 +39,7 @@ func runKernels(t *testing.T, group string) {
 	if len(kernels) == 0 {
 		t.Fatal("NumPy's answers have no such kernels")
 	}
-	for _, k := range kernels {
+	for _, k := range fixture.Sample(3, kernels) {
 		t.Run(k.Name, k.run)
 	}
 }
@@ -47,7 +47,7 @@ func runKernels(t *testing.T, group string) {
 func (k kernel) run(t *testing.T) {
 	t.Parallel()
 	parsed := newKernel(t, k.Signature, k.Body)
-	for _, c := range k.Calls {
+	for _, c := range fixture.Sample(2, k.Calls) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			c.check(t, parsed)

@@ -66,7 +66,7 @@ func axisOrAll(axis *int) elemwise.Option {
 }
 
 func TestRankingsAreNumPys(t *testing.T) {
-	for _, ranking := range loadPicks(t).Rankings {
+	for _, ranking := range fixture.Sample(3, loadPicks(t).Rankings) {
 		t.Run(ranking.X.Type, func(t *testing.T) {
 			t.Parallel()
 			x := uploaded(newScope(t), ranking.X)
@@ -119,7 +119,7 @@ func rankRandomly[T uint8 | float32 | int64](t *testing.T) {
 	upTo := func(limit int) int { return 1 + random.IntN(max(1, limit>>random.IntN(8))) }
 	trials, most := 600, 1<<21
 	if isThinned() {
-		trials, most = 100, 1<<17
+		trials, most = fixture.SampleSize(100, 12), 1<<17
 	}
 	for trial := range trials {
 		n := upTo([]int{64, 4096, most}[trial%3])

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // walks has bodies whose threads each walk along a row, with the same in Go. y is updated in place.
@@ -65,9 +66,9 @@ func TestWalksAgreeWithGoAtEveryAlignment(t *testing.T) {
 
 func checkWalks[T uint8 | int16 | int32](t *testing.T) {
 	t.Helper()
-	for body, walk := range walks[T]() {
+	for body, walk := range fixture.SampleMap(1, walks[T]()) {
 		k, r := newKernel(t, "x[n], y[n] -> y[n]", body), rand.New(rand.NewPCG(5, 6))
-		for range 25 {
+		for range fixture.SampleSize(25, 5) {
 			rows, n := 33+r.IntN(40), 65+r.IntN(400)
 			operand := func() (host []T, first, pitch int, array *elemwise.Array) {
 				first, pitch = r.IntN(130), n+r.IntN(3)*(128-n%128)+r.IntN(2)

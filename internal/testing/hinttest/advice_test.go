@@ -48,7 +48,7 @@ var braces = regexp.MustCompile(`\{\}`)
 
 func TestAdviceRunsAndGivesTheTrueAnswer(t *testing.T) {
 	all := fixture.Load[answers](t)
-	for _, a := range all.Advice {
+	for _, a := range fixture.Sample(10, all.Advice) {
 		for typeName, want := range a.Wants {
 			t.Run(fmt.Sprintf("%.40s,%s", a.Mistake[1], typeName), func(t *testing.T) {
 				t.Parallel()

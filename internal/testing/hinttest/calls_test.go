@@ -11,6 +11,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // A step is some Go that ends in an array.
@@ -125,7 +126,7 @@ func remedies() []remedy {
 }
 
 func TestAdviceAboutACallRuns(t *testing.T) {
-	for _, r := range remedies() {
+	for _, r := range fixture.Sample(8, remedies()) {
 		t.Run(r.advice, func(t *testing.T) {
 			t.Parallel()
 			if err := r.mistake(); err == nil || !strings.Contains(err.Error(), r.advice) {

@@ -8,6 +8,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 func TestTheAdviceForPythonUsersRuns(t *testing.T) {
@@ -21,7 +22,7 @@ func TestTheAdviceForPythonUsersRuns(t *testing.T) {
 	}
 	x, m := arrayOf([]int32{3, 1, 2}), arrayOf([]int32{1, 2, 3, 4, 5, 6}, 2, 3)
 	add := elemwise.MustKernel("a, b -> out", "out = a + b").Associative()
-	for _, c := range []struct {
+	for _, c := range fixture.Sample(4, []struct {
 		quote string
 		step  step
 		want  string
@@ -49,7 +50,7 @@ func TestTheAdviceForPythonUsersRuns(t *testing.T) {
 		}, "1 2 0"},
 		{"`Copy(OrderC)`", view(must(m.T().Copy(elemwise.OrderC)).Reshape(6)), "1 4 2 5 3 6"},
 		{"`T x, T y -> T y`", updating(x, func(y array) error { return elemwise.MustCUDAKernel("T x, T y -> T y", "y += x;", "").Run(10, y) }), "13 11 12"},
-	} {
+	}) {
 		t.Run(c.quote, func(t *testing.T) {
 			t.Parallel()
 			if !strings.Contains(page, c.quote) {

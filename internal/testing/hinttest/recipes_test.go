@@ -86,7 +86,7 @@ type followed struct {
 
 func TestRecipesGiveTheTrueAnswer(t *testing.T) {
 	all := fixture.Load[answers](t)
-	for typeName, inputs := range all.Operands {
+	for typeName, inputs := range fixture.SampleMap(1, all.Operands) {
 		for kind, signature := range signatures {
 			t.Run(typeName+" "+kind, func(t *testing.T) {
 				t.Parallel()

@@ -2,7 +2,6 @@
 package hosttest
 
 import (
-	"io"
 	"slices"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
@@ -19,12 +19,7 @@ var (
 	negate = elemwise.MustKernel("", "out = -x")
 )
 
-func TestMain(m *testing.M) {
-	fixture.Main(m, func() (_ io.Closer, err error) {
-		dev, err = elemwise.Open("auto")
-		return dev, err
-	})
-}
+func TestMain(m *testing.M) { devicetest.Main(m, &dev) }
 
 func TestGonum(t *testing.T) {
 	whole := mat.NewDense(3, 4, tensor.Range(tensor.Float64, 0, 12).([]float64))

@@ -15,6 +15,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/driver/cpu"
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 var (
@@ -60,7 +61,7 @@ func TestGeneratedProgramsCompile(t *testing.T) {
 	compilers := compilers(t)
 	var bodies, sources strings.Builder
 	var ran, tried, accepted int
-	for seed := *first; seed < *first+*count; seed++ {
+	for seed := *first; seed < *first+fixture.SampleSize(*count, 2); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g, err := generate(seed)
 			if err != nil {

@@ -43,7 +43,7 @@ func layouts(t *testing.T, x fixture.Array) []*elemwise.Array {
 
 func TestEverySubsetOfAxes(t *testing.T) {
 	t.Parallel()
-	for i, c := range fixture.Load[struct{ Axes []axesCase }](t).Axes {
+	for i, c := range fixture.Sample(8, fixture.Load[struct{ Axes []axesCase }](t).Axes) {
 		t.Run(fmt.Sprint(c.Function, c.X.Shape), func(t *testing.T) {
 			t.Parallel()
 			for j, x := range layouts(t, c.X) {

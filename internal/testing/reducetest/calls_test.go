@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -66,10 +67,10 @@ func runCalls(t *testing.T, calls []call) {
 	if len(calls) == 0 {
 		t.Fatal("NumPy's answers have no such calls")
 	}
-	for _, c := range calls {
-		if isThinned() && !c.Thinned {
-			continue
-		}
+	if isThinned() {
+		calls = slices.DeleteFunc(calls, func(c call) bool { return !c.Thinned })
+	}
+	for _, c := range fixture.Sample(7, calls) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			c.check(t)

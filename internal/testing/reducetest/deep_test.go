@@ -10,6 +10,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // The sweep's long columns are scanned in boxes. It takes elements of 8 bytes to split them so far without.
@@ -52,7 +53,7 @@ func TestDeepSplitColumnsGiveTheSameBits(t *testing.T) {
 	wantDeepColumns(t, must(codegen.ParseFunction("cumsum")), dtype.Float64)
 	values, random, runs := make([]float64, deepLength*deepWidth), rand.New(rand.NewPCG(1, 2)), 100
 	if isThinned() {
-		runs = 3
+		runs = fixture.SampleSize(3, 2)
 	}
 	for i := range values {
 		values[i] = random.NormFloat64()

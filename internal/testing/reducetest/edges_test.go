@@ -12,6 +12,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // These are inputs that GPU array libraries are known to get wrong.
@@ -108,7 +109,7 @@ func TestAScanOver2To32Elements(t *testing.T) {
 
 func TestALongFloat32SumStaysAccurate(t *testing.T) {
 	t.Parallel()
-	values, random, want := make([]float32, 1e8), rand.NewPCG(1, 2), 0.0
+	values, random, want := make([]float32, fixture.SampleSize(1e8, 1e7)), rand.NewPCG(1, 2), 0.0
 	for i := range values {
 		values[i] = float32(random.Uint64()>>40) * 0x1p-24
 		want += float64(values[i])

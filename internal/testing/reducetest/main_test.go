@@ -3,36 +3,20 @@
 package reducetest_test
 
 import (
-	"flag"
-	"io"
 	"testing"
 
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 var dev *elemwise.Device
 
-func TestMain(m *testing.M) {
-	fixture.Main(m, func() (_ io.Closer, err error) {
-		dev, err = elemwise.Open("auto")
-		return dev, err
-	})
-}
+func TestMain(m *testing.M) { devicetest.Main(m, &dev) }
 
-var everything = flag.Bool("everything", false, "try as many variants on the CPU device as on a GPU")
+var isThinned = devicetest.IsThinned
 
-// isThinned reports whether compiling is so slow that a test should try fewer variants, or
-// -short asks for that, as suits a run under compute-sanitizer.
-func isThinned() bool { return dev.Info().Backend == "cpu" && !*everything || testing.Short() }
-
-// must fails the test, by a panic, on an error that the test is not about.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](value T, err error) T { return fixture.Must(value, err) }
 
 var noError = fixture.NoError
 

@@ -51,13 +51,16 @@ const affineSignature, affineBody = "a, b, c, d -> p, q", "p = a*c; q = b*c + d"
 
 var sweptKernels = []sweptKernel{
 	{name: "sum", signature: "x[n] -> out", body: "out = sum(x)", rounds: true},
-	{name: "argmax", signature: "x[n] -> out", body: "out = argmax(x)"},
 	{name: "cumsum", signature: "x[n] -> y[n]", body: "y = cumsum(x)", reaches: []string{deepRows, deepBoxes}, rounds: true},
+	{name: "argmax", signature: "x[n] -> out", body: "out = argmax(x)"},
 	{name: "passes", signature: "x[n] -> y[n]", body: "m = max(x); y = x - m + sum(x*m)", reaches: []string{bigRows, bigColumns, heldRows}, rounds: true},
 	{name: "drawdown", signature: "x[n] -> out", body: "out = max(cummax(x) - x)", reaches: []string{deepRows}},
 	{name: "reduce", signature: affineSignature, body: affineBody, method: codegen.Reduce},
 	{name: "accumulate", signature: affineSignature, body: affineBody, method: codegen.Accumulate, reaches: []string{deepRows, deepBoxes}},
 }
+
+// sampledKernels returns them all, or with -short a reduction and a scan, each in every strategy.
+func sampledKernels() []sweptKernel { return sweptKernels[:fixture.SampleSize(len(sweptKernels), 2)] }
 
 func (k sweptKernel) dtype() dtype.Type {
 	if k.method != 0 {
@@ -156,7 +159,7 @@ func sample(cases []sweptCase, class string) []sweptCase {
 			}
 		}
 	}
-	return spread(byVariant[best], 6)
+	return spread(byVariant[best], fixture.SampleSize(6, 2))
 }
 
 // spread returns at most n elements from all over a list, and always its last.
@@ -170,7 +173,7 @@ func spread[T any](list []T, n int) (some []T) {
 
 func TestTheSweepReachesEveryStrategy(t *testing.T) {
 	t.Parallel()
-	for _, k := range sweptKernels {
+	for _, k := range sampledKernels() {
 		p, cases := k.sweep(t)
 		for _, class := range slices.Concat(strategies, k.reaches) {
 			some := sample(cases, class)
@@ -189,7 +192,7 @@ func TestTheSweepReachesEveryStrategy(t *testing.T) {
 
 func TestStrategiesAgreeWithNumPy(t *testing.T) {
 	t.Parallel()
-	for _, k := range sweptKernels {
+	for _, k := range sampledKernels() {
 		_, cases := k.sweep(t)
 		groups := map[string][]sweptCase{}
 		if isThinned() {
@@ -252,7 +255,7 @@ func firstDifference(got, other []*elemwise.Array) string {
 
 func TestEveryRunGivesTheSameBits(t *testing.T) {
 	t.Parallel()
-	for _, k := range sweptKernels {
+	for _, k := range sampledKernels() {
 		if !k.rounds {
 			continue
 		}
@@ -264,7 +267,7 @@ func TestEveryRunGivesTheSameBits(t *testing.T) {
 				if len(some) == 0 {
 					t.Fatal("no shape has it")
 				}
-				c, runs := some[len(some)-1], 3
+				c, runs := some[len(some)-1], fixture.SampleSize(3, 2)
 				if !isThinned() {
 					runs = 100
 					// The more blocks there are, the more orders they can finish in.

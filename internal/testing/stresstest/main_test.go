@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
@@ -32,12 +32,7 @@ const (
 
 var dev *elemwise.Device
 
-func TestMain(m *testing.M) {
-	fixture.Main(m, func() (_ io.Closer, err error) {
-		dev, err = elemwise.Open("auto", elemwise.WithMemoryLimit(memoryLimit))
-		return dev, err
-	})
-}
+func TestMain(m *testing.M) { devicetest.Main(m, &dev, elemwise.WithMemoryLimit(memoryLimit)) }
 
 // service is what the workers share.
 type service struct {
@@ -81,6 +76,7 @@ func measure(t *testing.T) (f footprint) {
 }
 
 func TestStress(t *testing.T) {
+	total := fixture.SampleSize(*calls, 3000)
 	shared := elemwise.NewScope(dev)
 	s := newService(t, shared)
 	var footprints []footprint
@@ -90,7 +86,7 @@ func TestStress(t *testing.T) {
 		for g := range goroutines {
 			all.Go(func() {
 				w := &worker{service: s, Rand: rand.New(rand.NewPCG(uint64(round), uint64(g))), ctx: t.Context()}
-				if err := w.work(*calls/rounds/goroutines + 1); err != nil {
+				if err := w.work(total/rounds/goroutines + 1); err != nil {
 					t.Errorf("round %d, goroutine %d: %v", round, g, err)
 				}
 			})

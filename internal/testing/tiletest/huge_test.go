@@ -9,6 +9,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
 	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 )
 
@@ -60,7 +61,7 @@ func blocksOfColumnScan(t *testing.T, n, width int) int {
 
 func TestBoxesReachPast32Bits(t *testing.T) {
 	t.Parallel()
-	if backend == "cpu" && !*everything {
+	if devicetest.IsSlow() {
 		t.Skip("needs a GPU: the array takes 4 GiB")
 	}
 	const n, width, stride = 4001, 75, 1<<32/4000 + 2

@@ -10,13 +10,15 @@ import (
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/devicetest"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 // Each case has three axes besides any core, and is compared with the same body on arrays of the coordinates.
 func TestIndexInLargeVariants(t *testing.T) {
 	t.Parallel()
 	const mixed = "(index(0)*1000003 + index(1)*1009 + index(2))"
-	for _, c := range []struct {
+	for _, c := range fixture.Sample(2, []struct {
 		name, signature, body string
 		shape, order          []int  // of x, and of its axes in memory
 		slice                 string // of the output
@@ -31,7 +33,7 @@ func TestIndexInLargeVariants(t *testing.T) {
 		{"windows", "x[n] -> out", "s = 0; for i := range n { s = s*3 + x[i] + @ }; out = s", []int{1, 1, 4001, 100}, []int{0, 1, 2, 3}, ":", 3, "thread-cores", "Rows rows"},
 		{"staged", "x[n] -> out", "out = sum(x * x[::-1]) * @", []int{50, 60, 70, 8}, []int{0, 1, 2, 3}, ":", 3, "thread-cores", "Staging<"},
 		{"a crew", "x[n] -> out", "out = sum(x[1:] * @)", []int{2, 3, 2, 30000}, []int{0, 1, 2, 3}, "::-1", 3, "split-cores", ""},
-	} {
+	}) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			dev, kept, options := open(t), c.shape, []any{}
@@ -83,7 +85,7 @@ func countedIn(dev *device, shape, order []int) *elemwise.Array {
 
 func TestIndexReachesPast32Bits(t *testing.T) {
 	t.Parallel()
-	if backend == "cpu" && !*everything {
+	if devicetest.IsSlow() {
 		t.Skip("needs a GPU: the array takes 4 GiB")
 	}
 	const n = 1<<32 + 1002

@@ -3,8 +3,6 @@ package tiletest_test
 
 import (
 	"context"
-	"flag"
-	"io"
 	"log/slog"
 	"strings"
 	"testing"
@@ -14,32 +12,11 @@ import (
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
-var (
-	everything = flag.Bool("everything", false, "try as many variants on the CPU device as on a GPU")
-	backend    string
-)
+func TestMain(m *testing.M) { devicetest.Main(m, new(*elemwise.Device)) }
 
-func TestMain(m *testing.M) {
-	fixture.Main(m, func() (io.Closer, error) {
-		dev, err := elemwise.Open("auto")
-		if err == nil {
-			backend = dev.Info().Backend
-		}
-		return dev, err
-	})
-}
+var isThinned = devicetest.IsThinned
 
-// isThinned reports whether compiling is so slow that a test should try fewer variants, or
-// -short asks for that, as suits a run under compute-sanitizer.
-func isThinned() bool { return backend == "cpu" && !*everything || testing.Short() }
-
-// must fails the test, by a panic, on an error that the test is not about.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](value T, err error) T { return fixture.Must(value, err) }
 
 var noError = fixture.NoError
 

@@ -11,12 +11,12 @@ import (
 
 type texts = map[string]string
 
-var must = fixture.NoError
+var noError = fixture.NoError
 
 func open(t *testing.T) *Bench {
 	t.Helper()
 	b := New(devicetest.Open(t))
-	t.Cleanup(func() { must(t, b.Close()) })
+	t.Cleanup(func() { noError(t, b.Close()) })
 	return b
 }
 
@@ -27,7 +27,7 @@ func entry(args, body string, operands texts) kernelfile.Entry {
 func job(t *testing.T, e kernelfile.Entry) workload.Job {
 	t.Helper()
 	j, err := workload.Check(e)
-	must(t, err)
+	noError(t, err)
 	return j
 }
 

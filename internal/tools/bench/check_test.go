@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
 func TestCheckPassesAKernelAndFailsOneThatWritesNothing(t *testing.T) {
@@ -18,7 +19,7 @@ func TestCheckPassesAKernelAndFailsOneThatWritesNothing(t *testing.T) {
 	at.At = []string{"[1,1,5]"}
 	fold := kernelfile.Entry{Definition: kernelfile.Definition{Ufunc: "add"}, Method: "reduce", Operands: texts{"a": "int8[9,7]"}}
 
-	for name, e := range map[string]kernelfile.Entry{
+	for name, e := range fixture.SampleMap(3, map[string]kernelfile.Entry{
 		"new output":           entry("", "out = 2*a", texts{"a": "float32[8,5].T"}),
 		"given output":         entry("", "out = 2*a", texts{"a": "float32[8]", "out": "float32[16][::2]"}),
 		"output over an input": entry("", "out = 2*a", texts{"a": "float32[8]", "out": "a"}),
@@ -30,10 +31,10 @@ func TestCheckPassesAKernelAndFailsOneThatWritesNothing(t *testing.T) {
 		"mask":                 masked,
 		"at":                   at,
 		"fold":                 fold,
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			j := job(t, e)
-			must(t, b.Check(j)) // which also leaves the right answer in the pool's memory
+			noError(t, b.Check(j)) // which also leaves the right answer in the pool's memory
 			nothing := func(...any) ([]*elemwise.Array, error) { return nil, nil }
 			if err := b.check(j, nothing); !errors.Is(err, ErrMismatch) {
 				t.Errorf("writing nothing gave %v, want a mismatch", err)

@@ -22,12 +22,12 @@ import (
 	"github.com/gpuelem/gpuelem/internal/tools/workload"
 )
 
-var must = fixture.NoError
+var noError = fixture.NoError
 
 func generate(t *testing.T, seed uint64, minBytes int) []Case {
 	t.Helper()
 	cases, err := Generate(seed, minBytes)
-	must(t, err)
+	noError(t, err)
 	return cases
 }
 
@@ -49,10 +49,10 @@ func arrayOf(t *testing.T, operand string) (element dtype.Type, shape []int) {
 		return 0, nil
 	}
 	element, err := dtype.Parse(m[1])
-	must(t, err)
+	noError(t, err)
 	for size := range strings.SplitSeq(m[2], ",") {
 		n, err := strconv.Atoi(size)
-		must(t, err)
+		noError(t, err)
 		shape = append(shape, n)
 	}
 	return element, shape
@@ -93,7 +93,7 @@ func TestSpread(t *testing.T) {
 			}
 			parts := strings.Split(c.Name, "_")
 			named, err := dtype.Parse(parts[1])
-			must(t, err)
+			noError(t, err)
 			if elementSizes[parts[0]] == nil {
 				elementSizes[parts[0]] = map[int]int{}
 			}
@@ -118,15 +118,15 @@ func TestSpread(t *testing.T) {
 
 func TestEveryCaseOfTheFileRenders(t *testing.T) {
 	file, err := kernelfile.Read("sweep.toml", strings.NewReader(text(generate(t, 1, FullBytes))))
-	must(t, err)
+	noError(t, err)
 	if len(file.Entries) != 365 {
 		t.Errorf("%d cases, want 365", len(file.Entries))
 	}
 	for _, e := range file.Entries {
 		job, err := workload.Check(e)
-		must(t, err)
+		noError(t, err)
 		operands, err := job.Placeholders()
-		must(t, err)
+		noError(t, err)
 		if _, err := job.Kernel.Source(operands.Args()...); err != nil {
 			t.Errorf("%s: %v", e.Name, err)
 		}
@@ -135,9 +135,9 @@ func TestEveryCaseOfTheFileRenders(t *testing.T) {
 
 func TestFloat16SumsStayFinite(t *testing.T) {
 	a, err := workload.NewTiles(devicetest.Open(t)).Random("a", dtype.Float16, float16Terms)
-	must(t, err)
+	noError(t, err)
 	terms, err := elemwise.ToSlice[dtype.F16](a)
-	must(t, err)
+	noError(t, err)
 	var sum, low, high float64
 	for _, term := range terms {
 		sum += float64(float16.Frombits(uint16(term)).Float32())
@@ -153,24 +153,24 @@ func TestFloat16SumsStayFinite(t *testing.T) {
 // A compile takes the CPU device about a second, so only a few cases run.
 func TestTinyCasesPassTheCheck(t *testing.T) {
 	b := bench.New(devicetest.Open(t))
-	t.Cleanup(func() { must(t, b.Close()) })
+	t.Cleanup(func() { noError(t, b.Close()) })
 
 	cases := generate(t, 1, TinyBytes)
-	for _, name := range []string{"permuted_uint8", "stepped_uint8", "stencil_float16", "fusedrows_float16", "apart_float16", "scancolumns_uint8"} {
+	for _, name := range fixture.Sample(1, []string{"permuted_uint8", "stepped_uint8", "stencil_float16", "fusedrows_float16", "apart_float16", "scancolumns_uint8"}) {
 		t.Run(name, func(t *testing.T) {
 			i := slices.IndexFunc(cases, func(c Case) bool { return strings.HasPrefix(c.Name, name) })
 			if i < 0 {
 				t.Fatal("there is no such case")
 			}
 			job, err := workload.Check(cases[i].Entry)
-			must(t, err)
+			noError(t, err)
 			timing, err := b.Call(job)
-			must(t, err)
+			noError(t, err)
 			// A placeholder's array has no end, so its last sector counts in full.
 			if over := cases[i].Bytes - timing.Bytes; over < 0 || over >= 32*len(cases[i].Operands) {
 				t.Errorf("the call moved %d bytes, and the sweep expected %d", timing.Bytes, cases[i].Bytes)
 			}
-			must(t, b.Check(job))
+			noError(t, b.Check(job))
 		})
 	}
 }
