@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
@@ -39,6 +41,28 @@ func TestGoroutinesShareAFold(t *testing.T) {
 		})
 	}
 	all.Wait()
+}
+
+// An array of initial values broadcasts with the axes that are not reduced, even if there are none.
+func TestInitialValuesAddAxesBeforeThoseThatAreKept(t *testing.T) {
+	t.Parallel()
+	initial := elemwise.Initial([]int64{10, 20})
+	for name, c := range map[string]struct {
+		x       *elemwise.Array
+		options []any
+		shape   []int
+		want    []int64
+	}{
+		"all axes":   {counting[int64](2, 3), []any{elemwise.KeepDims()}, []int{2, 1, 1}, []int64{25, 35}},
+		"no axes":    {counting[int64](1).Reshape(), []any{elemwise.KeepDims()}, []int{2}, []int64{10, 20}},
+		"0-d axis 0": {counting[int64](1).Reshape(), []any{elemwise.KeepDims(), elemwise.Axis(0)}, []int{2}, []int64{10, 20}},
+	} {
+		sum := must(ufunc.Sum.Call(append(c.options, c.x, initial)...))
+		if diff := cmp.Diff(c.shape, sum.Shape()); diff != "" {
+			t.Errorf("%s: shape (-want +got):\n%s", name, diff)
+		}
+		wantElements(t, sum, c.want...)
+	}
 }
 
 func TestAVeryLongBodyStillReduces(t *testing.T) {

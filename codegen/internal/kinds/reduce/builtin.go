@@ -101,10 +101,12 @@ func (b *builtin) broadcastArrays() (lead int, err error) {
 	return lead, nil
 }
 
-// resolveAxes returns those that the call names. As in NumPy, sum and its kin otherwise take them all,
-// and a method takes the first.
+// takesAllAxes holds by default for sum and its kin, as in NumPy. A method takes the first.
+func (b *builtin) takesAllAxes() bool { return b.Call.Axes.All || !b.Call.Axes.Given && b.method == 0 }
+
+// resolveAxes returns the core axes of the inputs' shape.
 func (b *builtin) resolveAxes(i int, shape []int) (layout.AxisSet, error) {
-	if !b.Call.Axes.Given && b.method == 0 {
+	if b.takesAllAxes() {
 		return layout.LastAxes(len(shape), len(shape)), nil
 	}
 	// NumPy lets a reduction take a 0-d array for one of a single element.
@@ -136,9 +138,7 @@ func (b *builtin) addIndices(axes layout.AxisSet) error {
 }
 
 func (b *builtin) outputAxes(out, rank int) layout.AxisSet {
-	return outputAxes(&b.Cores, out, rank, func(shape []int) (layout.AxisSet, error) {
-		return b.resolveAxes(out, shape)
-	})
+	return outputAxes(&b.Cores, out, rank, b.takesAllAxes(), 0)
 }
 
 func (b *builtin) outputShape(out int) []int {

@@ -78,22 +78,21 @@ func formatSize(core []int) string {
 }
 
 func (r *rows) outputAxes(out, rank int) layout.AxisSet {
-	return outputAxes(&r.Cores, out, rank, func(shape []int) (layout.AxisSet, error) {
-		return r.ResolveAxes(out, shape, -1)
-	})
+	return outputAxes(&r.Cores, out, rank, r.Call.Axes.All, -1)
 }
 
 func (r *rows) outputShape(out int) []int { return outputShape(&r.Cores, out, r.outputAxes) }
 
-// outputAxes returns those of an output that stand for the core dimension, or for where it was.
-func outputAxes(c *shapes.Cores, out, rank int, resolve func(shape []int) (layout.AxisSet, error)) layout.AxisSet {
+// outputAxes returns those of an output that stand for the core dimension, or for where it was. Unless the
+// core takes all the inputs' axes, they are those that the call names, or else the usual one.
+func outputAxes(c *shapes.Cores, out, rank int, takesAll bool, usual int) layout.AxisSet {
 	switch {
-	case !c.HasCore(out) && !c.Call.KeepDims:
+	case !c.HasCore(out) && !c.Call.KeepDims, len(c.Core) == 0:
 		return 0
-	case c.Call.Axes.All:
+	case takesAll:
 		return layout.LastAxes(min(len(c.Core), rank), rank)
 	}
-	set, _ := resolve(shapes.Ones[:rank]) // an output that has too few axes is refused for its shape
+	set, _ := c.ResolveAxes(out, shapes.Ones[:rank], usual) // an output that has too few axes is refused for its shape
 	return set
 }
 
