@@ -68,6 +68,9 @@ func (p *Program) GenericVariants() []Variant { return p.program.GenericVariants
 // Source returns the CUDA C of a variant that p planned, or of a generic one. It includes no header.
 func (p *Program) Source(v Variant) (string, error) { return p.program.Source(v) }
 
+// IR prints the typed body that every source is made from. It is for people, and may change in any release.
+func (p *Program) IR() string { return p.common.Body.Program.String() }
+
 // Status is the device memory in which a call reports a fault. It starts as zeros.
 type Status = status.Status
 

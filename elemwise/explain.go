@@ -12,6 +12,7 @@ import (
 type Explanation struct {
 	Kind  string       // of kernel, such as "pointwise" or "reduce"
 	Types []dtype.Type // of the arguments, in the order of [Kernel.Args]
+	IR    string       // the body with its types, from which the CUDA C is made
 
 	Kernels      []ExplainedKernel // the generic ones, if the call has no elements
 	Launches     []ExplainedLaunch // in order
@@ -35,10 +36,12 @@ func (k *Kernel) Explain(args ...any) (*Explanation, error) {
 	if err := c.rehearse(args); err != nil {
 		return nil, err
 	}
-	e := &Explanation{Kind: c.program.Kind(), Types: c.program.Types()[:len(k.args)], ScratchBytes: c.plan.Scratch}
+	e := &Explanation{Kind: c.program.Kind(), IR: c.program.IR(), ScratchBytes: c.plan.Scratch}
+	e.Types = c.program.Types()[:len(k.args)]
 	variants := c.variants()
 	for _, step := range c.plan.Steps {
-		e.Launches = append(e.Launches, ExplainedLaunch{slices.Index(variants, step.Variant), step.Blocks, step.Threads})
+		launch := ExplainedLaunch{slices.Index(variants, step.Variant), step.Blocks, step.Threads}
+		e.Launches = append(e.Launches, launch)
 	}
 	for _, v := range variants {
 		source, err := c.program.Source(v)
@@ -50,7 +53,8 @@ func (k *Kernel) Explain(args ...any) (*Explanation, error) {
 	return e, nil
 }
 
-// Source returns the CUDA C of the kernels that [Kernel.Explain] finds, one after another.
+// Source returns the CUDA C that [Kernel.CallAll] would run for these operands: that
+// of each kernel which [Kernel.Explain] finds, one after another.
 func (k *Kernel) Source(args ...any) (string, error) {
 	e, err := k.Explain(args...)
 	if err != nil {

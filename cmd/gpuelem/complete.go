@@ -21,7 +21,7 @@ func addCompletions(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	byFlag := map[string]cobra.CompletionFunc{
 		"device":   oneOf("auto", "cpu", "cuda:0"), // asking the driver for more can take seconds
-		"emit":     oneOf("cuda", "ptx", "cubin"),
+		"emit":     oneOf("cuda", "ptx", "cubin", "plan", "ir"),
 		"order":    oneOf("C", "F", "K"),
 		"lang":     oneOf(kernelfile.LangCUDA),
 		"dtype":    oneOf(typeNames("")...),

@@ -83,7 +83,7 @@ func split(command string) (program string, words []string) {
 var (
 	settings     = regexp.MustCompile(`^( +[A-Z_]+=("[^"]*"|\$\(.*?\)|\S*))+`)
 	fromCheckout = strings.NewReplacer("go run ./cmd/gpuelem", "gpuelem", "go tool gpuelem", "gpuelem")
-	needsNVRTC   = regexp.MustCompile(`--arch|--emit|\.bundle`)
+	needsNVRTC   = regexp.MustCompile(`--arch|--emit (ptx|cubin)|\.bundle`)
 	onlyRuns     = regexp.MustCompile(`^(gpuelem|go run \./cmd/gpuelem) run `)
 	hasNVRTC     = sync.OnceValues(func() (bool, error) { return condition("nvrtc") })
 )

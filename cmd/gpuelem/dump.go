@@ -1,20 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpuelem/gpuelem/codegen"
-	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
-	"github.com/gpuelem/gpuelem/internal/kernelfile"
-	"github.com/gpuelem/gpuelem/internal/operand"
-	"github.com/gpuelem/gpuelem/internal/tools/workload"
-	"github.com/gpuelem/gpuelem/nvrtc"
 )
 
 var archName = regexp.MustCompile(`^(?:sm|compute)_(\d{1,4})([a-z]?)$`)
@@ -27,7 +19,7 @@ func dumpCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "dump BODY [OPERAND...]",
-		Short: "Print the CUDA C, PTX or cubin of a kernel",
+		Short: "Print the CUDA C, PTX or cubin of a kernel, or its plan or IR",
 		Long: `Print the code that run would use for these operands, of which only the types and
 layouts count. With no operands, each input is a contiguous array of its declared
 type, else of float32, with one axis of 4096, or those of --shape, before any core
@@ -36,6 +28,7 @@ dimensions. This needs no GPU, and NVRTC only for PTX or a cubin.
 ` + operandHelp,
 		Example: `  gpuelem dump 'out = a*b'
   gpuelem dump 'out = x + b' 'x=float16[128,256,56,56]' 'b=float16[256,1,1]'
+  gpuelem dump sum 'x=float32[100000000]' --emit plan
   gpuelem dump 'out = a*b' --emit cubin --arch sm_80 > mul.cubin`,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			target, number, err := compileTarget(emit, arch)
@@ -46,28 +39,35 @@ dimensions. This needs no GPU, and NVRTC only for PTX or a cubin.
 			if err != nil {
 				return err
 			}
-			source, err := render(entry, generic)
+			call, err := explain(entry, generic)
 			if err != nil {
 				return err
 			}
-			code := []byte(source)
-			if target != "" {
-				if code, err = compile(source, target, number, entry.FastMath); err != nil {
-					return codegen.Locate(err, source)
+			var text []byte
+			switch emit {
+			case "cuda":
+				text = call.cuda()
+			case "plan":
+				text = call.plan()
+			case "ir":
+				text = []byte(call.IR)
+			default:
+				if text, err = call.compile(target, number, entry.FastMath); err != nil {
+					return err
 				}
 			}
-			_, err = cmd.OutOrStdout().Write(code)
+			_, err = cmd.OutOrStdout().Write(text)
 			return err
 		},
 	}
 	kernel.register(cmd)
-	cmd.Flags().StringVar(&emit, "emit", "cuda", "`form` of the code: cuda, ptx or cubin")
+	cmd.Flags().StringVar(&emit, "emit", "cuda", "`form` of the code: cuda, ptx or cubin; or plan or ir")
 	cmd.Flags().StringVar(&arch, "arch", "sm_90", "GPU `architecture` of the PTX or cubin")
 	cmd.Flags().BoolVar(&generic, "generic", false, "show the variant that is right for any layout")
 	return cmd
 }
 
-// compileTarget returns NVRTC's name for what the flags ask, or "" for the source, and the architecture's number.
+// compileTarget returns NVRTC's name for what the flags ask, or "" if it is not needed, and the architecture's number.
 func compileTarget(emit, arch string) (target string, number int, err error) {
 	m := archName.FindStringSubmatch(arch)
 	if m == nil {
@@ -78,56 +78,12 @@ func compileTarget(emit, arch string) (target string, number int, err error) {
 		return "", 0, usageError{err}
 	}
 	switch emit {
-	case "cuda":
+	case "cuda", "plan", "ir":
 		return "", number, nil
 	case "ptx":
 		return "compute_" + m[1] + m[2], number, nil
 	case "cubin":
 		return "sm_" + m[1] + m[2], number, nil
 	}
-	return "", 0, usagef("--emit %q is not cuda, ptx or cubin", emit)
-}
-
-func render(e kernelfile.Entry, generic bool) (string, error) {
-	if len(e.Operands) == 0 {
-		k, err := workload.Kernel(e)
-		if err != nil {
-			return "", err
-		}
-		var shapes [][]int
-		shapes, e.Dim = operand.Typical{Rows: 4096, Columns: 4096, Shape: e.Shape}.Shapes(k.Args(), e.Dim)
-		for i, arg := range k.Signatures()[0] {
-			t := cmp.Or(arg.Type, dtype.Float32)
-			if arg.Indices {
-				t = dtype.Int64
-			}
-			if arg.In && !arg.Optional {
-				e.Operands[arg.Name] = operand.RandomText(t, shapes[i])
-			}
-		}
-	}
-	job, err := workload.Check(e)
-	if err != nil {
-		return "", err
-	}
-	operands, err := job.Placeholders()
-	if err != nil {
-		return "", err
-	}
-	args := operands.Args()
-	if generic {
-		args = append(args, elemwise.Generic())
-	}
-	return job.Kernel.Source(args...)
-}
-
-func compile(source, target string, arch int, fastMath bool) ([]byte, error) {
-	library, err := nvrtc.Open(nvrtc.Config{Archs: []int{arch}})
-	if err != nil {
-		return nil, err
-	}
-	if fastMath {
-		return library.Compile(source, target, nvrtc.FastMath)
-	}
-	return library.Compile(source, target, nvrtc.Exact)
+	return "", 0, usagef("--emit %q is not cuda, ptx, cubin, plan or ir", emit)
 }

@@ -127,7 +127,7 @@ func (g *weighing) access(t *loops.Access, lanes *ir.Symbol, windows []loops.Win
 		return lineCost
 	case access == Windowed && slices.ContainsFunc(windows, func(w loops.Window) bool { return w.Arg == arg }):
 		return 2 * (accessCost + lineCost)
-	case g.way.Sharing == kind.Alone:
+	case g.way.Scope == kind.ThreadScope:
 		step, spread = g.Loop.Stride(0, arg), min(spread, g.Count)
 	case lanes != nil:
 		for axis, index := range t.Index {
@@ -136,7 +136,7 @@ func (g *weighing) access(t *loops.Access, lanes *ir.Symbol, windows []loops.Win
 		spread = int(min(gpu.WarpSize, lanes.Trips().Value(g.dims)))
 	}
 	lines := max(1, min(spread, intmath.Abs(step)*g.Args[arg].Size*spread/gpu.LineBytes))
-	if lines > 1 && g.way.Sharing != kind.InBlock && layout.Size(g.Operands[arg].Along.Shape)*g.Args[arg].Size > cachedCore {
+	if lines > 1 && g.way.Scope != kind.BlockScope && layout.Size(g.Operands[arg].Along.Shape)*g.Args[arg].Size > cachedCore {
 		lines *= 2 // the rest of each line is evicted before it is used
 	}
 	if t.Stores && lines > 1 {

@@ -27,7 +27,7 @@ type way struct {
 }
 
 // crew returns how many threads of a block share a core.
-func (w *way) crew() int { return w.Sharing.MaxThreads(gpu.BlockSize) }
+func (w *way) crew() int { return w.Scope.MaxThreads(gpu.BlockSize) }
 
 func (p *planner) chooseCrew(generic bool) way {
 	direct := p.direct()
@@ -49,7 +49,7 @@ func (p *planner) chooseCrew(generic bool) way {
 		return best
 	}
 	shared := direct
-	for _, shared.Sharing = range [...]kind.Sharing{kind.InWarp, kind.InBlock} {
+	for _, shared.Scope = range [...]kind.Scope{kind.WarpScope, kind.BlockScope} {
 		try(shared)
 	}
 	for shared.Split = true; !generic && p.loops.Stages.Of != nil && p.Count*shared.chunks < mostChunks; {

@@ -88,8 +88,8 @@ func (p *program) newData(chosen kind.Variant) *gufuncData {
 	switch {
 	case d.IsGeneric && len(p.loops.Nests) > 0:
 		d.Crew = "table->crew"
-	case v.Sharing != kind.Alone:
-		d.Crew = fmt.Sprint(v.Sharing.MaxThreads(v.Threads()))
+	case v.Scope != kind.ThreadScope:
+		d.Crew = fmt.Sprint(v.Scope.MaxThreads(v.Threads()))
 	}
 	sizes := v.constantSizes(program.Gufunc)
 	for dim, size := range sizes {

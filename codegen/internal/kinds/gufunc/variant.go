@@ -20,16 +20,16 @@ type variant struct {
 	Access kind.Accesses[Access]
 	Sizes  [syntax.MaxDims]uint8 // of the dimensions that are constants, and 0 for the others
 
-	Sharing           kind.Sharing // which threads are a core's crew
-	Split             bool         // several blocks are
-	ByWarps, ByBlocks uint32       // see loops.ParallelNest
+	Scope             kind.Scope // which threads are a core's crew
+	Split             bool       // several blocks are
+	ByWarps, ByBlocks uint32     // see loops.ParallelNest
 }
 
 // Threads returns the number in a block.
 func (v *variant) Threads() int { return int(v.Warps) * gpu.WarpSize }
 
 func (v variant) String() string {
-	strategy := v.Sharing.String()
+	strategy := v.Scope.String()
 	if v.Split {
 		strategy = "split"
 	}

@@ -34,7 +34,7 @@ func (p *planner) arrangeInBox(v *tiledVariant) {
 		t.size = min(t.size, intmath.FloorPow2(elements/leastShare))
 	}
 	if !v.Resident || t.size > 1 {
-		v.Sharing, v.Columns = kind.InBlock, !v.InCore(0)
+		v.Scope, v.Columns = kind.BlockScope, !v.InCore(0)
 	} else if v.Fixed = v.CoreRank == 1 && elements <= leastShare; v.Fixed {
 		v.Lanes = uint8(elements) // or counting them would cost as much as they do
 	}

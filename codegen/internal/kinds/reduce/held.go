@@ -33,7 +33,7 @@ func (p *planner) hold(vectors, mostUnroll int) {
 		}
 	}
 	v.Doublings, t.size = uint8(min(doublings, mostDoublings)), t.size<<doublings
-	fits := doublings == 0 || doublings <= mostDoublings && v.Sharing == kind.InBlock && p.widestSharing(&v) == kind.InBlock
+	fits := doublings == 0 || doublings <= mostDoublings && v.Scope == kind.BlockScope && p.widestScope(&v) == kind.BlockScope
 	if fits && suits || !p.stash(vectors) && fits {
 		p.variant, p.team, p.turns, p.chunks = v, t, 1, 1
 	}
@@ -42,7 +42,7 @@ func (p *planner) hold(vectors, mostUnroll int) {
 // stash makes the variant one that keeps its rows in shared memory, or reports false and leaves it alone.
 func (p *planner) stash(vectors int) bool {
 	v := p.variant
-	if _, state := p.stateSizes(); v.Columns || v.CoreRank > 1 || v.Sharing != kind.InBlock || p.passes.HasScans || p.passes.Order != ir.AnyOrder ||
+	if _, state := p.stateSizes(); v.Columns || v.CoreRank > 1 || v.Scope != kind.BlockScope || p.passes.HasScans || p.passes.Order != ir.AnyOrder ||
 		state*gpu.BlockSize/gpu.WarpSize+stashBytes >= gpu.MaxSharedKB<<10-gpu.VectorBytes {
 		return false
 	}

@@ -52,7 +52,7 @@ func (p *program) Source(chosen kind.Variant) (string, error) {
 func (v *tiledVariant) settings() variant {
 	return variant{
 		Wide: v.Wide, Rank: v.Rank, CoreRank: v.CoreRank, Lanes: v.Lanes, Cores: 1, Unroll: v.Unroll, Access: v.accesses(),
-		Sharing: v.Sharing, Columns: v.Columns, Fixed: v.Fixed, Resident: v.Resident, Split: !v.Resident,
+		Scope: v.Scope, Columns: v.Columns, Fixed: v.Fixed, Resident: v.Resident, Split: !v.Resident,
 		Ascending: v.Ascending, Reciprocals: v.Reciprocals,
 	}
 }
@@ -115,7 +115,7 @@ func (p *program) newCoreData(v variant, tiles *tile.Variant, params *kind.Param
 		}
 		d.Args = append(d.Args, a)
 	}
-	if v.Sharing != kind.Alone {
+	if v.Scope != kind.ThreadScope {
 		d.Shares = v.MostMembers()
 	}
 	d.WaitsToFinish = d.Shares > 0 && d.UpdatesNumbers()

@@ -26,8 +26,8 @@ const (
 // genericSettings returns the settings that the generic variant of a kernel with a core dimension has.
 func (p *reduction) genericSettings() variant {
 	v := variant{Wide: true, Lanes: 1, Cores: 1, Columns: true, Unroll: uint8(min(8, p.mostItems()))}
-	v.Sharing = p.widestSharing(&v)
-	v.Split = v.Sharing != kind.Alone
+	v.Scope = p.widestScope(&v)
+	v.Split = v.Scope != kind.ThreadScope
 	return v
 }
 
@@ -71,7 +71,7 @@ func (p *planner) ahead() int {
 	return elements / p.n
 }
 
-func (p *reduction) widestSharing(v *variant) kind.Sharing {
+func (p *reduction) widestScope(v *variant) kind.Scope {
 	_, bytes := p.stateSizes()
 	slots := v.Threads() * int(v.Cores)
 	if !v.Columns {
@@ -79,11 +79,11 @@ func (p *reduction) widestSharing(v *variant) kind.Sharing {
 	}
 	switch {
 	case p.passes.Order == ir.FromLeft || len(p.passes.Passes) == 0:
-		return kind.Alone
+		return kind.ThreadScope
 	case bytes*slots > sharedBytes:
-		return kind.InWarp
+		return kind.WarpScope
 	}
-	return kind.InBlock
+	return kind.BlockScope
 }
 
 // isColumns reports whether an array's cores lie closer together than the elements of one, or
@@ -147,7 +147,7 @@ func (p *planner) chooseCore() {
 			v.Unroll = uint8(items / vector)
 		}
 		p.share(items / vector)
-		v.ByVectors = v.Resident && v.Sharing >= kind.InWarp && !v.Columns && len(p.passes.Passes) > 1 && p.hasWeights()
+		v.ByVectors = v.Resident && v.Scope >= kind.WarpScope && !v.Columns && len(p.passes.Passes) > 1 && p.hasWeights()
 	}
 
 	for i := range p.Args {
@@ -251,7 +251,7 @@ func (p *planner) isWhole(i int) bool {
 // thread may take up to mostUnroll vectors, if that keeps a core in registers.
 func (p *planner) share(mostUnroll int) {
 	v := &p.variant
-	v.Sharing = p.widestSharing(v)
+	v.Scope = p.widestScope(v)
 	p.arrange(v, p.slots)
 	if !v.Columns && p.turns > 1 && 2*int(v.Unroll) <= min(mostUnroll, 16) && len(p.passes.Passes) == 1 && p.arrays() == 1 {
 		v.Unroll *= 2 // one array alone leaves too few loads in flight
@@ -275,10 +275,10 @@ func (p *planner) share(mostUnroll int) {
 	switch v.Split = p.chunks > 1; {
 	case v.Split:
 	case p.team.size == 1:
-		v.Sharing = kind.Alone
+		v.Scope = kind.ThreadScope
 	case p.team.inner*p.team.size < gpu.WarpSize:
-		v.Sharing = kind.InLanes
+		v.Scope = kind.SubWarpScope
 	case p.team.inner*p.team.size == gpu.WarpSize:
-		v.Sharing = kind.InWarp
+		v.Scope = kind.WarpScope
 	}
 }

@@ -68,7 +68,7 @@ func (p *planner) arrange(v *variant, n int) {
 // leastTeam returns the arrangement that makes the accesses of neighbouring threads coalesce.
 func (p *planner) leastTeam(v *variant, n int) team {
 	t, size, passes := team{1, 1, 1}, p.Args[p.lead].Size, p.passes.Passes
-	if v.Sharing == kind.Alone {
+	if v.Scope == kind.ThreadScope {
 		return t
 	}
 	if p.isColumns(p.lead) {

@@ -17,7 +17,7 @@ type variant struct {
 	Unroll         uint8 // vectors for each thread
 	Access         kind.Accesses[Access]
 
-	Sharing     kind.Sharing
+	Scope       kind.Scope
 	Columns     bool   // neighbouring threads may have neighbouring cores
 	Fixed       bool   // a core has just Lanes elements
 	Resident    bool   // a core fits in its team's registers, so it is loaded only once
@@ -34,10 +34,10 @@ type variant struct {
 func (v *variant) Threads() int { return gpu.BlockSize << v.Doublings }
 
 // MostMembers returns how many threads a team and those beside it may have.
-func (v *variant) MostMembers() int { return v.Sharing.MaxThreads(v.Threads()) }
+func (v *variant) MostMembers() int { return v.Scope.MaxThreads(v.Threads()) }
 
 func (v variant) String() string {
-	strategy := v.Sharing.String()
+	strategy := v.Scope.String()
 	switch {
 	case v.Stashed != 0:
 		strategy = "held"
@@ -60,7 +60,7 @@ type tiledVariant struct {
 
 	// These are as in a variant.
 	CoreRank                                     uint8
-	Sharing                                      kind.Sharing
+	Scope                                        kind.Scope
 	Wide, Columns, Fixed, Ascending, Reciprocals bool
 }
 
