@@ -41,7 +41,7 @@ func (p *Planner) startCopies() {
 		if c := &p.copies[i]; p.Operands[i].Scalar {
 			c.owner = -1
 		} else {
-			slices.SortStableFunc(c.order[:len(p.Boxed.Shape)], func(a, b int) int { return intmath.Abs(p.Boxed.Stride(a, i)) - intmath.Abs(p.Boxed.Stride(b, i)) })
+			slices.SortStableFunc(c.order[:len(p.Domain.Shape)], func(a, b int) int { return intmath.Abs(p.Domain.Stride(a, i)) - intmath.Abs(p.Domain.Stride(b, i)) })
 		}
 	}
 }
@@ -75,7 +75,7 @@ func (p *Planner) ShareHalos(v *Variant) {
 func (p *Planner) StoreInPlace(v *Variant, output int) bool {
 	for i, arg := range p.Args[:output] {
 		if c := &p.copies[i]; v.Copies(i) && !arg.Out && !c.alsoStored && arg.Size == p.Args[output].Size &&
-			p.Boxed.InStep(i, output) && (p.Addresses[i]-p.Addresses[output])%gpu.VectorBytes == 0 {
+			p.Domain.InStep(i, output) && (p.Addresses[i]-p.Addresses[output])%gpu.VectorBytes == 0 {
 			c.alsoStored, p.copies[output].owner = true, i
 			return true
 		}
@@ -85,16 +85,16 @@ func (p *Planner) StoreInPlace(v *Variant, output int) bool {
 
 // widenHalo makes an owner's halo cover view i, and reports whether that is the owner moved by a few elements.
 func (p *Planner) widenHalo(i, owner int) bool {
-	c, rest := &p.copies[owner], p.Boxed.Offsets[i]-p.Boxed.Offsets[owner]
-	for _, axis := range slices.Backward(c.order[:len(p.Boxed.Shape)]) {
-		step, shift := p.Boxed.Stride(axis, owner), 0
+	c, rest := &p.copies[owner], p.Domain.Offsets[i]-p.Domain.Offsets[owner]
+	for _, axis := range slices.Backward(c.order[:len(p.Domain.Shape)]) {
+		step, shift := p.Domain.Stride(axis, owner), 0
 		if step != 0 {
 			shift = rest / step
 			shift += 2 * (rest - shift*step) / step // to the nearest
 		}
 		rest, p.copies[i].shift[axis] = rest-shift*step, shift
 		c.low[axis], c.high[axis] = min(c.low[axis], shift), max(c.high[axis], shift)
-		if step != p.Boxed.Stride(axis, i) || c.high[axis]-c.low[axis] > min(maxHalo, p.Boxed.Shape[axis]-1) {
+		if step != p.Domain.Stride(axis, i) || c.high[axis]-c.low[axis] > min(maxHalo, p.Domain.Shape[axis]-1) {
 			return false
 		}
 	}
@@ -128,13 +128,13 @@ func (p *Planner) measure(c *boxCopy, v *Variant, size int) (bytes int) {
 	// Where a run may start within a chunk, it needs room for the rest of that chunk too.
 	phases := int(p.Addresses[c.owner])
 	c.run, c.back, c.runs = (1+c.most-c.least)*size, -c.least*size, 1
-	for _, axis := range c.order[:len(p.Boxed.Shape)] {
-		n, step := p.Extent[axis]+c.high[axis]-c.low[axis], p.Boxed.Stride(axis, c.owner)*size
+	for _, axis := range c.order[:len(p.Domain.Shape)] {
+		n, step := p.Extent[axis]+c.high[axis]-c.low[axis], p.Domain.Stride(axis, c.owner)*size
 		c.pitch[axis], c.runsAlong[axis] = 0, 1
-		if p.Extent[axis] < p.Boxed.Shape[axis] {
-			phases |= step*p.Apart[axis] | step*(p.Boxed.Shape[axis]-p.Extent[axis])
+		if p.Extent[axis] < p.Domain.Shape[axis] {
+			phases |= step*p.Spacing[axis] | step*(p.Domain.Shape[axis]-p.Extent[axis])
 		}
-		if v.CoreAxes != 0 && p.Extent[axis] != p.Apart[axis] {
+		if v.CoreAxes != 0 && p.Extent[axis] != p.Spacing[axis] {
 			phases |= step * p.Extent[axis] // see dropHaloInPlace
 		}
 		switch phases |= step * c.low[axis]; {
@@ -149,9 +149,9 @@ func (p *Planner) measure(c *boxCopy, v *Variant, size int) (bytes int) {
 		bytes += gpu.VectorBytes - size
 	}
 	c.chunks = intmath.CeilDiv(bytes, gpu.VectorBytes)
-	for _, axis := range c.order[:len(p.Boxed.Shape)] {
+	for _, axis := range c.order[:len(p.Domain.Shape)] {
 		if n := c.runsAlong[axis]; n > 1 {
-			c.pitch[axis] = bytes + (p.Boxed.Stride(axis, c.owner)*size-bytes)&(gpu.VectorBytes-1)
+			c.pitch[axis] = bytes + (p.Domain.Stride(axis, c.owner)*size-bytes)&(gpu.VectorBytes-1)
 			if c.pitch[axis]%gpu.SectorBytes == 0 && v.CoreAxes != 0 {
 				c.pitch[axis] += gpu.VectorBytes // since those have no swizzle
 			}
@@ -168,7 +168,7 @@ func (p *Planner) needsPadding(v *Variant, axis, i, size int) bool {
 		return false
 	}
 	stepsToCore, stepsToRow := v.InCore(axis-1) && !v.InCore(axis), !v.InCore(axis-1) && v.InCore(axis) && v.InCore(0)
-	return (stepsToCore || stepsToRow) && p.Boxed.Stride(axis, i)*size%(2*gpu.SectorBytes) == 0
+	return (stepsToCore || stepsToRow) && p.Domain.Stride(axis, i)*size%(2*gpu.SectorBytes) == 0
 }
 
 // swizzle returns the shift for the device helper Copy that best spreads the first loads of a warp over the banks.

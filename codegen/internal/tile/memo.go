@@ -19,13 +19,13 @@ func (p *Planner) Grow(v *Variant) float64 {
 	start := p.digest()
 	for i := range p.grown {
 		if g := &p.grown[i]; g.start == start && g.variant == *v {
-			p.Apart = g.apart
-			p.Weigh(v)
+			p.Spacing = g.apart
+			p.Evaluate(v)
 			return g.cost
 		}
 	}
 	cost := p.searchBoxes(v)
-	p.grown[p.nextGrown], p.nextGrown = grownBox{*v, start, p.Apart, cost}, (p.nextGrown+1)%len(p.grown)
+	p.grown[p.nextGrown], p.nextGrown = grownBox{*v, start, p.Spacing, cost}, (p.nextGrown+1)%len(p.grown)
 	return cost
 }
 
@@ -34,18 +34,18 @@ func (p *Planner) digest() (sum uint64) {
 		sum = (sum ^ uint64(n)) * 0x9e3779b97f4a7c15
 		sum ^= sum >> 29
 	}
-	for axis, n := range p.Boxed.Shape {
+	for axis, n := range p.Domain.Shape {
 		add(n)
-		add(p.Apart[axis])
+		add(p.Spacing[axis])
 	}
 	for i := range p.copies {
 		c := &p.copies[i]
 		add(c.owner)
 		add(c.most*2*maxHalo + c.least)
 		add(int(p.Addresses[i] % gpu.VectorBytes))
-		add(p.Boxed.Offsets[i] % gpu.SectorBytes)
-		for axis := range p.Boxed.Shape {
-			add(p.Boxed.Stride(axis, i))
+		add(p.Domain.Offsets[i] % gpu.SectorBytes)
+		for axis := range p.Domain.Shape {
+			add(p.Domain.Stride(axis, i))
 			add(c.high[axis]*2*maxHalo + c.low[axis])
 		}
 	}

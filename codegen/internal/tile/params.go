@@ -31,7 +31,7 @@ func (p *Planner) numberBoxes(last int) (turns [kind.MaxRank]uint64) {
 		return wait + (last>>axis&1)<<40
 	}
 	all := PerAxis{0, 1, 2, 3, 4, 5}
-	axes, count := all[:len(p.Boxed.Shape)], uint64(1)
+	axes, count := all[:len(p.Domain.Shape)], uint64(1)
 	slices.SortStableFunc(axes, func(a, b int) int { return rank(a) - rank(b) })
 	for _, axis := range axes {
 		count *= uint64(p.boxesAlong(axis))
@@ -43,19 +43,19 @@ func (p *Planner) numberBoxes(last int) (turns [kind.MaxRank]uint64) {
 // carriesOn reports whether a step along an axis leads to the rest of some array's run.
 func (p *Planner) carriesOn(axis int) bool {
 	for i := range p.copies {
-		if c, step := &p.copies[i], intmath.Abs(p.Boxed.Stride(axis, i))*p.Args[i].Size; c.owner == i && step > 0 && step < c.run+gpu.SectorBytes {
+		if c, step := &p.copies[i], intmath.Abs(p.Domain.Stride(axis, i))*p.Args[i].Size; c.owner == i && step > 0 && step < c.run+gpu.SectorBytes {
 			return true
 		}
 	}
 	return false
 }
 
-// Number gives each box its block, with the axes whose bits are set last. It comes before any launch.
-func (p *Planner) Number(last int) { p.turns = p.numberBoxes(last) }
+// Rasterize gives each box its block, with the axes whose bits are set last. It comes before any launch.
+func (p *Planner) Rasterize(last int) { p.turns = p.numberBoxes(last) }
 
 // Alignment is for [kind.Plan].
 func (p *Planner) Alignment() int {
-	if p.SharesHalos || p.IsPinned {
+	if p.SharesHalos || p.DependsOnAliasing {
 		return 0
 	}
 	return gpu.SectorBytes
@@ -68,15 +68,15 @@ func (p *Planner) AddParams(ps *kind.Params, v Variant, isStored func(arg int) b
 	for axis := range int(v.Rank) {
 		ps.NewLine()
 		ps.Word(fmt.Sprint("u64 turn", axis), func() uint64 { return p.turns[axis] })
-		ps.Int(fmt.Sprint("Spacing spacing", axis), func() int { return p.boxesAlong(axis) | p.Apart[axis]<<32 })
-		ps.Int(fmt.Sprint("index_t last", axis), func() int { return p.Boxed.Shape[axis] - p.Extent[axis] })
+		ps.Int(fmt.Sprint("Spacing spacing", axis), func() int { return p.boxesAlong(axis) | p.Spacing[axis]<<32 })
+		ps.Int(fmt.Sprint("index_t last", axis), func() int { return p.Domain.Shape[axis] - p.Extent[axis] })
 		AddDivisor(ps, fmt.Sprint("extent", axis), func() int { return p.Extent[axis] })
 	}
 	for i, arg := range p.Args {
-		stride := func(axis int) int { return p.Boxed.Stride(axis, i) }
+		stride := func(axis int) int { return p.Domain.Stride(axis, i) }
 		p.AddArg(ps, i, kind.ArgParams{Scalar: !v.IsArray(i), Strides: int(v.Rank), Stride: stride})
 		if isStored(i) {
-			lanes := int(v.Lanes)
+			lanes := int(v.Vec)
 			if v.CoreAxes != 0 {
 				lanes = gpu.VectorBytes / arg.Size
 			}
@@ -97,9 +97,9 @@ func (p *Planner) runLength() int { return Volume(p.Extent, 1<<p.RunRank-1) }
 func (p *Planner) ends(output, lanes int) int {
 	run := p.runLength()
 	phases := int(p.Addresses[output])/p.Args[output].Size | run
-	for axis := p.RunRank - 1; axis < len(p.Boxed.Shape); axis++ {
-		if step := p.Boxed.Stride(axis, output); axis < p.RunRank {
-			phases |= step*p.Boxed.Shape[axis] | step*p.Apart[axis]
+	for axis := p.RunRank - 1; axis < len(p.Domain.Shape); axis++ {
+		if step := p.Domain.Stride(axis, output); axis < p.RunRank {
+			phases |= step*p.Domain.Shape[axis] | step*p.Spacing[axis]
 		} else {
 			phases |= step
 		}
@@ -117,7 +117,7 @@ func AddDivisor(ps *kind.Params, name string, size func() int) {
 
 // RaggedRuns returns a box's runs if they have gaps between them that share their sectors, and otherwise 0.
 func (p *Planner) RaggedRuns() int {
-	if p.partial < partialCost || p.Boxed.IsFlat(p.Output) {
+	if p.partial < partialCost || p.Domain.IsFlat(p.Output) {
 		return 0
 	}
 	return p.runs()
@@ -137,7 +137,7 @@ func (p *Planner) addCopyParams(ps *kind.Params, v Variant, arg int) {
 		if !v.Swizzles(arg) {
 			return 0
 		}
-		return p.swizzle(shared(), size, uint32(v.Lanes))
+		return p.swizzle(shared(), size, uint32(v.Vec))
 	})
 	ps.Int("offset_t "+stem+"_corner", func() int { return p.corner(arg) })
 	ps.Int("offset_t "+stem+"_lowest", lowest)
@@ -156,7 +156,7 @@ func (p *Planner) lot(arg int) int {
 	own := &p.copies[arg]
 	c := &p.copies[own.owner]
 	first := c.back + own.between*p.Args[arg].Size
-	for axis := range p.Boxed.Shape {
+	for axis := range p.Domain.Shape {
 		first += (own.shift[axis] - c.low[axis]) * c.pitch[axis]
 	}
 	chunks := 0
@@ -171,8 +171,8 @@ func (p *Planner) corner(arg int) int {
 	own := &p.copies[arg]
 	c := &p.copies[own.owner]
 	corner := -c.back/p.Args[arg].Size - own.between
-	for axis := range p.Boxed.Shape {
-		corner -= (own.shift[axis] - c.low[axis]) * p.Boxed.Stride(axis, arg)
+	for axis := range p.Domain.Shape {
+		corner -= (own.shift[axis] - c.low[axis]) * p.Domain.Stride(axis, arg)
 	}
 	return corner
 }
@@ -181,11 +181,11 @@ func (p *Planner) corner(arg int) int {
 func (p *Planner) reach(owner int) (lowest, highest int) {
 	for i := range p.copies {
 		if p.copies[i].owner == owner {
-			lowest, highest = min(lowest, p.Boxed.Offsets[i]-p.Boxed.Offsets[owner]), max(highest, p.Boxed.Offsets[i]-p.Boxed.Offsets[owner])
+			lowest, highest = min(lowest, p.Domain.Offsets[i]-p.Domain.Offsets[owner]), max(highest, p.Domain.Offsets[i]-p.Domain.Offsets[owner])
 		}
 	}
-	for axis, n := range p.Boxed.Shape {
-		lowest, highest = lowest+min(0, (n-1)*p.Boxed.Stride(axis, owner)), highest+max(0, (n-1)*p.Boxed.Stride(axis, owner))
+	for axis, n := range p.Domain.Shape {
+		lowest, highest = lowest+min(0, (n-1)*p.Domain.Stride(axis, owner)), highest+max(0, (n-1)*p.Domain.Stride(axis, owner))
 	}
 	return lowest, highest
 }

@@ -26,10 +26,10 @@ type Variant struct {
 	SharedKB uint8
 	Bulk     bool // long runs go by bulk copies: see the device helper Courier
 
-	// An elementwise kernel's vectors have Lanes elements, and lie along runs of RunRank axes.
-	Lanes, RunRank uint8
-	CoreAxes       uint8 // a bit for each axis that is along a core
-	Resident       bool  // a box has whole cores
+	// An elementwise kernel's vectors have Vec elements, and lie along runs of RunRank axes.
+	Vec, RunRank uint8
+	CoreAxes     uint8 // a bit for each axis that is along a core
+	WholeCores   bool  // a box has whole cores
 
 	// These have a bit for each argument.
 	Arrays   uint64
@@ -57,6 +57,9 @@ type Policy interface {
 	TileCost(v Variant) (cost int, fits bool)
 }
 
+// AllAxes is the set of axes that has every bit.
+const AllAxes = ^0
+
 // PerAxis has a number for each axis of a loop.
 type PerAxis = [kind.MaxRank]int
 
@@ -65,13 +68,13 @@ type Planner struct {
 	*kind.Iterator
 	policy Policy
 
-	Boxed  *layout.Loop // over every element
+	Domain *layout.Loop // over every element
 	Output int          // the operand whose runs are stored, or -1 if no array is
 
-	Apart, Extent PerAxis // how far apart boxes start, and how long they are
-	RunRank       int     // see the device helper Box
-	SharesHalos   bool    // whether views of one array share a copy
-	IsPinned      bool    // whether the plan counts on whether an output is also an input
+	Spacing, Extent   PerAxis // how far apart boxes start, and how long they are
+	RunRank           int     // see the device helper Box
+	SharesHalos       bool    // whether views of one array share a copy
+	DependsOnAliasing bool    // whether the plan counts on whether an output is also an input
 
 	copies  []boxCopy
 	partial int // what parts of sectors cost each of the outputs' runs
@@ -88,9 +91,9 @@ func NewPlanner(it *kind.Iterator, policy Policy) *Planner {
 
 // Begin starts with boxes of one element, and reports whether there is room for the parameters.
 func (p *Planner) Begin(loop *layout.Loop, output int) bool {
-	p.Boxed, p.Output = loop, output
-	p.Apart = PerAxis{1, 1, 1, 1, 1, 1}
-	p.SharesHalos, p.IsPinned = false, false
+	p.Domain, p.Output = loop, output
+	p.Spacing = PerAxis{1, 1, 1, 1, 1, 1}
+	p.SharesHalos, p.DependsOnAliasing = false, false
 	p.startCopies()
 	return len(p.Operands)*(9+3*len(loop.Shape)) <= maxTileParams
 }

@@ -56,7 +56,7 @@ func (p *planner) choose() (isTiled bool) {
 	for unroll < maxUnroll && unroll*loaded < enoughLoaded && unroll*stored < enoughStored && 2*unroll*lanes*p.Body.Weight <= kind.MaxInlinedOps {
 		unroll *= 2
 	}
-	v.Lanes, v.Unroll = uint8(lanes), uint8(unroll)
+	v.Vec, v.Unroll = uint8(lanes), uint8(unroll)
 	v.Tail = lanes > 1 && (rank == 1 || p.Loop.Shape[0]&(lanes-1) != 0)
 	return false
 }
@@ -77,7 +77,7 @@ func (p *planner) classify(lanes int) bool {
 	return true
 }
 
-// access classifies one array. Lanes and size are powers of two.
+// access classifies one array. Vec and size are powers of two.
 func (p *planner) access(i, size, lanes int) Access {
 	misaligned := func(bytes int) bool { return bytes&(min(size*lanes, gpu.VectorBytes)-1) != 0 }
 	row, step := p.Loop.Shape[0], p.Loop.Stride(0, i)

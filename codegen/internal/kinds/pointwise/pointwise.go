@@ -68,11 +68,11 @@ func (p *planner) Plan(plan *kind.Plan) error {
 		function, blocks = &p.generic, gpu.BlocksFor(p.Count)
 		plan.Table = p.appendTable(plan.Table)
 	case p.choose():
-		function, blocks = p.tiledFunctions.Of(p.tiled, p.tiledParams), p.tiles.CountBoxes(^0)
-		p.tiles.Number(0)
+		function, blocks = p.tiledFunctions.Of(p.tiled, p.tiledParams), p.tiles.CountTiles(tile.AllAxes)
+		p.tiles.Rasterize(0)
 		plan.Alignment = p.tiles.Alignment()
 	default:
-		threads := (p.Count-1)>>bits.TrailingZeros8(p.vector.Lanes*p.vector.Unroll) + 1
+		threads := (p.Count-1)>>bits.TrailingZeros8(p.vector.Vec*p.vector.Unroll) + 1
 		function, blocks = p.vectorFunctions.Of(p.vector, p.vectorParams), gpu.BlocksFor(threads)
 		plan.Alignment = gpu.VectorBytes
 	}

@@ -67,17 +67,17 @@ func (p *planner) tile(lanes, widest int) bool {
 	// Runs take in further axes while they are short, and end inside a vector.
 	shape := p.Loop.Shape
 	v := &p.tiled
-	*v = tiledVariant{Variant: tile.Variant{Rank: uint8(len(shape)), Lanes: uint8(lanes), RunRank: 1}, Wide: p.vector.Wide}
+	*v = tiledVariant{Variant: tile.Variant{Rank: uint8(len(shape)), Vec: uint8(lanes), RunRank: 1}, Wide: p.vector.Wide}
 	if !p.keepsRows(lanes) {
 		for run := shape[0]; v.RunRank < v.Rank && run*widest < longRun && run%lanes != 0 && p.Loop.Stride(int(v.RunRank), p.Lead) == run; v.RunRank++ {
-			p.tiles.Apart[v.RunRank-1] = shape[v.RunRank-1]
+			p.tiles.Spacing[v.RunRank-1] = shape[v.RunRank-1]
 			run *= shape[v.RunRank]
 		}
 	}
 	// If gaps keep them short, so are the vectors, or most of a run would be its ends.
 	hasGaps := !p.Loop.IsFlat(p.Lead)
-	for v.RunRank == 1 && hasGaps && v.Lanes > 4 && shape[0] < 5*int(v.Lanes) {
-		v.Lanes /= 2
+	for v.RunRank == 1 && hasGaps && v.Vec > 4 && shape[0] < 5*int(v.Vec) {
+		v.Vec /= 2
 	}
 
 	large := 0
@@ -101,7 +101,7 @@ func (p *planner) tile(lanes, widest int) bool {
 		large = max(large, 2) // since the copies of short runs have much padding
 	}
 	v.SharedKB = [...]uint8{tile.OneCopyKB, tile.OneCopyKB, tile.TwoCopiesKB, tile.MoreCopiesKB}[min(large, 3)]
-	if _, fits := p.tiles.Weigh(&v.Variant); !fits {
+	if _, fits := p.tiles.Evaluate(&v.Variant); !fits {
 		return false
 	}
 	p.tiles.ShareHalos(&v.Variant)
@@ -161,7 +161,7 @@ func (p *planner) accessInBox(v *tiledVariant, i int) Access {
 		return EachLane
 	case !inRuns:
 		return Strided
-	case phases&(int(v.Lanes)-1) != 0:
+	case phases&(int(v.Vec)-1) != 0:
 		return Shifted
 	}
 	return Rows

@@ -10,7 +10,7 @@ type vectorVariant struct {
 	Wide   bool  // indices and offsets have 64 bits
 	Tail   bool  // the elements may not fill whole vectors
 	Rank   uint8 // of the loop, once axes are merged
-	Lanes  uint8 // elements in a vector
+	Vec    uint8 // elements in a vector
 	Unroll uint8 // vectors for each thread
 	Access kind.Accesses[Access]
 }

@@ -30,13 +30,13 @@ func (p *planner) arrangeInBox(v *tiledVariant) {
 		}
 	}
 	t.size, t.width = intmath.FloorPow2(gpu.BlockSize/intmath.RoundUp(cores, t.inner)), t.inner
-	if v.Resident {
+	if v.WholeCores {
 		t.size = min(t.size, intmath.FloorPow2(elements/leastShare))
 	}
-	if !v.Resident || t.size > 1 {
+	if !v.WholeCores || t.size > 1 {
 		v.Scope, v.Columns = kind.BlockScope, !v.InCore(0)
 	} else if v.Fixed = v.CoreRank == 1 && elements <= leastShare; v.Fixed {
-		v.Lanes = uint8(elements) // or counting them would cost as much as they do
+		v.Vec = uint8(elements) // or counting them would cost as much as they do
 	}
 
 	// Lines are cut into as many pieces as gives each member the least to do, with up to four of them.
@@ -61,9 +61,9 @@ func (p *planner) planBoxes(plan *kind.Plan) {
 	p.dropHaloInPlace()
 	v := &p.tiled
 	along := int(v.CoreAxes)
-	cores, groups, spans := tile.Volume(p.tiles.Extent, ^along), p.tiles.CountBoxes(^along), p.tiles.CountBoxes(along)
+	cores, groups, spans := tile.Volume(p.tiles.Extent, ^along), p.tiles.CountTiles(^along), p.tiles.CountTiles(along)
 	switch {
-	case v.Resident:
+	case v.WholeCores:
 		p.turns, p.chunks = intmath.CeilDiv(cores*p.team.size, gpu.BlockSize), 1
 	case p.relays():
 		p.turns = max(1, min(p.scanTurns(), groups*spans/enoughBlocks))
@@ -80,7 +80,7 @@ func (p *planner) planBoxes(plan *kind.Plan) {
 		p.turns = intmath.CeilDiv(spans, p.chunks)
 		p.chunks = intmath.CeilDiv(spans, p.turns)
 	}
-	p.tiles.Number(along)
+	p.tiles.Rasterize(along)
 	plan.Alignment = p.tiles.Alignment()
 
 	function, blocks := p.tiledFunctions.Of(*v, p.tiledParams), groups*p.chunks
@@ -98,9 +98,9 @@ func (p *planner) tiledParams(v tiledVariant) *kind.Params {
 	ps, tiles, along := &kind.Params{}, p.tiles, int(v.CoreAxes)
 	p.addCoreParams(ps,
 		func() int { return tile.Volume(tiles.Extent, ^along) },
-		func() int { return tiles.CountBoxes(^along) },
-		func() int { return prefetchBytes / tile.Volume(tiles.Extent, ^0) / p.Args[p.lead].Size })
-	ps.Int("u32 spans", func() int { return tiles.CountBoxes(along) })
+		func() int { return tiles.CountTiles(^along) },
+		func() int { return prefetchBytes / tile.Volume(tiles.Extent, tile.AllAxes) / p.Args[p.lead].Size })
+	ps.Int("u32 spans", func() int { return tiles.CountTiles(along) })
 	ps.NewLine()
 	ps.Int("u32 axis", func() int { return p.sweep.axis })
 	ps.Int("u32 lines", func() int { return p.sweep.lines })
@@ -127,11 +127,11 @@ func (p *planner) scanTurns() int {
 // dropHaloInPlace takes the halo away if an output is also read, since a box would scan what its neighbour had stored there.
 // The copies keep their places, which suit both.
 func (p *planner) dropHaloInPlace() {
-	p.tiles.IsPinned = p.tiles.Extent != p.tiles.Apart
+	p.tiles.DependsOnAliasing = p.tiles.Extent != p.tiles.Spacing
 	for i, out := range p.Args {
 		for j, in := range p.Args {
 			if out.Out && in.In && !p.Operands[j].Scalar && p.Operands[i].Base == p.Operands[j].Base {
-				p.tiles.Apart = p.tiles.Extent
+				p.tiles.Spacing = p.tiles.Extent
 			}
 		}
 	}

@@ -51,8 +51,8 @@ func (p *program) Source(chosen kind.Variant) (string, error) {
 // settings returns what the tiled skeleton has in common with the other.
 func (v *tiledVariant) settings() variant {
 	return variant{
-		Wide: v.Wide, Rank: v.Rank, CoreRank: v.CoreRank, Lanes: v.Lanes, Cores: 1, Unroll: v.Unroll, Access: v.accesses(),
-		Scope: v.Scope, Columns: v.Columns, Fixed: v.Fixed, Resident: v.Resident, Split: !v.Resident,
+		Wide: v.Wide, Rank: v.Rank, CoreRank: v.CoreRank, Lanes: v.Vec, Cores: 1, Unroll: v.Unroll, Access: v.accesses(),
+		Scope: v.Scope, Columns: v.Columns, Fixed: v.Fixed, Resident: v.WholeCores, Split: !v.WholeCores,
 		Ascending: v.Ascending, Reciprocals: v.Reciprocals,
 	}
 }

@@ -86,11 +86,11 @@ func (p *planner) tileCores() bool {
 	direct, size := &p.variant, p.Args[p.lead].Size
 	v := &p.tiled
 	*v = tiledVariant{
-		Variant:  tile.Variant{Rank: uint8(len(p.whole.Shape)), CoreAxes: uint8(coreAxes), SharedKB: tile.OneCopyKB, Bulk: true, Lanes: 1},
+		Variant:  tile.Variant{Rank: uint8(len(p.whole.Shape)), CoreAxes: uint8(coreAxes), SharedKB: tile.OneCopyKB, Bulk: true, Vec: 1},
 		CoreRank: direct.CoreRank, Wide: direct.Wide, Ascending: direct.Ascending, Reciprocals: direct.Reciprocals,
 		Unroll: uint8(min(max(8, gpu.VectorBytes/size), 2*gpu.VectorBytes/size, max(1, p.mostItems()/4))),
 	}
-	if !p.classifyInBox(v) || !p.chooseBox(&v.Variant) || p.tiles.CountBoxes(^0) > gpu.MaxBlocks {
+	if !p.classifyInBox(v) || !p.chooseBox(&v.Variant) || p.tiles.CountTiles(tile.AllAxes) > gpu.MaxBlocks {
 		return false
 	}
 	p.arrangeInBox(v)
@@ -135,38 +135,38 @@ func (p *planner) chooseBox(v *tile.Variant) bool {
 	if int(v.SharedKB) > room {
 		return false
 	}
-	ones, resident, residentCost := p.tiles.Apart, *v, math.Inf(1)
-	resident.Resident = true
+	ones, resident, residentCost := p.tiles.Spacing, *v, math.Inf(1)
+	resident.WholeCores = true
 	for axis, n := range p.whole.Shape {
 		if v.InCore(axis) {
-			p.tiles.Apart[axis] = n
+			p.tiles.Spacing[axis] = n
 		}
 	}
-	_, fits := p.tiles.Weigh(&resident)
+	_, fits := p.tiles.Evaluate(&resident)
 	if !fits && len(p.passes.Passes) > 1 {
 		resident.SharedKB = uint8(room)
-		_, fits = p.tiles.Weigh(&resident)
+		_, fits = p.tiles.Evaluate(&resident)
 	}
 	if fits {
 		residentCost = p.tiles.Grow(&resident)
 	}
 
-	whole := p.tiles.Apart
-	p.tiles.Apart = ones
+	whole := p.tiles.Spacing
+	p.tiles.Spacing = ones
 	if p.relays() {
 		v.SharedKB = uint8(min(room, tile.TwoCopiesKB)) // since its registers leave room for few blocks
 	}
 	if len(p.along.Shape) > 1 { // growth alone would not find that a long line repays a short run
 		axis := longestAlong(v, p.whole.Shape)
-		p.tiles.Apart[axis] = min(p.whole.Shape[axis], gpu.SectorBytes/p.Args[p.lead].Size)
+		p.tiles.Spacing[axis] = min(p.whole.Shape[axis], gpu.SectorBytes/p.Args[p.lead].Size)
 	}
-	if _, splits := p.tiles.Weigh(v); splits && len(p.passes.Passes) == 1 && p.tiles.Grow(v)*1.05 < residentCost { // parts must also be joined
-		if !fits || p.tiles.CountBoxes(int(v.CoreAxes)) > 1 {
+	if _, splits := p.tiles.Evaluate(v); splits && len(p.passes.Passes) == 1 && p.tiles.Grow(v)*1.05 < residentCost { // parts must also be joined
+		if !fits || p.tiles.CountTiles(int(v.CoreAxes)) > 1 {
 			return true
 		}
 	}
-	*v, p.tiles.Apart = resident, whole
-	p.tiles.Weigh(v)
+	*v, p.tiles.Spacing = resident, whole
+	p.tiles.Evaluate(v)
 	return fits
 }
 
@@ -176,7 +176,7 @@ func (p *planner) TileBytes(v tile.Variant, widest int) int {
 	if p.Repeats(p.lead) { // its copy is a small part of the box
 		bytes *= 4
 	}
-	if !v.Resident && p.relays() { // whose links would outweigh a small box
+	if !v.WholeCores && p.relays() { // whose links would outweigh a small box
 		return bytes
 	}
 	return min(bytes, p.tiles.FillingBytes(widest))
@@ -186,8 +186,8 @@ func (p *planner) TileBytes(v tile.Variant, widest int) int {
 func (p *planner) TileCost(v tile.Variant) (cost int, fits bool) {
 	cores, longest := tile.Volume(p.tiles.Extent, ^int(v.CoreAxes)), p.tiles.Extent[longestAlong(&v, p.tiles.Extent[:])]
 	_, state := p.stateSizes()
-	switch cost = sweepCost * len(p.along.Shape) * tile.Volume(p.tiles.Extent, ^0) / longest; {
-	case v.Resident:
+	switch cost = sweepCost * len(p.along.Shape) * tile.Volume(p.tiles.Extent, tile.AllAxes) / longest; {
+	case v.WholeCores:
 		return cost, true
 	case p.relays(): // each box has links for its cores, and a team needs two members
 		return cost + cores*state*8, cores <= gpu.BlockSize/2

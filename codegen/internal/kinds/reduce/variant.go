@@ -53,7 +53,7 @@ func (v variant) String() string {
 }
 
 // tiledVariant is one whose threads walk cores in a box. Its Rank is of all the axes. If
-// it is not Resident, boxes have parts of cores.
+// it is not WholeCores, boxes have parts of cores.
 type tiledVariant struct {
 	tile.Variant
 	Unroll uint8 // elements that are loaded together
@@ -66,7 +66,7 @@ type tiledVariant struct {
 
 func (v tiledVariant) String() string {
 	strategy := "tiled-parts "
-	if v.Resident {
+	if v.WholeCores {
 		strategy = "tiled-cores "
 	}
 	return strategy + v.accesses().String()
