@@ -116,8 +116,9 @@ func ExampleOptions() {
 	options := func(k int) codegen.Options {
 		return codegen.Options{MinShape: codegen.IntsOf(2, 3), Dims: codegen.SizeOf("k", k), Indices: 1}
 	}
-	fmt.Println(options(5) == options(5), options(5) == options(6))
-	fmt.Printf("%q\n", codegen.IndexName(options(5).Indices-1))
+	last := options(5)
+	fmt.Println(last == options(5), last == options(6))
+	fmt.Printf("%q\n", codegen.IndexName(last.Indices-1))
 	// Output:
 	// true false
 	// "index 0"

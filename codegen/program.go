@@ -69,7 +69,7 @@ func (p *Program) GenericVariants() []Variant { return p.program.GenericVariants
 func (p *Program) Source(v Variant) (string, error) { return p.program.Source(v) }
 
 // IR prints the typed body that every source is made from. It is for people, and may change in any release.
-func (p *Program) IR() string { return p.common.Body.Program.String() }
+func (p *Program) IR() string { return p.common.Body.String() }
 
 // Status is the device memory in which a call reports a fault. It starts as zeros.
 type Status = status.Status

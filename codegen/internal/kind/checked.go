@@ -45,7 +45,8 @@ func Check(k *Kernel, operands []Operand, options CheckOptions) (*Checked, error
 	return newChecked(k, body), nil
 }
 
-// Declare is [Check] for a primitive that has no body. It takes the type of each argument, and holds any outputs to theirs.
+// Declare is [Check] for a primitive that has no body. It takes the type of each argument,
+// and holds any outputs to theirs.
 func Declare(k *Kernel, operands []Operand, types ...dtype.Type) (*Checked, error) {
 	body := &check.Program{}
 	for i, arg := range k.Args {

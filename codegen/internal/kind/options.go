@@ -3,6 +3,7 @@ package kind
 import (
 	"encoding/binary"
 	"iter"
+	"strings"
 
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
@@ -104,13 +105,13 @@ func (s Sizes) All() iter.Seq2[string, int] {
 
 // With returns the list with some later sizes, which replace any that have their names.
 func (s Sizes) With(later Sizes) Sizes {
-	var kept string
+	var kept strings.Builder
 	for name, size := range s.All() {
 		if !later.has(name) {
-			kept += SizeOf(name, size).packed
+			kept.WriteString(SizeOf(name, size).packed)
 		}
 	}
-	return Sizes{kept + later.packed}
+	return Sizes{kept.String() + later.packed}
 }
 
 func (s Sizes) has(name string) bool {

@@ -17,4 +17,6 @@ const (
 func (s Scope) String() string { return [...]string{"thread", "warp", "warp", "block"}[s] }
 
 // MaxThreads returns how many may share a core, in a block of some size.
-func (s Scope) MaxThreads(block int) int { return [...]int{1, gpu.WarpSize / 2, gpu.WarpSize, block}[s] }
+func (s Scope) MaxThreads(block int) int {
+	return [...]int{1, gpu.WarpSize / 2, gpu.WarpSize, block}[s]
+}
