@@ -27,7 +27,8 @@ const (
 var plainTypes = map[dtype.Type]string{
 	dtype.Bool: "bool", dtype.Float32: "float", dtype.Float64: "double",
 	dtype.Int8: "signed char", dtype.Int16: "short", dtype.Int32: "int", dtype.Int64: "long long",
-	dtype.Uint8: "unsigned char", dtype.Uint16: "unsigned short", dtype.Uint32: "unsigned int", dtype.Uint64: "unsigned long long",
+	dtype.Uint8: "unsigned char", dtype.Uint16: "unsigned short", dtype.Uint32: "unsigned int",
+	dtype.Uint64:    "unsigned long long",
 	dtype.Complex64: "complex64", dtype.Complex128: "complex128",
 }
 
@@ -43,7 +44,8 @@ func (w *bodyWriter) invoke(s *ir.Invoke) {
 		if isComplex(p) && p.Out {
 			own := w.names.stem(s.Args[i]) + "_number"
 			w.line("::%s %s = %s;", paramType(p), own, name)
-			name, copies = own, append(copies, name+" = "+own+";")
+			copies = append(copies, name+" = "+own+";")
+			name = own
 		}
 		args = append(args, name)
 	}
@@ -53,31 +55,44 @@ func (w *bodyWriter) invoke(s *ir.Invoke) {
 	}
 }
 
-// assembleCUDA is the end of assemble for a program that has the user's CUDA C.
-func assembleCUDA(user *ir.CUDA, heading, constants, code string) (string, error) {
-	var types, params, typeVars []string
+// assembleCUDA is the end of [Source.Assemble] for a program that has the user's CUDA C.
+func assembleCUDA(user *ir.CUDA, heading, constants, code string) string {
+	var types, params []string
 	for _, p := range user.Params {
 		t := "const " + paramType(p)
 		if p.Out {
 			t = paramType(p) + "&"
 		}
-		types, params = append(types, t), append(params, t+" "+p.Name)
-		if line := fmt.Sprintf("using %s = %s;\n", p.TypeVar, paramType(p)); p.TypeVar != "" && !slices.Contains(typeVars, line) {
-			typeVars = append(typeVars, line)
-		}
+		types = append(types, t)
+		params = append(params, t+" "+p.Name)
 	}
 	support := complexSupportFor(user)
-	declarations := support.declarations + cudaFunction + strings.Join(types, ", ") + ");\n"
-	if typeVars != nil {
-		typeVars = slices.Insert(typeVars, 0, typesStart)
-	}
 	needs := support.helpers + code
 	if strings.Contains(user.Preamble+user.Body, cudac.Helper) {
 		needs += "\n" + cudac.Helper
 	}
-	return heading + inNamespace(constants+"\n"+helpersFor(needs)) + "\n" + declarations + inNamespace(code) +
-		"using gpuelem::" + Entry + ";\n" + support.macros + strings.Join(typeVars, "") + "\n" +
-		preambleStart + user.Preamble + preambleEnd + strings.Join(params, ", ") + ") {\n" + bodyStart + user.Body + bodyEnd, nil
+	return heading +
+		inNamespace(constants+"\n"+helpersFor(needs)) + "\n" +
+		support.declarations + cudaFunction + strings.Join(types, ", ") + ");\n" +
+		inNamespace(code) +
+		"using gpuelem::" + Entry + ";\n" + support.macros + typeVariables(user) + "\n" +
+		preambleStart + user.Preamble + preambleEnd + strings.Join(params, ", ") + ") {\n" +
+		bodyStart + user.Body + bodyEnd
+}
+
+// typeVariables declares those of a signature.
+func typeVariables(user *ir.CUDA) string {
+	var lines []string
+	for _, p := range user.Params {
+		line := fmt.Sprintf("using %s = %s;\n", p.TypeVar, paramType(p))
+		if p.TypeVar != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return typesStart + strings.Join(lines, "")
 }
 
 func inNamespace(code string) string {

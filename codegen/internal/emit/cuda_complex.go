@@ -15,7 +15,11 @@ var complexNames = []struct {
 	declaration    string
 }{
 	{word(`complex\s*<`), word(`(struct|class|using)\s+complex\b`), "using gpuelem::own::complex;\n"},
-	{word(`polar\s*\(`), word(`polar\s*\([^;{}()]*\)\s*\{|define\s+polar\b|(struct|class)\s+polar\b`), "using gpuelem::own::polar;\n"},
+	{
+		word(`polar\s*\(`),
+		word(`polar\s*\([^;{}()]*\)\s*\{|define\s+polar\b|(struct|class)\s+polar\b`),
+		"using gpuelem::own::polar;\n",
+	},
 	{word(`thrust\s*::`), word(`namespace\s+thrust\b`), "namespace thrust = gpuelem::own;\n"},
 	{word(`pycuda\s*::`), word(`namespace\s+pycuda\b`), "namespace pycuda = gpuelem::own;\n"},
 }
@@ -23,7 +27,8 @@ var complexNames = []struct {
 func word(pattern string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + pattern + `)`) }
 
 const (
-	complexTypes = "using complex64 = gpuelem::own::ComplexNumber<float>;\nusing complex128 = gpuelem::own::ComplexNumber<double>;\n"
+	complexTypes = "using complex64 = gpuelem::own::ComplexNumber<float>;\n" +
+		"using complex128 = gpuelem::own::ComplexNumber<double>;\n"
 	// A macro with parameters leaves the fields alone, since no bracket follows those.
 	partMacros = "#define real(...) gpuelem_real(__VA_ARGS__)\n#define imag(...) gpuelem_imag(__VA_ARGS__)\n"
 )
@@ -53,7 +58,8 @@ func complexSupportFor(user *ir.CUDA) (s complexSupport) {
 	for name := range identifiers(user.Code) {
 		helpers = append(helpers, "Own"+strings.ToUpper(name[:1])+name[1:])
 	}
-	if s.helpers = strings.Join(helpers, " ") + "\n"; callsPart.MatchString(user.Code) {
+	s.helpers = strings.Join(helpers, " ") + "\n"
+	if callsPart.MatchString(user.Code) {
 		s.macros = partMacros
 	}
 	return s

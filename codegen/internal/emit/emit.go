@@ -73,7 +73,7 @@ func (s *Source) Assemble(skeleton Skeleton, body string, data any) (string, err
 		heading += "// It is compiled with fast math.\n"
 	}
 	if s.program.CUDA != nil {
-		return assembleCUDA(s.program.CUDA, heading, constants, body+"\n"+kernel)
+		return assembleCUDA(s.program.CUDA, heading, constants, body+"\n"+kernel), nil
 	}
 	return strings.Join([]string{heading, constants, helpersFor(body + kernel), body, kernel}, "\n"), nil
 }

@@ -59,9 +59,12 @@ func literal(c *ir.Const) string {
 }
 
 func floatLiteral(x float64, t dtype.Type) string {
-	suffix, bits, special := "", 64, "double(%s())"
+	suffix, bits := "", 64
+	special := "double(%s())"
 	if t == dtype.Float32 {
-		x, suffix, bits, special = float64(float32(x)), "f", 32, "%s()"
+		x = float64(float32(x))
+		suffix, bits = "f", 32
+		special = "%s()"
 	}
 	switch {
 	case math.IsNaN(x):

@@ -7,107 +7,112 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
-	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// The steps of scatter.cu.tmpl.
+// The stages of scatter.cu.tmpl. All but the first and the last make one pass of its radix sort.
 const (
 	makeKeys = iota
 	countDigits
-	sumGroups
-	scanGroups
+	sumSegments
+	scanSegments
 	moveKeys
 	applyRuns
 )
 
-// digitBits is how much of a key one pass of the sort orders.
-const digitBits = 4
-
 const (
+	digitBits = 4 // how much of a key one pass orders
 	// A thread sorts at least this many keys, so that its counts are a small part of its work.
-	leastChunk = 64
+	minChunk = 64
 	// With more threads, the ends of all their runs would not stay in the L2 cache.
-	mostSorters = 1 << 16
+	maxSorters = 1 << 16
 )
 
-func (p *planner) Plan(plan *kind.Plan) error {
-	plan.Reset()
-	shape, indices := p.shapes.Shape, p.indices()
-	if err := p.Start(shape, p.shapes.Call.Operands); err != nil {
-		return err
-	}
-	target := &p.Operands[p.Lead].Layout
-	split := len(shape) - (len(target.Shape) - len(indices)) // the indices' axes come first
-	count, inner := layout.Size(shape[:split]), layout.Size(shape[split:])
-	places := layout.Size(target.Shape[:len(indices)])
-	if count == 0 {
-		return nil
-	}
-	// A key is a place, or places itself for a bad index, and then a position among the indices.
-	placeBits, positionBits := bits.Len(uint(places)), bits.Len(uint(count-1))
-	if placeBits+positionBits > 63 || gpu.BlocksFor(count*max(inner, 1)) > gpu.MaxBlocks {
-		return kind.TooMany("indices")
-	}
+// A place is what one index for each indexed axis picks in the target, and a position is that of such
+// indices among the others. A key has a place in its high bits, and a position in its low ones.
+type planner struct {
+	kind.Iterator
+	program *program
+	shapes  shapes.Base
 
-	chunk := max(leastChunk, intmath.CeilDiv(count, mostSorters))
-	sorters := intmath.CeilDiv(count, chunk)
-	counts := sorters << digitBits
-	group := int(math.Sqrt(float64(counts))) / 4 // a thread scans a group, after summing those before it, which is cheaper
-	groups := intmath.CeilDiv(counts, group)
-	plan.Scratch = 8 * (2*count + counts + groups)
+	indexRank         int // how many of the call's axes are the indices', which come first
+	positions, places int
+	placeSize         int // in elements
+	positionBits      int
+	sort              radixSort
 
-	t := kind.TableWriter{Words: plan.Table}
-	t.Add(count, places, positionBits, chunk, sorters, group, len(indices))
-	t.Axis(inner)
-	for i := range p.Operands {
-		o := &p.Operands[i]
-		t.Operand(o, o.Base+uint64(o.Layout.Offset*p.Args[i].Size))
-		if p.isTarget(i) {
-			t.Walk(*target, 0, len(indices))
-			t.Walk(*target, len(indices), len(target.Shape))
-			continue
-		}
-		stretched, _ := o.Layout.BroadcastTo(shape) // Resolve has checked
-		t.Walk(stretched, 0, split)
-		t.Walk(stretched, split, len(shape))
-	}
-	for axis := range indices {
-		index := &indices[axis]
-		stretched, _ := index.Layout.BroadcastTo(shape[:split])
-		size := index.DType.Size()
-		t.Operand(index, index.Base+uint64(index.Layout.Offset*size))
-		t.Walk(stretched, 0, split)
-		if index.DType.Kind() == dtype.Signed {
-			size = -size
-		}
-		t.Add(size, target.Shape[axis])
-	}
-	plan.Table = t.Finish()
+	function kind.Function
+	config   int // the stage and the pass of the step that is being added
+}
 
-	passes := 0
-	launch := func(step, threads int) {
-		if threads > 0 {
-			p.stage = step | passes<<8
-			plan.Launch(&p.function, gpu.BlocksFor(threads), gpu.BlockSize)
-		}
-	}
-	launch(makeKeys, count)
-	for ; passes*digitBits < placeBits && count > 1; passes++ {
-		launch(countDigits, sorters)
-		launch(sumGroups, groups)
-		launch(scanGroups, groups)
-		launch(moveKeys, sorters)
-	}
-	launch(applyRuns, count*inner)
-	return nil
+// radixSort says how threads share the sort. Each sorter counts the digits in a chunk of the keys.
+// Then other threads scan a segment of those counts each.
+type radixSort struct {
+	chunk, sorters    int
+	counts            int
+	segment, segments int
+}
+
+func newRadixSort(keys int) (s radixSort) {
+	s.chunk = max(minChunk, intmath.CeilDiv(keys, maxSorters))
+	s.sorters = intmath.CeilDiv(keys, s.chunk)
+	s.counts = s.sorters << digitBits
+	// A thread first adds up the sums of the segments before its own, which is cheaper than scanning.
+	s.segment = int(math.Sqrt(float64(s.counts))) / 4
+	s.segments = intmath.CeilDiv(s.counts, s.segment)
+	return s
 }
 
 func (p *planner) params() *kind.Params {
 	ps := &kind.Params{}
 	ps.Pointer("const Table* table", kind.TableMemory)
 	ps.Pointer("u64* scratch", kind.ScratchMemory)
-	ps.Int("u32 stage", func() int { return p.stage })
+	ps.Int("u32 stage", func() int { return p.config })
 	p.AddStatus(ps)
 	return ps
+}
+
+func (p *planner) Plan(plan *kind.Plan) error {
+	plan.Reset()
+	shape := p.shapes.Shape
+	if err := p.Start(shape, p.shapes.Call.Operands); err != nil {
+		return err
+	}
+	target, indexed := p.targetShape(), len(p.indices())
+	p.indexRank = len(shape) - (len(target) - indexed)
+	p.positions = layout.Size(shape[:p.indexRank])
+	p.places = layout.Size(target[:indexed])
+	p.placeSize = layout.Size(target[indexed:])
+	if p.positions == 0 {
+		return nil
+	}
+	placeBits := bits.Len(uint(p.places)) // a bad index picks the place after the last
+	p.positionBits = bits.Len(uint(p.positions - 1))
+	if placeBits+p.positionBits > 63 || gpu.BlocksFor(p.positions*max(p.placeSize, 1)) > gpu.MaxBlocks {
+		return kind.TooMany("indices")
+	}
+	p.sort = newRadixSort(p.positions)
+	plan.Scratch = 8 * (2*p.positions + p.sort.counts + p.sort.segments)
+	plan.Table = p.appendTable(plan.Table)
+
+	pass := 0
+	p.launch(plan, makeKeys, pass, p.positions)
+	for ; pass*digitBits < placeBits && p.positions > 1; pass++ {
+		p.launch(plan, countDigits, pass, p.sort.sorters)
+		p.launch(plan, sumSegments, pass, p.sort.segments)
+		p.launch(plan, scanSegments, pass, p.sort.segments)
+		p.launch(plan, moveKeys, pass, p.sort.sorters)
+	}
+	p.launch(plan, applyRuns, pass, p.positions*p.placeSize)
+	return nil
+}
+
+func (p *planner) targetShape() []int { return p.Operands[p.Lead].Layout.Shape }
+
+func (p *planner) launch(plan *kind.Plan, stage, pass, threads int) {
+	if threads > 0 {
+		p.config = stage | pass<<8
+		plan.Launch(&p.function, gpu.BlocksFor(threads), gpu.BlockSize)
+	}
 }

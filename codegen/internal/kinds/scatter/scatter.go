@@ -13,7 +13,6 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
-	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -48,14 +47,16 @@ type program struct {
 	indexFault int // the number of the fault for a bad index on axis 0, which the other axes' follow
 }
 
-func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (_ kind.Program, err error) {
-	p := &program{}
-	if p.target, err = Target(k.Kernel); err != nil {
+func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
+	target, err := Target(k.Kernel)
+	if err != nil {
 		return nil, err
 	}
-	if p.Checked, err = kind.Check(k, operands, options); err != nil {
+	checked, err := kind.Check(k, operands, options)
+	if err != nil {
 		return nil, err
 	}
+	p := &program{Checked: checked, target: target}
 	p.Args[p.Lead].In = true // the elements that no index picks stay as they are
 	for axis := range layout.MaxRank {
 		number := p.AddFault(fmt.Sprintf("an index is out of range for axis %d of the array that At updates", axis))
@@ -74,20 +75,10 @@ func (p *program) InPlace(in, _ int, inLayout, outLayout layout.Layout) bool {
 func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
 
 func (p *program) newPlanner() *planner {
-	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, target: p.target, isTarget: p.isTarget}
+	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, program: p}
 	pl.shapes.Kernel = p.Kernel
 	pl.function = kind.Function{Variant: kind.Generic{}, Params: pl.params()}
 	return pl
-}
-
-type planner struct {
-	kind.Iterator
-	shapes   shapes.Base
-	target   int
-	isTarget func(arg int) bool
-
-	function kind.Function
-	stage    int // of the step that is being added
 }
 
 //go:embed scatter.cu.tmpl
@@ -113,7 +104,8 @@ type argData struct {
 func (p *program) Source(kind.Variant) (string, error) {
 	d := data{DigitBits: digitBits, FirstIndexFault: p.indexFault, Masked: p.Body.Masked}
 	d.Data = p.NewData(p.newPlanner().function.Params, gpu.BlockSize, nil)
-	d.Batch = max(1, min(16, kind.MaxInlinedOps/8/max(p.Body.Weight, len(p.Args)))) // since the body is copied for each
+	weight := max(p.Body.Weight, len(p.Args))
+	d.Batch = max(1, min(16, kind.MaxInlinedOps/8/weight)) // since the body is copied for each
 	for i, arg := range d.Data.Args {
 		d.Args = append(d.Args, argData{arg, p.isTarget(i)})
 	}

@@ -19,26 +19,27 @@ func (p *planner) Resolve(c *kind.Call) error {
 	if err := cmp.Or(shapes.RefuseAxes(c), shapes.RefuseMinShape(c), s.Start(c)); err != nil {
 		return err
 	}
-	target := c.Operands[p.target].Layout.Shape
+	target := c.Operands[p.program.target].Layout.Shape
 	if c.Indices > len(target) {
 		return shapes.Errorf("At was given an index for %d axes, but %q has shape %s",
-			c.Indices, c.Args[p.target].Name, layout.Format(target))
+			c.Indices, c.Args[p.program.target].Name, layout.Format(target))
 	}
 	for i := p.Given(); i < len(c.Operands); i++ {
 		if err := checkIndexType(c.Operands[i].DType); err != nil {
 			return c.About(i, err)
 		}
-		var ok bool
-		if s.Shape, ok = layout.Broadcast(s.Shape, c.Operands[i].Layout.Shape); !ok {
+		shape, ok := layout.Broadcast(s.Shape, c.Operands[i].Layout.Shape)
+		if !ok {
 			return shapes.Errorf("%s does not broadcast with the indices before it", c.Describe(i))
 		}
+		s.Shape = shape
 	}
 	s.Shape = append(s.Shape, target[c.Indices:]...)
 	if err := layout.CheckShape(s.Shape); err != nil {
 		return shapes.Errorf("the indices pick too much: %w", err)
 	}
 	for i := range p.Given() {
-		if !p.isTarget(i) && !layout.Broadcasts(c.Operands[i].Layout.Shape, s.Shape) {
+		if !p.program.isTarget(i) && !layout.Broadcasts(c.Operands[i].Layout.Shape, s.Shape) {
 			return shapes.Errorf("%s does not broadcast to %s, which is the shape that the indices pick",
 				c.Describe(i), layout.Format(s.Shape))
 		}
@@ -58,4 +59,6 @@ func checkIndexType(t dtype.Type) error {
 }
 
 // OutputLayout is that of the target, which a call gives for the output too.
-func (p *planner) OutputLayout(int) layout.Layout { return p.shapes.Call.Operands[p.target].Layout }
+func (p *planner) OutputLayout(int) layout.Layout {
+	return p.shapes.Call.Operands[p.program.target].Layout
+}

@@ -38,7 +38,7 @@ func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptio
 	if err := k.RefuseMaskAndDType(options); err != nil {
 		return nil, err
 	}
-	t := operands[0].DType
+	t := operands[inputArg].DType
 	if t.Kind() == dtype.Complex {
 		return nil, fmt.Errorf("%w: %s does not rank complex numbers: rank their abs or their real parts",
 			kind.ErrType, k.Primitive.Name)
@@ -64,23 +64,31 @@ var skeleton = emit.NewSkeleton(template)
 // data is what topk.cu.tmpl sees.
 type data struct {
 	kind.Data
-	Slots, Lanes             int
-	MostWinners              int
-	Bits, Merit              string // unsigned C types
+	Slots, Vec, MaxSelected  int
+	Bits, Key                string // unsigned C types
 	Infinity                 string // its bits, for a float type
 	Signed, IsBool, Smallest bool
 }
 
 var infinities = map[dtype.Type]string{
-	dtype.Float16: "0x7c00", dtype.BFloat16: "0x7f80", dtype.Float32: "0x7f800000", dtype.Float64: "0x7ff0000000000000",
+	dtype.Float16:  "0x7c00",
+	dtype.BFloat16: "0x7f80",
+	dtype.Float32:  "0x7f800000",
+	dtype.Float64:  "0x7ff0000000000000",
 }
 
 func (p *program) Source(kind.Variant) (string, error) {
-	t := p.Type(0)
+	t := p.Type(inputArg)
 	return p.NewSource().Assemble(skeleton, "", data{
-		Data:  p.NewData(p.newPlanner().function.Params, gpu.BlockSize, nil),
-		Slots: keySlots(t.Size()), Lanes: vectorLanes(t.Size()), MostWinners: mostSifted(t.Size()),
-		Bits: fmt.Sprint("u", 8*t.Size()), Merit: fmt.Sprint("u", 8*max(t.Size(), 4)), Infinity: infinities[t],
-		Signed: t.Kind() == dtype.Signed, IsBool: t == dtype.Bool, Smallest: p.Kernel.Primitive.Name == "bottomk",
+		Data:        p.NewData(p.newPlanner().function.Params, gpu.BlockSize, nil),
+		Slots:       slotsPerThread(t.Size()),
+		Vec:         vectorLength(t.Size()),
+		MaxSelected: maxSelected(t.Size()),
+		Bits:        fmt.Sprint("u", 8*t.Size()),
+		Key:         fmt.Sprint("u", 8*max(t.Size(), 4)),
+		Infinity:    infinities[t],
+		Signed:      t.Kind() == dtype.Signed,
+		IsBool:      t == dtype.Bool,
+		Smallest:    p.Kernel.Primitive.Name == "bottomk",
 	})
 }
