@@ -14,9 +14,9 @@ type bodyWriter struct {
 	text     strings.Builder
 	depth    int
 	declared map[*ir.Var]bool
-	folds    *folds   // nil for an elementwise body
-	hoisted  []string // declarations of variables first met inside a block or an expression
-	gufunc   *gufuncWriter
+	folds    *folds        // nil for an elementwise body
+	hoisted  []string      // declarations of variables first met inside a block or an expression
+	gufunc   *GufuncWriter // nil for any other body
 
 	sharesDivisors bool // whether a thread divides enough of a core's elements to be worth a reciprocal
 
@@ -47,9 +47,7 @@ func (s *Source) ElementBody() string {
 		params = append(params, "u32* status")
 	}
 	w.stmt(program.Body)
-	for _, store := range stores {
-		w.line("%s", store)
-	}
+	w.lines(stores)
 	return w.function("body", params...)
 }
 
@@ -57,21 +55,23 @@ func (s *Source) ElementBody() string {
 func (w *bodyWriter) arguments(program *ir.Program) (params, stores []string) {
 	var zeroings []string
 	for i, arg := range program.Args {
-		name, held, stored := w.names.local(arg.Var), computeType(arg.Var.DType), storedType(arg.Var.DType)
-		w.declared[arg.Var] = true
+		name := w.declare(arg.Var)
+		computed, stored := computeType(arg.Var.DType), storedType(arg.Var.DType)
 		element := w.names.stem(arg.Var) + "_element"
 		switch {
 		case arg.Array:
-			params = append(params, fmt.Sprintf("Indexed<%s, %d> %s", w.gufunc.args[i].Pointee(), len(program.Gufunc.Arrays[i].Shape), name))
+			params = append(params, w.arrayType(program.Gufunc.Arrays[i])+" "+name)
 		case !arg.Out:
-			params = append(params, held+" "+name)
-		case held == stored:
-			params, element = append(params, held+"& "+name), name
+			params = append(params, computed+" "+name)
+		case computed == stored:
+			params = append(params, computed+"& "+name)
+			element = name
 		default:
 			params = append(params, stored+"& "+element)
 			stores = append(stores, fmt.Sprintf("%s = %s(%s);", element, stored, name))
-			if w.declared[arg.Var] = arg.In; arg.In {
-				w.line("%s %s = %s;", held, name, element)
+			w.declared[arg.Var] = arg.In
+			if arg.In {
+				w.line("%s %s = %s;", computed, name, element)
 			}
 		}
 		if arg.Out && !arg.In && !arg.Kept {
@@ -92,31 +92,50 @@ func renderOperator(program *ir.Program) string {
 	var params []string
 	for _, arg := range program.Args {
 		cType := computeType(arg.Var.DType)
-		if w.declared[arg.Var] = true; arg.Out {
+		if arg.Out {
 			cType += "&"
 		}
-		params = append(params, cType+" "+w.names.local(arg.Var))
+		params = append(params, cType+" "+w.declare(arg.Var))
 	}
 	w.stmt(program.Body)
 	return w.function("join", append(params, "u32* status")...)
 }
 
 func (w *bodyWriter) function(name string, params ...string) string {
-	return fmt.Sprintf("%s__device__ __forceinline__ void %s(%s) {\n%s%s}\n", &w.before, name, strings.Join(params, ", "), strings.Join(w.hoisted, ""), &w.text)
+	heading := fmt.Sprintf("__device__ __forceinline__ void %s(%s)", name, strings.Join(params, ", "))
+	return w.before.String() + heading + " {\n" + strings.Join(w.hoisted, "") + w.text.String() + "}\n"
 }
 
+func (w *bodyWriter) indent() string { return strings.Repeat("  ", w.depth+1) }
+
 func (w *bodyWriter) line(format string, args ...any) {
-	w.text.WriteString(strings.Repeat("  ", w.depth+1))
+	w.text.WriteString(w.indent())
 	fmt.Fprintf(&w.text, format+"\n", args...)
 }
 
-func (w *bodyWriter) variable(v *ir.Var) string {
-	name := w.names.local(v)
-	if !w.declared[v] {
-		w.declared[v] = true
-		w.hoisted = append(w.hoisted, fmt.Sprintf("  %s %s = {};\n", computeType(v.DType), name))
+func (w *bodyWriter) lines(list []string) {
+	for _, text := range list {
+		w.line("%s", text)
 	}
-	return name
+}
+
+// hoist adds a declaration to the top of the function.
+func (w *bodyWriter) hoist(format string, args ...any) {
+	w.hoisted = append(w.hoisted, "  "+fmt.Sprintf(format, args...)+"\n")
+}
+
+// declare names a variable whose declaration the caller writes.
+func (w *bodyWriter) declare(v *ir.Var) string {
+	w.declared[v] = true
+	return w.names.local(v)
+}
+
+// variable names one, and declares it if need be.
+func (w *bodyWriter) variable(v *ir.Var) string {
+	if !w.declared[v] {
+		w.hoist("%s %s = {};", computeType(v.DType), w.declare(v))
+	}
+	return w.names.local(v)
 }
 
 func (w *bodyWriter) assignment(s *ir.Assign) string {
@@ -126,12 +145,13 @@ func (w *bodyWriter) assignment(s *ir.Assign) string {
 // run spells statements that are not blocks.
 func (w *bodyWriter) run(stmts []ir.Stmt) {
 	for len(stmts) > 0 {
-		done := 1
-		if n := w.gufunc.leadersStores(stmts); n > 1 {
-			w.storeTogether(stmts[:n])
-			done = n
-		} else {
+		done := 0
+		if w.gufunc != nil {
+			done = w.gufunc.strategy.Intercept(stmts)
+		}
+		if done == 0 {
 			w.stmt(stmts[0])
+			done = 1
 		}
 		stmts = stmts[done:]
 	}
@@ -162,8 +182,8 @@ func (w *bodyWriter) stmt(stmt ir.Stmt) {
 		switch {
 		case s.Break:
 			w.line("break;")
-		case w.next != "":
-			w.line("goto %s;", w.next)
+		case w.continueLabel != "":
+			w.line("goto %s;", w.continueLabel)
 		default:
 			w.line("continue;")
 		}
@@ -172,32 +192,39 @@ func (w *bodyWriter) stmt(stmt ir.Stmt) {
 	case *ir.Feed:
 		w.feed(s)
 	case *ir.Range:
-		w.counted(s)
+		w.countedLoop(s)
 	case *ir.Store:
-		w.store(s)
+		w.store(s, "")
 	case *ir.Check:
 		w.check(s)
 	case *ir.Start:
-		w.start(s)
+		w.gufunc.start(s.Fold)
 	case *ir.Invoke:
 		w.invoke(s)
 	}
 }
 
 func (w *bodyWriter) feed(s *ir.Feed) {
-	var parts []string
-	for _, x := range s.Term {
-		parts = append(parts, w.expr(x).text)
-	}
 	if w.gufunc != nil {
-		w.tally(s, w.folds.term(s.Fold, parts))
+		w.gufunc.Feed(s, "")
 		return
 	}
-	guard := ""
+	term, cond := w.term(s), ""
 	if s.Where != nil {
-		guard = "if (" + w.expr(s.Where).text + ") "
+		cond = w.expr(s.Where).text
 	}
-	w.line("%sterms.%s = %s;", guard, w.folds.places[s.Fold].field, w.folds.term(s.Fold, parts))
+	w.line("%sterms.%s = %s;", guard(cond), w.folds.places[s.Fold].field, term)
+}
+
+// term spells the state that has just the term which is fed.
+func (w *bodyWriter) term(s *ir.Feed) string { return w.folds.term(s.Fold, w.exprs(s.Term)) }
+
+// guard spells what goes before a statement that needs a condition, if that is not empty.
+func guard(cond string) string {
+	if cond == "" {
+		return ""
+	}
+	return "if (" + cond + ") "
 }
 
 func (w *bodyWriter) nested(b *ir.Block) { w.indented(func() { w.stmt(b) }) }
@@ -208,11 +235,4 @@ func (w *bodyWriter) indented(write func()) {
 	w.depth--
 }
 
-func isEmpty(b *ir.Block) bool {
-	for _, s := range b.Stmts {
-		if inner, ok := s.(*ir.Block); !ok || !isEmpty(inner) {
-			return false
-		}
-	}
-	return true
-}
+func isEmpty(b *ir.Block) bool { return len(b.Flat()) == 0 }

@@ -57,7 +57,7 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		return code{text, atom}
 	case *ir.Result:
 		if w.gufunc != nil {
-			return code{partOf(e, w.gufunc.tallies[e.Fold]+".total()"), atom}
+			return code{partOf(e, w.gufunc.Accumulator(e.Fold)+".total()"), atom}
 		}
 		return code{w.folds.result(e), atom}
 	case *ir.Integer:
@@ -86,7 +86,8 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		}
 		return cast("float", cast(storedType(e.DType), x))
 	case *ir.Guard:
-		return call("checked", w.expr(e.X).text, w.expr(e.Min).text, w.expr(e.Max).text, "status", fmt.Sprint(e.Fault))
+		args := w.exprs([]ir.Expr{e.X, e.Min, e.Max})
+		return call("checked", append(args, "status", fmt.Sprint(e.Fault))...)
 	case *ir.Exact:
 		return w.exact(e)
 	case *ir.Select:
@@ -104,9 +105,18 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 	panic(fmt.Sprintf("emit: unknown expression %T", expr))
 }
 
+func (w *bodyWriter) exprs(list []ir.Expr) []string {
+	texts := make([]string, len(list))
+	for i, x := range list {
+		texts[i] = w.expr(x).text
+	}
+	return texts
+}
+
 // hasCommonDivisor reports whether e divides, in float32, each element of a row by one number.
 func hasCommonDivisor(e *ir.Apply) bool {
-	return e.Op.Name() == "divide" && ir.ComputeType(e.DType) == dtype.Float32 && varies(e.Args[0]) && !varies(e.Args[1])
+	isDivision := e.Op.Name() == "divide" && ir.ComputeType(e.DType) == dtype.Float32
+	return isDivision && varies(e.Args[0]) && !varies(e.Args[1])
 }
 
 func (w *bodyWriter) exact(e *ir.Exact) code {
@@ -187,7 +197,7 @@ func isArgument(before, after string) bool {
 		(strings.HasPrefix(after, ")") || strings.HasPrefix(after, ","))
 }
 
-// convert spells a conversion between two types that values are held in.
+// convert spells a conversion between two types that values are computed in.
 func convert(x code, from, to dtype.Type) code {
 	fromComplex, toComplex := from.Kind() == dtype.Complex, to.Kind() == dtype.Complex
 	switch {

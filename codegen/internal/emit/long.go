@@ -12,9 +12,9 @@ import (
 // The time to compile a function grows faster than its length, and an inlined exp is long. So in a long
 // body each costly operation is a call, and each run of statements is a function.
 const (
-	mostInlined = 64  // costly operations
-	mostInOne   = 400 // statements
-	partLength  = 50
+	maxInlined = 64  // costly operations
+	maxInOne   = 400 // statements
+	partLength = 50
 )
 
 func isLong(body *ir.Block) bool {
@@ -23,9 +23,9 @@ func isLong(body *ir.Block) bool {
 		if apply, ok := x.(*ir.Apply); ok && apply.IsCostly() {
 			costly++
 		}
-		return costly <= mostInlined
+		return costly <= maxInlined
 	})
-	return costly > mostInlined
+	return costly > maxInlined
 }
 
 type operation struct {
@@ -35,28 +35,33 @@ type operation struct {
 
 // outlined spells an operation as a call of a function that is not inlined.
 func (w *bodyWriter) outlined(e *ir.Apply) code {
-	key, args := operation{spelling(e.Op), e.Args[0].Type(), e.Args[len(e.Args)-1].Type()}, make([]string, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = w.expr(arg).text
-	}
+	args := w.exprs(e.Args)
+	key := operation{spelling(e.Op), e.Args[0].Type(), e.Args[len(e.Args)-1].Type()}
 	if w.outlines[key] == "" {
-		inner := &bodyWriter{names: newNames(nil), declared: map[*ir.Var]bool{}}
-		alone, params := &ir.Apply{Typed: e.Typed, Op: e.Op}, make([]string, len(e.Args))
-		for i, arg := range e.Args {
-			param := &ir.Var{Typed: ir.Typed{DType: arg.Type()}, Name: "x"}
-			alone.Args, params[i] = append(alone.Args, param), computeType(param.DType)+" "+inner.variable(param)
-		}
 		w.outlines[key] = fmt.Sprint("outlined_", len(w.outlines))
-		fmt.Fprintf(&w.before, "__device__ __noinline__ %s %s(%s) { return %s; }\n",
-			computeType(e.DType), w.outlines[key], strings.Join(params, ", "), inner.apply(alone).text)
+		w.before.WriteString(outline(w.outlines[key], e))
 	}
 	return call(w.outlines[key], args...)
+}
+
+// outline defines a function that applies e's operation to its parameters.
+func outline(name string, e *ir.Apply) string {
+	w := &bodyWriter{names: newNames(nil), declared: map[*ir.Var]bool{}}
+	alone := &ir.Apply{Typed: e.Typed, Op: e.Op}
+	var params []string
+	for _, arg := range e.Args {
+		param := &ir.Var{Typed: ir.Typed{DType: arg.Type()}, Name: "x"}
+		alone.Args = append(alone.Args, param)
+		params = append(params, computeType(param.DType)+" "+w.declare(param))
+	}
+	return fmt.Sprintf("__device__ __noinline__ %s %s(%s) { return %s; }\n",
+		computeType(e.DType), name, strings.Join(params, ", "), w.apply(alone).text)
 }
 
 // statements spells a block's, in parts if they are many.
 func (w *bodyWriter) statements(block *ir.Block) {
 	stmts := block.Flat()
-	if len(stmts) <= mostInOne || w.body == nil {
+	if len(stmts) <= maxInOne || w.body == nil {
 		w.run(stmts)
 		return
 	}
@@ -71,24 +76,32 @@ func (w *bodyWriter) statements(block *ir.Block) {
 
 // part spells some statements as a lambda, unless they must be able to leave a loop or the body.
 func (w *bodyWriter) part(part *ir.Block) {
-	if ir.Contains[*ir.Assert](part) || ir.Leaves(part) || w.gufunc != nil && w.gufunc.Split && ir.Contains[*ir.Feed](part) {
+	mayReturn := ir.Contains[*ir.Assert](part) || w.gufunc != nil && w.gufunc.strategy.MayReturn(part)
+	if mayReturn || ir.Leaves(part) {
 		w.run(part.Stmts)
 		return
 	}
-	var own []string // the variables that nothing else has
-	uses := map[*ir.Var]int{}
-	ir.Variables(part, func(v *ir.Var) {
-		if uses[v]++; uses[v] == w.uses[v] && !w.declared[v] {
-			w.declared[v], own = true, append(own, fmt.Sprintf("%s %s = {};", computeType(v.DType), w.names.local(v)))
-		}
-	})
+	locals := w.declareLocals(part)
 	params, args, arrays := w.passArrays(part)
 	w.line("[&](%s) __attribute__((noinline)) {", strings.Join(params, ", "))
-	for _, declaration := range append(arrays, own...) {
-		w.line("  %s", declaration)
-	}
-	w.nested(part)
+	w.indented(func() {
+		w.lines(arrays)
+		w.lines(locals)
+		w.statements(part)
+	})
 	w.line("}(%s);", strings.Join(args, ", "))
+}
+
+// declareLocals returns the declarations of the variables that only one part has.
+func (w *bodyWriter) declareLocals(part *ir.Block) (declarations []string) {
+	uses := map[*ir.Var]int{}
+	ir.Variables(part, func(v *ir.Var) {
+		uses[v]++
+		if uses[v] == w.uses[v] && !w.declared[v] {
+			declarations = append(declarations, fmt.Sprintf("%s %s = {};", computeType(v.DType), w.declare(v)))
+		}
+	})
+	return declarations
 }
 
 // passArrays hands a part its arrays a field at a time, so that constant strides stay constants.
@@ -100,15 +113,16 @@ func (w *bodyWriter) passArrays(part *ir.Block) (params, args, declarations []st
 			return
 		}
 		passed[a.Array] = true
-		o, name, pointer := w.gufunc.args[a.Array.Arg], w.names.local(a.Array.Var), "* __restrict__ "
-		rank := len(a.Array.Shape)
-		if o.Out {
-			pointer = "* "
+		arg, rank := w.gufunc.Arg(a.Array), len(a.Array.Shape)
+		pointer := arg.Pointee() + "* "
+		if !arg.Out {
+			pointer += "__restrict__ "
 		}
-		params = append(params, o.Pointee()+pointer+o.Stem+"_data", Numbered("offset_t "+o.Stem+"_stride%d", 0, rank))
-		args = append(args, name+".data", Numbered(name+".stride[%d]", 0, rank))
-		declarations = append(declarations,
-			fmt.Sprintf("const Indexed<%s, %d> %s = {%s_data, {%s}};", o.Pointee(), rank, name, o.Stem, Numbered(o.Stem+"_stride%d", 0, rank)))
+		data, stride := arg.Stem+"_data", arg.Stem+"_stride%d"
+		params = append(params, pointer+data, Numbered("offset_t "+stride, 0, rank))
+		args = append(args, arg.Field+".data", Numbered(arg.Field+".stride[%d]", 0, rank))
+		value := fmt.Sprintf("{%s, {%s}}", data, Numbered(stride, 0, rank))
+		declarations = append(declarations, fmt.Sprintf("const %s %s = %s;", w.arrayType(a.Array), arg.Field, value))
 	})
 	return params, args, declarations
 }

@@ -2,19 +2,16 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// This file spells the loops that are not a gufunc's counted ones, and what all loops share.
-
 // loopState is what the loops around a statement mean for it.
 type loopState struct {
-	inLoop bool
-	next   string // the label that continue goes to, if C's own will not do
+	inLoop        bool
+	continueLabel string // where continue goes, if C's own will not do
 }
 
 // condition spells that of an if or an assert, which may be a way out of a loop.
@@ -25,25 +22,35 @@ func (w *bodyWriter) condition(stmt ir.Stmt, cond ir.Expr) code {
 	return w.expr(cond)
 }
 
-// unanalysed spells a test that NVRTC must not count a loop's turns by. The helper says why.
+// unanalysed spells a test that NVRTC must not count a loop's iterations by. The helper says why.
 func (w *bodyWriter) unanalysed(cond ir.Expr) code { return call("unanalysed", w.expr(cond).text) }
 
 func (w *bodyWriter) loop(s *ir.Loop) {
 	cond := w.loopTest(s)
 	var post []string
 	rest := s.Post
-	if steps := s.Post.Flat(); !slices.ContainsFunc(steps, func(s ir.Stmt) bool { _, ok := s.(*ir.Assign); return !ok }) {
+	if steps := s.Post.Flat(); areAssignments(steps) {
 		for _, step := range steps {
 			post = append(post, " "+w.assignment(step.(*ir.Assign)))
 		}
 		rest = &ir.Block{}
 	}
 	w.line("for (;%s;%s) {", cond, strings.Join(post, ","))
-	w.turn(s.Body, rest)
+	w.iteration(s.Body, rest)
 	w.line("}")
 }
 
-// loopTest spells what must hold for another turn. A loop that goes by a weak integer might never end once that is wrong.
+func areAssignments(stmts []ir.Stmt) bool {
+	for _, s := range stmts {
+		if _, ok := s.(*ir.Assign); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// loopTest spells what must hold for another iteration. A loop that goes by
+// a weak integer might never end once that is wrong.
 func (w *bodyWriter) loopTest(s *ir.Loop) string {
 	if s.Counted && !hasExact(s.Post) {
 		return " " + w.expr(s.Cond).text
@@ -81,24 +88,41 @@ func hasExact(stmt ir.Stmt) (found bool) {
 	return found
 }
 
-// turn spells the inside of a loop, which ends with post even after a continue.
-func (w *bodyWriter) turn(body, post *ir.Block) { w.labelled(body, post, !isEmpty(post)) }
-
-// lambdaTurn is turn for one that is a lambda's body, and ends the call that takes that.
-func (w *bodyWriter) lambdaTurn(body, post *ir.Block) {
-	w.labelled(body, post, true)
-	w.line("});")
+func (w *bodyWriter) countedLoop(loop *ir.Range) {
+	i := w.declare(loop.Counter.Var)
+	first := w.affine(loop.First()).text
+	cond, step := i+" < "+w.affine(loop.Counter.B).text, i+"++"
+	if loop.Down {
+		cond, step = i+" >= "+w.affine(loop.Counter.A).text, i+"--"
+	}
+	if isEmpty(&loop.Done) {
+		w.line("for (i64 %s = %s; %s; %s) {", i, first, cond, step)
+	} else {
+		w.line("for (i64 %s = %s;; %s) {", i, first, step)
+		w.indented(func() {
+			w.line("if (!(%s)) {", cond)
+			w.nested(&ir.Block{Stmts: []ir.Stmt{&loop.Done, &ir.Branch{Break: true}}})
+			w.line("}")
+		})
+	}
+	w.iteration(&loop.Body, &loop.Post)
+	w.line("}")
 }
 
-func (w *bodyWriter) labelled(body, post *ir.Block, needsLabel bool) {
+// iteration spells the inside of a loop, which ends with post even after a continue.
+func (w *bodyWriter) iteration(body, post *ir.Block) { w.labelledIteration(body, post, !isEmpty(post)) }
+
+// labelledIteration takes whether a continue must be a goto.
+func (w *bodyWriter) labelledIteration(body, post *ir.Block, needsLabel bool) {
 	outer := w.loopState
-	w.inLoop, w.next = true, ""
+	w.loopState = loopState{inLoop: true}
 	if needsLabel && ir.Continues(body) {
 		w.labels++
-		w.next = fmt.Sprint("next_turn_", w.labels)
+		w.continueLabel = fmt.Sprint("next_turn_", w.labels)
 	}
-	if w.nested(body); w.next != "" {
-		w.line("%s:;", w.next)
+	w.nested(body)
+	if w.continueLabel != "" {
+		w.line("%s:;", w.continueLabel)
 	}
 	w.loopState = outer
 	w.nested(post)

@@ -143,7 +143,7 @@ func TestAnIndexThatIsNotReachedIsNoError(t *testing.T) {
 		{"choice", "out = n > 7 ? x[7] : x[0]", []int32{1, 4}},
 		{"branch", "out = x[1]; if x[0] < 0 { out = x[7] }", []int32{2, 5}},
 		{"short circuit", "i = 0; for i < n and x[i] < 5 { i++ }; out = i", []int32{3, 1}},
-		{"loop of no turns", "out = x[2]; for i := range n - 3 { out = x[i+7] }", []int32{3, 6}},
+		{"loop of no iterations", "out = x[2]; for i := range n - 3 { out = x[i+7] }", []int32{3, 6}},
 		{"break", "out = 0; for i := range 100 { if i == n { break }; out += x[i] }", []int32{6, 15}},
 	}) {
 		t.Run(c.name, func(t *testing.T) {

@@ -12,135 +12,169 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// This file guesses how long a way to run a gufunc takes, to tell a good one from a bad one. The
+// This file estimates how long a strategy takes, well enough to tell a good one from a bad one. The
 // unit is an instruction of every thread on a GPU that is full. Like the rest of the planner,
 // it does not depend on the device.
 
 const (
-	fullGPU = 1 << 18 // threads
-
-	cachedCore = 2 << 10 // the bytes that the first cache can hold for each warp
+	fullGPU        = 1 << 18 // threads
+	l1BytesPerWarp = 2 << 10
 
 	accessCost  = 8 // besides lineCost for each cache line that a warp's access touches
 	lineCost    = 4
 	threadCost  = 30
-	siteCost    = 10
-	joinCost    = 30 // of a warp's totals, and as much again for each further level
+	nestCost    = 10 // for each loop of a parallel nest
+	reduceCost  = 30 // over a warp, and as much again for each further level
 	barrierCost = 10 // for each warp
 	launchCost  = 300
 )
 
-// weighing is the state of guessing one way's time.
-type weighing struct {
+// costModel estimates the cost of one strategy for the planner's call.
+type costModel struct {
 	*planner
-	way     *way
-	generic bool
+	strategy *strategy
+	generic  bool
 }
 
-// time also decides the way's ByWarps and ByBlocks.
-func (p *planner) time(w *way, generic bool) float64 {
-	threads := w.crew() * w.chunks
-	w.ByWarps, w.ByBlocks = 0, 0
-	cost := threadCost + (&weighing{p, w, generic}).turn(p.loops.Work, threads, nil, nil)
-	for i, access := range w.Access[:len(p.Args)] {
-		if access == Staged || access == Copied {
+// placement says how threads run some code.
+type placement struct {
+	threads int        // that run it together
+	byLane  *ir.Symbol // if set, the counter that neighbouring threads have neighbouring values of
+	windows []loops.Window
+}
+
+// cost also decides the strategy's ByWarps and ByBlocks.
+func (p *planner) cost(s *strategy, generic bool) float64 {
+	s.ByWarps, s.ByBlocks = 0, 0
+	model := costModel{p, s, generic}
+	threads := s.groupThreads() * s.blocksPerCore
+	cost := threadCost + model.iteration(p.loops.Work, placement{threads: threads})
+	for i, access := range s.Access[:len(p.Args)] {
+		if access.inTile() {
 			cost += float64(layout.Size(p.Operands[i].Along.Shape) * (accessCost + lineCost))
 		}
 	}
-	cost *= max(1, float64(p.Count)*float64(threads)/fullGPU)
+	waves := max(1, float64(p.Count)*float64(threads)/fullGPU)
+	cost *= waves
 	for _, stage := range p.loops.Stages.List {
-		if w.Split && (stage.Within == nil || w.ByBlocks&stage.Within.Bit != 0) {
+		if s.Split && (stage.Within == nil || s.ByBlocks&stage.Within.Bit != 0) {
 			cost += launchCost
 		}
 	}
 	return cost
 }
 
-// turn returns the cost of one, in a crew of some size. Neighbouring threads have neighbouring values of lanes, if that is set.
-func (g *weighing) turn(work *loops.Work, crew int, lanes *ir.Symbol, windows []loops.Window) float64 {
+// iteration returns the cost of one, or of the whole body.
+func (m *costModel) iteration(work *loops.Work, at placement) float64 {
 	cost := float64(work.Ops)
 	for i := range work.Accesses {
-		cost += float64(work.Accesses[i].Count) * g.access(&work.Accesses[i], lanes, windows)
-		if crew > 1 && work.Accesses[i].Stores && g.loops.ReadByAll[work.Accesses[i].Array] {
-			cost += float64(work.Accesses[i].Count * barrierCost * min(crew, gpu.BlockSize) / gpu.WarpSize)
+		a := &work.Accesses[i]
+		cost += float64(a.Count) * m.access(a, at)
+		if at.threads > 1 && a.Stores && m.loops.ReadByAll[a.Array] {
+			cost += float64(a.Count * barrierCost * min(at.threads, gpu.BlockSize) / gpu.WarpSize)
 		}
 	}
 	for _, inner := range work.Inner {
-		if inner.Nest != nil && crew > 1 {
-			cost += g.site(inner, crew)
+		if inner.Nest != nil && at.threads > 1 {
+			cost += m.parallelNest(inner, at.threads)
 			continue
 		}
-		walked := windows
-		if work == g.loops.Work {
-			walked = g.loops.Windows[inner.Loop]
+		inside := at
+		if work == m.loops.Work {
+			inside.windows = m.loops.Windows[inner.Loop]
 		}
-		cost += g.trips(inner) * g.turn(inner, crew, lanes, walked)
+		cost += m.trips(inner) * m.iteration(inner, inside)
 	}
 	return cost
 }
 
-func (g *weighing) trips(work *loops.Work) float64 {
+func (m *costModel) trips(work *loops.Work) float64 {
 	switch {
 	case work.Loop == nil:
 		return ir.TypicalCount
 	case work.Nest == nil:
-		return g.tripsOf(work.Loop)
+		return m.loopTrips(work.Loop)
 	}
-	return g.turnsOf(work.Nest)
+	return m.nestTrips(work.Nest)
 }
 
-func (p *planner) tripsOf(loop *ir.Range) float64 {
+func (p *planner) loopTrips(loop *ir.Range) float64 {
 	return float64(max(0, loop.Counter.Trips().Value(p.dims)))
 }
 
-func (p *planner) turnsOf(site *loops.ParallelNest) float64 {
+func (p *planner) nestTrips(nest *loops.ParallelNest) float64 {
 	trips := 1.0
-	for _, loop := range site.Loops {
-		trips *= p.tripsOf(loop)
+	for _, loop := range nest.Loops {
+		trips *= p.loopTrips(loop)
 	}
 	return trips
 }
 
-func (g *weighing) site(work *loops.Work, crew int) float64 {
-	site, trips, fixed := work.Nest, g.trips(work), float64(siteCost*len(work.Nest.Loops))
-	if site.Loops[0].Fold != nil {
-		fixed += joinCost * math.Ceil(math.Log(float64(crew))/math.Log(gpu.WarpSize+1))
+// parallelNest gives each iteration to a thread, a warp or several blocks, whichever costs least.
+func (m *costModel) parallelNest(work *loops.Work, threads int) float64 {
+	s, nest := m.strategy, work.Nest
+	trips := m.trips(work)
+	overhead := float64(nestCost * len(nest.Loops))
+	if nest.Loops[0].Fold != nil {
+		overhead += reduceCost * math.Ceil(math.Log(float64(threads))/math.Log(gpu.WarpSize+1))
 	}
-	cost := math.Ceil(trips/float64(crew)) * g.turn(work, 1, site.Loops[len(site.Loops)-1].Counter, nil)
-	if site.Bit != 0 && !g.generic {
-		if byWarps := math.Ceil(trips*gpu.WarpSize/float64(crew)) * g.turn(work, gpu.WarpSize, nil, nil); byWarps < cost {
-			g.way.ByWarps, cost = g.way.ByWarps|site.Bit, byWarps
+
+	innermost := nest.Loops[len(nest.Loops)-1]
+	cost := math.Ceil(trips/float64(threads)) * m.iteration(work, placement{threads: 1, byLane: innermost.Counter})
+	if nest.Bit != 0 && !m.generic {
+		tripsPerWarp := math.Ceil(trips * gpu.WarpSize / float64(threads))
+		byWarps := tripsPerWarp * m.iteration(work, placement{threads: gpu.WarpSize})
+		if byWarps < cost {
+			s.ByWarps |= nest.Bit
+			cost = byWarps
 		}
 	}
-	if _, canCut := g.loops.Stages.First[site.Loops[0]]; canCut && g.way.Split && 1 <= trips && trips <= float64(g.way.chunks) {
-		if byBlocks := g.turn(work, g.way.chunks/int(trips)*gpu.BlockSize, nil, nil); byBlocks < cost {
-			g.way.ByWarps, g.way.ByBlocks, cost = g.way.ByWarps&^site.Bit, g.way.ByBlocks|site.Bit, byBlocks
+	_, hasStages := m.loops.Stages.First[nest.Loops[0]]
+	if hasStages && s.Split && 1 <= trips && trips <= float64(s.blocksPerCore) {
+		byBlocks := m.iteration(work, placement{threads: s.blocksPerCore / int(trips) * gpu.BlockSize})
+		if byBlocks < cost {
+			s.ByWarps &^= nest.Bit
+			s.ByBlocks |= nest.Bit
+			cost = byBlocks
 		}
 	}
-	return fixed + cost
+	return overhead + cost
 }
 
-func (g *weighing) access(t *loops.Access, lanes *ir.Symbol, windows []loops.Window) float64 {
-	arg, step, spread := t.Array.Arg, 0, gpu.WarpSize
-	switch access := g.way.Access[arg]; {
-	case access == Staged || access == Copied:
+func (m *costModel) access(a *loops.Access, at placement) float64 {
+	arg := a.Array.Arg
+	hasWindow := slices.ContainsFunc(at.windows, func(w loops.Window) bool { return w.Arg == arg })
+	switch {
+	case m.strategy.Access[arg].inTile():
 		return lineCost
-	case access == Windowed && slices.ContainsFunc(windows, func(w loops.Window) bool { return w.Arg == arg }):
+	case m.strategy.isWindowed(arg) && hasWindow:
 		return 2 * (accessCost + lineCost)
-	case g.way.Scope == kind.ThreadScope:
-		step, spread = g.Loop.Stride(0, arg), min(spread, g.Count)
-	case lanes != nil:
-		for axis, index := range t.Index {
-			step += int(index.Times(lanes)) * g.Operands[arg].Along.Strides[axis]
-		}
-		spread = int(min(gpu.WarpSize, lanes.Trips().Value(g.dims)))
 	}
-	lines := max(1, min(spread, intmath.Abs(step)*g.Args[arg].Size*spread/gpu.LineBytes))
-	if lines > 1 && g.way.Scope != kind.BlockScope && layout.Size(g.Operands[arg].Along.Shape)*g.Args[arg].Size > cachedCore {
+	lines := m.cacheLines(a, at)
+	coreBytes := layout.Size(m.Operands[arg].Along.Shape) * m.Args[arg].Size
+	if lines > 1 && m.strategy.Scope != kind.BlockScope && coreBytes > l1BytesPerWarp {
 		lines *= 2 // the rest of each line is evicted before it is used
 	}
-	if t.Stores && lines > 1 {
+	if lines > 1 && a.Stores {
 		lines *= 2 // no cache gathers the parts of a sector before they leave the multiprocessor
 	}
 	return float64(accessCost + lineCost*lines)
+}
+
+// cacheLines returns how many a warp touches in one access.
+func (m *costModel) cacheLines(a *loops.Access, at placement) int {
+	arg := a.Array.Arg
+	stride, lanes := 0, gpu.WarpSize
+	switch {
+	case m.strategy.Scope == kind.ThreadScope:
+		stride = m.Loop.Stride(0, arg)
+		lanes = min(lanes, m.Count)
+	case at.byLane != nil:
+		for axis, index := range a.Index {
+			stride += int(index.Times(at.byLane)) * m.Operands[arg].Along.Strides[axis]
+		}
+		lanes = int(min(gpu.WarpSize, at.byLane.Trips().Value(m.dims)))
+	}
+	bytes := intmath.Abs(stride) * m.Args[arg].Size * lanes
+	return max(1, min(lanes, bytes/gpu.LineBytes))
 }

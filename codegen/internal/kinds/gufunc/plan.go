@@ -18,9 +18,9 @@ type planner struct {
 	shapes shapes.Dims
 	loops  *loops.Body
 
-	dims   []int64
-	chunks int    // blocks that share a core
-	config uint64 // of the step that is being added: see splitCores
+	dims          []int64
+	blocksPerCore int
+	config        uint64 // of the step that is being added: see splitCores
 
 	generic   kind.Function
 	functions kind.Functions[variant]
@@ -43,23 +43,25 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	}
 	p.Coalesce(p.shapes.Shape, p.Largest())
 	generic := p.shapes.Call.Generic || !p.canTune()
-	way := p.chooseCrew(generic)
-	p.chunks, p.config = way.chunks, 0
+	s := p.chooseStrategy(generic)
+	p.blocksPerCore = s.blocksPerCore
+	p.config = 0
 
 	function := &p.generic
 	if generic {
-		plan.Table = p.appendTable(plan.Table, way.crew())
+		plan.Table = p.appendTable(plan.Table, s.groupThreads())
 	} else {
-		function = p.functions.Of(way.variant, p.params)
+		function = p.functions.Of(s.variant, p.params)
 		plan.Alignment = gpu.VectorBytes
 	}
-	threads := way.Threads()
-	blocks := intmath.CeilDiv(p.Count, threads/way.crew()*max(1, int(way.Unroll))) * p.chunks
+	threads := s.Threads()
+	coresPerBlock := threads / s.groupThreads() * max(1, int(s.Unroll))
+	blocks := intmath.CeilDiv(p.Count, coresPerBlock) * p.blocksPerCore
 	switch {
 	case blocks > gpu.MaxBlocks:
 		return kind.TooMany("cores")
-	case p.chunks > 1:
-		p.splitCores(plan, function, &way.variant)
+	case p.blocksPerCore > 1:
+		p.splitCores(plan, function, &s.variant)
 	default:
 		plan.Launch(function, blocks, threads)
 	}
@@ -71,7 +73,8 @@ func (p *planner) checkDims() error {
 	p.dims = p.dims[:0]
 	for i, size := range p.shapes.Core {
 		if size > ir.MaxSize {
-			return fmt.Errorf("%w: core dimension %s is %d, and must be from 0 to 2**46", kind.ErrShape, p.Kernel.Dims[i], size)
+			return fmt.Errorf("%w: core dimension %s is %d, and must be from 0 to 2**46",
+				kind.ErrShape, p.Kernel.Dims[i], size)
 		}
 		p.dims = append(p.dims, int64(size))
 	}
@@ -89,26 +92,27 @@ func (p *planner) canTune() bool {
 	return rank <= kind.MaxRank && strides <= kind.MaxStrides
 }
 
-// splitCores lists the stages. A word has the stage's number, and above that how many blocks a core has in it.
+// splitCores adds a step for each stage. Its config has the stage's
+// number, and above that how many blocks a core has in it.
 func (p *planner) splitCores(plan *kind.Plan, function *kind.Function, v *variant) {
 	stages := &p.loops.Stages
 	for number, stage := range stages.List {
-		blocks := p.chunks
-		switch site := stage.Within; {
-		case site != nil && v.ByBlocks&site.Bit == 0:
-			if number != stages.Of[site.Loops[0]] {
-				continue // the site is one piece of work, in its last stage
+		blocks := p.blocksPerCore
+		switch nest := stage.Within; {
+		case nest != nil && v.ByBlocks&nest.Bit == 0:
+			if number != stages.Of[nest.Loops[0]] {
+				continue // the nest is one piece of work, in its last stage
 			}
 		case stage.Shared:
-		case site != nil:
-			blocks = int(p.turnsOf(site))
+		case nest != nil:
+			blocks = int(p.nestTrips(nest))
 		default:
 			blocks = 1
 		}
 		p.config = uint64(number | blocks<<8)
 		plan.Launch(function, p.Count*blocks, v.Threads())
 	}
-	plan.Scratch = p.Count * (len(stages.List) - 1) * p.chunks * partialBytes
+	plan.Scratch = p.Count * (len(stages.List) - 1) * p.blocksPerCore * partialBytes
 }
 
 func (p *planner) params(v variant) *kind.Params {
@@ -117,7 +121,7 @@ func (p *planner) params(v variant) *kind.Params {
 	ps.Int("index_t count", func() int { return p.Count })
 	ps.Pointer("char* memory", kind.ScratchMemory)
 	ps.Word("u32 word", func() uint64 { return p.config })
-	ps.Int("index_t chunks", func() int { return p.chunks })
+	ps.Int("index_t chunks", func() int { return p.blocksPerCore })
 	for dim := range p.loops.Dims {
 		if v.Sizes[dim] == 0 {
 			ps.Int(fmt.Sprint("i64 dim", dim), func() int { return int(p.dims[dim]) })
@@ -165,10 +169,10 @@ func tableRanks(body *loops.Body) (dims, strides int) {
 	return len(body.Dims)/2*2 + 2, (strides + 1) / 2 * 2
 }
 
-func (p *planner) appendTable(words []uint64, crew int) []uint64 {
+func (p *planner) appendTable(words []uint64, groupThreads int) []uint64 {
 	dims, strides := tableRanks(p.loops)
 	t := kind.TableWriter{Words: words}
-	t.Add(p.Count, crew)
+	t.Add(p.Count, groupThreads)
 	for _, size := range p.dims {
 		t.Add(int(size))
 	}

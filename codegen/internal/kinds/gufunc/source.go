@@ -20,14 +20,16 @@ var skeleton = emit.NewSkeleton(template)
 
 func (p *program) Source(chosen kind.Variant) (string, error) {
 	d, source := p.newData(chosen), p.NewSource()
-	options := emit.CoreOptions{
-		Loops: p.loops, Sizes: d.constantSizes(p.Body.Gufunc), IsGeneric: d.IsGeneric,
-		HasCrew: d.Crew != "", Split: d.Split, ByWarps: d.ByWarps, ByBlocks: d.ByBlocks,
+	writer := source.NewGufuncWriter()
+	thread := threadBody{writer, p.loops, &d.variant, d.IsGeneric}
+	var body emit.Strategy = &thread
+	switch {
+	case d.Crew != "":
+		body = newGroupBody(thread)
+	case d.WindowBytes > 0:
+		body = &windowedBody{thread}
 	}
-	if d.WindowBytes > 0 {
-		options.IsWindowed = d.isWindowed
-	}
-	return source.Assemble(skeleton, source.CoreBody(options), d)
+	return source.Assemble(skeleton, writer.Function(body), d)
 }
 
 // gufuncData is what gufunc.cu.tmpl sees.
@@ -67,7 +69,8 @@ func (d *gufuncData) Across(stem string) string {
 	if d.Rank == 1 {
 		across = "nullptr"
 	}
-	return fmt.Sprintf("offset_of<%d>(core, %s, {%s})", d.Rank, across, emit.Numbered(stem+"_stride%d", 0, int(d.Rank)))
+	strides := emit.Numbered(stem+"_stride%d", 0, int(d.Rank))
+	return fmt.Sprintf("offset_of<%d>(core, %s, {%s})", d.Rank, across, strides)
 }
 
 func (p *program) newData(chosen kind.Variant) *gufuncData {
@@ -82,7 +85,9 @@ func (p *program) newData(chosen kind.Variant) *gufuncData {
 			v.Access[i] = Strided
 		}
 	}
-	d := &gufuncData{variant: v, IsGeneric: !isTuned, LastStage: len(p.loops.Stages.List) - 1, WindowBytes: v.windowBytes(p.loops)}
+	d := &gufuncData{variant: v, IsGeneric: !isTuned}
+	d.LastStage = len(p.loops.Stages.List) - 1
+	d.WindowBytes = v.windowBytes(p.loops)
 	d.Data = p.NewData(params, v.Threads(), func(arg int) string { return v.Access[arg].String() })
 	d.TableDims, d.TableStrides = tableRanks(p.loops)
 	switch {
@@ -91,8 +96,7 @@ func (p *program) newData(chosen kind.Variant) *gufuncData {
 	case v.Scope != kind.ThreadScope:
 		d.Crew = fmt.Sprint(v.Scope.MaxThreads(v.Threads()))
 	}
-	sizes := v.constantSizes(program.Gufunc)
-	for dim, size := range sizes {
+	for dim, size := range v.Sizes[:len(p.loops.Dims)] {
 		switch {
 		case d.IsGeneric:
 			d.Dims = append(d.Dims, fmt.Sprintf("table->dims[%d]", dim))
@@ -105,22 +109,14 @@ func (p *program) newData(chosen kind.Variant) *gufuncData {
 	for i, array := range program.Gufunc.Arrays {
 		o := operandData{ArgData: d.Args[i]}
 		if array != nil {
-			d.describeCore(&o, array, sizes)
+			d.describeCore(&o, array)
 		}
 		d.Operands = append(d.Operands, o)
 	}
 	return d
 }
 
-func (v *variant) constantSizes(g *ir.Gufunc) []int64 {
-	sizes := make([]int64, len(g.Dims))
-	for dim := range sizes {
-		sizes[dim] = int64(v.Sizes[dim])
-	}
-	return sizes
-}
-
-func (d *gufuncData) describeCore(o *operandData, array *ir.Array, sizes []int64) {
+func (d *gufuncData) describeCore(o *operandData, array *ir.Array) {
 	o.Rank, o.Elements = len(array.Shape), 1
 	strides := make([]string, o.Rank)
 	for axis, size := range slices.Backward(array.Shape) {
@@ -132,7 +128,7 @@ func (d *gufuncData) describeCore(o *operandData, array *ir.Array, sizes []int64
 		default:
 			strides[axis] = fmt.Sprint(o.Stem, "_stride", int(d.Rank)+axis)
 		}
-		o.Elements *= int(size.Value(sizes))
+		o.Elements *= int(d.constant(size))
 	}
 	o.Strides, o.Pitch = strings.Join(strides, ", "), loops.Pitch(o.Elements, array.Var.DType.Size())
 }

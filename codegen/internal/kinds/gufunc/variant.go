@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -20,13 +21,25 @@ type variant struct {
 	Access kind.Accesses[Access]
 	Sizes  [syntax.MaxDims]uint8 // of the dimensions that are constants, and 0 for the others
 
-	Scope             kind.Scope // which threads are a core's crew
-	Split             bool       // several blocks are
+	Scope             kind.Scope // which of a block's threads share a core
+	Split             bool       // several blocks do
 	ByWarps, ByBlocks uint32     // see loops.ParallelNest
 }
 
 // Threads returns the number in a block.
 func (v *variant) Threads() int { return int(v.Warps) * gpu.WarpSize }
+
+// groupThreads returns how many of those share a core.
+func (v *variant) groupThreads() int { return v.Scope.MaxThreads(gpu.BlockSize) }
+
+// constant returns an integer that depends only on the dimensions that are constants.
+func (v *variant) constant(a ir.Affine) int64 {
+	var sizes [syntax.MaxDims]int64
+	for dim, size := range v.Sizes {
+		sizes[dim] = int64(size)
+	}
+	return a.Value(sizes[:])
+}
 
 func (v variant) String() string {
 	strategy := v.Scope.String()
@@ -74,6 +87,9 @@ const (
 	Copied                 // likewise, in any order and an element at a time
 	Windowed               // see loops.Window
 )
+
+// inTile reports whether the block moves the operand's cores through shared memory.
+func (a Access) inTile() bool { return a == Staged || a == Copied }
 
 func (a Access) String() string {
 	return [...]string{"Scalar", "Strided", "Unit", "Staged", "Copied", "Windowed"}[a]
