@@ -1,15 +1,19 @@
 // Package reduce is the kind of kernel that takes whole rows, and reduces or scans them. Its body is
 // still that of one element, which package passes has cut into the passes that a row needs.
+//
+// A row is called a core, as in NumPy, and the threads that share one are a group. There are two
+// families of variants. In a direct one, threads load vectors from global memory into registers. In a
+// tiled one, which is for layouts that have no whole vectors, blocks copy tiles to shared memory first.
 package reduce
 
 import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
-	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
-	"github.com/gpuelem/gpuelem/codegen/internal/tile"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -26,17 +30,16 @@ var Kind = kind.Kind{
 	},
 }
 
+// program is a checked body, with what planning and rendering need to know of it.
 type program struct {
 	*kind.Checked
-	*reduction
-}
+	schedule *passes.Schedule
 
-// reduction is what both planning and rendering need to know of a body.
-type reduction struct {
-	args    []kind.TypedArg
-	weight  int // operations in the body
-	passes  *passes.Schedule
-	rereads []bool // for each argument, whether several passes load it
+	arrays   int    // how many arguments have the core dimension
+	rereads  []bool // for each argument, whether several passes load it
+	maxItems int    // elements that a thread may work on at once, as the body is copied for each
+
+	maxStateBytes, allStateBytes int // of the largest step's state, and of them all
 
 	indices    int // the argument that has ReduceAt's, or 0
 	indexFault int // the number of the fault for one that is out of range
@@ -44,14 +47,22 @@ type reduction struct {
 
 func newProgram(checked *kind.Checked) *program {
 	body := checked.Body
-	r := &reduction{args: checked.Args, weight: body.Weight, passes: body.Passes, indices: body.Core.Indices}
+	p := &program{Checked: checked, schedule: body.Passes, indices: body.Core.Indices}
+	p.maxItems = min(64, intmath.FloorPow2(2*kind.MaxInlinedOps/max(body.Weight, len(p.Args))))
 	for _, arg := range body.Args {
-		r.rereads = append(r.rereads, arg.Array && r.passes.Readers(arg.Var) > 1)
+		p.rereads = append(p.rereads, arg.Array && p.schedule.Readers(arg.Var) > 1)
+		if arg.Array {
+			p.arrays++
+		}
 	}
-	if r.indices > 0 {
-		r.indexFault = checked.AddFault("an index of ReduceAt is out of range")
+	for _, step := range p.schedule.Steps {
+		p.maxStateBytes = max(p.maxStateBytes, step.Bytes)
+		p.allStateBytes += step.Bytes
 	}
-	return &program{checked, r}
+	if p.isReduceAt() {
+		p.indexFault = checked.AddFault("an index of ReduceAt is out of range")
+	}
+	return p
 }
 
 // InPlace holds for whole rows, since each element is read before the one in its place is written.
@@ -60,20 +71,36 @@ func (p *program) InPlace(in, out int, inLayout, outLayout layout.Layout) bool {
 	return isRow(in) && isRow(out) && slices.Equal(inLayout.Shape, outLayout.Shape) && layout.InStep(inLayout, outLayout)
 }
 
-func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
+func (p *program) NewPlanner() kind.Planner { return newPlanner(p) }
 
-func (p *program) newPlanner() *planner {
-	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, reduction: p.reduction}
-	switch k := p.Kernel; {
-	case k.IsReduction():
-		pl.CoreRule = &builtin{method: k.Method()}
-	case len(k.Dims) > 1:
-		pl.CoreRule = &shapes.Dims{}
-	default:
-		pl.CoreRule = &rows{}
+func (p *program) isReduceAt() bool { return p.indices > 0 }
+
+func (p *program) isMultiPass() bool { return len(p.schedule.Passes) > 1 }
+
+// needsOrder reports whether the result depends on the order of a core's elements, other than by rounding.
+func (p *program) needsOrder() bool { return p.schedule.HasScans || p.schedule.Order != ir.AnyOrder }
+
+// emits reports whether the last pass stores arrays.
+func (p *program) emits() bool {
+	all := p.schedule.Passes
+	return len(all) > 0 && all[len(all)-1].Emit != nil
+}
+
+// firstOutputArray returns the first output that has the core dimension, or -1.
+func (p *program) firstOutputArray() int {
+	return slices.IndexFunc(p.Args, func(a kind.TypedArg) bool { return a.Out && a.Array })
+}
+
+// widestElements returns the sizes of the widest that are loaded along a core, and that are stored, or 0 if none is.
+func (p *program) widestElements() (loaded, stored int) {
+	loaded = 1
+	for _, arg := range p.Args {
+		if arg.Array && arg.In {
+			loaded = max(loaded, arg.Size)
+		}
+		if arg.Array && arg.Out {
+			stored = max(stored, arg.Size)
+		}
 	}
-	pl.Found().Kernel = p.Kernel
-	pl.tiles = tile.NewPlanner(&pl.Iterator, pl)
-	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.genericParams()}
-	return pl
+	return loaded, stored
 }

@@ -11,17 +11,17 @@ import (
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
-// builtin is the shape rule for NumPy's own reductions and scans, such as sum, and for a ufunc's
+// builtinRule is the shape rule for NumPy's own reductions and scans, such as sum, and for a ufunc's
 // reduce, accumulate and reduceat. Their arrays broadcast together before the axes are picked.
-type builtin struct {
+type builtinRule struct {
 	shapes.Cores
 	method check.Method // zero for sum and its kin
 
-	flat    bool // the output of a scan has one axis in the place of them all
-	indexed int  // the axis of Shape that ReduceAt's indices lie along
+	flat        bool // the output of a scan has one axis in the place of them all
+	segmentAxis int  // the axis of Shape that ReduceAt's indices lie along
 }
 
-func (b *builtin) Resolve(c *kind.Call) error {
+func (b *builtinRule) Resolve(c *kind.Call) error {
 	if err := cmp.Or(shapes.RefuseMinShape(c), b.Start(c, b.method == check.ReduceAt)); err != nil {
 		return err
 	}
@@ -41,12 +41,12 @@ func (b *builtin) Resolve(c *kind.Call) error {
 	return checkOutputs(&b.Cores, b.outputShape)
 }
 
-func (b *builtin) OutputLayout(out int) layout.Layout {
+func (b *builtinRule) OutputLayout(out int) layout.Layout {
 	return b.NewOutput(out, b.outputShape(out), b.method == check.ReduceAt)
 }
 
 // findCore leaves the shape that the arrays broadcast to in Whole, and returns its core axes.
-func (b *builtin) findCore() (layout.AxisSet, error) {
+func (b *builtinRule) findCore() (layout.AxisSet, error) {
 	c := b.Call
 	lead, err := b.broadcastArrays()
 	if err != nil {
@@ -59,7 +59,8 @@ func (b *builtin) findCore() (layout.AxisSet, error) {
 	b.Core = axes.Pick(b.Core, b.Whole)
 	isScan := b.HasCore(b.Kernel.Outputs[0])
 	b.flat = isScan && b.method == 0 && (c.Axes.All || !c.Axes.Given || len(b.Whole) == 0)
-	switch n := len(b.Core); {
+	n := len(b.Core)
+	switch {
 	case b.method > check.Reduce && n != 1:
 		return 0, shapes.Errorf("Accumulate and ReduceAt work along one axis, not %d", n)
 	case b.Kernel.FromLeft() && n > 1:
@@ -74,7 +75,7 @@ func (b *builtin) findCore() (layout.AxisSet, error) {
 }
 
 // broadcastArrays puts their shape in Whole, and returns the first that has all its axes.
-func (b *builtin) broadcastArrays() (lead int, err error) {
+func (b *builtinRule) broadcastArrays() (lead int, err error) {
 	c, given := b.Call, len(b.Kernel.Args)
 	b.Whole = b.Whole[:0]
 	for i := range given {
@@ -86,7 +87,8 @@ func (b *builtin) broadcastArrays() (lead int, err error) {
 			lead = i
 		}
 		var ok bool
-		if b.Whole, ok = layout.Broadcast(b.Whole, o.Layout.Shape); !ok {
+		b.Whole, ok = layout.Broadcast(b.Whole, o.Layout.Shape)
+		if !ok {
 			return 0, b.Mismatch(i, b.IsCoreInput)
 		}
 	}
@@ -102,10 +104,12 @@ func (b *builtin) broadcastArrays() (lead int, err error) {
 }
 
 // takesAllAxes holds by default for sum and its kin, as in NumPy. A method takes the first.
-func (b *builtin) takesAllAxes() bool { return b.Call.Axes.All || !b.Call.Axes.Given && b.method == 0 }
+func (b *builtinRule) takesAllAxes() bool {
+	return b.Call.Axes.All || !b.Call.Axes.Given && b.method == 0
+}
 
 // resolveAxes returns the core axes of the inputs' shape.
-func (b *builtin) resolveAxes(i int, shape []int) (layout.AxisSet, error) {
+func (b *builtinRule) resolveAxes(i int, shape []int) (layout.AxisSet, error) {
 	if b.takesAllAxes() {
 		return layout.LastAxes(len(shape), len(shape)), nil
 	}
@@ -119,29 +123,30 @@ func (b *builtin) resolveAxes(i int, shape []int) (layout.AxisSet, error) {
 }
 
 // addIndices makes the call's shape that of ReduceAt's result.
-func (b *builtin) addIndices(axes layout.AxisSet) error {
+func (b *builtinRule) addIndices(axes layout.AxisSet) error {
 	i := len(b.Kernel.Outputs)
 	indices := &b.Call.Operands[i]
 	if shape := indices.Layout.Shape; len(shape) != 1 {
-		return b.Call.About(i, shapes.Errorf("ReduceAt needs indices with one axis, not of shape %s", layout.Format(shape)))
+		err := shapes.Errorf("ReduceAt needs indices with one axis, not of shape %s", layout.Format(shape))
+		return b.Call.About(i, err)
 	}
-	b.indexed = axes.First()
+	b.segmentAxis = axes.First()
 	b.Shape = append(b.Shape, b.Whole...)
-	b.Shape[b.indexed] = indices.Layout.Shape[0]
+	b.Shape[b.segmentAxis] = indices.Layout.Shape[0]
 	if err := layout.CheckShape(b.Shape); err != nil {
 		return shapes.Errorf("the indices pick too much: %w", err)
 	}
-	if err := scalar.CheckIndices(indices.DType, indices.Host, b.indexed, 0, b.Core[0]); err != nil {
+	if err := scalar.CheckIndices(indices.DType, indices.Host, b.segmentAxis, 0, b.Core[0]); err != nil {
 		return shapes.Errorf("%w", err)
 	}
 	return nil
 }
 
-func (b *builtin) outputAxes(out, rank int) layout.AxisSet {
+func (b *builtinRule) outputAxes(out, rank int) layout.AxisSet {
 	return outputAxes(&b.Cores, out, rank, b.takesAllAxes(), 0)
 }
 
-func (b *builtin) outputShape(out int) []int {
+func (b *builtinRule) outputShape(out int) []int {
 	if !b.flat {
 		return outputShape(&b.Cores, out, b.outputAxes)
 	}
@@ -150,10 +155,11 @@ func (b *builtin) outputShape(out int) []int {
 	return b.Whole
 }
 
-func (b *builtin) Split() []kind.Operand {
+func (b *builtinRule) Split() []kind.Operand {
 	operands := b.Cores.Split()
 	for i := range operands {
-		switch o, isOutput := &operands[i], b.Call.Args[i].Out; {
+		o, isOutput := &operands[i], b.Call.Args[i].Out
+		switch {
 		case !isOutput && b.method == check.ReduceAt:
 			o.Layout = b.overResult(i)
 		case isOutput && b.flat && layout.Size(b.Core) > 0:
@@ -166,10 +172,10 @@ func (b *builtin) Split() []kind.Operand {
 }
 
 // overResult returns an input's layout over the shape of ReduceAt's result.
-func (b *builtin) overResult(i int) layout.Layout {
+func (b *builtinRule) overResult(i int) layout.Layout {
 	l := b.Call.Operands[i].Layout
 	if !b.HasCore(i) {
-		after := shapes.Ones[:len(b.Shape)-1-b.indexed]
+		after := shapes.Ones[:len(b.Shape)-1-b.segmentAxis]
 		l.Shape, l.Strides = slices.Concat(l.Shape, after), slices.Concat(l.Strides, after)
 		return l
 	}

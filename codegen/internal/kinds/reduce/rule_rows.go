@@ -9,10 +9,10 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// rows is the shape rule for a user's body with one core dimension, which several axes may stand for together.
-type rows struct{ shapes.Cores }
+// rowsRule is for a user's body with one core dimension, which several axes may stand for together.
+type rowsRule struct{ shapes.Cores }
 
-func (r *rows) Resolve(c *kind.Call) error {
+func (r *rowsRule) Resolve(c *kind.Call) error {
 	if err := r.Start(c, false); err != nil {
 		return err
 	}
@@ -31,14 +31,15 @@ func (r *rows) Resolve(c *kind.Call) error {
 	return checkOutputs(&r.Cores, r.outputShape)
 }
 
-func (r *rows) OutputLayout(out int) layout.Layout {
+func (r *rowsRule) OutputLayout(out int) layout.Layout {
 	return r.NewOutput(out, r.outputShape(out), false)
 }
 
 // findCore finds the core axes of each array input. One that has only as many axes as the
 // call names, beside another that has more, is all core.
-func (r *rows) findCore() (err error) {
-	c, maxRank, first := r.Call, 0, -1
+func (r *rowsRule) findCore() (err error) {
+	c := r.Call
+	maxRank, first := 0, -1
 	for i := range c.Args {
 		if r.IsCoreInput(i) {
 			maxRank = max(maxRank, len(c.Operands[i].Layout.Shape))
@@ -49,14 +50,16 @@ func (r *rows) findCore() (err error) {
 			continue
 		}
 		shape := c.Operands[i].Layout.Shape
-		switch rank := len(shape); {
+		rank := len(shape)
+		switch {
 		case !c.Operands[i].IsArray() || rank == 0 && !c.Axes.Given:
 			return shapes.Errorf("%q is declared %[1]s[%s], so it needs an array with at least one axis",
 				arg.Name, arg.Dims[0])
 		case c.Axes.Given && rank == c.Axes.List.Len() && rank < maxRank:
 			r.CoreAxes[i] = layout.LastAxes(rank, rank)
 		default:
-			if r.CoreAxes[i], err = r.ResolveAxes(i, shape, -1); err != nil {
+			r.CoreAxes[i], err = r.ResolveAxes(i, shape, -1)
+			if err != nil {
 				return err
 			}
 		}
@@ -77,11 +80,11 @@ func formatSize(core []int) string {
 	return layout.Format(core)
 }
 
-func (r *rows) outputAxes(out, rank int) layout.AxisSet {
+func (r *rowsRule) outputAxes(out, rank int) layout.AxisSet {
 	return outputAxes(&r.Cores, out, rank, r.Call.Axes.All, -1)
 }
 
-func (r *rows) outputShape(out int) []int { return outputShape(&r.Cores, out, r.outputAxes) }
+func (r *rowsRule) outputShape(out int) []int { return outputShape(&r.Cores, out, r.outputAxes) }
 
 // outputAxes returns those of an output that stand for the core dimension, or for where it was. Unless the
 // core takes all the inputs' axes, they are those that the call names, or else the usual one.

@@ -1,0 +1,139 @@
+package reduce
+
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// directPlanner plans the variants whose threads load straight into registers, the generic one among them.
+type directPlanner struct {
+	*problem
+	grid
+	variant directVariant
+
+	slots  int // the most elements that a core's vectors cover
+	anchor int // the array that those are aligned in, if a core may start inside one
+
+	generic   kind.Function
+	functions kind.Functions[directVariant]
+}
+
+func newDirectPlanner(of *problem) *directPlanner {
+	p := &directPlanner{problem: of}
+	p.generic = kind.Function{Variant: kind.Generic{}, Params: p.genericParams()}
+	return p
+}
+
+// planTuned adds the launches of the variant that choose has picked.
+func (p *directPlanner) planTuned(plan *kind.Plan) error {
+	plan.Alignment = gpu.VectorBytes
+	return p.addLaunches(plan, p.functions.Of(p.variant, p.params))
+}
+
+// blocksPerChunk returns how many blocks it takes to give each core one group.
+func (p *directPlanner) blocksPerChunk(g group) int {
+	v := &p.variant
+	return intmath.CeilDiv(p.Count/int(v.Cores), v.blockSize()/g.threads()*g.usedColumns)
+}
+
+func (p *directPlanner) addLaunches(plan *kind.Plan, f *kind.Function) error {
+	blocks := p.blocksPerChunk(p.group) * p.chunks
+	switch {
+	case blocks > gpu.MaxBlocks:
+		return kind.TooMany("cores")
+	case p.chunks == 1:
+	case p.variant.isSmemResident():
+		p.takeSmemResidentScratch(plan)
+	default:
+		p.addStages(plan, f, blocks)
+		return nil
+	}
+	p.launch(plan, f, 0, p.group, blocks, p.variant.blockSize())
+	return nil
+}
+
+// addStages adds the launches for cores that are split into chunks. Stage 2p makes pass p,
+// and stage 2p+1 combines its chunks' totals.
+func (p *directPlanner) addStages(plan *kind.Plan, f *kind.Function, blocks int) {
+	v := &p.variant
+	combining := p.combiningGroup(p.Count, v.maxGroupThreads(), v.Columns)
+	if !v.Columns {
+		combining.size = max(combining.size, gpu.WarpSize)
+	}
+	if p.schedule.HasScans {
+		plan.ZeroScratch = true
+		plan.TakeScratch(counterBytes * 2 * len(p.schedule.Passes)) // each stage numbers its blocks
+	}
+	for number, pass := range p.schedule.Passes {
+		p.launch(plan, f, 2*number, p.group, blocks, v.blockSize())
+		if pass.Reduce != nil {
+			plan.TakeScratch(p.chunks * p.Count * pass.Reduce.Bytes)
+		}
+		if pass.Reduce != nil || p.schedule.Finish != nil {
+			p.launch(plan, f, 2*number+1, combining, p.blocksPerChunk(combining), v.blockSize())
+		}
+		for _, scan := range pass.Scans {
+			plan.TakeScratch(lookBackNodes(p.chunks) * p.Count * statusBytes(scan.Bytes))
+		}
+	}
+}
+
+// ahead returns how far ahead a block prefetches: in elements along a split core, and otherwise in cores.
+func (p *directPlanner) ahead() int {
+	bytes := p.leadSize()
+	for i, arg := range p.Args {
+		if i != p.lead && arg.In && arg.Array && p.Loop.Stride(0, i) != 0 && p.variant.Access[i] != Scalar {
+			bytes += arg.Size
+		}
+	}
+	elements := prefetchBytes / bytes
+	switch {
+	case p.variant.isSmemResident():
+		return max(1, 2*elements/p.n) // since more of the memory waits on the chip
+	case p.chunks > 1:
+		return elements / p.Count &^ (gpu.VectorBytes - 1)
+	}
+	return elements / p.n
+}
+
+// params lists those of a tuned variant. The axes along a core are numbered after those across the cores.
+func (p *directPlanner) params(v directVariant) *kind.Params {
+	across, rank := int(v.Rank), int(v.Rank+v.CoreRank)
+	locate := func(axis int) (*layout.Loop, int) {
+		if axis < across {
+			return &p.Loop, axis
+		}
+		return &p.along, axis - across
+	}
+	stridesOf := func(operand int) func(axis int) int {
+		return func(axis int) int {
+			loop, axis := locate(axis)
+			return loop.Stride(axis, operand)
+		}
+	}
+
+	ps := &kind.Params{}
+	p.addParams(ps,
+		func() int { return p.Count }, func() int { return p.n }, func() int { return p.blocksPerChunk(p.group) }, p.ahead)
+	ps.NewLine()
+	for axis := range rank - 1 {
+		if loop, own := locate(axis); axis != across-1 {
+			ps.Divisor(axis, v.Wide, func() int { return loop.Shape[own] })
+		}
+	}
+	for i, arg := range p.Args {
+		how := kind.ArgParams{Scalar: v.Access[i] == Scalar, Strides: across, Stride: stridesOf(i)}
+		if arg.Array {
+			how.Strides = rank
+		}
+		p.AddArg(ps, i, how)
+	}
+	if p.schedule.Position {
+		p.addPositionParams(ps, across, rank, stridesOf(p.position()))
+	}
+	ps.NewLine()
+	p.AddStatus(ps)
+	return ps
+}

@@ -1,0 +1,123 @@
+package reduce
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// problem is a call as every strategy sees it. It has two loops: the iterator's runs across the cores,
+// and along runs over the elements of one. Both have one more operand than the kernel: the position,
+// which is an offset with no memory behind it.
+type problem struct {
+	kind.Iterator
+	prog     *program
+	schedule *passes.Schedule
+
+	along layout.Loop
+	n     int // elements in a core
+	lead  int // the array that has the most bytes
+
+	// These are kept only so that planning allocates nothing.
+	positionAcross, positionAlong layout.Layout
+	positionStrides               []int
+	alongLayouts                  []*layout.Layout
+}
+
+// position returns the position's number among the operands of the loops.
+func (p *problem) position() int { return len(p.Args) }
+
+// leadSize returns that of an element of the lead, in bytes.
+func (p *problem) leadSize() int { return p.Args[p.lead].Size }
+
+// coalesce makes the two loops, each in the order of the largest operand's memory.
+func (p *problem) coalesce(kept, core []int, segmentAxis int) {
+	largest := p.largest(false)
+	p.lead = p.largest(true)
+	if p.n == 0 {
+		core = nil
+	}
+
+	ordered := p.prog.needsOrder() || p.prog.isReduceAt()
+	p.layOutPosition(kept, core, ordered || p.schedule.Position)
+	if p.prog.isReduceAt() {
+		p.positionAcross.Strides[segmentAxis] = 1
+		largest = p.Lead // since the arrays do not move along that axis
+	}
+	p.Coalesce(kept, largest, &p.positionAcross)
+
+	p.alongLayouts = p.alongLayouts[:0]
+	for i := range p.Operands {
+		p.alongLayouts = append(p.alongLayouts, &p.Operands[i].Along)
+	}
+	p.alongLayouts = append(p.alongLayouts, &p.positionAlong)
+	sortBy := p.lead
+	if ordered {
+		sortBy = p.position() // which keeps the elements in their order
+	}
+	p.along.Coalesce(core, p.alongLayouts, sortBy)
+	for i := range p.Operands {
+		p.Addresses[i] += uint64(p.along.Offsets[i] * p.Args[i].Size)
+	}
+}
+
+// largest returns the first of the operands that have the most bytes. A scalar has none.
+func (p *problem) largest(onlyArrays bool) (operand int) {
+	maxBytes := -1
+	for i := range p.Operands {
+		bytes := 0
+		if o := &p.Operands[i]; !o.Scalar {
+			bytes = p.Args[i].Size * o.Distinct()
+		}
+		if bytes > maxBytes && (p.Args[i].Array || !onlyArrays) {
+			operand, maxBytes = i, bytes
+		}
+	}
+	return operand
+}
+
+// layOutPosition has the position count a core's elements in C order. If it need not, it
+// stays at 0, and so keeps no axes from merging.
+func (p *problem) layOutPosition(kept, core []int, counts bool) {
+	rank := len(kept) + len(core)
+	p.positionStrides = slices.Grow(p.positionStrides[:0], rank)[:rank]
+	clear(p.positionStrides)
+	p.positionAcross = layout.Layout{Shape: kept, Strides: p.positionStrides[:len(kept)]}
+	p.positionAlong = layout.Layout{Shape: core, Strides: p.positionStrides[len(kept):]}
+	if !counts {
+		return
+	}
+	stride := 1
+	for axis, size := range slices.Backward(core) {
+		p.positionAlong.Strides[axis] = stride
+		stride *= size
+	}
+}
+
+// isColumns reports whether an array's cores lie closer together than the elements of one, or
+// than its runs of them if those are too short to load by themselves.
+func (p *problem) isColumns(i int) bool {
+	across, along := intmath.Abs(p.Loop.Stride(0, i)), intmath.Abs(p.along.Stride(0, i))
+	if len(p.along.Shape) > 1 && p.along.Shape[0]*p.Args[i].Size < 2*gpu.SectorBytes {
+		along = max(along, intmath.Abs(p.along.Stride(1, i)))
+	}
+	return p.Count > 1 && p.n > 1 && across != 0 && (along == 0 || across < along)
+}
+
+// isBroadcast reports whether neighbouring cores read the same elements of an array, which then come from the cache.
+func (p *problem) isBroadcast(i int) bool { return p.Count > 1 && p.Loop.Stride(0, i) == 0 }
+
+// addPositionParams is for a body that reads the position. No argument's stem ends in
+// an underscore, so none can clash with these.
+func (p *problem) addPositionParams(ps *kind.Params, firstAxis, rank int, stride func(axis int) int) {
+	ps.NewLine()
+	ps.Int("offset_t position__first", func() int { return p.along.Offsets[p.position()] })
+	for axis := firstAxis; axis < rank; axis++ {
+		ps.Int(fmt.Sprint("offset_t position__stride", axis), func() int { return stride(axis) })
+	}
+}
