@@ -51,7 +51,7 @@ func (c largeCall) wantVariant(t *testing.T, name string, call *plantest.Call) {
 	}
 }
 
-func TestPlanningBoxesAllocatesNothing(t *testing.T) {
+func TestPlanningTilesAllocatesNothing(t *testing.T) {
 	for name, c := range largeCalls {
 		var calls [][]codegen.Operand
 		for i := range 40 { // more than a planner remembers
@@ -69,7 +69,7 @@ func TestPlanningBoxesAllocatesNothing(t *testing.T) {
 	}
 }
 
-func TestBoxesHaveWideOffsetsOnlyInHugeArrays(t *testing.T) {
+func TestTilesHaveWideOffsetsOnlyInHugeArrays(t *testing.T) {
 	for name, c := range largeCalls {
 		call := c.plan()
 		for m, offset := range map[int]string{20_001: "int", 1<<31/301 + 1: "long long"} {
@@ -82,8 +82,8 @@ func TestBoxesHaveWideOffsetsOnlyInHugeArrays(t *testing.T) {
 	}
 }
 
-// A search that stops early leaves a box too small to repay its block.
-func TestBoxesGrowPastAnyHalo(t *testing.T) {
+// A search that stops early leaves a tile too small to repay its block.
+func TestTilesGrowPastAnyOverlap(t *testing.T) {
 	scan := largeCall{"x[n] -> y[n]", "y = cumsum(x)", "tiled-cores ", func(m, n int) []codegen.Operand {
 		return []codegen.Operand{array(dtype.Uint8, m, n), array(dtype.Uint64, m, n)}
 	}}

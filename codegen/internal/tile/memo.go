@@ -2,31 +2,49 @@ package tile
 
 import "github.com/gpuelem/gpuelem/codegen/internal/gpu"
 
-// Growing a box takes longer than a launch, so the last few are remembered. A loop that changes
-// a scalar, swaps its arrays or goes round a few shapes then grows none.
-
-// grownBox is the result of growing from a start, which is a digest of all else that the search reads.
-type grownBox struct {
-	variant Variant
-	start   uint64
-
-	apart PerAxis
-	cost  float64
+// memo has the results of the last few searches, since one takes longer than a launch. A loop
+// that changes a scalar, swaps its arrays or goes round a few shapes then needs none.
+type memo struct {
+	results [8]searchResult
+	oldest  int
 }
 
-// Grow makes the box as large as pays, and returns the cost of the call.
-func (p *Planner) Grow(v *Variant) float64 {
-	start := p.digest()
-	for i := range p.grown {
-		if g := &p.grown[i]; g.start == start && g.variant == *v {
-			p.Spacing = g.apart
-			p.Evaluate(v)
-			return g.cost
+type searchResult struct {
+	variant Variant
+	digest  uint64 // of all else that the search reads
+
+	spacing PerAxis
+	cost    float64
+}
+
+func (m *memo) find(v *Variant, digest uint64) *searchResult {
+	for i := range m.results {
+		r := &m.results[i]
+		if r.digest == digest && r.variant == *v {
+			return r
 		}
 	}
-	cost := p.searchBoxes(v)
-	p.grown[p.nextGrown], p.nextGrown = grownBox{*v, start, p.Spacing, cost}, (p.nextGrown+1)%len(p.grown)
-	return cost
+	return nil
+}
+
+func (m *memo) add(result searchResult) *searchResult {
+	r := &m.results[m.oldest]
+	*r = result
+	m.oldest = (m.oldest + 1) % len(m.results)
+	return r
+}
+
+// Grow makes the tile as large as pays, lays it out, and returns the cost of the call.
+func (p *Planner) Grow(v *Variant) float64 {
+	digest := p.digest()
+	result := p.memo.find(v, digest)
+	if result == nil {
+		cost := p.findBestTile(v)
+		result = p.memo.add(searchResult{variant: *v, digest: digest, spacing: p.Spacing, cost: cost})
+	}
+	p.Spacing = result.spacing
+	p.Evaluate(v)
+	return result.cost
 }
 
 func (p *Planner) digest() (sum uint64) {
@@ -39,14 +57,14 @@ func (p *Planner) digest() (sum uint64) {
 		add(p.Spacing[axis])
 	}
 	for i := range p.copies {
-		c := &p.copies[i]
-		add(c.owner)
-		add(c.most*2*maxHalo + c.least)
-		add(int(p.Addresses[i] % gpu.VectorBytes))
+		h := &p.copies[i].halo
+		add(p.copies[i].owner)
+		add(h.maxRest*2*maxHalo + h.minRest)
+		add(int(p.Addresses[i] % chunkBytes))
 		add(p.Domain.Offsets[i] % gpu.SectorBytes)
-		for axis := range p.Domain.Shape {
+		for axis := range p.rank() {
 			add(p.Domain.Stride(axis, i))
-			add(c.high[axis]*2*maxHalo + c.low[axis])
+			add(h.high[axis]*2*maxHalo + h.low[axis])
 		}
 	}
 	return sum

@@ -1,87 +1,71 @@
-// Package tile plans kernels whose blocks each take a box of the loop, and copy their inputs' parts of it
+// Package tile plans kernels whose blocks each take a tile of the loop, and copy their inputs' parts of it
 // to shared memory. Elementwise kernels, reductions and scans all have such variants.
+//
+// A kind calls [Planner.Begin], then [Planner.Grow] to choose the tile's shape, and then [Planner.Rasterize].
+// That shape reaches the kernel only as parameters, so one variant serves all sizes.
+//
+// A run is a stretch of an array's memory within a tile. A chunk is 16 aligned bytes of a run.
 package tile
 
 import (
-	_ "embed"
-	"strings"
-
-	"github.com/gpuelem/gpuelem/codegen/internal/emit"
+	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// MinElements is where tiling starts. A smaller call takes no longer than its launch, however its elements are reached.
+// MinElements is where tiling starts. A smaller call takes no longer than its launch, whatever its layout.
 const MinElements = 1 << 18
 
-// A block's shared memory, which leaves room for eight, six or five on a multiprocessor of an H100.
-const OneCopyKB, TwoCopiesKB, MoreCopiesKB = 24, 36, 44
+// PerAxis has a number for each axis of a loop.
+type PerAxis = [kind.MaxRank]int
 
-// WideSpan is the span from which offsets have 64 bits, since a copy may reach twice as far as its view.
-const WideSpan = 1e9
-
-// Variant is the part of a kind's variant that its boxes depend on.
-type Variant struct {
-	Rank     uint8 // of the loop
-	SharedKB uint8
-	Bulk     bool // long runs go by bulk copies: see the device helper Courier
-
-	// An elementwise kernel's vectors have Vec elements, and lie along runs of RunRank axes.
-	Vec, RunRank uint8
-	CoreAxes     uint8 // a bit for each axis that is along a core
-	WholeCores   bool  // a box has whole cores
-
-	// These have a bit for each argument.
-	Arrays   uint64
-	Copied   uint64 // through shared memory
-	Swizzled uint64 // the chunks of its copy trade places: see the device helper Copy
-}
-
-// InCore reports whether an axis is along a core.
-func (v *Variant) InCore(axis int) bool { return v.CoreAxes>>axis&1 != 0 }
-
-// IsArray reports whether an argument's bit is set in Arrays.
-func (v *Variant) IsArray(arg int) bool { return v.Arrays>>arg&1 != 0 }
-
-// Copies is likewise for Copied.
-func (v *Variant) Copies(arg int) bool { return v.Copied>>arg&1 != 0 }
-
-// Swizzles is likewise for Swizzled.
-func (v *Variant) Swizzles(arg int) bool { return v.Swizzled>>arg&1 != 0 }
-
-// Policy is a kind's say in the size of its boxes.
-type Policy interface {
-	// TileBytes returns the most that a box should have of its widest operand, whose elements have that size.
-	TileBytes(v Variant, widest int) int
-	// TileCost returns what the present box costs besides its copies, and whether the kind can work with it.
-	TileCost(v Variant) (cost int, fits bool)
-}
+var (
+	allOnes     = PerAxis{1, 1, 1, 1, 1, 1}
+	axesInOrder = PerAxis{0, 1, 2, 3, 4, 5}
+)
 
 // AllAxes is the set of axes that has every bit.
 const AllAxes = ^0
 
-// PerAxis has a number for each axis of a loop.
-type PerAxis = [kind.MaxRank]int
+// Volume multiplies the lengths along the axes whose bits are set.
+func Volume(lengths PerAxis, axes int) int {
+	n := 1
+	for axis, length := range lengths {
+		if axes>>axis&1 != 0 {
+			n *= length
+		}
+	}
+	return n
+}
+
+// Policy is a kind's say in the size of its tiles.
+type Policy interface {
+	// TileBytes returns the most that a tile should have of its widest operand, whose elements have that size.
+	TileBytes(v Variant, widest int) int
+	// TileCost returns what the present tile costs besides its copies, and whether the kind can work with it.
+	TileCost(v Variant) (cost int, fits bool)
+}
 
 // Planner is the state of planning a tiled variant.
 type Planner struct {
 	*kind.Iterator
 	policy Policy
 
-	Domain *layout.Loop // over every element
+	Domain *layout.Loop // the loop over every element, which the tiles cover
 	Output int          // the operand whose runs are stored, or -1 if no array is
 
-	Spacing, Extent   PerAxis // how far apart boxes start, and how long they are
-	RunRank           int     // see the device helper Box
-	SharesHalos       bool    // whether views of one array share a copy
-	DependsOnAliasing bool    // whether the plan counts on whether an output is also an input
+	Spacing PerAxis // how far apart tiles start
+	Extent  PerAxis // how long they are, which is more where they overlap
+	RunRank int     // how many of the first axes the outputs' runs lie along
 
-	copies  []boxCopy
-	partial int // what parts of sectors cost each of the outputs' runs
-	turns   [kind.MaxRank]uint64
+	SharesHalos       bool // views of one array share a copy
+	DependsOnAliasing bool // the plan counts on whether an output is also an input
 
-	grown     [8]grownBox
-	nextGrown int
+	copies     []arrayCopy // one for each argument
+	raggedCost int         // what parts of sectors cost each of the outputs' runs
+	raster     [kind.MaxRank]uint64
+	memo       memo
 }
 
 // NewPlanner returns one for the operands of an iterator.
@@ -89,32 +73,51 @@ func NewPlanner(it *kind.Iterator, policy Policy) *Planner {
 	return &Planner{Iterator: it, policy: policy}
 }
 
-// Begin starts with boxes of one element, and reports whether there is room for the parameters.
-func (p *Planner) Begin(loop *layout.Loop, output int) bool {
-	p.Domain, p.Output = loop, output
-	p.Spacing = PerAxis{1, 1, 1, 1, 1, 1}
+// Begin starts with tiles of one element, and reports whether there is room for the parameters.
+func (p *Planner) Begin(domain *layout.Loop, output int) bool {
+	p.Domain, p.Output = domain, output
+	p.Spacing = allOnes
 	p.SharesHalos, p.DependsOnAliasing = false, false
-	p.startCopies()
-	return len(p.Operands)*(9+3*len(loop.Shape)) <= maxTileParams
+	p.resetCopies()
+	return paramsFit(len(p.Operands), p.rank())
 }
 
-// Template has the definitions that the tiled skeletons share.
-//
-//go:embed tile.cu.tmpl
-var Template string
-
-// ArgData is an argument, as those see it.
-type ArgData struct {
-	kind.ArgData
-	IsCopied, IsSwizzled bool
+// CountTiles returns how many there are along the axes whose bits are set.
+func (p *Planner) CountTiles(axes int) int {
+	n := 1
+	for axis := range p.rank() {
+		if axes>>axis&1 != 0 {
+			n *= p.tilesAlong(axis)
+		}
+	}
+	return n
 }
 
-// Describe adds what the variant does with an argument.
-func (v *Variant) Describe(arg kind.ArgData) ArgData {
-	return ArgData{arg, v.Copies(arg.Number), v.Swizzles(arg.Number)}
+// Alignment is for [kind.Plan].
+func (p *Planner) Alignment() int {
+	if p.SharesHalos || p.DependsOnAliasing {
+		return 0
+	}
+	return gpu.SectorBytes
 }
 
-// EachAxis lists some text for each of the loop's axes, with its number in the place of #.
-func (v *Variant) EachAxis(text string) string {
-	return emit.Numbered(strings.ReplaceAll(text, "#", "%[1]d"), 0, int(v.Rank))
+// OnlyStores reports whether every input is broadcast.
+func (p *Planner) OnlyStores() bool {
+	for i := range p.Args {
+		if p.Args[i].In && !p.Operands[i].Scalar && !p.Repeats(i) {
+			return false
+		}
+	}
+	return true
 }
+
+func (p *Planner) rank() int { return len(p.Domain.Shape) }
+
+func (p *Planner) tilesAlong(axis int) int {
+	return 1 + intmath.CeilDiv(p.lastOrigin(axis), p.Spacing[axis])
+}
+
+// lastOrigin returns where the last tile along an axis starts. It is moved back so as to be whole.
+func (p *Planner) lastOrigin(axis int) int { return p.Domain.Shape[axis] - p.Extent[axis] }
+
+func (p *Planner) byteStride(axis, arg int) int { return p.Domain.Stride(axis, arg) * p.Args[arg].Size }

@@ -31,7 +31,7 @@ func paddedAxesApart(d dice) (shape, axes []int) {
 	return d.large(d.between(2, 5), 0, d.between(3, 23), 4*d.between(1, 4), 16*d.between(1, 3)), []int{0, 2, 4}
 }
 
-// wideColumns have rows that end within sectors, and are too long for one box.
+// wideColumns have rows that end within sectors, and are too long for one tile.
 func wideColumns(d dice) (shape, axes []int) { return d.large(0, d.between(150, 700)|1), []int{0} }
 
 func rowsBetween(low, high int) geometry {
@@ -75,7 +75,7 @@ func cores(g geometry, operands string) func(dice) trial {
 	}
 }
 
-func TestWholeCoresInBoxesAgreeWithGo(t *testing.T) {
+func TestWholeCoresInTilesAgreeWithGo(t *testing.T) {
 	t.Parallel()
 	checkClasses(t, map[string]class{
 		"weighted rows": {formula: weighted, draw: cores(shortRows, "rt11"), variant: wholeCores, types: []string{"float32", "int8 int16 int64", "float64"}},
@@ -122,7 +122,7 @@ func TestRelayedScansAgreeWithGo(t *testing.T) {
 		"two scans":        {formula: twoScans, draw: cores(longColumns, "x="), variant: relayed, types: []string{"float32", "int16 int64"}},
 		"fold in order":    {formula: affineReduce, draw: cores(longColumns, "rx11"), variant: relayed, values: odd, types: []string{"uint32"}},
 		"scan in order":    {formula: affineAccumulate, draw: cores(longMiddleAxis, "x==="), variant: relayed, values: odd, types: []string{"uint32"}},
-		"rows":             {formula: cumsum, draw: cores(rowsBetween(leastTiled/2, leastTiled), "rx"), variant: relayed, values: extreme, types: []string{"int8 int64", "uint16 uint64"}},
+		"rows":             {formula: cumsum, draw: cores(rowsBetween(minTiled/2, minTiled), "rx"), variant: relayed, values: extreme, types: []string{"int8 int64", "uint16 uint64"}},
 	})
 }
 

@@ -31,7 +31,7 @@ func wantColumnScan(t *testing.T, got *elemwise.Array, data []byte, width int) {
 	}
 }
 
-func TestABlockScansSeveralBoxes(t *testing.T) {
+func TestABlockScansSeveralTiles(t *testing.T) {
 	t.Parallel()
 	shapes := [][2]int{{190_001, 101}, {9001, 3001}, {70_000, 512}, {400_003, 75}}
 	if isThinned() {
@@ -39,10 +39,10 @@ func TestABlockScansSeveralBoxes(t *testing.T) {
 	}
 	dev := open(t)
 	for _, shape := range shapes {
-		// A box is stored from 48 KB of shared memory at most.
+		// A tile is stored from 48 KB of shared memory at most.
 		n, width := shape[0], shape[1]
 		if blocks := blocksOfColumnScan(t, n, width); n*width*8/blocks <= 48<<10 {
-			t.Fatalf("%v: each of %d blocks may have just one box", shape, blocks)
+			t.Fatalf("%v: each of %d blocks may have just one tile", shape, blocks)
 		}
 		data := randomBytes(n * width)
 		x := must(elemwise.FromSlice(dev.Device, data, n, width))
@@ -59,7 +59,7 @@ func blocksOfColumnScan(t *testing.T, n, width int) int {
 	return must(plantest.New(must(codegen.ParseFunction("cumsum")), plantest.Along(0), x, codegen.Operand{})).Blocks
 }
 
-func TestBoxesReachPast32Bits(t *testing.T) {
+func TestTilesReachPast32Bits(t *testing.T) {
 	t.Parallel()
 	if devicetest.IsSlow() {
 		t.Skip("needs a GPU: the array takes 4 GiB")

@@ -7,8 +7,8 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// leastTiled is the fewest elements that the planner tiles.
-const leastTiled = 1 << 18
+// minTiled is the fewest elements that the planner tiles.
+const minTiled = 1 << 18
 
 // view is an operand's place in its base array.
 type view struct {
@@ -92,7 +92,7 @@ func (d dice) length(low, high int) int {
 func (d dice) large(shape ...int) []int {
 	free := slices.Index(shape, 0)
 	shape[free] = 1
-	shape[free] = (leastTiled+d.IntN(leastTiled/4))/layout.Size(shape) + 2
+	shape[free] = (minTiled+d.IntN(minTiled/4))/layout.Size(shape) + 2
 	return shape
 }
 

@@ -1,9 +1,13 @@
 // Package pointwise is the kind of kernel whose body takes one element of each operand, as a ufunc does.
+//
+// It has three strategies, each with a Go file and a skeleton of its name:
+//
+//   - vector: threads load and store vectors along the outputs' fastest axis.
+//   - tiled: blocks first copy the inputs to shared memory, for layouts that do not line up.
+//   - generic: a thread takes one element, and reads the layout from a table.
 package pointwise
 
 import (
-	"math/bits"
-
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
@@ -61,21 +65,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	}
 	p.Coalesce(shape, p.Lead)
 
-	var function *kind.Function
-	var blocks int
-	switch rank := len(p.Loop.Shape); {
-	case call.Generic || rank > kind.MaxRank || rank > 1 && rank*len(p.Operands) > kind.MaxStrides:
-		function, blocks = &p.generic, gpu.BlocksFor(p.Count)
-		plan.Table = p.appendTable(plan.Table)
-	case p.choose():
-		function, blocks = p.tiledFunctions.Of(p.tiled, p.tiledParams), p.tiles.CountTiles(tile.AllAxes)
-		p.tiles.Rasterize(0)
-		plan.Alignment = p.tiles.Alignment()
-	default:
-		threads := (p.Count-1)>>bits.TrailingZeros8(p.vector.Vec*p.vector.Unroll) + 1
-		function, blocks = p.vectorFunctions.Of(p.vector, p.vectorParams), gpu.BlocksFor(threads)
-		plan.Alignment = gpu.VectorBytes
-	}
+	function, blocks := p.choose(plan)
 	if blocks > gpu.MaxBlocks {
 		return kind.TooMany("elements")
 	}
@@ -83,44 +73,24 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	return nil
 }
 
-func (p *planner) vectorParams(v vectorVariant) *kind.Params {
-	ps := &kind.Params{}
-	ps.NewLine()
-	ps.Int("index_t n", func() int { return p.Count })
-	for axis := range int(v.Rank) - 1 {
-		ps.Divisor(axis, v.Wide, func() int { return p.Loop.Shape[axis] })
+// choose picks the strategy for the coalesced loop.
+func (p *planner) choose(plan *kind.Plan) (function *kind.Function, blocks int) {
+	rank := len(p.Loop.Shape)
+	hasManyStrides := rank > 1 && rank*len(p.Operands) > kind.MaxStrides
+	if p.shapes.Call.Generic || rank > kind.MaxRank || hasManyStrides {
+		return p.planGeneric(plan)
 	}
-	for i, arg := range p.Args {
-		how := kind.ArgParams{Scalar: v.Access[i] == Scalar, Stride: func(axis int) int { return p.Loop.Stride(axis, i) }}
-		if v.Access[i].IsView() || arg.IsCoordinate {
-			how.Strides = int(v.Rank)
-		}
-		p.AddArg(ps, i, how)
-	}
-	ps.NewLine()
-	p.AddStatus(ps)
-	return ps
-}
 
-func (p *planner) genericParams() *kind.Params {
-	ps := &kind.Params{}
-	ps.Pointer("const Table* table", kind.TableMemory)
-	p.AddStatus(ps)
-	return ps
-}
-
-// appendTable lays out the Table of generic.cu.tmpl.
-func (p *planner) appendTable(words []uint64) []uint64 {
-	t := kind.TableWriter{Words: words}
-	t.Add(p.Count, len(p.Loop.Shape))
-	for i := range p.Operands {
-		t.Operand(&p.Operands[i], p.Addresses[i])
+	widest := p.widestAlongRows()
+	vec := p.vectorLength(widest)
+	storesVectors := p.classify(vec)
+	wantsTiles := p.Count >= tile.MinElements && (!storesVectors || p.needsTiles())
+	if wantsTiles && p.chooseTiled(vec, widest) {
+		return p.planTiled(plan)
 	}
-	for axis, size := range p.Loop.Shape {
-		t.Axis(size)
-		for i := range p.Operands {
-			t.Add(p.Loop.Stride(axis, i))
-		}
+	if !storesVectors {
+		vec = 1
+		p.classify(vec)
 	}
-	return t.Finish()
+	return p.planVector(plan, vec)
 }

@@ -13,7 +13,7 @@ import (
 var (
 	//go:embed generic.cu.tmpl
 	genericTemplate string
-	//go:embed map.cu.tmpl
+	//go:embed vector.cu.tmpl
 	vectorTemplate string
 	//go:embed tiled.cu.tmpl
 	tiledTemplate string
@@ -35,7 +35,7 @@ func (p *program) Source(variant kind.Variant) (string, error) {
 	return source.Assemble(genericSkeleton, body, p.NewData(planner.generic.Params, gpu.BlockSize, nil))
 }
 
-// vectorData is what map.cu.tmpl sees.
+// vectorData is what vector.cu.tmpl sees.
 type vectorData struct {
 	kind.Data
 	vectorVariant

@@ -7,50 +7,64 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/tile"
 )
 
-// This file chooses the tiled variant of an elementwise kernel.
+// A run of this many bytes is moved nearly as fast as a longer one.
+const longRun = 256
 
-const (
-	// A run of this many bytes is moved nearly as fast as a longer one.
-	longRun = 256
-)
+// tiledVariant is one in which blocks copy their inputs to shared memory.
+type tiledVariant struct {
+	tile.Variant
+	Wide   bool                  // indices and offsets have 64 bits
+	Access kind.Accesses[Access] // see tiledAccess
+}
 
-// needsTiles reports whether the accesses that have been chosen would fall well short of the memory's speed.
+func (v tiledVariant) String() string { return "tiled " + v.Access.String() }
+
+// needsTiles reports whether the vector variant's accesses would fall well short of the memory's speed.
 func (p *planner) needsTiles() bool {
-	byLane, views := 0, 0 // the first counts loads for every four bytes of a vector
-	for i, arg := range p.Args {
+	rank := len(p.Loop.Shape)
+	narrowLoads := 0 // for every four bytes of a vector
+	largeViews := 0  // the planes of a stencil may be too large to stay in the cache until their last use
+	for i := range p.Args {
 		if p.Operands[i].Scalar {
 			continue
 		}
-		if p.isScattered(i, arg.Size) {
+		if p.isScattered(i) {
 			return true
 		}
-		// The planes of a stencil may be too large to stay in the cache until their last use.
-		if intmath.Abs(p.Loop.Stride(len(p.Loop.Shape)-1, i))*arg.Size > gpu.CachedBytes/2 && !p.Loop.IsFlat(i) {
-			views++
+		size := p.Args[i].Size
+		planeBytes := intmath.Abs(p.Loop.Stride(rank-1, i)) * size
+		if planeBytes > gpu.CachedBytes/2 && !p.Loop.IsFlat(i) {
+			largeViews++
 		}
-		switch access, step := p.vector.Access[i], p.Loop.Stride(0, i); {
-		case access != Strided && access != StridedTwoRows && access != EachLane || arg.Size > 4:
-		case arg.Size <= 2 && (intmath.Abs(step) > 1 || access == EachLane && len(p.Loop.Shape) > 2):
+
+		access, stride := p.vector.Access[i], p.Loop.Stride(0, i)
+		if !access.gathers() || size > 4 {
+			continue
+		}
+		if size <= 2 && (intmath.Abs(stride) > 1 || access == EachLane && rank > 2) {
 			return true
-		case step == 1:
-			byLane += 4 / arg.Size
+		}
+		if stride == 1 {
+			narrowLoads += 4 / size
 		}
 	}
 	// In shared memory, a misaligned vector takes two loads, if the rows are long enough to have whole ones.
-	return byLane > 4 || byLane == 4 && p.Loop.Shape[0] >= longRun || views > 4
+	return narrowLoads > 4 || narrowLoads == 4 && p.Loop.Shape[0] >= longRun || largeViews > 4
 }
 
 // isScattered reports whether threads that follow the outputs would meet an array's memory in
 // short pieces, or meet it again after it has left the cache.
-func (p *planner) isScattered(i, bytes int) bool {
+func (p *planner) isScattered(i int) bool {
+	bytes := p.Args[i].Size // that the faster axes cover
 	for axis, n := range p.Loop.Shape {
-		step := intmath.Abs(p.Loop.Stride(axis, i))
+		stride := intmath.Abs(p.Loop.Stride(axis, i))
 		for later := axis + 1; later < len(p.Loop.Shape) && bytes < longRun; later++ {
-			if other := intmath.Abs(p.Loop.Stride(later, i)); 0 < other && other < step {
+			laterStride := intmath.Abs(p.Loop.Stride(later, i))
+			if 0 < laterStride && laterStride < stride {
 				return true
 			}
 		}
-		if step != 0 {
+		if stride != 0 {
 			bytes *= n
 		} else if bytes > gpu.CachedBytes {
 			return true
@@ -59,48 +73,29 @@ func (p *planner) isScattered(i, bytes int) bool {
 	return false
 }
 
-// tile chooses the tiled variant and its box, or reports false.
-func (p *planner) tile(lanes, widest int) bool {
+// chooseTiled chooses the tiled variant and its tile, or reports false.
+func (p *planner) chooseTiled(vec, widest int) bool {
 	if !p.tiles.Begin(&p.Loop, p.Lead) {
 		return false
 	}
-	// Runs take in further axes while they are short, and end inside a vector.
 	shape := p.Loop.Shape
-	v := &p.tiled
-	*v = tiledVariant{Variant: tile.Variant{Rank: uint8(len(shape)), Vec: uint8(lanes), RunRank: 1}, Wide: p.vector.Wide}
-	if !p.keepsRows(lanes) {
-		for run := shape[0]; v.RunRank < v.Rank && run*widest < longRun && run%lanes != 0 && p.Loop.Stride(int(v.RunRank), p.Lead) == run; v.RunRank++ {
-			p.tiles.Spacing[v.RunRank-1] = shape[v.RunRank-1]
-			run *= shape[v.RunRank]
-		}
-	}
-	// If gaps keep them short, so are the vectors, or most of a run would be its ends.
+	runRank := p.runRank(vec, widest)
+	copy(p.tiles.Spacing[:], shape[:runRank-1])
+
+	// If gaps keep the runs short, so are the vectors, or most of a run would be its ends.
 	hasGaps := !p.Loop.IsFlat(p.Lead)
-	for v.RunRank == 1 && hasGaps && v.Vec > 4 && shape[0] < 5*int(v.Vec) {
-		v.Vec /= 2
+	for runRank == 1 && hasGaps && vec > 4 && shape[0] < 5*vec {
+		vec /= 2
 	}
 
-	large := 0
-	for i, arg := range p.Args {
-		if p.Operands[i].Scalar {
-			continue
-		}
-		v.Wide = v.Wide || p.Loop.Span(i) >= tile.WideSpan
-		access := p.accessInBox(v, i)
-		if arg.Out && access != Rows {
-			return false
-		}
-		v.setAccess(i, access, arg.In)
-		if arg.In && !p.Repeats(i) {
-			large++
-		}
-		// Bulk copies measured about a tenth slower where the output has gaps.
-		v.Bulk = v.Bulk || arg.In && !v.Swizzles(i) && !hasGaps
+	v := &p.tiled
+	*v = tiledVariant{Variant: tile.Variant{Rank: uint8(len(shape)), Vec: uint8(vec), RunRank: uint8(runRank)}}
+	if !p.classifyTiled(v) {
+		return false
 	}
-	if widest == 1 {
-		large = max(large, 2) // since the copies of short runs have much padding
-	}
-	v.SharedKB = [...]uint8{tile.OneCopyKB, tile.OneCopyKB, tile.TwoCopiesKB, tile.MoreCopiesKB}[min(large, 3)]
+	// Bulk copies cannot swizzle, and are about a tenth slower where the output has gaps.
+	v.Bulk = v.Copied&^v.Swizzled != 0 && !hasGaps
+	v.SharedKB = p.sharedKB(v, widest)
 	if _, fits := p.tiles.Evaluate(&v.Variant); !fits {
 		return false
 	}
@@ -109,11 +104,115 @@ func (p *planner) tile(lanes, widest int) bool {
 	return true
 }
 
+// runRank returns how many axes the outputs' runs lie along. They take in further
+// axes while they are short, and end inside a vector.
+func (p *planner) runRank(vec, widest int) int {
+	if p.keepsRows(vec) {
+		return 1
+	}
+	shape := p.Loop.Shape
+	length := shape[0]
+	for axis := 1; axis < len(shape); axis++ {
+		isLongEnough := length*widest >= longRun || length%vec == 0
+		if isLongEnough || p.Loop.Stride(axis, p.Lead) != length {
+			return axis
+		}
+		length *= shape[axis]
+	}
+	return len(shape)
+}
+
+// keepsRows reports whether longer runs would cost many narrow inputs their whole vectors, as in a stencil.
+func (p *planner) keepsRows(vec int) bool {
+	views := 0
+	for i := range p.Args {
+		if !p.Operands[i].Scalar && p.Loop.Stride(0, i) == 1 && !p.Loop.IsFlat(i) {
+			views++
+		}
+	}
+	return views > 2 && vec > 4 && p.Loop.Shape[0] >= 4*vec
+}
+
+// classifyTiled sets what the variant does with each array. It reports false if the outputs' runs do not line up.
+func (p *planner) classifyTiled(v *tiledVariant) bool {
+	v.Wide = p.Count >= wideFrom
+	for i := range p.Args {
+		if p.Operands[i].Scalar {
+			continue
+		}
+		access := p.tiledAccess(v, i)
+		if p.Args[i].Out && access != Rows {
+			return false
+		}
+		v.Access[i] = access
+		v.Arrays |= 1 << i
+		if p.Args[i].In {
+			v.Copied |= 1 << i
+		}
+		if access == Strided {
+			v.Swizzled |= 1 << i
+		}
+		v.Wide = v.Wide || p.Loop.Span(i) >= tile.WideSpan
+	}
+	return true
+}
+
+// tiledAccess classifies an array by how it goes along the outputs' runs.
+func (p *planner) tiledAccess(v *tiledVariant, i int) Access {
+	isContiguous, isConstant := true, true
+	length := 1
+	for axis := range int(v.RunRank) {
+		stride := p.Loop.Stride(axis, i)
+		isContiguous = isContiguous && stride == length
+		isConstant = isConstant && stride == 0
+		length *= p.Loop.Shape[axis]
+	}
+	switch {
+	case isConstant:
+		return Repeat
+	case !isContiguous && p.Repeats(i):
+		return EachLane // as Strided, but with no swizzle
+	case !isContiguous:
+		return Strided
+	case !p.isAlignedLikeLead(v, i):
+		return Shifted
+	}
+	return Rows
+}
+
+// isAlignedLikeLead reports whether each of an array's runs starts as far into a vector as the first output's does.
+func (p *planner) isAlignedLikeLead(v *tiledVariant, i int) bool {
+	first := func(arg int) int { return int(p.Addresses[arg]) / p.Args[arg].Size }
+	offsetBits := first(i) - first(p.Lead)
+	for axis := int(v.RunRank); axis < len(p.Loop.Shape); axis++ {
+		offsetBits |= p.Loop.Stride(axis, i) - p.Loop.Stride(axis, p.Lead)
+	}
+	return offsetBits&(int(v.Vec)-1) == 0
+}
+
+// sharedKB returns a block's shared memory, by how many inputs fill the tile.
+func (p *planner) sharedKB(v *tiledVariant, widest int) uint8 {
+	copies := 0
+	for i := range p.Args {
+		if v.Copies(i) && !p.Repeats(i) {
+			copies++
+		}
+	}
+	switch {
+	case copies > 2:
+		return tile.MoreCopiesKB
+	case copies == 2 || widest == 1: // the copies of short runs have much padding
+		return tile.TwoCopiesKB
+	}
+	return tile.OneCopyKB
+}
+
 // TileBytes is part of [tile.Policy].
 func (p *planner) TileBytes(v tile.Variant, widest int) int {
-	bytes := tile.MaxBytes / 2                                                                // a smaller box starts to store sooner
-	placeIsCostly := widest <= 2 && (p.tiles.OnlyStores() || v.Rank+v.RunRank > kind.MaxRank) // finding it would take much of a block's time
-	if p.tiles.SharesHalos || placeIsCostly {
+	// A smaller tile starts to store sooner. But a halo, or finding where the tile is, may take much of a block's time.
+	bytes := tile.MaxBytes / 2
+	indexingIsCostly := widest <= 2 && (p.tiles.OnlyStores() || v.Rank+v.RunRank > kind.MaxRank)
+	if p.tiles.SharesHalos || indexingIsCostly {
 		bytes = tile.MaxBytes
 	}
 	return min(bytes, p.tiles.FillingBytes(widest))
@@ -121,6 +220,13 @@ func (p *planner) TileBytes(v tile.Variant, widest int) int {
 
 // TileCost is part of [tile.Policy].
 func (p *planner) TileCost(tile.Variant) (cost int, fits bool) { return 0, true }
+
+// planTiled gives a block to each of the tiles that chooseTiled has chosen.
+func (p *planner) planTiled(plan *kind.Plan) (function *kind.Function, blocks int) {
+	p.tiles.Rasterize(0)
+	plan.Alignment = p.tiles.Alignment()
+	return p.tiledFunctions.Of(p.tiled, p.tiledParams), p.tiles.CountTiles(tile.AllAxes)
+}
 
 func (p *planner) tiledParams(v tiledVariant) *kind.Params {
 	ps := &kind.Params{}
@@ -130,39 +236,4 @@ func (p *planner) tiledParams(v tiledVariant) *kind.Params {
 	ps.NewLine()
 	p.AddStatus(ps)
 	return ps
-}
-
-// keepsRows reports whether longer runs would cost many narrow inputs their whole vectors, as in a stencil.
-func (p *planner) keepsRows(lanes int) bool {
-	views := 0
-	for i := range p.Args {
-		if !p.Operands[i].Scalar && p.Loop.Stride(0, i) == 1 && !p.Loop.IsFlat(i) {
-			views++
-		}
-	}
-	return views > 2 && lanes > 4 && p.Loop.Shape[0] >= 4*lanes
-}
-
-// accessInBox classifies an array by how it goes along the outputs' runs.
-func (p *planner) accessInBox(v *tiledVariant, i int) Access {
-	inRuns, repeats, run := true, true, 1
-	phases := int(p.Addresses[i])/p.Args[i].Size - int(p.Addresses[p.Lead])/p.Args[p.Lead].Size
-	for axis, n := range p.Loop.Shape {
-		if step := p.Loop.Stride(axis, i); axis < int(v.RunRank) {
-			inRuns, repeats, run = inRuns && step == run, repeats && step == 0, run*n
-		} else {
-			phases |= step - p.Loop.Stride(axis, p.Lead)
-		}
-	}
-	switch {
-	case repeats:
-		return Repeat
-	case !inRuns && p.Repeats(i):
-		return EachLane
-	case !inRuns:
-		return Strided
-	case phases&(int(v.Vec)-1) != 0:
-		return Shifted
-	}
-	return Rows
 }
