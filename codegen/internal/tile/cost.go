@@ -32,7 +32,7 @@ func (p *Planner) Evaluate(v *Variant) (cost float64, fits bool) {
 	hasRoom := p.layOut(v)
 	kindCost, suitsKind := p.policy.TileCost(*v)
 	cost = float64(tileCost+kindCost+p.trafficCost(v)) * p.effectiveTiles()
-	return cost, hasRoom && suitsKind && Volume(p.Extent, AllAxes) <= maxVolume
+	return cost, hasRoom && suitsKind && product(p.Extent[:p.rank()]) <= maxVolume
 }
 
 // trafficCost returns what moving one tile costs.
@@ -102,7 +102,7 @@ func (p *Planner) findRunRank(v *Variant, widest int) int {
 // so that the device's Tile can move those ends. It returns what parts of sectors still cost each run.
 func (p *Planner) addOverlap(v *Variant, size int) (raggedCost int) {
 	axis := p.RunRank - 1 // the one along which runs end
-	inner := Volume(p.Spacing, 1<<axis-1)
+	inner := product(p.Spacing[:axis])
 	spacing := p.Spacing[axis]
 	perSector := gpu.SectorBytes / size
 

@@ -67,8 +67,8 @@ func (p *Planner) addStoreParams(ps *kind.Params, v Variant, output int) {
 }
 
 // runs returns how many runs the outputs have in a tile, and runLength how long each is.
-func (p *Planner) runs() int      { return Volume(p.Extent, AllAxes<<p.RunRank) }
-func (p *Planner) runLength() int { return Volume(p.Extent, 1<<p.RunRank-1) }
+func (p *Planner) runs() int      { return product(p.Extent[p.RunRank:]) }
+func (p *Planner) runLength() int { return product(p.Extent[:p.RunRank]) }
 
 // RaggedRuns returns a tile's runs if they have gaps between them that share their sectors, and otherwise 0.
 func (p *Planner) RaggedRuns() int {

@@ -127,7 +127,7 @@ func (s *search) trade(grows, shrinks, times, volume int) {
 
 // costBelow returns the cost with the present Spacing, and whether that is within some limits and fits.
 func (s *search) costBelow(limit float64, volume int) (cost float64, ok bool) {
-	if Volume(s.Spacing, AllAxes) > volume {
+	if product(s.Spacing[:s.rank()]) > volume {
 		return 0, false
 	}
 	cost, fits := s.Evaluate(s.variant)

@@ -39,6 +39,15 @@ func Volume(lengths PerAxis, axes int) int {
 	return n
 }
 
+// product is quicker than Volume, for axes that follow one another.
+func product(lengths []int) int {
+	n := 1
+	for _, length := range lengths {
+		n *= length
+	}
+	return n
+}
+
 // Policy is a kind's say in the size of its tiles.
 type Policy interface {
 	// TileBytes returns the most that a tile should have of its widest operand, whose elements have that size.
