@@ -47,9 +47,9 @@ func Arange[N int | float64](on Place, t dtype.Type, start, stop, step N) (*Arra
 
 	columns := int(math.Sqrt(float64(n)))/16*16 + 16
 	rows := (n + columns - 1) / columns
-	a, err := filledInC(on, t, []int{rows, columns}, func(at *site, _ *queue.Stream, a *Array) error {
+	a, err := filledInC(on, t, []int{rows, columns}, func(ec *execContext, _ *queue.Stream, a *Array) error {
 		row := HostView(multiples(columns, rows), []int{rows, 1}, nil)
-		return arangeKernel().Run(values[0], values[1], row, multiples(1, columns), a, genericIfSmall(n), at)
+		return arangeKernel().Run(values[0], values[1], row, multiples(1, columns), a, genericIfSmall(n), ec)
 	})
 	if err != nil {
 		return nil, err

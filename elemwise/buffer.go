@@ -13,18 +13,18 @@ import (
 // buffer is the memory that an array and its views share.
 type buffer struct {
 	device  *Device
-	base    uint64 // its address, which may be read without a lease
+	base    uint64 // its address, which may be read without acquiring it
 	history *queue.History
-	users   lease
+	users   refCount
 	faults  faults.Taints
 
 	block    *pool.Block            // nil if there are no elements, and once freed
 	external *resource              // in place of a block, for pinned or foreign memory
 	extent   atomic.Pointer[extent] // nil unless others know its address
 
-	stream    *Stream // that it was made on; nil for the device's own
-	scope     atomic.Pointer[Scope]
-	recording atomic.Pointer[recording] // one that writes it, and has not ended
+	userStream *Stream // that it was made on; nil for the device's own
+	scope      atomic.Pointer[Scope]
+	recording  atomic.Pointer[recording] // one that writes it, and has not ended
 }
 
 // acquire keeps the memory from being reused until release.

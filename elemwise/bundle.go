@@ -76,8 +76,8 @@ func (s *store) checkBundle(name string) error {
 	}
 	for _, source := range plan.sources {
 		switch {
-		case inBundle(s.key(&source.unit, source.text, targets[0])):
-		case slices.ContainsFunc(s.substitutes(&source.unit, source.text), inBundle):
+		case inBundle(s.key(&source.specialization, source.text, targets[0])):
+		case slices.ContainsFunc(s.substitutes(&source.specialization, source.text), inBundle):
 			shortfall = fmt.Errorf("bundle %s %w", name, errOtherFlags)
 		default:
 			return fmt.Errorf("bundle %s is stale, as another release of gpuelem built it: "+

@@ -20,10 +20,10 @@ type call struct {
 	values []any
 	arrays []*Array // nil for a scalar, and for an output until it is allocated
 
-	site
-	lane  *queue.Stream // nil until the call has entered its device
-	held  []*buffer     // to release at the end
-	owned []*Array      // to close at the end
+	execContext
+	stream   *queue.Stream // nil until the call has entered its device
+	retained []*buffer     // to release at the end
+	owned    []*Array      // to close at the end
 
 	task task
 
@@ -51,7 +51,7 @@ func newCall(k *Kernel, givesAll bool) *call {
 // run is a call's whole path, from operands to queued work.
 func (c *call) run(args []any) error {
 	operands := c.takePlace(args)
-	if c.replay(operands) {
+	if c.fastPath(operands) {
 		return c.queue()
 	}
 	c.release()
@@ -71,7 +71,7 @@ func (c *call) run(args []any) error {
 // prepare gives a call its outputs and its plan.
 func (c *call) prepare(args []any) error {
 	if c.isLikeLast() {
-		return c.repeat(args)
+		return c.reusePlan(args)
 	}
 	if err := c.check(); err != nil {
 		return err
@@ -79,7 +79,7 @@ func (c *call) prepare(args []any) error {
 	if err := c.uploadHostData(); err != nil {
 		return err
 	}
-	if err := c.separate(); err != nil {
+	if err := c.resolveOverlaps(); err != nil {
 		return err
 	}
 	if err := c.addOutputs(); err != nil {
@@ -88,8 +88,8 @@ func (c *call) prepare(args []any) error {
 	return c.planAndRemember(args)
 }
 
-// rehearse is run, without the steps that need a device.
-func (c *call) rehearse(args []any) error {
+// dryRun is run, without the steps that need a device.
+func (c *call) dryRun(args []any) error {
 	if err := c.bind(args); err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (c *call) end() {
 // release lets go of the device and the arrays. The call's work is queued by now, so
 // memory that is freed here is reused only after that work.
 func (c *call) release() {
-	for _, b := range c.held {
+	for _, b := range c.retained {
 		b.release()
 	}
 	for _, a := range c.owned {
@@ -147,13 +147,13 @@ func (c *call) release() {
 	for _, block := range t.blocks {
 		c.device.pool.Put(block)
 	}
-	if c.lane != nil {
+	if c.stream != nil {
 		c.device.leave()
 	}
 	clear(c.values)
 	clear(c.arrays)
-	t.ops, t.touches, t.blocks, t.checks = t.ops[:0], emptied(t.touches), emptied(t.blocks), t.checks[:0]
-	c.held, c.owned, c.site, c.lane = emptied(c.held), emptied(c.owned), site{}, nil
+	t.ops, t.accesses, t.blocks, t.checks = t.ops[:0], emptied(t.accesses), emptied(t.blocks), t.checks[:0]
+	c.retained, c.owned, c.execContext, c.stream = emptied(c.retained), emptied(c.owned), execContext{}, nil
 }
 
 // emptied keeps a slice's memory, but not what it pointed to.

@@ -18,7 +18,7 @@ func (c *call) enterDevice() error {
 		if err := a.acquire(); err != nil {
 			return c.about(i, err)
 		}
-		c.held = append(c.held, a.buffer)
+		c.retained = append(c.retained, a.buffer)
 		switch d := a.buffer.device; {
 		case c.device == nil:
 			c.device, named = d, i
@@ -39,14 +39,14 @@ func (c *call) enterDevice() error {
 
 // enterPlace is for a call that holds its arrays, which are all on the device of any place that it names.
 func (c *call) enterPlace() error {
-	c.follow(c.given.on, c.held)
+	c.follow(c.given.on, c.retained)
 	if err := c.given.on.check(); err != nil {
 		return err
 	}
 	if err := c.device.enter(); err != nil {
 		return err
 	}
-	c.lane = c.site.lane(c.held...)
+	c.stream = c.execContext.pickStream(c.retained...)
 	return nil
 }
 
@@ -59,7 +59,7 @@ func (c *call) leaveToCollector(args []any) {
 	if len(args) == 0 || args[len(args)-1] != nil {
 		return
 	}
-	for _, b := range c.held {
+	for _, b := range c.retained {
 		if b.block != nil {
 			c.device.pool.IgnoreLeak(b.block)
 		}
@@ -72,15 +72,15 @@ func (c *call) uploadHostData() error {
 		if a == nil || a.buffer != nil {
 			continue
 		}
-		uploaded, err := c.allocate(c.lane, a.dtype, a.layout)
+		uploaded, err := c.allocate(c.stream, a.dtype, a.layout)
 		if err != nil {
 			return c.about(i, err)
 		}
 		c.owned = append(c.owned, uploaded)
 		if h := asHost(c.values[i]); h.pinned != nil {
-			err = h.uploadTo(&c.site, c.lane, uploaded)
+			err = h.uploadTo(&c.execContext, c.stream, uploaded)
 		} else {
-			err = h.uploadNow(c.lane, uploaded) // even for a graph, which never writes it
+			err = h.uploadNow(c.stream, uploaded) // even for a graph, which never writes it
 		}
 		if err != nil {
 			return c.about(i, err)

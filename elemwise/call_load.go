@@ -15,7 +15,7 @@ type loadedPlan struct {
 }
 
 type loadedStep struct {
-	unit
+	specialization
 	function driver.Function
 	isRepeat bool // of the step before it
 }
@@ -40,13 +40,13 @@ func (c *call) load() error {
 	if c.isLoaded() {
 		for i := range c.loaded.steps {
 			if step := &c.loaded.steps[i]; !step.isRepeat {
-				m.store.note(memoryHit, slog.LevelDebug, &step.unit)
+				m.store.note(memoryHit, slog.LevelDebug, &step.specialization)
 			}
 		}
 		return nil
 	}
 	m.keepFor(c.program)
-	tuned, err := c.loadSteps(c.device.recorder)
+	tuned, err := c.loadSteps(c.device.entryWriter)
 	if !isNoCompiler(err) || tuned.isGeneric() {
 		return err
 	}
@@ -67,25 +67,25 @@ func (c *call) load() error {
 }
 
 // loadSteps fills in c.loaded, or returns the first variant that cannot be loaded.
-func (c *call) loadSteps(r *recorder) (failed *unit, err error) {
+func (c *call) loadSteps(r *entryWriter) (failed *specialization, err error) {
 	l := &c.loaded
 	l.device, l.steps = nil, l.steps[:0]
 	for i := range c.plan.Steps {
-		l.steps = append(l.steps, loadedStep{unit: unit{c.program, c.plan.Steps[i].Variant}})
+		l.steps = append(l.steps, loadedStep{specialization: specialization{c.program, c.plan.Steps[i].Variant}})
 		step := &l.steps[i]
 		if i > 0 && step.variant == l.steps[i-1].variant {
 			step.function, step.isRepeat = l.steps[i-1].function, true
-		} else if step.function, err = c.loadVariant(&step.unit, r); err != nil {
-			return new(step.unit), err
+		} else if step.function, err = c.loadVariant(&step.specialization, r); err != nil {
+			return new(step.specialization), err
 		}
 	}
 	l.device = c.device
 	return nil, nil
 }
 
-func (c *call) loadVariant(u *unit, r *recorder) (driver.Function, error) {
+func (c *call) loadVariant(u *specialization, r *entryWriter) (driver.Function, error) {
 	m := &c.device.modules
-	function, known := m.byUnit.get(u.id())
+	function, known := m.bySpecialization.get(u.id())
 	switch {
 	case !known:
 		return c.loadNew(u, r)
@@ -97,7 +97,7 @@ func (c *call) loadVariant(u *unit, r *recorder) (driver.Function, error) {
 }
 
 // loadNew is for a variant that this device has not run.
-func (c *call) loadNew(u *unit, r *recorder) (driver.Function, error) {
+func (c *call) loadNew(u *specialization, r *entryWriter) (driver.Function, error) {
 	source, err := u.program.Source(u.variant)
 	if err != nil {
 		return 0, err

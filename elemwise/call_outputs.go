@@ -20,11 +20,11 @@ func (c *call) addOutputs() error {
 }
 
 func (c *call) addOutput(i int, l layout.Layout) error {
-	if c.lane == nil {
+	if c.stream == nil {
 		c.setArray(i, &Array{dtype: c.program.Type(i), layout: l})
 		return nil
 	}
-	a, err := c.allocate(c.lane, c.program.Type(i), l)
+	a, err := c.allocate(c.stream, c.program.Type(i), l)
 	if err != nil {
 		return err
 	}
@@ -36,8 +36,8 @@ func (c *call) addOutput(i int, l layout.Layout) error {
 // result hands the kernel's i-th output over to the caller.
 func (c *call) result(i int) *Array {
 	a := c.arrays[c.kernel.outputs[i]]
-	if at := slices.Index(c.owned, a); at >= 0 {
-		c.owned = slices.Delete(c.owned, at, at+1)
+	if n := slices.Index(c.owned, a); n >= 0 {
+		c.owned = slices.Delete(c.owned, n, n+1)
 		c.handOver(a)
 	}
 	return a

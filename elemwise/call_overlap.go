@@ -5,9 +5,9 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// separate makes the call's result independent of the order of its threads. It
+// resolveOverlaps makes the call's result independent of the order of its threads. It
 // copies each input that an output would overwrite before it is read.
-func (c *call) separate() error {
+func (c *call) resolveOverlaps() error {
 	args := c.Args
 	for _, o := range c.kernel.outputs {
 		if out := c.arrays[o]; out != nil && out.layout.MayRepeat() {

@@ -19,13 +19,13 @@ func (c *call) queue() error {
 	}
 	for i, a := range c.arrays {
 		if a != nil && !c.Args[i].Out {
-			t.touches = append(t.touches, touch{a, true, false})
+			t.accesses = append(t.accesses, access{a, true, false})
 		}
 	}
 	for _, i := range c.kernel.outputs {
-		t.touches = append(t.touches, touch{c.arrays[i], c.program.Reads(i), true})
+		t.accesses = append(t.accesses, access{c.arrays[i], c.program.Reads(i), true})
 	}
-	return c.submit(c.lane, t)
+	return c.submit(c.stream, t)
 }
 
 // isPlainCopy reports whether the driver can do the call's work with no kernel.
@@ -61,20 +61,20 @@ func (c *call) addTable() error {
 		return nil
 	}
 	table := bytesOf(c.plan.Table)
-	block, err := c.device.pool.Get(len(table), c.lane)
+	block, err := c.device.pool.Get(len(table), c.stream)
 	if err != nil {
 		return err
 	}
 	c.task.blocks = append(c.task.blocks, block)
 	c.plan.Relocate(codegen.TableMemory, block.Addr)
-	return c.lane.Upload(block.Addr, block.History, table)
+	return c.stream.Upload(block.Addr, block.History, table)
 }
 
 func (c *call) addScratch() error {
 	if c.plan.Scratch == 0 {
 		return nil
 	}
-	block, err := c.device.pool.Get(c.plan.Scratch, c.lane)
+	block, err := c.device.pool.Get(c.plan.Scratch, c.stream)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func (a *Array) convert(t dtype.Type, list []Option) (*Array, error) {
 	case given.Casting != 0 && !dtype.CanCast(a.dtype, t, given.Casting):
 		return nil, errs.Newf(ErrType, "the casting rule %q does not allow converting %s to %s", given.Casting, a.dtype, t)
 	case given.on != nil && a.isAcrossFrom(given.on.device):
-		var to site
+		var to execContext
 		to.follow(given.on, []*buffer{a.buffer})
 		copied, err := a.copyAcross(&to)
 		if err != nil || t == a.dtype && !given.Masked && copied.IsContiguous(Order(given.Order)) {
@@ -92,8 +92,8 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 	case from != 0 && !dtype.CanCast(from, a.dtype, dtype.SameKind):
 		return errs.Newf(ErrType, "copying %s into an array of %s could lose values: Convert it first", from, a.dtype)
 	case isArray && array.isAcrossFrom(a.Device()):
-		return a.useAt(on, func(at *site) error {
-			copied, err := array.copyAcross(at.forTemporaries())
+		return a.useAt(on, func(ec *execContext) error {
+			copied, err := array.copyAcross(ec.forTemporaries())
 			if err != nil {
 				return err
 			}
@@ -101,7 +101,7 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 			return a.CopyFrom(copied, options...)
 		})
 	case h.err == nil && h.dtype == a.dtype && h.packsInto(a.layout):
-		return a.useAt(on, func(at *site) error { return h.copyOver(at, a) })
+		return a.useAt(on, func(ec *execContext) error { return h.copyOver(ec, a) })
 	}
 
 	kernel := copyKernel()
@@ -122,12 +122,12 @@ func (a *Array) CopyFrom(src any, options ...Option) error {
 }
 
 // withCopy shows f a copy of a, in C order.
-func (at *site) withCopy(a *Array, f func(dense *Array) error) error {
+func (ec *execContext) withCopy(a *Array, f func(dense *Array) error) error {
 	variant := genericIfSmall(a.Size())
 	if a.layout.IsC() {
 		variant = generic(false) // which lets the driver copy it, with no kernel
 	}
-	dense, err := copyKernel().Call(a, OrderC, variant, at.forTemporaries())
+	dense, err := copyKernel().Call(a, OrderC, variant, ec.forTemporaries())
 	if err != nil {
 		return err
 	}

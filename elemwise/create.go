@@ -27,20 +27,20 @@ func checkArray(t dtype.Type, shape []int) error {
 	return nil
 }
 
-// allocate returns a new array with a dense layout, for work on a lane. The caller has entered the device.
-func (at *site) allocate(lane *queue.Stream, t dtype.Type, l layout.Layout) (*Array, error) {
+// allocate returns a new array with a dense layout, for work on a stream. The caller has entered the device.
+func (ec *execContext) allocate(stream *queue.Stream, t dtype.Type, l layout.Layout) (*Array, error) {
 	both := new(struct { // in one allocation
 		array  Array
 		buffer buffer
 	})
 	a, b := &both.array, &both.buffer
-	a.dtype, a.layout, a.buffer, a.owner, b.device, b.stream = t, l, b, true, at.device, at.stream
+	a.dtype, a.layout, a.buffer, a.owner, b.device, b.userStream = t, l, b, true, ec.device, ec.userStream
 	size := layout.Size(l.Shape) * t.Size()
 	if size == 0 {
 		b.history = new(queue.History)
 		return a, nil
 	}
-	block, err := at.device.pool.Get(size, lane)
+	block, err := ec.device.pool.Get(size, stream)
 	if err != nil {
 		return nil, err
 	}
@@ -49,35 +49,35 @@ func (at *site) allocate(lane *queue.Stream, t dtype.Type, l layout.Layout) (*Ar
 }
 
 // handOver gives the caller an array that was made here. One that is only recorded has no elements yet.
-func (at *site) handOver(a *Array) {
-	if at.recording != nil && a.Size() > 0 {
-		at.device.faults.Poison(&a.buffer.faults, a.elements(), errNotReplayed)
+func (ec *execContext) handOver(a *Array) {
+	if ec.recording != nil && a.Size() > 0 {
+		ec.device.faults.Poison(&a.buffer.faults, a.elements(), errNotReplayed)
 	}
-	if at.scope != nil {
-		at.scope.adopt(a.buffer)
+	if ec.scope != nil {
+		ec.scope.adopt(a.buffer)
 	}
 }
 
 // filler sets the elements of a new array.
-type filler func(at *site, lane *queue.Stream, a *Array) error
+type filler func(ec *execContext, stream *queue.Stream, a *Array) error
 
 // filled returns a new array with a dense layout, whose elements fill has set.
 func filled(on Place, t dtype.Type, l layout.Layout, fill filler) (*Array, error) {
-	at := siteOf(on)
-	if err := at.enter(); err != nil {
+	ec := execContextOf(on)
+	if err := ec.enter(); err != nil {
 		return nil, err
 	}
-	defer at.device.leave()
-	lane := at.lane()
-	a, err := at.allocate(lane, t, l)
+	defer ec.device.leave()
+	stream := ec.pickStream()
+	a, err := ec.allocate(stream, t, l)
 	if err != nil {
 		return nil, err
 	}
-	if err := fill(at, lane, a); err != nil {
+	if err := fill(ec, stream, a); err != nil {
 		a.buffer.discard()
 		return nil, err
 	}
-	at.handOver(a)
+	ec.handOver(a)
 	return a, nil
 }
 
@@ -91,25 +91,25 @@ func filledInC(on Place, t dtype.Type, shape []int, fill filler) (*Array, error)
 
 // Empty returns an array whose elements have not been set. With no shape it is 0-d.
 func Empty(on Place, t dtype.Type, shape ...int) (*Array, error) {
-	return filledInC(on, t, shape, func(at *site, _ *queue.Stream, a *Array) error {
-		if at.recording == nil {
+	return filledInC(on, t, shape, func(ec *execContext, _ *queue.Stream, a *Array) error {
+		if ec.recording == nil {
 			return nil
 		}
-		return at.recording.add(&task{touches: []touch{{a, false, true}}}) // so each replay starts it afresh, with no fault
+		return ec.recording.add(&task{accesses: []access{{a, false, true}}}) // so each replay starts it afresh, with no fault
 	})
 }
 
 // Zeros returns an array of zeros.
 func Zeros(on Place, t dtype.Type, shape ...int) (*Array, error) {
-	return filledInC(on, t, shape, func(at *site, lane *queue.Stream, a *Array) error {
+	return filledInC(on, t, shape, func(ec *execContext, stream *queue.Stream, a *Array) error {
 		if a.Size() == 0 {
 			return nil
 		}
-		return at.submit(lane, &task{ops: []driver.Op{{Kind: driver.Zero, Dst: a.address(), Size: a.Size() * t.Size()}}, touches: []touch{{a, false, true}}})
+		return ec.submit(stream, &task{ops: []driver.Op{{Kind: driver.Zero, Dst: a.address(), Size: a.Size() * t.Size()}}, accesses: []access{{a, false, true}}})
 	})
 }
 
 // Full returns an array whose every element is value, as [Array.CopyFrom] sets it.
 func Full(on Place, t dtype.Type, value any, shape ...int) (*Array, error) {
-	return filledInC(on, t, shape, func(at *site, _ *queue.Stream, a *Array) error { return a.CopyFrom(value, at) })
+	return filledInC(on, t, shape, func(ec *execContext, _ *queue.Stream, a *Array) error { return a.CopyFrom(value, ec) })
 }

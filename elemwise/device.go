@@ -18,21 +18,21 @@ import (
 // Device is a GPU or the CPU, with the memory and the kernels that are on it. As a [Place],
 // it stands for its own streams, which take all the work that names no other.
 type Device struct {
-	info       DeviceInfo
-	at         site
-	driver     driver.Device
-	streams    *queue.Set
-	pool       *pool.Pool
-	faults     *faults.Tracker
-	origin     *faults.Origin // of its own streams
-	modules    modules
-	recorder   *recorder // nil if no kernel file is being written
-	resources  resources
-	recordings recordings
+	info        DeviceInfo
+	ec          execContext
+	driver      driver.Device
+	streams     *queue.Set
+	pool        *pool.Pool
+	faults      *faults.Tracker
+	origin      *faults.Origin // of its own streams
+	modules     modules
+	entryWriter *entryWriter // nil if no kernel file is being written
+	resources   resources
+	recordings  recordings
 
 	neverReturned sync.Map // the buffers of exports that were dropped
 
-	calls   lease
+	calls   refCount
 	idle    chan struct{} // closed when the last call ends after Close
 	close   func() error
 	lateErr atomic.Pointer[error] // the first that had no caller to go to
@@ -79,14 +79,14 @@ func (b backend) open(s *settings) (*Device, error) {
 		origin:     &faults.Origin{Handle: streams.Main().Handle()}, resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
 	}
 	d.pool.Sweep, d.pool.Pacer.Headroom = d.resources.sweep, d.info.Memory/16
-	d.info.CacheDir, d.at.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
+	d.info.CacheDir, d.ec.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
 	d.modules = modules{
 		device: d, store: &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}},
 		families: map[unique.Handle[programID]]*family{}, bySource: map[sourceHash]*module{},
 	}
 
 	if err = d.modules.store.openBundle(s); err == nil {
-		d.recorder, err = openRecorder(s.record, s.log)
+		d.entryWriter, err = openEntryWriter(s.record, s.log)
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
@@ -150,7 +150,7 @@ func (d *Device) shutDown() error {
 	defer d.neverReturned.Clear()
 	fault := d.faults.ReportRemaining()
 	err := cmp.Or(d.resources.close(), d.streams.Close(), d.faults.Close(), d.pool.Close(), d.driver.Close())
-	return cmp.Or(err, fault, d.recorder.failure(), *cmp.Or(d.lateErr.Load(), new(error)))
+	return cmp.Or(err, fault, d.entryWriter.failure(), *cmp.Or(d.lateErr.Load(), new(error)))
 }
 
 // reportClosing is for the Close of something that let elements out. It waits for the work that has tainted them.
@@ -169,11 +169,11 @@ func (d *Device) reportLater(err error) {
 	}
 }
 
-func (d *Device) place() *site {
+func (d *Device) place() *execContext {
 	if d == nil {
-		return nowhere
+		return nilExecContext
 	}
-	return &d.at
+	return &d.ec
 }
 
 // enter keeps the device open until leave.

@@ -14,29 +14,29 @@ import (
 // Wait waits for the work that writes the array, and returns its fault, if any.
 // If ctx is done first, it returns ctx's error, and the work goes on.
 func (a *Array) Wait(ctx context.Context) error {
-	return a.read(ctx, func(at *site) error { return at.device.streams.LastWrite(a.buffer.history).Wait(ctx) })
+	return a.read(ctx, func(ec *execContext) error { return ec.device.streams.LastWrite(a.buffer.history).Wait(ctx) })
 }
 
 // ClearFault lets the array's elements be read and used again, whatever faults the calls so far have
 // left in them. Those that a faulting thread wrote have unspecified values. It does not wait, so
 // [Array.Wait] first to hear of a fault. Arrays that have been computed from these elements keep theirs.
 func (a *Array) ClearFault() error {
-	return a.use(func(at *site) error {
-		if err := at.checkNotStray(); err != nil {
+	return a.use(func(ec *execContext) error {
+		if err := ec.checkNotUnrecorded(); err != nil {
 			return err
 		}
-		at.device.faults.Clear(&a.buffer.faults, a.elements())
+		ec.device.faults.Clear(&a.buffer.faults, a.elements())
 		return nil
 	})
 }
 
 // read runs f, which waits for a, unless a has a fault to report.
-func (a *Array) read(ctx context.Context, f func(at *site) error) error {
-	return a.await(ctx, func(at *site) error {
+func (a *Array) read(ctx context.Context, f func(ec *execContext) error) error {
+	return a.await(ctx, func(ec *execContext) error {
 		if err := a.fault(ctx); err != nil {
 			return err
 		}
-		return f(at)
+		return f(ec)
 	})
 }
 
@@ -45,18 +45,18 @@ func (a *Array) fault(ctx context.Context) error {
 }
 
 // await runs f, which waits for a and returns its fault.
-func (a *Array) await(ctx context.Context, f func(at *site) error) error {
-	return a.use(func(at *site) error {
+func (a *Array) await(ctx context.Context, f func(ec *execContext) error) error {
+	return a.use(func(ec *execContext) error {
 		b := a.buffer
 		if b.recording.Load() != nil {
 			return errBeingRecorded
 		}
 		err := ctx.Err()
 		if err == nil {
-			err = f(at)
+			err = f(ec)
 		}
 		if err != nil && errors.Is(err, ctx.Err()) {
-			at.device.faults.Abandon(&b.faults, a.elements())
+			ec.device.faults.Abandon(&b.faults, a.elements())
 		}
 		return err
 	})
@@ -76,11 +76,11 @@ func (a *Array) Bytes() ([]byte, error) { return download[byte](a) }
 
 func download[T any](a *Array) (data []T, err error) {
 	ctx := context.Background()
-	err = a.readDense(ctx, func(at *site, dense *Array) error {
+	err = a.readDense(ctx, func(ec *execContext, dense *Array) error {
 		if data == nil {
 			data = make([]T, a.Size()*a.dtype.Size()/int(unsafe.Sizeof(data[0])))
 		}
-		return at.download(ctx, bytesOf(data), dense)
+		return ec.download(ctx, bytesOf(data), dense)
 	})
 	if err != nil {
 		return nil, err
@@ -108,9 +108,9 @@ func (a *Array) CopyTo(ctx context.Context, dst any) error {
 		return err
 	}
 	_, axes := packing(h.layout)
-	return a.Transpose(axes...).readDense(ctx, func(at *site, dense *Array) error {
+	return a.Transpose(axes...).readDense(ctx, func(ec *execContext, dense *Array) error {
 		data, isOwn := h.packed()
-		err := at.download(ctx, data, dense)
+		err := ec.download(ctx, data, dense)
 		if err == nil && !isOwn {
 			h.eachRun(data, func(own, packed []byte) { copy(own, packed) })
 		}
@@ -131,33 +131,33 @@ func (a *Array) checkSameAs(t dtype.Type, shape []int) error {
 
 // readDense is await for an f that needs the elements in C order, with no gaps, and returns their fault. If
 // another goroutine writes a meanwhile, f runs again on a copy, so it sees all of that write or none.
-func (a *Array) readDense(ctx context.Context, f func(at *site, dense *Array) error) error {
+func (a *Array) readDense(ctx context.Context, f func(ec *execContext, dense *Array) error) error {
 	if err := a.acquire(); err != nil {
 		return err
 	}
 	defer a.buffer.release()
 	b := a.buffer
 	written := b.device.streams.LastWrite(b.history)
-	return a.await(ctx, func(at *site) error {
+	return a.await(ctx, func(ec *execContext) error {
 		if a.layout.IsC() {
-			if err := f(at, a); err != nil || b.device.streams.LastWrite(b.history) == written {
+			if err := f(ec, a); err != nil || b.device.streams.LastWrite(b.history) == written {
 				return err
 			}
 		}
 		if err := a.fault(ctx); err != nil {
 			return err
 		}
-		if err := at.lane(b).WaitForRoom(ctx); err != nil {
+		if err := ec.pickStream(b).WaitForRoom(ctx); err != nil {
 			return err
 		}
-		return at.withCopy(a, func(dense *Array) error {
-			return dense.await(ctx, func(*site) error { return f(at, dense) })
+		return ec.withCopy(a, func(dense *Array) error {
+			return dense.await(ctx, func(*execContext) error { return f(ec, dense) })
 		})
 	})
 }
 
 // download fills data, unless dense has a fault to report.
-func (at *site) download(ctx context.Context, data []byte, dense *Array) error {
+func (ec *execContext) download(ctx context.Context, data []byte, dense *Array) error {
 	b := dense.buffer
-	return at.device.faults.Download(ctx, &b.faults, dense.elements(), at.lane(b), data, dense.address(), b.history)
+	return ec.device.faults.Download(ctx, &b.faults, dense.elements(), ec.pickStream(b), data, dense.address(), b.history)
 }

@@ -51,7 +51,7 @@ func (e *events) stats() CacheStats {
 }
 
 // note is on every launch's path, so it describes nothing unless that will be logged.
-func (e *events) note(kind event, level slog.Level, u *unit, more ...slog.Attr) {
+func (e *events) note(kind event, level slog.Level, u *specialization, more ...slog.Attr) {
 	e.counts[kind].Add(1)
 	if ctx := context.Background(); e.log.Enabled(ctx, level) {
 		attrs := append([]slog.Attr{slog.String("kernel", u.program.label), slog.String("variant", u.describe())}, more...)

@@ -33,7 +33,7 @@ type ExplainedLaunch struct{ Kernel, Blocks, Threads int }
 func (k *Kernel) Explain(args ...any) (*Explanation, error) {
 	c := newCall(k, false)
 	defer c.end()
-	if err := c.rehearse(args); err != nil {
+	if err := c.dryRun(args); err != nil {
 		return nil, err
 	}
 	e := &Explanation{Kind: c.program.Kind(), IR: c.program.IR(), ScratchBytes: c.plan.Scratch}

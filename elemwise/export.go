@@ -23,7 +23,7 @@ type Export struct {
 type loan struct {
 	buffer *buffer
 	sink   *faults.Sink
-	lane   *queue.Stream
+	stream *queue.Stream
 	use    queue.Use
 
 	cleanup runtime.Cleanup // which holds the buffer
@@ -39,24 +39,24 @@ func (a *Array) Export(on Place) (*Export, error) { return a.export(on, true) }
 func (a *Array) ExportReadOnly(on Place) (*Export, error) { return a.export(on, false) }
 
 func (a *Array) export(on Place, writes bool) (e *Export, err error) {
-	err = a.useAt(siteOf(on), func(at *site) error {
-		if at.recording != nil {
+	err = a.useAt(execContextOf(on), func(ec *execContext) error {
+		if ec.recording != nil {
 			return errs.Newf(ErrArgs, "another library's work cannot be recorded")
 		}
 		// All of a device's exports name one stream, so that a library can take several in one call.
-		d, b, lane := at.device, a.buffer, at.device.streams.Main()
-		if at.stream != nil {
-			lane = at.stream.lane
+		d, b, stream := ec.device, a.buffer, ec.device.streams.Main()
+		if ec.userStream != nil {
+			stream = ec.userStream.stream
 		}
-		if err := at.submit(lane, &task{touches: []touch{{a, true, writes}}}); err != nil {
+		if err := ec.submit(stream, &task{accesses: []access{{a, true, writes}}}); err != nil {
 			return err
 		}
 		b.users.share()
-		l := &loan{buffer: b, sink: d.faults.OpenSink(&b.faults, a.elements()), lane: lane, use: queue.Use{History: b.history, Writes: writes}}
-		d.faults.Export(l.sink, at.origin())
+		l := &loan{buffer: b, sink: d.faults.OpenSink(&b.faults, a.elements()), stream: stream, use: queue.Use{History: b.history, Writes: writes}}
+		d.faults.Export(l.sink, ec.origin())
 		a.publishExported(l.sink).exports.Add(1)
 		l.cleanup = runtime.AddCleanup(l, droppedLoan.keep, droppedLoan{b, l.sink})
-		e = &Export{Memory: Memory{uintptr(a.address()), a.dtype, a.Shape(), a.Strides()}, Stream: uintptr(lane.Handle()), loan: l}
+		e = &Export{Memory: Memory{uintptr(a.address()), a.dtype, a.Shape(), a.Strides()}, Stream: uintptr(stream.Handle()), loan: l}
 		return nil
 	})
 	return e, err
@@ -81,7 +81,7 @@ func (l *loan) end() error {
 	}
 	defer d.leave()
 	defer d.faults.CloseSink(l.sink)
-	_, err := l.lane.Submit(nil, l.use)
+	_, err := l.stream.Submit(nil, l.use)
 	return cmp.Or(err, d.reportClosing(l.sink))
 }
 

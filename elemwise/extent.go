@@ -34,21 +34,21 @@ var extents = struct {
 }{all: map[*extent]bool{}}
 
 // external returns a new array over memory that is not the pool's. The caller publishes it, and then owns or ends it.
-func (at *site) external(t dtype.Type, l layout.Layout, base uint64, history *queue.History) *Array {
-	b := &buffer{device: at.device, base: base, history: history, stream: at.stream}
+func (ec *execContext) external(t dtype.Type, l layout.Layout, base uint64, history *queue.History) *Array {
+	b := &buffer{device: ec.device, base: base, history: history, userStream: ec.userStream}
 	a := &Array{dtype: t, layout: l, buffer: b, owner: true}
 	b.extent.Store(&extent{device: b.device, history: history, sink: b.device.faults.OpenSink(&b.faults, a.elements())})
 	return a
 }
 
-// own makes an external array one of the site's. free waits for its work, and must not refer to it.
-func (at *site) own(a *Array, free func() error) {
+// own makes an external array one of the execContext's. free waits for its work, and must not refer to it.
+func (ec *execContext) own(a *Array, free func() error) {
 	b, e := a.buffer, a.buffer.extent.Load()
-	b.external = newMemoryResource(at.device, b, e.size(), func() error {
+	b.external = newMemoryResource(ec.device, b, e.size(), func() error {
 		defer e.end()
 		return free()
 	})
-	at.scope.adopt(b)
+	ec.scope.adopt(b)
 }
 
 // publish lets wraps find an external array's memory.

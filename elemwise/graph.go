@@ -23,32 +23,32 @@ type Graph struct {
 // scalars and Go slices had when they were recorded. The graph keeps the memory of all its
 // arrays, even of those that are closed. To read a new one before the first replay is an error.
 func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
-	at := *siteOf(on)
-	if err := at.enter(); err != nil {
+	ec := *execContextOf(on)
+	if err := ec.enter(); err != nil {
 		return nil, err
 	}
-	d := at.device
+	d := ec.device
 	d.leave()
 	if f == nil {
 		return nil, errs.Newf(ErrArgs, "NewGraph needs a function")
 	}
-	if at.recording != nil {
+	if ec.recording != nil {
 		return nil, errs.Newf(ErrArgs, "the place is being recorded already: call the function with it instead")
 	}
 	r := newRecording(d)
-	at.recording = r
+	ec.recording = r
 	defer func() { // f may panic
 		r.end()
 		if g == nil {
 			r.release()
 		}
 	}()
-	if err := d.recordings.run(f, &at); err != nil {
+	if err := d.recordings.run(f, &ec); err != nil {
 		return nil, err
 	}
 	r.end()
-	if r.hasStray.Load() {
-		return nil, errStray
+	if r.hasUnrecorded.Load() {
+		return nil, errUnrecorded
 	}
 	if !r.isUsed.Load() {
 		return nil, errs.Newf(ErrArgs, "nothing was recorded: pass On(r) to each call, with the place that NewGraph gave its function")
@@ -77,17 +77,17 @@ func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 // Replay queues the graph's work at a place on its device. It is ordered with other work as a call
 // is. Faults go as if its calls were made one by one, but all those of a kernel report any one's.
 func (g *Graph) Replay(on Place) error {
-	at := siteOf(on)
-	if err := at.enter(); err != nil {
+	ec := execContextOf(on)
+	if err := ec.enter(); err != nil {
 		return err
 	}
-	defer at.device.leave()
+	defer ec.device.leave()
 	switch {
 	case g == nil || g.recording == nil:
 		return errs.Newf(ErrArgs, "the graph is not one that NewGraph returned")
-	case at.device != g.recording.device:
+	case ec.device != g.recording.device:
 		return errs.Newf(ErrArgs, "the graph was recorded on another device")
-	case at.recording != nil:
+	case ec.recording != nil:
 		return errs.Newf(ErrArgs, "a replay cannot be recorded: record its calls again")
 	}
 	r := g.recording
@@ -97,7 +97,7 @@ func (g *Graph) Replay(on Place) error {
 		return errs.Newf(ErrClosed, "the graph is closed")
 	}
 	defer runtime.KeepAlive(g)
-	return at.submit(at.lane(r.lastWritten...), &r.task)
+	return ec.submit(ec.pickStream(r.lastWritten...), &r.task)
 }
 
 // Close lets go of the graph's arrays, once the replays already queued are done with them. It returns the

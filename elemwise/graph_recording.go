@@ -13,12 +13,12 @@ import (
 
 // recording joins tasks into one, and holds their memory.
 type recording struct {
-	device           *Device
-	isUsed, hasStray atomic.Bool
+	device                *Device
+	isUsed, hasUnrecorded atomic.Bool
 
 	mu sync.Mutex
 	task
-	held                 map[*buffer]int   // the place of each among the touches
+	retained             map[*buffer]int   // the place of each among the accesses
 	programs             map[*program]bool // whose code must stay loaded
 	lastWritten          []*buffer         // at most one
 	hasEnded, isReleased bool
@@ -31,7 +31,7 @@ var (
 )
 
 func newRecording(d *Device) *recording {
-	return &recording{device: d, held: map[*buffer]int{}, programs: map[*program]bool{}}
+	return &recording{device: d, retained: map[*buffer]int{}, programs: map[*program]bool{}}
 }
 
 // use notes that some work names the recording, even if it has no elements and so adds nothing.
@@ -52,8 +52,8 @@ func (r *recording) add(t *task) error {
 	if r.hasEnded {
 		return errRecorded
 	}
-	for _, u := range t.touches {
-		if other := u.buffer.recording.Load(); other != nil && other != r {
+	for _, a := range t.accesses {
+		if other := a.buffer.recording.Load(); other != nil && other != r {
 			return errBeingRecorded
 		}
 	}
@@ -71,8 +71,8 @@ func (r *recording) add(t *task) error {
 		op.Params = slices.Clone(op.Params)
 		r.ops = append(r.ops, op)
 	}
-	for _, u := range t.touches {
-		r.hold(u)
+	for _, a := range t.accesses {
+		r.retain(a)
 	}
 	r.blocks, t.blocks = append(r.blocks, t.blocks...), emptied(t.blocks)
 	return nil
@@ -98,16 +98,16 @@ func (r *recording) share(check faults.Check) (int, error) {
 	return i, nil
 }
 
-// hold makes a touch's buffer one of the graph's, which has one touch for each.
-func (r *recording) hold(u touch) {
-	b := u.buffer
-	if _, isHeld := r.held[b]; !isHeld {
+// retain makes an access's buffer one of the graph's, which has one access for each.
+func (r *recording) retain(a access) {
+	b := a.buffer
+	if _, isRetained := r.retained[b]; !isRetained {
 		b.users.share()
-		r.held[b], r.touches = len(r.touches), append(r.touches, touch{Array: &Array{buffer: b}})
+		r.retained[b], r.accesses = len(r.accesses), append(r.accesses, access{Array: &Array{buffer: b}})
 	}
-	if u.writes {
+	if a.writes {
 		b.recording.Store(r)
-		r.touches[r.held[b]].writes, r.lastWritten = true, append(r.lastWritten[:0], b)
+		r.accesses[r.retained[b]].writes, r.lastWritten = true, append(r.lastWritten[:0], b)
 	}
 }
 
@@ -116,7 +116,7 @@ func (r *recording) end() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.hasEnded = true
-	for b := range r.held {
+	for b := range r.retained {
 		b.recording.CompareAndSwap(r, nil)
 	}
 }
@@ -125,8 +125,8 @@ func (r *recording) end() {
 func (r *recording) closedSinks() (sinks []*faults.Sink) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, u := range r.touches {
-		if b := u.buffer; u.writes && b.external != nil && b.users.isClosed() {
+	for _, a := range r.accesses {
+		if b := a.buffer; a.writes && b.external != nil && b.users.isClosed() {
 			sinks = append(sinks, b.extent.Load().sink)
 		}
 	}
@@ -136,11 +136,11 @@ func (r *recording) closedSinks() (sinks []*faults.Sink) {
 func (r *recording) release() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for b := range r.held {
+	for b := range r.retained {
 		b.releaseAndWait()
 	}
 	for _, block := range r.blocks {
 		r.device.pool.Put(block)
 	}
-	r.task, r.held, r.programs, r.lastWritten, r.isReleased = task{}, nil, nil, nil, true
+	r.task, r.retained, r.programs, r.lastWritten, r.isReleased = task{}, nil, nil, nil, true
 }

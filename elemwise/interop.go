@@ -33,11 +33,11 @@ func Wrap(on Place, m Memory, release func()) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := siteOf(on)
-	if err := at.enter(); err != nil {
+	ec := execContextOf(on)
+	if err := ec.enter(); err != nil {
 		return nil, err
 	}
-	d := at.device
+	d := ec.device
 	defer d.leave()
 
 	// A bad address in a kernel would cost the process its GPU.
@@ -52,15 +52,15 @@ func Wrap(on Place, m Memory, release func()) (*Array, error) {
 		l.Offset = int(uint64(m.Pointer)-base) / size
 	}
 	history := new(queue.History)
-	a := at.external(m.DType, l, base, history)
+	a := ec.external(m.DType, l, base, history)
 	if err = a.publishWrapped(); err == nil {
-		_, err = at.lane().Submit(nil, history.Writing())
+		_, err = ec.pickStream().Submit(nil, history.Writing())
 	}
 	if err != nil {
 		a.buffer.extent.Load().end()
 		return nil, err
 	}
-	at.own(a, func() error {
+	ec.own(a, func() error {
 		if release != nil {
 			defer release()
 		}
@@ -93,20 +93,20 @@ func (m Memory) layout() (layout.Layout, error) {
 // primary context. 0 is the legacy default stream. Close it before that library destroys it.
 func (d *Device) WrapStream(handle uintptr) (*Stream, error) {
 	return d.newStream(true, func() (*queue.Stream, error) {
-		lane, err := d.streams.Borrow(driver.Stream(handle))
+		stream, err := d.streams.Borrow(driver.Stream(handle))
 		if err != nil {
 			err = errs.Mark(fmt.Errorf("cannot wrap stream %#x: %w", handle, err), ErrArgs)
 		}
-		return lane, err
+		return stream, err
 	})
 }
 
 // Handle returns the stream's CUstream, which serves until Close, and is 0 afterwards.
 func (s *Stream) Handle() uintptr {
-	if s == nil || s.lane == nil || s.closed.Load() || s.at.device.calls.isClosed() {
+	if s == nil || s.stream == nil || s.closed.Load() || s.ec.device.calls.isClosed() {
 		return 0
 	}
-	return uintptr(s.lane.Handle())
+	return uintptr(s.stream.Handle())
 }
 
 // InContext runs f on a thread where the device's context is current, as other CUDA libraries

@@ -20,9 +20,9 @@ type modules struct {
 	device *Device
 	store  *store
 
-	byUnit  table[unitID, driver.Function]
-	known   table[uint64, bool] // the serials of the programs that families count
-	loading singleflight.Group
+	bySpecialization table[specializationID, driver.Function]
+	known            table[uint64, bool] // the serials of the programs that families count
+	loading          singleflight.Group
 
 	mu       sync.Mutex
 	families map[unique.Handle[programID]]*family
@@ -43,7 +43,7 @@ type module struct {
 	variants int // that have its source
 }
 
-// unobtainable stands in byUnit for a tuned variant that is in no cache, where there
+// unobtainable stands in bySpecialization for a tuned variant that is in no cache, where there
 // is no compiler.
 const unobtainable driver.Function = 0
 
@@ -70,7 +70,7 @@ func (m *modules) keepFor(p *program) {
 }
 
 // load fetches and loads each source once, however many goroutines or kernels arrive with it.
-func (m *modules) load(u *unit, source string) (driver.Function, error) {
+func (m *modules) load(u *specialization, source string) (driver.Function, error) {
 	hash, fetched := sourceHash(sha256.Sum256([]byte(source))), false
 	for !m.attach(u, hash) { // again only if another kernel's came and went meanwhile
 		_, err, _ := m.loading.Do(string(hash[:]), func() (any, error) {
@@ -87,7 +87,7 @@ func (m *modules) load(u *unit, source string) (driver.Function, error) {
 	if !fetched {
 		m.store.note(memoryHit, slog.LevelDebug, u)
 	}
-	f, _ := m.byUnit.get(u.id())
+	f, _ := m.bySpecialization.get(u.id())
 	return f, nil
 }
 
@@ -104,22 +104,22 @@ func (m *modules) add(hash sourceHash, code []byte) error {
 	})
 }
 
-// attach gives a unit the module of a source, and reports false if that is not loaded.
-func (m *modules) attach(u *unit, hash sourceHash) bool {
+// attach gives a specialization the module of a source, and reports false if that is not loaded.
+func (m *modules) attach(u *specialization, hash sourceHash) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	loaded, variants := m.bySource[hash], m.families[u.program.id].variants
 	if loaded != nil && variants[u.variant] == nil {
 		loaded.variants++
 		variants[u.variant] = loaded
-		m.byUnit.put(u.id(), loaded.function)
+		m.bySpecialization.put(u.id(), loaded.function)
 	}
 	return loaded != nil
 }
 
-// giveUp notes that a unit is unobtainable, and reports whether that is news.
-func (m *modules) giveUp(u *unit) bool {
-	if _, isKnown := m.byUnit.get(u.id()); isKnown {
+// giveUp notes that a specialization is unobtainable, and reports whether that is news.
+func (m *modules) giveUp(u *specialization) bool {
+	if _, isKnown := m.bySpecialization.get(u.id()); isKnown {
 		return false
 	}
 	m.mu.Lock()
@@ -128,7 +128,7 @@ func (m *modules) giveUp(u *unit) bool {
 	_, isKnown := variants[u.variant]
 	if !isKnown {
 		variants[u.variant] = nil
-		m.byUnit.put(u.id(), unobtainable)
+		m.bySpecialization.put(u.id(), unobtainable)
 	}
 	return !isKnown
 }
@@ -143,7 +143,7 @@ func (m *modules) leave(id unique.Handle[programID]) (unused []driver.Function) 
 	}
 	delete(m.families, id)
 	for variant, loaded := range f.variants {
-		if m.byUnit.delete(unitID{id, variant}); loaded == nil {
+		if m.bySpecialization.delete(specializationID{id, variant}); loaded == nil {
 			continue
 		}
 		if loaded.variants--; loaded.variants == 0 {

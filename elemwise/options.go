@@ -12,7 +12,7 @@ type Option interface{ apply(*options) }
 // options are the compiler's, and those that hold a place or an operand.
 type options struct {
 	*codegen.Options
-	on      *site
+	on      *execContext
 	mask    any
 	indices []any // At's
 	initial []any

@@ -24,14 +24,14 @@ type Pinned[T dtype.Element] struct {
 // NewPinned returns zeros of the given shape, in C order. Pinning is slow, so keep it for many copies.
 // On a GPU that cannot pin a program's own memory it works all the same, but queuing a copy may wait.
 func NewPinned[T dtype.Element](on Place, shape ...int) (*Pinned[T], error) {
-	t, at := dtype.Of[T](), siteOf(on)
+	t, ec := dtype.Of[T](), execContextOf(on)
 	if err := checkArray(t, shape); err != nil {
 		return nil, err
 	}
-	if err := at.enter(); err != nil {
+	if err := ec.enter(); err != nil {
 		return nil, err
 	}
-	d := at.device
+	d := ec.device
 	defer d.leave()
 	size := layout.Size(shape) * t.Size()
 	memory, err := d.streams.Pin(size)
@@ -42,9 +42,9 @@ func NewPinned[T dtype.Element](on Place, shape ...int) (*Pinned[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	a := at.external(t, layout.C(shape), driver.AddressOf(memory.Pages), &memory.History)
+	a := ec.external(t, layout.C(shape), driver.AddressOf(memory.Pages), &memory.History)
 	a.publish()
-	at.own(a, func() error { return d.streams.Unpin(memory) })
+	ec.own(a, func() error { return d.streams.Unpin(memory) })
 	return &Pinned[T]{a, unsafe.Slice((*T)(unsafe.Pointer(&memory.Pages[0])), a.Size())}, nil
 }
 
@@ -83,7 +83,7 @@ func (p *Pinned[T]) Wait(ctx context.Context) ([]T, error) {
 	if errors.Is(a.Err(), errArrayClosed) {
 		return nil, errs.Newf(ErrClosed, "the pinned memory is closed")
 	}
-	if err := a.read(ctx, func(at *site) error { return queue.WaitAll(ctx, at.device.streams.Users(a.buffer.history)) }); err != nil {
+	if err := a.read(ctx, func(ec *execContext) error { return queue.WaitAll(ctx, ec.device.streams.Users(a.buffer.history)) }); err != nil {
 		return nil, err
 	}
 	return p.elements[a.layout.Offset:][:a.Size():a.Size()], nil
@@ -109,18 +109,18 @@ func (p *Pinned[T]) CopyFrom(src *Array, options ...Option) error {
 		return err
 	}
 	defer dst.buffer.release()
-	return src.useAt(on, func(at *site) error {
-		if dst.isAcrossFrom(at.device) {
+	return src.useAt(on, func(ec *execContext) error {
+		if dst.isAcrossFrom(ec.device) {
 			return errPinnedElsewhere
 		}
 		if err := src.checkSameAs(dst.dtype, dst.layout.Shape); err != nil {
 			return err
 		}
-		send := func(dense *Array) error { return at.submit(at.lane(dense.buffer), copyTask(dst, dense)) }
+		send := func(dense *Array) error { return ec.submit(ec.pickStream(dense.buffer), copyTask(dst, dense)) }
 		if src.layout.IsC() {
 			return send(src)
 		}
-		return at.withCopy(src, send)
+		return ec.withCopy(src, send)
 	})
 }
 

@@ -10,45 +10,45 @@ import (
 
 // Place is where arrays are made and calls run: a [*Device], a [*Stream], a [*Scope], or
 // what [NewGraph] passes to its function.
-type Place interface{ place() *site }
+type Place interface{ place() *execContext }
 
 // On names the place for a call. Without it, the arrays give the device, and the call
 // runs on the newest open [Stream] that any of them was made on.
 // Unless the place is a [Scope], new outputs join the newest scope that the arrays are in.
-func On(place Place) Option { return siteOf(place) }
+func On(place Place) Option { return execContextOf(place) }
 
-// site is what every Place comes to.
-type site struct {
-	device    *Device
-	stream    *Stream // nil for the device's own
-	scope     *Scope
-	recording *recording
-	isInner   bool // see forTemporaries
+// execContext says where work runs, and which scope takes its arrays. Every Place has one.
+type execContext struct {
+	device     *Device
+	userStream *Stream // nil for the device's own
+	scope      *Scope
+	recording  *recording
+	isInner    bool // see forTemporaries
 }
 
 // serials numbers streams, scopes and programs. By that a request's own streams and scopes are told from those that it shares.
 var serials atomic.Uint64
 
-// nowhere is the site of a nil Place.
-var nowhere = new(site)
+// nilExecContext is the execContext of a nil Place.
+var nilExecContext = new(execContext)
 
-func siteOf(place Place) *site {
+func execContextOf(place Place) *execContext {
 	if place == nil {
-		return nowhere
+		return nilExecContext
 	}
 	return place.place()
 }
 
-func (at *site) place() *site { return at }
+func (ec *execContext) place() *execContext { return ec }
 
-func (at *site) apply(o *options) { o.on = at }
+func (ec *execContext) apply(o *options) { o.on = ec }
 
 // placeIn returns what the last On among some options names, or nil, and whether they are all On.
-func placeIn(list []Option) (on *site, isOnlyPlace bool) {
+func placeIn(list []Option) (on *execContext, isOnlyPlace bool) {
 	isOnlyPlace = true
 	for _, option := range list {
-		if at, isPlace := option.(*site); isPlace {
-			on = at
+		if ec, isPlace := option.(*execContext); isPlace {
+			on = ec
 		} else if option != nil {
 			isOnlyPlace = false
 		}
@@ -56,53 +56,53 @@ func placeIn(list []Option) (on *site, isOnlyPlace bool) {
 	return on, isOnlyPlace
 }
 
-// follow completes a site from the arrays of some work. on is what the caller named, or nil.
-func (at *site) follow(on *site, buffers []*buffer) {
+// follow completes an execContext from the arrays of some work. on is what the caller named, or nil.
+func (ec *execContext) follow(on *execContext, buffers []*buffer) {
 	if on != nil {
-		*at = *on
+		*ec = *on
 	}
 	for _, b := range buffers {
-		if at.device == nil {
-			at.device = b.device
+		if ec.device == nil {
+			ec.device = b.device
 		}
-		if s := b.stream; s != nil && on == nil && (at.stream == nil || s.serial > at.stream.serial) && !s.closed.Load() {
-			at.stream = s
+		if s := b.userStream; s != nil && on == nil && (ec.userStream == nil || s.serial > ec.userStream.serial) && !s.closed.Load() {
+			ec.userStream = s
 		}
-		if s := b.scope.Load(); s != nil && (on == nil || on.scope == nil && !on.isInner) && (at.scope == nil || s.serial > at.scope.serial) {
-			at.scope = s
+		if s := b.scope.Load(); s != nil && (on == nil || on.scope == nil && !on.isInner) && (ec.scope == nil || s.serial > ec.scope.serial) {
+			ec.scope = s
 		}
 	}
 }
 
 // check refuses a place that the caller named, if it is nil or closed.
-func (at *site) check() error {
+func (ec *execContext) check() error {
 	switch {
-	case at == nil || at.isInner:
-	case at.device == nil:
+	case ec == nil || ec.isInner:
+	case ec.device == nil:
 		return errs.Newf(ErrArgs, "the device, stream or scope is nil, or was not made by this package")
-	case at.stream != nil && at.stream.closed.Load():
+	case ec.userStream != nil && ec.userStream.closed.Load():
 		return errs.Newf(ErrClosed, "the stream is closed")
-	case at.scope != nil && at.scope.closed.Load():
+	case ec.scope != nil && ec.scope.closed.Load():
 		return errs.Newf(ErrClosed, "the scope is closed")
-	case at.recording != nil:
-		return at.recording.use()
+	case ec.recording != nil:
+		return ec.recording.use()
 	}
 	return nil
 }
 
 // enter keeps the device of a place that the caller named open, until its leave.
-func (at *site) enter() error {
-	if err := at.check(); err != nil {
+func (ec *execContext) enter() error {
+	if err := ec.check(); err != nil {
 		return err
 	}
-	return at.device.enter()
+	return ec.device.enter()
 }
 
-// lane returns the stream for work here on some buffers.
-func (at *site) lane(buffers ...*buffer) *queue.Stream {
-	switch streams := at.device.streams; {
-	case at.stream != nil:
-		return at.stream.lane
+// pickStream returns the stream for work here on some buffers.
+func (ec *execContext) pickStream(buffers ...*buffer) *queue.Stream {
+	switch streams := ec.device.streams; {
+	case ec.userStream != nil:
+		return ec.userStream.stream
 	case !streams.IsContended():
 		return streams.Main()
 	}
@@ -110,42 +110,42 @@ func (at *site) lane(buffers ...*buffer) *queue.Stream {
 	for _, b := range buffers {
 		uses = append(uses, b.history.Reading())
 	}
-	return at.device.streams.Spread(uses)
+	return ec.device.streams.Spread(uses)
 }
 
 // origin returns what the faults of work here are reported to, if they reach memory that others can read.
-func (at *site) origin() *faults.Origin {
-	if at.stream != nil {
-		return at.stream.origin
+func (ec *execContext) origin() *faults.Origin {
+	if ec.userStream != nil {
+		return ec.userStream.origin
 	}
-	return at.device.origin
+	return ec.device.origin
 }
 
 // useAt keeps a and its device open while f runs, at the place that on names, if it is not nil.
-func (a *Array) useAt(on *site, f func(at *site) error) error {
+func (a *Array) useAt(on *execContext, f func(ec *execContext) error) error {
 	if err := a.acquire(); err != nil {
 		return err
 	}
 	defer a.buffer.release()
-	at := new(site)
-	if at.follow(on, []*buffer{a.buffer}); at.device != a.buffer.device {
+	ec := new(execContext)
+	if ec.follow(on, []*buffer{a.buffer}); ec.device != a.buffer.device {
 		return errs.Newf(ErrArgs, "the array is not on the device of the place that was named")
 	}
 	if err := on.check(); err != nil {
 		return err
 	}
-	if err := at.device.enter(); err != nil {
+	if err := ec.device.enter(); err != nil {
 		return err
 	}
-	defer at.device.leave()
-	return f(at)
+	defer ec.device.leave()
+	return f(ec)
 }
 
 // use is useAt where a's own work goes.
-func (a *Array) use(f func(at *site) error) error { return a.useAt(nil, f) }
+func (a *Array) use(f func(ec *execContext) error) error { return a.useAt(nil, f) }
 
-// forTemporaries returns the site for a call that the library makes within another's work. That
+// forTemporaries returns the execContext for a call that the library makes within another's work. That
 // work goes on if its stream or scope is closed meanwhile, and closes the outputs itself.
-func (at *site) forTemporaries() *site {
-	return &site{device: at.device, stream: at.stream, recording: at.recording, isInner: true}
+func (ec *execContext) forTemporaries() *execContext {
+	return &execContext{device: ec.device, userStream: ec.userStream, recording: ec.recording, isInner: true}
 }

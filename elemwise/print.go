@@ -28,7 +28,7 @@ func (a *Array) Text() (string, error) {
 // String is [Array.Text], with any error in place of the elements. It takes no fault from later reads.
 func (a *Array) String() string {
 	ctx, text := context.Background(), ""
-	err := a.await(ctx, func(at *site) error { return at.device.faults.Peek(ctx, &a.buffer.faults, a.elements()) })
+	err := a.await(ctx, func(ec *execContext) error { return ec.device.faults.Peek(ctx, &a.buffer.faults, a.elements()) })
 	if err == nil {
 		text, err = a.Text()
 	}

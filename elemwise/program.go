@@ -59,23 +59,25 @@ func (k *Kernel) program(operands []codegen.Operand, options codegen.CheckOption
 	return p, nil
 }
 
-// unit is one variant of a program, which is what gets compiled.
-type unit struct {
+// specialization is one variant of a program, which is what gets compiled.
+type specialization struct {
 	program *program
 	variant codegen.Variant
 }
 
-type unitID struct {
+type specializationID struct {
 	program unique.Handle[programID]
 	variant codegen.Variant
 }
 
-func (u *unit) id() unitID { return unitID{u.program.id, u.variant} }
+func (u *specialization) id() specializationID { return specializationID{u.program.id, u.variant} }
 
-func (u *unit) isGeneric() bool { return slices.Contains(u.program.GenericVariants(), u.variant) }
+func (u *specialization) isGeneric() bool {
+	return slices.Contains(u.program.GenericVariants(), u.variant)
+}
 
-// describe tells a kernel's units apart for a person, as in "float32 flat,rows,flat".
-func (u *unit) describe() string {
+// describe tells a kernel's specializations apart for a person, as in "float32 flat,rows,flat".
+func (u *specialization) describe() string {
 	var types []string
 	for _, t := range u.program.Types() {
 		if !slices.Contains(types, t.String()) {

@@ -102,8 +102,8 @@ func (all *resources) remove(r *resource) {
 	}
 }
 
-// sweepPatience bounds a sweep. Freeing can wait for a long kernel, or for a release function that wants a lock of the caller's.
-const sweepPatience = time.Second
+// sweepTimeout bounds a sweep. Freeing can wait for a long kernel, or for a release function that wants a lock of the caller's.
+const sweepTimeout = time.Second
 
 // sweep frees those that a collection has just found dropped, and reports whether there were any.
 func (all *resources) sweep() bool {
@@ -122,7 +122,7 @@ func (all *resources) sweep() bool {
 	all.pacer.Collected(all.size) // which falls as they are freed
 	all.mu.Unlock()
 
-	deadline := time.After(sweepPatience)
+	deadline := time.After(sweepTimeout)
 	for _, freed := range pending {
 		select {
 		case <-freed:

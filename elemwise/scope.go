@@ -9,7 +9,7 @@ import (
 // Scope is a [Place] that closes all its arrays at once: those that were made in it, and those
 // computed from them. A call on the arrays of several scopes puts its outputs in the newest.
 type Scope struct {
-	at     site
+	ec     execContext
 	outer  *Scope
 	serial uint64
 	closed atomic.Bool
@@ -23,19 +23,19 @@ type member interface{ close() error }
 
 // NewScope returns a scope whose work runs where that of in does. One in another scope is closed with that.
 func NewScope(in Place) *Scope {
-	s := &Scope{at: *siteOf(in), serial: serials.Add(1), members: map[member]bool{}}
-	s.outer, s.at.scope = s.at.scope, s
+	s := &Scope{ec: *execContextOf(in), serial: serials.Add(1), members: map[member]bool{}}
+	s.outer, s.ec.scope = s.ec.scope, s
 	if s.outer != nil && !s.outer.add(s) {
 		s.closed.Store(true)
 	}
 	return s
 }
 
-func (s *Scope) place() *site {
+func (s *Scope) place() *execContext {
 	if s == nil {
-		return nowhere
+		return nilExecContext
 	}
-	return &s.at
+	return &s.ec
 }
 
 // Keep moves an array, or the owner of a view, out to the scope that s is in. If there

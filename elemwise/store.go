@@ -23,7 +23,7 @@ type store struct {
 	putErr atomic.Pointer[error] // why the folder first failed to take an entry
 }
 
-func (s *store) key(u *unit, source, target string) cache.Key {
+func (s *store) key(u *specialization, source, target string) cache.Key {
 	return cache.Key{Source: source, Options: s.compiler.Options(u.program.options.FastMath), Target: target}
 }
 
@@ -35,7 +35,7 @@ type configurable interface {
 // substitutes returns the keys of code that was built with no flags of the user's, and of code
 // that was warmed with any. They serve where there is no compiler, as CXX then says nothing of
 // how the code was built. A GPU's code has no substitutes.
-func (s *store) substitutes(u *unit, source string) []cache.Key {
+func (s *store) substitutes(u *specialization, source string) []cache.Key {
 	c, ok := s.compiler.(configurable)
 	if !ok {
 		return nil
@@ -48,7 +48,7 @@ func (s *store) substitutes(u *unit, source string) []cache.Key {
 
 // fetch returns the code for the best target that accept takes. No fault in the
 // folder is an error, and only a miss loads the compiler.
-func (s *store) fetch(u *unit, source string, accept func(cache.Entry) error) (cache.Entry, error) {
+func (s *store) fetch(u *specialization, source string, accept func(cache.Entry) error) (cache.Entry, error) {
 	var keys []cache.Key
 	for _, target := range s.compiler.Targets() {
 		keys = append(keys, s.key(u, source, target))
@@ -81,7 +81,7 @@ func (s *store) fetch(u *unit, source string, accept func(cache.Entry) error) (c
 
 // find returns the first stored code that accept takes. If there is none, the error says why
 // the last was passed over, or is nil if none was.
-func (s *store) find(u *unit, keys []cache.Key, accept func(cache.Entry) error) (_ cache.Entry, found bool, passedOver error) {
+func (s *store) find(u *specialization, keys []cache.Key, accept func(cache.Entry) error) (_ cache.Entry, found bool, passedOver error) {
 	for _, key := range keys {
 		for _, place := range [...]event{bundleHit, diskHit} {
 			e, found, err := s.look(place, key)
@@ -122,7 +122,7 @@ func (s *store) look(place event, key cache.Key) (e cache.Entry, found bool, err
 	return e, found, nil
 }
 
-func (s *store) compile(u *unit, source string) (cache.Entry, error) {
+func (s *store) compile(u *specialization, source string) (cache.Entry, error) {
 	start := time.Now()
 	image, err := s.compiler.Compile(source, u.program.options.FastMath)
 	if err != nil {

@@ -11,8 +11,8 @@ import (
 // Stream is a [Place] whose work runs in order, and beside that of other streams. Where two
 // streams use one array, the later work waits for the earlier if either writes it.
 type Stream struct {
-	at        site
-	lane      *queue.Stream
+	ec        execContext
+	stream    *queue.Stream
 	origin    *faults.Origin
 	resource  *resource
 	serial    uint64
@@ -33,25 +33,25 @@ func (d *Device) newStream(isWrapped bool, get func() (*queue.Stream, error)) (*
 		return nil, err
 	}
 	defer d.leave()
-	lane, err := get()
+	stream, err := get()
 	if err != nil {
 		return nil, err
 	}
-	origin := &faults.Origin{Handle: lane.Handle()}
-	s := &Stream{lane: lane, origin: origin, serial: serials.Add(1), isWrapped: isWrapped}
-	s.at = site{device: d, stream: s}
+	origin := &faults.Origin{Handle: stream.Handle()}
+	s := &Stream{stream: stream, origin: origin, serial: serials.Add(1), isWrapped: isWrapped}
+	s.ec = execContext{device: d, userStream: s}
 	s.resource = newResource(d, s, streamBytes, func() error {
 		origin.IsClosed.Store(true)
-		return d.streams.Release(lane)
+		return d.streams.Release(stream)
 	})
 	return s, nil
 }
 
-func (s *Stream) place() *site {
+func (s *Stream) place() *execContext {
 	if s == nil {
-		return nowhere
+		return nilExecContext
 	}
-	return &s.at
+	return &s.ec
 }
 
 // Sync waits for the stream's work so far, or until ctx is done. It returns the fault of
@@ -60,9 +60,9 @@ func (s *Stream) Sync(ctx context.Context) error {
 	if err := s.place().enter(); err != nil {
 		return err
 	}
-	d := s.at.device
+	d := s.ec.device
 	defer d.leave()
-	return d.waitAndReport(ctx, d.faults.Escapes(s.origin), s.lane.Wait)
+	return d.waitAndReport(ctx, d.faults.Escapes(s.origin), s.stream.Wait)
 }
 
 // Close lets the queued work go on, and the arrays that were made on the stream stay open.
@@ -71,10 +71,10 @@ func (s *Stream) Close() error {
 	if s == nil {
 		return nil
 	}
-	if wasClosed := s.closed.Swap(true); wasClosed || !s.isWrapped || s.at.device.enter() != nil {
+	if wasClosed := s.closed.Swap(true); wasClosed || !s.isWrapped || s.ec.device.enter() != nil {
 		return s.resource.close()
 	}
-	d := s.at.device
+	d := s.ec.device
 	defer d.leave()
 	return d.waitAndReport(context.Background(), d.faults.Escapes(s.origin), func(context.Context) error { return s.resource.close() })
 }

@@ -27,7 +27,7 @@ func (s *Stream) Event() (*Event, error) {
 	if err := s.place().enter(); err != nil {
 		return nil, err
 	}
-	d := s.at.device
+	d := s.ec.device
 	defer d.leave()
 	timer, err := d.driver.NewEvent(true)
 	if err != nil {
@@ -35,7 +35,7 @@ func (s *Stream) Event() (*Event, error) {
 	}
 	e := &Event{device: d, timer: timer, escapes: d.faults.Escapes(s.origin)}
 	r := newResource(d, e, 0, func() error { return d.driver.DestroyEvent(timer) })
-	e.mark, err = s.lane.Submit([]driver.Op{{Kind: driver.Signal, Event: timer}})
+	e.mark, err = s.stream.Submit([]driver.Op{{Kind: driver.Signal, Event: timer}})
 	if err = cmp.Or(err, e.mark.Fence()); err != nil {
 		return nil, cmp.Or(err, r.close())
 	}
@@ -47,15 +47,15 @@ func (s *Stream) After(e *Event) error {
 	if err := s.place().enter(); err != nil {
 		return err
 	}
-	defer s.at.device.leave()
+	defer s.ec.device.leave()
 	if e == nil {
 		return errs.Newf(ErrArgs, "the event is nil")
 	}
-	if e.device != s.at.device {
+	if e.device != s.ec.device {
 		return errs.Newf(ErrArgs, "the event is not of the stream's device: Wait for it instead")
 	}
 	e.device.faults.Inherit(s.origin, e.escapes)
-	return s.lane.WaitOn(e.mark)
+	return s.stream.WaitOn(e.mark)
 }
 
 // Wait waits for the stream to reach the event, or until ctx is done.

@@ -10,9 +10,9 @@ import (
 
 // task is some operations, with all the memory that they use. Its maker holds that until it is submitted.
 type task struct {
-	ops     []driver.Op
-	touches []touch
-	blocks  []*pool.Block // tables and scratch memory
+	ops      []driver.Op
+	accesses []access
+	blocks   []*pool.Block // tables and scratch memory
 
 	// A call's launches are the steps of its plan, and share their parameters with it.
 	program *program
@@ -24,21 +24,21 @@ type task struct {
 	statuses uint64
 	steps    []faults.Step // a graph's calls
 
-	tracker  *faults.Tracker
-	origin   *faults.Origin
-	uses     []queue.Use
-	accesses []faults.Access
+	tracker       *faults.Tracker
+	origin        *faults.Origin
+	uses          []queue.Use
+	faultAccesses []faults.Access // kept for its memory
 }
 
-// touch is how a task uses an array. One that it writes and does not read has every element set.
-type touch struct {
+// access is how a task uses an array. One that it writes and does not read has every element set.
+type access struct {
 	*Array
 	reads, writes bool
 }
 
 // copyTask copies the bytes of one dense array to another.
 func copyTask(dst, src *Array) *task {
-	t := &task{touches: []touch{{src, true, false}, {dst, false, true}}}
+	t := &task{accesses: []access{{src, true, false}, {dst, false, true}}}
 	t.addCopy(dst, src)
 	return t
 }
@@ -49,33 +49,33 @@ func (t *task) addCopy(dst, src *Array) {
 	}
 }
 
-// submit queues a task on a lane, or records it.
-func (at *site) submit(lane *queue.Stream, t *task) error {
-	if at.recording != nil {
-		return at.recording.add(t)
+// submit queues a task on a stream, or records it.
+func (ec *execContext) submit(stream *queue.Stream, t *task) error {
+	if ec.recording != nil {
+		return ec.recording.add(t)
 	}
-	if err := at.checkNotStray(); err != nil {
+	if err := ec.checkNotUnrecorded(); err != nil {
 		return err
 	}
-	t.tracker, t.uses = at.device.faults, t.uses[:0]
-	for _, u := range t.touches {
-		if u.buffer.recording.Load() != nil {
+	t.tracker, t.uses = ec.device.faults, t.uses[:0]
+	for _, a := range t.accesses {
+		if a.buffer.recording.Load() != nil {
 			return errBeingRecorded
 		}
-		t.uses = append(t.uses, queue.Use{History: u.buffer.history, Writes: u.writes})
+		t.uses = append(t.uses, queue.Use{History: a.buffer.history, Writes: a.writes})
 	}
 	for _, block := range t.blocks {
 		t.uses = append(t.uses, block.History.Writing())
 	}
 	ops := t.ops
 	if t.mayFault() {
-		if err := at.device.pool.RetryIfFull(func() error { return t.tracker.Reserve(t.checks) }); err != nil {
+		if err := ec.device.pool.RetryIfFull(func() error { return t.tracker.Reserve(t.checks) }); err != nil {
 			return err
 		}
 		ops = t.reportingOps()
 	}
-	t.origin = at.origin()
-	work, err := lane.SubmitObserved(t, ops, t.uses)
+	t.origin = ec.origin()
+	work, err := stream.SubmitObserved(t, ops, t.uses)
 	if work == (queue.Mark{}) {
 		t.tracker.Record(work, nil, t.checks, nil) // which gives the slots back
 	}
@@ -84,8 +84,8 @@ func (at *site) submit(lane *queue.Stream, t *task) error {
 
 // mayFault reports whether the task can fault, or its arrays are tainted.
 func (t *task) mayFault() bool {
-	for _, u := range t.touches {
-		if !u.buffer.faults.IsEmpty() {
+	for _, a := range t.accesses {
+		if !a.buffer.faults.IsEmpty() {
 			return true
 		}
 	}
@@ -112,16 +112,16 @@ func (t *task) OnSubmit(work queue.Mark) {
 	case t.steps != nil:
 		t.tracker.Record(work, t.origin, t.checks, t.steps)
 	default:
-		step := t.asStep(t.accesses)
+		step := t.asStep(t.faultAccesses)
 		t.tracker.Record(work, t.origin, t.checks, []faults.Step{step})
-		t.accesses = emptied(step.Accesses)
+		t.faultAccesses = emptied(step.Accesses)
 	}
 }
 
 // asStep describes a task that is not a graph's, and so has at most one check.
 func (t *task) asStep(accesses []faults.Access) faults.Step {
-	for _, u := range t.touches {
-		accesses = append(accesses, faults.Access{Taints: &u.buffer.faults, Elements: u.elements(), Reads: u.reads, Writes: u.writes})
+	for _, a := range t.accesses {
+		accesses = append(accesses, faults.Access{Taints: &a.buffer.faults, Elements: a.elements(), Reads: a.reads, Writes: a.writes})
 	}
 	if len(t.checks) == 0 {
 		return faults.Step{Accesses: accesses, Check: faults.NoCheck}

@@ -60,73 +60,73 @@ func (h Host) packsInto(l layout.Layout) bool {
 
 // copyOver is uploadTo for an array that other work may be using, and a caller who holds only that.
 // That work could come between the pieces of an upload, so the array is set in one step.
-func (h Host) copyOver(at *site, dst *Array) error {
-	lane := at.lane(dst.buffer)
+func (h Host) copyOver(ec *execContext, dst *Array) error {
+	stream := ec.pickStream(dst.buffer)
 	switch size := dst.Size() * dst.dtype.Size(); {
 	case h.pinned != nil:
-		if h.pinned.isAcrossFrom(at.device) {
+		if h.pinned.isAcrossFrom(ec.device) {
 			return errPinnedElsewhere
 		}
 		if err := h.pinned.acquire(); err != nil {
 			return err
 		}
 		defer h.pinned.buffer.release()
-		return h.uploadTo(at, lane, dst)
-	case at.recording != nil || size == 0:
-		return h.uploadThroughCopy(at, lane, dst)
+		return h.uploadTo(ec, stream, dst)
+	case ec.recording != nil || size == 0:
+		return h.uploadThroughCopy(ec, stream, dst)
 	case size <= driver.MaxUpload:
 		op := driver.Op{Kind: driver.Upload, Dst: dst.address(), Data: h.gather()}
-		return at.submit(lane, &task{ops: []driver.Op{op}, touches: []touch{{dst, false, true}}})
+		return ec.submit(stream, &task{ops: []driver.Op{op}, accesses: []access{{dst, false, true}}})
 	}
-	if err := h.uploadThroughCopy(at, lane, dst); !errors.Is(err, ErrOutOfMemory) {
+	if err := h.uploadThroughCopy(ec, stream, dst); !errors.Is(err, ErrOutOfMemory) {
 		return err
 	}
-	return h.uploadThroughStage(at, lane, dst)
+	return h.uploadThroughStage(ec, stream, dst)
 }
 
 // uploadThroughStage sets dst in one step where the device has no room for a copy. It is slow, and waits.
-func (h Host) uploadThroughStage(at *site, lane *queue.Stream, dst *Array) error {
-	streams, data := at.device.streams, h.gather()
+func (h Host) uploadThroughStage(ec *execContext, stream *queue.Stream, dst *Array) error {
+	streams, data := ec.device.streams, h.gather()
 	stage, err := streams.NewStaging(len(data))
 	if err != nil {
 		return err
 	}
 	copy(stage.Pages, data)
 	op := driver.Op{Kind: driver.Copy, Dst: dst.address(), Src: driver.AddressOf(stage.Pages), Size: len(data)}
-	err = at.submit(lane, &task{ops: []driver.Op{op}, touches: []touch{{dst, false, true}}})
+	err = ec.submit(stream, &task{ops: []driver.Op{op}, accesses: []access{{dst, false, true}}})
 	return cmp.Or(err, streams.LastWrite(dst.buffer.history).Drain(), streams.Unpin(stage))
 }
 
 // uploadTo copies h to a new array that is laid out as packing says. The caller holds both.
-func (h Host) uploadTo(at *site, lane *queue.Stream, dst *Array) error {
+func (h Host) uploadTo(ec *execContext, stream *queue.Stream, dst *Array) error {
 	switch {
 	case h.pinned != nil:
-		return at.submit(lane, copyTask(dst, h.pinned))
-	case at.recording != nil:
-		return h.uploadThroughCopy(at, lane, dst)
+		return ec.submit(stream, copyTask(dst, h.pinned))
+	case ec.recording != nil:
+		return h.uploadThroughCopy(ec, stream, dst)
 	}
-	if err := at.checkNotStray(); err != nil {
+	if err := ec.checkNotUnrecorded(); err != nil {
 		return err
 	}
-	return h.uploadNow(lane, dst)
+	return h.uploadNow(stream, dst)
 }
 
 // uploadThroughCopy sets dst in one step, which can be recorded, from a copy on the device that is made now.
-func (h Host) uploadThroughCopy(at *site, lane *queue.Stream, dst *Array) error {
-	copied, err := at.allocate(lane, dst.dtype, layout.C([]int{dst.Size()}))
+func (h Host) uploadThroughCopy(ec *execContext, stream *queue.Stream, dst *Array) error {
+	copied, err := ec.allocate(stream, dst.dtype, layout.C([]int{dst.Size()}))
 	if err != nil {
 		return err
 	}
 	defer copied.buffer.discard()
-	if err := h.uploadNow(lane, copied); err != nil {
+	if err := h.uploadNow(stream, copied); err != nil {
 		return err
 	}
-	return at.submit(lane, copyTask(dst, copied))
+	return ec.submit(stream, copyTask(dst, copied))
 }
 
 // uploadNow is for a Go slice, and is never recorded.
-func (h Host) uploadNow(lane *queue.Stream, dst *Array) error {
-	return lane.Upload(dst.address(), dst.buffer.history, h.gather())
+func (h Host) uploadNow(stream *queue.Stream, dst *Array) error {
+	return stream.Upload(dst.address(), dst.buffer.history, h.gather())
 }
 
 // gather returns h's elements as packing lays them out.

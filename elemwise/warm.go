@@ -172,7 +172,7 @@ func (w *warmer) compile(ctx context.Context) error {
 		for _, s := range w.stores {
 			all.Go(func() error {
 				source := &w.plan.sources[i]
-				e, err := s.fetch(&source.unit, source.text, w.accepter(s))
+				e, err := s.fetch(&source.specialization, source.text, w.accepter(s))
 				if err != nil && (isNoCompiler(err) || source.entry == nil) {
 					return err
 				}
@@ -205,7 +205,7 @@ func (w *warmer) finish(s *store, source *warmSource, e cache.Entry, err error) 
 	} else {
 		w.keep(e)
 		// Code that was built with CXX's flags must also be found where there is no CXX to name them.
-		if keys := s.substitutes(&source.unit, source.text); len(keys) > 0 && !slices.Contains(keys, e.Key) {
+		if keys := s.substitutes(&source.specialization, source.text); len(keys) > 0 && !slices.Contains(keys, e.Key) {
 			e.Key = keys[len(keys)-1]
 			s.put(e)
 			w.keep(e)

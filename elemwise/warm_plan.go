@@ -15,25 +15,25 @@ import (
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
-// warmPlan is all that a kernel file has compiled. It is found by rehearsing calls on
+// warmPlan is all that a kernel file has compiled. It is found by dry runs of calls on
 // placeholders, so it cannot differ from what those calls would run.
 type warmPlan struct {
 	sources  []warmSource // no two the same
 	failures []error      // one for each entry that cannot be warmed
 
-	seen    map[unitID]bool
+	seen    map[specializationID]bool
 	swapped map[unique.Handle[programID]]bool
 	types   map[dtype.Type]bool
 }
 
 type warmSource struct {
-	unit
+	specialization
 	text  string
 	entry *kernelfile.Entry // that first needed it; nil for the library's kernels
 }
 
 func (f *KernelFile) plan() (*warmPlan, error) {
-	p := &warmPlan{seen: map[unitID]bool{}, swapped: map[unique.Handle[programID]]bool{}, types: map[dtype.Type]bool{}}
+	p := &warmPlan{seen: map[specializationID]bool{}, swapped: map[unique.Handle[programID]]bool{}, types: map[dtype.Type]bool{}}
 	called := map[kernelfile.Definition]bool{}
 	for _, e := range f.file.Entries {
 		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0
@@ -73,7 +73,7 @@ func (p *warmPlan) addEntry(e *kernelfile.Entry, k *Kernel) error {
 func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 	c := newCall(k, false)
 	defer c.end()
-	if err := c.rehearse(args); err != nil {
+	if err := c.dryRun(args); err != nil {
 		return err
 	}
 	p.addVariants(e, c.program, c.variants())
@@ -100,9 +100,9 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 
 func (p *warmPlan) addVariants(e *kernelfile.Entry, program *program, variants []codegen.Variant) {
 	for _, v := range variants {
-		if u := (unit{program, v}); !p.seen[u.id()] {
+		if u := (specialization{program, v}); !p.seen[u.id()] {
 			p.seen[u.id()] = true
-			p.sources = append(p.sources, warmSource{unit: u, entry: e})
+			p.sources = append(p.sources, warmSource{specialization: u, entry: e})
 		}
 	}
 }
@@ -127,7 +127,7 @@ func (p *warmPlan) addLibrary() error {
 	return errors.Join(failures...)
 }
 
-// render gives each unit its text, on all cores, and drops those that repeat another's.
+// render gives each specialization its text, on all cores, and drops those that repeat another's.
 func (p *warmPlan) render() error {
 	var all errgroup.Group
 	all.SetLimit(runtime.GOMAXPROCS(0))

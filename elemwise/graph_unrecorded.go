@@ -13,7 +13,7 @@ import (
 // Work that NewGraph's function does at another place would run once, and be missing from the replays.
 // Only its goroutine tells such work from that of others, which must go on as usual.
 
-var errStray = errs.Newf(ErrArgs, "work inside NewGraph's function would run once, and not in the replays: pass On(r) to a call or a copy, "+
+var errUnrecorded = errs.Newf(ErrArgs, "work inside NewGraph's function would run once, and not in the replays: pass On(r) to a call or a copy, "+
 	"and make an array at r, or else do it before NewGraph")
 
 // recordings is those of a device whose functions are running.
@@ -25,13 +25,13 @@ type recordings struct {
 }
 
 // run calls a recording's function.
-func (all *recordings) run(f func(Place) error, at *site) error {
+func (all *recordings) run(f func(Place) error, ec *execContext) error {
 	goroutine := goroutineID()
-	outer := all.swap(goroutine, at.recording)
+	outer := all.swap(goroutine, ec.recording)
 	defer all.swap(goroutine, outer)
 	all.count.Add(1)
 	defer all.count.Add(-1)
-	return callRecorded(f, at)
+	return callRecorded(f, ec)
 }
 
 func (all *recordings) swap(goroutine string, r *recording) (old *recording) {
@@ -44,27 +44,27 @@ func (all *recordings) swap(goroutine string, r *recording) (old *recording) {
 	return old
 }
 
-// checkNotStray refuses work that is not being recorded, if NewGraph's function is what does it.
-func (at *site) checkNotStray() error {
-	if at.device.recordings.count.Load() == 0 {
+// checkNotUnrecorded refuses work that is not being recorded, if NewGraph's function is what does it.
+func (ec *execContext) checkNotUnrecorded() error {
+	if ec.device.recordings.count.Load() == 0 {
 		return nil
 	}
-	return at.refuseStray()
+	return ec.refuseUnrecorded()
 }
 
-func (at *site) refuseStray() error {
-	if at.recording != nil || at.isInner || !mayBeRecording() {
+func (ec *execContext) refuseUnrecorded() error {
+	if ec.recording != nil || ec.isInner || !mayBeRecording() {
 		return nil
 	}
-	all, goroutine := &at.device.recordings, goroutineID()
+	all, goroutine := &ec.device.recordings, goroutineID()
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	r := all.latest[goroutine]
 	if r == nil {
 		return nil
 	}
-	r.hasStray.Store(true)
-	return errStray
+	r.hasUnrecorded.Store(true)
+	return errUnrecorded
 }
 
 // goroutineID reads the number from "goroutine 7 [running]:", which is the only way that Go gives it.
@@ -81,7 +81,7 @@ func mayBeRecording() bool {
 }
 
 //go:noinline
-func callRecorded(f func(Place) error, at *site) error { return f(at) }
+func callRecorded(f func(Place) error, ec *execContext) error { return f(ec) }
 
 // inCallRecorded returns the address that a recording's function returns to.
 var inCallRecorded = sync.OnceValue(func() uintptr {

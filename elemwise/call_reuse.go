@@ -10,13 +10,13 @@ import (
 // A loop usually calls a kernel with the same options, on operands of the same types and
 // shapes. Checking and planning those again can take as long as a small launch, so such a
 // call reuses what the last one left behind: its program, shapes and plan. There are two
-// short paths. repeat follows bind, and so serves any call. replay skips bind too.
+// short paths. reusePlan follows bind, and so serves any call. fastPath skips bind too.
 
 // lastCall is all that checking and planning depended on. It holds no array, since those
 // must stay collectable.
 type lastCall struct {
-	operands []seen // empty if the call cannot be repeated
-	inOrder  []int  // the argument that each operand went to; empty if it cannot be replayed
+	operands []seen // empty if its plan cannot be reused
+	inOrder  []int  // the argument that each operand went to; empty if it cannot take the fast path
 	options  codegen.Options
 	givesAll bool
 }
@@ -82,8 +82,8 @@ func (c *call) isLikeLast() bool {
 	return !overlaps
 }
 
-// repeat prepares a call that is like the last. It plans again only for another scalar or alignment.
-func (c *call) repeat(args []any) error {
+// reusePlan prepares a call that is like the last. It plans again only for another scalar or alignment.
+func (c *call) reusePlan(args []any) error {
 	if err := c.addOutputsLikeLast(); err != nil {
 		return err
 	}
@@ -95,10 +95,10 @@ func (c *call) repeat(args []any) error {
 	return nil
 }
 
-// takePlace returns a call's arguments without an On at their end, so that it can still be replayed.
+// takePlace returns a call's arguments without an On at their end, so that it can still take the fast path.
 func (c *call) takePlace(args []any) []any {
 	if last := len(args) - 1; last >= 0 {
-		if on, ok := args[last].(*site); ok {
+		if on, ok := args[last].(*execContext); ok {
 			c.given.on = on
 			return args[:last]
 		}
@@ -106,18 +106,18 @@ func (c *call) takePlace(args []any) []any {
 	return args
 }
 
-// replay makes a call ready to queue if, like the last, it has only operands in order, and they
+// fastPath makes a call ready to queue if, like the last, it has only operands in order, and they
 // differ in no more than their addresses. Otherwise it reports false: every error is the long path's to find.
-func (c *call) replay(args []any) bool {
+func (c *call) fastPath(args []any) bool {
 	last, device := &c.last, c.loaded.device
 	if len(args) != len(last.inOrder) || len(args) == 0 || c.givesAll != last.givesAll || device == nil || c.given.on != nil && c.given.on.device != device {
 		return false
 	}
-	for at, i := range last.inOrder {
+	for position, i := range last.inOrder {
 		was := &last.operands[i]
-		a, isArray := args[at].(*Array)
+		a, isArray := args[position].(*Array)
 		if !isArray {
-			if v, _ := scalar.From(args[at]); v.DType == 0 || v != was.scalar {
+			if v, _ := scalar.From(args[position]); v.DType == 0 || v != was.scalar {
 				return false
 			}
 			continue
@@ -126,9 +126,9 @@ func (c *call) replay(args []any) bool {
 			!was.hasShapeOf(&a.layout) || !c.move(i, a) || !a.buffer.users.acquire() {
 			return false
 		}
-		c.arrays[i], c.held = a, append(c.held, a.buffer)
+		c.arrays[i], c.retained = a, append(c.retained, a.buffer)
 	}
-	if _, _, overlaps := c.findOverlap(); overlaps || len(c.held) == 0 && c.given.on == nil || c.enterPlace() != nil || c.addOutputsLikeLast() != nil {
+	if _, _, overlaps := c.findOverlap(); overlaps || len(c.retained) == 0 && c.given.on == nil || c.enterPlace() != nil || c.addOutputsLikeLast() != nil {
 		return false
 	}
 	for _, i := range c.kernel.outputs {

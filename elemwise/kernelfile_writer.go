@@ -38,16 +38,16 @@ func (c *call) entry(source string) kernelfile.Entry {
 	return e
 }
 
-// recorder adds entries to a kernel file at once, since a program may never close
+// entryWriter adds entries to a kernel file at once, since a program may never close
 // its device. A failure to do so fails no call.
-type recorder struct {
+type entryWriter struct {
 	file  *kernelfile.Appender
 	log   *slog.Logger
 	first atomic.Pointer[error]
 }
 
-// openRecorder returns nil if path is "".
-func openRecorder(path string, log *slog.Logger) (*recorder, error) {
+// openEntryWriter returns nil if path is "".
+func openEntryWriter(path string, log *slog.Logger) (*entryWriter, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -55,17 +55,17 @@ func openRecorder(path string, log *slog.Logger) (*recorder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("recording kernels: %w", err)
 	}
-	return &recorder{file: file, log: log}, nil
+	return &entryWriter{file: file, log: log}, nil
 }
 
-func (r *recorder) add(e kernelfile.Entry) {
+func (r *entryWriter) add(e kernelfile.Entry) {
 	if err := r.file.Add(e); err != nil {
 		r.log.Warn("cannot record a kernel", "kernel", e.Name, "error", err)
 		r.first.CompareAndSwap(nil, new(fmt.Errorf("recording kernels: %w", err)))
 	}
 }
 
-func (r *recorder) failure() error {
+func (r *entryWriter) failure() error {
 	if r == nil || r.first.Load() == nil {
 		return nil
 	}
