@@ -24,7 +24,8 @@ var (
 	userPlace = regexp.MustCompile(`(?m)^<(preamble|body)>[:(](\d+)(?::(\d+))?|at line (\d+) of <(preamble|body)>`)
 	caretLine = regexp.MustCompile(`^[ \t]*\^$`)
 	// ptxas leaves a name mangled, with its length in front.
-	undefined = regexp.MustCompile(`(?:undefined reference to .|undefined symbol: |Unresolved extern function ')(?:_Z(\d+))?(\w+)`)
+	undefined = regexp.MustCompile(`(?:undefined reference to .|undefined symbol: |Unresolved extern function ')` +
+		`(?:_Z(\d+))?(\w+)`)
 )
 
 // nvrtcIndent comes before NVRTC's copy of a line.
@@ -49,7 +50,8 @@ func firstMistake(log string) (m compileMistake, found bool) {
 		return m, false
 	}
 	where, after := log[at[2]:at[3]], log[at[1]:]
-	if m.Message = log[at[4]:at[5]]; where == "At end of source:" {
+	m.Message = log[at[4]:at[5]]
+	if where == "At end of source:" {
 		m.Part, m.line = "body", math.MaxInt
 		return m, true
 	}
@@ -98,7 +100,8 @@ func (m *compileMistake) readCaret(after string) {
 func (m compileMistake) Offset(text string) (offset int, inside bool) {
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; number < m.line {
+		number++
+		if number < m.line {
 			offset += len(line)
 			continue
 		}

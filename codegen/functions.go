@@ -46,7 +46,8 @@ func Reductions() []Function {
 	return list
 }
 
-const indexDoc = "the element's coordinate along one of the call's axes that are not core, as a weak integer. The axis is a constant, and a negative one counts from the end"
+const indexDoc = "the element's coordinate along one of the call's axes that are not core, as a weak integer. " +
+	"The axis is a constant, and a negative one counts from the end"
 
 // Lookup finds a function, a reduction, a primitive or index by its name or an alias, so min and max are the
 // reductions. The error suggests what may have been meant.
@@ -93,7 +94,13 @@ func functionNamed(name string) (*builtin.Function, error) {
 }
 
 func describeReduction(r *builtin.Reduction) Function {
-	f := describe(&builtin.Function{Name: r.Name, Group: "Reductions and scans", Doc: r.Doc, Params: r.Params, Results: []string{"out"}})
+	f := describe(&builtin.Function{
+		Name:    r.Name,
+		Group:   "Reductions and scans",
+		Doc:     r.Doc,
+		Params:  r.Params,
+		Results: []string{"out"},
+	})
 	f.Types = dtype.All()
 	return f
 }
@@ -106,5 +113,14 @@ func describe(f *builtin.Function) Function {
 		}
 		inputs = append(inputs, strings.TrimSuffix(p.Name+"="+p.Default, "="))
 	}
-	return Function{f.Name, slices.Clone(f.Aliases), f.Operator, f.Group, inputs, slices.Clone(f.Results), f.Types(), f.Doc}
+	return Function{
+		Name:     f.Name,
+		Aliases:  slices.Clone(f.Aliases),
+		Operator: f.Operator,
+		Group:    f.Group,
+		Inputs:   inputs,
+		Outputs:  slices.Clone(f.Results),
+		Types:    f.Types(),
+		Doc:      f.Doc,
+	}
 }

@@ -34,10 +34,12 @@ func Locate(err error, source string) error {
 func locateMistake(err error, m compileMistake, text syntax.Source, typeVars []string) error {
 	at, inside := m.Offset(text.Text)
 	at, text.Text = cudac.AsWritten(text.Text, at)
-	rest := strings.TrimLeftFunc(text.Text[at:], func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	isInName := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	rest := strings.TrimLeftFunc(text.Text[at:], isInName)
 	problem := syntax.Problemf(syntax.Span{Start: at, End: len(text.Text) - len(rest)}, "%s", m.Message).Because(err)
 	if !inside {
-		problem = problem.Hintf("the compiler found this after the %s: look for a bracket, a semicolon or an #endif that is missing or extra", text.Name)
+		problem = problem.Hintf("the compiler found this after the %s: "+
+			"look for a bracket, a semicolon or an #endif that is missing or extra", text.Name)
 	} else if typeVars != nil {
 		problem = problem.Hintf("it was compiled with %s", strings.Join(typeVars, ", "))
 	}
@@ -55,7 +57,8 @@ func locateUndefined(err error, texts ...syntax.Source) error {
 		_, text.Text = cudac.AsWritten(text.Text, 0)
 		if at := mention.FindStringIndex(text.Text); at != nil {
 			span := syntax.Span{Start: at[0], End: at[0] + len(name)}
-			return kind.Public(text.Locate(syntax.Problemf(span, "%q is declared, but never defined for these arguments", name).Because(err)))
+			problem := syntax.Problemf(span, "%q is declared, but never defined for these arguments", name)
+			return kind.Public(text.Locate(problem.Because(err)))
 		}
 	}
 	return err

@@ -54,9 +54,11 @@ its folder, and GPUELEM_CACHE_SIZE its size cap (1GiB by default).`,
 		return err
 	})
 	add("ls", "List the entries, from the most recently used", listEntries)
-	add("source ID", "Print the CUDA C of the entry whose ID starts so", printSource).ValidArgsFunction = onlyFirst(completeEntryID)
+	source := add("source ID", "Print the CUDA C of the entry whose ID starts so", printSource)
+	source.ValidArgsFunction = onlyFirst(completeEntryID)
 	add("verify", "Check every entry, and fail if any is damaged", verifyEntries)
-	add("prune", "Delete damaged entries, and the least recently used down to the size cap", removeWith((*cache.Folder).Prune))
+	add("prune", "Delete damaged entries, and the least recently used down to the size cap",
+		removeWith((*cache.Folder).Prune))
 	add("clear", "Delete every entry, and nothing else", removeWith((*cache.Folder).Clear))
 	return cmd
 }
@@ -115,7 +117,8 @@ func verifyEntries(out io.Writer, folder *cache.Folder, _ []string) error {
 	}
 	checked := english.Plural(len(entries), "entry", "")
 	if len(faults) > 0 {
-		return fmt.Errorf("%d of %s cannot be used; `gpuelem cache prune` deletes those that are damaged:\n%w", len(faults), checked, errors.Join(faults...))
+		return fmt.Errorf("%d of %s cannot be used; `gpuelem cache prune` deletes those that are damaged:\n%w",
+			len(faults), checked, errors.Join(faults...))
 	}
 	_, err = fmt.Fprintf(out, "%s, none damaged\n", checked)
 	return err
@@ -124,7 +127,8 @@ func verifyEntries(out io.Writer, folder *cache.Folder, _ []string) error {
 func removeWith(remove func(*cache.Folder) (cache.Removed, error)) func(io.Writer, *cache.Folder, []string) error {
 	return func(out io.Writer, folder *cache.Folder, _ []string) error {
 		removed, err := remove(folder)
-		_, writeErr := fmt.Fprintf(out, "deleted %s, %s\n", english.Plural(removed.Files, "file", ""), sizeText(removed.Bytes))
+		files := english.Plural(removed.Files, "file", "")
+		_, writeErr := fmt.Fprintf(out, "deleted %s, %s\n", files, sizeText(removed.Bytes))
 		return errors.Join(err, writeErr)
 	}
 }

@@ -52,7 +52,8 @@ func oneOf(choices ...string) cobra.CompletionFunc {
 
 // offer returns the choices that go on from what was typed. No space follows one that is half a word.
 func offer(typed string, choices ...[]string) ([]string, cobra.ShellCompDirective) {
-	fit := slices.DeleteFunc(slices.Concat(choices...), func(choice string) bool { return !strings.HasPrefix(choice, typed) })
+	isOther := func(choice string) bool { return !strings.HasPrefix(choice, typed) }
+	fit := slices.DeleteFunc(slices.Concat(choices...), isOther)
 	if slices.ContainsFunc(fit, func(choice string) bool { return strings.ContainsAny(choice[len(choice)-1:], `=[/\`) }) {
 		return fit, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	}
@@ -146,7 +147,9 @@ func (f *kernelFlags) missingInputs(words []string) (names []string) {
 }
 
 // completeBench adds the words FILE.toml NAME... to those that complete knows.
-func (f *kernelFlags) completeBench(cmd *cobra.Command, words []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (f *kernelFlags) completeBench(
+	cmd *cobra.Command, words []string, typed string,
+) ([]string, cobra.ShellCompDirective) {
 	if len(words) > 0 && isKernelFile(words[0]) {
 		var names []string
 		if file, err := kernelfile.Load(words[0]); err == nil {

@@ -30,7 +30,8 @@ no kernel, so it also works on a bundle that is stale or has an entry that is re
 				return fmt.Errorf("bundle %s: %w", words[0], err)
 			}
 			// The comment comes last, so that the lines keep the numbers that errors gave them.
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n# The bundle was built with --arch %s\n", bundle.Definitions, strings.Join(bundle.Targets, ","))
+			archs := strings.Join(bundle.Targets, ",")
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n# The bundle was built with --arch %s\n", bundle.Definitions, archs)
 			return err
 		},
 	}

@@ -16,7 +16,8 @@ import (
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
-const operandHelp = `BODY is the kernel's text, @FILE, or a function's name. An OPERAND is NAME=VALUE, with one of these values:
+const operandHelp = `BODY is the kernel's text, @FILE, or a function's name. ` +
+	`An OPERAND is NAME=VALUE, with one of these values:
 
   a.npy                a NumPy file
   2.5                  a scalar, which takes its type from the arrays that it meets
@@ -37,7 +38,8 @@ type kernelFlags struct {
 
 func (f *kernelFlags) register(cmd *cobra.Command) {
 	f.set = pflag.NewFlagSet("kernel", pflag.ContinueOnError)
-	f.set.StringVar(&f.Args, "args", "", "the kernel's `signature`, such as 'float32 a, T b -> out' (default: found from BODY)")
+	f.set.StringVar(&f.Args, "args", "",
+		"the kernel's `signature`, such as 'float32 a, T b -> out' (default: found from BODY)")
 	f.set.StringVar(&f.Lang, "lang", "", "the `language` of BODY: cuda for CUDA C (default: the kernel language)")
 	f.set.StringVar(&f.preamblePath, "preamble", "", "a `file` of CUDA C with what a body of --lang cuda uses")
 	f.set.BoolVar(&f.FastMath, "fast-math", false, "compile with CUDA's fast math, which gives up NumPy's answers")
@@ -45,7 +47,8 @@ func (f *kernelFlags) register(cmd *cobra.Command) {
 	f.set.StringVar(&f.DType, "dtype", "", "compute the results in this `type`")
 	f.set.StringVar(&f.Casting, "casting", "", "the `rule` for conversions: no, safe, same_kind or unsafe")
 	f.set.StringVar(&f.Where, "where", "", "run only where this `VALUE`, a mask of bools, is true")
-	f.set.StringArrayVar(&f.At, "at", nil, "update the first input at the indices in this `VALUE` (repeat it for more axes)")
+	f.set.StringArrayVar(&f.At, "at", nil,
+		"update the first input at the indices in this `VALUE` (repeat it for more axes)")
 	f.set.Func("axis", "the `axes` that stand for the core dimensions, such as 0,2 or all", func(text string) error {
 		if f.Axis != nil && f.Axis != text { // completion parses each flag twice
 			return errors.New("give all the axes at once, as in --axis 0,1")
@@ -70,7 +73,8 @@ func (f *kernelFlags) addDims(text string) error {
 	for item := range strings.SplitSeq(text, ",") {
 		name, digits, _ := strings.Cut(item, "=")
 		size, err := strconv.Atoi(strings.TrimSpace(digits))
-		if name = strings.TrimSpace(name); name == "" || err != nil || size < 0 {
+		name = strings.TrimSpace(name)
+		if name == "" || err != nil || size < 0 {
 			return errors.New("write a dimension's name and its size, as in --dim n=5")
 		}
 		if earlier, repeated := f.Dim[name]; repeated && earlier != size {
@@ -152,7 +156,8 @@ type deviceFlag struct {
 }
 
 func (f *deviceFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.name, "device", "auto", "`device` to use: cpu, cuda:N, or auto for $GPUELEM_DEVICE, else a GPU, else the CPU")
+	cmd.Flags().StringVar(&f.name, "device", "auto",
+		"`device` to use: cpu, cuda:N, or auto for $GPUELEM_DEVICE, else a GPU, else the CPU")
 }
 
 // logTo shows the library's warnings, or all its events.

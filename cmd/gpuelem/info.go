@@ -96,7 +96,8 @@ func namesOf(lists ...[]codegen.Function) (names []string) {
 
 func (s *sheet) function(name string) error {
 	functions := codegen.Functions()
-	if i := slices.IndexFunc(functions, func(f codegen.Function) bool { return f.Operator == name && name != "" }); i >= 0 {
+	hasOperator := func(f codegen.Function) bool { return f.Operator == name && name != "" }
+	if i := slices.IndexFunc(functions, hasOperator); i >= 0 {
 		name = functions[i].Name
 	}
 	f, err := codegen.Lookup(name)

@@ -44,7 +44,9 @@ func main() {
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { accepted = true },
 	}
-	root.AddCommand(runCommand(), dumpCommand(), benchCommand(), warmCommand(), extractCommand(), cacheCommand(), infoCommand())
+	root.AddCommand(
+		runCommand(), dumpCommand(), benchCommand(), warmCommand(), extractCommand(), cacheCommand(), infoCommand(),
+	)
 	addCompletions(root)
 
 	cmd, err := root.ExecuteC()

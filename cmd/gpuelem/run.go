@@ -71,7 +71,8 @@ func runCommand() *cobra.Command {
 	}
 	kernel.register(cmd)
 	device.register(cmd)
-	cmd.Flags().StringArrayVarP(&saves, "output", "o", nil, "save an output instead of printing it, as `NAME=FILE.npy` (may be repeated)")
+	cmd.Flags().StringArrayVarP(&saves, "output", "o", nil,
+		"save an output instead of printing it, as `NAME=FILE.npy` (may be repeated)")
 	cmd.Flags().BoolVarP(&device.verbose, "verbose", "v", false, "say where each kernel's code came from")
 	return cmd
 }
@@ -97,7 +98,9 @@ func outputPaths(saves, outputs []string) (map[string]string, error) {
 }
 
 // run adds the outputs that have a path to files, and prints the others if all went well.
-func run(w io.Writer, dev *elemwise.Device, job workload.Job, paths map[string]string, files *replace.Batch) (err error) {
+func run(
+	w io.Writer, dev *elemwise.Device, job workload.Job, paths map[string]string, files *replace.Batch,
+) (err error) {
 	operands, err := job.Load(dev)
 	if err != nil {
 		return err

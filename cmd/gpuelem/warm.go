@@ -27,7 +27,8 @@ which is then compiled again for its own architectures.`,
 		ValidArgsFunction: onlyFirst(anyFile),
 		RunE: func(cmd *cobra.Command, words []string) error {
 			// An unset variable in a build script must not pass for a choice.
-			if flags := cmd.Flags(); flags.Changed("arch") && len(config.Archs) == 0 || flags.Changed("bundle") && config.Bundle == "" {
+			flags := cmd.Flags()
+			if flags.Changed("arch") && len(config.Archs) == 0 || flags.Changed("bundle") && config.Bundle == "" {
 				return usagef("--arch and --bundle cannot be empty")
 			}
 			for i, arch := range config.Archs {
@@ -40,7 +41,8 @@ which is then compiled again for its own architectures.`,
 			return warm(cmd, file, config)
 		},
 	}
-	cmd.Flags().StringSliceVar(&config.Archs, "arch", nil, "`architectures` to compile for, such as sm_80,sm_90 or cpu (default: the device's; a bundle then needs a GPU)")
+	cmd.Flags().StringSliceVar(&config.Archs, "arch", nil,
+		"`architectures` to compile for, such as sm_80,sm_90 or cpu (default: the device's; a bundle then needs a GPU)")
 	cmd.Flags().StringVar(&config.Device, "device", "", "`device` to compile for: cpu, cuda:N or auto")
 	cmd.Flags().StringVar(&config.Bundle, "bundle", "", "also write the code into one `file`, with PTX for later GPUs")
 	return cmd
@@ -65,7 +67,8 @@ func warm(cmd *cobra.Command, file *elemwise.KernelFile, config elemwise.WarmCon
 		return err
 	}
 
-	summary := fmt.Sprintf("%s: %d compiled, %d already there", strings.Join(report.Archs, ", "), report.Compiled, report.Cached)
+	archs := strings.Join(report.Archs, ", ")
+	summary := fmt.Sprintf("%s: %d compiled, %d already there", archs, report.Compiled, report.Cached)
 	if report.Failed > 0 {
 		notef(cmd, "%v", err)
 		summary, err = fmt.Sprintf("%s, %d failed", summary, report.Failed), errReported

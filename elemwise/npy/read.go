@@ -18,7 +18,9 @@ import (
 // Load reads the file at path into a new array, which the caller closes.
 // An array that was saved in Fortran order keeps that order.
 func Load(on elemwise.Place, path string) (*elemwise.Array, error) {
-	return npyformat.WithFile(path, func(h npyformat.Header, r io.Reader) (*elemwise.Array, error) { return readData(on, h, r) })
+	return npyformat.WithFile(path, func(h npyformat.Header, r io.Reader) (*elemwise.Array, error) {
+		return readData(on, h, r)
+	})
 }
 
 // Stat reads only the header of the file at path, and returns an

@@ -1,6 +1,6 @@
-// Package ufunc has a ready kernel for each function of the kernel language, which are
-// NumPy's ufuncs and a few more, and for each reduction and scan. Each has its NumPy name in Go's style, so floor_divide
-// is [FloorDivide]. docs/functions.md gives their types and their accuracy.
+// Package ufunc has a ready kernel for each function of the kernel language, which are NumPy's ufuncs
+// and a few more, and for each reduction and scan. Each has its NumPy name in Go's style, so
+// floor_divide is [FloorDivide]. docs/functions.md gives their types and their accuracy.
 //
 // They are kernels like any other, with the same methods and options. Importing the package
 // does no work: a kernel is parsed when it is first used, and compiled for the types it meets.

@@ -73,7 +73,9 @@ func (a *Appender) locked(use func(*os.File) error) error {
 }
 
 func (a *Appender) forget() {
-	a.file, a.length, a.definer = &File{Name: a.path}, 0, map[Definition]string{}
+	a.file = &File{Name: a.path}
+	a.length = 0
+	a.definer = map[Definition]string{}
 }
 
 // catchUp reads only what is new, so that many entries do not take quadratic time.

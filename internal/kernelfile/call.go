@@ -20,12 +20,19 @@ type Call struct {
 
 // DescribesCall reports whether the entry has any operand or option.
 func (e Entry) DescribesCall() bool {
-	return len(e.allOperands())+len(e.Dim)+len(e.Shape) > 0 || e.Method+e.Order+e.DType+e.Casting != "" || e.Axis != nil || e.Keepdims
+	return len(e.allOperands())+len(e.Dim)+len(e.Shape) > 0 ||
+		e.Method+e.Order+e.DType+e.Casting != "" ||
+		e.Axis != nil || e.Keepdims
 }
 
 // ParseOptions reads all of an entry's call but its operands.
 func (e Entry) ParseOptions() (o codegen.Options, err error) {
-	o = codegen.Options{Masked: e.Where != "", Indices: len(e.At), KeepDims: e.Keepdims, MinShape: codegen.IntsOf(e.Shape...)}
+	o = codegen.Options{
+		Masked:   e.Where != "",
+		Indices:  len(e.At),
+		KeepDims: e.Keepdims,
+		MinShape: codegen.IntsOf(e.Shape...),
+	}
 	for _, name := range slices.Sorted(maps.Keys(e.Dim)) {
 		o.Dims = o.Dims.With(codegen.SizeOf(name, e.Dim[name]))
 	}
@@ -120,7 +127,8 @@ func (e Entry) allOperands() map[string]string {
 
 // SetOperands takes texts over, and moves those of the mask and the indices to their own keys.
 func (e *Entry) SetOperands(texts map[string]string) {
-	e.Operands, e.Where, e.At = texts, texts[codegen.MaskName], nil
+	e.Operands = texts
+	e.Where, e.At = texts[codegen.MaskName], nil
 	delete(texts, codegen.MaskName)
 	for name := codegen.IndexName(0); texts[name] != ""; name = codegen.IndexName(len(e.At)) {
 		e.At = append(e.At, texts[name])

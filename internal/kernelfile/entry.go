@@ -49,8 +49,8 @@ type Definition struct {
 	Preamble    string `toml:"preamble,omitempty,multiline"`
 }
 
-const keys = "name, like, ufunc, args, body, fast_math, associative, operands, method, order, dtype, casting, where, at, " +
-	"axis, keepdims, dim, shape, lang and preamble"
+const keys = "name, like, ufunc, args, body, fast_math, associative, operands, method, order, dtype, " +
+	"casting, where, at, axis, keepdims, dim, shape, lang and preamble"
 
 // Kernel is what [Make] needs of a kernel.
 type Kernel[K any] interface {
@@ -78,7 +78,10 @@ func (d Definition) CheckLang() error {
 
 // Make makes the kernel of a Definition, with one of three constructors.
 func Make[K Kernel[K]](
-	d Definition, fromText func(args, body string) (K, error), fromCUDA func(args, body, preamble string) (K, error), ufunc func(name string) K,
+	d Definition,
+	fromText func(args, body string) (K, error),
+	fromCUDA func(args, body, preamble string) (K, error),
+	ufunc func(name string) K,
 ) (k K, err error) {
 	switch err = d.CheckLang(); {
 	case err != nil:

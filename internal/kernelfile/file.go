@@ -107,7 +107,8 @@ func (f *File) add(text string) error {
 	first, places := len(f.Entries), findLines([]byte(text))
 	for i, table := range file.Kernel {
 		e := table.Entry
-		e.file, e.Dir, e.Operands = f.Name, filepath.Dir(f.Name), map[string]string{}
+		e.file, e.Dir = f.Name, filepath.Dir(f.Name)
+		e.Operands = map[string]string{}
 		if len(places) == len(file.Kernel) {
 			e.lines = places[i]
 		}
@@ -150,7 +151,8 @@ func (f *File) define(e *Entry) error {
 	case e.Like == "":
 		return nil
 	case e.Definition != Definition{}:
-		return errors.New("like brings the ufunc, args, body, fast_math, associative, lang and preamble of another kernel: remove either it or them")
+		return errors.New("like brings the ufunc, args, body, fast_math, associative, " +
+			"lang and preamble of another kernel: remove either it or them")
 	}
 	other, err := f.Entry(e.Like)
 	if err != nil {
@@ -177,7 +179,8 @@ func locate(path string, err error) error {
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
 		if m := wrongKind.FindStringSubmatch(bad.Error()); m != nil {
-			err = fmt.Errorf(`a TOML %s does not belong here: the form is [[kernel]], then args = "a -> out", operands = { a = "int8[4]" } and so on`, m[1])
+			err = fmt.Errorf(`a TOML %s does not belong here: `+
+				`the form is [[kernel]], then args = "a -> out", operands = { a = "int8[4]" } and so on`, m[1])
 		}
 		return fmt.Errorf("%s:%d:%d: %w", path, line, column, err)
 	}

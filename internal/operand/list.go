@@ -55,7 +55,8 @@ func Parse(args []codegen.Arg, texts map[string]string, dir string) (*List, erro
 	}
 	for _, arg := range args {
 		if _, given := texts[arg.Name]; arg.In && !arg.Optional && !given {
-			return nil, fmt.Errorf("input %[1]s has %[2]w: give one such as %[1]s=2.5, %[1]s=FILE.npy or %[1]s=\"float32[1024]\"", arg.Name, ErrMissing)
+			return nil, fmt.Errorf("input %[1]s has %[2]w: "+
+				"give one such as %[1]s=2.5, %[1]s=FILE.npy or %[1]s=\"float32[1024]\"", arg.Name, ErrMissing)
 		}
 	}
 	return l, nil

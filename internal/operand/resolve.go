@@ -47,7 +47,8 @@ type Random struct {
 }
 
 func (f File) describe() (dtype.Type, layout.Layout, error) {
-	h, err := npyformat.WithFile(string(f), func(h npyformat.Header, _ io.Reader) (npyformat.Header, error) { return h, nil })
+	onlyHeader := func(h npyformat.Header, _ io.Reader) (npyformat.Header, error) { return h, nil }
+	h, err := npyformat.WithFile(string(f), onlyHeader)
 	return h.DType, h.Layout(), err
 }
 

@@ -23,7 +23,9 @@ func ParseForAny(signatures [][]codegen.Arg, texts map[string]string, dir string
 	if err != nil || len(signatures) == 1 {
 		return l, err
 	}
-	if operands, err := l.Describe(); err == nil && slices.ContainsFunc(signatures, func(args []codegen.Arg) bool { return takes(args, operands) }) {
+	operands, err := l.Describe()
+	takesThem := func(args []codegen.Arg) bool { return takes(args, operands) }
+	if err == nil && slices.ContainsFunc(signatures, takesThem) {
 		return l, nil
 	}
 	for _, args := range signatures {

@@ -39,7 +39,8 @@ func arrayText(t dtype.Type, l layout.Layout) string {
 		return RandomText(t, reversed) + ".T"
 	}
 	_, high := l.Bounds()
-	return fmt.Sprintf("%s[%d].as_strided(%s, %s, %d)", t, high+1, layout.Format(l.Shape), layout.Format(l.Strides), l.Offset)
+	shape, strides := layout.Format(l.Shape), layout.Format(l.Strides)
+	return fmt.Sprintf("%s[%d].as_strided(%s, %s, %d)", t, high+1, shape, strides, l.Offset)
 }
 
 // RandomText writes random data of a type and a shape.

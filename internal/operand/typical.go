@@ -44,7 +44,8 @@ func (t Typical) Shapes(args []codegen.Arg, given map[string]int) (shapes [][]in
 			} else if err != nil {
 				size = usual
 			}
-			if shape = append(shape, size); err != nil && !inInput[name] {
+			shape = append(shape, size)
+			if err != nil && !inInput[name] {
 				dims[name] = size
 			}
 		}

@@ -58,7 +58,8 @@ func parseView(text string) (v view, rest string, err error) {
 			return func(l layout.Layout) (layout.Layout, error) { return method(l, ints) }, rest, err
 		}
 	}
-	return nil, "", fmt.Errorf("%.40q is not a view: those are [...], .T, .transpose(...), .reshape(...) and .as_strided(...)", text)
+	return nil, "", fmt.Errorf("%.40q is not a view: "+
+		"those are [...], .T, .transpose(...), .reshape(...) and .as_strided(...)", text)
 }
 
 // parseInts reads whole numbers between commas. A last comma is allowed.

@@ -82,8 +82,12 @@ func (v Value) weak() Value {
 	return v
 }
 
-// integer also serves the half types, which Go holds as their bits.
-func integer[T int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | dtype.F16 | dtype.BF16](n T) Value {
+// integerBits has the half types too, which Go holds as their bits.
+type integerBits interface {
+	int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | dtype.F16 | dtype.BF16
+}
+
+func integer[T integerBits](n T) Value {
 	return Value{DType: dtype.Of[T](), Bits: [2]uint64{uint64(n)}}
 }
 
