@@ -75,7 +75,8 @@ func arangeSize[N int | float64](start, stop, step N) (n int, ok bool) {
 	}
 	if _, exact := any(step).(int); exact {
 		// The size is minus the floor of (start - stop) / step.
-		steps := new(big.Rat).SetFrac(new(big.Int).Sub(big.NewInt(int64(start)), big.NewInt(int64(stop))), big.NewInt(int64(step)))
+		distance := new(big.Int).Sub(big.NewInt(int64(start)), big.NewInt(int64(stop)))
+		steps := new(big.Rat).SetFrac(distance, big.NewInt(int64(step)))
 		if steps.Sign() >= 0 {
 			return 0, true
 		}

@@ -54,7 +54,8 @@ func (a *Array) Size() int {
 func (a *Array) IsContiguous(order Order) bool {
 	l := a.self().layout
 	if order == OrderK {
-		return a.Size() == 0 || layout.InStep(layout.Layout{Shape: l.Shape, Strides: l.Strides}, layout.K(l.Shape, []layout.Layout{l}))
+		fromStart := layout.Layout{Shape: l.Shape, Strides: l.Strides}
+		return a.Size() == 0 || layout.InStep(fromStart, layout.K(l.Shape, []layout.Layout{l}))
 	}
 	return order == OrderC && l.IsC() || order == OrderF && l.IsF()
 }
@@ -69,7 +70,8 @@ func (a *Array) Device() *Device {
 
 // Err returns why the array cannot be used: it is a bad view, or it is closed.
 func (a *Array) Err() error {
-	switch a = a.self(); {
+	a = a.self()
+	switch {
 	case a.err != nil || a.buffer == nil:
 		return a.err
 	case a.buffer.users.isClosed():
@@ -91,7 +93,8 @@ func (a *Array) Close() error {
 
 // acquire keeps the array's memory until its buffer is released.
 func (a *Array) acquire() error {
-	switch a = a.self(); {
+	a = a.self()
+	switch {
 	case a.err != nil:
 		return a.err
 	case a.buffer == nil:

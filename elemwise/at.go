@@ -36,7 +36,8 @@ func (k *Kernel) At(target *Array, index any, operands ...any) error {
 		return errs.Newf(ErrArgs, "At needs at least one index")
 	}
 	// Only the device can tell which indices a mask rules out.
-	shape, isMasked := target.Shape(), slices.ContainsFunc(operands, func(x any) bool { _, is := x.(where); return is })
+	isMasked := slices.ContainsFunc(operands, is[where])
+	shape := target.Shape()
 	for axis := 0; axis < min(len(indices), len(shape)) && !isMasked; axis++ {
 		if err := checkHostIndex(indices[axis], axis, -shape[axis], shape[axis]); err != nil {
 			return err
@@ -62,14 +63,15 @@ func checkHostIndex(index any, axis, lowest, size int) error {
 }
 
 // bindTarget makes the operand of the input that At updates the output's too.
-func (c *call) bindTarget() (err error) {
-	if c.target, err = c.kernel.parsed.Target(); err != nil {
+func (b *binding) bindTarget() (err error) {
+	if b.target, err = b.kernel.parsed.Target(); err != nil {
 		return errs.Mark(err, ErrArgs)
 	}
-	out := c.kernel.outputs[0]
-	if out != c.target && c.values[out] != nil {
-		return errs.Newf(ErrArgs, "At updates %q in place, so it takes no operand for %q", c.Args[c.target].Name, c.Args[out].Name)
+	out := b.kernel.outputs[0]
+	if out != b.target && b.values[out] != nil {
+		return errs.Newf(ErrArgs, "At updates %q in place, so it takes no operand for %q",
+			b.Args[b.target].Name, b.Args[out].Name)
 	}
-	c.values[out] = c.values[c.target]
+	b.values[out] = b.values[b.target]
 	return nil
 }

@@ -63,6 +63,13 @@ func openCUDA(ordinal int, nvrtc string) (backend, error) {
 
 func newBackend(id string, device driver.Device, compiler driver.Compiler) backend {
 	about := device.Info()
-	info := DeviceInfo{ID: id, Name: about.Name, Backend: about.Backend, Arch: about.Arch, Driver: about.Driver, Memory: about.Memory}
+	info := DeviceInfo{
+		ID:      id,
+		Name:    about.Name,
+		Backend: about.Backend,
+		Arch:    about.Arch,
+		Driver:  about.Driver,
+		Memory:  about.Memory,
+	}
 	return backend{info, device, compiler}
 }

@@ -1,8 +1,6 @@
 package elemwise
 
 import (
-	"slices"
-
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -10,15 +8,7 @@ import (
 // call is the state of one use of a kernel. Each kernel pools its calls, with their
 // slices, which is what lets Run allocate nothing.
 type call struct {
-	kernel *Kernel
-	codegen.Call
-	given    options // which sets the Options of Call
-	givesAll bool    // the operands with no name include the outputs
-	target   int     // the argument that At updates
-
-	// One for each of Args.
-	values []any
-	arrays []*Array // nil for a scalar, and for an output until it is allocated
+	binding
 
 	execContext
 	stream   *queue.Stream // nil until the call has entered its device
@@ -39,10 +29,9 @@ type call struct {
 func newCall(k *Kernel, givesAll bool) *call {
 	k = k.self()
 	c, ok := k.calls.Get().(*call)
-	if n := len(k.args); !ok {
-		c = &call{kernel: k, values: make([]any, n), arrays: make([]*Array, n), planners: map[*program]codegen.Planner{}}
-		c.Args, c.Operands = slices.Clip(k.args), make([]codegen.Operand, n)
-		c.given.Options = &c.Call.Options
+	if !ok {
+		c = &call{planners: map[*program]codegen.Planner{}}
+		c.binding.init(k)
 	}
 	c.givesAll = givesAll
 	return c
@@ -70,7 +59,7 @@ func (c *call) run(args []any) error {
 
 // prepare gives a call its outputs and its plan.
 func (c *call) prepare(args []any) error {
-	if c.isLikeLast() {
+	if c.last.matches(&c.binding) && !c.hasOverlap() {
 		return c.reusePlan(args)
 	}
 	if err := c.check(); err != nil {
@@ -104,7 +93,7 @@ func (c *call) dryRun(args []any) error {
 
 // check finds the call's types and shapes.
 func (c *call) check() error {
-	c.forget()
+	c.last.forget()
 	operands, options := c.Operands[:len(c.kernel.args)], c.ForCheck(c.kernel.fastMath)
 	if c.program == nil || !c.program.takes(operands, options) {
 		p, err := c.kernel.program(operands, options)
@@ -120,17 +109,13 @@ func (c *call) check() error {
 }
 
 func (c *call) makePlan() error {
-	c.forget()
+	c.last.forget()
 	return c.planner.Plan(&c.plan)
 }
 
 func (c *call) end() {
 	c.release()
-	if n := len(c.kernel.args); len(c.Args) > n {
-		c.Args, c.Operands = c.Args[:n], c.Operands[:n]
-		c.values, c.arrays = c.values[:n], c.arrays[:n]
-	}
-	c.Options, c.given = codegen.Options{}, options{Options: &c.Options}
+	c.dropOptions()
 	c.kernel.calls.Put(c)
 }
 
@@ -143,8 +128,7 @@ func (c *call) release() {
 	for _, a := range c.owned {
 		a.buffer.discard()
 	}
-	t := &c.task
-	for _, block := range t.blocks {
+	for _, block := range c.task.blocks {
 		c.device.pool.Put(block)
 	}
 	if c.stream != nil {
@@ -152,8 +136,9 @@ func (c *call) release() {
 	}
 	clear(c.values)
 	clear(c.arrays)
-	t.ops, t.accesses, t.blocks, t.checks = t.ops[:0], emptied(t.accesses), emptied(t.blocks), t.checks[:0]
-	c.retained, c.owned, c.execContext, c.stream = emptied(c.retained), emptied(c.owned), execContext{}, nil
+	c.task.reset()
+	c.retained, c.owned = emptied(c.retained), emptied(c.owned)
+	c.execContext, c.stream = execContext{}, nil
 }
 
 // emptied keeps a slice's memory, but not what it pointed to.

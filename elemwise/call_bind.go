@@ -13,12 +13,34 @@ import (
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
+// binding is what a caller passed, sorted into options and an operand for each argument. It needs no device.
+type binding struct {
+	kernel *Kernel
+	codegen.Call
+	given    options // which sets the Options of Call
+	givesAll bool    // the operands with no name include the outputs
+	target   int     // the argument that At updates
+
+	// One for each of Args.
+	values []any
+	arrays []*Array // nil for a scalar, and for an output until it is allocated
+}
+
+func (b *binding) init(k *Kernel) {
+	b.kernel = k
+	b.Args = slices.Clip(k.args)
+	b.Operands = make([]codegen.Operand, len(k.args))
+	b.values = make([]any, len(k.args))
+	b.arrays = make([]*Array, len(k.args))
+	b.given.Options = &b.Options
+}
+
 // bind sorts what the caller passed into options and an operand for each argument.
-func (c *call) bind(args []any) error {
-	if c.kernel.parsed == nil {
-		return c.kernel.Err()
+func (b *binding) bind(args []any) error {
+	if b.kernel.parsed == nil {
+		return b.kernel.Err()
 	}
-	clear(c.Operands)
+	clear(b.Operands)
 	args = spreadResults(args)
 	for _, arg := range args {
 		switch arg := arg.(type) {
@@ -26,38 +48,39 @@ func (c *call) bind(args []any) error {
 		case error:
 			return arg
 		case NamedArg:
-			if err := c.bindNamed(arg); err != nil {
+			if err := b.bindNamed(arg); err != nil {
 				return err
 			}
 		case Option:
-			arg.apply(&c.given)
+			arg.apply(&b.given)
 		case kernelfile.Call:
-			c.bindEntry(arg)
+			b.bindEntry(arg)
 		}
 	}
-	if c.Order > layout.OrderF {
+	if b.Order > layout.OrderF {
 		return errs.Newf(ErrArgs, "the order must be OrderK, OrderC or OrderF")
 	}
-	if err := c.bindInOrder(args); err != nil {
+	if err := b.bindInOrder(args); err != nil {
 		return err
 	}
-	if err := c.bindOptions(); err != nil {
+	if err := b.bindOptions(); err != nil {
 		return err
 	}
-	for i, value := range c.values {
-		if value == nil && i < len(c.kernel.args) {
-			c.Operands[i].Scalar = c.Args[i].Optional // which takes up a parameter, but no memory
+	for i, value := range b.values {
+		if value == nil && i < len(b.kernel.args) {
+			b.Operands[i].Scalar = b.Args[i].Optional // which takes up a parameter, but no memory
 			continue
 		}
-		if err := c.describe(i, value); err != nil {
-			return c.about(i, err)
+		if err := b.describe(i, value); err != nil {
+			return b.about(i, err)
 		}
 	}
-	if i := len(c.kernel.args); c.Masked && c.Operands[i].DType != dtype.Bool {
-		return errs.Newf(ErrType, "the mask of Where must be of bools, not %s: compare it with something", c.Operands[i].DType)
+	if i := len(b.kernel.args); b.Masked && b.Operands[i].DType != dtype.Bool {
+		return errs.Newf(ErrType, "the mask of Where must be of bools, not %s: compare it with something",
+			b.Operands[i].DType)
 	}
-	if c.Outer {
-		return c.spreadOuter()
+	if b.Outer {
+		return b.spreadOuter()
 	}
 	return nil
 }
@@ -78,17 +101,17 @@ func spreadResults(args []any) []any {
 	return append(spread, args[1:]...)
 }
 
-func (c *call) bindNamed(named NamedArg) error {
-	i := slices.IndexFunc(c.kernel.args, func(arg codegen.Arg) bool { return arg.Name == named.Name })
+func (b *binding) bindNamed(named NamedArg) error {
+	i := slices.IndexFunc(b.kernel.args, func(arg codegen.Arg) bool { return arg.Name == named.Name })
 	switch {
 	case i < 0:
-		return errs.Newf(ErrArgs, "the kernel has no argument %q (its arguments are %s)", named.Name, c.names(func(int) bool { return true }))
-	case c.values[i] != nil:
+		return errs.Newf(ErrArgs, "the kernel has no argument %q (its arguments are %s)", named.Name, b.allNames())
+	case b.values[i] != nil:
 		return errs.Newf(ErrArgs, "argument %q is given twice", named.Name)
-	case named.Value == nil && !c.Args[i].Optional:
-		return c.about(i, errNotOperand(nil))
+	case named.Value == nil && !b.Args[i].Optional:
+		return b.about(i, errNotOperand(nil))
 	}
-	c.values[i] = named.Value
+	b.values[i] = named.Value
 	return nil
 }
 
@@ -101,11 +124,11 @@ func isNamedOrOption(arg any) bool {
 }
 
 // needs reports whether the caller must give argument i.
-func (c *call) needs(i int) bool { return (c.givesAll || c.Args[i].In) && !c.Args[i].Optional }
+func (b *binding) needs(i int) bool { return (b.givesAll || b.Args[i].In) && !b.Args[i].Optional }
 
-func (c *call) bindInOrder(args []any) error {
-	isOpen := func(i int) bool { return c.values[i] == nil && c.needs(i) }
-	spare, err := c.spare(args)
+func (b *binding) bindInOrder(args []any) error {
+	isOpen := func(i int) bool { return b.values[i] == nil && b.needs(i) }
+	spare, err := b.spare(args)
 	if err != nil {
 		return err
 	}
@@ -115,10 +138,10 @@ func (c *call) bindInOrder(args []any) error {
 		if isNamedOrOption(arg) {
 			continue
 		}
-		for next < len(c.values) && !isOpen(next) && (spare <= 0 || c.values[next] != nil || !c.Args[next].Optional) {
+		for next < len(b.values) && !isOpen(next) && (spare <= 0 || b.values[next] != nil || !b.Args[next].Optional) {
 			next++
 		}
-		if next == len(c.values) {
+		if next == len(b.values) {
 			if _, isPlace := arg.(Place); isPlace {
 				return errNotOperand(arg)
 			}
@@ -128,35 +151,41 @@ func (c *call) bindInOrder(args []any) error {
 			hasNilError = hasNilError || arg == nil
 			continue
 		}
-		if c.values[next] = arg; c.Args[next].Optional {
+		b.values[next] = arg
+		if b.Args[next].Optional {
 			spare--
 		} else if arg == nil {
-			return c.about(next, errNotOperand(nil))
+			return b.about(next, errNotOperand(nil))
 		}
 		next++
 	}
 
-	if extra > 0 && c.kernel.parsed.AxisFollowsInputs() {
-		return errs.Newf(ErrArgs, "too many operands: the call takes %s, and an axis goes in an option, such as Axis(1)", c.names(c.needs))
-	}
-	if extra > 0 && c.givesAll {
-		return errs.Newf(ErrArgs, "too many operands: the kernel's arguments are %s", c.names(func(int) bool { return true }))
-	}
 	if extra > 0 {
-		inputs := c.names(func(i int) bool { return c.Args[i].In })
-		return errs.Newf(ErrArgs, "too many operands: the kernel's inputs are %s; to give the outputs too, use Run", inputs)
+		return b.errTooMany()
 	}
-	for i := next; i < len(c.values); i++ {
+	for i := next; i < len(b.values); i++ {
 		if isOpen(i) {
-			return errs.Newf(ErrArgs, "no operand for %s: the call needs %s", c.names(isOpen), c.names(c.needs))
+			return errs.Newf(ErrArgs, "no operand for %s: the call needs %s", b.names(isOpen), b.names(b.needs))
 		}
 	}
 	return nil
 }
 
+func (b *binding) errTooMany() error {
+	switch {
+	case b.kernel.parsed.AxisFollowsInputs():
+		return errs.Newf(ErrArgs, "too many operands: the call takes %s, and an axis goes in an option, such as Axis(1)",
+			b.names(b.needs))
+	case b.givesAll:
+		return errs.Newf(ErrArgs, "too many operands: the kernel's arguments are %s", b.allNames())
+	}
+	inputs := b.names(func(i int) bool { return b.Args[i].In })
+	return errs.Newf(ErrArgs, "too many operands: the kernel's inputs are %s; to give the outputs too, use Run", inputs)
+}
+
 // spare counts the operands with no name that are left over for a function's optional inputs.
-func (c *call) spare(args []any) (n int, err error) {
-	if c.kernel.ufunc == "" || c.kernel.parsed.AxisFollowsInputs() {
+func (b *binding) spare(args []any) (n int, err error) {
+	if b.kernel.ufunc == "" || b.kernel.parsed.AxisFollowsInputs() {
 		return 0, nil
 	}
 	for _, arg := range args {
@@ -165,29 +194,31 @@ func (c *call) spare(args []any) (n int, err error) {
 		}
 	}
 	optional := 0
-	for i, value := range c.values {
-		if value == nil && c.needs(i) {
+	for i, value := range b.values {
+		if value == nil && b.needs(i) {
 			n--
-		} else if value == nil && c.Args[i].Optional {
+		} else if value == nil && b.Args[i].Optional {
 			optional++
 		}
 	}
 	// Clip.Run(x, low, high) lacks its output, and must not overwrite high.
-	if c.givesAll && 0 < n && n < optional && c.values[c.kernel.outputs[0]] == nil {
-		return 0, errs.Newf(ErrArgs, "Run takes all of %s or none before the output, with nil for one left out; or name them",
-			c.names(func(i int) bool { return c.Args[i].Optional }))
+	if b.givesAll && 0 < n && n < optional && b.values[b.kernel.outputs[0]] == nil {
+		return 0, errs.Newf(ErrArgs, "Run takes all of %s or none before the output, "+
+			"with nil for one left out; or name them",
+			b.names(func(i int) bool { return b.Args[i].Optional }))
 	}
 	return n, nil
 }
 
 // describe finds the type and the layout of what was given for argument i.
-func (c *call) describe(i int, value any) error {
-	arg := &c.Args[i]
+func (b *binding) describe(i int, value any) error {
+	arg := &b.Args[i]
 	if a, ok := value.(*Array); ok {
-		if a = a.self(); a.err != nil {
+		a = a.self()
+		if a.err != nil {
 			return a.err
 		}
-		c.setArray(i, a)
+		b.setArray(i, a)
 		return nil
 	}
 	if arg.Out {
@@ -204,18 +235,18 @@ func (c *call) describe(i int, value any) error {
 			return errNotOperand(value)
 		}
 		dense, _ := packing(host.layout)
-		c.setArray(i, &Array{dtype: host.dtype, layout: dense}) // until uploadHostData
-		c.Operands[i].Host = asHostSlice(value).data
+		b.setArray(i, &Array{dtype: host.dtype, layout: dense}) // until uploadHostData
+		b.Operands[i].Host = asHostSlice(value).data
 		return nil
 	}
 	// Converting here lets one compiled kernel serve scalars of every type.
-	if err == nil && arg.Type != 0 && c.Casting == 0 {
+	if err == nil && arg.Type != 0 && b.Casting == 0 {
 		v, err = v.To(arg.Type, dtype.Safe)
 	}
 	if err != nil {
 		return errs.Mark(err, ErrType)
 	}
-	c.Operands[i] = codegen.Operand{DType: v.DType, Scalar: true, Weak: v.Weak, Bits: v.Bits}
+	b.Operands[i] = codegen.Operand{DType: v.DType, Scalar: true, Weak: v.Weak, Bits: v.Bits}
 	return nil
 }
 
@@ -226,9 +257,9 @@ func errNotOperand(value any) error {
 	return errs.Newf(ErrType, "an operand is an *Array, a number, a bool or a slice of those, not %T", value)
 }
 
-func (c *call) setArray(i int, a *Array) {
-	o := &c.Operands[i]
-	c.arrays[i] = a
+func (b *binding) setArray(i int, a *Array) {
+	o := &b.Operands[i]
+	b.arrays[i] = a
 	o.DType, o.Layout = a.dtype, a.layout
 	o.Host = nil
 	if a.buffer != nil {
@@ -237,22 +268,24 @@ func (c *call) setArray(i int, a *Array) {
 }
 
 // about says which argument an error is about.
-func (c *call) about(i int, err error) error {
-	return fmt.Errorf("argument %q: %w", c.name(i), err)
+func (b *binding) about(i int, err error) error {
+	return fmt.Errorf("argument %q: %w", b.name(i), err)
 }
 
 // name returns what the caller knows an argument as. At's output is just its target.
-func (c *call) name(i int) string {
-	if c.Indices > 0 && c.Args[i].Out {
-		i = c.target
+func (b *binding) name(i int) string {
+	if b.Indices > 0 && b.Args[i].Out {
+		i = b.target
 	}
-	return c.Args[i].Name
+	return b.Args[i].Name
 }
 
-// names lists the arguments that keep picks.
-func (c *call) names(keep func(i int) bool) string {
+func (b *binding) allNames() string { return b.names(func(int) bool { return true }) }
+
+// names lists the arguments for which keep is true.
+func (b *binding) names(keep func(i int) bool) string {
 	var names []string
-	for i, arg := range c.kernel.args {
+	for i, arg := range b.kernel.args {
 		if keep(i) {
 			names = append(names, arg.Name)
 		}

@@ -27,7 +27,8 @@ func (c *call) enterDevice() error {
 		case d != c.device && !ok:
 			return c.about(i, errPinnedElsewhere)
 		case d != c.device:
-			return errs.Newf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): bring one across with Copy(On(dev))",
+			return errs.Newf(ErrArgs, "%q and %q are on separately opened devices (%s and %s): "+
+				"bring one across with Copy(On(dev))",
 				c.Args[named].Name, c.Args[i].Name, c.device.info.ID, d.info.ID)
 		}
 	}
@@ -37,7 +38,7 @@ func (c *call) enterDevice() error {
 	return c.enterPlace()
 }
 
-// enterPlace is for a call that holds its arrays, which are all on the device of any place that it names.
+// enterPlace is for a call that has retained its arrays, which are all on the device of any place that it names.
 func (c *call) enterPlace() error {
 	c.follow(c.given.on, c.retained)
 	if err := c.given.on.check(); err != nil {
@@ -50,8 +51,9 @@ func (c *call) enterPlace() error {
 	return nil
 }
 
-// leaveToCollector is for operands that came with a nil error, as in f(k.Call(x)), so that the caller cannot close them.
-// Nor can the call, since f(y, nil) looks the same. Unless a scope closes them the collector will, and they are no leak.
+// leaveToCollector is for operands that came with a nil error, as in f(k.Call(x)), so that the caller
+// cannot close them. Nor can the call, since f(y, nil) looks the same. Unless a scope closes them the
+// collector will, and they are no leak.
 func (c *call) leaveToCollector(args []any) {
 	if c.Outer {
 		args = args[:len(args)-1] // the option that Outer adds

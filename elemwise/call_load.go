@@ -1,12 +1,39 @@
 package elemwise
 
 import (
-	"log/slog"
 	"strings"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/errs"
+	"github.com/gpuelem/gpuelem/internal/jit"
 )
+
+// load gets the code of the plan's steps. If a tuned variant cannot be had, it plans and
+// loads the generic ones, which is what lets a warmed kernel run on every layout.
+func (c *call) load() error {
+	if c.loaded.serves(c.device, c.program, c.plan.Steps) {
+		c.loaded.noteMemoryHits()
+		return nil
+	}
+	l := loader{device: c.device, program: c.program, binding: &c.binding, entryWriter: c.device.entryWriter}
+	c.device.retainCode(c.program)
+	tuned, err := c.loaded.load(l, c.plan.Steps)
+	if !jit.IsNoCompiler(err) || tuned.IsGeneric() {
+		return err
+	}
+
+	c.Generic = true
+	if err := c.makePlan(); err != nil {
+		return err
+	}
+	l.entryWriter = nil // the kernel file has the call as it was made
+	if _, err := c.loaded.load(l, c.plan.Steps); err != nil {
+		return err
+	}
+	c.device.modules.NoteFallback(tuned.id(), tuned)
+	return nil
+}
 
 // loadedPlan is the code of a plan's steps, ready to launch on one device.
 type loadedPlan struct {
@@ -20,95 +47,67 @@ type loadedStep struct {
 	isRepeat bool // of the step before it
 }
 
-// isLoaded reports whether the code of the last call serves this one too.
-func (c *call) isLoaded() bool {
-	if c.loaded.device != c.device || len(c.loaded.steps) != len(c.plan.Steps) {
+// serves reports whether p is the code of these steps already.
+func (p *loadedPlan) serves(device *Device, program *program, steps []codegen.Step) bool {
+	if p.device != device || len(p.steps) != len(steps) {
 		return false
 	}
-	for i := range c.plan.Steps {
-		if step := &c.loaded.steps[i]; step.program != c.program || step.variant != c.plan.Steps[i].Variant {
+	for i := range steps {
+		if step := &p.steps[i]; step.program != program || step.variant != steps[i].Variant {
 			return false
 		}
 	}
 	return true
 }
 
-// load gets the code of the plan's steps. If a tuned variant cannot be had, it plans and
-// loads the generic ones, which is what lets a warmed kernel run on every layout.
-func (c *call) load() error {
-	m := &c.device.modules
-	if c.isLoaded() {
-		for i := range c.loaded.steps {
-			if step := &c.loaded.steps[i]; !step.isRepeat {
-				m.store.note(memoryHit, slog.LevelDebug, &step.specialization)
-			}
+func (p *loadedPlan) noteMemoryHits() {
+	for i := range p.steps {
+		if step := &p.steps[i]; !step.isRepeat {
+			p.device.codeCache.NoteMemoryHit(&step.specialization)
 		}
-		return nil
 	}
-	m.keepFor(c.program)
-	tuned, err := c.loadSteps(c.device.entryWriter)
-	if !isNoCompiler(err) || tuned.isGeneric() {
-		return err
-	}
-
-	c.Generic = true
-	if err := c.makePlan(); err != nil {
-		return err
-	}
-	if _, err := c.loadSteps(nil); err != nil {
-		return err
-	}
-	level := slog.LevelDebug
-	if m.giveUp(tuned) {
-		level = slog.LevelWarn
-	}
-	m.store.note(fellBack, level, tuned)
-	return nil
 }
 
-// loadSteps fills in c.loaded, or returns the first variant that cannot be loaded.
-func (c *call) loadSteps(r *entryWriter) (failed *specialization, err error) {
-	l := &c.loaded
-	l.device, l.steps = nil, l.steps[:0]
-	for i := range c.plan.Steps {
-		l.steps = append(l.steps, loadedStep{specialization: specialization{c.program, c.plan.Steps[i].Variant}})
-		step := &l.steps[i]
-		if i > 0 && step.variant == l.steps[i-1].variant {
-			step.function, step.isRepeat = l.steps[i-1].function, true
-		} else if step.function, err = c.loadVariant(&step.specialization, r); err != nil {
+// load makes p the code of some steps, or returns the first variant that cannot be loaded.
+func (p *loadedPlan) load(l loader, steps []codegen.Step) (failed *specialization, err error) {
+	p.device, p.steps = nil, p.steps[:0]
+	for i := range steps {
+		p.steps = append(p.steps, loadedStep{specialization: specialization{l.program, steps[i].Variant}})
+		step := &p.steps[i]
+		if i > 0 && step.variant == p.steps[i-1].variant {
+			step.function, step.isRepeat = p.steps[i-1].function, true
+		} else if step.function, err = l.load(&step.specialization); err != nil {
 			return new(step.specialization), err
 		}
 	}
-	l.device = c.device
+	p.device = l.device
 	return nil, nil
 }
 
-func (c *call) loadVariant(u *specialization, r *entryWriter) (driver.Function, error) {
-	m := &c.device.modules
-	function, known := m.bySpecialization.get(u.id())
-	switch {
-	case !known:
-		return c.loadNew(u, r)
-	case function == unobtainable:
-		return 0, errUnobtainable
-	}
-	m.store.note(memoryHit, slog.LevelDebug, u)
-	return function, nil
+// loader gets the code of a program's variants for one call.
+type loader struct {
+	device      *Device
+	program     *program
+	binding     *binding     // to write the call down
+	entryWriter *entryWriter // may be nil
 }
 
-// loadNew is for a variant that this device has not run.
-func (c *call) loadNew(u *specialization, r *entryWriter) (driver.Function, error) {
-	source, err := u.program.Source(u.variant)
+func (l loader) load(s *specialization) (driver.Function, error) {
+	if function, isKnown, err := l.device.modules.Lookup(s.id(), s); isKnown {
+		return function, err
+	}
+	source, err := l.program.Source(s.variant)
 	if err != nil {
 		return 0, err
 	}
-	if r != nil {
-		r.add(c.entry(source))
+	if l.entryWriter != nil {
+		l.entryWriter.add(l.binding.entry(source))
 	}
-	handle, err := c.device.modules.load(u, source)
-	if isNoCompiler(err) && u.isGeneric() {
+	function, err := l.device.modules.Load(s.id(), jit.Source{Kernel: s, Text: source})
+	if jit.IsNoCompiler(err) && s.IsGeneric() {
+		entry := strings.TrimSpace(l.binding.entry(source).String())
 		return 0, errs.Newf(ErrNotWarmed, "kernel %q was not warmed for these types, and cannot be compiled: %w\n"+
-			"Add this to the file that `gpuelem warm` reads:\n\n%s", u.program.label, err, strings.TrimSpace(c.entry(source).String()))
+			"Add this to the file that `gpuelem warm` reads:\n\n%s", s.Name(), err, entry)
 	}
-	return handle, err
+	return function, err
 }

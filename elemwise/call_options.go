@@ -7,51 +7,51 @@ import (
 )
 
 // bindEntry takes the operands and options of a kernel file's entry.
-func (c *call) bindEntry(entry kernelfile.Call) {
-	entry.Generic = c.Generic // which no entry has
-	c.Options = entry.Options
-	for i, arg := range c.Args {
-		c.values[i] = entry.Operands[arg.Name]
+func (b *binding) bindEntry(entry kernelfile.Call) {
+	entry.Generic = b.Generic // which no entry has
+	b.Options = entry.Options
+	for i, arg := range b.Args {
+		b.values[i] = entry.Operands[arg.Name]
 	}
-	c.given.mask = entry.Operands[codegen.MaskName]
+	b.given.mask = entry.Operands[codegen.MaskName]
 	for axis := range entry.Indices {
-		c.given.indices = append(c.given.indices, entry.Operands[codegen.IndexName(axis)])
+		b.given.indices = append(b.given.indices, entry.Operands[codegen.IndexName(axis)])
 	}
 }
 
 // bindOptions adds an argument for each operand that an option brought.
-func (c *call) bindOptions() error {
-	if err := c.bindInitial(); err != nil {
+func (b *binding) bindOptions() error {
+	if err := b.bindInitial(); err != nil {
 		return err
 	}
-	if c.Masked {
-		c.addInput(codegen.MaskName, c.given.mask)
+	if b.Masked {
+		b.addInput(codegen.MaskName, b.given.mask)
 	}
-	if c.Indices == 0 {
+	if b.Indices == 0 {
 		return nil
 	}
-	for axis, index := range c.given.indices {
-		c.addInput(codegen.IndexName(axis), index)
+	for axis, index := range b.given.indices {
+		b.addInput(codegen.IndexName(axis), index)
 	}
-	return c.bindTarget()
+	return b.bindTarget()
 }
 
-func (c *call) addInput(name string, value any) {
-	c.Args = append(c.Args, codegen.Arg{Name: name, In: true})
-	c.Operands = append(c.Operands, codegen.Operand{})
-	c.values = append(c.values, value)
-	c.arrays = append(c.arrays, nil)
+func (b *binding) addInput(name string, value any) {
+	b.Args = append(b.Args, codegen.Arg{Name: name, In: true})
+	b.Operands = append(b.Operands, codegen.Operand{})
+	b.values = append(b.values, value)
+	b.arrays = append(b.arrays, nil)
 }
 
 // bindInitial gives the values of Initial to the optional arguments that are for them.
-func (c *call) bindInitial() error {
-	values, wanted := c.given.initial, c.kernel.initials
+func (b *binding) bindInitial() error {
+	values, wanted := b.given.initial, b.kernel.initials
 	if values == nil {
 		return nil
 	}
 	for _, i := range wanted {
-		if c.values[i] != nil {
-			return errs.Newf(ErrArgs, "argument %q is given twice", c.Args[i].Name)
+		if b.values[i] != nil {
+			return errs.Newf(ErrArgs, "argument %q is given twice", b.Args[i].Name)
 		}
 	}
 	switch {
@@ -62,7 +62,28 @@ func (c *call) bindInitial() error {
 			len(wanted), len(values))
 	}
 	for place, i := range wanted {
-		c.values[i] = values[place]
+		b.values[i] = values[place]
 	}
 	return nil
+}
+
+// dropOptions removes the options, and the arguments that they added.
+func (b *binding) dropOptions() {
+	if n := len(b.kernel.args); len(b.Args) > n {
+		b.Args, b.Operands = b.Args[:n], b.Operands[:n]
+		b.values, b.arrays = b.values[:n], b.arrays[:n]
+	}
+	b.Options = codegen.Options{}
+	b.given = options{Options: &b.Options}
+}
+
+// takePlace returns a call's arguments without an On at their end, so that it can still take the fast path.
+func (b *binding) takePlace(args []any) []any {
+	if last := len(args) - 1; last >= 0 {
+		if on, ok := args[last].(*execContext); ok {
+			b.given.on = on
+			return args[:last]
+		}
+	}
+	return args
 }

@@ -11,7 +11,8 @@ func (c *call) resolveOverlaps() error {
 	args := c.Args
 	for _, o := range c.kernel.outputs {
 		if out := c.arrays[o]; out != nil && out.layout.MayRepeat() {
-			return errs.Newf(ErrOverlap, "output %q is a broadcast or strided view whose elements may overlap: pass a copy", c.name(o))
+			return errs.Newf(ErrOverlap, "output %q is a broadcast or strided view whose elements may overlap: pass a copy",
+				c.name(o))
 		}
 	}
 	for {
@@ -36,12 +37,22 @@ func (c *call) findOverlap() (output, other int, found bool) {
 			if out == nil || a == nil || i == o {
 				continue
 			}
-			if a.buffer == out.buffer && !c.inPlace(i, o) && layout.MayOverlap(a.layout, out.layout) || a.buffer != out.buffer && mayAlias(a, out) {
+			if a.buffer != out.buffer {
+				found = mayAlias(a, out)
+			} else {
+				found = !c.inPlace(i, o) && layout.MayOverlap(a.layout, out.layout)
+			}
+			if found {
 				return o, i, true
 			}
 		}
 	}
 	return 0, 0, false
+}
+
+func (c *call) hasOverlap() bool {
+	_, _, found := c.findOverlap()
+	return found
 }
 
 // mayAlias reports whether arrays of two buffers may share an element, as they can if either is wrapped.
@@ -50,7 +61,11 @@ func mayAlias(a, b *Array) bool {
 		return false
 	}
 	inBytes := func(a *Array) layout.Layout {
-		l := layout.Layout{Shape: append(a.Shape(), a.dtype.Size()), Strides: append(a.Strides(), 1), Offset: int(a.address())}
+		l := layout.Layout{
+			Shape:   append(a.Shape(), a.dtype.Size()),
+			Strides: append(a.Strides(), 1),
+			Offset:  int(a.address()),
+		}
 		for axis := range a.layout.Strides {
 			l.Strides[axis] *= a.dtype.Size()
 		}
@@ -67,7 +82,8 @@ func (c *call) inPlace(i, out int) bool {
 }
 
 func (c *call) copyInput(i int) error {
-	copied, err := c.arrays[i].view(func(l layout.Layout) (layout.Layout, error) { return l.Unbroadcast(), nil }).Copy(c.forTemporaries())
+	distinct := c.arrays[i].view(func(l layout.Layout) (layout.Layout, error) { return l.Unbroadcast(), nil })
+	copied, err := distinct.Copy(c.forTemporaries())
 	if err != nil {
 		return err
 	}

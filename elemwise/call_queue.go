@@ -19,11 +19,11 @@ func (c *call) queue() error {
 	}
 	for i, a := range c.arrays {
 		if a != nil && !c.Args[i].Out {
-			t.accesses = append(t.accesses, access{a, true, false})
+			t.accesses = append(t.accesses, access{Array: a, reads: true})
 		}
 	}
 	for _, i := range c.kernel.outputs {
-		t.accesses = append(t.accesses, access{c.arrays[i], c.program.Reads(i), true})
+		t.accesses = append(t.accesses, access{Array: c.arrays[i], reads: c.program.Reads(i), writes: true})
 	}
 	return c.submit(c.stream, t)
 }

@@ -34,7 +34,8 @@ func (ec *execContext) allocate(stream *queue.Stream, t dtype.Type, l layout.Lay
 		buffer buffer
 	})
 	a, b := &both.array, &both.buffer
-	a.dtype, a.layout, a.buffer, a.owner, b.device, b.userStream = t, l, b, true, ec.device, ec.userStream
+	*a = Array{dtype: t, layout: l, buffer: b, owner: true}
+	b.device, b.userStream = ec.device, ec.userStream
 	size := layout.Size(l.Shape) * t.Size()
 	if size == 0 {
 		b.history = new(queue.History)
@@ -44,7 +45,9 @@ func (ec *execContext) allocate(stream *queue.Stream, t dtype.Type, l layout.Lay
 	if err != nil {
 		return nil, err
 	}
-	b.block, b.base, b.history = block, block.Addr, block.History
+	b.block = block
+	b.base = block.Addr
+	b.history = block.History
 	return a, nil
 }
 
@@ -95,7 +98,7 @@ func Empty(on Place, t dtype.Type, shape ...int) (*Array, error) {
 		if ec.recording == nil {
 			return nil
 		}
-		return ec.recording.add(&task{accesses: []access{{a, false, true}}}) // so each replay starts it afresh, with no fault
+		return ec.recording.add(overwriteTask(a)) // so each replay starts it afresh, with no fault
 	})
 }
 
@@ -105,11 +108,14 @@ func Zeros(on Place, t dtype.Type, shape ...int) (*Array, error) {
 		if a.Size() == 0 {
 			return nil
 		}
-		return ec.submit(stream, &task{ops: []driver.Op{{Kind: driver.Zero, Dst: a.address(), Size: a.Size() * t.Size()}}, accesses: []access{{a, false, true}}})
+		zero := driver.Op{Kind: driver.Zero, Dst: a.address(), Size: a.Size() * t.Size()}
+		return ec.submit(stream, overwriteTask(a, zero))
 	})
 }
 
 // Full returns an array whose every element is value, as [Array.CopyFrom] sets it.
 func Full(on Place, t dtype.Type, value any, shape ...int) (*Array, error) {
-	return filledInC(on, t, shape, func(ec *execContext, _ *queue.Stream, a *Array) error { return a.CopyFrom(value, ec) })
+	return filledInC(on, t, shape, func(ec *execContext, _ *queue.Stream, a *Array) error {
+		return a.CopyFrom(value, ec)
+	})
 }

@@ -8,9 +8,11 @@ import (
 	"sync/atomic"
 	"unique"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
 	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/faults"
+	"github.com/gpuelem/gpuelem/internal/jit"
 	"github.com/gpuelem/gpuelem/internal/pool"
 	"github.com/gpuelem/gpuelem/internal/queue"
 )
@@ -18,17 +20,20 @@ import (
 // Device is a GPU or the CPU, with the memory and the kernels that are on it. As a [Place],
 // it stands for its own streams, which take all the work that names no other.
 type Device struct {
-	info        DeviceInfo
-	ec          execContext
-	driver      driver.Device
-	streams     *queue.Set
-	pool        *pool.Pool
-	faults      *faults.Tracker
-	origin      *faults.Origin // of its own streams
-	modules     modules
-	entryWriter *entryWriter // nil if no kernel file is being written
-	resources   resources
-	recordings  recordings
+	info       DeviceInfo
+	ec         execContext
+	driver     driver.Device
+	streams    *queue.Set
+	pool       *pool.Pool
+	faults     *faults.Tracker
+	origin     *faults.Origin // of its own streams
+	resources  resources
+	recordings recordings
+
+	codeCache   *jit.CodeCache
+	modules     *jit.Modules[unique.Handle[programID], codegen.Variant]
+	programs    table[uint64, bool] // the serials of those that modules retains
+	entryWriter *entryWriter        // nil if no kernel file is being written
 
 	neverReturned sync.Map // the buffers of exports that were dropped
 
@@ -74,18 +79,25 @@ func (b backend) open(s *settings) (*Device, error) {
 		return nil, errors.Join(err, streams.Close(), b.driver.Close())
 	}
 	d := &Device{
-		info: b.info, driver: b.driver, streams: streams, pool: pool.New(b.driver, streams, s.memoryLimit), faults: faults.NewTracker(b.driver, streams),
+		info:       b.info,
+		driver:     b.driver,
+		streams:    streams,
+		pool:       pool.New(b.driver, streams, s.memoryLimit),
+		faults:     faults.NewTracker(b.driver, streams),
+		origin:     &faults.Origin{Handle: streams.Main().Handle()},
+		resources:  resources{open: map[*resource]bool{}},
 		recordings: recordings{latest: map[string]*recording{}},
-		origin:     &faults.Origin{Handle: streams.Main().Handle()}, resources: resources{open: map[*resource]bool{}}, idle: make(chan struct{}),
+		idle:       make(chan struct{}),
 	}
-	d.pool.Sweep, d.pool.Pacer.Headroom = d.resources.sweep, d.info.Memory/16
-	d.info.CacheDir, d.ec.device, d.close = s.cacheDir, d, sync.OnceValue(d.shutDown)
-	d.modules = modules{
-		device: d, store: &store{compiler: b.compiler, folder: s.folder(), events: events{log: s.log}},
-		families: map[unique.Handle[programID]]*family{}, bySource: map[sourceHash]*module{},
-	}
+	d.info.CacheDir = s.cacheDir
+	d.ec.device = d
+	d.close = sync.OnceValue(d.shutDown)
+	d.pool.Sweep = d.resources.sweep
+	d.pool.Pacer.Headroom = d.info.Memory / 16
+	d.codeCache = &jit.CodeCache{Compiler: b.compiler, Folder: s.folder(), Log: s.log}
+	d.modules = jit.NewModules[unique.Handle[programID], codegen.Variant](d.codeCache, d.loadCode)
 
-	if err = d.modules.store.openBundle(s); err == nil {
+	if err = d.openBundle(s); err == nil {
 		d.entryWriter, err = openEntryWriter(s.record, s.log)
 	}
 	if err != nil {
@@ -121,8 +133,8 @@ func (d *Device) waitAndReport(ctx context.Context, escapes faults.Escapes, wait
 	return d.faults.ReportEscapes(ctx, escapes)
 }
 
-// Check is for a service's health probe. It asks the device and its driver, and takes
-// about 10 ms at most, however busy the streams are. An [ErrBroken] means that only a new process can use this GPU: some code,
+// Check is for a service's health probe. It asks the device and its driver, and takes about 10 ms at most,
+// however busy the streams are. An [ErrBroken] means that only a new process can use this GPU: some code,
 // such as a body in CUDA C or another library's, used a bad address, or the hardware failed.
 func (d *Device) Check(ctx context.Context) error {
 	if err := d.enter(); err != nil {

@@ -14,7 +14,9 @@ import (
 // Wait waits for the work that writes the array, and returns its fault, if any.
 // If ctx is done first, it returns ctx's error, and the work goes on.
 func (a *Array) Wait(ctx context.Context) error {
-	return a.read(ctx, func(ec *execContext) error { return ec.device.streams.LastWrite(a.buffer.history).Wait(ctx) })
+	return a.read(ctx, func(ec *execContext) error {
+		return ec.device.streams.LastWrite(a.buffer.history).Wait(ctx)
+	})
 }
 
 // ClearFault lets the array's elements be read and used again, whatever faults the calls so far have
@@ -66,7 +68,8 @@ func (a *Array) await(ctx context.Context, f func(ec *execContext) error) error 
 // array's type; [Array.Convert] changes that. [Array.CopyTo] takes a context.
 func ToSlice[T dtype.Element](a *Array) ([]T, error) {
 	if a.self().err == nil && a.dtype != dtype.Of[T]() {
-		return nil, errs.Newf(ErrType, "the array holds %s, not %s: ask for that type, or Convert it first", a.dtype, dtype.Of[T]())
+		return nil, errs.Newf(ErrType, "the array holds %s, not %s: ask for that type, or Convert it first",
+			a.dtype, dtype.Of[T]())
 	}
 	return download[T](a)
 }
@@ -100,7 +103,8 @@ func (a *Array) CopyTo(ctx context.Context, dst any) error {
 	case h.err != nil:
 		return h.err
 	case h.dtype == 0 || h.pinned != nil:
-		return errs.Newf(ErrType, "CopyTo takes a plain slice, such as a []float32, or a HostView, not %T: an Array and a Pinned have CopyFrom", dst)
+		return errs.Newf(ErrType, "CopyTo takes a plain slice, such as a []float32, or a HostView, not %T: "+
+			"an Array and a Pinned have CopyFrom", dst)
 	case h.layout.MayRepeat():
 		return errs.Newf(ErrOverlap, "the elements of the view to copy to may overlap")
 	}
@@ -124,7 +128,8 @@ func (a *Array) checkSameAs(t dtype.Type, shape []int) error {
 		return errs.Newf(ErrType, "the array holds %s, and its destination %s: Convert it first", a.dtype, t)
 	}
 	if !slices.Equal(a.layout.Shape, shape) {
-		return errs.Newf(ErrShape, "the array has shape %s, and its destination %s", layout.Format(a.layout.Shape), layout.Format(shape))
+		return errs.Newf(ErrShape, "the array has shape %s, and its destination %s",
+			layout.Format(a.layout.Shape), layout.Format(shape))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
+	"github.com/gpuelem/gpuelem/internal/jit"
 )
 
 // The kinds of error, for [errors.Is]. One that points into a kernel's text is
@@ -34,7 +35,7 @@ var (
 	ErrNoGPU = driver.ErrNoGPU
 	// ErrNotWarmed marks a kernel, or a whole bundle, that has no code for a device
 	// where there is no compiler either. The message says what to warm.
-	ErrNotWarmed = errors.New("not warmed")
+	ErrNotWarmed = jit.ErrNotWarmed
 	// ErrDeviceName marks the name of a device or an architecture that is not known.
 	ErrDeviceName = errors.New("unknown device")
 )

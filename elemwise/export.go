@@ -43,20 +43,27 @@ func (a *Array) export(on Place, writes bool) (e *Export, err error) {
 		if ec.recording != nil {
 			return errs.Newf(ErrArgs, "another library's work cannot be recorded")
 		}
+		d, b := ec.device, a.buffer
 		// All of a device's exports name one stream, so that a library can take several in one call.
-		d, b, stream := ec.device, a.buffer, ec.device.streams.Main()
+		stream := d.streams.Main()
 		if ec.userStream != nil {
 			stream = ec.userStream.stream
 		}
-		if err := ec.submit(stream, &task{accesses: []access{{a, true, writes}}}); err != nil {
+		if err := ec.submit(stream, &task{accesses: []access{{Array: a, reads: true, writes: writes}}}); err != nil {
 			return err
 		}
 		b.users.share()
-		l := &loan{buffer: b, sink: d.faults.OpenSink(&b.faults, a.elements()), stream: stream, use: queue.Use{History: b.history, Writes: writes}}
+		l := &loan{
+			buffer: b,
+			sink:   d.faults.OpenSink(&b.faults, a.elements()),
+			stream: stream,
+			use:    queue.Use{History: b.history, Writes: writes},
+		}
 		d.faults.Export(l.sink, ec.origin())
 		a.publishExported(l.sink).exports.Add(1)
 		l.cleanup = runtime.AddCleanup(l, droppedLoan.keep, droppedLoan{b, l.sink})
-		e = &Export{Memory: Memory{uintptr(a.address()), a.dtype, a.Shape(), a.Strides()}, Stream: uintptr(stream.Handle()), loan: l}
+		memory := Memory{uintptr(a.address()), a.dtype, a.Shape(), a.Strides()}
+		e = &Export{Memory: memory, Stream: uintptr(stream.Handle()), loan: l}
 		return nil
 	})
 	return e, err

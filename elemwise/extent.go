@@ -108,7 +108,8 @@ func (e *extent) cover(a *Array) {
 	if extents.all[e] {
 		low, high = min(low, e.low), max(high, e.high)
 	}
-	e.low, e.high, extents.all[e] = low, high, true
+	e.low, e.high = low, high
+	extents.all[e] = true
 }
 
 func (e *extent) size() int {

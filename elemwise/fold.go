@@ -78,7 +78,8 @@ func (k *Kernel) Folded(method Method) *Kernel {
 // commutative. The built-in kernels that NumPy can reorder are associative already.
 func (k *Kernel) Associative() *Kernel {
 	if k.self().hasCore() {
-		return &Kernel{err: errs.Newf(ErrArgs, "only an elementwise kernel can be associative, and this one has a core dimension")}
+		err := errs.Newf(ErrArgs, "only an elementwise kernel can be associative, and this one has a core dimension")
+		return &Kernel{err: err}
 	}
 	return k.derive(func(t traits) traits { return traits{t.fastMath, true, t.method} }, nil)
 }

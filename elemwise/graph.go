@@ -51,7 +51,8 @@ func NewGraph(on Place, f func(r Place) error) (g *Graph, err error) {
 		return nil, errUnrecorded
 	}
 	if !r.isUsed.Load() {
-		return nil, errs.Newf(ErrArgs, "nothing was recorded: pass On(r) to each call, with the place that NewGraph gave its function")
+		return nil, errs.Newf(ErrArgs, "nothing was recorded: "+
+			"pass On(r) to each call, with the place that NewGraph gave its function")
 	}
 
 	if err := d.enter(); err != nil {

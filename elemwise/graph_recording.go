@@ -25,9 +25,12 @@ type recording struct {
 }
 
 var (
-	errBeingRecorded = errs.Newf(ErrArgs, "the array is written by a graph that is still being recorded: pass On(r) to record this call too, or wait until NewGraph returns")
-	errNotReplayed   = errs.Newf(ErrArgs, "the array was made by a graph that has not been replayed, or computed from such an array: call Replay first")
-	errRecorded      = errs.Newf(ErrClosed, "the recording has ended: its place serves only until NewGraph's function returns")
+	errBeingRecorded = errs.Newf(ErrArgs, "the array is written by a graph that is still being recorded: "+
+		"pass On(r) to record this call too, or wait until NewGraph returns")
+	errNotReplayed = errs.Newf(ErrArgs, "the array was made by a graph that has not been replayed, "+
+		"or computed from such an array: call Replay first")
+	errRecorded = errs.Newf(ErrClosed, "the recording has ended: "+
+		"its place serves only until NewGraph's function returns")
 )
 
 func newRecording(d *Device) *recording {
@@ -74,7 +77,8 @@ func (r *recording) add(t *task) error {
 	for _, a := range t.accesses {
 		r.retain(a)
 	}
-	r.blocks, t.blocks = append(r.blocks, t.blocks...), emptied(t.blocks)
+	r.blocks = append(r.blocks, t.blocks...)
+	t.blocks = emptied(t.blocks)
 	return nil
 }
 
@@ -85,12 +89,14 @@ func (r *recording) share(check faults.Check) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		r.blocks, r.statuses = append(r.blocks, block), block.Addr
+		r.blocks = append(r.blocks, block)
+		r.statuses = block.Addr
 		r.ops = append(r.ops, driver.Op{Kind: driver.Zero, Dst: block.Addr, Size: faults.MaxChecks * faults.SlotBytes})
 	}
 	i := slices.IndexFunc(r.checks, func(c faults.Check) bool { return c.Program == check.Program })
 	if i < 0 {
-		if i = len(r.checks); i == faults.MaxChecks {
+		i = len(r.checks)
+		if i == faults.MaxChecks {
 			return 0, errs.Newf(ErrArgs, "a graph may have at most %d different kernels that can fault", faults.MaxChecks)
 		}
 		r.checks = append(r.checks, check)
@@ -103,11 +109,13 @@ func (r *recording) retain(a access) {
 	b := a.buffer
 	if _, isRetained := r.retained[b]; !isRetained {
 		b.users.share()
-		r.retained[b], r.accesses = len(r.accesses), append(r.accesses, access{Array: &Array{buffer: b}})
+		r.retained[b] = len(r.accesses)
+		r.accesses = append(r.accesses, access{Array: &Array{buffer: b}})
 	}
 	if a.writes {
 		b.recording.Store(r)
-		r.accesses[r.retained[b]].writes, r.lastWritten = true, append(r.lastWritten[:0], b)
+		r.accesses[r.retained[b]].writes = true
+		r.lastWritten = append(r.lastWritten[:0], b)
 	}
 }
 
@@ -142,5 +150,9 @@ func (r *recording) release() {
 	for _, block := range r.blocks {
 		r.device.pool.Put(block)
 	}
-	r.task, r.retained, r.programs, r.lastWritten, r.isReleased = task{}, nil, nil, nil, true
+	r.task = task{}
+	r.retained = nil
+	r.programs = nil
+	r.lastWritten = nil
+	r.isReleased = true
 }

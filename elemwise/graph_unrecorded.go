@@ -13,8 +13,8 @@ import (
 // Work that NewGraph's function does at another place would run once, and be missing from the replays.
 // Only its goroutine tells such work from that of others, which must go on as usual.
 
-var errUnrecorded = errs.Newf(ErrArgs, "work inside NewGraph's function would run once, and not in the replays: pass On(r) to a call or a copy, "+
-	"and make an array at r, or else do it before NewGraph")
+var errUnrecorded = errs.Newf(ErrArgs, "work inside NewGraph's function would run once, and not in the replays: "+
+	"pass On(r) to a call or a copy, and make an array at r, or else do it before NewGraph")
 
 // recordings is those of a device whose functions are running.
 type recordings struct {
@@ -38,8 +38,10 @@ func (all *recordings) swap(goroutine string, r *recording) (old *recording) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	old = all.latest[goroutine]
-	if all.latest[goroutine] = r; r == nil {
+	if r == nil {
 		delete(all.latest, goroutine)
+	} else {
+		all.latest[goroutine] = r
 	}
 	return old
 }

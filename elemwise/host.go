@@ -24,7 +24,8 @@ type Host struct {
 // ones mean C order. For a gorgonia.org/tensor it is HostView(t.Float32s(), t.Shape(), t.Strides()).
 func HostView[T dtype.Element](data []T, shape, strides []int) Host {
 	h := Host{dtype: dtype.Of[T](), data: bytesOf(data)}
-	if h.err = checkArray(h.dtype, shape); h.err != nil {
+	h.err = checkArray(h.dtype, shape)
+	if h.err != nil {
 		return h
 	}
 	if strides == nil {

@@ -75,7 +75,8 @@ func (m Memory) layout() (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	if m.Pointer%uintptr(m.DType.Size()) != 0 {
-		return layout.Layout{}, errs.Newf(ErrArgs, "the pointer %#x is not aligned to the %d bytes of a %s", m.Pointer, m.DType.Size(), m.DType)
+		return layout.Layout{}, errs.Newf(ErrArgs, "the pointer %#x is not aligned to the %d bytes of a %s",
+			m.Pointer, m.DType.Size(), m.DType)
 	}
 	if m.Strides == nil {
 		return layout.C(m.Shape), nil
@@ -83,7 +84,8 @@ func (m Memory) layout() (layout.Layout, error) {
 	// Within this, no offset overflows.
 	l, err := layout.C([]int{layout.MaxSize}).AsStrided(m.Shape, m.Strides, layout.MaxSize/2)
 	if err != nil {
-		return l, errs.Newf(ErrShape, "no array of shape %s has the strides %s", layout.Format(m.Shape), layout.Format(m.Strides))
+		return l, errs.Newf(ErrShape, "no array of shape %s has the strides %s",
+			layout.Format(m.Shape), layout.Format(m.Strides))
 	}
 	l.Offset = 0
 	return l, nil

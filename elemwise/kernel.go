@@ -23,10 +23,7 @@ import (
 type Kernel struct {
 	name string // from a kernel file; may be empty
 	text
-	parsed     *codegen.Kernel
-	args       []Arg
-	outputs    []int
-	initials   []int // the arguments that Initial gives
+	arguments
 	onlyCopies bool
 	traits
 
@@ -44,6 +41,14 @@ type text struct {
 	signature, body string
 	cuda            bool // the body is CUDA C
 	preamble        string
+}
+
+// arguments is what parsing a kernel's text gave. It is zero if that failed.
+type arguments struct {
+	parsed   *codegen.Kernel
+	args     []Arg
+	outputs  []int
+	initials []int // the arguments that Initial gives
 }
 
 // traits tell apart the kernels that have one text.
@@ -73,11 +78,10 @@ func newKernel(from text, parsed *codegen.Kernel) *Kernel {
 // setParsed gives k its arguments, or else the error that its calls will return.
 func (k *Kernel) setParsed(parsed *codegen.Kernel, err error) {
 	if err != nil {
-		k.parsed, k.args, k.outputs, k.err = nil, nil, nil, errs.Mark(err, ErrArgs)
+		k.arguments, k.err = arguments{}, errs.Mark(err, ErrArgs)
 		return
 	}
-	k.parsed, k.args, k.outputs = parsed, parsed.Args(), parsed.Outputs()
-	k.initials = parsed.Initials()
+	k.arguments = arguments{parsed, parsed.Args(), parsed.Outputs(), parsed.Initials()}
 }
 
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
@@ -119,7 +123,8 @@ func (k *Kernel) self() *Kernel {
 
 // Err returns why the kernel cannot be called, whatever its operands.
 func (k *Kernel) Err() error {
-	if k = k.self(); k.parsed == nil && k.err == nil {
+	k = k.self()
+	if k.parsed == nil && k.err == nil {
 		return errs.Newf(ErrArgs, "the kernel is not one that NewKernel returned")
 	}
 	return k.err
@@ -145,7 +150,7 @@ func (k *Kernel) derive(change func(traits) traits, finish func(*Kernel)) *Kerne
 	}
 	derived, ok := k.derived.get(t)
 	if !ok {
-		derived = &Kernel{name: k.name, text: k.text, ufunc: k.ufunc, traits: t, parsed: k.parsed, args: k.args, outputs: k.outputs, initials: k.initials}
+		derived = &Kernel{name: k.name, text: k.text, ufunc: k.ufunc, traits: t, arguments: k.arguments}
 		if finish != nil {
 			finish(derived)
 		}

@@ -31,7 +31,8 @@ func (k *Kernel) Call(args ...any) (*Array, error) {
 }
 
 func (k *Kernel) errOutputs(remedy string) error {
-	return errs.Newf(ErrArgs, "the kernel has %d outputs (%s): use %s", len(k.outputs), strings.Join(k.Outputs(), ", "), remedy)
+	return errs.Newf(ErrArgs, "the kernel has %d outputs (%s): use %s",
+		len(k.outputs), strings.Join(k.Outputs(), ", "), remedy)
 }
 
 // CallAll queues the kernel with an operand for each input, and returns its outputs.

@@ -14,23 +14,30 @@ import (
 
 // entry writes the call down as a kernel file would. It is named after its variant's
 // source, so every process gives one variant the same name.
-func (c *call) entry(source string) kernelfile.Entry {
-	k, hash := c.kernel, sha256.Sum256([]byte(source))
+func (b *binding) entry(source string) kernelfile.Entry {
+	k, hash := b.kernel, sha256.Sum256([]byte(source))
 	e := kernelfile.Entry{
-		Name:       fmt.Sprintf("%s_%x", cmp.Or(k.name, "kernel"), hash[:5]),
-		Definition: kernelfile.Definition{Ufunc: k.ufunc, Args: k.signature, Body: k.body, Preamble: k.preamble, FastMath: k.fastMath, Associative: k.associative},
-		Method:     k.method.String(),
+		Name: fmt.Sprintf("%s_%x", cmp.Or(k.name, "kernel"), hash[:5]),
+		Definition: kernelfile.Definition{
+			Ufunc:       k.ufunc,
+			Args:        k.signature,
+			Body:        k.body,
+			Preamble:    k.preamble,
+			FastMath:    k.fastMath,
+			Associative: k.associative,
+		},
+		Method: k.method.String(),
 	}
 	if k.cuda {
 		e.Lang = kernelfile.LangCUDA
 	}
-	options, texts := c.Options, map[string]string{}
+	options, texts := b.Options, map[string]string{}
 	options.Order = layout.OrderK // unless some output is new, and so has it
-	for i, arg := range c.Args {
-		if c.values[i] != nil && (arg.In || c.Indices == 0) {
-			texts[arg.Name] = operand.Text(c.Operands[i])
+	for i, arg := range b.Args {
+		if b.values[i] != nil && (arg.In || b.Indices == 0) {
+			texts[arg.Name] = operand.Text(b.Operands[i])
 		} else if arg.Out {
-			options.Order = c.Order
+			options.Order = b.Order
 		}
 	}
 	e.SetOptions(options)
@@ -58,16 +65,16 @@ func openEntryWriter(path string, log *slog.Logger) (*entryWriter, error) {
 	return &entryWriter{file: file, log: log}, nil
 }
 
-func (r *entryWriter) add(e kernelfile.Entry) {
-	if err := r.file.Add(e); err != nil {
-		r.log.Warn("cannot record a kernel", "kernel", e.Name, "error", err)
-		r.first.CompareAndSwap(nil, new(fmt.Errorf("recording kernels: %w", err)))
+func (w *entryWriter) add(e kernelfile.Entry) {
+	if err := w.file.Add(e); err != nil {
+		w.log.Warn("cannot record a kernel", "kernel", e.Name, "error", err)
+		w.first.CompareAndSwap(nil, new(fmt.Errorf("recording kernels: %w", err)))
 	}
 }
 
-func (r *entryWriter) failure() error {
-	if r == nil || r.first.Load() == nil {
+func (w *entryWriter) failure() error {
+	if w == nil || w.first.Load() == nil {
 		return nil
 	}
-	return *r.first.Load()
+	return *w.first.Load()
 }

@@ -131,3 +131,9 @@ func withOptions(list []Option, args ...any) (all []any, given options) {
 	}
 	return args, given
 }
+
+// is reports whether an argument of a call has type T.
+func is[T any](arg any) bool {
+	_, ok := arg.(T)
+	return ok
+}

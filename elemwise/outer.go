@@ -26,18 +26,19 @@ type outer struct{}
 func (outer) apply(o *options) { o.Outer = true }
 
 // spreadOuter gives the first input an axis of size 1 for each of the second's.
-func (c *call) spreadOuter() error {
+func (b *binding) spreadOuter() error {
 	var inputs []int
-	isInput := func(i int) bool { return c.Args[i].In && !c.Args[i].Optional && i < len(c.kernel.args) }
-	for i := range c.Args {
+	isInput := func(i int) bool { return b.Args[i].In && !b.Args[i].Optional && i < len(b.kernel.args) }
+	for i := range b.Args {
 		if isInput(i) {
 			inputs = append(inputs, i)
 		}
 	}
 	if len(inputs) != 2 {
-		return errs.Newf(ErrArgs, "Outer needs a kernel with two inputs, and this one has %d (%s)", len(inputs), c.names(isInput))
+		return errs.Newf(ErrArgs, "Outer needs a kernel with two inputs, and this one has %d (%s)",
+			len(inputs), b.names(isInput))
 	}
-	first, second := c.arrays[inputs[0]], c.arrays[inputs[1]]
+	first, second := b.arrays[inputs[0]], b.arrays[inputs[1]]
 	if first == nil || second == nil {
 		return nil
 	}
@@ -45,6 +46,6 @@ func (c *call) spreadOuter() error {
 	spread := first.view(func(l layout.Layout) (layout.Layout, error) {
 		return l.Index(append([]layout.Index{{Kind: layout.Ellipsis}}, newAxes...))
 	})
-	c.setArray(inputs[0], spread)
+	b.setArray(inputs[0], spread)
 	return spread.err
 }

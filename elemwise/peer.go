@@ -33,7 +33,8 @@ func (a *Array) copyAcross(to *execContext) (*Array, error) {
 			if err := dense.Wait(ctx); err != nil {
 				return err
 			}
-			work, err := stream.Submit([]driver.Op{{Kind: driver.Copy, Dst: dst.address(), Src: dense.address(), Size: size}}, dst.buffer.history.Writing())
+			op := driver.Op{Kind: driver.Copy, Dst: dst.address(), Src: dense.address(), Size: size}
+			work, err := stream.Submit([]driver.Op{op}, dst.buffer.history.Writing())
 			return cmp.Or(err, work.Drain())
 		})
 	})

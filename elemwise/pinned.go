@@ -83,7 +83,10 @@ func (p *Pinned[T]) Wait(ctx context.Context) ([]T, error) {
 	if errors.Is(a.Err(), errArrayClosed) {
 		return nil, errs.Newf(ErrClosed, "the pinned memory is closed")
 	}
-	if err := a.read(ctx, func(ec *execContext) error { return queue.WaitAll(ctx, ec.device.streams.Users(a.buffer.history)) }); err != nil {
+	err := a.read(ctx, func(ec *execContext) error {
+		return queue.WaitAll(ctx, ec.device.streams.Users(a.buffer.history))
+	})
+	if err != nil {
 		return nil, err
 	}
 	return p.elements[a.layout.Offset:][:a.Size():a.Size()], nil

@@ -26,7 +26,8 @@ type execContext struct {
 	isInner    bool // see forTemporaries
 }
 
-// serials numbers streams, scopes and programs. By that a request's own streams and scopes are told from those that it shares.
+// serials numbers streams, scopes and programs.
+// By that a request's own streams and scopes are told from those that it shares.
 var serials atomic.Uint64
 
 // nilExecContext is the execContext of a nil Place.
@@ -61,14 +62,16 @@ func (ec *execContext) follow(on *execContext, buffers []*buffer) {
 	if on != nil {
 		*ec = *on
 	}
+	followsStream := on == nil
+	followsScope := on == nil || on.scope == nil && !on.isInner
 	for _, b := range buffers {
 		if ec.device == nil {
 			ec.device = b.device
 		}
-		if s := b.userStream; s != nil && on == nil && (ec.userStream == nil || s.serial > ec.userStream.serial) && !s.closed.Load() {
+		if s := b.userStream; s != nil && followsStream && s.isNewerThan(ec.userStream) && !s.closed.Load() {
 			ec.userStream = s
 		}
-		if s := b.scope.Load(); s != nil && (on == nil || on.scope == nil && !on.isInner) && (ec.scope == nil || s.serial > ec.scope.serial) {
+		if s := b.scope.Load(); s != nil && followsScope && s.isNewerThan(ec.scope) {
 			ec.scope = s
 		}
 	}
@@ -128,7 +131,8 @@ func (a *Array) useAt(on *execContext, f func(ec *execContext) error) error {
 	}
 	defer a.buffer.release()
 	ec := new(execContext)
-	if ec.follow(on, []*buffer{a.buffer}); ec.device != a.buffer.device {
+	ec.follow(on, []*buffer{a.buffer})
+	if ec.device != a.buffer.device {
 		return errs.Newf(ErrArgs, "the array is not on the device of the place that was named")
 	}
 	if err := on.check(); err != nil {

@@ -1,8 +1,6 @@
 package elemwise
 
 import (
-	"slices"
-	"strings"
 	"unique"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -57,41 +55,6 @@ func (k *Kernel) program(operands []codegen.Operand, options codegen.CheckOption
 	p := &program{checked, k.label(), key, unique.Make(programID{k.ufunc, k.text, k.traits, key}), serials.Add(1)}
 	k.programs.put(key, p)
 	return p, nil
-}
-
-// specialization is one variant of a program, which is what gets compiled.
-type specialization struct {
-	program *program
-	variant codegen.Variant
-}
-
-type specializationID struct {
-	program unique.Handle[programID]
-	variant codegen.Variant
-}
-
-func (u *specialization) id() specializationID { return specializationID{u.program.id, u.variant} }
-
-func (u *specialization) isGeneric() bool {
-	return slices.Contains(u.program.GenericVariants(), u.variant)
-}
-
-// describe tells a kernel's specializations apart for a person, as in "float32 flat,rows,flat".
-func (u *specialization) describe() string {
-	var types []string
-	for _, t := range u.program.Types() {
-		if !slices.Contains(types, t.String()) {
-			types = append(types, t.String())
-		}
-	}
-	text := strings.Join(types, ",") + " " + u.variant.String()
-	if u.program.options.Indexed {
-		text += " at"
-	}
-	if u.program.options.FastMath {
-		text += " fast-math"
-	}
-	return text
 }
 
 // takes reports whether p was checked for these options and the types of these operands.

@@ -42,7 +42,8 @@ func newResource[T any](d *Device, handle *T, size int, free func() error) *reso
 // tell that it was dropped, which would cost a request's stream too much.
 func newMemoryResource[T any](d *Device, handle *T, size int, free func() error) *resource {
 	pointer := weak.Make(handle)
-	return addResource(&resource{device: d, size: size, free: free, isDropped: func() bool { return pointer.Value() == nil }}, handle)
+	isDropped := func() bool { return pointer.Value() == nil }
+	return addResource(&resource{device: d, size: size, free: free, isDropped: isDropped}, handle)
 }
 
 func addResource[T any](r *resource, handle *T) *resource {
@@ -59,7 +60,8 @@ func addResource[T any](r *resource, handle *T) *resource {
 	return r
 }
 
-// closeLater is for one that was dropped. Freeing may wait for the device, which must not hold up the process's other cleanups.
+// closeLater is for one that was dropped. Freeing may wait for the device,
+// which must not hold up the process's other cleanups.
 func (r *resource) closeLater() {
 	all := &r.device.resources
 	if r.isDropped != nil {
@@ -97,12 +99,14 @@ func (all *resources) remove(r *resource) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	delete(all.open, r)
-	if all.size -= r.size; r.freed != nil {
+	all.size -= r.size
+	if r.freed != nil {
 		close(r.freed)
 	}
 }
 
-// sweepTimeout bounds a sweep. Freeing can wait for a long kernel, or for a release function that wants a lock of the caller's.
+// sweepTimeout bounds a sweep. Freeing can wait for a long kernel,
+// or for a release function that wants a lock of the caller's.
 const sweepTimeout = time.Second
 
 // sweep frees those that a collection has just found dropped, and reports whether there were any.

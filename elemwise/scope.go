@@ -31,6 +31,8 @@ func NewScope(in Place) *Scope {
 	return s
 }
 
+func (s *Scope) isNewerThan(other *Scope) bool { return other == nil || s.serial > other.serial }
+
 func (s *Scope) place() *execContext {
 	if s == nil {
 		return nilExecContext
@@ -73,7 +75,8 @@ func (s *Scope) close() (err error) {
 
 // adopt makes s, which may be nil, the scope of b. If s has been closed meanwhile, so is b.
 func (s *Scope) adopt(b *buffer) {
-	if b.scope.Store(s); s != nil && !s.add(b) {
+	b.scope.Store(s)
+	if s != nil && !s.add(b) {
 		b.discard()
 	}
 }

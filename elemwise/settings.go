@@ -61,7 +61,8 @@ func WithCacheDir(dir string) DeviceOption { return func(s *settings) { s.cacheD
 // used kernels are dropped. It overrides GPUELEM_CACHE_SIZE. The default is 1 GiB.
 func WithCacheSize(bytes int) DeviceOption {
 	return func(s *settings) {
-		if s.cacheSize, s.err = int64(bytes), nil; bytes < 0 {
+		s.cacheSize, s.err = int64(bytes), nil
+		if bytes < 0 {
 			s.err = errs.Newf(ErrArgs, "the cache's size cannot be %d", bytes)
 		}
 	}

@@ -47,6 +47,8 @@ func (d *Device) newStream(isWrapped bool, get func() (*queue.Stream, error)) (*
 	return s, nil
 }
 
+func (s *Stream) isNewerThan(other *Stream) bool { return other == nil || s.serial > other.serial }
+
 func (s *Stream) place() *execContext {
 	if s == nil {
 		return nilExecContext
@@ -76,5 +78,6 @@ func (s *Stream) Close() error {
 	}
 	d := s.ec.device
 	defer d.leave()
-	return d.waitAndReport(context.Background(), d.faults.Escapes(s.origin), func(context.Context) error { return s.resource.close() })
+	closeAndWait := func(context.Context) error { return s.resource.close() }
+	return d.waitAndReport(context.Background(), d.faults.Escapes(s.origin), closeAndWait)
 }

@@ -16,11 +16,8 @@ var takeKernel = Ufunc("take")
 // The indices are an integer [*Array], Go slice or scalar, and a negative one counts from the end.
 // One that is out of range is an [ErrShape] in a Go value, and an [ErrFault] of the result in an array.
 func (a *Array) Take(indices any, options ...Option) (out *Array, err error) {
-	if slices.ContainsFunc(options, func(o Option) bool {
-		_, isAxes := o.(axes)
-		_, isOn := o.(*execContext)
-		return o != nil && !isAxes && !isOn
-	}) {
+	isOther := func(o Option) bool { return o != nil && !is[axes](o) && !is[*execContext](o) }
+	if slices.ContainsFunc(options, isOther) {
 		return nil, errs.Newf(ErrArgs, "Take takes no option but Axis and On")
 	}
 	_, given := withOptions(options)
@@ -34,7 +31,8 @@ func (a *Array) Take(indices any, options ...Option) (out *Array, err error) {
 
 // take calls a kernel that copies a row for each index. A row is as much as it can be of the axes that follow.
 func (a *Array) take(indices any, axis int, ec *execContext) (*Array, error) {
-	before, n, after := a.layout.Shape[:axis], a.layout.Shape[axis], a.layout.Shape[axis+1:]
+	before, after := a.layout.Shape[:axis], a.layout.Shape[axis+1:]
+	n := a.layout.Shape[axis]
 	if err := checkHostIndex(indices, axis, -n, n); err != nil {
 		return nil, err
 	}
@@ -70,9 +68,10 @@ func withLastAxes(operand any, n int) (extended any, shape []int) {
 		return a.Reshape(append(a.Shape(), ones...)...), a.Shape()
 	}
 	h := asHost(operand)
-	if shape = h.layout.Shape; h.dtype == 0 || h.err != nil {
+	if h.dtype == 0 || h.err != nil {
 		return operand, nil
 	}
+	shape = h.layout.Shape
 	h.layout.Shape, h.layout.Strides = slices.Concat(shape, ones), slices.Concat(h.layout.Strides, ones)
 	if h.pinned != nil {
 		return pinnedView(h), shape

@@ -36,11 +36,22 @@ type access struct {
 	reads, writes bool
 }
 
+// overwriteTask is some operations that set every element of dst, and use no other array.
+func overwriteTask(dst *Array, ops ...driver.Op) *task {
+	return &task{ops: ops, accesses: []access{{Array: dst, writes: true}}}
+}
+
 // copyTask copies the bytes of one dense array to another.
 func copyTask(dst, src *Array) *task {
-	t := &task{accesses: []access{{src, true, false}, {dst, false, true}}}
+	t := &task{accesses: []access{{Array: src, reads: true}, {Array: dst, writes: true}}}
 	t.addCopy(dst, src)
 	return t
+}
+
+// reset empties a call's task, and keeps its slices for the next.
+func (t *task) reset() {
+	t.ops, t.checks = t.ops[:0], t.checks[:0]
+	t.accesses, t.blocks = emptied(t.accesses), emptied(t.blocks)
 }
 
 func (t *task) addCopy(dst, src *Array) {
@@ -97,7 +108,8 @@ func (t *task) reportingOps() []driver.Op {
 	ops := t.ops
 	for i, check := range t.checks {
 		if t.statuses != 0 {
-			ops = append(ops, driver.Op{Kind: driver.Copy, Dst: check.Addr, Src: t.statuses + uint64(i*faults.SlotBytes), Size: faults.SlotBytes})
+			status := t.statuses + uint64(i*faults.SlotBytes)
+			ops = append(ops, driver.Op{Kind: driver.Copy, Dst: check.Addr, Src: status, Size: faults.SlotBytes})
 		} else {
 			t.plan.Relocate(codegen.StatusMemory, check.Addr)
 		}
@@ -121,7 +133,12 @@ func (t *task) OnSubmit(work queue.Mark) {
 // asStep describes a task that is not a graph's, and so has at most one check.
 func (t *task) asStep(accesses []faults.Access) faults.Step {
 	for _, a := range t.accesses {
-		accesses = append(accesses, faults.Access{Taints: &a.buffer.faults, Elements: a.elements(), Reads: a.reads, Writes: a.writes})
+		accesses = append(accesses, faults.Access{
+			Taints:   &a.buffer.faults,
+			Elements: a.elements(),
+			Reads:    a.reads,
+			Writes:   a.writes,
+		})
 	}
 	if len(t.checks) == 0 {
 		return faults.Step{Accesses: accesses, Check: faults.NoCheck}

@@ -19,7 +19,8 @@ func FromSlice[T dtype.Element](on Place, data []T, shape ...int) (*Array, error
 		shape = []int{len(data)}
 	}
 	if layout.CheckShape(shape) == nil && layout.Size(shape) != len(data) {
-		return nil, errs.Newf(ErrShape, "shape %s has %d elements, but the slice has %d", layout.Format(shape), layout.Size(shape), len(data))
+		return nil, errs.Newf(ErrShape, "shape %s has %d elements, but the slice has %d",
+			layout.Format(shape), layout.Size(shape), len(data))
 	}
 	return FromBytes(on, dtype.Of[T](), bytesOf(data), OrderC, shape...)
 }
@@ -76,7 +77,7 @@ func (h Host) copyOver(ec *execContext, dst *Array) error {
 		return h.uploadThroughCopy(ec, stream, dst)
 	case size <= driver.MaxUpload:
 		op := driver.Op{Kind: driver.Upload, Dst: dst.address(), Data: h.gather()}
-		return ec.submit(stream, &task{ops: []driver.Op{op}, accesses: []access{{dst, false, true}}})
+		return ec.submit(stream, overwriteTask(dst, op))
 	}
 	if err := h.uploadThroughCopy(ec, stream, dst); !errors.Is(err, ErrOutOfMemory) {
 		return err
@@ -93,7 +94,7 @@ func (h Host) uploadThroughStage(ec *execContext, stream *queue.Stream, dst *Arr
 	}
 	copy(stage.Pages, data)
 	op := driver.Op{Kind: driver.Copy, Dst: dst.address(), Src: driver.AddressOf(stage.Pages), Size: len(data)}
-	err = ec.submit(stream, &task{ops: []driver.Op{op}, accesses: []access{{dst, false, true}}})
+	err = ec.submit(stream, overwriteTask(dst, op))
 	return cmp.Or(err, streams.LastWrite(dst.buffer.history).Drain(), streams.Unpin(stage))
 }
 

@@ -7,7 +7,8 @@ import (
 
 // view returns the view of a that change describes, or one that carries the error.
 func (a *Array) view(change func(layout.Layout) (layout.Layout, error)) *Array {
-	if a = a.self(); a.err != nil {
+	a = a.self()
+	if a.err != nil {
 		return a
 	}
 	l, err := change(a.layout)

@@ -16,6 +16,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/driver/cpu"
 	"github.com/gpuelem/gpuelem/internal/driver/cuda"
 	"github.com/gpuelem/gpuelem/internal/errs"
+	"github.com/gpuelem/gpuelem/internal/jit"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 )
 
@@ -81,10 +82,10 @@ func (f *KernelFile) Warm(ctx context.Context, config WarmConfig, options ...Dev
 
 // warmer is the state of one Warm.
 type warmer struct {
-	config WarmConfig
-	stores []*store // one for each target
-	plan   *warmPlan
-	report WarmReport
+	config     WarmConfig
+	codeCaches []*jit.CodeCache // one for each target
+	plan       *warmPlan
+	report     WarmReport
 
 	mu     sync.Mutex
 	done   int
@@ -93,7 +94,7 @@ type warmer struct {
 	failed map[*kernelfile.Entry]error
 }
 
-// prepare refuses what cannot work before any time is spent, and makes the stores.
+// prepare refuses what cannot work before any time is spent, and makes the code caches.
 func (w *warmer) prepare(s *settings, bundled []string) error {
 	folder := s.folder()
 	if w.config.Bundle != "" {
@@ -105,7 +106,7 @@ func (w *warmer) prepare(s *settings, bundled []string) error {
 	}
 	compilers, err := w.compilers(s.nvrtc, bundled)
 	for _, compiler := range compilers {
-		w.stores = append(w.stores, &store{folder: folder, compiler: compiler, events: events{log: s.log}})
+		w.codeCaches = append(w.codeCaches, &jit.CodeCache{Compiler: compiler, Folder: folder, Log: s.log})
 		w.report.Archs = append(w.report.Archs, compiler.Targets()[0])
 	}
 	if err == nil && w.bundleNamesNoArch() {
@@ -137,14 +138,16 @@ func (w *warmer) compilers(nvrtc string, bundled []string) ([]driver.Compiler, e
 			return nil, errs.Newf(ErrNoGPU, "there is no GPU here to take the bundle's architecture from: "+
 				"name it with --arch (in Go, WarmConfig.Archs), such as sm_90, or cpu for the CPU device")
 		}
-		if w.report.Fallback = b.info.Fallback; len(archs) == 0 && !forBundle {
+		w.report.Fallback = b.info.Fallback
+		if len(archs) == 0 && !forBundle {
 			return []driver.Compiler{b.compiler}, nil // which knows what else the device can load
 		}
 		archs = append(archs, b.compiler.Targets()[0])
 	}
 
 	host := cpu.NewCompiler()
-	gpus := slices.DeleteFunc(slices.Clone(archs), func(arch string) bool { return arch == "cpu" || arch == host.Targets()[0] })
+	isHost := func(arch string) bool { return arch == "cpu" || arch == host.Targets()[0] }
+	gpus := slices.DeleteFunc(slices.Clone(archs), isHost)
 	targets, err := cuda.ParseTargets(gpus, forBundle)
 	if err != nil {
 		return nil, errs.Mark(err, ErrDeviceName)
@@ -169,14 +172,14 @@ func (w *warmer) compile(ctx context.Context) error {
 	all, stopped := errgroup.WithContext(ctx)
 	all.SetLimit(runtime.GOMAXPROCS(0))
 	for i := 0; i < len(w.plan.sources) && stopped.Err() == nil; i++ {
-		for _, s := range w.stores {
+		for _, c := range w.codeCaches {
 			all.Go(func() error {
 				source := &w.plan.sources[i]
-				e, err := s.fetch(&source.specialization, source.text, w.accepter(s))
-				if err != nil && (isNoCompiler(err) || source.entry == nil) {
+				e, err := c.Fetch(source.forJIT(), w.accepter(c))
+				if err != nil && (jit.IsNoCompiler(err) || source.entry == nil) {
 					return err
 				}
-				w.finish(s, source, e, err)
+				w.finish(c, source, e, err)
 				return nil
 			})
 		}
@@ -186,10 +189,10 @@ func (w *warmer) compile(ctx context.Context) error {
 
 // accepter keeps another compiler's cached code out of a bundle, whose bytes would
 // otherwise depend on the cache's history.
-func (w *warmer) accepter(s *store) func(cache.Entry) error {
+func (w *warmer) accepter(c *jit.CodeCache) func(cache.Entry) error {
 	return func(e cache.Entry) error {
 		if w.config.Bundle != "" {
-			if name, _, err := s.compiler.Describe(); err == nil && name != e.Compiler {
+			if name, _, err := c.Compiler.Describe(); err == nil && name != e.Compiler {
 				return fmt.Errorf("it is from %s, and the bundle is built with %s", e.Compiler, name)
 			}
 		}
@@ -197,22 +200,20 @@ func (w *warmer) accepter(s *store) func(cache.Entry) error {
 	}
 }
 
-func (w *warmer) finish(s *store, source *warmSource, e cache.Entry, err error) {
+func (w *warmer) finish(c *jit.CodeCache, source *warmSource, e cache.Entry, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err != nil {
 		w.failed[source.entry] = err
 	} else {
 		w.keep(e)
-		// Code that was built with CXX's flags must also be found where there is no CXX to name them.
-		if keys := s.substitutes(&source.specialization, source.text); len(keys) > 0 && !slices.Contains(keys, e.Key) {
-			e.Key = keys[len(keys)-1]
-			s.put(e)
-			w.keep(e)
+		if substitute, ok := c.PutSubstitute(source.forJIT(), e); ok {
+			w.keep(substitute)
 		}
 	}
-	if w.done++; w.config.Progress != nil {
-		w.config.Progress(w.done, len(w.plan.sources)*len(w.stores))
+	w.done++
+	if w.config.Progress != nil {
+		w.config.Progress(w.done, len(w.plan.sources)*len(w.codeCaches))
 	}
 }
 
@@ -233,9 +234,9 @@ func (w *warmer) tally() []error {
 			delete(w.failed, source.entry)
 		}
 	}
-	for _, s := range w.stores {
-		w.report.Compiled += int(s.stats().Compiles)
-		w.report.Cached += int(s.stats().DiskHits)
+	for _, c := range w.codeCaches {
+		w.report.Compiled += int(c.Stats().Compiles)
+		w.report.Cached += int(c.Stats().DiskHits)
 	}
 	w.report.Failed = len(failures)
 	return failures
@@ -243,13 +244,14 @@ func (w *warmer) tally() []error {
 
 // checkKept makes an error of what a running program shrugs off: a cache that lost entries.
 func (w *warmer) checkKept(settings *settings) error {
-	for _, s := range w.stores {
-		if err := s.putErr.Load(); err != nil {
-			return fmt.Errorf("the cache in %s could not be written: %w", settings.cacheDir, *err)
+	for _, c := range w.codeCaches {
+		if err := c.PutError(); err != nil {
+			return fmt.Errorf("the cache in %s could not be written: %w", settings.cacheDir, err)
 		}
 	}
-	if lost := slices.DeleteFunc(slices.Clone(w.keys), w.stores[0].folder.Has); len(lost) > 0 {
-		return fmt.Errorf("the cache in %s dropped %d of the %d entries: unless it was pruned meanwhile, its size cap of %d bytes is too small",
+	if lost := slices.DeleteFunc(slices.Clone(w.keys), w.codeCaches[0].Folder.Has); len(lost) > 0 {
+		return fmt.Errorf("the cache in %s dropped %d of the %d entries: "+
+			"unless it was pruned meanwhile, its size cap of %d bytes is too small",
 			settings.cacheDir, len(lost), len(w.keys), settings.cacheSize)
 	}
 	return nil

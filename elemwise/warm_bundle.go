@@ -48,7 +48,8 @@ func checkNoArchIsLost(path string, archs []string) error {
 	}
 	if slices.ContainsFunc(had, func(target string) bool { return !slices.Contains(archs, target) }) {
 		return errs.Newf(ErrArgs, "%s has code for %s, and would be replaced by a bundle for %s alone: "+
-			"name the architectures with --arch (in Go, WarmConfig.Archs)", path, strings.Join(had, ", "), strings.Join(archs, ", "))
+			"name the architectures with --arch (in Go, WarmConfig.Archs)",
+			path, strings.Join(had, ", "), strings.Join(archs, ", "))
 	}
 	return nil
 }

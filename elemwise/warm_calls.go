@@ -110,7 +110,8 @@ func commonCalls(k *Kernel, args []codegen.Arg, shapes [][]int, hasShape bool) (
 // keep their types. Most swaps leave the source as it is, and so add nothing.
 func (c *call) swapPrograms() []*program {
 	given := make([]codegen.Operand, len(c.kernel.args))
-	weak, arrays := []codegen.Operand{{DType: dtype.Int64, Weak: true}, {DType: dtype.Float64, Weak: true}}, []codegen.Operand{}
+	weak := []codegen.Operand{{DType: dtype.Int64, Weak: true}, {DType: dtype.Float64, Weak: true}}
+	var arrays []codegen.Operand
 	for i, o := range c.Operands[:len(given)] {
 		if c.values[i] != nil {
 			given[i] = codegen.Operand{DType: o.DType, Weak: o.Weak}

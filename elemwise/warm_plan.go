@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/jit"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
@@ -32,8 +33,14 @@ type warmSource struct {
 	entry *kernelfile.Entry // that first needed it; nil for the library's kernels
 }
 
+func (s *warmSource) forJIT() jit.Source { return jit.Source{Kernel: &s.specialization, Text: s.text} }
+
 func (f *KernelFile) plan() (*warmPlan, error) {
-	p := &warmPlan{seen: map[specializationID]bool{}, swapped: map[unique.Handle[programID]]bool{}, types: map[dtype.Type]bool{}}
+	p := &warmPlan{
+		seen:    map[specializationID]bool{},
+		swapped: map[unique.Handle[programID]]bool{},
+		types:   map[dtype.Type]bool{},
+	}
 	called := map[kernelfile.Definition]bool{}
 	for _, e := range f.file.Entries {
 		called[e.Definition] = called[e.Definition] || len(e.Operands) > 0
@@ -100,9 +107,9 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 
 func (p *warmPlan) addVariants(e *kernelfile.Entry, program *program, variants []codegen.Variant) {
 	for _, v := range variants {
-		if u := (specialization{program, v}); !p.seen[u.id()] {
-			p.seen[u.id()] = true
-			p.sources = append(p.sources, warmSource{specialization: u, entry: e})
+		if s := (specialization{program, v}); !p.seen[s.id()] {
+			p.seen[s.id()] = true
+			p.sources = append(p.sources, warmSource{specialization: s, entry: e})
 		}
 	}
 }
@@ -116,7 +123,8 @@ func (p *warmPlan) addLibrary() error {
 		whole := Placeholder(t, typicalRows, typicalColumns)
 		add(copyKernel(), scalar.Value{DType: t}, Named("dst", whole))
 		if step := (scalar.Value{DType: arangeSteps(t)}); hasArange(t) {
-			add(arangeKernel(), step, step, Placeholder(dtype.Int64, typicalRows, 1), Placeholder(dtype.Int64, typicalColumns), Named("out", whole))
+			rows, columns := Placeholder(dtype.Int64, typicalRows, 1), Placeholder(dtype.Int64, typicalColumns)
+			add(arangeKernel(), step, step, rows, columns, Named("out", whole))
 		}
 		for _, to := range types {
 			if to != t {
