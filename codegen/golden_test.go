@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
@@ -33,21 +34,45 @@ func goldens() []kernelfile.Entry {
 	return must(kernelfile.Load("testdata/golden/kernels.toml")).Entries
 }
 
-func goldenPath(e kernelfile.Entry) string { return filepath.Join("testdata", "golden", e.Name+".cu") }
+func sourceOfEntry(e kernelfile.Entry, isGeneric bool) string {
+	job := must(workload.Check(e))
+	args := must(job.Placeholders()).Args()
+	if isGeneric {
+		args = append(args, elemwise.Generic())
+	}
+	return must(job.Kernel.Source(args...))
+}
+
+func goldenSource(e kernelfile.Entry) string { return sourceOfEntry(e, strings.HasSuffix(e.Name, "generic")) }
+
+// withoutHelpers leaves the kernel's own part of a source, so that an edit to a helper changes no golden.
+func withoutHelpers(source string) string {
+	start, end := len(source), 0
+	var names []string
+	for _, helper := range emit.Helpers() {
+		if at := strings.Index(source, "\n"+helper.Code) + 1; at > 0 {
+			start = min(start, at)
+			end = max(end, at+len(helper.Code))
+			names = append(names, helper.Name)
+		}
+	}
+	if names == nil {
+		return source
+	}
+	slices.Sort(names)
+	return source[:start] + "// Helpers left out: " + strings.Join(names, ", ") + "\n" + source[end:]
+}
 
 func TestGoldenSources(t *testing.T) {
 	for _, e := range goldens() {
 		t.Run(e.Name, func(t *testing.T) {
-			job := must(workload.Check(e))
-			args := must(job.Placeholders()).Args()
-			if strings.HasSuffix(e.Name, "generic") {
-				args = append(args, elemwise.Generic())
-			}
-			source := must(job.Kernel.Source(args...))
-			fixture.Golden(t, goldenPath(e), source)
-			if lines := strings.Count(source, "\n"); e.Name == "mul" && lines >= 80 {
+			source := goldenSource(e)
+			if e.Name != "mul" { // which shows a whole source
+				source = withoutHelpers(source)
+			} else if lines := strings.Count(source, "\n"); lines >= 80 {
 				t.Errorf("a*b takes %d lines, want under 80", lines)
 			}
+			fixture.Golden(t, filepath.Join("testdata", "golden", e.Name+".cu"), source)
 		})
 	}
 }
@@ -67,9 +92,9 @@ func TestGoldenSourcesCompile(t *testing.T) {
 	for _, e := range fixture.Sample(6, goldens()) {
 		t.Run(e.Name, func(t *testing.T) {
 			t.Parallel()
-			source := must(os.ReadFile(goldenPath(e)))
+			source := goldenSource(e)
 			for _, arch := range fixture.Sample(1, []string{"sm_75", "sm_90", "sm_120"}) {
-				_, err := library.Compile(string(source), arch, nvrtc.Exact)
+				_, err := library.Compile(source, arch, nvrtc.Exact)
 				noError(t, err)
 			}
 		})

@@ -102,9 +102,9 @@ func TestNamesInCUDAAreTheUsersOwn(t *testing.T) {
 		#define load(x) (x + 1)
 		typedef float u32;
 		struct Vec { T x; };
-		constexpr int LANES = 5;
+		constexpr int VEC = 5;
 		__device__ const int State0[] = {100, 200};
-		__device__ T body(Vec v) { return v.x * LANES; }
+		__device__ T body(Vec v) { return v.x * VEC; }
 		T join(T x) { return load(x) * BLOCK; } // with no __device__, and a last backslash \`
 	k := elemwise.MustCUDAKernel("T n, T i -> T status", "T index_t = body(Vec{n}), k = join(i); status = index_t + k + State0[1] + u32(0.5) * 2", preamble)
 	x := arrayOf[int32](1, 2, 3)

@@ -38,7 +38,7 @@ func counters(n int) *elemwise.Array { return must(elemwise.Arange(dev, dtype.In
 // withPhilox makes a kernel in CUDA C that can call the helpers behind the draws, as they are in any other.
 func withPhilox(signature, body string) *elemwise.Kernel {
 	const needs = "using u32 = unsigned; using i64 = long long; using u64 = unsigned long long; constexpr double PI = 3.141592653589793;\n"
-	return elemwise.MustCUDAKernel(signature, body, needs+string(must(fs.ReadFile(templates.FS, "helpers/m_random.cuh"))))
+	return elemwise.MustCUDAKernel(signature, body, needs+string(must(fs.ReadFile(templates.FS, "math/random.cuh"))))
 }
 
 // The numbers are the three for philox4x32-10 in tests/kat_vectors of D. E. Shaw Research's Random123.

@@ -46,7 +46,7 @@ func (l Layout) BroadcastTo(shape []int) (Layout, error) {
 	}
 	view := Layout{Offset: l.Offset}
 	for axis, n := range shape {
-		view.push(n, l.strideAlong(axis, len(shape)))
+		view.push(n, l.StrideAlong(axis, len(shape)))
 	}
 	return view, nil
 }
@@ -62,9 +62,9 @@ func (l Layout) Unbroadcast() Layout {
 	return l
 }
 
-// strideAlong returns l's stride along an axis of a broadcast shape of the given
+// StrideAlong returns l's stride along an axis of a broadcast shape of the given
 // rank. A broadcast axis gets stride 0, so every operand is indexed the same way.
-func (l *Layout) strideAlong(axis, rank int) int {
+func (l *Layout) StrideAlong(axis, rank int) int {
 	axis -= rank - len(l.Shape)
 	if axis < 0 || l.Shape[axis] == 1 {
 		return 0

@@ -38,13 +38,13 @@ func (l *Loop) Coalesce(shape []int, operands []*Layout, lead int) {
 		}
 	}
 	slices.SortStableFunc(l.axes, func(a, b int) int {
-		return abs(operands[lead].strideAlong(a, rank)) - abs(operands[lead].strideAlong(b, rank))
+		return abs(operands[lead].StrideAlong(a, rank)) - abs(operands[lead].StrideAlong(b, rank))
 	})
 
 	for _, axis := range l.axes {
-		backwards := operands[lead].strideAlong(axis, rank) < 0
+		backwards := operands[lead].StrideAlong(axis, rank) < 0
 		for i := range operands {
-			stride := operands[i].strideAlong(axis, rank)
+			stride := operands[i].StrideAlong(axis, rank)
 			if backwards {
 				l.Offsets[i] += (shape[axis] - 1) * stride
 				stride = -stride

@@ -31,7 +31,7 @@ func K(shape []int, inputs []Layout) Layout {
 // moves along both a and b, and whether there is such an input.
 func isFaster(a, b, rank int, inputs []Layout) (faster, known bool) {
 	for i := range inputs {
-		strideA, strideB := abs(inputs[i].strideAlong(a, rank)), abs(inputs[i].strideAlong(b, rank))
+		strideA, strideB := abs(inputs[i].StrideAlong(a, rank)), abs(inputs[i].StrideAlong(b, rank))
 		if strideA == 0 || strideB == 0 {
 			continue
 		}

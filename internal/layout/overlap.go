@@ -25,7 +25,7 @@ func (l Layout) MayRepeat() bool {
 func InStep(a, b Layout) bool {
 	rank := max(len(a.Shape), len(b.Shape))
 	for axis := range rank {
-		if a.strideAlong(axis, rank) != b.strideAlong(axis, rank) {
+		if a.StrideAlong(axis, rank) != b.StrideAlong(axis, rank) {
 			return false
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // folds spells the states of a program's reductions and scans. Each state is a struct whose
-// then() joins a later one to it, and each step has a struct of its folds' states.
+// combine() joins a later one to it, and each step has a struct of its folds' states.
 type folds struct {
 	places map[*ir.Fold]foldPlace
 	types  map[string]string // the name of the struct that has each text
@@ -34,7 +34,7 @@ func newFolds(schedule *passes.Schedule, ascending bool) *folds {
 			p := foldPlace{i, fmt.Sprint("fold", j), f.stateType(fold)}
 			f.places[fold], commutes = p, commutes && fold.Order == ir.AnyOrder && fold.Kind != ir.Moments
 			fields, nones = append(fields, fmt.Sprintf("  %s %s;\n", p.cType, p.field)), append(nones, none(fold))
-			joins = append(joins, fmt.Sprintf("%s.then(b.%[1]s, status)", p.field))
+			joins = append(joins, fmt.Sprintf("%s.combine(b.%[1]s, status)", p.field))
 			nearJoins = append(nearJoins, nearJoin(fold, p.field, ascending))
 			if located = append(located, p.field); ascending && fold.IsArg() {
 				located[j] += ".located(locate)"
@@ -42,9 +42,9 @@ func newFolds(schedule *passes.Schedule, ascending bool) *folds {
 		}
 		fmt.Fprintf(&f.text, `struct Step%d {
 %s  static constexpr bool COMMUTES = %[6]t;
-  __device__ static Step%[1]d none() { return {%[3]s}; }
-  __device__ __forceinline__ Step%[1]d then(Step%[1]d b, u32* status) const { return {%[4]s}; }
-  __device__ __forceinline__ Step%[1]d then_near(Step%[1]d b, u32* status) const { return {%[7]s}; }
+  __device__ static Step%[1]d identity() { return {%[3]s}; }
+  __device__ __forceinline__ Step%[1]d combine(Step%[1]d b, u32* status) const { return {%[4]s}; }
+  __device__ __forceinline__ Step%[1]d combine_near(Step%[1]d b, u32* status) const { return {%[7]s}; }
   template <class Locate>
   __device__ __forceinline__ Step%[1]d located(Locate locate) const { return {%[8]s}; }
 };
@@ -61,9 +61,9 @@ func nearJoin(fold *ir.Fold, field string, ascending bool) string {
 	case fold.Narrow:
 		return fmt.Sprintf("{%s(i32(%s.part0) + i32(b.%[2]s.part0))}", computeType(fold.Types[0]), field)
 	case fold.IsArg() && ascending:
-		return fmt.Sprintf("%s.then_near(b.%[1]s)", field)
+		return fmt.Sprintf("%s.combine_near(b.%[1]s)", field)
 	}
-	return fmt.Sprintf("%s.then(b.%[1]s, status)", field)
+	return fmt.Sprintf("%s.combine(b.%[1]s, status)", field)
 }
 
 func none(fold *ir.Fold) string {
@@ -119,7 +119,7 @@ func operatorState(fold *ir.Fold, name string) string {
 	return fmt.Sprintf(`struct %s {
   %s
   static %s
-  __device__ __forceinline__ %[1]s then(%[1]s b, u32* status) const {
+  __device__ __forceinline__ %[1]s combine(%[1]s b, u32* status) const {
     %[4]s
     join(%s, status);
     return {%s};

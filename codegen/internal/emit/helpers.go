@@ -10,49 +10,128 @@ import (
 	"github.com/gpuelem/gpuelem/templates"
 )
 
-// helper is one named piece of a file in templates/helpers. It comes after all that it uses.
-type helper struct{ name, code string }
+// Helper is one named piece of the device library, which is in package templates.
+type Helper struct {
+	Name, Code string
 
-var allHelpers = sync.OnceValue(func() []helper {
-	var all []helper
-	files, _ := fs.Glob(templates.FS, "helpers/*.cuh") // embedded, so it cannot fail
-	for _, file := range files {
-		text, _ := fs.ReadFile(templates.FS, file)
-		for _, piece := range strings.Split(string(text), "\n//: ")[1:] {
-			name, code, _ := strings.Cut(piece, "\n")
-			all = append(all, helper{name, strings.TrimSpace(code) + "\n"})
+	file  string
+	layer int   // in templates.Layers
+	uses  []int // the other helpers whose names are in its code
+}
+
+// library lists helpers so that each comes after all that it uses.
+type library struct {
+	helpers []Helper
+	index   map[string]int // by name
+}
+
+var deviceLibrary = sync.OnceValue(func() library { return newLibrary(readHelpers(templates.FS)) })
+
+// Helpers returns them all, in the order that they have in a source.
+func Helpers() []Helper { return deviceLibrary().helpers }
+
+// readHelpers lists them by layer, file and place.
+func readHelpers(files fs.FS) (helpers []Helper) {
+	for layer, folder := range templates.Layers {
+		names, _ := fs.Glob(files, folder+"/*.cuh") // embedded, so it cannot fail
+		for _, file := range names {
+			text, _ := fs.ReadFile(files, file)
+			for _, piece := range strings.Split(string(text), "\n//: ")[1:] {
+				name, code, _ := strings.Cut(piece, "\n")
+				helpers = append(helpers, Helper{Name: name, Code: strings.TrimSpace(code) + "\n", file: file, layer: layer})
+			}
 		}
 	}
-	return all
-})
+	return helpers
+}
+
+func newLibrary(helpers []Helper) library { return link(link(helpers).sorted()) }
+
+// link finds what each helper uses.
+func link(helpers []Helper) library {
+	l := library{helpers, map[string]int{}}
+	for i, h := range helpers {
+		l.index[h.Name] = i
+	}
+	for i := range helpers {
+		h := &helpers[i]
+		h.uses = nil
+		for word := range identifiers(h.Code) {
+			if used, ok := l.index[word]; ok && used != i && !slices.Contains(h.uses, used) {
+				h.uses = append(h.uses, used)
+			}
+		}
+		slices.Sort(h.uses)
+	}
+	return l
+}
+
+// sorted moves helpers ahead of those that use them. It moves whole files where it can, so that they stay together.
+func (l library) sorted() (sorted []Helper) {
+	isAdded := make([]bool, len(l.helpers))
+	var add func(i int)
+	add = func(i int) {
+		if isAdded[i] {
+			return
+		}
+		isAdded[i] = true
+		for _, used := range l.helpers[i].uses {
+			add(used)
+		}
+		sorted = append(sorted, l.helpers[i])
+	}
+
+	unvisited := map[string][]int{} // the helpers of each file
+	for i, h := range l.helpers {
+		unvisited[h.file] = append(unvisited[h.file], i)
+	}
+	var addFile func(file string)
+	addFile = func(file string) {
+		own := unvisited[file]
+		delete(unvisited, file)
+		for _, i := range own {
+			for _, used := range l.helpers[i].uses {
+				addFile(l.helpers[used].file)
+			}
+		}
+		for _, i := range own {
+			add(i)
+		}
+	}
+	for _, h := range l.helpers {
+		addFile(h.file)
+	}
+	return sorted
+}
 
 // helpersFor returns the helpers that code uses, directly or not.
 func helpersFor(code string) string {
-	used := map[string]bool{}
-	note := func(code string) {
-		for name := range identifiers(code) {
-			used[name] = true
+	l := deviceLibrary()
+	isUsed := make([]bool, len(l.helpers))
+	for word := range identifiers(code) {
+		if i, ok := l.index[word]; ok {
+			isUsed[i] = true
 		}
 	}
-	note(code)
-	all := allHelpers()
-	for _, h := range slices.Backward(all) {
-		if used[h.name] {
-			note(h.code)
+	for i, h := range slices.Backward(l.helpers) {
+		if isUsed[i] {
+			for _, used := range h.uses {
+				isUsed[used] = true
+			}
 		}
 	}
 
 	var text strings.Builder
 	lastWasAlias := false
-	for _, h := range all {
-		if !used[h.name] {
+	for i, h := range l.helpers {
+		if !isUsed[i] {
 			continue
 		}
-		isAlias := strings.HasPrefix(h.code, "using ")
+		isAlias := strings.HasPrefix(h.Code, "using ")
 		if text.Len() > 0 && (!isAlias || !lastWasAlias) {
 			text.WriteString("\n")
 		}
-		text.WriteString(h.code)
+		text.WriteString(h.Code)
 		lastWasAlias = isAlias
 	}
 	return text.String()

@@ -45,9 +45,9 @@ func asciiName(v *ir.Var) string {
 // startsHelper has each helper's name without its last word.
 var startsHelper = sync.OnceValue(func() map[string]bool {
 	starts := map[string]bool{}
-	for _, h := range allHelpers() {
-		if end := strings.LastIndex(h.name, "_"); end > 0 {
-			starts[h.name[:end]] = true
+	for _, h := range Helpers() {
+		if end := strings.LastIndex(h.Name, "_"); end > 0 {
+			starts[h.Name[:end]] = true
 		}
 	}
 	return starts
@@ -91,8 +91,8 @@ const macros = `linux unix i386 errno stdin stdout stderr I`
 // reserved holds the words that a variable of the body must not hide or become.
 var reserved = sync.OnceValue(func() map[string]bool {
 	code := []string{keywords, macros, "status core item terms crew inner rows lap at"}
-	for _, h := range allHelpers() {
-		code = append(code, h.name)
+	for _, h := range Helpers() {
+		code = append(code, h.Name)
 	}
 	for _, f := range builtin.All() {
 		for _, loop := range f.Loops {

@@ -35,7 +35,7 @@ func (s *Source) RowBody(schedule *passes.Schedule, options RowOptions) string {
 			b.function(fmt.Sprint("start_", i), fmt.Sprintf("const Core& core, Step%d& terms", i), step.Start, nil)
 		}
 		b.function(fmt.Sprint("terms_", i), "const Core& core, Item& item", step.Terms, func(w *bodyWriter) {
-			w.hoisted = append([]string{fmt.Sprintf("  Step%d& terms = item.step_%[1]d = Step%[1]d::none();\n", i)}, w.hoisted...)
+			w.hoisted = append([]string{fmt.Sprintf("  Step%d& terms = item.step_%[1]d = Step%[1]d::identity();\n", i)}, w.hoisted...)
 		})
 	}
 	if last := len(schedule.Passes) - 1; last >= 0 && schedule.Passes[last].Emit != nil {

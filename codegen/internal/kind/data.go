@@ -6,7 +6,8 @@ import "github.com/gpuelem/gpuelem/codegen/internal/emit"
 type Data struct {
 	Entry   string // the name of the __global__ function
 	Params  *Params
-	Threads int // in a block
+	Table   *Table // if the variant reads one, which its kind then sets
+	Threads int    // in a block
 	Faults  bool
 	Lead    int
 	Args    []ArgData

@@ -147,6 +147,11 @@ func (it *Iterator) AddArg(ps *Params, i int, how ArgParams) {
 	}
 }
 
+// AddOperand adds a table's field for one of the operands, as it is where the loop starts.
+func (it *Iterator) AddOperand(r *Record, name string, i int) {
+	r.Operand(name, func() ([2]uint64, uint64) { return it.Operands[i].Bits, it.Addresses[i] })
+}
+
 // AddStatus adds the address where a fault is reported, if the program can fault.
 func (it *Iterator) AddStatus(ps *Params) {
 	if it.CanFault() {

@@ -52,7 +52,7 @@ func (ps *Params) PointerAt(declaration string, into Memory, offset func() int) 
 	ps.add(param{declaration: declaration, value: func() uint64 { return uint64(offset()) }, isPointer: true, into: into})
 }
 
-// Divisor adds the three fields of the device's Axis, with the axis's number after their names.
+// Divisor adds the three fields of the device's FastDivmod, with the axis's number after their names.
 func (ps *Params) Divisor(axis int, wide bool, size func() int) {
 	ps.Int(fmt.Sprint("index_t size", axis), size)
 	ps.Word(fmt.Sprint("index_t magic", axis), func() uint64 { return magic(size(), wide) })

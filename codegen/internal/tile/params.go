@@ -98,7 +98,7 @@ func (p *Planner) endThreads(output, vec int) int {
 // addCopyParams adds the fields of an argument's CopyDesc.
 func (p *Planner) addCopyParams(ps *kind.Params, v Variant, arg int) {
 	stem := p.Args[arg].Stem
-	ps.Int("Lot "+stem+"_lot", func() int { return p.smemSlot(arg) })
+	ps.Int("SmemSlot "+stem+"_lot", func() int { return p.smemSlot(arg) })
 	AddDivisor(ps, stem+"_chunks", func() int { return p.copyOf(arg).chunksPerRun })
 	ps.Int("u32 "+stem+"_swizzle", func() int {
 		if !v.Swizzles(arg) {

@@ -2,98 +2,68 @@
 
 using index_t = unsigned long long;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int ARGS = 3;
 constexpr int DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS;
 constexpr int BATCH = 16;  // updates of one element whose operands load together
 
-using u8 = unsigned char;
-using u16 = unsigned short;
-using u32 = unsigned int;
-using i64 = long long;
-using u64 = unsigned long long;
-
-// A trap would cost the process its GPU. The largest number wins, whichever thread is first.
-__device__ inline void raise_fault(u32* status, u32 number) { atomicMax(status, number); }
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// An array's address, or else a scalar, which is read as an array with no strides.
-struct alignas(16) Operand {
-  u64 scalar[2];
-  u64 address;
-  template <class T>
-  __device__ T& at(i64 offset) const { return ((T*)(address ? address : u64(scalar)))[offset]; }
-};
-
-struct WalkStep {
-  Axis axis;
-  i64 stride;
-};
-
-// Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have a WalkStep.
-struct Walk {
-  u32 first_step, steps;
-  i64 stride;
-  __device__ __forceinline__ i64 offset(const WalkStep* all, u64 i) const {
-    i64 sum = 0;
-#pragma unroll 1
-    for (u32 d = first_step; d < first_step + steps; d++) {
-      const u64 rest = all[d].axis.divide(i);
-      sum += i64(i - rest * all[d].axis.size) * all[d].stride;
-      i = rest;
-    }
-    return sum + i64(i) * stride;
-  }
-};
+// Helpers left out: FastDivmod, OffsetCalc, OffsetCalcAxis, Operand, i64, int_min, raise_fault, u16, u32, u64, u8
 
 __device__ __forceinline__ void body(float a, float b, float& out, u32* status) {
   out = a + b;
 }
 
-struct Index {
+// A place is what one index for each indexed axis picks in the target. A position is that of such
+// indices among the others.
+struct alignas(16) TableArg {
   Operand operand;
-  Walk walk;
-  i64 bytes;  // negative for a signed type
-  u64 size;   // of the axis
-
-  // The place that it picks for a position, which is size or more if it is out of range.
-  __device__ u64 pick(const WalkStep* steps, u64 position) const {
-    const i64 at = walk.offset(steps, position), width = bytes < 0 ? -bytes : bytes, unused = 64 - 8 * width;
-    const u64 n = width == 8 ? operand.at<u64>(at) : width == 4 ? operand.at<u32>(at) : width == 2 ? operand.at<u16>(at) : operand.at<u8>(at);
-    return bytes < 0 && i64(n << unused) < 0 ? (i64(n << unused) >> unused) + size : n;
-  }
+  OffsetCalc outer;  // over the target's places, or else over the positions
+  OffsetCalc inner;  // within a place
 };
+static_assert(sizeof(TableArg) == 64);
 
-// One Index for each indexed axis follows it, and then the WalkSteps.
-struct Table {
-  u64 count, places, position_bits;
-  u64 chunk, sorters, group;  // keys for each sorting thread, those threads, and counts for each scanning thread
-  u64 indices;
-  Axis inner;  // the elements of one place
-  struct {
-    Operand operand;
-    Walk outer, inner;
-  } args[ARGS];
-
-  __device__ const Index* index(u64 axis) const { return reinterpret_cast<const Index*>(this + 1) + axis; }
-  __device__ const WalkStep* steps() const { return reinterpret_cast<const WalkStep*>(index(indices)); }
+struct alignas(16) Table {
+  u64 positions;
+  u64 places;
+  u64 position_bits;
+  u64 chunk;  // keys for each thread that sorts
+  u64 sorters;  // those threads
+  u64 segment;  // counts for each thread that scans
+  u64 indexed_axes;  // an Index for each follows the table, and then the OffsetCalcAxis records
+  FastDivmod place_size;
+  TableArg args[3];
 };
+static_assert(sizeof(Table) == 272);
 
-// A key is a place in the target, and then the position of the index that picks it.
+struct alignas(16) Index {
+  Operand operand;
+  OffsetCalc positions;
+  i64 bytes;  // of an element; negative for a signed type
+  u64 size;  // of the axis
+};
+static_assert(sizeof(Index) == 64);
+
+__device__ inline const Index* indices_after(const Table& t) { return reinterpret_cast<const Index*>(&t + 1); }
+
+__device__ inline const OffsetCalcAxis* axes_after(const Table& t) {
+  return reinterpret_cast<const OffsetCalcAxis*>(indices_after(t) + t.indexed_axes);
+}
+
+// The index at a position, counted from the start of its axis. It is the axis's size or more if it is out of range.
+__device__ inline u64 read_index(const Index& index, const OffsetCalcAxis* axes, u64 position) {
+  const i64 at = index.positions.offset(axes, position);
+  const i64 width = index.bytes < 0 ? -index.bytes : index.bytes, unused = 64 - 8 * width;
+  const u64 n = width == 8   ? index.operand.at<u64>(at)
+                : width == 4 ? index.operand.at<u32>(at)
+                : width == 2 ? index.operand.at<u16>(at)
+                             : index.operand.at<u8>(at);
+  return index.bytes < 0 && i64(n << unused) < 0 ? (i64(n << unused) >> unused) + index.size : n;
+}
+
+// A key is a place, and then the position that picks it. A bad index picks the place after the last.
 __device__ inline u64 key_of(const Table& t, u64 position, u32* status) {
-  const Index* index = t.index(0);
+  const Index* index = indices_after(t);
   u64 place = 0;
-  for (u64 axis = 0; axis < t.indices; axis++, index++) {
-    const u64 picked = index->pick(t.steps(), position);
+  for (u64 axis = 0; axis < t.indexed_axes; axis++, index++) {
+    const u64 picked = read_index(*index, axes_after(t), position);
     if (picked >= index->size) {
       raise_fault(status, 1 + axis);
       place = t.places;
@@ -115,49 +85,54 @@ __device__ inline u64 end_of_run(const u64* keys, u64 count, u64 k, u64 limit) {
 }
 
 template <class T>
-__device__ __forceinline__ void load_together(T* batch, const T* data, Walk walk, const WalkStep* steps, const u64* positions) {
-  if (walk.steps == 0) {
+__device__ __forceinline__ void load_together(
+    T* batch, const T* data, OffsetCalc outer, const OffsetCalcAxis* axes, const u64* positions) {
+  if (outer.inner_axes == 0) {
 #pragma unroll
-    for (int u = 0; u < BATCH; u++) batch[u] = data[i64(positions[u]) * walk.stride];
+    for (int u = 0; u < BATCH; u++) batch[u] = data[i64(positions[u]) * outer.stride];
   } else {
 #pragma unroll
-    for (int u = 0; u < BATCH; u++) batch[u] = data[walk.offset(steps, positions[u])];
+    for (int u = 0; u < BATCH; u++) batch[u] = data[outer.offset(axes, positions[u])];
   }
 }
 
-// The thread that has the first of a run of sorted keys makes all the run's updates, in order.
+// A run is the sorted keys that have one place. The threads that have its first key make all
+// its updates in order, each to one element of the place.
 __device__ inline void apply_run(const Table& t, const u64* keys, u64 i, u32* status) {
-  u64 k = t.inner.divide(i);
-  if (k >= t.count) return;
-  const u64 j = i - k * t.inner.size, place = keys[k] >> t.position_bits, least = place << t.position_bits;
-  if (place == t.places || (k > 0 && keys[k - 1] >= least)) return;
-  const u64 end = end_of_run(keys, t.count, k, (place + 1) << t.position_bits);
+  u64 k = t.place_size.divide(i);
+  if (k >= t.positions) return;
+  const u64 j = i - k * t.place_size.size;
+  const u64 place = keys[k] >> t.position_bits, min_key = place << t.position_bits;
+  if (place == t.places || (k > 0 && keys[k - 1] >= min_key)) return;
+  const u64 end = end_of_run(keys, t.positions, k, (place + 1) << t.position_bits);
 
-  const WalkStep* steps = t.steps();
-  float* const b_data = &t.args[1].operand.at<float>(t.args[1].inner.offset(steps, j));
-  const Walk b_walk = t.args[1].outer;
-  float* const out_data = &t.args[2].operand.at<float>(t.args[2].inner.offset(steps, j));
-  const Walk out_walk = t.args[2].outer;
-  float& element = out_data[out_walk.offset(steps, place)];
+  const OffsetCalcAxis* axes = axes_after(t);
+  const TableArg& b_arg = t.args[1];
+  float* const b_data = &b_arg.operand.at<float>(b_arg.inner.offset(axes, j));
+  const OffsetCalc b_outer = b_arg.outer;
+  const TableArg& out_arg = t.args[2];
+  float* const out_data = &out_arg.operand.at<float>(out_arg.inner.offset(axes, j));
+  const OffsetCalc out_outer = out_arg.outer;
+  float& element = out_data[out_outer.offset(axes, place)];
   float value = element;
   // One thread has little to hide its loads behind, so it starts many together.
   for (; k + BATCH <= end; k += BATCH) {
     u64 positions[BATCH];
 #pragma unroll
-    for (int u = 0; u < BATCH; u++) positions[u] = keys[k + u] - least;
+    for (int u = 0; u < BATCH; u++) positions[u] = keys[k + u] - min_key;
     float b_batch[BATCH];
-    load_together(b_batch, b_data, b_walk, steps, positions);
+    load_together(b_batch, b_data, b_outer, axes, positions);
 #pragma unroll
     for (int u = 0; u < BATCH; u++) body(value, b_batch[u], value, status);
   }
 #pragma unroll 1
   for (; k < end; k++) {
-    body(value, b_data[b_walk.offset(steps, keys[k] - least)], value, status);
+    body(value, b_data[b_outer.offset(axes, keys[k] - min_key)], value, status);
   }
   element = value;
 }
 
-// Shows visit each word of a range, in order. The compiler would not start a load before an earlier store.
+// Visits each word of a range, in order. The compiler would not start a load before an earlier store.
 template <class Visit>
 __device__ __forceinline__ void each_word(u64* words, u64 k, u64 end, Visit visit) {
   for (; k < end; k += 16) {
@@ -171,40 +146,43 @@ __device__ __forceinline__ void each_word(u64* words, u64 k, u64 end, Visit visi
   }
 }
 
-enum { MAKE_KEYS, COUNT_DIGITS, SUM_GROUPS, SCAN_GROUPS, MOVE_KEYS, APPLY_RUNS };
+enum { MAKE_KEYS, COUNT_DIGITS, SUM_SEGMENTS, SCAN_SEGMENTS, MOVE_KEYS, APPLY_RUNS };
 
-// Atomics would apply repeated indices in another order each time. So the keys are sorted by
+// Atomics would apply repeated indices in another order each time. So a radix sort orders the keys by
 // place, a digit for each pass, which keeps those of one place in the order of their positions.
-extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table, u64* scratch, u32 stage, u32* status) {
+extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table, u64* scratch, u32 config, u32* status) {
   const Table& t = *table;
-  const u64 i = index_t(blockIdx.x) * BLOCK + threadIdx.x, step = stage & 0xff, pass = stage >> 8;
-  u64 *keys = scratch + pass % 2 * t.count, *moved = scratch + (pass + 1) % 2 * t.count;
+  const u64 i = index_t(blockIdx.x) * BLOCK + threadIdx.x;
+  const u64 stage = config & 0xff, pass = config >> 8;
+  u64* keys = scratch + pass % 2 * t.positions;
+  u64* moved = scratch + (pass + 1) % 2 * t.positions;
   // counts has a row for each digit and a column for each sorting thread. Scanned, it says where their keys go.
   const u64 sorters = t.sorters, cells = DIGITS * sorters;
-  u64 *counts = scratch + 2 * t.count, *sums = counts + cells;
+  u64* counts = scratch + 2 * t.positions;
+  u64* sums = counts + cells;  // of its segments
 
-  if (step == MAKE_KEYS) {
-    if (i < t.count) keys[i] = key_of(t, i, status);
-  } else if (step == APPLY_RUNS) {
+  if (stage == MAKE_KEYS) {
+    if (i < t.positions) keys[i] = key_of(t, i, status);
+  } else if (stage == APPLY_RUNS) {
     apply_run(t, keys, i, status);
-  } else if (step == SUM_GROUPS || step == SCAN_GROUPS) {
-    const u64 first = i * t.group, end = int_min(first + t.group, cells);
+  } else if (stage == SUM_SEGMENTS || stage == SCAN_SEGMENTS) {
+    const u64 first = i * t.segment, end = int_min(first + t.segment, cells);
     if (first >= end) return;
     u64 sum = 0;
-    if (step == SCAN_GROUPS) each_word(sums, 0, i, [&](u64 n, u64&) { sum += n; });
+    if (stage == SCAN_SEGMENTS) each_word(sums, 0, i, [&](u64 n, u64&) { sum += n; });
     each_word(counts, first, end, [&](u64 n, u64& cell) {
-      if (step == SCAN_GROUPS) cell = sum;
+      if (stage == SCAN_SEGMENTS) cell = sum;
       sum += n;
     });
-    if (step == SUM_GROUPS) sums[i] = sum;
-  } else if (i < sorters) {
+    if (stage == SUM_SEGMENTS) sums[i] = sum;
+  } else if (i < sorters) {  // COUNT_DIGITS or MOVE_KEYS
     const u64 shift = t.position_bits + pass * DIGIT_BITS;
     u64 next[DIGITS];
-    for (int d = 0; d < DIGITS; d++) next[d] = step == MOVE_KEYS ? counts[d * sorters + i] : 0;
-    each_word(keys, i * t.chunk, int_min((i + 1) * t.chunk, t.count), [&](u64 key, u64&) {
+    for (int d = 0; d < DIGITS; d++) next[d] = stage == MOVE_KEYS ? counts[d * sorters + i] : 0;
+    each_word(keys, i * t.chunk, int_min((i + 1) * t.chunk, t.positions), [&](u64 key, u64&) {
       const u64 to = next[key >> shift & (DIGITS - 1)]++;
-      if (step == MOVE_KEYS) moved[to] = key;
+      if (stage == MOVE_KEYS) moved[to] = key;
     });
-    for (int d = 0; d < DIGITS && step == COUNT_DIGITS; d++) counts[d * sorters + i] = next[d];
+    for (int d = 0; d < DIGITS && stage == COUNT_DIGITS; d++) counts[d * sorters + i] = next[d];
   }
 }

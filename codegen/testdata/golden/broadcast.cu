@@ -3,80 +3,10 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 8;  // elements in a vector
+constexpr int VEC = 8;  // elements in a vector
 constexpr int RANK = 2;  // axes left after merging
 
-using u16 = unsigned short;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-// A bfloat16 in memory. Arithmetic is done on its float.
-struct bf16 {
-  u16 bits;
-  bf16() = default;
-  __device__ explicit bf16(float x) {
-#if __CUDA_ARCH__ >= 800
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
-#else
-    const u32 all = __float_as_uint(x);
-    bits = x != x ? 0x7fff : (all + 0x7fff + (all >> 16 & 1)) >> 16;
-#endif
-  }
-  __device__ operator float() const { return __uint_as_float(u32(bits) << 16); }
-};
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
-
-// Loads elements that are misaligned, or apart.
-template <class T>
-__device__ Vec<T> gather(const T* p, offset_t step) {
-  Vec<T> v;
-#pragma unroll
-  for (int k = 0; k < LANES; k++) v.lane[k] = p[k * step];
-  return v;
-}
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-// An operand that is not contiguous.
-template <class T>
-struct View {
-  T* data;
-  const Axis* axes;
-  offset_t stride[RANK];
-
-  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
-  __device__ __forceinline__ T* at(index_t i) const { return data + offset(i); }
-};
+// Helpers left out: FastDivmod, Vec, View, bf16, gather, load, offset_of, store, u16, u32, u64
 
 __device__ __forceinline__ void body(float x, float scale, float bias, bf16& out_element) {
   float out = x * scale + bias;
@@ -89,17 +19,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const bf16* scale_data, offset_t scale_stride0, offset_t scale_stride1,
     const bf16* bias_data, offset_t bias_stride0, offset_t bias_stride1,
     bf16* out_data) {
-  const Axis axes[] = {{size0, magic0, shift0}};
+  const FastDivmod axes[] = {{size0, magic0, shift0}};
   const View<const bf16> scale_view = {scale_data, axes, {scale_stride0, scale_stride1}};
   const View<const bf16> bias_view = {bias_data, axes, {bias_stride0, bias_stride1}};
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     const Vec<bf16> x_vec = load(x_data + i);
     const Vec<bf16> scale_vec = gather(scale_view.at(i), 0);
     const Vec<bf16> bias_vec = load(bias_view.at(i));
     Vec<bf16> out_vec = {};
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(x_vec.lane[k], scale_vec.lane[k], bias_vec.lane[k], out_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(x_vec.elem[k], scale_vec.elem[k], bias_vec.elem[k], out_vec.elem[k]);
     store(out_data + i, out_vec);
   }
 }

@@ -5,7 +5,7 @@ using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int RANK = 2;  // axes left after merging
 constexpr int SHARED = 36 << 10;  // bytes for copies
-constexpr bool BULK = true;  // whether any of those can go by Courier
+constexpr bool BULK = true;  // whether any of those can go by BulkCopy
 constexpr int CORE_AXES = 0b10, CORE_RANK = 1;  // which of the axes are along a core, and how many
 constexpr bool RESIDENT = false;  // whether a box has whole cores
 constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
@@ -15,696 +15,14 @@ constexpr int BATCH = 4;  // elements that a thread loads before it uses any
 constexpr int CORES = 1;
 constexpr bool WHOLE_WARPS = false;
 
-using u8 = unsigned char;
-using i16 = short;
-using u16 = unsigned short;
-using i32 = int;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-template <class T>
-__device__ T wrap_add(T a, T b) { return sizeof(T) == 8 ? T(u64(a) + u64(b)) : T(u32(a) + u32(b)); }
-#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
-__device__ inline i16 wrap_add(i16 a, i16 b) {
-  asm("add.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
-  return a;
-}
-#endif
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-template <class T>
-__device__ T int_max(T a, T b) { return b > a ? b : a; }
-
-template <class Visit>
-__device__ __forceinline__ void each_core(Visit visit) {
-#pragma unroll
-  for (int c = 0; c < CORES; c++) visit(c);
-}
-
-// Elements that are neighbours in memory, aligned as far as their size allows.
-template <class T, int N, int BYTES = sizeof(T) * N>
-struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
-  T element[N];
-};
-
-// A vector as whole words. Otherwise the compiler spreads narrow elements over a register each
-// as soon as they arrive.
-template <class Vector, bool = alignof(Vector) >= 4>
-struct Packed : Vector {};
-template <class Vector>
-struct alignas(alignof(Vector)) Packed<Vector, true> {
-  u32 words[sizeof(Vector) / 4];
-};
-
-// Starts what a later block will load on its way to the L2 cache. That keeps the memory busy while blocks compute or wait.
-__device__ __forceinline__ void prefetch_line(const void* p) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold it
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(p));
-#endif
-}
-
-// A thread's place. See plan.team, whose word this is made from.
-struct Team {
-  u32 stage, inner, bits, member;  // the team has 1 << bits members, which are inner threads apart
-  index_t core, chunk;             // the first of its cores, and its part of them
-  bool has_core;
-  u32* status;
-
-  __device__ __forceinline__ Team(u32 word, index_t group, index_t chunk, index_t cores, u32* status) : chunk(chunk), status(status) {
-    const u32 inner_bits = COLUMNS && SHARES ? word >> 8 & 0xff : 0, width = COLUMNS && SHARES ? word >> 24 : 1;
-    stage = word & 0xff, inner = 1 << inner_bits, bits = !SHARES ? 0 : WHOLE_WARPS && SHARES == 32 ? 5 - inner_bits : word >> 16 & 0xff;
-    member = threadIdx.x >> inner_bits & (size() - 1);
-    core = (((group * BLOCK + threadIdx.x) >> (inner_bits + bits)) * width + column()) * CORES;
-    has_core = column() < width && core < cores;
-    if (!has_core) core = 0;
-  }
-  __device__ u32 size() const { return 1 << bits; }
-  __device__ u32 column() const { return threadIdx.x & (inner - 1); }
-  __device__ u32 threads() const { return inner << bits; }
-  // How many threads of a warp belong to the team, or to those beside it.
-  __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
-  __device__ bool leads() const { return member == 0 && has_core; }
-};
-
-// Numbers the blocks as they start, so that none waits for one that has not.
-__device__ inline u32 take_ticket(u32* tickets) {
-  __shared__ u32 ticket;
-  if (threadIdx.x == 0) ticket = atomicAdd(tickets, 1u);
-  __syncthreads();
-  return ticket;
-}
-
-// Hands out the memory that plan.takeScratch counts.
-struct Scratch {
-  char* free;
-  template <class T>
-  __device__ T* take(u64 count) {
-    T* const taken = reinterpret_cast<T*>(free);
-    free += (count * sizeof(T) + 15) & ~15ULL;
-    return taken;
-  }
-};
-
-template <class S>
-struct Words {
-  static constexpr int COUNT = (sizeof(S) + 3) / 4;
-  u32 word[COUNT] = {};
-  Words() = default;
-  __device__ Words(const S& state) { memcpy(word, &state, sizeof(S)); }
-  __device__ S state() const {
-    S state;
-    memcpy(&state, word, sizeof(S));
-    return state;
-  }
-};
-
-// The state of the warp's lane n, or of the one that is n before, or that differs in the bits n.
-enum Source { AT, BEFORE, ACROSS };
-template <Source source, class S>
-__device__ __forceinline__ S shuffled(S state, u32 n) {
-  Words<S> words(state);
-#pragma unroll
-  for (u32& word : words.word) {
-    word = source == AT ? __shfl_sync(~0u, word, n) : source == BEFORE ? __shfl_up_sync(~0u, word, n) : __shfl_xor_sync(~0u, word, n);
-  }
-  return words.state();
-}
-
-// Turns each warp's totals into the team's, and gives those of the warps before it.
-template <class S>
-__device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[CORES], const Team& team) {
-  each_core([&](int c) { before[c] = S::none(); });
-  if constexpr (SHARES > 32) {
-    __shared__ S slots[CORES][COLUMNS ? BLOCK : BLOCK / 32];
-    if (team.threads() <= 32) return;
-    const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
-    if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
-    __syncthreads();
-    if constexpr (COLUMNS) {
-      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
-#pragma unroll 1
-      for (u32 w = first + 1; w < first + warps; w++) {
-        each_core([&](int c) {
-          if (w == warp) before[c] = totals[c];
-          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-        });
-      }
-    } else {  // each lane takes a warp's
-      const u32 lane = threadIdx.x & (warps - 1);
-      S upto = slots[0][first + lane];
-#pragma unroll 1
-      for (u32 d = 1; d < warps; d *= 2) {
-        const S earlier = shuffled<BEFORE>(upto, d);
-        if (lane >= d) upto = earlier.then(upto, team.status);
-      }
-      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
-      if (warp > first) before[0] = earlier;
-      totals[0] = shuffled<AT>(upto, warps - 1);
-    }
-    __syncthreads();
-  }
-}
-
-// Gives every member the totals of them all.
-template <class S>
-__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
-#pragma unroll
-  for (u32 d = 1; d < 32; d *= 2) {
-    if (d < team.inner || d >= team.lanes()) continue;
-    each_core([&](int c) {
-      const S own = totals[c], other = shuffled<ACROSS>(own, d);
-      const bool is_later = !S::COMMUTES && threadIdx.x & d;
-      totals[c] = (is_later ? S(other) : S(own)).then(is_later ? S(own) : S(other), team.status);
-    });
-  }
-  S before[CORES];
-  across_warps(totals, before, team);
-}
-
-// The totals of a team's tile, and of the part of it that comes before a thread's warp.
-template <class S>
-struct Scanned {
-  S totals[CORES], before[CORES];
-};
-
-// A state that one block leaves for others. Each word has its own mark, so none needs a fence.
-template <class S>
-struct Link {
-  volatile u64 marked[Words<S>::COUNT];
-  __device__ void send(const S& state) {
-    const Words<S> words(state);
-#pragma unroll
-    for (int i = 0; i < words.COUNT; i++) marked[i] = 1ULL << 32 | words.word[i];
-  }
-  __device__ bool receive(S& state) const {
-    Words<S> words;
-    u64 all = ~0ULL;
-#pragma unroll
-    for (int i = 0; i < words.COUNT; i++) {
-      const u64 word = marked[i];
-      words.word[i] = u32(word), all &= word;
-    }
-    state = words.state();
-    return all >> 32;
-  }
-};
-
-// At least as many as a tree has nodes, given its leaves and 8 or more children for each.
-__device__ inline u64 links_for(u64 chunks) { return chunks + chunks / 7; }
-
-// Finds the totals of the chunks before this one, given its own. The links form a tree with a
-// child for each member, or up to MOST each in a small team. So no chain of waits is longer than
-// the tree is tall, and the grouping does not depend on which block ran first.
-template <int MOST, class S>
-__device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, u64 apart, index_t chunks, const Team& team, bool is_needed = true) {
-  const u32 bits = MOST > 1 && team.bits < 5 ? int_min(team.bits + 2, 5u) : team.bits, each = 1 << (bits - team.bits), youngest = (1 << bits) - 1;
-  bool closes = team.leads();  // whether it is the last chunk under the node that it has come to
-#pragma unroll 1
-  for (index_t node = team.chunk;; links += chunks * apart, chunks >>= bits, node >>= bits) {
-    if (closes) each_core([&](int c) { links[node * apart + c].send(own.totals[c]); });
-    const u32 elders = node & youngest;
-    if (node == 0 || !is_needed && elders < youngest) return;
-    S earlier[MOST][CORES];
-    for (bool waits = true; waits;) {
-      waits = false;
-#pragma unroll
-      for (u32 j = 0, child = team.member * each; j < MOST; j++, child++) {
-        each_core([&](int c) {
-          earlier[j][c] = S::none();
-          if (j < each && child < elders && team.has_core) waits |= !links[(node - elders + child) * apart + c].receive(earlier[j][c]);
-        });
-      }
-      if (waits) __nanosleep(100);
-    }
-#pragma unroll
-    for (u32 j = 1; j < MOST; j++) each_core([&](int c) { earlier[0][c] = earlier[0][c].then(earlier[j][c], team.status); });
-    join_team(earlier[0], team);
-    closes = closes && elders == youngest;
-    each_core([&](int c) {
-      before[c] = earlier[0][c].then(before[c], team.status);
-      if (closes) own.totals[c] = earlier[0][c].then(own.totals[c], team.status);
-    });
-  }
-}
-
-__device__ __forceinline__ void wait_for_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-// Copies 16 bytes to shared memory. Where that takes no registers, all can be in flight.
-__device__ __forceinline__ void start_copy(void* near, const void* far) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(near))), "l"(far) : "memory");
-#else
-  memcpy(__builtin_assume_aligned(near, 16), __builtin_assume_aligned(far, 16), 16);
-#endif
-}
-
-// An H100 can move a whole run with one instruction, where its threads would spend dozens on each 16 bytes. A run starts and ends
-// on 16 bytes. A block calls open once. Then it fetches and waits, or hands over and sends, and hands over again before the next fetch.
-struct Courier {
-#if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)  // PTX also reaches later GPUs, where a bulk copy can become a call into the driver
-  static constexpr bool EXISTS = BULK;
-
-  static __device__ u32 shared(const void* p) { return __cvta_generic_to_shared(p); }
-  static __device__ __forceinline__ u32 barrier() {
-    __shared__ u64 arrivals;
-    return shared(&arrivals);
-  }
-  static __device__ __forceinline__ void open() {
-    if (!EXISTS) return;
-    if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(barrier()), "n"(BLOCK) : "memory");
-    hand_over();
-  }
-  // Waits for every thread, and puts what they did in shared memory before what the courier will do.
-  static __device__ __forceinline__ void hand_over() {
-    if (EXISTS) asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-    __syncthreads();
-  }
-  static __device__ __forceinline__ void fetch(void* near, const void* far, u32 bytes) {
-    asm volatile("mbarrier.expect_tx.shared.b64 [%3], %2;"
-                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-                 ::"r"(shared(near)), "l"(far), "r"(bytes), "r"(barrier()) : "memory");
-  }
-  static __device__ __forceinline__ void prefetch(const void* far, u32 bytes) { asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(far), "r"(bytes)); }
-  // Waits for every thread, and for all that they have asked of fetch or of start_copy.
-  static __device__ __forceinline__ void wait() {
-    wait_for_copies();
-    if (!EXISTS) return __syncthreads();
-    asm volatile("{ .reg .b64 phase; .reg .pred done; mbarrier.arrive.shared.b64 phase, [%0];"
-                 "again: mbarrier.try_wait.shared.b64 done, [%0], phase; @!done bra again; }" ::"r"(barrier()) : "memory");
-  }
-  static __device__ __forceinline__ void send(void* far, const void* near, u32 bytes) {
-    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(far), "r"(shared(near)), "r"(bytes) : "memory");
-  }
-  // Waits until this thread's runs have left shared memory. They arrive by the end of the kernel.
-  static __device__ __forceinline__ void wait_until_sent() { asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory"); }
-#else
-#ifdef __CUDA_ARCH__
-  static constexpr bool EXISTS = false;
-#else  // the CPU device finds the same runs, so that its guard pages check them
-  static constexpr bool EXISTS = BULK;
-#endif
-  static __device__ void open() {}
-  static __device__ void hand_over() { __syncthreads(); }
-  static __device__ void fetch(void* near, const void* far, u32 bytes) { send(near, far, bytes); }
-  static __device__ void prefetch(const void* far, u32 bytes) {
-    const volatile char* const run = static_cast<const char*>(far);
-    [[maybe_unused]] const char ends[] = {run[0], run[bytes - 1]};
-  }
-  static __device__ void wait() { wait_for_copies(), __syncthreads(); }
-  static __device__ void send(void* to, const void* from, u32 bytes) {
-    for (u32 i = 0; i < bytes; i += 16) start_copy(static_cast<char*>(to) + i, static_cast<const char*>(from) + i);
-  }
-  static __device__ void wait_until_sent() {}
-#endif
-
-  // Threads are quicker at shorter runs.
-  static __device__ bool takes(u32 bytes) { return EXISTS && bytes >= 128; }
-  // A warp sends its runs one after another, so the first few go to different warps.
-  static __device__ u32 first_run() { return threadIdx.x % 32 * (BLOCK / 32) + threadIdx.x / 32; }
-
-  // For one run of the whole block's. Each thread gives its own first chunk, and the bytes from there to the run's end.
-  static __device__ __forceinline__ void fetch_together(void* near, const void* far, u32 bytes) {
-#if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)
-    if (threadIdx.x == 0) fetch(near, far, bytes);
-#else
-    for (u32 i = 0; i < bytes; i += 16 * BLOCK) start_copy(static_cast<char*>(near) + i, static_cast<const char*>(far) + i);
-#endif
-  }
-  static __device__ __forceinline__ void prefetch_together(const char* far, u32 bytes) {
-    if (EXISTS && threadIdx.x == 0) prefetch(far, bytes);
-    // A line has the chunks of four threads, which take turns to ask for it.
-    for (u32 i = threadIdx.x % 4 * 16 * BLOCK; !EXISTS && i < bytes; i += 4 * 16 * BLOCK) prefetch_line(far + i);
-  }
-};
-
-// Divides numbers below 2^16 by one of up to 2^15.
-struct alignas(8) Divisor {
-  u32 size, magic;
-  __device__ u32 divide(u32 i) const { return __umulhi(2 * i, magic); }
-};
-
-struct alignas(8) Spacing {
-  u32 boxes, apart;
-};
-
-// How an axis is cut into boxes.
-struct Cut {
-  u64 turn;  // how far round the axis each box's number goes, in 2^-64ths
-  Spacing spacing;
-  index_t last;  // where the last box starts
-  Divisor extent;
-};
-
-// All are of one size, so the last along an axis overlaps the one before, and skips that part.
-// The outputs' runs lie along its first run_rank axes.
-struct Box {
-  index_t origin[RANK];
-  Divisor extent[RANK];
-  u32 skip[RANK], run_rank, begin = 0, end = 1;
-  // Two blocks that store parts of one sector make the memory read it. So boxes may be closer
-  // than they are long, and then each run's ends move up to the next sector.
-  bool begin_moves = false, end_moves = false;
-
-  __device__ __forceinline__ Box(const Cut (&cuts)[RANK], u32 number, u32 run_rank) : run_rank(run_rank) {
-#pragma unroll
-    for (int d = 0; d < RANK; d++) {
-      const u32 place = __umul64hi(number * cuts[d].turn, cuts[d].spacing.boxes), apart = cuts[d].spacing.apart;
-      const index_t next = index_t(place) * apart;
-      origin[d] = next < cuts[d].last ? next : cuts[d].last, extent[d] = cuts[d].extent, skip[d] = next - origin[d];
-      if (d >= run_rank) continue;
-      begin_moves = apart < extent[d].size && place > 0, end_moves = apart < extent[d].size && next < cuts[d].last;
-      begin = end * skip[d], end *= end_moves ? apart : extent[d].size;
-    }
-  }
-  __device__ __forceinline__ offset_t offset(const offset_t (&stride)[RANK]) const {
-    offset_t sum = 0;
-#pragma unroll
-    for (int d = 0; d < RANK; d++) sum += offset_t(origin[d]) * stride[d];
-    return sum;
-  }
-};
-
-// An element of a box.
-struct Place {
-  u32 along[RANK] = {};
-  template <class Step>
-  __device__ __forceinline__ Step offset(const Step (&stride)[RANK]) const {
-    index_t sum = 0;
-#pragma unroll
-    for (int d = 0; d < RANK; d++) sum += index_t(along[d]) * stride[d];
-    return sum;
-  }
-};
-
-// The part of one of a box's runs that its block stores, in vectors of N elements.
-template <int N>
-struct Stretch : Place {
-  u32 begin, aligned, end;
-
-  template <class T>
-  __device__ __forceinline__ Stretch(const Box& box, u32 number, const T* data, const offset_t (&stride)[RANK]) {
-    bool is_own = true;
-#pragma unroll
-    for (int d = 1; d < RANK; d++) {
-      if (d < box.run_rank) continue;
-      const u32 rest = d < RANK - 1 ? box.extent[d].divide(number) : 0;
-      along[d] = number - rest * box.extent[d].size, number = rest, is_own &= along[d] >= box.skip[d];
-    }
-    const u32 first = u32(u64(data) / sizeof(T)) + u32(offset(stride)), sector = 32 / sizeof(T) - 1;
-    begin = box.begin + (-(first + box.begin) & (box.begin_moves ? sector : 0));
-    end = is_own ? box.end + (-(first + box.end) & (box.end_moves ? sector : 0)) : 0;
-    aligned = begin + -(first + begin) % N;
-  }
-  // The e-th of the elements that are in no aligned vector.
-  __device__ u32 left_over(u32 e) const {
-    const u32 i = begin + e;
-    return i < aligned || end < aligned ? i : i + (end - aligned) / N * N;
-  }
-};
-
-// Shares out an output's box: its aligned vectors, and then the elements at the ends of runs.
-template <int N, class T, class Whole, class Single>
-__device__ __forceinline__ void each_store(const Box& box, u32 runs, Divisor vectors, Divisor ends, const T* data, const offset_t (&stride)[RANK], Whole whole, Single single) {
-#pragma unroll 1
-  for (u32 v = threadIdx.x; v < runs * vectors.size; v += BLOCK) {
-    const u32 number = vectors.divide(v);
-    const Stretch<N> run(box, number, data, stride);
-    const u32 i = run.aligned + (v - number * vectors.size) * N;
-    if (i + N <= run.end) whole(run, i);
-  }
-  if (N == 1 || box.begin_moves && box.end_moves) return;
-#pragma unroll 1
-  for (u32 v = threadIdx.x; v < runs * ends.size; v += BLOCK) {
-    const u32 number = ends.divide(v);
-    const Stretch<N> run(box, number, data, stride);
-#pragma unroll 1
-    for (u32 e = v - number * ends.size, i; (i = run.left_over(e)) < run.end; e += ends.size) single(run, i);
-  }
-}
-
-struct alignas(128) Shelf {
-  char bytes[SHARED];
-#ifdef __CUDA_ARCH__  // counting from the start of all shared memory saves an addition for each access
-  __device__ u32 start() { return __cvta_generic_to_shared(bytes); }
-  __device__ void* at(u32 byte) { return __cvta_shared_to_generic(byte); }
-#else
-  u32 start() { return 0; }
-  void* at(u32 byte) { return &bytes[byte]; }
-#endif
-};
-
-// An array's place on the Shelf, in bytes.
-struct alignas(8) Lot {
-  u16 home, first;  // where its copy starts, and its first element from there
-  u16 chunks, run_bytes;
-};
-
-// What a block copies of an array: some runs, each a span of memory, as chunks of 16 aligned bytes.
-struct Order {
-  Lot lot;
-  Divisor chunks_in_run;
-  u32 swizzle;
-  offset_t corner, lowest;  // the first run's start from the box's first element, and the view's from its own
-  index_t range;            // how far above that a chunk may start
-  Divisor runs[RANK];
-  i32 pitch[RANK];
-};
-
-// A box of an array in shared memory, where each element is aligned as it is in the array.
-// With SWIZZLED, chunks trade places so that neighbouring threads find theirs in different banks.
-template <class T, bool SWIZZLED>
-struct Copy {
-  static constexpr int SIZE = sizeof(T);
-  Shelf& shelf;
-  const T* data;
-  const offset_t (&stride)[RANK];
-  const Order& order;
-  offset_t corner;
-  u32 home;
-
-  __device__ __forceinline__ Copy(Shelf& shelf, const Box& box, const T* data, const offset_t (&stride)[RANK], const Order& order)
-      : shelf(shelf), data(data), stride(stride), order(order), corner(box.offset(stride) + order.corner) {
-    home = shelf.start() + order.lot.home + (u32(u64(data)) + u32(corner) * SIZE) % 16;
-  }
-  __device__ __forceinline__ u32 byte_of(const Place& place) const { return home + order.lot.first + place.offset(order.pitch); }
-  __device__ __forceinline__ T* at(u32 byte) const { return static_cast<T*>(shelf.at(SWIZZLED ? byte ^ (byte >> order.swizzle & 0x70) : byte)); }
-
-  __device__ __forceinline__ void start() const {
-    if (order.lot.chunks == 0) return;  // it reads another's copy
-    if (in_bulk()) return each_run([&](u32 near, const T* far, u32 bytes) { Courier::fetch(at(near), far, bytes); });
-    each_chunk(1, [&](u32 near, const T* far) { start_copy(at(near), far); });
-  }
-  __device__ __forceinline__ void prefetch() const {
-    if (in_bulk()) return each_run([&](u32, const T* far, u32 bytes) { Courier::prefetch(far, bytes); });
-    each_chunk(4, [](u32, const T* far) { prefetch_line(far); });
-  }
-  template <class Visit>
-  __device__ __forceinline__ void each_chunk(u32 apart, Visit visit) const {
-    if (order.lot.chunks == order.chunks_in_run.size) {  // one run
-#pragma unroll 1
-      for (int step = 16 * apart * threadIdx.x - home % 16; step < order.lot.run_bytes; step += 16 * apart * BLOCK) {
-        if (index_t(corner) + step / SIZE - order.lowest <= order.range) visit(home + step, data + (corner + step / SIZE));
-      }
-      return;
-    }
-#pragma unroll 1
-    for (u32 c = threadIdx.x * apart; c < order.lot.chunks; c += BLOCK * apart) {
-      const u32 number = order.chunks_in_run.divide(c);
-      auto [near, far] = run(number);
-      const int step = 16 * (c - number * order.chunks_in_run.size) - near % 16;
-      far += step / SIZE;
-      if (step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range) visit(near + step, data + far);
-    }
-  }
-  __device__ __forceinline__ bool in_bulk() const { return !SWIZZLED && Courier::takes(order.lot.run_bytes); }
-  template <class Visit>
-  __device__ __forceinline__ void each_run(Visit visit) const {
-#pragma unroll 1
-    for (u32 number = Courier::first_run(); number * order.chunks_in_run.size < order.lot.chunks; number += BLOCK) {
-      const auto [near, far] = run(number);
-      // A halo's corners may lie outside the array. These count elements, and begin and end count chunks.
-      const offset_t first = far - offset_t(near % 16) / SIZE, below = order.lowest - first, above = below + offset_t(order.range);
-      const offset_t begin = (int_max<offset_t>(below, 0) + 16 / SIZE - 1) / (16 / SIZE);
-      const offset_t end = int_min<offset_t>((near % 16 + order.lot.run_bytes + 15) / 16, (above + 16 / SIZE) / (16 / SIZE));
-      if (begin < end) visit(near / 16 * 16 + 16 * begin, data + (first + begin * (16 / SIZE)), 16 * (end - begin));
-    }
-  }
-  struct Start {
-    u32 near;
-    offset_t far;
-  };
-  __device__ __forceinline__ Start run(u32 number) const {
-    Start start = {home, corner};
-#pragma unroll
-    for (int d = 0; d < RANK; d++) {
-      const u32 rest = d < RANK - 1 ? order.runs[d].divide(number) : 0, place = number - rest * order.runs[d].size;
-      start.near += place * order.pitch[d], start.far += offset_t(place) * stride[d], number = rest;
-    }
-    return start;
-  }
-};
-
-__device__ constexpr bool is_core_axis(int d) { return CORE_AXES >> d & 1; }
-
-// Where the team's core is. It has none if that is another box's.
-__device__ __forceinline__ Place seat_of(Team& team, const Box& box) {
-  Place seat;
-  u32 number = team.core;
-#pragma unroll
-  for (int d = 0; d < RANK; d++) {
-    if (is_core_axis(d)) continue;
-    const u32 rest = (CORE_AXES >> d | 1) + 1 == 1 << (RANK - d) ? 0 : box.extent[d].divide(number);
-    seat.along[d] = number - rest * box.extent[d].size, number = rest, team.has_core &= seat.along[d] >= box.skip[d];
-  }
-  return seat;
-}
-
-// A core's part of a box is cut into lines along one axis, and each of those into pieces.
-struct Sweep {
-  u32 axis, lines;
-  Divisor pieces;
-  u32 length;  // of a piece, if the order matters. If not, pieces take turns.
-};
-
-struct Line : Place {
-  Place step;
-  u32 count = 0;
-};
-
-template <class Visit>
-__device__ __forceinline__ void each_line(const Box& box, const Place& seat, const Sweep& sweep, const Team& team, Visit visit) {
-  if (!team.has_core) return;
-#pragma unroll 1
-  for (u32 number = team.member; CORE_RANK == 1 || number < sweep.lines; number += team.size()) {
-    const bool is_cut = SHARES > 0;
-    u32 rest = CORE_RANK == 1 ? 0 : is_cut ? sweep.pieces.divide(number) : number;
-    const u32 piece = is_cut ? number - rest * sweep.pieces.size : 0;
-    const u32 gap = is_cut && !IN_RUNS ? sweep.pieces.size : 1;
-    Line line = {seat};
-    bool is_own = true;
-#pragma unroll
-    for (int d = 0; d < RANK; d++) {
-      if (!is_core_axis(d)) continue;
-      const u32 skip = RESIDENT ? 0 : box.skip[d], extent = box.extent[d].size;
-      const bool is_swept = CORE_RANK == 1 || d == sweep.axis;
-      const u32 further = is_swept ? rest : box.extent[d].divide(rest);
-      line.along[d] = is_swept ? skip + piece * (IN_RUNS ? sweep.length : 1) : rest - further * extent;
-      line.step.along[d] = is_swept * gap, line.count += is_swept * (extent - line.along[d]);
-      rest = further, is_own &= RESIDENT || is_swept || line.along[d] >= skip;
-    }
-    if (is_cut) line.count = IN_RUNS ? int_min<u32>(int_max<i32>(line.count, 0), sweep.length) : sweep.pieces.divide(line.count + gap - 1);
-    if (is_own) visit(line);
-    if (CORE_RANK == 1) return;
-  }
-}
-
-// An array's elements along a line, in its copy.
-template <class T>
-struct Cursor {
-  const Copy<T, false>& copy;
-  u32 first, step;
-  __device__ __forceinline__ Cursor(const Copy<T, false>& copy, const Line& line) : copy(copy), first(copy.byte_of(line)), step(line.step.offset(copy.order.pitch)) {}
-  __device__ __forceinline__ T& operator[](int k) const { return *copy.at(first + k * step); }
-  __device__ __forceinline__ void pass(int n) {
-    first += n * step;
-    asm("" : "+r"(first));  // or the compiler keeps a register for each offset from it
-  }
-};
-
-struct NoTerms {
-  __device__ NoTerms then(NoTerms, u32*) const { return {}; }
-  __device__ NoTerms then_near(NoTerms, u32*) const { return {}; }
-  template <class Locate>
-  __device__ NoTerms located(Locate) const { return {}; }
-};
-
-// Goes through count elements in batches of N or fewer, and adds the terms that work gives to a total.
-template <class Item, int N = BATCH, class S, class Fetch, class Work, class Pass, class Locate>
-__device__ __forceinline__ void walk_line(S& total, u32 count, u32* status, Fetch fetch, Work work, Pass pass, Locate locate) {
-#pragma unroll 1
-  while (count >= N) {
-    Item items[N] = {};
-#pragma unroll
-    for (int k = 0; k < N; k++) fetch(items[k], k);
-    S sum = work(items[0], 0);
-#pragma unroll
-    for (int k = 1; k < N; k++) sum = sum.then_near(work(items[k], k), status);
-    total = total.then(sum.located(locate), status), count -= N;
-    pass(N);
-    if (N < BATCH) break;
-  }
-  if constexpr (N > 1) walk_line<Item, N / 2>(total, count, status, fetch, work, pass, locate);
-}
-
-// Turns each member's total into the team's, and returns that of the members before it.
-template <class S>
-__device__ __forceinline__ S scan_team(S (&totals)[1], const Team& team) {
-  const u32 lane = threadIdx.x & (team.lanes() - 1);
-  S earlier = S::none(), before[1];
-  if (team.inner < team.lanes()) {
-#pragma unroll 1
-    for (u32 d = team.inner; d < team.lanes(); d *= 2) {
-      const S other = shuffled<BEFORE>(totals[0], d);
-      if (lane >= d) totals[0] = other.then(totals[0], team.status);
-    }
-    const S other = shuffled<BEFORE>(totals[0], team.inner);
-    if (lane >= team.inner) earlier = other;
-    totals[0] = shuffled<AT>(totals[0], threadIdx.x % 32 | (team.lanes() - team.inner));
-  }
-  across_warps(totals, before, team);
-  return before[0].then(earlier, team.status);
-}
-
-// The links through which the boxes along a core pass on one step's totals.
-template <class S>
-struct Relay {
-  Link<S>* links;
-  u32 apart, chunks;
-
-  __device__ __forceinline__ Relay(Scratch& scratch, u32 groups, u32 group, u32 cores, u32 chunks, const Team& team) : apart(cores), chunks(chunks) {
-    const u64 each = links_for(chunks) * cores;
-    links = scratch.take<Link<S>>(groups * each) + group * each + team.core;
-  }
-  // The totals of the boxes before this one, given its own.
-  __device__ __forceinline__ S earlier(S own, const Team& team, bool is_needed = true) const {
-    S before[1] = {S::none()};
-    look_back<4>(before, Scanned<S>{{own}}, links, apart, chunks, team, is_needed);
-    return before[0];
-  }
-};
-
-// Stores an output's box from its copy.
-template <class T, bool SWIZZLED>
-__device__ __forceinline__ void store_copy(const Copy<T, SWIZZLED>& copy, T* data, const Box& box, u32 runs, Divisor vectors, Divisor ends) {
-  constexpr int N = 16 / sizeof(T);
-  using Vector = Packed<Run<T, N>>;
-  data += box.offset(copy.stride);
-  const bool in_bulk = Courier::takes(vectors.size * 16);
-#pragma unroll 1
-  for (u32 number = Courier::first_run(); in_bulk && number < runs; number += BLOCK) {
-    const Stretch<N> run(box, number, data, copy.stride);
-    if (run.aligned + N > run.end) continue;
-    Courier::send(data + run.offset(copy.stride) + run.aligned, copy.at(copy.byte_of(run) + run.aligned * sizeof(T)), (run.end - run.aligned) / N * 16);
-  }
-  // What the courier has left is only the ends.
-  each_store<N>(box, runs, in_bulk ? Divisor{} : vectors, ends, data, copy.stride,
-      [&](const Place& run, u32 i) { *reinterpret_cast<Vector*>(data + run.offset(copy.stride) + i) = *reinterpret_cast<Vector*>(copy.at(copy.byte_of(run) + i * sizeof(T))); },
-      [&](const Place& run, u32 i) { (data + run.offset(copy.stride))[i] = *copy.at(copy.byte_of(run) + i * sizeof(T)); });
-  if (in_bulk) Courier::wait_until_sent();
-}
+// Helpers left out: BulkCopy, Copy, CopyDesc, Cursor, Divisor, Line, Link, NoTerms, Packed, Place, Relay, Run, Scanned, Scratch, SharedStorage, SmemSlot, Spacing, Stretch, Sweep, Team, Tile, TileAxis, Words, across_warps, each_core, each_line, each_store, i16, i32, int_max, int_min, is_core_axis, join_team, links_for, look_back, prefetch_line, scan_team, seat_of, shuffled, start_copy, store_copy, take_ticket, u16, u32, u64, u8, wait_for_copies, walk_line, wrap_add
 
 struct State0 {
   u64 part0;
   static __device__ __forceinline__ void join(u64 a, u64 b, u64& out, u32* status) {
     out = wrap_add(a, b);
   }
-  __device__ __forceinline__ State0 then(State0 b, u32* status) const {
+  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
     u64 arg2 = {};
     join(part0, b.part0, arg2, status);
     return {arg2};
@@ -714,9 +32,9 @@ struct State0 {
 struct Step0 {
   State0 fold0;
   static constexpr bool COMMUTES = true;
-  __device__ static Step0 none() { return {{0ULL}}; }
-  __device__ __forceinline__ Step0 then(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 then_near(Step0 b, u32* status) const { return {{u64(i32(fold0.part0) + i32(b.fold0.part0))}}; }
+  __device__ static Step0 identity() { return {{0ULL}}; }
+  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {{u64(i32(fold0.part0) + i32(b.fold0.part0))}}; }
   template <class Locate>
   __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
 };
@@ -733,7 +51,7 @@ struct Item {
 };
 
 __device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::none();
+  Step0& terms = item.step_0 = Step0::identity();
   u8 x = item.x;
   terms.fold0 = {u64(x)};
 }
@@ -748,43 +66,43 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     u32 axis, u32 lines, Divisor pieces, u32 length, u32 run_rank, u32 runs,
     u64 turn0, Spacing spacing0, index_t last0, Divisor extent0,
     u64 turn1, Spacing spacing1, index_t last1, Divisor extent1,
-    const u8* x_data, offset_t x_stride0, offset_t x_stride1, Lot x_lot, Divisor x_chunks, u32 x_swizzle, offset_t x_corner, offset_t x_lowest, index_t x_range, Divisor x_runs0, i32 x_pitch0, Divisor x_runs1, i32 x_pitch1,
-    u64* y_data, offset_t y_stride0, offset_t y_stride1, Divisor y_vectors, Divisor y_ends, Lot y_lot, Divisor y_chunks, u32 y_swizzle, offset_t y_corner, offset_t y_lowest, index_t y_range, Divisor y_runs0, i32 y_pitch0, Divisor y_runs1, i32 y_pitch1) {
-  __shared__ Shelf shelf;
-  Courier::open();
-  const Cut cuts[] = {{turn0, spacing0, last0, extent0}, {turn1, spacing1, last1, extent1}};
+    const u8* x_data, offset_t x_stride0, offset_t x_stride1, SmemSlot x_lot, Divisor x_chunks, u32 x_swizzle, offset_t x_corner, offset_t x_lowest, index_t x_range, Divisor x_runs0, i32 x_pitch0, Divisor x_runs1, i32 x_pitch1,
+    u64* y_data, offset_t y_stride0, offset_t y_stride1, Divisor y_vectors, Divisor y_ends, SmemSlot y_lot, Divisor y_chunks, u32 y_swizzle, offset_t y_corner, offset_t y_lowest, index_t y_range, Divisor y_runs0, i32 y_pitch0, Divisor y_runs1, i32 y_pitch1) {
+  __shared__ SharedStorage shelf;
+  BulkCopy::open();
+  const TileAxis cuts[] = {{turn0, spacing0, last0, extent0}, {turn1, spacing1, last1, extent1}};
   const offset_t x_strides[] = {x_stride0, x_stride1};
-  const Order x_order = {x_lot, x_chunks, x_swizzle, x_corner, x_lowest, x_range,
+  const CopyDesc x_order = {x_lot, x_chunks, x_swizzle, x_corner, x_lowest, x_range,
       {x_runs0, x_runs1}, {x_pitch0, x_pitch1}};
   const offset_t y_strides[] = {y_stride0, y_stride1};
-  const Order y_order = {y_lot, y_chunks, y_swizzle, y_corner, y_lowest, y_range,
+  const CopyDesc y_order = {y_lot, y_chunks, y_swizzle, y_corner, y_lowest, y_range,
       {y_runs0, y_runs1}, {y_pitch0, y_pitch1}};
   u32* const status = nullptr;
   const Sweep sweep = {axis, lines, pieces, length};
   Scratch scratch = {memory};
   const u32 number = take_ticket(scratch.take<u32>(1)), group = number % u32(groups);
   Team team(word, 0, number / u32(groups), count, status);
-  const Box box(cuts, group, 0);
+  const Tile box(cuts, group, 0);
   const Place seat = seat_of(team, box);
   Core core = {n};
   const Relay<Step0> relay_0(scratch, groups, group, count, chunks, team);
-  Step0 carry_0 = Step0::none();
+  Step0 carry_0 = Step0::identity();
   // It first goes back over its boxes for their total, and then forward from the first, which it still has.
   const int own = int_min<u32>(turns, spans - team.chunk * turns);
 #pragma unroll 1
   for (int turn = team.chunk + 1 < chunks ? 1 - own : 0; turn < own; turn++) {
     const u32 next = (team.chunk * turns + (turn < 0 ? -turn : turn)) * groups + group;
-    const Box box(cuts, next, run_rank);
+    const Tile box(cuts, next, run_rank);
     const Copy<u8, false> x_copy(shelf, box, x_data, x_strides, x_order);
     const Copy<u64, false> y_copy(shelf, box, y_data, y_strides, y_order);
     x_copy.start();
     if (turns == 1 && next + ahead < groups * spans) {
-      const Box box(cuts, next + ahead, 0);
+      const Tile box(cuts, next + ahead, 0);
       const Copy<u8, false> x_copy(shelf, box, x_data, x_strides, x_order);
       x_copy.prefetch();
     }
-    Courier::wait();
-    Step0 before_0 = Step0::none();
+    BulkCopy::wait();
+    Step0 before_0 = Step0::identity();
     Step0 totals_0[] = {before_0};
     each_line(box, seat, sweep, team, [&](const Line& line) {
       Cursor<u8> x_line(x_copy, line);
@@ -800,12 +118,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     });
     before_0 = scan_team(totals_0, team);
     if (turn < 0) {
-      carry_0 = totals_0[0].then(carry_0, status);
-      Courier::hand_over();
+      carry_0 = totals_0[0].combine(carry_0, status);
+      BulkCopy::hand_over();
       continue;
     }
-    if (turn == 0) carry_0 = relay_0.earlier(totals_0[0].then(carry_0, status), team);
-    before_0 = carry_0.then(before_0, status), carry_0 = carry_0.then(totals_0[0], status);
+    if (turn == 0) carry_0 = relay_0.earlier(totals_0[0].combine(carry_0, status), team);
+    before_0 = carry_0.combine(before_0, status), carry_0 = carry_0.combine(totals_0[0], status);
     each_line(box, seat, sweep, team, [&](const Line& line) {
       Cursor<u8> x_line(x_copy, line);
       Cursor<u64> y_line(y_copy, line);
@@ -815,7 +133,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       };
       const auto work = [&](Item& item, int k) {
         terms_0(core, item);
-        item.step_0 = running_0 = running_0.then(item.step_0, status);
+        item.step_0 = running_0 = running_0.combine(item.step_0, status);
         emit(core, item);
         y_line[k] = item.y;
         return NoTerms{};
@@ -824,8 +142,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       NoTerms nothing;
       walk_line<Item>(nothing, line.count, status, fetch, work, pass, nullptr);
     });
-    Courier::hand_over();
+    BulkCopy::hand_over();
     store_copy(y_copy, y_data, box, runs, y_vectors, y_ends);
-    Courier::hand_over();
+    BulkCopy::hand_over();
   }
 }

@@ -4,37 +4,9 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 2;  // elements in a vector
+constexpr int VEC = 2;  // elements in a vector
 
-template <class T>
-struct alignas(2 * sizeof(T)) Complex {
-  T real, imag;
-  __device__ Complex operator-() const { return {-real, -imag}; }
-  __device__ Complex operator+(Complex z) const { return {real + z.real, imag + z.imag}; }
-  __device__ Complex operator-(Complex z) const { return {real - z.real, imag - z.imag}; }
-};
-
-using c64 = Complex<float>;
-
-template <class T>
-__device__ Complex<T> complex_conjugate(Complex<T> z) { return {z.real, -z.imag}; }
-
-template <class T>
-__device__ Complex<T> plain_product(Complex<T> a, Complex<T> b) {
-  return {a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real};
-}
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
+// Helpers left out: Complex, Vec, c64, complex_conjugate, load, plain_product, store
 
 __device__ __forceinline__ void body(c64 z, c64& out) {
   out = plain_product(complex_conjugate(z), c64{0.0f, 2.0f});
@@ -44,16 +16,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     index_t n,
     const c64* z_data,
     c64* out_data) {
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     const Vec<c64> z_vec = load(z_data + i);
     Vec<c64> out_vec = {};
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(z_vec.lane[k], out_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(z_vec.elem[k], out_vec.elem[k]);
     store(out_data + i, out_vec);
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(z_data[i], out_data[i]);
   }

@@ -3,73 +3,10 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 4;  // elements in a vector
+constexpr int VEC = 4;  // elements in a vector
 constexpr int RANK = 2;  // axes left after merging
 
-using u8 = unsigned char;
-using u32 = unsigned int;
-using i64 = long long;
-using u64 = unsigned long long;
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-__device__ inline index_t left_in_row(const Axis& row, index_t i) { return (row.divide(i) + 1) * row.size - i; }
-
-struct Coordinate {
-  offset_t first;
-  const Axis* axes;
-  offset_t stride[RANK];
-
-  __device__ __forceinline__ offset_t at(index_t i) const { return first + offset_of(i, axes, stride); }
-};
-
-// Finds just a vector's two ends, unless its rows are so short that it can have more than two.
-__device__ __forceinline__ Vec<i64> coordinates_across_rows(const Coordinate& c, index_t i) {
-  const index_t left = left_in_row(c.axes[0], i);
-  const offset_t first = c.at(i), last = c.at(i + LANES - 1), step = c.stride[0];
-  offset_t lane[LANES];
-#pragma unroll
-  for (int k = 0; k < LANES; k++) lane[k] = index_t(k) < left ? first + k * step : last - (LANES - 1 - k) * step;
-  if (c.axes[0].size + 1 < LANES) {
-#pragma unroll
-    for (int k = 1; k < LANES - 1; k++) lane[k] = c.at(i + k);
-  }
-  Vec<i64> v;
-#pragma unroll
-  for (int k = 0; k < LANES; k++) v.lane[k] = lane[k];
-  return v;
-}
+// Helpers left out: Coordinate, FastDivmod, Vec, coordinates_across_rows, i64, left_in_row, load, offset_of, store, u32, u64, u8
 
 __device__ __forceinline__ void body(float x, float& out, bool mask, i64 index_0_, i64 index_back_1_) {
   if (!mask) { return; }
@@ -83,22 +20,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const u8* mask_data,
     offset_t index_0_first, offset_t index_0_stride0, offset_t index_0_stride1,
     offset_t index_back_1_first, offset_t index_back_1_stride0, offset_t index_back_1_stride1) {
-  const Axis axes[] = {{size0, magic0, shift0}};
+  const FastDivmod axes[] = {{size0, magic0, shift0}};
   const Coordinate index_0_view = {index_0_first, axes, {index_0_stride0, index_0_stride1}};
   const Coordinate index_back_1_view = {index_back_1_first, axes, {index_back_1_stride0, index_back_1_stride1}};
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     const Vec<float> x_vec = load(x_data + i);
     Vec<float> out_vec = load(out_data + i);
     const Vec<u8> mask_vec = load(mask_data + i);
     const Vec<i64> index_0_vec = coordinates_across_rows(index_0_view, i);
     const Vec<i64> index_back_1_vec = coordinates_across_rows(index_back_1_view, i);
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(x_vec.lane[k], out_vec.lane[k], mask_vec.lane[k], index_0_vec.lane[k], index_back_1_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(x_vec.elem[k], out_vec.elem[k], mask_vec.elem[k], index_0_vec.elem[k], index_back_1_vec.elem[k]);
     store(out_data + i, out_vec);
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(x_data[i], out_data[i], mask_data[i], index_0_view.at(i), index_back_1_view.at(i));
   }

@@ -5,515 +5,21 @@ using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
 constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
-constexpr int LANES = 4, CORES = 1, UNROLL = 8;
+constexpr int VEC = 4, CORES = 1, UNROLL = 8;
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
 constexpr bool TAIL = false;  // whether a core may start or end inside a vector
 constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
 constexpr bool OWN_RUNS = false;  // see span_of
 constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
-using i16 = short;
-using i32 = int;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-// A trap would cost the process its GPU. The largest number wins, whichever thread is first.
-__device__ inline void raise_fault(u32* status, u32 number) { atomicMax(status, number); }
-
-template <class T>
-__device__ T checked(T x, T low, T high, u32* status, u32 number) {
-  if (low <= x && x <= high) return x;
-  raise_fault(status, number);
-  return 0;
-}
-
-template <class T>
-__device__ T wrap_sub(T a, T b) { return sizeof(T) == 8 ? T(u64(a) - u64(b)) : T(u32(a) - u32(b)); }
-#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
-__device__ inline i16 wrap_sub(i16 a, i16 b) {
-  asm("mad.lo.s16 %0, %1, -1, %0;" : "+h"(a) : "h"(b));
-  return a;
-}
-#endif
-
-template <class T>
-__device__ T wrap_mul(T a, T b) { return sizeof(T) == 8 ? T(u64(a) * u64(b)) : T(u32(a) * u32(b)); }
-#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
-__device__ inline i16 wrap_mul(i16 a, i16 b) {
-  asm("mul.lo.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
-  return a;
-}
-#endif
-
-// The exponent is not negative.
-template <class T>
-__device__ T int_power(T base, T exponent) {
-  T result = 1;
-  for (; exponent != 0; exponent >>= 1, base = wrap_mul(base, base)) {
-    if (exponent & 1) result = wrap_mul(result, base);
-  }
-  return result;
-}
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-template <class T>
-__device__ T int_max(T a, T b) { return b > a ? b : a; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-template <class Item, int N = UNROLL>
-using Tile = Item[N][CORES][LANES];
-
-template <int N = UNROLL, class Visit>
-__device__ __forceinline__ void each_place(Visit visit) {
-#pragma unroll
-  for (int u = 0; u < N; u++) {
-#pragma unroll
-    for (int c = 0; c < CORES; c++) {
-#pragma unroll
-      for (int k = 0; k < LANES; k++) visit(u, c, k);
-    }
-  }
-}
-
-template <class Visit>
-__device__ __forceinline__ void each_core(Visit visit) {
-#pragma unroll
-  for (int c = 0; c < CORES; c++) visit(c);
-}
-
-// Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
-struct Span {
-  index_t first, step, end;
-  __device__ index_t index(int u, int k) const { return first + u * step + k; }
-  __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
-  __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
-  // Whether the core has any of LANES elements, from some before a vector's first.
-  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
-};
-
-// Finds elements along RANK axes.
-template <int RANK>
-struct Strides {
-  const Axis* axes;
-  offset_t stride[RANK];
-  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
-  // Along one axis, all but the first of these sums can be constants in the access.
-  template <class T>
-  __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const {
-    if (RANK > 1) return data + offset(span.index(u, k));
-    return data + offset(span.first) + u * offset_t(span.step) * stride[0] + k * stride[0];
-  }
-};
-
-// An array's elements in a thread's first core. Those of its other cores are next apart.
-template <class T, class Along>
-struct Row {
-  T* data;
-  offset_t next;
-  Along along;
-  __device__ __forceinline__ T* at(Span span, int u, int c, int k) const { return along.find(data, span, u, k) + c * next; }
-};
-
-// Elements that are neighbours in memory, aligned as far as their size allows.
-template <class T, int N, int BYTES = sizeof(T) * N>
-struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
-  T element[N];
-};
-
-// A vector as whole words. Otherwise the compiler spreads narrow elements over a register each
-// as soon as they arrive.
-template <class Vector, bool = alignof(Vector) >= 4>
-struct Packed : Vector {};
-template <class Vector>
-struct alignas(alignof(Vector)) Packed<Vector, true> {
-  u32 words[sizeof(Vector) / 4];
-};
-
-template <class Item, class T, class Loaded, int N>
-__device__ __forceinline__ void unpack(Tile<Item, N>& tile, T Item::*field, const Loaded (&loaded)[N]) {
-  Run<T, CORES * LANES> vector;
-  each_place<N>([&](int u, int c, int k) {
-    if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
-    tile[u][c][k].*field = vector.element[c * LANES + k];
-  });
-}
-
-// A vector at either end of a core is loaded whole, which is safe as it is aligned.
-template <class Item, class T, class Array, int N>
-__device__ __forceinline__ void load_flat(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
-  using Vector = Packed<Run<T, CORES * LANES>>;
-  const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % LANES : 0);
-  Vector loaded[N] = {};
-#pragma unroll
-  for (int u = 0; u < N; u++) {
-    // Past the end, loading the first narrow elements again costs less than zeroing each.
-    const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
-    if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
-  }
-  unpack(tile, field, loaded);
-}
-
-// Starts what a later block will load on its way to the L2 cache. That keeps the memory busy while blocks compute or wait.
-__device__ __forceinline__ void prefetch_line(const void* p) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold it
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(p));
-#endif
-}
-
-template <class Item, class Array, int N>
-__device__ __forceinline__ void prefetch_tile(const Tile<Item, N>&, const Array& row, Span span, offset_t further) {
-#pragma unroll
-  for (int u = 0; u < N; u++) {
-    if (span.has(u, 0)) prefetch_line(row.at(span, u, 0, 0) + further);
-  }
-}
-
-// Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item, int N>
-__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
-  each_place<N>([&](int u, int c, int k) {
-    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
-  });
-}
-
-// An operator that is a user's must not be given terms that no element made.
-template <class S, class Item>
-__device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, Span span) {
-  each_place([&](int u, int c, int k) {
-    if (!span.has(u, k)) tile[u][c][k].*terms = S::none();
-  });
-}
-
-// Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
-template <class S, class Item, class Locate>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status, Locate locate) {
-  if (IN_ORDER) drop_past_end(tile, terms, span);
-  S sums[CORES], vector;
-  each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
-    if (k < LANES - 1) return;
-    if (!span.has_all(u)) vector = S::none();
-    if (TAIL && !span.has_all(u) && span.has_any(u)) {
-#pragma unroll
-      for (int j = 0; j < LANES; j++) {
-        if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
-      }
-    }
-    sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
-  });
-  each_core([&](int c) { totals[c] = totals[c].then(sums[c].located(locate), status); });
-}
-
-// A thread's place. See plan.team, whose word this is made from.
-struct Team {
-  u32 stage, inner, bits, member;  // the team has 1 << bits members, which are inner threads apart
-  index_t core, chunk;             // the first of its cores, and its part of them
-  bool has_core;
-  u32* status;
-
-  __device__ __forceinline__ Team(u32 word, index_t group, index_t chunk, index_t cores, u32* status) : chunk(chunk), status(status) {
-    const u32 inner_bits = COLUMNS && SHARES ? word >> 8 & 0xff : 0, width = COLUMNS && SHARES ? word >> 24 : 1;
-    stage = word & 0xff, inner = 1 << inner_bits, bits = !SHARES ? 0 : WHOLE_WARPS && SHARES == 32 ? 5 - inner_bits : word >> 16 & 0xff;
-    member = threadIdx.x >> inner_bits & (size() - 1);
-    core = (((group * BLOCK + threadIdx.x) >> (inner_bits + bits)) * width + column()) * CORES;
-    has_core = column() < width && core < cores;
-    if (!has_core) core = 0;
-  }
-  __device__ u32 size() const { return 1 << bits; }
-  __device__ u32 column() const { return threadIdx.x & (inner - 1); }
-  __device__ u32 threads() const { return inner << bits; }
-  // How many threads of a warp belong to the team, or to those beside it.
-  __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
-  __device__ bool leads() const { return member == 0 && has_core; }
-};
-
-// The thread's part of the elements from begin to end in one of its turns. Each warp has a
-// run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
-__device__ __forceinline__ Span span_of(const Team& team, index_t turn, index_t turns, index_t begin, index_t end) {
-  const u32 abreast = OWN_RUNS ? 1 : team.lanes() >> __popc(team.inner - 1), place = team.member & (abreast - 1);
-  const index_t tile = OWN_RUNS ? ((team.chunk << team.bits) + team.member) * turns + turn : ((team.chunk * turns + turn) << team.bits) + (team.member - place);
-  return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, team.has_core || !SHARES ? end : 0};
-}
-
-// Numbers the blocks as they start, so that none waits for one that has not.
-__device__ inline u32 take_ticket(u32* tickets) {
-  __shared__ u32 ticket;
-  if (threadIdx.x == 0) ticket = atomicAdd(tickets, 1u);
-  __syncthreads();
-  return ticket;
-}
-
-// Hands out the memory that plan.takeScratch counts.
-struct Scratch {
-  char* free;
-  template <class T>
-  __device__ T* take(u64 count) {
-    T* const taken = reinterpret_cast<T*>(free);
-    free += (count * sizeof(T) + 15) & ~15ULL;
-    return taken;
-  }
-};
-
-template <class S>
-struct Words {
-  static constexpr int COUNT = (sizeof(S) + 3) / 4;
-  u32 word[COUNT] = {};
-  Words() = default;
-  __device__ Words(const S& state) { memcpy(word, &state, sizeof(S)); }
-  __device__ S state() const {
-    S state;
-    memcpy(&state, word, sizeof(S));
-    return state;
-  }
-};
-
-// The state of the warp's lane n, or of the one that is n before, or that differs in the bits n.
-enum Source { AT, BEFORE, ACROSS };
-template <Source source, class S>
-__device__ __forceinline__ S shuffled(S state, u32 n) {
-  Words<S> words(state);
-#pragma unroll
-  for (u32& word : words.word) {
-    word = source == AT ? __shfl_sync(~0u, word, n) : source == BEFORE ? __shfl_up_sync(~0u, word, n) : __shfl_xor_sync(~0u, word, n);
-  }
-  return words.state();
-}
-
-// Turns each warp's totals into the team's, and gives those of the warps before it.
-template <class S>
-__device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[CORES], const Team& team) {
-  each_core([&](int c) { before[c] = S::none(); });
-  if constexpr (SHARES > 32) {
-    __shared__ S slots[CORES][COLUMNS ? BLOCK : BLOCK / 32];
-    if (team.threads() <= 32) return;
-    const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
-    if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
-    __syncthreads();
-    if constexpr (COLUMNS) {
-      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
-#pragma unroll 1
-      for (u32 w = first + 1; w < first + warps; w++) {
-        each_core([&](int c) {
-          if (w == warp) before[c] = totals[c];
-          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-        });
-      }
-    } else {  // each lane takes a warp's
-      const u32 lane = threadIdx.x & (warps - 1);
-      S upto = slots[0][first + lane];
-#pragma unroll 1
-      for (u32 d = 1; d < warps; d *= 2) {
-        const S earlier = shuffled<BEFORE>(upto, d);
-        if (lane >= d) upto = earlier.then(upto, team.status);
-      }
-      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
-      if (warp > first) before[0] = earlier;
-      totals[0] = shuffled<AT>(upto, warps - 1);
-    }
-    __syncthreads();
-  }
-}
-
-// Gives every member the totals of them all.
-template <class S>
-__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
-#pragma unroll
-  for (u32 d = 1; d < 32; d *= 2) {
-    if (d < team.inner || d >= team.lanes()) continue;
-    each_core([&](int c) {
-      const S own = totals[c], other = shuffled<ACROSS>(own, d);
-      const bool is_later = !S::COMMUTES && threadIdx.x & d;
-      totals[c] = (is_later ? S(other) : S(own)).then(is_later ? S(own) : S(other), team.status);
-    });
-  }
-  S before[CORES];
-  across_warps(totals, before, team);
-}
-
-// Brings a pass's totals together where blocks share the cores. Its own stage leaves each
-// chunk's in parts, the next joins those, and later ones read the result. It reports whether
-// the totals are now those of whole cores.
-template <class S>
-__device__ __forceinline__ bool join_chunks(S (&totals)[CORES], u32 own_stage, S* parts, index_t cores, index_t chunks, const Team& team) {
-  S* const whole = parts + team.core;  // in the place of the first chunk's
-  if (team.stage > own_stage + 1) {
-    each_core([&](int c) { totals[c] = whole[c]; });
-    return true;
-  }
-  if (team.stage > own_stage && team.has_core) {
-    // Members take turns if they may, so that their loads coalesce.
-    const index_t each = (chunks + team.size() - 1) >> team.bits, step = S::COMMUTES ? team.size() : 1;
-    const index_t end = S::COMMUTES ? chunks : int_min(chunks, (team.member + 1) * each);
-    constexpr int AT_ONCE = sizeof(S) * CORES > 32 ? 2 : 8;
-#pragma unroll 1
-    for (index_t i = team.member * (S::COMMUTES ? 1 : each); i < end; i += AT_ONCE * step) {
-      S loaded[AT_ONCE][CORES];
-#pragma unroll
-      for (int j = 0; j < AT_ONCE; j++) {
-        each_core([&](int c) { loaded[j][c] = i + j * step < end ? parts[u64(i + j * step) * cores + team.core + c] : S::none(); });
-      }
-#pragma unroll
-      for (int j = 0; j < AT_ONCE; j++) each_core([&](int c) { totals[c] = totals[c].then(loaded[j][c], team.status); });
-    }
-  }
-  join_team(totals, team);
-  S* const to = team.stage > own_stage ? whole : parts + u64(team.chunk) * cores + team.core;
-  if (team.leads()) each_core([&](int c) { to[c] = totals[c]; });
-  return team.stage > own_stage;
-}
-
-// The totals of a team's tile, and of the part of it that comes before a thread's warp.
-template <class S>
-struct Scanned {
-  S totals[CORES], before[CORES];
-};
-
-// A state that one block leaves for others. Each word has its own mark, so none needs a fence.
-template <class S>
-struct Link {
-  volatile u64 marked[Words<S>::COUNT];
-  __device__ void send(const S& state) {
-    const Words<S> words(state);
-#pragma unroll
-    for (int i = 0; i < words.COUNT; i++) marked[i] = 1ULL << 32 | words.word[i];
-  }
-  __device__ bool receive(S& state) const {
-    Words<S> words;
-    u64 all = ~0ULL;
-#pragma unroll
-    for (int i = 0; i < words.COUNT; i++) {
-      const u64 word = marked[i];
-      words.word[i] = u32(word), all &= word;
-    }
-    state = words.state();
-    return all >> 32;
-  }
-};
-
-// At least as many as a tree has nodes, given its leaves and 8 or more children for each.
-__device__ inline u64 links_for(u64 chunks) { return chunks + chunks / 7; }
-
-// Finds the totals of the chunks before this one, given its own. The links form a tree with a
-// child for each member, or up to MOST each in a small team. So no chain of waits is longer than
-// the tree is tall, and the grouping does not depend on which block ran first.
-template <int MOST, class S>
-__device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, u64 apart, index_t chunks, const Team& team, bool is_needed = true) {
-  const u32 bits = MOST > 1 && team.bits < 5 ? int_min(team.bits + 2, 5u) : team.bits, each = 1 << (bits - team.bits), youngest = (1 << bits) - 1;
-  bool closes = team.leads();  // whether it is the last chunk under the node that it has come to
-#pragma unroll 1
-  for (index_t node = team.chunk;; links += chunks * apart, chunks >>= bits, node >>= bits) {
-    if (closes) each_core([&](int c) { links[node * apart + c].send(own.totals[c]); });
-    const u32 elders = node & youngest;
-    if (node == 0 || !is_needed && elders < youngest) return;
-    S earlier[MOST][CORES];
-    for (bool waits = true; waits;) {
-      waits = false;
-#pragma unroll
-      for (u32 j = 0, child = team.member * each; j < MOST; j++, child++) {
-        each_core([&](int c) {
-          earlier[j][c] = S::none();
-          if (j < each && child < elders && team.has_core) waits |= !links[(node - elders + child) * apart + c].receive(earlier[j][c]);
-        });
-      }
-      if (waits) __nanosleep(100);
-    }
-#pragma unroll
-    for (u32 j = 1; j < MOST; j++) each_core([&](int c) { earlier[0][c] = earlier[0][c].then(earlier[j][c], team.status); });
-    join_team(earlier[0], team);
-    closes = closes && elders == youngest;
-    each_core([&](int c) {
-      before[c] = earlier[0][c].then(before[c], team.status);
-      if (closes) own.totals[c] = earlier[0][c].then(own.totals[c], team.status);
-    });
-  }
-}
-
-// Makes each term the total so far within its warp's run, and gives that of the whole run.
-template <class S, class Item>
-__device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, const Team& team) {
-  if (IN_ORDER) drop_past_end(tile, terms, span);
-  each_place([&](int u, int c, int k) {
-    if (TAIL && u == 0 && !span.has(u, k)) tile[u][c][k].*terms = S::none();
-  });
-  S ends[UNROLL][CORES];  // the total up to the end of each vector
-  each_place([&](int u, int c, int k) {
-    S& term = tile[u][c][k].*terms;
-    ends[u][c] = term = k == 0 ? term : ends[u][c].then(term, team.status);
-  });
-  const u32 lane = threadIdx.x & (team.lanes() - 1);
-#pragma unroll
-  for (u32 d = 1; d < 32; d *= 2) {
-    if (d < team.inner || d >= team.lanes()) continue;
-    each_place([&](int u, int c, int k) {
-      if (k > 0) return;
-      const S earlier = shuffled<BEFORE>(ends[u][c], d);
-      if (lane >= d) ends[u][c] = earlier.then(ends[u][c], team.status);
-    });
-  }
-  each_core([&](int c) {
-    totals[c] = S::none();
-#pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-      tile[u][c][LANES - 1].*terms = totals[c].then(ends[u][c], team.status);
-      if constexpr (LANES > 1) {
-        S before = shuffled<BEFORE>(tile[u][c][LANES - 1].*terms, 1);
-        if (lane == 0) before = totals[c];
-#pragma unroll
-        for (int k = 0; k < LANES - 1; k++) tile[u][c][k].*terms = before.then(tile[u][c][k].*terms, team.status);
-      }
-      totals[c] = tile[u][c][LANES - 1].*terms;
-      if (team.inner < team.lanes()) totals[c] = shuffled<AT>(totals[c], threadIdx.x % 32 | (team.lanes() - team.inner));
-    }
-  });
-}
-
-// Makes each term the total so far within its warp's run.
-template <class S, class Item>
-__device__ __forceinline__ Scanned<S> scan_tile(Tile<Item>& tile, S Item::*terms, Span span, const Team& team) {
-  Scanned<S> sums;
-  scan_in_warp(sums.totals, tile, terms, span, team);
-  across_warps(sums.totals, sums.before, team);
-  return sums;
-}
-
-// Adds to each of those all that came before the run, of which carry has the earlier tiles.
-template <class S, class Item>
-__device__ __forceinline__ void carry_on(S (&carry)[CORES], Scanned<S> sums, Tile<Item>& tile, S Item::*terms, u32* status) {
-  each_core([&](int c) {
-    sums.before[c] = carry[c].then(sums.before[c], status);
-    carry[c] = carry[c].then(sums.totals[c], status);
-  });
-  each_place([&](int u, int c, int k) { tile[u][c][k].*terms = sums.before[c].then(tile[u][c][k].*terms, status); });
-}
+// Helpers left out: FastDivmod, Fragment, Link, Packed, Row, Run, Scanned, Scratch, Span, Strides, Team, Words, across_warps, add_up, carry_on, checked, compute, drop_past_end, each_core, each_place, i16, i32, int_max, int_min, int_power, join_chunks, join_team, links_for, load_flat, look_back, offset_of, prefetch_line, prefetch_tile, raise_fault, scan_in_warp, scan_tile, shuffled, span_of, take_ticket, u32, u64, unpack, wrap_mul, wrap_sub
 
 struct State0 {
   i32 part0;
   static __device__ __forceinline__ void join(i32 a, i32 b, i32& out, u32* status) {
     out = int_max(a, b);
   }
-  __device__ __forceinline__ State0 then(State0 b, u32* status) const {
+  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
     i32 arg2 = {};
     join(part0, b.part0, arg2, status);
     return {arg2};
@@ -523,9 +29,9 @@ struct State0 {
 struct Step0 {
   State0 fold0;
   static constexpr bool COMMUTES = true;
-  __device__ static Step0 none() { return {{i32(-2147483648)}}; }
-  __device__ __forceinline__ Step0 then(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 then_near(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ static Step0 identity() { return {{i32(-2147483648)}}; }
+  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
   template <class Locate>
   __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
 };
@@ -534,9 +40,9 @@ static_assert(sizeof(Step0) <= 4, "the planner counts on this");
 struct Step1 {
   State0 fold0;
   static constexpr bool COMMUTES = true;
-  __device__ static Step1 none() { return {{i32(-2147483648)}}; }
-  __device__ __forceinline__ Step1 then(Step1 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
-  __device__ __forceinline__ Step1 then_near(Step1 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ static Step1 identity() { return {{i32(-2147483648)}}; }
+  __device__ __forceinline__ Step1 combine(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ __forceinline__ Step1 combine_near(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
   template <class Locate>
   __device__ __forceinline__ Step1 located(Locate locate) const { return {fold0}; }
 };
@@ -557,7 +63,7 @@ struct Item {
 };
 
 __device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::none();
+  Step0& terms = item.step_0 = Step0::identity();
   u32* const status = core.status;
   i32 x = item.x;
   i32 k = core.k;
@@ -565,7 +71,7 @@ __device__ __forceinline__ void terms_0(const Core& core, Item& item) {
 }
 
 __device__ __forceinline__ void terms_1(const Core& core, Item& item) {
-  Step1& terms = item.step_1 = Step1::none();
+  Step1& terms = item.step_1 = Step1::identity();
   u32* const status = core.status;
   i32 x = item.x;
   terms.fold0 = {wrap_sub(item.step_0.fold0.part0, x)};
@@ -603,14 +109,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
 
   // Pass 1.
   Step1 totals_1[CORES];
-  each_core([&](int c) { totals_1[c] = Step1::none(); });
+  each_core([&](int c) { totals_1[c] = Step1::identity(); });
   if (team.stage == 0) {
     Step0 totals_0[CORES];
-    each_core([&](int c) { totals_0[c] = Step0::none(); });
+    each_core([&](int c) { totals_0[c] = Step0::identity(); });
 #pragma unroll 1
     for (index_t turn = 0; turn < turns; turn++) {
       const Span span = span_of(team, turn, turns, 0, n);
-      Tile<Item> tile = {};
+      Fragment<Item> tile = {};
       load_flat(tile, &Item::x, x_row, span);
       prefetch_tile(tile, x_row, {span.first + ahead, span.step, span.end}, 0);
       compute<terms_0>(tile, cores, span);

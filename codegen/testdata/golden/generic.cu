@@ -4,72 +4,30 @@ using index_t = unsigned long long;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int ARGS = 4;
 
-using u16 = unsigned short;
-using i32 = int;
-using u32 = unsigned int;
-using i64 = long long;
-using u64 = unsigned long long;
-
-// A float16 in memory. Arithmetic is done on its float.
-struct f16 {
-  u16 bits;
-  f16() = default;
-#ifdef __CUDA_ARCH__
-  __device__ explicit f16(float x) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); }
-  __device__ operator float() const {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
-    return x;
-  }
-#else
-  explicit f16(float x) {
-    const i32 size = __float_as_uint(x) & 0x7fffffff;
-    // Adding a half leaves a subnormal's bits, rounded, at the bottom of the float.
-    const u32 small = __float_as_uint(fabsf(x) + 0.5f), normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
-    const u32 large = pick(size > 0x7f800000, 0x7e00, 0x7c00);
-    bits = pick(size < 0x38800000, small, pick(size < 0x47800000, normal, large)) | (__float_as_uint(x) >> 16 & 0x8000);
-  }
-  operator float() const {
-    const i32 size = bits & 0x7fff;
-    const u32 small = __float_as_uint(size * 0x1p-24f), normal = (size << 13) + pick(size < 0x7c00, 0x38000000, 0x70000000);
-    return __uint_as_float(pick(size < 0x400, small, normal) | u32(bits & 0x8000) << 16);
-  }
-  // Has no branch, so that the host's compiler can vectorise it.
-  static u32 pick(bool first, u32 a, u32 b) { return b ^ ((a ^ b) & -u32(first)); }
-#endif
-};
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// An array's address, or else a scalar, which is read as an array with no strides.
-struct alignas(16) Operand {
-  u64 scalar[2];
-  u64 address;
-  template <class T>
-  __device__ T& at(i64 offset) const { return ((T*)(address ? address : u64(scalar)))[offset]; }
-};
+// Helpers left out: FastDivmod, Operand, f16, i32, i64, u16, u32, u64
 
 __device__ __forceinline__ void body(float a, float x, float y, f16& out_element) {
   float out = a * x + y;
   out_element = f16(out);
 }
 
-struct Step {
-  Axis axis;
-  i64 stride[ARGS];
+struct alignas(16) TableArg {
+  Operand operand;
 };
+static_assert(sizeof(TableArg) == 32);
 
-// One Step for each axis follows it, from the fastest.
-struct Table {
-  u64 n, rank;
-  Operand operands[ARGS];
+struct alignas(16) Table {
+  u64 n;
+  u64 rank;  // a Step for each axis follows the table, from the fastest
+  TableArg args[4];
 };
+static_assert(sizeof(Table) == 144);
+
+struct Step {
+  FastDivmod axis;
+  i64 stride[4];
+};
+static_assert(sizeof(Step) == 56);
 
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table) {
   index_t i = index_t(blockIdx.x) * BLOCK + threadIdx.x;
@@ -85,8 +43,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
     i = rest;
   }
   body(
-      table->operands[0].at<float>(offset[0]),
-      table->operands[1].at<f16>(offset[1]),
-      table->operands[2].at<f16>(offset[2]),
-      table->operands[3].at<f16>(offset[3]));
+      table->args[0].operand.at<float>(offset[0]),
+      table->args[1].operand.at<f16>(offset[1]),
+      table->args[2].operand.at<f16>(offset[2]),
+      table->args[3].operand.at<f16>(offset[3]));
 }

@@ -5,522 +5,23 @@ using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
 constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
-constexpr int LANES = 4, CORES = 1, UNROLL = 1;
+constexpr int VEC = 4, CORES = 1, UNROLL = 1;
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
 constexpr bool TAIL = true;  // whether a core may start or end inside a vector
 constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
 constexpr bool OWN_RUNS = false;  // see span_of
 constexpr bool HARMLESS = true;  // whether the body can neither fault nor run for ever, whatever it is given
 constexpr int MOST_TURNS = 11;  // that a stash has room for
-constexpr bool BULK = true;  // a stash is filled by Courier
+constexpr bool BULK = true;  // a stash is filled by BulkCopy
 
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-__device__ inline float infinity() { return __uint_as_float(0x7f800000); }
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-__device__ inline bool sign_bit(float x) { return __float_as_uint(x) >> 31; }
-__device__ inline bool sign_bit(double x) { return __double_as_longlong(x) < 0; }
-
-template <class T>
-__device__ T float_max(T a, T b) { return a > b || a != a || (a == b && sign_bit(b)) ? a : b; }
-#if __CUDA_ARCH__ >= 800
-__device__ inline float float_max(float a, float b) {
-  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-  return a;
-}
-__device__ inline double float_max(double a, double b) { return a != a || b != b ? a + b : fmax(a, b); }
-#endif
-
-// Gives x / d to the bit. Where many x share a d and doubles are quick, a product with its
-// reciprocal, in two parts of one sign, takes a third of the instructions and has no branch.
-__device__ __forceinline__ float divide_by_common(float x, float d) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-  const double whole = 1 / double(d), high = whole * (1 - 0x1p-50), low = fma(-double(d), high, 1.0) * whole;
-  return fma(double(x), high, double(x) * (low == low ? low : high));
-#else
-  return x / d;
-#endif
-}
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-template <class Item, int N = UNROLL>
-using Tile = Item[N][CORES][LANES];
-
-template <int N = UNROLL, class Visit>
-__device__ __forceinline__ void each_place(Visit visit) {
-#pragma unroll
-  for (int u = 0; u < N; u++) {
-#pragma unroll
-    for (int c = 0; c < CORES; c++) {
-#pragma unroll
-      for (int k = 0; k < LANES; k++) visit(u, c, k);
-    }
-  }
-}
-
-template <class Visit>
-__device__ __forceinline__ void each_core(Visit visit) {
-#pragma unroll
-  for (int c = 0; c < CORES; c++) visit(c);
-}
-
-// Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
-struct Span {
-  index_t first, step, end;
-  __device__ index_t index(int u, int k) const { return first + u * step + k; }
-  __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
-  __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
-  // Whether the core has any of LANES elements, from some before a vector's first.
-  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
-};
-
-// Finds elements along RANK axes.
-template <int RANK>
-struct Strides {
-  const Axis* axes;
-  offset_t stride[RANK];
-  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
-  // Along one axis, all but the first of these sums can be constants in the access.
-  template <class T>
-  __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const {
-    if (RANK > 1) return data + offset(span.index(u, k));
-    return data + offset(span.first) + u * offset_t(span.step) * stride[0] + k * stride[0];
-  }
-};
-
-// An array's elements in a thread's first core. Those of its other cores are next apart.
-template <class T, class Along>
-struct Row {
-  T* data;
-  offset_t next;
-  Along along;
-  __device__ __forceinline__ T* at(Span span, int u, int c, int k) const { return along.find(data, span, u, k) + c * next; }
-};
-
-// Elements that are neighbours in memory, aligned as far as their size allows.
-template <class T, int N, int BYTES = sizeof(T) * N>
-struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
-  T element[N];
-};
-
-// A vector as whole words. Otherwise the compiler spreads narrow elements over a register each
-// as soon as they arrive.
-template <class Vector, bool = alignof(Vector) >= 4>
-struct Packed : Vector {};
-template <class Vector>
-struct alignas(alignof(Vector)) Packed<Vector, true> {
-  u32 words[sizeof(Vector) / 4];
-};
-
-template <class Item, class T, class Loaded, int N>
-__device__ __forceinline__ void unpack(Tile<Item, N>& tile, T Item::*field, const Loaded (&loaded)[N]) {
-  Run<T, CORES * LANES> vector;
-  each_place<N>([&](int u, int c, int k) {
-    if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
-    tile[u][c][k].*field = vector.element[c * LANES + k];
-  });
-}
-
-// Starts what a later block will load on its way to the L2 cache. That keeps the memory busy while blocks compute or wait.
-__device__ __forceinline__ void prefetch_line(const void* p) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold it
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(p));
-#endif
-}
-
-template <class Item, class T, class Array, int N>
-__device__ __forceinline__ void store_flat(const Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
-  Run<T, CORES * LANES> vector;
-  each_place<N>([&](int u, int c, int k) {
-    vector.element[c * LANES + k] = tile[u][c][k].*field;
-    if (c == CORES - 1 && k == LANES - 1 && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
-  });
-#pragma unroll
-  for (int u = 0; u < N && TAIL; u++) {
-    if (span.has_all(u) || !span.has_any(u)) continue;
-#pragma unroll
-    for (int k = 0; k < LANES; k++) {
-      if (span.has(u, k)) *row.at(span, u, 0, k) = tile[u][0][k].*field;
-    }
-  }
-}
-
-// Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item, int N>
-__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
-  each_place<N>([&](int u, int c, int k) {
-    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
-  });
-}
-
-// An operator that is a user's must not be given terms that no element made.
-template <class S, class Item>
-__device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, Span span) {
-  each_place([&](int u, int c, int k) {
-    if (!span.has(u, k)) tile[u][c][k].*terms = S::none();
-  });
-}
-
-// Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
-template <class S, class Item, class Locate>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status, Locate locate) {
-  if (IN_ORDER) drop_past_end(tile, terms, span);
-  S sums[CORES], vector;
-  each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
-    if (k < LANES - 1) return;
-    if (!span.has_all(u)) vector = S::none();
-    if (TAIL && !span.has_all(u) && span.has_any(u)) {
-#pragma unroll
-      for (int j = 0; j < LANES; j++) {
-        if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
-      }
-    }
-    sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
-  });
-  each_core([&](int c) { totals[c] = totals[c].then(sums[c].located(locate), status); });
-}
-
-// A thread's place. See plan.team, whose word this is made from.
-struct Team {
-  u32 stage, inner, bits, member;  // the team has 1 << bits members, which are inner threads apart
-  index_t core, chunk;             // the first of its cores, and its part of them
-  bool has_core;
-  u32* status;
-
-  __device__ __forceinline__ Team(u32 word, index_t group, index_t chunk, index_t cores, u32* status) : chunk(chunk), status(status) {
-    const u32 inner_bits = COLUMNS && SHARES ? word >> 8 & 0xff : 0, width = COLUMNS && SHARES ? word >> 24 : 1;
-    stage = word & 0xff, inner = 1 << inner_bits, bits = !SHARES ? 0 : WHOLE_WARPS && SHARES == 32 ? 5 - inner_bits : word >> 16 & 0xff;
-    member = threadIdx.x >> inner_bits & (size() - 1);
-    core = (((group * BLOCK + threadIdx.x) >> (inner_bits + bits)) * width + column()) * CORES;
-    has_core = column() < width && core < cores;
-    if (!has_core) core = 0;
-  }
-  __device__ u32 size() const { return 1 << bits; }
-  __device__ u32 column() const { return threadIdx.x & (inner - 1); }
-  __device__ u32 threads() const { return inner << bits; }
-  // How many threads of a warp belong to the team, or to those beside it.
-  __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
-  __device__ bool leads() const { return member == 0 && has_core; }
-};
-
-// Hands out the memory that plan.takeScratch counts.
-struct Scratch {
-  char* free;
-  template <class T>
-  __device__ T* take(u64 count) {
-    T* const taken = reinterpret_cast<T*>(free);
-    free += (count * sizeof(T) + 15) & ~15ULL;
-    return taken;
-  }
-};
-
-template <class S>
-struct Words {
-  static constexpr int COUNT = (sizeof(S) + 3) / 4;
-  u32 word[COUNT] = {};
-  Words() = default;
-  __device__ Words(const S& state) { memcpy(word, &state, sizeof(S)); }
-  __device__ S state() const {
-    S state;
-    memcpy(&state, word, sizeof(S));
-    return state;
-  }
-};
-
-// The state of the warp's lane n, or of the one that is n before, or that differs in the bits n.
-enum Source { AT, BEFORE, ACROSS };
-template <Source source, class S>
-__device__ __forceinline__ S shuffled(S state, u32 n) {
-  Words<S> words(state);
-#pragma unroll
-  for (u32& word : words.word) {
-    word = source == AT ? __shfl_sync(~0u, word, n) : source == BEFORE ? __shfl_up_sync(~0u, word, n) : __shfl_xor_sync(~0u, word, n);
-  }
-  return words.state();
-}
-
-// Turns each warp's totals into the team's, and gives those of the warps before it.
-template <class S>
-__device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[CORES], const Team& team) {
-  each_core([&](int c) { before[c] = S::none(); });
-  if constexpr (SHARES > 32) {
-    __shared__ S slots[CORES][COLUMNS ? BLOCK : BLOCK / 32];
-    if (team.threads() <= 32) return;
-    const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
-    if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
-    __syncthreads();
-    if constexpr (COLUMNS) {
-      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
-#pragma unroll 1
-      for (u32 w = first + 1; w < first + warps; w++) {
-        each_core([&](int c) {
-          if (w == warp) before[c] = totals[c];
-          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-        });
-      }
-    } else {  // each lane takes a warp's
-      const u32 lane = threadIdx.x & (warps - 1);
-      S upto = slots[0][first + lane];
-#pragma unroll 1
-      for (u32 d = 1; d < warps; d *= 2) {
-        const S earlier = shuffled<BEFORE>(upto, d);
-        if (lane >= d) upto = earlier.then(upto, team.status);
-      }
-      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
-      if (warp > first) before[0] = earlier;
-      totals[0] = shuffled<AT>(upto, warps - 1);
-    }
-    __syncthreads();
-  }
-}
-
-// Gives every member the totals of them all.
-template <class S>
-__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
-#pragma unroll
-  for (u32 d = 1; d < 32; d *= 2) {
-    if (d < team.inner || d >= team.lanes()) continue;
-    each_core([&](int c) {
-      const S own = totals[c], other = shuffled<ACROSS>(own, d);
-      const bool is_later = !S::COMMUTES && threadIdx.x & d;
-      totals[c] = (is_later ? S(other) : S(own)).then(is_later ? S(own) : S(other), team.status);
-    });
-  }
-  S before[CORES];
-  across_warps(totals, before, team);
-}
-
-// A state that one block leaves for others. Each word has its own mark, so none needs a fence.
-template <class S>
-struct Link {
-  volatile u64 marked[Words<S>::COUNT];
-  __device__ void send(const S& state) {
-    const Words<S> words(state);
-#pragma unroll
-    for (int i = 0; i < words.COUNT; i++) marked[i] = 1ULL << 32 | words.word[i];
-  }
-  __device__ bool receive(S& state) const {
-    Words<S> words;
-    u64 all = ~0ULL;
-#pragma unroll
-    for (int i = 0; i < words.COUNT; i++) {
-      const u64 word = marked[i];
-      words.word[i] = u32(word), all &= word;
-    }
-    state = words.state();
-    return all >> 32;
-  }
-};
-
-__device__ __forceinline__ void wait_for_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-// Copies 16 bytes to shared memory. Where that takes no registers, all can be in flight.
-__device__ __forceinline__ void start_copy(void* near, const void* far) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(near))), "l"(far) : "memory");
-#else
-  memcpy(__builtin_assume_aligned(near, 16), __builtin_assume_aligned(far, 16), 16);
-#endif
-}
-
-// An H100 can move a whole run with one instruction, where its threads would spend dozens on each 16 bytes. A run starts and ends
-// on 16 bytes. A block calls open once. Then it fetches and waits, or hands over and sends, and hands over again before the next fetch.
-struct Courier {
-#if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)  // PTX also reaches later GPUs, where a bulk copy can become a call into the driver
-  static constexpr bool EXISTS = BULK;
-
-  static __device__ u32 shared(const void* p) { return __cvta_generic_to_shared(p); }
-  static __device__ __forceinline__ u32 barrier() {
-    __shared__ u64 arrivals;
-    return shared(&arrivals);
-  }
-  static __device__ __forceinline__ void open() {
-    if (!EXISTS) return;
-    if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(barrier()), "n"(BLOCK) : "memory");
-    hand_over();
-  }
-  // Waits for every thread, and puts what they did in shared memory before what the courier will do.
-  static __device__ __forceinline__ void hand_over() {
-    if (EXISTS) asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-    __syncthreads();
-  }
-  static __device__ __forceinline__ void fetch(void* near, const void* far, u32 bytes) {
-    asm volatile("mbarrier.expect_tx.shared.b64 [%3], %2;"
-                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-                 ::"r"(shared(near)), "l"(far), "r"(bytes), "r"(barrier()) : "memory");
-  }
-  static __device__ __forceinline__ void prefetch(const void* far, u32 bytes) { asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(far), "r"(bytes)); }
-  // Waits for every thread, and for all that they have asked of fetch or of start_copy.
-  static __device__ __forceinline__ void wait() {
-    wait_for_copies();
-    if (!EXISTS) return __syncthreads();
-    asm volatile("{ .reg .b64 phase; .reg .pred done; mbarrier.arrive.shared.b64 phase, [%0];"
-                 "again: mbarrier.try_wait.shared.b64 done, [%0], phase; @!done bra again; }" ::"r"(barrier()) : "memory");
-  }
-  static __device__ __forceinline__ void send(void* far, const void* near, u32 bytes) {
-    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(far), "r"(shared(near)), "r"(bytes) : "memory");
-  }
-  // Waits until this thread's runs have left shared memory. They arrive by the end of the kernel.
-  static __device__ __forceinline__ void wait_until_sent() { asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory"); }
-#else
-#ifdef __CUDA_ARCH__
-  static constexpr bool EXISTS = false;
-#else  // the CPU device finds the same runs, so that its guard pages check them
-  static constexpr bool EXISTS = BULK;
-#endif
-  static __device__ void open() {}
-  static __device__ void hand_over() { __syncthreads(); }
-  static __device__ void fetch(void* near, const void* far, u32 bytes) { send(near, far, bytes); }
-  static __device__ void prefetch(const void* far, u32 bytes) {
-    const volatile char* const run = static_cast<const char*>(far);
-    [[maybe_unused]] const char ends[] = {run[0], run[bytes - 1]};
-  }
-  static __device__ void wait() { wait_for_copies(), __syncthreads(); }
-  static __device__ void send(void* to, const void* from, u32 bytes) {
-    for (u32 i = 0; i < bytes; i += 16) start_copy(static_cast<char*>(to) + i, static_cast<const char*>(from) + i);
-  }
-  static __device__ void wait_until_sent() {}
-#endif
-
-  // Threads are quicker at shorter runs.
-  static __device__ bool takes(u32 bytes) { return EXISTS && bytes >= 128; }
-  // A warp sends its runs one after another, so the first few go to different warps.
-  static __device__ u32 first_run() { return threadIdx.x % 32 * (BLOCK / 32) + threadIdx.x / 32; }
-
-  // For one run of the whole block's. Each thread gives its own first chunk, and the bytes from there to the run's end.
-  static __device__ __forceinline__ void fetch_together(void* near, const void* far, u32 bytes) {
-#if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)
-    if (threadIdx.x == 0) fetch(near, far, bytes);
-#else
-    for (u32 i = 0; i < bytes; i += 16 * BLOCK) start_copy(static_cast<char*>(near) + i, static_cast<const char*>(far) + i);
-#endif
-  }
-  static __device__ __forceinline__ void prefetch_together(const char* far, u32 bytes) {
-    if (EXISTS && threadIdx.x == 0) prefetch(far, bytes);
-    // A line has the chunks of four threads, which take turns to ask for it.
-    for (u32 i = threadIdx.x % 4 * 16 * BLOCK; !EXISTS && i < bytes; i += 4 * 16 * BLOCK) prefetch_line(far + i);
-  }
-};
-
-// A thread's vectors in its block's chunk: one for each of its turns.
-struct Share {
-  Span first;
-  u32 turns;
-  u32 bytes;  // from its first vector to the end of the chunk
-  __device__ __forceinline__ Share(const Team& team, u32 most, index_t begin, index_t end) {
-    const index_t skipped = (team.chunk * most * BLOCK + threadIdx.x) * LANES, slots = end - begin;
-    turns = skipped < slots ? int_min<index_t>(most, (slots - skipped - 1) / (BLOCK * LANES) + 1) : 0;
-    first = {begin + skipped, 0, end};
-    bytes = turns ? 16 * int_min<index_t>(most * BLOCK, (slots - skipped - 1) / LANES + 1) : 0;
-  }
-  __device__ __forceinline__ Span operator[](u32 turn) const {
-    const Span span = {first.first + turn * BLOCK * LANES, 0, first.end};
-#ifdef __CUDA_ARCH__
-    __builtin_assume(TAIL ? span.has_any(0) : span.has(0, 0));
-#endif
-    return span;
-  }
-  template <class Array>
-  __device__ __forceinline__ void prefetch(const Array& row, offset_t further) const {
-    // That row may be aligned otherwise, so this leaves out a vector at each end.
-    if (bytes > 32) Courier::prefetch_together(reinterpret_cast<const char*>((u64(row.at(first, 0, 0, 0) + further) + 15) & ~15ULL), bytes - 32);
-  }
-};
-
-// An array's vectors for all of a block's turns.
-template <class T>
-struct Stash {
-  Packed<Run<T, LANES>> vector[MOST_TURNS][BLOCK];
-
-  template <class Array>
-  __device__ __forceinline__ void fill(const Array& row, const Share& share) {
-    if (share.bytes) Courier::fetch_together(&vector[0][threadIdx.x], row.at(share.first, 0, 0, 0), share.bytes);
-  }
-  template <class Item>
-  __device__ __forceinline__ void load_into(Tile<Item>& tile, T Item::*field, u32 turn) const {
-    const Packed<Run<T, LANES>> loaded[] = {vector[turn][threadIdx.x]};
-    unpack(tile, field, loaded);
-  }
-};
-
-// The blocks must all be running, which no launch promises. So they wait for one another, and if
-// some seem unable to start, one takes the whole core and the rest leave. Later cores' blocks then wait no more.
-enum Fate { TOGETHER, ALONE, LEAVE };
-__device__ inline Fate muster(u32* roll, volatile u32* crowded, u32 chunks) {
-#ifdef __CUDA_ARCH__
-  constexpr int PATIENCE = 512;  // over ten times as long as a block lasts
-#else
-  constexpr int PATIENCE = 4;
-#endif
-  constexpr u32 TAKEN = 1u << 31;
-  __shared__ Fate fate;
-  if (threadIdx.x == 0) {
-    u32 seen = atomicAdd(roll, 1u) + 1;
-    bool takes = false;
-    for (int tries = *crowded ? PATIENCE : 0; seen < chunks && !takes; tries++) {
-      __nanosleep(100);
-      const u32 now = tries < PATIENCE ? *static_cast<volatile u32*>(roll) : atomicCAS(roll, seen, seen | TAKEN);
-      takes = tries >= PATIENCE && now == seen, seen = now;
-    }
-    if (takes) *crowded = 1;
-    fate = takes ? ALONE : seen == chunks ? TOGETHER : LEAVE;
-  }
-  __syncthreads();
-  return fate;
-}
-
-// Leaves the total of a chunk for the other blocks, and starts the members' afresh.
-template <class S>
-__device__ __forceinline__ void send_chunk(S (&totals)[1], Link<S>* links, u32 chunks, const Team& team) {
-  if (chunks == 1) return;
-  join_team(totals, team);
-  if (team.leads()) links[team.chunk].send(totals[0]);
-  totals[0] = S::none();
-}
-
-// Joins those totals. There are fewer chunks than members.
-template <class S>
-__device__ __forceinline__ void receive_chunks(S (&totals)[1], const Link<S>* links, u32 chunks, const Team& team) {
-  if (chunks > 1) __syncthreads();  // or a member could spin before its leader has sent, which the CPU device never gets past
-  while (chunks > 1 && team.member < chunks && !links[team.member].receive(totals[0])) __nanosleep(100);
-  join_team(totals, team);
-}
+// Helpers left out: BulkCopy, FastDivmod, Fragment, Link, Packed, Row, Run, Scratch, Share, Span, Stash, Strides, Team, Words, across_warps, add_up, compute, divide_by_common, drop_past_end, each_core, each_place, float_max, infinity, int_min, join_team, muster, offset_of, prefetch_line, receive_chunks, send_chunk, shuffled, sign_bit, start_copy, store_flat, u32, u64, unpack, wait_for_copies
 
 struct State0 {
   float part0;
   static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
     out = float_max(a, b);
   }
-  __device__ __forceinline__ State0 then(State0 b, u32* status) const {
+  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
     float arg2 = {};
     join(part0, b.part0, arg2, status);
     return {arg2};
@@ -530,9 +31,9 @@ struct State0 {
 struct Step0 {
   State0 fold0;
   static constexpr bool COMMUTES = true;
-  __device__ static Step0 none() { return {{-infinity()}}; }
-  __device__ __forceinline__ Step0 then(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 then_near(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ static Step0 identity() { return {{-infinity()}}; }
+  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
   template <class Locate>
   __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
 };
@@ -543,7 +44,7 @@ struct State1 {
   static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
     out = a + b;
   }
-  __device__ __forceinline__ State1 then(State1 b, u32* status) const {
+  __device__ __forceinline__ State1 combine(State1 b, u32* status) const {
     float arg2 = {};
     join(part0, b.part0, arg2, status);
     return {arg2};
@@ -553,9 +54,9 @@ struct State1 {
 struct Step1 {
   State1 fold0;
   static constexpr bool COMMUTES = true;
-  __device__ static Step1 none() { return {{0.0f}}; }
-  __device__ __forceinline__ Step1 then(Step1 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
-  __device__ __forceinline__ Step1 then_near(Step1 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ static Step1 identity() { return {{0.0f}}; }
+  __device__ __forceinline__ Step1 combine(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ __forceinline__ Step1 combine_near(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
   template <class Locate>
   __device__ __forceinline__ Step1 located(Locate locate) const { return {fold0}; }
 };
@@ -575,13 +76,13 @@ struct Item {
 };
 
 __device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::none();
+  Step0& terms = item.step_0 = Step0::identity();
   float x = item.x;
   terms.fold0 = {x};
 }
 
 __device__ __forceinline__ void terms_1(const Core& core, Item& item) {
-  Step1& terms = item.step_1 = Step1::none();
+  Step1& terms = item.step_1 = Step1::identity();
   float x = item.x;
   float e = expf(x - core.step_0.fold0.part0);
   terms.fold0 = {e};
@@ -615,28 +116,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
     cores[c].core_size = n;
   });
   __shared__ Stash<float> x_stash;
-  Courier::open();
-  Share share(team, turns, -index_t(u64(x_data) / sizeof(float) % LANES), n);
+  BulkCopy::open();
+  Share share(team, turns, -index_t(u64(x_data) / sizeof(float) % VEC), n);
   const auto fill = [&] {
-    share = Share(team, turns, -index_t(u64(x_data) / sizeof(float) % LANES), n);
+    share = Share(team, turns, -index_t(u64(x_data) / sizeof(float) % VEC), n);
     x_stash.fill(x_row, share);
   };
   fill();
   const Fate fate = chunks > 1 ? muster(roll, crowded, chunks) : TOGETHER;
-  Courier::wait();
+  BulkCopy::wait();
   if (fate == LEAVE) return;
   if (x_stride0 && team.core + ahead < count) share.prefetch(x_row, ahead * x_stride0);
   const index_t from = fate == ALONE ? 0 : team.chunk, to = fate == ALONE ? chunks : from + 1;
 
   // Pass 1.
-  Step0 totals_0[] = {Step0::none()};
+  Step0 totals_0[] = {Step0::identity()};
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) Courier::hand_over(), fill(), Courier::wait();
+    if (fate == ALONE) BulkCopy::hand_over(), fill(), BulkCopy::wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];
-      Tile<Item> tile = {};
+      Fragment<Item> tile = {};
       x_stash.load_into(tile, &Item::x, turn);
       compute<terms_0>(tile, cores, span);
       add_up(totals_0, tile, &Item::step_0, span, status, nullptr);
@@ -647,14 +148,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   cores[0].step_0 = totals_0[0];
 
   // Pass 2.
-  Step1 totals_1[] = {Step1::none()};
+  Step1 totals_1[] = {Step1::identity()};
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) Courier::hand_over(), fill(), Courier::wait();
+    if (fate == ALONE) BulkCopy::hand_over(), fill(), BulkCopy::wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];
-      Tile<Item> tile = {};
+      Fragment<Item> tile = {};
       x_stash.load_into(tile, &Item::x, turn);
       compute<terms_1>(tile, cores, span);
       add_up(totals_1, tile, &Item::step_1, span, status, nullptr);
@@ -667,11 +168,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   // Pass 3.
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) Courier::hand_over(), fill(), Courier::wait();
+    if (fate == ALONE) BulkCopy::hand_over(), fill(), BulkCopy::wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];
-      Tile<Item> tile = {};
+      Fragment<Item> tile = {};
       x_stash.load_into(tile, &Item::x, turn);
       compute<emit>(tile, cores, span);
       store_flat(tile, &Item::y, y_row, span);

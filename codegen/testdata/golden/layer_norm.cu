@@ -5,429 +5,21 @@ using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int SHARES = 32;  // the most threads in a team and those beside it; 0 if each works alone
 constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
-constexpr int LANES = 8, CORES = 1, UNROLL = 4;
+constexpr int VEC = 8, CORES = 1, UNROLL = 4;
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
 constexpr bool TAIL = true;  // whether a core may start or end inside a vector
 constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
 constexpr bool OWN_RUNS = false;  // see span_of
 constexpr bool HARMLESS = true;  // whether the body can neither fault nor run for ever, whatever it is given
 
-using u16 = unsigned short;
-using i32 = int;
-using u32 = unsigned int;
-using i64 = long long;
-using u64 = unsigned long long;
-
-__device__ inline float infinity() { return __uint_as_float(0x7f800000); }
-
-// A float16 in memory. Arithmetic is done on its float.
-struct f16 {
-  u16 bits;
-  f16() = default;
-#ifdef __CUDA_ARCH__
-  __device__ explicit f16(float x) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); }
-  __device__ operator float() const {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
-    return x;
-  }
-#else
-  explicit f16(float x) {
-    const i32 size = __float_as_uint(x) & 0x7fffffff;
-    // Adding a half leaves a subnormal's bits, rounded, at the bottom of the float.
-    const u32 small = __float_as_uint(fabsf(x) + 0.5f), normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
-    const u32 large = pick(size > 0x7f800000, 0x7e00, 0x7c00);
-    bits = pick(size < 0x38800000, small, pick(size < 0x47800000, normal, large)) | (__float_as_uint(x) >> 16 & 0x8000);
-  }
-  operator float() const {
-    const i32 size = bits & 0x7fff;
-    const u32 small = __float_as_uint(size * 0x1p-24f), normal = (size << 13) + pick(size < 0x7c00, 0x38000000, 0x70000000);
-    return __uint_as_float(pick(size < 0x400, small, normal) | u32(bits & 0x8000) << 16);
-  }
-  // Has no branch, so that the host's compiler can vectorise it.
-  static u32 pick(bool first, u32 a, u32 b) { return b ^ ((a ^ b) & -u32(first)); }
-#endif
-};
-
-template <class T>
-struct alignas(2 * sizeof(T)) Complex {
-  T real, imag;
-  __device__ Complex operator-() const { return {-real, -imag}; }
-  __device__ Complex operator+(Complex z) const { return {real + z.real, imag + z.imag}; }
-  __device__ Complex operator-(Complex z) const { return {real - z.real, imag - z.imag}; }
-};
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-// Gives x / d to the bit. Where many x share a d and doubles are quick, a product with its
-// reciprocal, in two parts of one sign, takes a third of the instructions and has no branch.
-__device__ __forceinline__ float divide_by_common(float x, float d) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-  const double whole = 1 / double(d), high = whole * (1 - 0x1p-50), low = fma(-double(d), high, 1.0) * whole;
-  return fma(double(x), high, double(x) * (low == low ? low : high));
-#else
-  return x / d;
-#endif
-}
-
-template <class T>
-__device__ bool has_nan(Complex<T> z) { return z.real != z.real || z.imag != z.imag; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-// Whether an element, and not another, is where the largest first is, or with down the
-// smallest. A NaN beats any number. There is no branch, so that a warp stays together.
-template <bool down, class T>
-__device__ bool outranks(T x, T other, bool is_earlier) {
-  const bool beats = (down ? x < other : x > other) | ((x != x) & (other == other));
-  return beats | (is_earlier & ((x == other) | (x != x)));
-}
-template <bool down, class T>
-__device__ bool outranks(Complex<T> x, Complex<T> other, bool is_earlier) {
-  if (has_nan(x) || has_nan(other)) return has_nan(x) && (is_earlier || !has_nan(other));
-  return x.real == other.real ? outranks<down>(x.imag, other.imag, is_earlier) : outranks<down>(x.real, other.real, false);
-}
-
-template <bool down, class T>
-struct Best {
-  T value;
-  index_t index;
-  __device__ Best then(Best b, u32*, bool is_later = false) const {
-    const bool take = outranks<down>(b.value, value, !is_later && b.index < index);
-    return {take ? b.value : value, take ? b.index : index};
-  }
-
-  // Among the terms that a thread loads together, an index only counts them, and the later ones come later.
-  // A narrow value's rank then fits above it, and one comparison does for both.
-  static constexpr bool RANKED = sizeof(T) <= 2;
-  __device__ __forceinline__ static Best near(T value, u32 number) {
-    if constexpr (RANKED) number += (0x10000 + (down ? i32(value) : -1 - i32(value))) * 256;
-    return {value, number};
-  }
-  __device__ __forceinline__ Best then_near(Best b) const { return RANKED ? Best{value, int_min<u32>(index, b.index)} : then(b, nullptr, true); }
-  template <class Locate>
-  __device__ __forceinline__ Best located(Locate locate) const {
-    if (u32(index) == ~0u) return {value, ~index_t(0)};
-    if constexpr (RANKED) return {T(u16(down ? index >> 8 : ~(index >> 8))), index_t(locate(index & 255))};
-    else return {value, index_t(locate(index))};
-  }
-};
-
-template <class T>
-using ArgMax = Best<false, T>;
-
-// A weight needs no last bit, and an exact float division would double the work.
-__device__ inline float share_of(float part, float whole) { return __fdividef(part, whole); }
-__device__ inline double share_of(double part, double whole) { return part / whole; }
-
-// Chan, Golub and LeVeque's sum of squared deviations. The mean is counted from one of the
-// terms, so that a large one costs no digits.
-template <class T>
-struct Moments {
-  T origin, count, mean, squares;
-  __device__ static Moments of(T x) { return {x, 1, 0, x - x}; }
-  __device__ Moments then(Moments b, u32*) const {
-    if (b.count == 0) return *this;
-    if (count == 0) return b;
-    const T all = count + b.count, gap = (b.origin - origin) + (b.mean - mean), shift = gap * share_of(b.count, all);
-    return {origin, all, mean + shift, squares + b.squares + gap * shift * count};
-  }
-};
-
-template <class Item, int N = UNROLL>
-using Tile = Item[N][CORES][LANES];
-
-template <int N = UNROLL, class Visit>
-__device__ __forceinline__ void each_place(Visit visit) {
-#pragma unroll
-  for (int u = 0; u < N; u++) {
-#pragma unroll
-    for (int c = 0; c < CORES; c++) {
-#pragma unroll
-      for (int k = 0; k < LANES; k++) visit(u, c, k);
-    }
-  }
-}
-
-template <class Visit>
-__device__ __forceinline__ void each_core(Visit visit) {
-#pragma unroll
-  for (int c = 0; c < CORES; c++) visit(c);
-}
-
-// Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
-struct Span {
-  index_t first, step, end;
-  __device__ index_t index(int u, int k) const { return first + u * step + k; }
-  __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
-  __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
-  // Whether the core has any of LANES elements, from some before a vector's first.
-  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
-};
-
-// Finds elements along RANK axes.
-template <int RANK>
-struct Strides {
-  const Axis* axes;
-  offset_t stride[RANK];
-  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
-  // Along one axis, all but the first of these sums can be constants in the access.
-  template <class T>
-  __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const {
-    if (RANK > 1) return data + offset(span.index(u, k));
-    return data + offset(span.first) + u * offset_t(span.step) * stride[0] + k * stride[0];
-  }
-};
-
-// An array's elements in a thread's first core. Those of its other cores are next apart.
-template <class T, class Along>
-struct Row {
-  T* data;
-  offset_t next;
-  Along along;
-  __device__ __forceinline__ T* at(Span span, int u, int c, int k) const { return along.find(data, span, u, k) + c * next; }
-};
-
-// Elements that are neighbours in memory, aligned as far as their size allows.
-template <class T, int N, int BYTES = sizeof(T) * N>
-struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
-  T element[N];
-};
-
-// A vector as whole words. Otherwise the compiler spreads narrow elements over a register each
-// as soon as they arrive.
-template <class Vector, bool = alignof(Vector) >= 4>
-struct Packed : Vector {};
-template <class Vector>
-struct alignas(alignof(Vector)) Packed<Vector, true> {
-  u32 words[sizeof(Vector) / 4];
-};
-
-template <class Item, class T, class Loaded, int N>
-__device__ __forceinline__ void unpack(Tile<Item, N>& tile, T Item::*field, const Loaded (&loaded)[N]) {
-  Run<T, CORES * LANES> vector;
-  each_place<N>([&](int u, int c, int k) {
-    if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
-    tile[u][c][k].*field = vector.element[c * LANES + k];
-  });
-}
-
-// A vector at either end of a core is loaded whole, which is safe as it is aligned.
-template <class Item, class T, class Array, int N>
-__device__ __forceinline__ void load_flat(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
-  using Vector = Packed<Run<T, CORES * LANES>>;
-  const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % LANES : 0);
-  Vector loaded[N] = {};
-#pragma unroll
-  for (int u = 0; u < N; u++) {
-    // Past the end, loading the first narrow elements again costs less than zeroing each.
-    const bool is_there = TAIL ? span.has_any(u) : span.has(u, 0);
-    if (is_there || sizeof(T) < 4) loaded[u] = *reinterpret_cast<const Vector*>(is_there ? row.at(span, u, 0, 0) : first);
-  }
-  unpack(tile, field, loaded);
-}
-
-// Starts what a later block will load on its way to the L2 cache. That keeps the memory busy while blocks compute or wait.
-__device__ __forceinline__ void prefetch_line(const void* p) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold it
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(p));
-#endif
-}
-
-template <class Item, class Array, int N>
-__device__ __forceinline__ void prefetch_tile(const Tile<Item, N>&, const Array& row, Span span, offset_t further) {
-#pragma unroll
-  for (int u = 0; u < N; u++) {
-    if (span.has(u, 0)) prefetch_line(row.at(span, u, 0, 0) + further);
-  }
-}
-
-template <class Item, class T, class Array, int N>
-__device__ __forceinline__ void store_flat(const Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
-  Run<T, CORES * LANES> vector;
-  each_place<N>([&](int u, int c, int k) {
-    vector.element[c * LANES + k] = tile[u][c][k].*field;
-    if (c == CORES - 1 && k == LANES - 1 && span.has_all(u)) *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
-  });
-#pragma unroll
-  for (int u = 0; u < N && TAIL; u++) {
-    if (span.has_all(u) || !span.has_any(u)) continue;
-#pragma unroll
-    for (int k = 0; k < LANES; k++) {
-      if (span.has(u, k)) *row.at(span, u, 0, k) = tile[u][0][k].*field;
-    }
-  }
-}
-
-// Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item, int N>
-__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
-  each_place<N>([&](int u, int c, int k) {
-    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
-  });
-}
-
-// An operator that is a user's must not be given terms that no element made.
-template <class S, class Item>
-__device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, Span span) {
-  each_place([&](int u, int c, int k) {
-    if (!span.has(u, k)) tile[u][c][k].*terms = S::none();
-  });
-}
-
-// Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
-template <class S, class Item, class Locate>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status, Locate locate) {
-  if (IN_ORDER) drop_past_end(tile, terms, span);
-  S sums[CORES], vector;
-  each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
-    if (k < LANES - 1) return;
-    if (!span.has_all(u)) vector = S::none();
-    if (TAIL && !span.has_all(u) && span.has_any(u)) {
-#pragma unroll
-      for (int j = 0; j < LANES; j++) {
-        if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
-      }
-    }
-    sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
-  });
-  each_core([&](int c) { totals[c] = totals[c].then(sums[c].located(locate), status); });
-}
-
-// A thread's place. See plan.team, whose word this is made from.
-struct Team {
-  u32 stage, inner, bits, member;  // the team has 1 << bits members, which are inner threads apart
-  index_t core, chunk;             // the first of its cores, and its part of them
-  bool has_core;
-  u32* status;
-
-  __device__ __forceinline__ Team(u32 word, index_t group, index_t chunk, index_t cores, u32* status) : chunk(chunk), status(status) {
-    const u32 inner_bits = COLUMNS && SHARES ? word >> 8 & 0xff : 0, width = COLUMNS && SHARES ? word >> 24 : 1;
-    stage = word & 0xff, inner = 1 << inner_bits, bits = !SHARES ? 0 : WHOLE_WARPS && SHARES == 32 ? 5 - inner_bits : word >> 16 & 0xff;
-    member = threadIdx.x >> inner_bits & (size() - 1);
-    core = (((group * BLOCK + threadIdx.x) >> (inner_bits + bits)) * width + column()) * CORES;
-    has_core = column() < width && core < cores;
-    if (!has_core) core = 0;
-  }
-  __device__ u32 size() const { return 1 << bits; }
-  __device__ u32 column() const { return threadIdx.x & (inner - 1); }
-  __device__ u32 threads() const { return inner << bits; }
-  // How many threads of a warp belong to the team, or to those beside it.
-  __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
-  __device__ bool leads() const { return member == 0 && has_core; }
-};
-
-// The thread's part of the elements from begin to end in one of its turns. Each warp has a
-// run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
-__device__ __forceinline__ Span span_of(const Team& team, index_t turn, index_t turns, index_t begin, index_t end) {
-  const u32 abreast = OWN_RUNS ? 1 : team.lanes() >> __popc(team.inner - 1), place = team.member & (abreast - 1);
-  const index_t tile = OWN_RUNS ? ((team.chunk << team.bits) + team.member) * turns + turn : ((team.chunk * turns + turn) << team.bits) + (team.member - place);
-  return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, team.has_core || !SHARES ? end : 0};
-}
-
-template <class S>
-struct Words {
-  static constexpr int COUNT = (sizeof(S) + 3) / 4;
-  u32 word[COUNT] = {};
-  Words() = default;
-  __device__ Words(const S& state) { memcpy(word, &state, sizeof(S)); }
-  __device__ S state() const {
-    S state;
-    memcpy(&state, word, sizeof(S));
-    return state;
-  }
-};
-
-// The state of the warp's lane n, or of the one that is n before, or that differs in the bits n.
-enum Source { AT, BEFORE, ACROSS };
-template <Source source, class S>
-__device__ __forceinline__ S shuffled(S state, u32 n) {
-  Words<S> words(state);
-#pragma unroll
-  for (u32& word : words.word) {
-    word = source == AT ? __shfl_sync(~0u, word, n) : source == BEFORE ? __shfl_up_sync(~0u, word, n) : __shfl_xor_sync(~0u, word, n);
-  }
-  return words.state();
-}
-
-// Turns each warp's totals into the team's, and gives those of the warps before it.
-template <class S>
-__device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[CORES], const Team& team) {
-  each_core([&](int c) { before[c] = S::none(); });
-  if constexpr (SHARES > 32) {
-    __shared__ S slots[CORES][COLUMNS ? BLOCK : BLOCK / 32];
-    if (team.threads() <= 32) return;
-    const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
-    if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
-    __syncthreads();
-    if constexpr (COLUMNS) {
-      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
-#pragma unroll 1
-      for (u32 w = first + 1; w < first + warps; w++) {
-        each_core([&](int c) {
-          if (w == warp) before[c] = totals[c];
-          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-        });
-      }
-    } else {  // each lane takes a warp's
-      const u32 lane = threadIdx.x & (warps - 1);
-      S upto = slots[0][first + lane];
-#pragma unroll 1
-      for (u32 d = 1; d < warps; d *= 2) {
-        const S earlier = shuffled<BEFORE>(upto, d);
-        if (lane >= d) upto = earlier.then(upto, team.status);
-      }
-      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
-      if (warp > first) before[0] = earlier;
-      totals[0] = shuffled<AT>(upto, warps - 1);
-    }
-    __syncthreads();
-  }
-}
-
-// Gives every member the totals of them all.
-template <class S>
-__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
-#pragma unroll
-  for (u32 d = 1; d < 32; d *= 2) {
-    if (d < team.inner || d >= team.lanes()) continue;
-    each_core([&](int c) {
-      const S own = totals[c], other = shuffled<ACROSS>(own, d);
-      const bool is_later = !S::COMMUTES && threadIdx.x & d;
-      totals[c] = (is_later ? S(other) : S(own)).then(is_later ? S(own) : S(other), team.status);
-    });
-  }
-  S before[CORES];
-  across_warps(totals, before, team);
-}
+// Helpers left out: ArgMax, Best, Complex, FastDivmod, Fragment, Moments, Packed, Row, Run, Span, Strides, Team, Words, across_warps, add_up, compute, divide_by_common, drop_past_end, each_core, each_place, f16, has_nan, i32, i64, infinity, int_min, join_team, load_flat, offset_of, outranks, prefetch_line, prefetch_tile, share_of, shuffled, span_of, store_flat, u16, u32, u64, unpack
 
 struct State0 {
   float part0;
   static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
     out = a + b;
   }
-  __device__ __forceinline__ State0 then(State0 b, u32* status) const {
+  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
     float arg2 = {};
     join(part0, b.part0, arg2, status);
     return {arg2};
@@ -438,9 +30,9 @@ struct Step0 {
   State0 fold0;
   Moments<float> fold1;
   static constexpr bool COMMUTES = false;
-  __device__ static Step0 none() { return {{0.0f}, {}}; }
-  __device__ __forceinline__ Step0 then(Step0 b, u32* status) const { return {fold0.then(b.fold0, status), fold1.then(b.fold1, status)}; }
-  __device__ __forceinline__ Step0 then_near(Step0 b, u32* status) const { return {fold0.then(b.fold0, status), fold1.then(b.fold1, status)}; }
+  __device__ static Step0 identity() { return {{0.0f}, {}}; }
+  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status), fold1.combine(b.fold1, status)}; }
+  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status), fold1.combine(b.fold1, status)}; }
   template <class Locate>
   __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0, fold1}; }
 };
@@ -449,9 +41,9 @@ static_assert(sizeof(Step0) <= 20, "the planner counts on this");
 struct Step1 {
   ArgMax<float> fold0;
   static constexpr bool COMMUTES = true;
-  __device__ static Step1 none() { return {{-infinity(), ~index_t(0)}}; }
-  __device__ __forceinline__ Step1 then(Step1 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
-  __device__ __forceinline__ Step1 then_near(Step1 b, u32* status) const { return {fold0.then_near(b.fold0)}; }
+  __device__ static Step1 identity() { return {{-infinity(), ~index_t(0)}}; }
+  __device__ __forceinline__ Step1 combine(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ __forceinline__ Step1 combine_near(Step1 b, u32* status) const { return {fold0.combine_near(b.fold0)}; }
   template <class Locate>
   __device__ __forceinline__ Step1 located(Locate locate) const { return {fold0.located(locate)}; }
 };
@@ -474,14 +66,14 @@ struct Item {
 };
 
 __device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::none();
+  Step0& terms = item.step_0 = Step0::identity();
   float x = item.x;
   terms.fold0 = {x};
   terms.fold1 = Moments<float>::of(x);
 }
 
 __device__ __forceinline__ void terms_1(const Core& core, Item& item) {
-  Step1& terms = item.step_1 = Step1::none();
+  Step1& terms = item.step_1 = Step1::identity();
   i64 n = core.core_size;
   i64 position = item.at_position;
   float x = item.x;
@@ -524,27 +116,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   each_core([&](int c) {
     cores[c].core_size = n;
   });
-  const Span span = span_of(team, 0, 1, -index_t(u64(x_data) / sizeof(f16) % LANES), n);
-  Tile<Item> tile = {};
+  const Span span = span_of(team, 0, 1, -index_t(u64(x_data) / sizeof(f16) % VEC), n);
+  Fragment<Item> tile = {};
 
   // Pass 1.
   Step0 totals_0[CORES];
-  each_core([&](int c) { totals_0[c] = Step0::none(); });
+  each_core([&](int c) { totals_0[c] = Step0::identity(); });
   load_flat(tile, &Item::x, x_row, span);
   if (x_stride0 && team.core + ahead < count) prefetch_tile(tile, x_row, span, ahead * x_stride0);
   compute<terms_0>(tile, cores, span);
-  add_up(totals_0, tile, &Item::step_0, span, status, [&](u32 i) { return span.index(i / LANES, i % LANES); });
+  add_up(totals_0, tile, &Item::step_0, span, status, [&](u32 i) { return span.index(i / VEC, i % VEC); });
   join_team(totals_0, team);
   each_core([&](int c) { cores[c].step_0 = totals_0[c]; });
 
   // Pass 2.
   Step1 totals_1[CORES];
-  each_core([&](int c) { totals_1[c] = Step1::none(); });
+  each_core([&](int c) { totals_1[c] = Step1::identity(); });
   load_flat(tile, &Item::g, g_row, span);
   if (g_stride0 && team.core + ahead < count) prefetch_tile(tile, g_row, span, ahead * g_stride0);
-  each_place([&](int u, int c, int k) { tile[u][c][k].at_position = u * LANES + k; });
+  each_place([&](int u, int c, int k) { tile[u][c][k].at_position = u * VEC + k; });
   compute<terms_1>(tile, cores, span);
-  add_up(totals_1, tile, &Item::step_1, span, status, [&](u32 i) { return span.index(i / LANES, i % LANES); });
+  add_up(totals_1, tile, &Item::step_1, span, status, [&](u32 i) { return span.index(i / VEC, i % VEC); });
   compute<emit>(tile, cores, span);
   store_flat(tile, &Item::y, y_row, span);
   join_team(totals_1, team);

@@ -4,248 +4,7 @@ using index_t = unsigned long long;
 using offset_t = long long;
 constexpr int BLOCK = 256;  // threads in a block
 
-using u8 = unsigned char;
-using i32 = int;
-using u32 = unsigned int;
-using i64 = long long;
-using u64 = unsigned long long;
-
-// A trap would cost the process its GPU. The largest number wins, whichever thread is first.
-__device__ inline void raise_fault(u32* status, u32 number) { atomicMax(status, number); }
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-template <class T>
-__device__ T int_max(T a, T b) { return b > a ? b : a; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// An array's address, or else a scalar, which is read as an array with no strides.
-struct alignas(16) Operand {
-  u64 scalar[2];
-  u64 address;
-  template <class T>
-  __device__ T& at(i64 offset) const { return ((T*)(address ? address : u64(scalar)))[offset]; }
-};
-
-struct WalkStep {
-  Axis axis;
-  i64 stride;
-};
-
-// Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have a WalkStep.
-struct Walk {
-  u32 first_step, steps;
-  i64 stride;
-  __device__ __forceinline__ i64 offset(const WalkStep* all, u64 i) const {
-    i64 sum = 0;
-#pragma unroll 1
-    for (u32 d = first_step; d < first_step + steps; d++) {
-      const u64 rest = all[d].axis.divide(i);
-      sum += i64(i - rest * all[d].axis.size) * all[d].stride;
-      i = rest;
-    }
-    return sum + i64(i) * stride;
-  }
-};
-
-template <class S>
-struct Words {
-  static constexpr int COUNT = (sizeof(S) + 3) / 4;
-  u32 word[COUNT] = {};
-  Words() = default;
-  __device__ Words(const S& state) { memcpy(word, &state, sizeof(S)); }
-  __device__ S state() const {
-    S state;
-    memcpy(&state, word, sizeof(S));
-    return state;
-  }
-};
-
-// The state of the warp's lane n, or of the one that is n before, or that differs in the bits n.
-enum Source { AT, BEFORE, ACROSS };
-template <Source source, class S>
-__device__ __forceinline__ S shuffled(S state, u32 n) {
-  Words<S> words(state);
-#pragma unroll
-  for (u32& word : words.word) {
-    word = source == AT ? __shfl_sync(~0u, word, n) : source == BEFORE ? __shfl_up_sync(~0u, word, n) : __shfl_xor_sync(~0u, word, n);
-  }
-  return words.state();
-}
-
-template <class T, int RANK>
-struct Indexed {
-  T* data;
-  offset_t stride[RANK];
-  offset_t next;  // the next thread's, if it has windows
-  template <class... Index>
-  __device__ __forceinline__ T& operator()(Index... index) const {
-    offset_t sum = 0;
-    int axis = 0;
-    ((sum += offset_t(index) * stride[axis++]), ...);
-    return data[sum];
-  }
-};
-
-// Written out with no test between them, a batch's turns can start all their loads before using any.
-template <int BATCH, class Count, class Turn>
-__device__ __forceinline__ void repeat_turn(Count left, Turn turn) {
-#pragma unroll 1
-  for (; left >= BATCH; left -= BATCH) {
-#pragma unroll
-    for (int k = 0; k < BATCH; k++) turn();
-  }
-#pragma unroll
-  for (int part = BATCH / 2; part > 0; part /= 2) {
-    if (left <= 0 || (left & part) == 0) continue;
-#pragma unroll
-    for (int k = 0; k < part; k++) turn();
-  }
-}
-
-// The first thread to come leaves the details, in the words after the status. See codegen.Status.
-__device__ __noinline__ void raise_detailed(u32* status, u32 number, i64 first, i64 second) {
-  raise_fault(status, number);
-  if (*(volatile u32*)(status + 1) != 0 || atomicAdd(status + 1, 1u) != 0) return;
-  status[2] = number;
-  reinterpret_cast<i64*>(status)[2] = first;
-  reinterpret_cast<i64*>(status)[3] = second;
-}
-
-template <class T>
-__device__ __forceinline__ i64 checked_index(T index, i64 size, u32* status, u32 number) {
-  const u64 place = index > 0 || index == 0 ? u64(index) : u64(index) + size;
-  if (place < u64(size)) return place;
-  raise_detailed(status, number, index, size);
-  return -1;
-}
-
-// A fold's state as terms come one at a time. IN_RUNS joins them in runs first, which keeps a long sum's error small.
-template <class S, bool IN_RUNS>
-struct Tally {
-  S none, earlier, run;
-  u32 terms;
-  bool has_runs;
-  u32* status;
-  __device__ __forceinline__ void start(S empty, u32* faults) { none = empty, status = faults, set(empty); }
-  __device__ __forceinline__ void set(S total) { earlier = none, run = total, terms = 0, has_runs = false; }
-  __device__ __forceinline__ void add(S term) {
-    run = run.then(term, status);
-    if (IN_RUNS && ++terms % 128 == 0) earlier = earlier.then(run, status), run = none, has_runs = true;
-  }
-  __device__ __forceinline__ S total() const { return IN_RUNS && has_runs ? earlier.then(run, status) : run; }
-};
-
-__device__ __forceinline__ void sync_warp() {
-#ifdef __CUDA_ARCH__
-  __syncwarp();
-#else
-  __shfl_sync(~0u, 0u, 0);
-#endif
-}
-
-// One thread's turns in a nest of N loops: every step-th of them all, from the first. Only starting takes a division.
-template <int N>
-struct Turns {
-  i64 left, at[N], by[N], size[N];
-  __device__ __forceinline__ Turns(const i64 (&sizes)[N], u32 first, u32 step) {
-    i64 all = 1;
-#pragma unroll
-    for (int d = 0; d < N; d++) size[d] = sizes[d], all *= int_max<i64>(sizes[d], 0);
-    left = u64(all + (step - 1 - first)) / step;
-#pragma unroll
-    for (int d = N - 1; d > 0; d--) {
-      const u32 radix = int_min<i64>(int_max<i64>(size[d], 1), 1 << 30);
-      at[d] = first % radix, by[d] = step % radix, first /= radix, step /= radix;
-    }
-    at[0] = first, by[0] = step;
-  }
-  __device__ __forceinline__ void next() {
-    bool carries = false;
-#pragma unroll
-    for (int d = N - 1; d >= 0; d--) {
-      at[d] += by[d] + carries;
-      if ((carries = d > 0 && at[d] >= size[d])) at[d] -= size[d];
-    }
-    left--;
-  }
-  template <int BATCH, class Turn>
-  __device__ __forceinline__ void each(Turn turn) {
-    repeat_turn<BATCH>(left, [&]() { turn(at), next(); });
-  }
-};
-
-// What a block of a split core leaves for later stages. See partialBytes in package plan.
-struct alignas(16) Partial {
-  char bytes[32];
-};
-
-// Its states are always joined in the same grouping, so a result depends on nothing but the shapes and layouts.
-struct Crew {
-  u32 threads;              // of a block: 1, 32 or all
-  u32 part = 0, parts = 1;  // the block's place among those that share the core
-  u32 stage = 0, chunks = 1, stage_step = 0;
-  Partial* partials = nullptr;  // chunks of them for each stage, which are stage_step apart
-  __device__ u32 member() const { return part * threads + (threadIdx.x & (threads - 1)); }
-  __device__ u32 size() const { return parts * threads; }
-  __device__ bool leads() const { return member() == 0; }
-  __device__ Crew warp() const { return {32}; }
-  // The blocks that have one of a loop's turns, when each turn gets several. Any that are left over have none.
-  __device__ bool has_turn(i64 turns) const { return part / u32(turns) < parts / u32(turns); }
-  __device__ Crew for_turn(i64 turns) const {
-    const u32 among = turns, each = chunks / among;
-    return {threads, part / among, parts / among, stage, each, stage_step, partials + part % among * each};
-  }
-  __device__ __forceinline__ void sync() const {
-    if (threads > 32) __syncthreads();
-    if (threads == 32) sync_warp();
-  }
-
-  // Gives every thread of the block's crew the total of them all.
-  template <class S, bool IN_RUNS>
-  __device__ __forceinline__ void join(Tally<S, IN_RUNS>& tally) const {
-    if (threads == 1) return;
-    S total = tally.total();
-#pragma unroll
-    for (u32 d = 1; d < 32; d *= 2) {
-      const S other = shuffled<ACROSS>(total, d);
-      const bool is_later = threadIdx.x & d;
-      total = (is_later ? S(other) : S(total)).then(is_later ? S(total) : S(other), tally.status);
-    }
-    if (threads > 32) {
-      __shared__ S slots[BLOCK / 32];
-      if (threadIdx.x % 32 == 0) slots[threadIdx.x / 32] = total;
-      __syncthreads();
-      total = slots[0];
-#pragma unroll
-      for (int warp = 1; warp < BLOCK / 32; warp++) total = total.then(slots[warp], tally.status);
-      __syncthreads();
-    }
-    tally.set(total);
-  }
-
-  template <class S, bool IN_RUNS>
-  __device__ __forceinline__ void publish(Tally<S, IN_RUNS>& tally) const {
-    static_assert(sizeof(S) <= sizeof(Partial), "the planner counts on this");
-    join(tally);
-    if (threadIdx.x == 0) *reinterpret_cast<S*>(partials + stage * stage_step + part) = tally.total();
-  }
-
-  // Joins what the blocks published in an earlier stage.
-  template <class S, bool IN_RUNS>
-  __device__ __forceinline__ void collect(Tally<S, IN_RUNS>& tally, u32 from) const {
-    for (u32 i = threadIdx.x; i < chunks; i += BLOCK) tally.add(*reinterpret_cast<const S*>(partials + from * stage_step + i));
-    join(tally);
-  }
-};
+// Helpers left out: Crew, FastDivmod, Indexed, OffsetCalc, OffsetCalcAxis, Operand, Partial, Tally, Turns, Words, checked_index, i32, i64, int_max, int_min, raise_detailed, raise_fault, repeat_turn, shuffled, sync_warp, u32, u64, u8
 
 __device__ __forceinline__ void body(Indexed<const u8, 2> table, i32 i, Indexed<u8, 1> out, i64 v, const Crew& crew, u32* status) {
   i64 place = checked_index<i64>(i64(i), v, status, 1);
@@ -255,23 +14,27 @@ __device__ __forceinline__ void body(Indexed<const u8, 2> table, i32 i, Indexed<
   });
 }
 
-// The WalkSteps follow it.
-struct Table {
-  u64 count, crew;
-  i64 dims[2];
-  struct {
-    Operand operand;
-    Walk across;
-    i64 strides[2];
-  } args[3];
+struct alignas(16) TableArg {
+  Operand operand;
+  OffsetCalc across;
+  i64 strides[2];
 };
+static_assert(sizeof(TableArg) == 64);
+
+struct alignas(16) Table {
+  u64 count;
+  u64 crew;
+  i64 dims[2];
+  TableArg args[3];  // the OffsetCalcAxis records follow
+};
+static_assert(sizeof(Table) == 224);
 
 extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(const Table* table, u32* status) {
   const u64 count = table->count;
   const Crew crew = {u32(table->crew)};
   const index_t core = index_t(blockIdx.x) * (BLOCK / crew.threads) + threadIdx.x / crew.threads;
   if (core >= count) return;
-  const WalkStep* const steps = reinterpret_cast<const WalkStep*>(table + 1);
+  const OffsetCalcAxis* const steps = reinterpret_cast<const OffsetCalcAxis*>(table + 1);
   const u8* const table_data = &table->args[0].operand.at<u8>(table->args[0].across.offset(steps, core));
   const i32* const i_data = &table->args[1].operand.at<i32>(table->args[1].across.offset(steps, core));
   u8* const out_data = &table->args[2].operand.at<u8>(table->args[2].across.offset(steps, core));

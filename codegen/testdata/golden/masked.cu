@@ -3,54 +3,9 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 2;  // elements in a vector
+constexpr int VEC = 2;  // elements in a vector
 
-using i8 = signed char;
-using u8 = unsigned char;
-using u16 = unsigned short;
-using i32 = int;
-using u32 = unsigned int;
-
-// A float16 in memory. Arithmetic is done on its float.
-struct f16 {
-  u16 bits;
-  f16() = default;
-#ifdef __CUDA_ARCH__
-  __device__ explicit f16(float x) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); }
-  __device__ operator float() const {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
-    return x;
-  }
-#else
-  explicit f16(float x) {
-    const i32 size = __float_as_uint(x) & 0x7fffffff;
-    // Adding a half leaves a subnormal's bits, rounded, at the bottom of the float.
-    const u32 small = __float_as_uint(fabsf(x) + 0.5f), normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
-    const u32 large = pick(size > 0x7f800000, 0x7e00, 0x7c00);
-    bits = pick(size < 0x38800000, small, pick(size < 0x47800000, normal, large)) | (__float_as_uint(x) >> 16 & 0x8000);
-  }
-  operator float() const {
-    const i32 size = bits & 0x7fff;
-    const u32 small = __float_as_uint(size * 0x1p-24f), normal = (size << 13) + pick(size < 0x7c00, 0x38000000, 0x70000000);
-    return __uint_as_float(pick(size < 0x400, small, normal) | u32(bits & 0x8000) << 16);
-  }
-  // Has no branch, so that the host's compiler can vectorise it.
-  static u32 pick(bool first, u32 a, u32 b) { return b ^ ((a ^ b) & -u32(first)); }
-#endif
-};
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
+// Helpers left out: Vec, f16, i32, i8, load, store, u16, u32, u8
 
 __device__ __forceinline__ void body(i8 a, double b, f16& out_element, bool mask) {
   if (!mask) { return; }
@@ -65,18 +20,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const double* b_data,
     f16* out_data,
     const u8* mask_data) {
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     const Vec<i8> a_vec = load(a_data + i);
     const Vec<double> b_vec = load(b_data + i);
     Vec<f16> out_vec = load(out_data + i);
     const Vec<u8> mask_vec = load(mask_data + i);
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(a_vec.lane[k], b_vec.lane[k], out_vec.lane[k], mask_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(a_vec.elem[k], b_vec.elem[k], out_vec.elem[k], mask_vec.elem[k]);
     store(out_data + i, out_vec);
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(a_data[i], b_data[i], out_data[i], mask_data[i]);
   }

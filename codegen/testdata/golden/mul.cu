@@ -3,12 +3,12 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 4;  // elements in a vector
+constexpr int VEC = 4;  // elements in a vector
 
 // Neighbouring elements that move in one access.
 template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
+struct alignas(sizeof(T) * VEC < 16 ? sizeof(T) * VEC : 16) Vec {
+  T elem[VEC];
 };
 
 template <class T>
@@ -26,17 +26,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const float* a_data,
     const float* b_data,
     float* out_data) {
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     const Vec<float> a_vec = load(a_data + i);
     const Vec<float> b_vec = load(b_data + i);
     Vec<float> out_vec = {};
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(a_vec.lane[k], b_vec.lane[k], out_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(a_vec.elem[k], b_vec.elem[k], out_vec.elem[k]);
     store(out_data + i, out_vec);
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(a_data[i], b_data[i], out_data[i]);
   }

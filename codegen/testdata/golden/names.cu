@@ -3,19 +3,9 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 4;  // elements in a vector
+constexpr int VEC = 4;  // elements in a vector
 
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
+// Helpers left out: Vec, load, store
 
 __device__ __forceinline__ void body(double int2, double body, double v, double n, double M_PI_, double x, float expf_, float& status_) {
   double linux_ = int2 + body * v;
@@ -33,16 +23,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     double x_value,
     const float* expf_data,
     float* status_data) {
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     const Vec<float> expf_vec = load(expf_data + i);
     Vec<float> status_vec = {};
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(int2_value, body_value, v_value, n_value, M_PI_value, x_value, expf_vec.lane[k], status_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(int2_value, body_value, v_value, n_value, M_PI_value, x_value, expf_vec.elem[k], status_vec.elem[k]);
     store(status_data + i, status_vec);
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(int2_value, body_value, v_value, n_value, M_PI_value, x_value, expf_data[i], status_data[i]);
   }

@@ -3,110 +3,10 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 8;  // elements in a vector
+constexpr int VEC = 8;  // elements in a vector
 constexpr int RANK = 2;  // axes left after merging
 
-using u16 = unsigned short;
-using i32 = int;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-// A float16 in memory. Arithmetic is done on its float.
-struct f16 {
-  u16 bits;
-  f16() = default;
-#ifdef __CUDA_ARCH__
-  __device__ explicit f16(float x) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); }
-  __device__ operator float() const {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
-    return x;
-  }
-#else
-  explicit f16(float x) {
-    const i32 size = __float_as_uint(x) & 0x7fffffff;
-    // Adding a half leaves a subnormal's bits, rounded, at the bottom of the float.
-    const u32 small = __float_as_uint(fabsf(x) + 0.5f), normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
-    const u32 large = pick(size > 0x7f800000, 0x7e00, 0x7c00);
-    bits = pick(size < 0x38800000, small, pick(size < 0x47800000, normal, large)) | (__float_as_uint(x) >> 16 & 0x8000);
-  }
-  operator float() const {
-    const i32 size = bits & 0x7fff;
-    const u32 small = __float_as_uint(size * 0x1p-24f), normal = (size << 13) + pick(size < 0x7c00, 0x38000000, 0x70000000);
-    return __uint_as_float(pick(size < 0x400, small, normal) | u32(bits & 0x8000) << 16);
-  }
-  // Has no branch, so that the host's compiler can vectorise it.
-  static u32 pick(bool first, u32 a, u32 b) { return b ^ ((a ^ b) & -u32(first)); }
-#endif
-};
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-// An operand that is not contiguous.
-template <class T>
-struct View {
-  T* data;
-  const Axis* axes;
-  offset_t stride[RANK];
-
-  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
-  __device__ __forceinline__ T* at(index_t i) const { return data + offset(i); }
-};
-
-__device__ inline index_t left_in_row(const Axis& row, index_t i) { return (row.divide(i) + 1) * row.size - i; }
-
-// Loads a vector that may cross into the next row, of an operand with one value a row.
-template <class T>
-__device__ __forceinline__ Vec<T> repeat_two_rows(const View<const T>& view, index_t i) {
-  const index_t left = left_in_row(view.axes[0], i);
-  const T first = *view.at(i), last = *view.at(i + LANES - 1);
-  Vec<T> v;
-#pragma unroll
-  for (int k = 0; k < LANES; k++) v.lane[k] = index_t(k) < left ? first : last;
-  return v;
-}
-
-// Loads a vector that may cross into the next row.
-template <class T>
-__device__ __forceinline__ Vec<T> gather_two_rows(const View<const T>& view, index_t i) {
-  const index_t left = left_in_row(view.axes[0], i);
-  const offset_t first = view.offset(i), last = view.offset(i + LANES - 1), step = view.stride[0];
-  Vec<T> v;
-#pragma unroll
-  for (int k = 0; k < LANES; k++) v.lane[k] = view.data[index_t(k) < left ? first + k * step : last - (LANES - 1 - k) * step];
-  return v;
-}
+// Helpers left out: FastDivmod, Vec, View, f16, gather_two_rows, i32, left_in_row, load, offset_of, repeat_two_rows, store, u16, u32, u64
 
 __device__ __forceinline__ void body(f16& x_element, float scale, float bias) {
   float x = x_element;
@@ -119,20 +19,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     f16* x_data,
     const f16* scale_data, offset_t scale_stride0, offset_t scale_stride1,
     const f16* bias_data, offset_t bias_stride0, offset_t bias_stride1) {
-  const Axis axes[] = {{size0, magic0, shift0}};
+  const FastDivmod axes[] = {{size0, magic0, shift0}};
   const View<const f16> scale_view = {scale_data, axes, {scale_stride0, scale_stride1}};
   const View<const f16> bias_view = {bias_data, axes, {bias_stride0, bias_stride1}};
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     Vec<f16> x_vec = load(x_data + i);
     const Vec<f16> scale_vec = repeat_two_rows(scale_view, i);
     const Vec<f16> bias_vec = gather_two_rows(bias_view, i);
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(x_vec.lane[k], scale_vec.lane[k], bias_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(x_vec.elem[k], scale_vec.elem[k], bias_vec.elem[k]);
     store(x_data + i, x_vec);
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(x_data[i], *scale_view.at(i), *bias_view.at(i));
   }

@@ -5,333 +5,14 @@ using offset_t = long long;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
 constexpr bool WHOLE_WARPS = false;  // whether they are never fewer than a warp
-constexpr int LANES = 1, CORES = 1, UNROLL = 8;
+constexpr int VEC = 1, CORES = 1, UNROLL = 8;
 constexpr bool COLUMNS = true;  // whether neighbouring threads may have neighbouring cores
 constexpr bool TAIL = false;  // whether a core may start or end inside a vector
 constexpr bool IN_ORDER = true;  // whether the fold is a user's, which may not commute
 constexpr bool OWN_RUNS = true;  // see span_of
 constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
-using i16 = short;
-using u32 = unsigned int;
-using i64 = long long;
-using u64 = unsigned long long;
-
-// A trap would cost the process its GPU. The largest number wins, whichever thread is first.
-__device__ inline void raise_fault(u32* status, u32 number) { atomicMax(status, number); }
-
-template <class T>
-__device__ T wrap_add(T a, T b) { return sizeof(T) == 8 ? T(u64(a) + u64(b)) : T(u32(a) + u32(b)); }
-#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
-__device__ inline i16 wrap_add(i16 a, i16 b) {
-  asm("add.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
-  return a;
-}
-#endif
-
-template <class T>
-__device__ T wrap_mul(T a, T b) { return sizeof(T) == 8 ? T(u64(a) * u64(b)) : T(u32(a) * u32(b)); }
-#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
-__device__ inline i16 wrap_mul(i16 a, i16 b) {
-  asm("mul.lo.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
-  return a;
-}
-#endif
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// An array's address, or else a scalar, which is read as an array with no strides.
-struct alignas(16) Operand {
-  u64 scalar[2];
-  u64 address;
-  template <class T>
-  __device__ T& at(i64 offset) const { return ((T*)(address ? address : u64(scalar)))[offset]; }
-};
-
-struct WalkStep {
-  Axis axis;
-  i64 stride;
-};
-
-// Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have a WalkStep.
-struct Walk {
-  u32 first_step, steps;
-  i64 stride;
-  __device__ __forceinline__ i64 offset(const WalkStep* all, u64 i) const {
-    i64 sum = 0;
-#pragma unroll 1
-    for (u32 d = first_step; d < first_step + steps; d++) {
-      const u64 rest = all[d].axis.divide(i);
-      sum += i64(i - rest * all[d].axis.size) * all[d].stride;
-      i = rest;
-    }
-    return sum + i64(i) * stride;
-  }
-};
-
-template <class Item, int N = UNROLL>
-using Tile = Item[N][CORES][LANES];
-
-template <int N = UNROLL, class Visit>
-__device__ __forceinline__ void each_place(Visit visit) {
-#pragma unroll
-  for (int u = 0; u < N; u++) {
-#pragma unroll
-    for (int c = 0; c < CORES; c++) {
-#pragma unroll
-      for (int k = 0; k < LANES; k++) visit(u, c, k);
-    }
-  }
-}
-
-template <class Visit>
-__device__ __forceinline__ void each_core(Visit visit) {
-#pragma unroll
-  for (int c = 0; c < CORES; c++) visit(c);
-}
-
-// Where a tile's vectors lie along the core. An index before its start wraps round, and so is past its end.
-struct Span {
-  index_t first, step, end;
-  __device__ index_t index(int u, int k) const { return first + u * step + k; }
-  __device__ bool has(int u, int k) const { return index(u, TAIL ? k : 0) < end; }
-  __device__ bool has_all(int u) const { return has(u, LANES - 1) && (u > 0 || has(u, 0)); }
-  // Whether the core has any of LANES elements, from some before a vector's first.
-  __device__ bool has_any(int u, int back = 0) const { return index(u, LANES - 1) - back < end + LANES - 1 && end > 0; }
-};
-
-// The same for any number of axes, which a table lists.
-struct Lookup {
-  Walk walk;
-  const WalkStep* steps;
-  __device__ __forceinline__ i64 offset(u64 i) const { return walk.offset(steps, i); }
-  template <class T>
-  __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const { return data + offset(span.index(u, k)); }
-};
-
-// An array's elements in a thread's first core. Those of its other cores are next apart.
-template <class T, class Along>
-struct Row {
-  T* data;
-  offset_t next;
-  Along along;
-  __device__ __forceinline__ T* at(Span span, int u, int c, int k) const { return along.find(data, span, u, k) + c * next; }
-};
-
-template <class Item, class T, class Array, int N>
-__device__ __forceinline__ void load_strided(Tile<Item, N>& tile, T Item::*field, const Array& row, Span span) {
-  each_place<N>([&](int u, int c, int k) {
-    if (span.has(u, k)) tile[u][c][k].*field = *row.at(span, u, c, k);
-  });
-}
-
-// Runs a part of the body on each element. Where there is none it still runs, to need no branch, if that is harmless.
-template <auto part, class Core, class Item, int N>
-__device__ __forceinline__ void compute(Tile<Item, N>& tile, const Core (&cores)[CORES], Span span) {
-  each_place<N>([&](int u, int c, int k) {
-    if (HARMLESS || span.has(u, k)) part(cores[c], tile[u][c][k]);
-  });
-}
-
-// An operator that is a user's must not be given terms that no element made.
-template <class S, class Item>
-__device__ __forceinline__ void drop_past_end(Tile<Item>& tile, S Item::*terms, Span span) {
-  each_place([&](int u, int c, int k) {
-    if (!span.has(u, k)) tile[u][c][k].*terms = S::none();
-  });
-}
-
-// Adds a tile's terms to the totals. Joining them first keeps a long sum's error small.
-template <class S, class Item, class Locate>
-__device__ __forceinline__ void add_up(S (&totals)[CORES], Tile<Item>& tile, S Item::*terms, Span span, u32* status, Locate locate) {
-  if (IN_ORDER) drop_past_end(tile, terms, span);
-  S sums[CORES], vector;
-  each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.then_near(tile[u][c][k].*terms, status);
-    if (k < LANES - 1) return;
-    if (!span.has_all(u)) vector = S::none();
-    if (TAIL && !span.has_all(u) && span.has_any(u)) {
-#pragma unroll
-      for (int j = 0; j < LANES; j++) {
-        if (span.has(u, j)) vector = vector.then(tile[u][c][j].*terms, status);
-      }
-    }
-    sums[c] = u == 0 ? vector : sums[c].then_near(vector, status);
-  });
-  each_core([&](int c) { totals[c] = totals[c].then(sums[c].located(locate), status); });
-}
-
-// A thread's place. See plan.team, whose word this is made from.
-struct Team {
-  u32 stage, inner, bits, member;  // the team has 1 << bits members, which are inner threads apart
-  index_t core, chunk;             // the first of its cores, and its part of them
-  bool has_core;
-  u32* status;
-
-  __device__ __forceinline__ Team(u32 word, index_t group, index_t chunk, index_t cores, u32* status) : chunk(chunk), status(status) {
-    const u32 inner_bits = COLUMNS && SHARES ? word >> 8 & 0xff : 0, width = COLUMNS && SHARES ? word >> 24 : 1;
-    stage = word & 0xff, inner = 1 << inner_bits, bits = !SHARES ? 0 : WHOLE_WARPS && SHARES == 32 ? 5 - inner_bits : word >> 16 & 0xff;
-    member = threadIdx.x >> inner_bits & (size() - 1);
-    core = (((group * BLOCK + threadIdx.x) >> (inner_bits + bits)) * width + column()) * CORES;
-    has_core = column() < width && core < cores;
-    if (!has_core) core = 0;
-  }
-  __device__ u32 size() const { return 1 << bits; }
-  __device__ u32 column() const { return threadIdx.x & (inner - 1); }
-  __device__ u32 threads() const { return inner << bits; }
-  // How many threads of a warp belong to the team, or to those beside it.
-  __device__ u32 lanes() const { return WHOLE_WARPS || threads() > 32 ? 32 : threads(); }
-  __device__ bool leads() const { return member == 0 && has_core; }
-};
-
-// The thread's part of the elements from begin to end in one of its turns. Each warp has a
-// run of them. OWN_RUNS gives each member a run of its own instead, for all its turns.
-__device__ __forceinline__ Span span_of(const Team& team, index_t turn, index_t turns, index_t begin, index_t end) {
-  const u32 abreast = OWN_RUNS ? 1 : team.lanes() >> __popc(team.inner - 1), place = team.member & (abreast - 1);
-  const index_t tile = OWN_RUNS ? ((team.chunk << team.bits) + team.member) * turns + turn : ((team.chunk * turns + turn) << team.bits) + (team.member - place);
-  return {begin + (tile * UNROLL + place) * LANES, abreast * LANES, team.has_core || !SHARES ? end : 0};
-}
-
-// How many times to double the teams of a block, given the turns that each has and that were
-// planned. A doubling halves the most turns and doubles the rounds, which cost about four each.
-__device__ inline u32 more_members(u64 turns, u64 planned, const Team& team) {
-  __shared__ u32 most;
-  if (threadIdx.x == 0) most = 0;
-  __syncthreads();
-  u32 more = 0;
-  while (team.threads() << more < SHARES && turns > planned + (8 << 2 * more)) more++;
-  if (more > 0) atomicMax(&most, more);
-  __syncthreads();
-  return most;
-}
-
-// Hands out the memory that plan.takeScratch counts.
-struct Scratch {
-  char* free;
-  template <class T>
-  __device__ T* take(u64 count) {
-    T* const taken = reinterpret_cast<T*>(free);
-    free += (count * sizeof(T) + 15) & ~15ULL;
-    return taken;
-  }
-};
-
-template <class S>
-struct Words {
-  static constexpr int COUNT = (sizeof(S) + 3) / 4;
-  u32 word[COUNT] = {};
-  Words() = default;
-  __device__ Words(const S& state) { memcpy(word, &state, sizeof(S)); }
-  __device__ S state() const {
-    S state;
-    memcpy(&state, word, sizeof(S));
-    return state;
-  }
-};
-
-// The state of the warp's lane n, or of the one that is n before, or that differs in the bits n.
-enum Source { AT, BEFORE, ACROSS };
-template <Source source, class S>
-__device__ __forceinline__ S shuffled(S state, u32 n) {
-  Words<S> words(state);
-#pragma unroll
-  for (u32& word : words.word) {
-    word = source == AT ? __shfl_sync(~0u, word, n) : source == BEFORE ? __shfl_up_sync(~0u, word, n) : __shfl_xor_sync(~0u, word, n);
-  }
-  return words.state();
-}
-
-// Turns each warp's totals into the team's, and gives those of the warps before it.
-template <class S>
-__device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[CORES], const Team& team) {
-  each_core([&](int c) { before[c] = S::none(); });
-  if constexpr (SHARES > 32) {
-    __shared__ S slots[CORES][COLUMNS ? BLOCK : BLOCK / 32];
-    if (team.threads() <= 32) return;
-    const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
-    if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
-    __syncthreads();
-    if constexpr (COLUMNS) {
-      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
-#pragma unroll 1
-      for (u32 w = first + 1; w < first + warps; w++) {
-        each_core([&](int c) {
-          if (w == warp) before[c] = totals[c];
-          totals[c] = totals[c].then(slots[c][w * team.inner + team.column()], team.status);
-        });
-      }
-    } else {  // each lane takes a warp's
-      const u32 lane = threadIdx.x & (warps - 1);
-      S upto = slots[0][first + lane];
-#pragma unroll 1
-      for (u32 d = 1; d < warps; d *= 2) {
-        const S earlier = shuffled<BEFORE>(upto, d);
-        if (lane >= d) upto = earlier.then(upto, team.status);
-      }
-      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
-      if (warp > first) before[0] = earlier;
-      totals[0] = shuffled<AT>(upto, warps - 1);
-    }
-    __syncthreads();
-  }
-}
-
-// Gives every member the totals of them all.
-template <class S>
-__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
-#pragma unroll
-  for (u32 d = 1; d < 32; d *= 2) {
-    if (d < team.inner || d >= team.lanes()) continue;
-    each_core([&](int c) {
-      const S own = totals[c], other = shuffled<ACROSS>(own, d);
-      const bool is_later = !S::COMMUTES && threadIdx.x & d;
-      totals[c] = (is_later ? S(other) : S(own)).then(is_later ? S(own) : S(other), team.status);
-    });
-  }
-  S before[CORES];
-  across_warps(totals, before, team);
-}
-
-// Brings a pass's totals together where blocks share the cores. Its own stage leaves each
-// chunk's in parts, the next joins those, and later ones read the result. It reports whether
-// the totals are now those of whole cores.
-template <class S>
-__device__ __forceinline__ bool join_chunks(S (&totals)[CORES], u32 own_stage, S* parts, index_t cores, index_t chunks, const Team& team) {
-  S* const whole = parts + team.core;  // in the place of the first chunk's
-  if (team.stage > own_stage + 1) {
-    each_core([&](int c) { totals[c] = whole[c]; });
-    return true;
-  }
-  if (team.stage > own_stage && team.has_core) {
-    // Members take turns if they may, so that their loads coalesce.
-    const index_t each = (chunks + team.size() - 1) >> team.bits, step = S::COMMUTES ? team.size() : 1;
-    const index_t end = S::COMMUTES ? chunks : int_min(chunks, (team.member + 1) * each);
-    constexpr int AT_ONCE = sizeof(S) * CORES > 32 ? 2 : 8;
-#pragma unroll 1
-    for (index_t i = team.member * (S::COMMUTES ? 1 : each); i < end; i += AT_ONCE * step) {
-      S loaded[AT_ONCE][CORES];
-#pragma unroll
-      for (int j = 0; j < AT_ONCE; j++) {
-        each_core([&](int c) { loaded[j][c] = i + j * step < end ? parts[u64(i + j * step) * cores + team.core + c] : S::none(); });
-      }
-#pragma unroll
-      for (int j = 0; j < AT_ONCE; j++) each_core([&](int c) { totals[c] = totals[c].then(loaded[j][c], team.status); });
-    }
-  }
-  join_team(totals, team);
-  S* const to = team.stage > own_stage ? whole : parts + u64(team.chunk) * cores + team.core;
-  if (team.leads()) each_core([&](int c) { to[c] = totals[c]; });
-  return team.stage > own_stage;
-}
+// Helpers left out: FastDivmod, Fragment, Lookup, OffsetCalc, OffsetCalcAxis, Operand, Row, Scratch, Span, Team, Words, across_warps, add_up, compute, drop_past_end, each_core, each_place, i16, i64, int_min, join_chunks, join_team, load_strided, more_members, raise_fault, shuffled, span_of, u32, u64, wrap_add, wrap_mul
 
 struct State0 {
   u32 part0;
@@ -339,7 +20,7 @@ struct State0 {
   static __device__ __forceinline__ void join(u32 a, u32 b, u32& out, u32* status) {
     out = wrap_add(wrap_mul(a, 31U), b);
   }
-  __device__ __forceinline__ State0 then(State0 b, u32* status) const {
+  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
     if (!has_terms) return b;
     if (!b.has_terms) return *this;
     u32 arg2 = {};
@@ -351,9 +32,9 @@ struct State0 {
 struct Step0 {
   State0 fold0;
   static constexpr bool COMMUTES = false;
-  __device__ static Step0 none() { return {{}}; }
-  __device__ __forceinline__ Step0 then(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 then_near(Step0 b, u32* status) const { return {fold0.then(b.fold0, status)}; }
+  __device__ static Step0 identity() { return {{}}; }
+  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
   template <class Locate>
   __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
 };
@@ -373,7 +54,7 @@ struct Item {
 };
 
 __device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::none();
+  Step0& terms = item.step_0 = Step0::identity();
   u32* const status = core.status;
   u32 a = item.a;
   terms.fold0 = {a, true};
@@ -385,17 +66,25 @@ __device__ __forceinline__ void finish(Core& core) {
   core.out = u32(out);
 }
 
-// The WalkSteps follow it. The last argument is the position.
-struct Table {
-  u64 count, n, turns, chunks, groups;
-  i64 position_first;
-  u64 runs;  // for ReduceAt, how many indices there are, and their stride
-  i64 runs_stride;
-  struct {
-    Operand operand;
-    Walk across, along;
-  } args[3 + 1];
+struct alignas(16) TableArg {
+  Operand operand;
+  OffsetCalc across;
+  OffsetCalc along;
 };
+static_assert(sizeof(TableArg) == 64);
+
+struct alignas(16) Table {
+  u64 count;
+  u64 n;
+  u64 turns;
+  u64 chunks;
+  u64 groups;
+  i64 position_first;
+  u64 runs;  // for ReduceAt, how many indices there are
+  i64 runs_stride;
+  TableArg args[4];  // the last is the position; the OffsetCalcAxis records follow
+};
+static_assert(sizeof(Table) == 320);
 
 struct Bounds {
   u64 begin, end, turns;
@@ -404,7 +93,7 @@ struct Bounds {
 // A team's run ends where the next starts, and has at least one element.
 __device__ __forceinline__ Bounds run_of(const Table* table, const Team& team) {
   if (!team.has_core) return {};
-  const WalkStep* const steps = reinterpret_cast<const WalkStep*>(table + 1);
+  const OffsetCalcAxis* const steps = reinterpret_cast<const OffsetCalcAxis*>(table + 1);
   const auto &indices = table->args[1], &position = table->args[3];
   const i16* const index = &indices.operand.at<i16>(indices.across.offset(steps, team.core));
   const bool is_last = table->position_first + position.across.offset(steps, team.core) + 1 == table->runs;
@@ -423,7 +112,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
   // A stage that joins chunks has one block for each group.
   const Team team(word, word & 1 ? block : block % u32(groups), word & 1 ? 0 : block / u32(groups), count, status);
   const auto fold = [&](const Team& team) {
-    const WalkStep* const steps = reinterpret_cast<const WalkStep*>(table + 1);
+    const OffsetCalcAxis* const steps = reinterpret_cast<const OffsetCalcAxis*>(table + 1);
     const u32* const a_data = &table->args[0].operand.at<u32>(table->args[0].across.offset(steps, team.core));
     const Row<const u32, Lookup> a_row = {a_data, 0, {table->args[0].along, steps}};
     const i16* const indices_data = &table->args[1].operand.at<i16>(table->args[1].across.offset(steps, team.core));
@@ -439,12 +128,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
 
     // Pass 1.
     Step0 totals_0[CORES];
-    each_core([&](int c) { totals_0[c] = Step0::none(); });
+    each_core([&](int c) { totals_0[c] = Step0::identity(); });
     if (chunks == 1 || team.stage == 0) {
 #pragma unroll 1
       for (index_t turn = 0; turn < turns; turn++) {
         const Span span = span_of(team, turn, turns, begin, end);
-        Tile<Item> tile = {};
+        Fragment<Item> tile = {};
         load_strided(tile, &Item::a, a_row, span);
         compute<terms_0>(tile, cores, span);
         add_up(totals_0, tile, &Item::step_0, span, status, nullptr);

@@ -3,107 +3,10 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 4;  // elements in a vector
+constexpr int VEC = 4;  // elements in a vector
 constexpr int RANK = 1;  // axes left after merging
 
-using i16 = short;
-using i32 = int;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-template <class T>
-__device__ T wrap_sub(T a, T b) { return sizeof(T) == 8 ? T(u64(a) - u64(b)) : T(u32(a) - u32(b)); }
-#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
-__device__ inline i16 wrap_sub(i16 a, i16 b) {
-  asm("mad.lo.s16 %0, %1, -1, %0;" : "+h"(a) : "h"(b));
-  return a;
-}
-#endif
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
-
-// Loads elements that are misaligned, or apart.
-template <class T>
-__device__ Vec<T> gather(const T* p, offset_t step) {
-  Vec<T> v;
-#pragma unroll
-  for (int k = 0; k < LANES; k++) v.lane[k] = p[k * step];
-  return v;
-}
-
-// Moves words down by some bytes, which are fewer than UNIT.
-template <class T, int UNIT, int N>
-__device__ __forceinline__ void straddled(u32 (&words)[N], u32 bytes) {
-#pragma unroll
-  for (int step = UNIT / 8; step > 0 && 4 * step >= sizeof(T); step /= 2) {
-#pragma unroll
-    for (int i = 0; i + step < N; i++) words[i] = bytes & 4 * step ? words[i + step] : words[i];
-  }
-#pragma unroll
-  for (int i = 0; i + 1 < N && sizeof(T) < 4; i++) words[i] = __funnelshift_r(words[i], words[i + 1], 8 * bytes);
-}
-
-// Loads the vector that starts some bytes into an aligned UNIT. A few whole loads cost less than one for each lane.
-template <int UNIT, class T>
-__device__ __forceinline__ Vec<T> load_straddling(const T* aligned, u32 bytes) {
-  if constexpr (UNIT < 4 || LANES <= 2) {
-    return gather(aligned + bytes / sizeof(T), 1);
-  } else {
-    struct alignas(UNIT) Units {
-      u32 words[(sizeof(Vec<T>) + UNIT) / 4];
-    };
-    Units units = *reinterpret_cast<const Units*>(aligned);
-    straddled<T, UNIT>(units.words, bytes);
-    Vec<T> v;
-    memcpy(&v, units.words, sizeof v);
-    return v;
-  }
-}
-
-template <class T>
-__device__ __forceinline__ Vec<T> load_misaligned(const T* p) {
-  const u32 bytes = u32(u64(p)) % sizeof(Vec<T>);
-  return load_straddling<sizeof(Vec<T>)>(p - bytes / sizeof(T), bytes);
-}
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-// An operand that is not contiguous.
-template <class T>
-struct View {
-  T* data;
-  const Axis* axes;
-  offset_t stride[RANK];
-
-  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
-  __device__ __forceinline__ T* at(index_t i) const { return data + offset(i); }
-};
+// Helpers left out: FastDivmod, Vec, View, gather, i16, i32, load_misaligned, load_straddling, offset_of, store, straddled, u32, u64, wrap_sub
 
 __device__ __forceinline__ void body(i32 hi, i32 lo, i32& out) {
   out = wrap_sub(hi, lo);
@@ -115,17 +18,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const i32* lo_data, offset_t lo_stride0,
     i32* out_data) {
   const View<const i32> lo_view = {lo_data, nullptr, {lo_stride0}};
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     const Vec<i32> hi_vec = load_misaligned(hi_data + i);
     const Vec<i32> lo_vec = gather(lo_view.at(i), lo_stride0);
     Vec<i32> out_vec = {};
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(hi_vec.lane[k], lo_vec.lane[k], out_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(hi_vec.elem[k], lo_vec.elem[k], out_vec.elem[k]);
     store(out_data + i, out_vec);
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(hi_data[i], *lo_view.at(i), out_data[i]);
   }

@@ -3,66 +3,11 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 4;  // elements in a vector
+constexpr int VEC = 4;  // elements in a vector
 constexpr int UNROLL = 2;  // vectors for each thread
 constexpr int RANK = 2;  // axes left after merging
 
-using u8 = unsigned char;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-// An operand that is not contiguous.
-template <class T>
-struct View {
-  T* data;
-  const Axis* axes;
-  offset_t stride[RANK];
-
-  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
-  __device__ __forceinline__ T* at(index_t i) const { return data + offset(i); }
-};
-
-// Loads a vector that spans rows shorter than itself.
-template <class T>
-__device__ __forceinline__ Vec<T> gather_lanes(const View<const T>& view, index_t i) {
-  Vec<T> v;
-#pragma unroll
-  for (int k = 0; k < LANES; k++) v.lane[k] = *view.at(i + k);
-  return v;
-}
+// Helpers left out: FastDivmod, Vec, View, gather_lanes, load, offset_of, store, u32, u64, u8
 
 __device__ __forceinline__ void body(u8 x, float mean, float& out) {
   out = (float(x) - mean) / 255.0f;
@@ -73,31 +18,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     const u8* x_data,
     const float* mean_data, offset_t mean_stride0, offset_t mean_stride1,
     float* out_data) {
-  const Axis axes[] = {{size0, magic0, shift0}};
+  const FastDivmod axes[] = {{size0, magic0, shift0}};
   const View<const float> mean_view = {mean_data, axes, {mean_stride0, mean_stride1}};
-  const index_t first = (index_t(blockIdx.x) * UNROLL * BLOCK + threadIdx.x) * LANES;
-  if (first + LANES <= n) {
+  const index_t first = (index_t(blockIdx.x) * UNROLL * BLOCK + threadIdx.x) * VEC;
+  if (first + VEC <= n) {
     Vec<u8> x_vec[UNROLL];
     Vec<float> mean_vec[UNROLL];
     Vec<float> out_vec[UNROLL] = {};
     // Every load starts before any is used. One past the end repeats the first, to need no branch.
 #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
-      const index_t next = first + u * BLOCK * LANES, i = next + LANES <= n ? next : first;
+      const index_t next = first + u * BLOCK * VEC, i = next + VEC <= n ? next : first;
       x_vec[u] = load(x_data + i);
       mean_vec[u] = gather_lanes(mean_view, i);
     }
 #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
-      const index_t i = first + u * BLOCK * LANES;
-      if (i + LANES > n) break;
+      const index_t i = first + u * BLOCK * VEC;
+      if (i + VEC > n) break;
 #pragma unroll
-      for (int k = 0; k < LANES; k++) body(x_vec[u].lane[k], mean_vec[u].lane[k], out_vec[u].lane[k]);
+      for (int k = 0; k < VEC; k++) body(x_vec[u].elem[k], mean_vec[u].elem[k], out_vec[u].elem[k]);
       store(out_data + i, out_vec[u]);
     }
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(x_data[i], *mean_view.at(i), out_data[i]);
   }

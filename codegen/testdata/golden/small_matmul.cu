@@ -4,117 +4,14 @@ using index_t = unsigned long long;
 using offset_t = int;
 constexpr int BLOCK = 128;  // threads in a block
 
-using u32 = unsigned int;
-using i64 = long long;
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-// Elements that are neighbours in memory, aligned as far as their size allows.
-template <class T, int N, int BYTES = sizeof(T) * N>
-struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
-  T element[N];
-};
-
-// A vector as whole words. Otherwise the compiler spreads narrow elements over a register each
-// as soon as they arrive.
-template <class Vector, bool = alignof(Vector) >= 4>
-struct Packed : Vector {};
-template <class Vector>
-struct alignas(alignof(Vector)) Packed<Vector, true> {
-  u32 words[sizeof(Vector) / 4];
-};
-
-template <class T, int RANK>
-struct Indexed {
-  T* data;
-  offset_t stride[RANK];
-  offset_t next;  // the next thread's, if it has windows
-  template <class... Index>
-  __device__ __forceinline__ T& operator()(Index... index) const {
-    offset_t sum = 0;
-    int axis = 0;
-    ((sum += offset_t(index) * stride[axis++]), ...);
-    return data[sum];
-  }
-};
-
-// A fold's state as terms come one at a time. IN_RUNS joins them in runs first, which keeps a long sum's error small.
-template <class S, bool IN_RUNS>
-struct Tally {
-  S none, earlier, run;
-  u32 terms;
-  bool has_runs;
-  u32* status;
-  __device__ __forceinline__ void start(S empty, u32* faults) { none = empty, status = faults, set(empty); }
-  __device__ __forceinline__ void set(S total) { earlier = none, run = total, terms = 0, has_runs = false; }
-  __device__ __forceinline__ void add(S term) {
-    run = run.then(term, status);
-    if (IN_RUNS && ++terms % 128 == 0) earlier = earlier.then(run, status), run = none, has_runs = true;
-  }
-  __device__ __forceinline__ S total() const { return IN_RUNS && has_runs ? earlier.then(run, status) : run; }
-};
-
-// A block's cores of N elements each, which follow one another in memory.
-template <class T, int N, int PITCH, bool IS_ALIGNED>
-struct Staging {
-  static constexpr int LANES = IS_ALIGNED ? 16 / sizeof(T) : 1, VECTORS = BLOCK * N / LANES, EACH = (VECTORS + BLOCK - 1) / BLOCK;
-  using Vector = Run<T, LANES>;
-  struct Loaded {
-    Packed<Vector> vector[EACH];
-  };
-  T elements[BLOCK * PITCH];
-
-  __device__ T* mine() { return elements + threadIdx.x * PITCH; }
-  __device__ T& at(u32 i) { return elements[i + i / N * (PITCH - N)]; }
-  __device__ static bool has(int u) { return (u + 1) * BLOCK <= VECTORS || u * BLOCK + threadIdx.x < VECTORS; }
-
-  __device__ __forceinline__ Loaded fetch(const T* data) const {
-    Loaded loaded = {};
-#pragma unroll
-    for (int u = 0; u < EACH; u++) {
-      if (has(u)) loaded.vector[u] = reinterpret_cast<const Packed<Vector>*>(data)[u * BLOCK + threadIdx.x];
-    }
-    return loaded;
-  }
-  __device__ __forceinline__ void fill(const Loaded& loaded) {
-#pragma unroll
-    for (int u = 0; u < EACH; u++) {
-      Vector vector;
-      memcpy(&vector, &loaded.vector[u], sizeof vector);
-#pragma unroll
-      for (int k = 0; k < LANES; k++) {
-        if (has(u)) at((u * BLOCK + threadIdx.x) * LANES + k) = vector.element[k];
-      }
-    }
-  }
-  __device__ __forceinline__ void copy_in(const T* data, int cores) {
-#pragma unroll 1
-    for (int i = threadIdx.x; i < cores * N; i += BLOCK) at(i) = data[i];
-  }
-  __device__ __forceinline__ void copy_out(T* data, int cores) {
-    if (cores < BLOCK) {
-#pragma unroll 1
-      for (int i = threadIdx.x; i < cores * N; i += BLOCK) data[i] = at(i);
-      return;
-    }
-#pragma unroll
-    for (int u = 0; u < EACH; u++) {
-      if (!has(u)) break;
-      Vector vector;
-#pragma unroll
-      for (int k = 0; k < LANES; k++) vector.element[k] = at((u * BLOCK + threadIdx.x) * LANES + k);
-      reinterpret_cast<Vector*>(data)[u * BLOCK + threadIdx.x] = vector;
-    }
-  }
-};
+// Helpers left out: Indexed, Packed, Run, Staging, Tally, i64, int_min, u32
 
 struct State0 {
   float part0;
   static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
     out = a + b;
   }
-  __device__ __forceinline__ State0 then(State0 b, u32* status) const {
+  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
     float arg2 = {};
     join(part0, b.part0, arg2, status);
     return {arg2};

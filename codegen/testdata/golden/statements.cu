@@ -3,52 +3,9 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 4;  // elements in a vector
+constexpr int VEC = 4;  // elements in a vector
 
-using u8 = unsigned char;
-using i16 = short;
-using u32 = unsigned int;
-using i64 = long long;
-using u64 = unsigned long long;
-
-// A trap would cost the process its GPU. The largest number wins, whichever thread is first.
-__device__ inline void raise_fault(u32* status, u32 number) { atomicMax(status, number); }
-
-// NVRTC 12.9 to 13.4 miscount a loop's turns if it can end on a test of a counter that moves away from its
-// bound, and often leave just one. They cannot count by a test that comes through here. ptxas removes it.
-__device__ __forceinline__ bool unanalysed(bool test) {
-#ifdef __CUDA_ARCH__
-  u32 hidden = test;
-  asm("" : "+r"(hidden));
-  return hidden != 0;
-#else
-  return test;
-#endif
-}
-
-template <class T>
-__device__ T wrap_add(T a, T b) { return sizeof(T) == 8 ? T(u64(a) + u64(b)) : T(u32(a) + u32(b)); }
-#ifdef __CUDA_ARCH__  // this must not become a negation, which NVRTC leaves at 32768 for -32768
-__device__ inline i16 wrap_add(i16 a, i16 b) {
-  asm("add.s16 %0, %0, %1;" : "+h"(a) : "h"(b));
-  return a;
-}
-#endif
-
-template <class T>
-__device__ bool is_nan(T x) { return x != x; }
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
+// Helpers left out: Vec, i16, i64, is_nan, load, raise_fault, store, u32, u64, u8, unanalysed, wrap_add
 
 __device__ __forceinline__ void body(float re, float im, i64 limit, u8& steps, u8& inside_element, u32* status) {
   float t = {};
@@ -80,19 +37,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     u8* steps_data,
     u8* inside_data,
     u32* status) {
-  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * LANES;
-  if (i + LANES <= n) {
+  const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
+  if (i + VEC <= n) {
     const Vec<float> re_vec = load(re_data + i);
     const Vec<float> im_vec = load(im_data + i);
     Vec<u8> steps_vec = {};
     Vec<u8> inside_vec = {};
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(re_vec.lane[k], im_vec.lane[k], limit_value, steps_vec.lane[k], inside_vec.lane[k], status);
+    for (int k = 0; k < VEC; k++) body(re_vec.elem[k], im_vec.elem[k], limit_value, steps_vec.elem[k], inside_vec.elem[k], status);
     store(steps_data + i, steps_vec);
     store(inside_data + i, inside_vec);
   }
   // The last few elements fill no vector, and get a thread each.
-  if (blockIdx.x == 0 && threadIdx.x < n % LANES) {
+  if (blockIdx.x == 0 && threadIdx.x < n % VEC) {
     const index_t i = n - 1 - threadIdx.x;
     body(re_data[i], im_data[i], limit_value, steps_data[i], inside_data[i], status);
   }

@@ -2,103 +2,65 @@
 
 using index_t = unsigned long long;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int SLOTS = 16;  // keys that shared memory holds for each
-constexpr int LANES = 8;  // elements in a vector
-constexpr int MOST_WINNERS = 1024;
+constexpr int SLOTS = 16;  // candidates that shared memory holds for each
+constexpr int VEC = 8;  // elements in a vector
+constexpr int MAX_SELECTED = 1024;  // the largest k that select_candidates takes
 
-using u16 = unsigned short;
-using u32 = unsigned int;
-using i64 = long long;
-using u64 = unsigned long long;
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-struct WalkStep {
-  Axis axis;
-  i64 stride;
-};
-
-// Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have a WalkStep.
-struct Walk {
-  u32 first_step, steps;
-  i64 stride;
-  __device__ __forceinline__ i64 offset(const WalkStep* all, u64 i) const {
-    i64 sum = 0;
-#pragma unroll 1
-    for (u32 d = first_step; d < first_step + steps; d++) {
-      const u64 rest = all[d].axis.divide(i);
-      sum += i64(i - rest * all[d].axis.size) * all[d].stride;
-      i = rest;
-    }
-    return sum + i64(i) * stride;
-  }
-};
+// Helpers left out: FastDivmod, OffsetCalc, OffsetCalcAxis, Vec, i64, int_min, load, u16, u32, u64
 
 
 // Elements are only ranked and copied, so they are taken as bits.
 using Bits = u16;
-using Merit = u32;
+using Key = u32;
 
-// The better an element, the larger its merit. Elements that NumPy's sort takes as equal have the same.
-__device__ inline Merit merit_of(Bits x) {
-  constexpr Merit SIGN = Merit(1) << (8 * sizeof x - 1);
-  const Merit size = x & (SIGN - 1), merit = size > 0x7c00 ? ~Merit(0) : x & SIGN ? SIGN - size : SIGN + size;
-  return merit;
+// The better an element, the larger its key. Elements that NumPy's sort takes as equal have the same.
+__device__ inline Key key_of(Bits x) {
+  constexpr Key SIGN = Key(1) << (8 * sizeof x - 1);
+  const Key size = x & (SIGN - 1);
+  const Key key = size > 0x7c00 ? ~Key(0) : x & SIGN ? SIGN - size : SIGN + size;
+  return key;
 }
 
-// No two of a chunk's keys are equal, so the result does not depend on which thread came first. All beat Key{}.
-struct alignas(2 * sizeof(Merit)) Key {
-  Merit merit;
-  u32 back;  // the complement of the place in the chunk
-  __device__ bool beats(Key other) const {
-    if constexpr (sizeof merit == 4) return (u64(merit) << 32 | back) > (u64(other.merit) << 32 | other.back);
-    return merit > other.merit || (merit == other.merit && back > other.back);
-  }
-};
-
-// The rows of an operand, or of what one round leaves for the next.
-template <class T>
-struct RowsOf {
-  u64 address, in_scratch;
-  Walk across;
-  i64 stride;
-  __device__ T* row(char* scratch, const WalkStep* steps, u64 i) const {
-    return (T*)(address + (in_scratch ? u64(scratch) : 0)) + across.offset(steps, i);
+// No two in a chunk are equal, so the result does not depend on which thread came first. All beat Candidate{}.
+struct alignas(2 * sizeof(Key)) Candidate {
+  Key key;
+  u32 tiebreak;  // the complement of the element's place in the chunk
+  __device__ u32 place() const { return ~tiebreak; }
+  __device__ bool is_empty() const { return !tiebreak; }
+  __device__ bool beats(Candidate other) const {
+    if constexpr (sizeof key == 4) return (u64(key) << 32 | tiebreak) > (u64(other.key) << 32 | other.tiebreak);
+    return key > other.key || (key == other.key && tiebreak > other.tiebreak);
   }
 };
 
 // A round cuts each row into chunks, and writes the best k of each in order. The last has one chunk.
-struct Round {
-  Axis rows, n;
-  u64 k, chunk;
-  u64 merges;  // each half of a chunk is in order already
-  u64 team_bits, is_columns;
-  u64 lots, width;  // a chunk's elements are dealt out to the lots, width neighbours at a time
-  u64 share;  // how many each lot gets, or 0 if the team sorts them all
-  u64 steps;  // how many Rounds further on the WalkSteps are
-  RowsOf<const Bits> from;
-  RowsOf<const i64> from_indices;  // none in the first round
-  RowsOf<Bits> to;
-  RowsOf<i64> to_indices;
+// A buffer has the rows of an operand, or of what one round leaves for the next.
+struct Buffer {
+  u64 address;
+  u64 in_scratch;  // so the address counts from the start of that
+  OffsetCalc rows;
+  i64 stride;  // along a row
 };
+static_assert(sizeof(Buffer) == 40);
+
+struct Round {
+  FastDivmod rows;
+  FastDivmod n;
+  u64 k;
+  u64 chunk;
+  u64 merges;  // each half of a chunk is in order already
+  u64 log2_group;
+  u64 is_columns;
+  u64 buckets;
+  u64 vec;  // a chunk's elements are dealt out to the buckets, so many neighbours at a time
+  u64 bucket_size;  // or 0 if the group sorts the whole chunk
+  u64 rounds_left;  // with this one; the OffsetCalcAxis records follow the last
+  Buffer from;
+  Buffer from_indices;  // none in the first round
+  Buffer to;
+  Buffer to_indices;
+};
+static_assert(sizeof(Round) == 280);
 
 struct Chunk {
   const Round& round;
@@ -106,186 +68,215 @@ struct Chunk {
   u64 row, number;
 
   template <class T>
-  __device__ T* in(const RowsOf<T>& rows) const { return rows.row(scratch, reinterpret_cast<const WalkStep*>(&round + round.steps), row); }
+  __device__ T* row_in(const Buffer& buffer) const {
+    const auto* axes = reinterpret_cast<const OffsetCalcAxis*>(&round + round.rounds_left);
+    return (T*)(buffer.address + (buffer.in_scratch ? u64(scratch) : 0)) + buffer.rows.offset(axes, row);
+  }
   __device__ u64 first() const { return number * round.chunk; }
   __device__ u64 length() const { return first() < round.n.size ? int_min(round.chunk, round.n.size - first()) : 0; }
-  __device__ const Bits* elements() const { return in(round.from) + i64(first()) * round.from.stride; }
+  __device__ const Bits* elements() const { return row_in<Bits>(round.from) + i64(first()) * round.from.stride; }
 
   __device__ void write(u64 rank, u64 place, Bits x) const {
     const i64 at = number * int_min(round.k, round.chunk) + rank;
-    const i64 index = round.from_indices.in_scratch ? in(round.from_indices)[first() + place] : first() + place;
-    in(round.to)[at * round.to.stride] = x;
-    in(round.to_indices)[at * round.to_indices.stride] = index;
+    const Buffer& indices = round.from_indices;
+    const i64 index = indices.in_scratch ? row_in<i64>(indices)[first() + place] : first() + place;
+    row_in<Bits>(round.to)[at * round.to.stride] = x;
+    row_in<i64>(round.to_indices)[at * round.to_indices.stride] = index;
   }
 };
 
-// A thread counts those of the other half that come before its element.
-__device__ inline void merge(const Round& r, char* scratch) {
-  const u64 i = index_t(blockIdx.x) * BLOCK + threadIdx.x, row = r.n.divide(i), along = i - row * r.n.size;
+// A thread takes one element, and counts those of the other half that come before it.
+__device__ inline void merge_halves(const Round& r, char* scratch) {
+  const u64 i = index_t(blockIdx.x) * BLOCK + threadIdx.x;
+  const u64 row = r.n.divide(i), along = i - row * r.n.size;
   if (row >= r.rows.size) return;
   const Chunk chunk = {r, scratch, row, along / r.chunk};
   const Bits* x = chunk.elements();
   const u64 place = along - chunk.first(), half = int_min(r.chunk / 2, chunk.length());
   const bool is_first = place < half;
-  const Merit mine = merit_of(x[place]);
+  const Key mine = key_of(x[place]);
   u64 low = is_first ? half : 0, high = is_first ? chunk.length() : half;
   while (low < high) {
     const u64 middle = (low + high) / 2;
-    const Merit other = merit_of(x[middle]);
+    const Key other = key_of(x[middle]);
     if (other > mine || (other == mine && !is_first)) low = middle + 1;
     else high = middle;
   }
   if (place + low - half < r.k) chunk.write(place + low - half, place, x[place]);
 }
 
-// The threads that share a chunk. Down columns, neighbouring threads are in neighbouring teams.
-struct Members {
-  u32 bits, size, step, member, leader;
-  __device__ explicit Members(const Round& r) : bits(r.team_bits), size(1 << bits), step(r.is_columns ? BLOCK >> bits : 1) {
-    member = threadIdx.x / step & (size - 1);
-    leader = threadIdx.x - member * step;
+// The threads that share a chunk. Down columns, neighbouring threads are in neighbouring groups.
+struct ChunkGroup {
+  u32 log2_size, size;
+  u32 step;  // from one of its threads to the next
+  u32 thread_rank, leader;
+  __device__ explicit ChunkGroup(const Round& r)
+      : log2_size(r.log2_group), size(1 << log2_size), step(r.is_columns ? BLOCK >> log2_size : 1) {
+    thread_rank = threadIdx.x / step & (size - 1);
+    leader = threadIdx.x - thread_rank * step;
   }
-  __device__ u32 team() const { return step > 1 ? leader : leader >> bits; }
-  // Where the team's i-th key is in shared memory.
-  __device__ u32 slot(u32 i) const { return (i >> bits) * BLOCK + leader + (i & (size - 1)) * step; }
+  __device__ u32 number_in_block() const { return step > 1 ? leader : leader >> log2_size; }
+  // Where the group's i-th candidate is in shared memory.
+  __device__ u32 slot(u32 i) const { return (i >> log2_size) * BLOCK + leader + (i & (size - 1)) * step; }
 };
 
-// A chunk as its members see it. Their vectors start skew elements before it, so as to be aligned.
+// A chunk as its group sees it. Their vectors start skew elements before it, so as to be aligned.
 struct Elements {
   const Bits* x;
   i64 stride;
   u32 length, skew;
-  __device__ Key key(u32 place) const { return place < length ? Key{merit_of(x[place * stride]), ~place} : Key{}; }
+  __device__ Candidate at(u32 place) const {
+    return place < length ? Candidate{key_of(x[place * stride]), ~place} : Candidate{};
+  }
 };
 
-// A bitonic sort, from the best. All the block's teams take the same steps, for the sake of the barriers.
-__device__ inline void sort(const Members& m, Key* keys, u32 count, u32 most) {
+// Sorts from the best. All the block's groups take the steps that max_count needs, for the sake of the barriers.
+__device__ inline void bitonic_sort(const ChunkGroup& g, Candidate* candidates, u32 count, u32 max_count) {
   u32 padded = 1;
-  while (padded < most) padded *= 2;
-  for (u32 i = count + m.member; i < padded; i += m.size) keys[m.slot(i)] = {};
+  while (padded < max_count) padded *= 2;
+  for (u32 i = count + g.thread_rank; i < padded; i += g.size) candidates[g.slot(i)] = {};
   __syncthreads();
   for (u32 run = 2; run <= padded; run *= 2) {
     for (u32 gap = run / 2; gap > 0; gap /= 2) {
-      for (u32 pair = m.member; pair < padded / 2; pair += m.size) {
-        const u32 i = 2 * pair - (pair & (gap - 1)), left = m.slot(i), right = m.slot(i + gap);
-        const Key a = keys[left], b = keys[right];
-        if (b.beats(a) == !(i & run)) keys[left] = b, keys[right] = a;
+      for (u32 pair = g.thread_rank; pair < padded / 2; pair += g.size) {
+        const u32 i = 2 * pair - (pair & (gap - 1));
+        const u32 left = g.slot(i), right = g.slot(i + gap);
+        const Candidate a = candidates[left], b = candidates[right];
+        if (b.beats(a) == !(i & run)) {
+          candidates[left] = b;
+          candidates[right] = a;
+        }
       }
       __syncthreads();
     }
   }
 }
 
-// Shows f the first k of a team's keys, each with its rank. No team of the block has more than most.
-template <class F>
-__device__ __forceinline__ void each_best(const Members& m, Key* keys, u32 count, u32 most, u64 k, F f) {
-  if (most > 64 || most > m.size) {
-    sort(m, keys, count, most);
-    for (u32 rank = m.member; rank < count && rank < k; rank += m.size) f(keys[m.slot(rank)], rank);
+// Visits the best k of a group's candidates, each with its rank. No group of the block has more than max_count.
+template <class Visit>
+__device__ __forceinline__ void each_best(
+    const ChunkGroup& g, Candidate* candidates, u32 count, u32 max_count, u64 k, Visit visit) {
+  if (max_count > 64 || max_count > g.size) {
+    bitonic_sort(g, candidates, count, max_count);
+    for (u32 rank = g.thread_rank; rank < count && rank < k; rank += g.size) visit(candidates[g.slot(rank)], rank);
     return;
   }
   // With so few, counting the better ones is quicker.
   __syncthreads();
-  if (m.member >= count) return;
-  const Key key = keys[threadIdx.x];
+  if (g.thread_rank >= count) return;
+  const Candidate mine = candidates[threadIdx.x];
   u32 rank = 0;
 #pragma unroll 8
-  for (u32 other = 0; other < count; other++) rank += keys[m.leader + other * m.step].beats(key);
-  if (rank < k) f(key, rank);
+  for (u32 other = 0; other < count; other++) rank += candidates[g.leader + other * g.step].beats(mine);
+  if (rank < k) visit(mine, rank);
 }
 
+// A part has one in every so many of a chunk's vectors, which are of WIDTH elements.
 template <int WIDTH>
-__device__ __forceinline__ Key best_of_part(const Elements& e, u32 part, u32 parts) {
+__device__ __forceinline__ Candidate best_of_part(const Elements& e, u32 part, u32 parts) {
   constexpr int BATCH = WIDTH > 1 ? 4 : 8;  // loads that start together
-  Key best = {};
+  Candidate best = {};
   for (u32 start = part * WIDTH; start < e.skew + e.length; start += BATCH * WIDTH * parts) {
     Vec<Bits> loaded[BATCH];
 #pragma unroll
     for (int u = 0; u < BATCH; u++) {
       const u32 at = int_min(start + u * WIDTH * parts, (e.skew + e.length - 1) / WIDTH * WIDTH);
       if constexpr (WIDTH > 1) loaded[u] = load(e.x - e.skew + at);
-      else loaded[u].lane[0] = e.x[at * e.stride];
+      else loaded[u].elem[0] = e.x[at * e.stride];
     }
 #pragma unroll
     for (int i = 0; i < BATCH * WIDTH; i++) {
       const u32 place = start + i / WIDTH * WIDTH * parts + i % WIDTH - e.skew;
-      const Key key = {merit_of(loaded[i / WIDTH].lane[i % WIDTH]), ~place};
-      if (place < e.length && key.beats(best)) best = key;
+      const Candidate next = {key_of(loaded[i / WIDTH].elem[i % WIDTH]), ~place};
+      if (place < e.length && next.beats(best)) best = next;
     }
   }
   return best;
 }
 
-// The best k are all in the k lots whose own bests are best, and none is below the last of those. So most
-// elements are read once, and few are kept. Returns how many, and sets most to the largest such count in the block.
-__device__ inline u32 sift(const Round& r, const Elements& e, const Members& m, Key* keys, u32& most) {
-  constexpr u16 NONE = 0xffff;
-  __shared__ Key bars[BLOCK];
-  __shared__ u16 winners[MOST_WINNERS];
+// The best k are all in the k buckets whose own bests are best, and none is below the last of those. So most
+// elements are read once, and few are kept. Returns how many, and sets max_count to the most in any group of the block.
+__device__ inline u32 select_candidates(
+    const Round& r, const Elements& e, const ChunkGroup& g, Candidate* candidates, u32& max_count) {
+  constexpr u16 NO_BUCKET = 0xffff;
+  constexpr int BATCH = 4;  // loads that start together
+  __shared__ Candidate thresholds[BLOCK];
+  __shared__ u16 best_buckets[MAX_SELECTED];
   __shared__ u32 counts[BLOCK];
-  __shared__ u32 largest;
-  const u32 k = r.k, lots = r.lots, width = r.width, share = r.share;
-  const u32 parts = lots > m.size ? lots : m.size;  // members share the lots, if those are fewer
-  for (u32 part = m.member; part < parts; part += m.size) {
-    keys[m.slot(part)] = width > 1 ? best_of_part<LANES>(e, part, parts) : best_of_part<1>(e, part, parts);
-    if (part < k) winners[m.slot(part)] = NONE;
+  __shared__ u32 largest_count;
+  const u32 k = r.k, buckets = r.buckets;
+  const u32 vec = r.vec, bucket_size = r.bucket_size;
+
+  // Find each bucket's best. Threads share the buckets, if those are fewer.
+  const u32 parts = buckets > g.size ? buckets : g.size;
+  for (u32 part = g.thread_rank; part < parts; part += g.size) {
+    candidates[g.slot(part)] = vec > 1 ? best_of_part<VEC>(e, part, parts) : best_of_part<1>(e, part, parts);
+    if (part < k) best_buckets[g.slot(part)] = NO_BUCKET;
   }
-  if (lots < parts) {
+  if (buckets < parts) {
     __syncthreads();
-    for (u32 part = m.member + lots; part < parts && m.member < lots; part += lots) {
-      if (keys[m.slot(part)].beats(keys[threadIdx.x])) keys[threadIdx.x] = keys[m.slot(part)];
+    for (u32 part = g.thread_rank + buckets; part < parts && g.thread_rank < buckets; part += buckets) {
+      if (candidates[g.slot(part)].beats(candidates[threadIdx.x])) candidates[threadIdx.x] = candidates[g.slot(part)];
     }
   }
-  bars[threadIdx.x] = {}, counts[threadIdx.x] = 0;
-  if (threadIdx.x == 0) largest = 0;
+  thresholds[threadIdx.x] = {};
+  counts[threadIdx.x] = 0;
+  if (threadIdx.x == 0) largest_count = 0;
 
-  each_best(m, keys, lots, lots, k, [&](Key best, u32 rank) {
-    if (!best.back) return;
-    const u32 at = ~best.back + e.skew;
-    winners[m.slot(rank)] = (width > 1 ? at / LANES : at) & (lots - 1);
-    if (rank == k - 1) bars[m.leader] = best;
+  // Rank the buckets by those.
+  each_best(g, candidates, buckets, buckets, k, [&](Candidate best, u32 rank) {
+    if (best.is_empty()) return;
+    const u32 at = best.place() + e.skew;
+    best_buckets[g.slot(rank)] = (vec > 1 ? at / VEC : at) & (buckets - 1);
+    if (rank == k - 1) thresholds[g.leader] = best;
   });
   __syncthreads();
 
-  const Key bar = bars[m.leader];
-  for (u32 start = m.member; start < k * share; start += 4 * m.size) {
-    Key found[4];
+  // Read the best buckets again, and keep what reaches the threshold.
+  const Candidate threshold = thresholds[g.leader];
+  for (u32 start = g.thread_rank; start < k * bucket_size; start += BATCH * g.size) {
+    Candidate found[BATCH];
 #pragma unroll
-    for (int u = 0; u < 4; u++) {
-      const u32 i = start + u * m.size, vector = width > 1 ? i / LANES : i, turn = vector / k, winner = winners[m.slot(vector - turn * k)];
-      found[u] = e.key(winner != NONE ? (turn * lots + winner - vector) * width + i - e.skew : ~0u);
+    for (int u = 0; u < BATCH; u++) {
+      const u32 i = start + u * g.size, vector = vec > 1 ? i / VEC : i;
+      const u32 depth = vector / k;  // in vectors, within its bucket
+      const u32 bucket = best_buckets[g.slot(vector - depth * k)];
+      found[u] = e.at(bucket != NO_BUCKET ? (depth * buckets + bucket - vector) * vec + i - e.skew : ~0u);
     }
 #pragma unroll
-    for (int u = 0; u < 4; u++) {
-      if (!found[u].back || bar.beats(found[u])) continue;
-      const u32 i = atomicAdd(&counts[m.leader], 1);
-      keys[m.slot(i)] = found[u];
-      atomicMax(&largest, i + 1);
+    for (int u = 0; u < BATCH; u++) {
+      if (found[u].is_empty() || threshold.beats(found[u])) continue;
+      const u32 i = atomicAdd(&counts[g.leader], 1);
+      candidates[g.slot(i)] = found[u];
+      atomicMax(&largest_count, i + 1);
     }
   }
   __syncthreads();
-  most = largest;
-  return counts[m.leader];
+  max_count = largest_count;
+  return counts[g.leader];
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(const Round* rounds, char* scratch, u32 number) {
-  __shared__ Key keys[SLOTS * BLOCK];
+  __shared__ Candidate candidates[SLOTS * BLOCK];
   const Round& r = rounds[number];
-  if (r.merges) return merge(r, scratch);
+  if (r.merges) return merge_halves(r, scratch);
 
-  const Members m(r);
-  const u64 job = index_t(blockIdx.x) * (BLOCK >> m.bits) + m.team(), nth = r.rows.divide(job);
-  const Chunk chunk = {r, scratch, job - nth * r.rows.size, nth};
+  const ChunkGroup g(r);
+  const u64 number_in_grid = index_t(blockIdx.x) * (BLOCK >> g.log2_size) + g.number_in_block();
+  const u64 number_in_row = r.rows.divide(number_in_grid);
+  const Chunk chunk = {r, scratch, number_in_grid - number_in_row * r.rows.size, number_in_row};
   Elements e = {nullptr, r.from.stride, u32(chunk.length()), 0};
   if (e.length > 0) e.x = chunk.elements();
-  if (r.width > 1) e.skew = u64(e.x) / sizeof(Bits) % LANES;
+  if (r.vec > 1) e.skew = u64(e.x) / sizeof(Bits) % VEC;
 
-  u32 count = e.length, most = r.chunk;
-  if (r.share > 0) {
-    count = sift(r, e, m, keys, most);
+  u32 count = e.length, max_count = r.chunk;
+  if (r.bucket_size > 0) {
+    count = select_candidates(r, e, g, candidates, max_count);
   } else {
 #pragma unroll 4
-    for (u32 place = m.member; place < count; place += m.size) keys[m.slot(place)] = e.key(place);
+    for (u32 place = g.thread_rank; place < count; place += g.size) candidates[g.slot(place)] = e.at(place);
   }
-  each_best(m, keys, count, most, r.k, [&](Key key, u32 rank) { chunk.write(rank, ~key.back, e.x[~key.back * e.stride]); });
+  each_best(g, candidates, count, max_count, r.k, [&](Candidate best, u32 rank) {
+    chunk.write(rank, best.place(), e.x[best.place() * e.stride]);
+  });
 }

@@ -5,443 +5,11 @@ using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int RANK = 2;  // axes left after merging
 constexpr int SHARED = 36 << 10;  // bytes for copies
-constexpr bool BULK = true;  // whether any of those can go by Courier
-constexpr int LANES = 8;  // elements in a vector
+constexpr bool BULK = true;  // whether any of those can go by BulkCopy
+constexpr int VEC = 8;  // elements in a vector
 constexpr int RUN_RANK = 1;  // axes that a vector can move along
 
-using u16 = unsigned short;
-using i32 = int;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-// A float16 in memory. Arithmetic is done on its float.
-struct f16 {
-  u16 bits;
-  f16() = default;
-#ifdef __CUDA_ARCH__
-  __device__ explicit f16(float x) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); }
-  __device__ operator float() const {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
-    return x;
-  }
-#else
-  explicit f16(float x) {
-    const i32 size = __float_as_uint(x) & 0x7fffffff;
-    // Adding a half leaves a subnormal's bits, rounded, at the bottom of the float.
-    const u32 small = __float_as_uint(fabsf(x) + 0.5f), normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
-    const u32 large = pick(size > 0x7f800000, 0x7e00, 0x7c00);
-    bits = pick(size < 0x38800000, small, pick(size < 0x47800000, normal, large)) | (__float_as_uint(x) >> 16 & 0x8000);
-  }
-  operator float() const {
-    const i32 size = bits & 0x7fff;
-    const u32 small = __float_as_uint(size * 0x1p-24f), normal = (size << 13) + pick(size < 0x7c00, 0x38000000, 0x70000000);
-    return __uint_as_float(pick(size < 0x400, small, normal) | u32(bits & 0x8000) << 16);
-  }
-  // Has no branch, so that the host's compiler can vectorise it.
-  static u32 pick(bool first, u32 a, u32 b) { return b ^ ((a ^ b) & -u32(first)); }
-#endif
-};
-
-template <class T>
-__device__ T int_min(T a, T b) { return b < a ? b : a; }
-
-template <class T>
-__device__ T int_max(T a, T b) { return b > a ? b : a; }
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
-
-// Loads elements that are misaligned, or apart.
-template <class T>
-__device__ Vec<T> gather(const T* p, offset_t step) {
-  Vec<T> v;
-#pragma unroll
-  for (int k = 0; k < LANES; k++) v.lane[k] = p[k * step];
-  return v;
-}
-
-// Moves words down by some bytes, which are fewer than UNIT.
-template <class T, int UNIT, int N>
-__device__ __forceinline__ void straddled(u32 (&words)[N], u32 bytes) {
-#pragma unroll
-  for (int step = UNIT / 8; step > 0 && 4 * step >= sizeof(T); step /= 2) {
-#pragma unroll
-    for (int i = 0; i + step < N; i++) words[i] = bytes & 4 * step ? words[i + step] : words[i];
-  }
-#pragma unroll
-  for (int i = 0; i + 1 < N && sizeof(T) < 4; i++) words[i] = __funnelshift_r(words[i], words[i + 1], 8 * bytes);
-}
-
-// Loads the vector that starts some bytes into an aligned UNIT. A few whole loads cost less than one for each lane.
-template <int UNIT, class T>
-__device__ __forceinline__ Vec<T> load_straddling(const T* aligned, u32 bytes) {
-  if constexpr (UNIT < 4 || LANES <= 2) {
-    return gather(aligned + bytes / sizeof(T), 1);
-  } else {
-    struct alignas(UNIT) Units {
-      u32 words[(sizeof(Vec<T>) + UNIT) / 4];
-    };
-    Units units = *reinterpret_cast<const Units*>(aligned);
-    straddled<T, UNIT>(units.words, bytes);
-    Vec<T> v;
-    memcpy(&v, units.words, sizeof v);
-    return v;
-  }
-}
-
-// Starts what a later block will load on its way to the L2 cache. That keeps the memory busy while blocks compute or wait.
-__device__ __forceinline__ void prefetch_line(const void* p) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890  // the others' caches are too small to hold it
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(p));
-#endif
-}
-
-__device__ __forceinline__ void wait_for_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-// Copies 16 bytes to shared memory. Where that takes no registers, all can be in flight.
-__device__ __forceinline__ void start_copy(void* near, const void* far) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(near))), "l"(far) : "memory");
-#else
-  memcpy(__builtin_assume_aligned(near, 16), __builtin_assume_aligned(far, 16), 16);
-#endif
-}
-
-// An H100 can move a whole run with one instruction, where its threads would spend dozens on each 16 bytes. A run starts and ends
-// on 16 bytes. A block calls open once. Then it fetches and waits, or hands over and sends, and hands over again before the next fetch.
-struct Courier {
-#if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)  // PTX also reaches later GPUs, where a bulk copy can become a call into the driver
-  static constexpr bool EXISTS = BULK;
-
-  static __device__ u32 shared(const void* p) { return __cvta_generic_to_shared(p); }
-  static __device__ __forceinline__ u32 barrier() {
-    __shared__ u64 arrivals;
-    return shared(&arrivals);
-  }
-  static __device__ __forceinline__ void open() {
-    if (!EXISTS) return;
-    if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(barrier()), "n"(BLOCK) : "memory");
-    hand_over();
-  }
-  // Waits for every thread, and puts what they did in shared memory before what the courier will do.
-  static __device__ __forceinline__ void hand_over() {
-    if (EXISTS) asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-    __syncthreads();
-  }
-  static __device__ __forceinline__ void fetch(void* near, const void* far, u32 bytes) {
-    asm volatile("mbarrier.expect_tx.shared.b64 [%3], %2;"
-                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-                 ::"r"(shared(near)), "l"(far), "r"(bytes), "r"(barrier()) : "memory");
-  }
-  static __device__ __forceinline__ void prefetch(const void* far, u32 bytes) { asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(far), "r"(bytes)); }
-  // Waits for every thread, and for all that they have asked of fetch or of start_copy.
-  static __device__ __forceinline__ void wait() {
-    wait_for_copies();
-    if (!EXISTS) return __syncthreads();
-    asm volatile("{ .reg .b64 phase; .reg .pred done; mbarrier.arrive.shared.b64 phase, [%0];"
-                 "again: mbarrier.try_wait.shared.b64 done, [%0], phase; @!done bra again; }" ::"r"(barrier()) : "memory");
-  }
-  static __device__ __forceinline__ void send(void* far, const void* near, u32 bytes) {
-    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(far), "r"(shared(near)), "r"(bytes) : "memory");
-  }
-  // Waits until this thread's runs have left shared memory. They arrive by the end of the kernel.
-  static __device__ __forceinline__ void wait_until_sent() { asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory"); }
-#else
-#ifdef __CUDA_ARCH__
-  static constexpr bool EXISTS = false;
-#else  // the CPU device finds the same runs, so that its guard pages check them
-  static constexpr bool EXISTS = BULK;
-#endif
-  static __device__ void open() {}
-  static __device__ void hand_over() { __syncthreads(); }
-  static __device__ void fetch(void* near, const void* far, u32 bytes) { send(near, far, bytes); }
-  static __device__ void prefetch(const void* far, u32 bytes) {
-    const volatile char* const run = static_cast<const char*>(far);
-    [[maybe_unused]] const char ends[] = {run[0], run[bytes - 1]};
-  }
-  static __device__ void wait() { wait_for_copies(), __syncthreads(); }
-  static __device__ void send(void* to, const void* from, u32 bytes) {
-    for (u32 i = 0; i < bytes; i += 16) start_copy(static_cast<char*>(to) + i, static_cast<const char*>(from) + i);
-  }
-  static __device__ void wait_until_sent() {}
-#endif
-
-  // Threads are quicker at shorter runs.
-  static __device__ bool takes(u32 bytes) { return EXISTS && bytes >= 128; }
-  // A warp sends its runs one after another, so the first few go to different warps.
-  static __device__ u32 first_run() { return threadIdx.x % 32 * (BLOCK / 32) + threadIdx.x / 32; }
-
-  // For one run of the whole block's. Each thread gives its own first chunk, and the bytes from there to the run's end.
-  static __device__ __forceinline__ void fetch_together(void* near, const void* far, u32 bytes) {
-#if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)
-    if (threadIdx.x == 0) fetch(near, far, bytes);
-#else
-    for (u32 i = 0; i < bytes; i += 16 * BLOCK) start_copy(static_cast<char*>(near) + i, static_cast<const char*>(far) + i);
-#endif
-  }
-  static __device__ __forceinline__ void prefetch_together(const char* far, u32 bytes) {
-    if (EXISTS && threadIdx.x == 0) prefetch(far, bytes);
-    // A line has the chunks of four threads, which take turns to ask for it.
-    for (u32 i = threadIdx.x % 4 * 16 * BLOCK; !EXISTS && i < bytes; i += 4 * 16 * BLOCK) prefetch_line(far + i);
-  }
-};
-
-// Divides numbers below 2^16 by one of up to 2^15.
-struct alignas(8) Divisor {
-  u32 size, magic;
-  __device__ u32 divide(u32 i) const { return __umulhi(2 * i, magic); }
-};
-
-struct alignas(8) Spacing {
-  u32 boxes, apart;
-};
-
-// How an axis is cut into boxes.
-struct Cut {
-  u64 turn;  // how far round the axis each box's number goes, in 2^-64ths
-  Spacing spacing;
-  index_t last;  // where the last box starts
-  Divisor extent;
-};
-
-// All are of one size, so the last along an axis overlaps the one before, and skips that part.
-// The outputs' runs lie along its first run_rank axes.
-struct Box {
-  index_t origin[RANK];
-  Divisor extent[RANK];
-  u32 skip[RANK], run_rank, begin = 0, end = 1;
-  // Two blocks that store parts of one sector make the memory read it. So boxes may be closer
-  // than they are long, and then each run's ends move up to the next sector.
-  bool begin_moves = false, end_moves = false;
-
-  __device__ __forceinline__ Box(const Cut (&cuts)[RANK], u32 number, u32 run_rank) : run_rank(run_rank) {
-#pragma unroll
-    for (int d = 0; d < RANK; d++) {
-      const u32 place = __umul64hi(number * cuts[d].turn, cuts[d].spacing.boxes), apart = cuts[d].spacing.apart;
-      const index_t next = index_t(place) * apart;
-      origin[d] = next < cuts[d].last ? next : cuts[d].last, extent[d] = cuts[d].extent, skip[d] = next - origin[d];
-      if (d >= run_rank) continue;
-      begin_moves = apart < extent[d].size && place > 0, end_moves = apart < extent[d].size && next < cuts[d].last;
-      begin = end * skip[d], end *= end_moves ? apart : extent[d].size;
-    }
-  }
-  __device__ __forceinline__ offset_t offset(const offset_t (&stride)[RANK]) const {
-    offset_t sum = 0;
-#pragma unroll
-    for (int d = 0; d < RANK; d++) sum += offset_t(origin[d]) * stride[d];
-    return sum;
-  }
-};
-
-// An element of a box.
-struct Place {
-  u32 along[RANK] = {};
-  template <class Step>
-  __device__ __forceinline__ Step offset(const Step (&stride)[RANK]) const {
-    index_t sum = 0;
-#pragma unroll
-    for (int d = 0; d < RANK; d++) sum += index_t(along[d]) * stride[d];
-    return sum;
-  }
-};
-
-// The part of one of a box's runs that its block stores, in vectors of N elements.
-template <int N>
-struct Stretch : Place {
-  u32 begin, aligned, end;
-
-  template <class T>
-  __device__ __forceinline__ Stretch(const Box& box, u32 number, const T* data, const offset_t (&stride)[RANK]) {
-    bool is_own = true;
-#pragma unroll
-    for (int d = 1; d < RANK; d++) {
-      if (d < box.run_rank) continue;
-      const u32 rest = d < RANK - 1 ? box.extent[d].divide(number) : 0;
-      along[d] = number - rest * box.extent[d].size, number = rest, is_own &= along[d] >= box.skip[d];
-    }
-    const u32 first = u32(u64(data) / sizeof(T)) + u32(offset(stride)), sector = 32 / sizeof(T) - 1;
-    begin = box.begin + (-(first + box.begin) & (box.begin_moves ? sector : 0));
-    end = is_own ? box.end + (-(first + box.end) & (box.end_moves ? sector : 0)) : 0;
-    aligned = begin + -(first + begin) % N;
-  }
-  // The e-th of the elements that are in no aligned vector.
-  __device__ u32 left_over(u32 e) const {
-    const u32 i = begin + e;
-    return i < aligned || end < aligned ? i : i + (end - aligned) / N * N;
-  }
-};
-
-// Shares out an output's box: its aligned vectors, and then the elements at the ends of runs.
-template <int N, class T, class Whole, class Single>
-__device__ __forceinline__ void each_store(const Box& box, u32 runs, Divisor vectors, Divisor ends, const T* data, const offset_t (&stride)[RANK], Whole whole, Single single) {
-#pragma unroll 1
-  for (u32 v = threadIdx.x; v < runs * vectors.size; v += BLOCK) {
-    const u32 number = vectors.divide(v);
-    const Stretch<N> run(box, number, data, stride);
-    const u32 i = run.aligned + (v - number * vectors.size) * N;
-    if (i + N <= run.end) whole(run, i);
-  }
-  if (N == 1 || box.begin_moves && box.end_moves) return;
-#pragma unroll 1
-  for (u32 v = threadIdx.x; v < runs * ends.size; v += BLOCK) {
-    const u32 number = ends.divide(v);
-    const Stretch<N> run(box, number, data, stride);
-#pragma unroll 1
-    for (u32 e = v - number * ends.size, i; (i = run.left_over(e)) < run.end; e += ends.size) single(run, i);
-  }
-}
-
-// A store to part of a sector is slow unless the cache has the rest.
-template <class T>
-__device__ __forceinline__ void prefetch_ends(const Box& box, u32 runs, const T* data, const offset_t (&stride)[RANK]) {
-#pragma unroll 1
-  for (u32 v = threadIdx.x; v < 2 * runs; v += BLOCK) {
-    const Stretch<1> run(box, v / 2, data, stride);
-    const T* const edge = data + run.offset(stride) + (v % 2 ? run.end : run.begin);
-    if (run.begin < run.end && u64(edge) % 32) prefetch_line(edge - v % 2);
-  }
-}
-
-struct alignas(128) Shelf {
-  char bytes[SHARED];
-#ifdef __CUDA_ARCH__  // counting from the start of all shared memory saves an addition for each access
-  __device__ u32 start() { return __cvta_generic_to_shared(bytes); }
-  __device__ void* at(u32 byte) { return __cvta_shared_to_generic(byte); }
-#else
-  u32 start() { return 0; }
-  void* at(u32 byte) { return &bytes[byte]; }
-#endif
-};
-
-// An array's place on the Shelf, in bytes.
-struct alignas(8) Lot {
-  u16 home, first;  // where its copy starts, and its first element from there
-  u16 chunks, run_bytes;
-};
-
-// What a block copies of an array: some runs, each a span of memory, as chunks of 16 aligned bytes.
-struct Order {
-  Lot lot;
-  Divisor chunks_in_run;
-  u32 swizzle;
-  offset_t corner, lowest;  // the first run's start from the box's first element, and the view's from its own
-  index_t range;            // how far above that a chunk may start
-  Divisor runs[RANK];
-  i32 pitch[RANK];
-};
-
-// A box of an array in shared memory, where each element is aligned as it is in the array.
-// With SWIZZLED, chunks trade places so that neighbouring threads find theirs in different banks.
-template <class T, bool SWIZZLED>
-struct Copy {
-  static constexpr int SIZE = sizeof(T);
-  Shelf& shelf;
-  const T* data;
-  const offset_t (&stride)[RANK];
-  const Order& order;
-  offset_t corner;
-  u32 home;
-
-  __device__ __forceinline__ Copy(Shelf& shelf, const Box& box, const T* data, const offset_t (&stride)[RANK], const Order& order)
-      : shelf(shelf), data(data), stride(stride), order(order), corner(box.offset(stride) + order.corner) {
-    home = shelf.start() + order.lot.home + (u32(u64(data)) + u32(corner) * SIZE) % 16;
-  }
-  __device__ __forceinline__ u32 byte_of(const Place& place) const { return home + order.lot.first + place.offset(order.pitch); }
-  __device__ __forceinline__ T* at(u32 byte) const { return static_cast<T*>(shelf.at(SWIZZLED ? byte ^ (byte >> order.swizzle & 0x70) : byte)); }
-
-  __device__ __forceinline__ void start() const {
-    if (order.lot.chunks == 0) return;  // it reads another's copy
-    if (in_bulk()) return each_run([&](u32 near, const T* far, u32 bytes) { Courier::fetch(at(near), far, bytes); });
-    each_chunk(1, [&](u32 near, const T* far) { start_copy(at(near), far); });
-  }
-  __device__ __forceinline__ void prefetch() const {
-    if (in_bulk()) return each_run([&](u32, const T* far, u32 bytes) { Courier::prefetch(far, bytes); });
-    each_chunk(4, [](u32, const T* far) { prefetch_line(far); });
-  }
-  template <class Visit>
-  __device__ __forceinline__ void each_chunk(u32 apart, Visit visit) const {
-    if (order.lot.chunks == order.chunks_in_run.size) {  // one run
-#pragma unroll 1
-      for (int step = 16 * apart * threadIdx.x - home % 16; step < order.lot.run_bytes; step += 16 * apart * BLOCK) {
-        if (index_t(corner) + step / SIZE - order.lowest <= order.range) visit(home + step, data + (corner + step / SIZE));
-      }
-      return;
-    }
-#pragma unroll 1
-    for (u32 c = threadIdx.x * apart; c < order.lot.chunks; c += BLOCK * apart) {
-      const u32 number = order.chunks_in_run.divide(c);
-      auto [near, far] = run(number);
-      const int step = 16 * (c - number * order.chunks_in_run.size) - near % 16;
-      far += step / SIZE;
-      if (step < order.lot.run_bytes && index_t(far) - order.lowest <= order.range) visit(near + step, data + far);
-    }
-  }
-  __device__ __forceinline__ bool in_bulk() const { return !SWIZZLED && Courier::takes(order.lot.run_bytes); }
-  template <class Visit>
-  __device__ __forceinline__ void each_run(Visit visit) const {
-#pragma unroll 1
-    for (u32 number = Courier::first_run(); number * order.chunks_in_run.size < order.lot.chunks; number += BLOCK) {
-      const auto [near, far] = run(number);
-      // A halo's corners may lie outside the array. These count elements, and begin and end count chunks.
-      const offset_t first = far - offset_t(near % 16) / SIZE, below = order.lowest - first, above = below + offset_t(order.range);
-      const offset_t begin = (int_max<offset_t>(below, 0) + 16 / SIZE - 1) / (16 / SIZE);
-      const offset_t end = int_min<offset_t>((near % 16 + order.lot.run_bytes + 15) / 16, (above + 16 / SIZE) / (16 / SIZE));
-      if (begin < end) visit(near / 16 * 16 + 16 * begin, data + (first + begin * (16 / SIZE)), 16 * (end - begin));
-    }
-  }
-  struct Start {
-    u32 near;
-    offset_t far;
-  };
-  __device__ __forceinline__ Start run(u32 number) const {
-    Start start = {home, corner};
-#pragma unroll
-    for (int d = 0; d < RANK; d++) {
-      const u32 rest = d < RANK - 1 ? order.runs[d].divide(number) : 0, place = number - rest * order.runs[d].size;
-      start.near += place * order.pitch[d], start.far += offset_t(place) * stride[d], number = rest;
-    }
-    return start;
-  }
-};
-
-template <class T, bool SWIZZLED>
-__device__ __forceinline__ T element_of(const Copy<T, SWIZZLED>& copy, const Box& box, const Place& run, u32 i) {
-  const i32* const pitch = copy.order.pitch;
-  u32 byte = copy.byte_of(run) + i * pitch[0];
-#pragma unroll
-  for (int d = 1; d < RUN_RANK; d++) {
-    i = __umulhi(i, 2 * box.extent[d - 1].magic);  // which fits, as a whole axis has two elements or more
-    byte += i * (pitch[d] - box.extent[d - 1].size * pitch[d - 1]);
-  }
-  return *copy.at(byte);
-}
-
-template <class T, bool SWIZZLED>
-__device__ __forceinline__ Vec<T> vector_by_lanes(const Copy<T, SWIZZLED>& copy, const Box& box, const Place& run, u32 i) {
-  Vec<T> v;
-#pragma unroll
-  for (int k = 0; k < LANES; k++) v.lane[k] = element_of(copy, box, run, i + k);
-  return v;
-}
-
-template <class T>
-__device__ __forceinline__ Vec<T> vector_out_of_step(const Copy<T, false>& copy, const Box&, const Place& run, u32 i) {
-  // Narrow elements have more use for the arithmetic that smaller units save than for the loads.
-  constexpr int UNIT = sizeof(T) < 4 && sizeof(Vec<T>) > 4 ? sizeof(Vec<T>) / 2 : sizeof(Vec<T>);
-  const u32 byte = copy.byte_of(run) + i * sizeof(T);
-  return load_straddling<UNIT>(copy.at(byte / UNIT * UNIT), byte % UNIT);
-}
+// Helpers left out: BulkCopy, Copy, CopyDesc, Divisor, Place, SharedStorage, SmemSlot, Spacing, Stretch, Tile, TileAxis, Vec, each_store, element_of, f16, gather, i32, int_max, int_min, load_straddling, prefetch_ends, prefetch_line, start_copy, store, straddled, u16, u32, u64, vector_by_lanes, vector_out_of_step, wait_for_copies
 
 __device__ __forceinline__ void body(float a, float b, f16& out_element) {
   float out = a + b;
@@ -452,34 +20,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     u32 ragged_runs, u32 runs,
     u64 turn0, Spacing spacing0, index_t last0, Divisor extent0,
     u64 turn1, Spacing spacing1, index_t last1, Divisor extent1,
-    const f16* a_data, offset_t a_stride0, offset_t a_stride1, Lot a_lot, Divisor a_chunks, u32 a_swizzle, offset_t a_corner, offset_t a_lowest, index_t a_range, Divisor a_runs0, i32 a_pitch0, Divisor a_runs1, i32 a_pitch1,
-    const f16* b_data, offset_t b_stride0, offset_t b_stride1, Lot b_lot, Divisor b_chunks, u32 b_swizzle, offset_t b_corner, offset_t b_lowest, index_t b_range, Divisor b_runs0, i32 b_pitch0, Divisor b_runs1, i32 b_pitch1,
+    const f16* a_data, offset_t a_stride0, offset_t a_stride1, SmemSlot a_lot, Divisor a_chunks, u32 a_swizzle, offset_t a_corner, offset_t a_lowest, index_t a_range, Divisor a_runs0, i32 a_pitch0, Divisor a_runs1, i32 a_pitch1,
+    const f16* b_data, offset_t b_stride0, offset_t b_stride1, SmemSlot b_lot, Divisor b_chunks, u32 b_swizzle, offset_t b_corner, offset_t b_lowest, index_t b_range, Divisor b_runs0, i32 b_pitch0, Divisor b_runs1, i32 b_pitch1,
     f16* out_data, offset_t out_stride0, offset_t out_stride1, Divisor out_vectors, Divisor out_ends) {
-  __shared__ Shelf shelf;
-  Courier::open();
-  const Cut cuts[] = {{turn0, spacing0, last0, extent0}, {turn1, spacing1, last1, extent1}};
+  __shared__ SharedStorage shelf;
+  BulkCopy::open();
+  const TileAxis cuts[] = {{turn0, spacing0, last0, extent0}, {turn1, spacing1, last1, extent1}};
   const offset_t a_strides[] = {a_stride0, a_stride1};
-  const Order a_order = {a_lot, a_chunks, a_swizzle, a_corner, a_lowest, a_range,
+  const CopyDesc a_order = {a_lot, a_chunks, a_swizzle, a_corner, a_lowest, a_range,
       {a_runs0, a_runs1}, {a_pitch0, a_pitch1}};
   const offset_t b_strides[] = {b_stride0, b_stride1};
-  const Order b_order = {b_lot, b_chunks, b_swizzle, b_corner, b_lowest, b_range,
+  const CopyDesc b_order = {b_lot, b_chunks, b_swizzle, b_corner, b_lowest, b_range,
       {b_runs0, b_runs1}, {b_pitch0, b_pitch1}};
   const offset_t out_strides[] = {out_stride0, out_stride1};
-  const Box box(cuts, blockIdx.x, RUN_RANK);
+  const Tile box(cuts, blockIdx.x, RUN_RANK);
   const Copy<f16, true> a_copy(shelf, box, a_data, a_strides, a_order);
   a_copy.start();
   const Copy<f16, false> b_copy(shelf, box, b_data, b_strides, b_order);
   b_copy.start();
   out_data += box.offset(out_strides);
   prefetch_ends(box, ragged_runs, out_data, out_strides);
-  Courier::wait();
+  BulkCopy::wait();
 
   const auto whole = [&](const Place& run, u32 i) {
     const Vec<f16> a_vec = vector_by_lanes(a_copy, box, run, i);
     const Vec<f16> b_vec = vector_out_of_step(b_copy, box, run, i);
     Vec<f16> out_vec = {};
 #pragma unroll
-    for (int k = 0; k < LANES; k++) body(a_vec.lane[k], b_vec.lane[k], out_vec.lane[k]);
+    for (int k = 0; k < VEC; k++) body(a_vec.elem[k], b_vec.elem[k], out_vec.elem[k]);
     store(out_data + run.offset(out_strides) + i, out_vec);
   };
   const auto single = [&](const Place& run, u32 i) {
@@ -489,5 +57,5 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     body(a_value, b_value, out_value);
     (out_data + run.offset(out_strides))[i] = out_value;
   };
-  each_store<LANES>(box, runs, out_vectors, out_ends, out_data, out_strides, whole, single);
+  each_store<VEC>(box, runs, out_vectors, out_ends, out_data, out_strides, whole, single);
 }

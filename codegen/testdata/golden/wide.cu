@@ -3,71 +3,11 @@
 using index_t = unsigned long long;
 using offset_t = long long;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int LANES = 1;  // elements in a vector
+constexpr int VEC = 1;  // elements in a vector
 constexpr int UNROLL = 2;  // vectors for each thread
 constexpr int RANK = 2;  // axes left after merging
 
-using u8 = unsigned char;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-
-template <class T>
-struct alignas(2 * sizeof(T)) Complex {
-  T real, imag;
-  __device__ Complex operator-() const { return {-real, -imag}; }
-  __device__ Complex operator+(Complex z) const { return {real + z.real, imag + z.imag}; }
-  __device__ Complex operator-(Complex z) const { return {real - z.real, imag - z.imag}; }
-};
-
-using c64 = Complex<float>;
-using c128 = Complex<double>;
-
-template <class T, class U>
-__device__ Complex<T> complex_as(Complex<U> z) { return {T(z.real), T(z.imag)}; }
-
-// Neighbouring elements that move in one access.
-template <class T>
-struct alignas(sizeof(T) * LANES < 16 ? sizeof(T) * LANES : 16) Vec {
-  T lane[LANES];
-};
-
-template <class T>
-__device__ Vec<T> load(const T* p) { return *reinterpret_cast<const Vec<T>*>(p); }
-
-template <class T>
-__device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v; }
-
-// Divides by an axis's size with a multiply and a shift, which the host works out.
-struct Axis {
-  index_t size, magic;
-  u32 shift;
-  __device__ u32 divide(u32 i) const { return (__umulhi(i, magic) + i) >> shift; }
-  __device__ u64 divide(u64 i) const { return (__umul64hi(i, magic) + i) >> shift; }
-};
-
-// Where the i-th element along some axes is. Axis 0 is the fastest, and the last needs no size.
-template <int N>
-__device__ __forceinline__ offset_t offset_of(index_t i, const Axis* axes, const offset_t (&stride)[N]) {
-  offset_t sum = 0;
-#pragma unroll
-  for (int d = 0; d < N - 1; d++) {
-    const index_t rest = axes[d].divide(i);
-    sum += offset_t(i - rest * axes[d].size) * stride[d];
-    i = rest;
-  }
-  return sum + offset_t(i) * stride[N - 1];
-}
-
-// An operand that is not contiguous.
-template <class T>
-struct View {
-  T* data;
-  const Axis* axes;
-  offset_t stride[RANK];
-
-  __device__ __forceinline__ offset_t offset(index_t i) const { return offset_of(i, axes, stride); }
-  __device__ __forceinline__ T* at(index_t i) const { return data + offset(i); }
-};
+// Helpers left out: Complex, FastDivmod, Vec, View, c128, c64, complex_as, load, offset_of, store, u32, u64, u8
 
 __device__ __forceinline__ void body(bool c, c128 z, c64 w, c128& out) {
   out = c ? z : complex_as<double>(w);
@@ -79,28 +19,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     double z_real, double z_imag,
     const c64* w_data, offset_t w_stride0, offset_t w_stride1,
     c128* out_data) {
-  const Axis axes[] = {{size0, magic0, shift0}};
+  const FastDivmod axes[] = {{size0, magic0, shift0}};
   const View<const u8> c_view = {c_data, axes, {c_stride0, c_stride1}};
   const c128 z_value = {z_real, z_imag};
   const View<const c64> w_view = {w_data, axes, {w_stride0, w_stride1}};
-  const index_t first = (index_t(blockIdx.x) * UNROLL * BLOCK + threadIdx.x) * LANES;
-  if (first + LANES <= n) {
+  const index_t first = (index_t(blockIdx.x) * UNROLL * BLOCK + threadIdx.x) * VEC;
+  if (first + VEC <= n) {
     Vec<u8> c_vec[UNROLL];
     Vec<c64> w_vec[UNROLL];
     Vec<c128> out_vec[UNROLL] = {};
     // Every load starts before any is used. One past the end repeats the first, to need no branch.
 #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
-      const index_t next = first + u * BLOCK * LANES, i = next + LANES <= n ? next : first;
+      const index_t next = first + u * BLOCK * VEC, i = next + VEC <= n ? next : first;
       c_vec[u] = load(c_view.at(i));
       w_vec[u] = load(w_view.at(i));
     }
 #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
-      const index_t i = first + u * BLOCK * LANES;
-      if (i + LANES > n) break;
+      const index_t i = first + u * BLOCK * VEC;
+      if (i + VEC > n) break;
 #pragma unroll
-      for (int k = 0; k < LANES; k++) body(c_vec[u].lane[k], z_value, w_vec[u].lane[k], out_vec[u].lane[k]);
+      for (int k = 0; k < VEC; k++) body(c_vec[u].elem[k], z_value, w_vec[u].elem[k], out_vec[u].elem[k]);
       store(out_data + i, out_vec[u]);
     }
   }

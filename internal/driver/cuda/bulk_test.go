@@ -2,15 +2,25 @@ package cuda
 
 import (
 	"bytes"
-	"os"
 	"testing"
+
+	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/testing/plantest"
 )
 
 // compute_90 PTX also runs on later GPUs, where a bulk copy can become a call into the driver.
 func TestOnlyCubinsHaveBulkCopies(t *testing.T) {
-	text, err := os.ReadFile("../../../codegen/testdata/golden/transposed.cu")
+	rows := codegen.Operand{DType: dtype.Float32, Layout: layout.C([]int{1024, 1024})}
+	columns := codegen.Operand{DType: dtype.Float32, Layout: layout.F([]int{1024, 1024})}
+	k, err := codegen.Parse("a -> out", "out = a")
 	noError(t, err)
-	source, compilers := string(text), Compilers([]string{"compute_90", "sm_90"}, "")
+	transpose, err := plantest.New(k, codegen.Options{}, columns, rows)
+	noError(t, err)
+	source, err := transpose.Source()
+	noError(t, err)
+	compilers := Compilers([]string{"compute_90", "sm_90"}, "")
 	ptx, cubin := compilers[0], compilers[1]
 
 	hasBulk := func(source string) bool { return bytes.Contains(compile(t, ptx, source).Code, []byte("cp.async.bulk")) }

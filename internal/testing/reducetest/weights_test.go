@@ -26,7 +26,7 @@ func TestNarrowRowsWithWideWeights(t *testing.T) {
 		scope := elemwise.NewScope(dev)
 		rows := must(elemwise.FromSlice(scope, x)).Index(elemwise.From(c.xSkip)).Reshape(c.rows, c.n)
 		weights := must(elemwise.FromSlice(scope, w)).Index(elemwise.From(c.wSkip))
-		if !strings.Contains(must(dot.Source(rows, weights)), fmt.Sprintf("LANES = %d,", c.lanes)) {
+		if !strings.Contains(must(dot.Source(rows, weights)), fmt.Sprintf("VEC = %d,", c.lanes)) {
 			t.Errorf("%+v: the vectors have another length", c)
 		}
 		if diff := cmp.Diff(want, must(elemwise.ToSlice[int64](must(dot.Call(rows, weights))))); diff != "" {

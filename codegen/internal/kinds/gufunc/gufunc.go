@@ -32,5 +32,6 @@ func (p *program) newPlanner() *planner {
 	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, loops: p.loops}
 	pl.shapes.Kernel = p.Kernel
 	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.genericParams()}
+	pl.table = pl.newTable()
 	return pl
 }

@@ -20,9 +20,11 @@ type planner struct {
 
 	dims          []int64
 	blocksPerCore int
+	groupThreads  int
 	config        uint64 // of the step that is being added: see splitCores
 
 	generic   kind.Function
+	table     *kind.Table // which that reads
 	functions kind.Functions[variant]
 }
 
@@ -45,11 +47,12 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	generic := p.shapes.Call.Generic || !p.canTune()
 	s := p.chooseStrategy(generic)
 	p.blocksPerCore = s.blocksPerCore
+	p.groupThreads = s.groupThreads()
 	p.config = 0
 
 	function := &p.generic
 	if generic {
-		plan.Table = p.appendTable(plan.Table, s.groupThreads())
+		plan.Table = p.table.Append(plan.Table)
 	} else {
 		function = p.functions.Of(s.variant, p.params)
 		plan.Alignment = gpu.VectorBytes
@@ -158,7 +161,7 @@ func (p *planner) genericParams() *kind.Params {
 	return ps
 }
 
-// tableRanks returns how many dimensions the Table of gufunc.cu.tmpl has room for, and how many
+// tableRanks returns how many dimensions the table has room for, and how many
 // strides for each operand. Both are even, which keeps it free of padding.
 func tableRanks(body *loops.Body) (dims, strides int) {
 	for _, array := range body.Arrays {
@@ -169,20 +172,24 @@ func tableRanks(body *loops.Body) (dims, strides int) {
 	return len(body.Dims)/2*2 + 2, (strides + 1) / 2 * 2
 }
 
-func (p *planner) appendTable(words []uint64, groupThreads int) []uint64 {
+func (p *planner) newTable() *kind.Table {
 	dims, strides := tableRanks(p.loops)
-	t := kind.TableWriter{Words: words}
-	t.Add(p.Count, groupThreads)
-	for _, size := range p.dims {
-		t.Add(int(size))
+	t := kind.NewTable("Table")
+	t.Int("u64 count", func() int { return p.Count })
+	t.Int("u64 crew", func() int { return p.groupThreads })
+	t.Ints("i64 dims", dims, func(dim int) int { return atOrZero(p.dims, dim) })
+	t.Array("TableArg", "args", len(p.Args), func(arg *kind.Record, i int) {
+		p.AddOperand(arg, "operand", i)
+		arg.OffsetCalc("across", func(o *kind.OffsetCalc) { o.AddLoop(&p.Loop, i) })
+		arg.Ints("i64 strides", strides, func(axis int) int { return atOrZero(p.Operands[i].Along.Strides, axis) })
+	})
+	t.Comment("the OffsetCalcAxis records follow")
+	return t
+}
+
+func atOrZero[T int | int64](list []T, i int) int {
+	if i >= len(list) {
+		return 0
 	}
-	t.Add(make([]int, dims-len(p.dims))...)
-	for i := range p.Operands {
-		o := &p.Operands[i]
-		t.Operand(o, p.Addresses[i])
-		t.Walk(p.Loop.Layout(i), 0, len(p.Loop.Shape))
-		t.Add(o.Along.Strides...)
-		t.Add(make([]int, strides-len(o.Along.Strides))...)
-	}
-	return t.Finish()
+	return int(list[i])
 }

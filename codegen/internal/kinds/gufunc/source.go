@@ -41,8 +41,7 @@ type gufuncData struct {
 	Crew      string   // how many of a block's threads share a core, or "" if each has its own
 	IsGeneric bool
 
-	TableDims, TableStrides int
-	LastStage, WindowBytes  int
+	LastStage, WindowBytes int
 }
 
 type operandData struct {
@@ -89,7 +88,7 @@ func (p *program) newData(chosen kind.Variant) *gufuncData {
 	d.LastStage = len(p.loops.Stages.List) - 1
 	d.WindowBytes = v.windowBytes(p.loops)
 	d.Data = p.NewData(params, v.Threads(), func(arg int) string { return v.Access[arg].String() })
-	d.TableDims, d.TableStrides = tableRanks(p.loops)
+	d.Table = planner.table
 	switch {
 	case d.IsGeneric && len(p.loops.Nests) > 0:
 		d.Crew = "table->crew"

@@ -5,21 +5,23 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
-// planGeneric lays out the Table of generic.cu.tmpl.
 func (p *planner) planGeneric(plan *kind.Plan) (function *kind.Function, blocks int) {
-	t := kind.TableWriter{Words: plan.Table}
-	t.Add(p.Count, len(p.Loop.Shape))
-	for i := range p.Operands {
-		t.Operand(&p.Operands[i], p.Addresses[i])
-	}
-	for axis, size := range p.Loop.Shape {
-		t.Axis(size)
-		for i := range p.Operands {
-			t.Add(p.Loop.Stride(axis, i))
-		}
-	}
-	plan.Table = t.Finish()
+	plan.Table = p.table.Append(plan.Table)
 	return &p.generic, gpu.BlocksFor(p.Count)
+}
+
+func (p *planner) newTable() *kind.Table {
+	rank := func() int { return len(p.Loop.Shape) }
+	t := kind.NewTable("Table")
+	t.Int("u64 n", func() int { return p.Count })
+	t.Int("u64 rank", rank)
+	t.Comment("a Step for each axis follows the table, from the fastest")
+	t.Array("TableArg", "args", len(p.Args), func(arg *kind.Record, i int) { p.AddOperand(arg, "operand", i) })
+	t.Follow("Step", rank, func(step *kind.Record, axis func() int) {
+		step.FastDivmod("axis", func() int { return p.Loop.Shape[axis()] })
+		step.Ints("i64 stride", len(p.Args), func(i int) int { return p.Loop.Stride(axis(), i) })
+	})
+	return t
 }
 
 func (p *planner) genericParams() *kind.Params {

@@ -37,6 +37,7 @@ func (p *program) newPlanner() *planner {
 	pl.shapes.Kernel = p.Kernel
 	pl.tiles = tile.NewPlanner(&pl.Iterator, pl)
 	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.genericParams()}
+	pl.table = pl.newTable()
 	return pl
 }
 
@@ -49,6 +50,7 @@ type planner struct {
 	tiled  tiledVariant
 
 	generic         kind.Function
+	table           *kind.Table // which that reads
 	vectorFunctions kind.Functions[vectorVariant]
 	tiledFunctions  kind.Functions[tiledVariant]
 }

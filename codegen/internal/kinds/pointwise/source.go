@@ -32,7 +32,9 @@ func (p *program) Source(variant kind.Variant) (string, error) {
 	case tiledVariant:
 		return source.Assemble(tiledSkeleton, body, p.newTiledData(v, planner.tiledParams(v)))
 	}
-	return source.Assemble(genericSkeleton, body, p.NewData(planner.generic.Params, gpu.BlockSize, nil))
+	d := p.NewData(planner.generic.Params, gpu.BlockSize, nil)
+	d.Table = planner.table
+	return source.Assemble(genericSkeleton, body, d)
 }
 
 // vectorData is what vector.cu.tmpl sees.

@@ -17,12 +17,15 @@ type directPlanner struct {
 	anchor int // the array that those are aligned in, if a core may start inside one
 
 	generic   kind.Function
+	table     *kind.Table // which that reads
+	segments  int         // see planGeneric
 	functions kind.Functions[directVariant]
 }
 
 func newDirectPlanner(of *problem) *directPlanner {
 	p := &directPlanner{problem: of}
 	p.generic = kind.Function{Variant: kind.Generic{}, Params: p.genericParams()}
+	p.table = p.newTable()
 	return p
 }
 

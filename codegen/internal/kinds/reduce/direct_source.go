@@ -80,7 +80,7 @@ func (d *directData) Begin() string {
 		return "0"
 	}
 	aligned := d.Args[slices.IndexFunc(d.Args, func(a directArg) bool { return a.Array && a.Is("Flat") })]
-	return fmt.Sprintf("-index_t(u64(%s_data) / sizeof(%s) %% LANES)", aligned.Stem, aligned.CType)
+	return fmt.Sprintf("-index_t(u64(%s_data) / sizeof(%s) %% VEC)", aligned.Stem, aligned.CType)
 }
 
 // AxesAcross lists the divisors of the loop across the cores, and AxesAlong those of the loop along one.

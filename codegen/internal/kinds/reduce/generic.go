@@ -5,7 +5,6 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
-	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
 // genericVariant describes the kernel that is right for any layout, which it reads from a table.
@@ -23,7 +22,8 @@ func (p *program) genericVariant() directVariant {
 func (p *directPlanner) planGeneric(plan *kind.Plan, segments int) error {
 	p.variant = p.prog.genericVariant()
 	p.arrange(intmath.CeilDiv(p.n, segments))
-	plan.Table = p.appendTable(plan.Table, segments)
+	p.segments = segments
+	plan.Table = p.table.Append(plan.Table)
 	return p.addLaunches(plan, &p.generic)
 }
 
@@ -36,23 +36,29 @@ func (p *directPlanner) genericParams() *kind.Params {
 	return ps
 }
 
-// appendTable lays out the skeleton's Table.
-func (p *directPlanner) appendTable(words []uint64, segments int) []uint64 {
+func (p *directPlanner) newTable() *kind.Table {
 	position := p.position()
-	t := kind.TableWriter{Words: words}
-	t.Add(p.Count, p.n, p.iters, p.chunks, p.blocksPerChunk(p.group), p.Loop.Offsets[position]+p.along.Offsets[position])
-	t.Add(segments, p.indexStride())
-	for i := range position + 1 {
+	t := kind.NewTable("Table")
+	t.Int("u64 count", func() int { return p.Count })
+	t.Int("u64 n", func() int { return p.n })
+	t.Int("u64 turns", func() int { return p.iters })
+	t.Int("u64 chunks", func() int { return p.chunks })
+	t.Int("u64 groups", func() int { return p.blocksPerChunk(p.group) })
+	t.Int("i64 position_first", func() int { return p.Loop.Offsets[position] + p.along.Offsets[position] })
+	t.Int("u64 runs", func() int { return p.segments })
+	t.Comment("for ReduceAt, how many indices there are")
+	t.Int("i64 runs_stride", p.indexStride)
+	t.Array("TableArg", "args", position+1, func(arg *kind.Record, i int) {
 		if i < position {
-			t.Operand(&p.Operands[i], p.Addresses[i])
+			p.AddOperand(arg, "operand", i)
 		} else {
-			t.Operand(&kind.Operand{}, 0)
+			arg.Operand("operand", func() (scalar [2]uint64, address uint64) { return scalar, 0 })
 		}
-		for _, loop := range [...]*layout.Loop{&p.Loop, &p.along} {
-			t.Walk(loop.Layout(i), 0, len(loop.Shape))
-		}
-	}
-	return t.Finish()
+		arg.OffsetCalc("across", func(o *kind.OffsetCalc) { o.AddLoop(&p.Loop, i) })
+		arg.OffsetCalc("along", func(o *kind.OffsetCalc) { o.AddLoop(&p.along, i) })
+	})
+	t.Comment("the last is the position; the OffsetCalcAxis records follow")
+	return t
 }
 
 // indexStride returns that of ReduceAt's indices, or 0 if there are not several.

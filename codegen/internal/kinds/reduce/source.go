@@ -20,6 +20,7 @@ func (p *program) Source(chosen kind.Variant) (string, error) {
 	}
 	data := p.newDirectData(p.genericVariant(), planner.direct.generic.Params)
 	data.IsGeneric = true
+	data.Table = planner.direct.table
 	return p.assemble(directSkeleton, data.traits, data)
 }
 

@@ -43,6 +43,7 @@ type planner struct {
 	sort              radixSort
 
 	function kind.Function
+	table    *kind.Table
 	config   int // the stage and the pass of the step that is being added
 }
 
@@ -68,7 +69,7 @@ func (p *planner) params() *kind.Params {
 	ps := &kind.Params{}
 	ps.Pointer("const Table* table", kind.TableMemory)
 	ps.Pointer("u64* scratch", kind.ScratchMemory)
-	ps.Int("u32 stage", func() int { return p.config })
+	ps.Int("u32 config", func() int { return p.config })
 	p.AddStatus(ps)
 	return ps
 }
@@ -94,7 +95,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	}
 	p.sort = newRadixSort(p.positions)
 	plan.Scratch = 8 * (2*p.positions + p.sort.counts + p.sort.segments)
-	plan.Table = p.appendTable(plan.Table)
+	plan.Table = p.table.Append(plan.Table)
 
 	pass := 0
 	p.launch(plan, makeKeys, pass, p.positions)

@@ -4,14 +4,11 @@
 package scatter
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
-	"github.com/gpuelem/gpuelem/codegen/internal/emit"
-	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
@@ -78,37 +75,6 @@ func (p *program) newPlanner() *planner {
 	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, program: p}
 	pl.shapes.Kernel = p.Kernel
 	pl.function = kind.Function{Variant: kind.Generic{}, Params: pl.params()}
+	pl.table = pl.newTable()
 	return pl
-}
-
-//go:embed scatter.cu.tmpl
-var template string
-
-var skeleton = emit.NewSkeleton(template)
-
-// data is what scatter.cu.tmpl sees.
-type data struct {
-	kind.Data
-	Args []argData
-
-	DigitBits, FirstIndexFault int
-	Batch                      int // updates of one place whose operands are loaded together
-	Masked                     bool
-}
-
-type argData struct {
-	kind.ArgData
-	IsTarget bool
-}
-
-func (p *program) Source(kind.Variant) (string, error) {
-	d := data{DigitBits: digitBits, FirstIndexFault: p.indexFault, Masked: p.Body.Masked}
-	d.Data = p.NewData(p.newPlanner().function.Params, gpu.BlockSize, nil)
-	weight := max(p.Body.Weight, len(p.Args))
-	d.Batch = max(1, min(16, kind.MaxInlinedOps/8/weight)) // since the body is copied for each
-	for i, arg := range d.Data.Args {
-		d.Args = append(d.Args, argData{arg, p.isTarget(i)})
-	}
-	source := p.NewSource()
-	return source.Assemble(skeleton, source.ElementBody(), d)
 }

@@ -42,6 +42,7 @@ type planner struct {
 	rounds []round
 
 	function kind.Function
+	table    *kind.Table
 	current  int // the round whose step is being added
 }
 
@@ -79,7 +80,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 		p.current = i
 		plan.Launch(&p.function, blocks, gpu.BlockSize)
 	}
-	plan.Table = p.appendTable(plan.Table)
+	plan.Table = p.table.Append(plan.Table)
 	return nil
 }
 

@@ -53,6 +53,7 @@ func (p *program) newPlanner() *planner {
 	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}}
 	pl.shapes.Kernel = p.Kernel
 	pl.function = kind.Function{Variant: kind.Generic{}, Params: pl.params()}
+	pl.table = pl.newTable()
 	return pl
 }
 
@@ -65,6 +66,7 @@ var skeleton = emit.NewSkeleton(template)
 type data struct {
 	kind.Data
 	Slots, Vec, MaxSelected  int
+	FewBuckets, RereadBatch  int
 	Bits, Key                string // unsigned C types
 	Infinity                 string // its bits, for a float type
 	Signed, IsBool, Smallest bool
@@ -78,9 +80,11 @@ var infinities = map[dtype.Type]string{
 }
 
 func (p *program) Source(kind.Variant) (string, error) {
-	t := p.Type(inputArg)
-	return p.NewSource().Assemble(skeleton, "", data{
-		Data:        p.NewData(p.newPlanner().function.Params, gpu.BlockSize, nil),
+	t, planner := p.Type(inputArg), p.newPlanner()
+	d := data{
+		Data:        p.NewData(planner.function.Params, gpu.BlockSize, nil),
+		RereadBatch: rereadBatch,
+		FewBuckets:  fewBuckets,
 		Slots:       slotsPerThread(t.Size()),
 		Vec:         vectorLength(t.Size()),
 		MaxSelected: maxSelected(t.Size()),
@@ -90,5 +94,7 @@ func (p *program) Source(kind.Variant) (string, error) {
 		Signed:      t.Kind() == dtype.Signed,
 		IsBool:      t == dtype.Bool,
 		Smallest:    p.Kernel.Primitive.Name == "bottomk",
-	})
+	}
+	d.Table = planner.table
+	return p.NewSource().Assemble(skeleton, "", d)
 }

@@ -1,0 +1,8 @@
+// The arithmetic of indices inside a gufunc's core.
+
+//: quotient_of
+// The divisor is positive.
+__device__ __forceinline__ i64 quotient_of(i64 a, i64 b) { return (a < 0 ? a - b + 1 : a) / b; }
+
+//: from_end
+__device__ __forceinline__ i64 from_end(i64 index, i64 size) { return index < 0 ? index + size : index; }

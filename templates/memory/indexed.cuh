@@ -1,0 +1,16 @@
+// An array inside a gufunc's core.
+
+//: Indexed
+template <class T, int RANK>
+struct Indexed {
+  T* data;
+  offset_t stride[RANK];
+  offset_t next;  // the next thread's, if it has windows
+  template <class... Index>
+  __device__ __forceinline__ T& operator()(Index... index) const {
+    offset_t sum = 0;
+    int axis = 0;
+    ((sum += offset_t(index) * stride[axis++]), ...);
+    return data[sum];
+  }
+};
