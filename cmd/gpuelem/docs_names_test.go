@@ -17,7 +17,7 @@ import (
 var insidePages = []string{"docs/architecture.md", "docs/extending.md", "docs/performance.md"}
 
 // othersNames are Python's, Go's and other libraries'.
-var othersNames = []string{"True", "False", "None", "LockOSThread", "ElementwiseKernel", "Image", "Context", "Int"}
+var othersNames = []string{"True", "False", "None", "LockOSThread", "ElementwiseKernel", "Image", "Context", "Int", "Launch"}
 
 var (
 	goName   = regexp.MustCompile(`\b[A-Z]+[a-z]\w*`)
