@@ -22,7 +22,7 @@ struct Share {
   template <class Array>
   __device__ __forceinline__ void prefetch(const Array& row, offset_t further) const {
     // That row may be aligned otherwise, so this leaves out a vector at each end.
-    if (bytes > 32) BulkCopy::prefetch_together(reinterpret_cast<const char*>((u64(row.at(first, 0, 0, 0) + further) + 15) & ~15ULL), bytes - 32);
+    if (bytes > 32) BulkCopy::block_prefetch(reinterpret_cast<const char*>((u64(row.at(first, 0, 0, 0) + further) + 15) & ~15ULL), bytes - 32);
   }
 };
 
@@ -34,7 +34,7 @@ struct Stash {
 
   template <class Array>
   __device__ __forceinline__ void fill(const Array& row, const Share& share) {
-    if (share.bytes) BulkCopy::fetch_together(&vector[0][threadIdx.x], row.at(share.first, 0, 0, 0), share.bytes);
+    if (share.bytes) BulkCopy::start_block_load(&vector[0][threadIdx.x], row.at(share.first, 0, 0, 0), share.bytes);
   }
   template <class Item>
   __device__ __forceinline__ void load_into(Fragment<Item>& tile, T Item::*field, u32 turn) const {

@@ -39,10 +39,10 @@ __device__ __forceinline__ Vec<T> gather_two_rows(const View<const T>& view, ind
   return v;
 }
 
-//: gather_lanes
+//: gather_short_rows
 // Loads a vector that spans rows shorter than itself.
 template <class T>
-__device__ __forceinline__ Vec<T> gather_lanes(const View<const T>& view, index_t i) {
+__device__ __forceinline__ Vec<T> gather_short_rows(const View<const T>& view, index_t i) {
   Vec<T> v;
 #pragma unroll
   for (int k = 0; k < VEC; k++) v.elem[k] = *view.at(i + k);

@@ -15,7 +15,7 @@ const (
 )
 
 const (
-	maxVolume = 1 << 15 // for which the device's Divisor is exact
+	maxVolume = 1 << 15 // for which the device's SmallDivmod is exact
 	// A run of this many bytes loses too little at its ends to be worth an overlap.
 	longOutputRun = 4096
 )

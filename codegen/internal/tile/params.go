@@ -38,9 +38,9 @@ func (p *Planner) AddParams(ps *kind.Params, v Variant, isStored func(arg int) b
 	}
 }
 
-// AddDivisor adds a parameter that is the device's Divisor.
+// AddDivisor adds a parameter that is the device's SmallDivmod.
 func AddDivisor(ps *kind.Params, name string, size func() int) {
-	ps.Int("Divisor "+name, func() int {
+	ps.Int("SmallDivmod "+name, func() int {
 		n := size()
 		magic := intmath.CeilDiv(1<<31, max(n, 1))
 		return n | magic<<32
@@ -50,8 +50,8 @@ func AddDivisor(ps *kind.Params, name string, size func() int) {
 // addAxisParams adds the fields of the device's TileAxis.
 func (p *Planner) addAxisParams(ps *kind.Params, axis int) {
 	ps.NewLine()
-	ps.Word(fmt.Sprint("u64 turn", axis), func() uint64 { return p.raster[axis] })
-	ps.Int(fmt.Sprint("Spacing spacing", axis), func() int { return p.tilesAlong(axis) | p.Spacing[axis]<<32 })
+	ps.Word(fmt.Sprint("u64 raster", axis), func() uint64 { return p.raster[axis] })
+	ps.Int(fmt.Sprint("TileSpacing spacing", axis), func() int { return p.tilesAlong(axis) | p.Spacing[axis]<<32 })
 	ps.Int(fmt.Sprint("index_t last", axis), func() int { return p.lastOrigin(axis) })
 	AddDivisor(ps, fmt.Sprint("extent", axis), func() int { return p.Extent[axis] })
 }
@@ -62,6 +62,7 @@ func (p *Planner) addStoreParams(ps *kind.Params, v Variant, output int) {
 	if v.isElementwise() {
 		vec = int(v.Vec)
 	}
+	ps.NewLine()
 	AddDivisor(ps, arg.Stem+"_vectors", func() int { return p.runLength() / vec })
 	AddDivisor(ps, arg.Stem+"_ends", func() int { return p.endThreads(output, vec) })
 }
@@ -98,14 +99,12 @@ func (p *Planner) endThreads(output, vec int) int {
 // addCopyParams adds the fields of an argument's CopyDesc.
 func (p *Planner) addCopyParams(ps *kind.Params, v Variant, arg int) {
 	stem := p.Args[arg].Stem
-	ps.Int("SmemSlot "+stem+"_lot", func() int { return p.smemSlot(arg) })
+	ps.NewLine()
+	ps.Int("SmemSlot "+stem+"_slot", func() int { return p.smemSlot(arg) })
 	AddDivisor(ps, stem+"_chunks", func() int { return p.copyOf(arg).chunksPerRun })
-	ps.Int("u32 "+stem+"_swizzle", func() int {
-		if !v.Swizzles(arg) {
-			return 0
-		}
-		return p.swizzle(arg, int(v.Vec))
-	})
+	if v.Swizzles(arg) {
+		ps.Int("u32 "+stem+"_swizzle", func() int { return p.swizzle(arg, int(v.Vec)) })
+	}
 	ps.Int("offset_t "+stem+"_corner", func() int { return p.corner(arg) })
 	ps.Int("offset_t "+stem+"_lowest", func() int {
 		lowest, _ := p.chunkBounds(arg)
@@ -115,6 +114,7 @@ func (p *Planner) addCopyParams(ps *kind.Params, v Variant, arg int) {
 		lowest, highest := p.chunkBounds(arg)
 		return highest - lowest
 	})
+	ps.NewLine()
 	for axis := range int(v.Rank) {
 		AddDivisor(ps, fmt.Sprint(stem, "_runs", axis), func() int { return p.copyOf(arg).runsAlong[axis] })
 		ps.Int(fmt.Sprint("i32 ", stem, "_pitch", axis), func() int { return p.copyOf(arg).pitch[axis] })

@@ -4,10 +4,10 @@ using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int RANK = 2;  // axes left after merging
-constexpr int SHARED = 36 << 10;  // bytes for copies
+constexpr int SMEM_BYTES = 36 << 10;  // for copies of tiles
 constexpr bool BULK = true;  // whether any of those can go by BulkCopy
 constexpr int CORE_AXES = 0b10, CORE_RANK = 1;  // which of the axes are along a core, and how many
-constexpr bool RESIDENT = false;  // whether a box has whole cores
+constexpr bool RESIDENT = false;  // whether a tile has whole cores
 constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
 constexpr bool COLUMNS = true;  // whether neighbouring threads may have neighbouring cores
 constexpr bool IN_RUNS = true;  // whether each member's elements must follow one another
@@ -15,7 +15,7 @@ constexpr int BATCH = 4;  // elements that a thread loads before it uses any
 constexpr int CORES = 1;
 constexpr bool WHOLE_WARPS = false;
 
-// Helpers left out: BulkCopy, Copy, CopyDesc, Cursor, Divisor, Line, Link, NoTerms, Packed, Place, Relay, Run, Scanned, Scratch, SharedStorage, SmemSlot, Spacing, Stretch, Sweep, Team, Tile, TileAxis, Words, across_warps, each_core, each_line, each_store, i16, i32, int_max, int_min, is_core_axis, join_team, links_for, look_back, prefetch_line, scan_team, seat_of, shuffled, start_copy, store_copy, take_ticket, u16, u32, u64, u8, wait_for_copies, walk_line, wrap_add
+// Helpers left out: BulkCopy, CopyDesc, Cursor, Line, Link, NoTerms, OwnedRun, Packed, Relay, Run, Scanned, Scratch, SharedStorage, SmallDivmod, SmemSlot, Sweep, Team, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, Words, across_warps, each_core, each_line, for_each_store, i16, i32, int_max, int_min, is_core_axis, join_team, links_for, look_back, prefetch_line, scan_team, seat_of, shuffled, start_copy, store_copy, take_ticket, u16, u32, u64, u8, wait_for_copies, walk_line, wrap_add
 
 struct State0 {
   u64 part0;
@@ -63,27 +63,34 @@ __device__ __forceinline__ void emit(const Core& core, Item& item) {
 
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     index_t count, char* memory, u32 word, index_t n, index_t turns, index_t chunks, index_t groups, index_t ahead, u32 spans,
-    u32 axis, u32 lines, Divisor pieces, u32 length, u32 run_rank, u32 runs,
-    u64 turn0, Spacing spacing0, index_t last0, Divisor extent0,
-    u64 turn1, Spacing spacing1, index_t last1, Divisor extent1,
-    const u8* x_data, offset_t x_stride0, offset_t x_stride1, SmemSlot x_lot, Divisor x_chunks, u32 x_swizzle, offset_t x_corner, offset_t x_lowest, index_t x_range, Divisor x_runs0, i32 x_pitch0, Divisor x_runs1, i32 x_pitch1,
-    u64* y_data, offset_t y_stride0, offset_t y_stride1, Divisor y_vectors, Divisor y_ends, SmemSlot y_lot, Divisor y_chunks, u32 y_swizzle, offset_t y_corner, offset_t y_lowest, index_t y_range, Divisor y_runs0, i32 y_pitch0, Divisor y_runs1, i32 y_pitch1) {
-  __shared__ SharedStorage shelf;
-  BulkCopy::open();
-  const TileAxis cuts[] = {{turn0, spacing0, last0, extent0}, {turn1, spacing1, last1, extent1}};
+    u32 axis, u32 lines, SmallDivmod pieces, u32 length, u32 run_rank, u32 runs,
+    u64 raster0, TileSpacing spacing0, index_t last0, SmallDivmod extent0,
+    u64 raster1, TileSpacing spacing1, index_t last1, SmallDivmod extent1,
+    const u8* x_data, offset_t x_stride0, offset_t x_stride1,
+    SmemSlot x_slot, SmallDivmod x_chunks, offset_t x_corner, offset_t x_lowest, index_t x_range,
+    SmallDivmod x_runs0, i32 x_pitch0, SmallDivmod x_runs1, i32 x_pitch1,
+    u64* y_data, offset_t y_stride0, offset_t y_stride1,
+    SmallDivmod y_vectors, SmallDivmod y_ends,
+    SmemSlot y_slot, SmallDivmod y_chunks, offset_t y_corner, offset_t y_lowest, index_t y_range,
+    SmallDivmod y_runs0, i32 y_pitch0, SmallDivmod y_runs1, i32 y_pitch1) {
+  __shared__ SharedStorage smem;
+  BulkCopy::init();
+  const TileAxis tile_axes[] = {{raster0, spacing0, last0, extent0}, {raster1, spacing1, last1, extent1}};
   const offset_t x_strides[] = {x_stride0, x_stride1};
-  const CopyDesc x_order = {x_lot, x_chunks, x_swizzle, x_corner, x_lowest, x_range,
+  const CopyDesc x_desc = {
+      x_slot, x_chunks, x_corner, x_lowest, x_range,
       {x_runs0, x_runs1}, {x_pitch0, x_pitch1}};
   const offset_t y_strides[] = {y_stride0, y_stride1};
-  const CopyDesc y_order = {y_lot, y_chunks, y_swizzle, y_corner, y_lowest, y_range,
+  const CopyDesc y_desc = {
+      y_slot, y_chunks, y_corner, y_lowest, y_range,
       {y_runs0, y_runs1}, {y_pitch0, y_pitch1}};
   u32* const status = nullptr;
   const Sweep sweep = {axis, lines, pieces, length};
   Scratch scratch = {memory};
   const u32 number = take_ticket(scratch.take<u32>(1)), group = number % u32(groups);
   Team team(word, 0, number / u32(groups), count, status);
-  const Tile box(cuts, group, 0);
-  const Place seat = seat_of(team, box);
+  const Tile tile(tile_axes, group, 0);
+  const TileCoord seat = seat_of(team, tile);
   Core core = {n};
   const Relay<Step0> relay_0(scratch, groups, group, count, chunks, team);
   Step0 carry_0 = Step0::identity();
@@ -92,19 +99,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
 #pragma unroll 1
   for (int turn = team.chunk + 1 < chunks ? 1 - own : 0; turn < own; turn++) {
     const u32 next = (team.chunk * turns + (turn < 0 ? -turn : turn)) * groups + group;
-    const Tile box(cuts, next, run_rank);
-    const Copy<u8, false> x_copy(shelf, box, x_data, x_strides, x_order);
-    const Copy<u64, false> y_copy(shelf, box, y_data, y_strides, y_order);
-    x_copy.start();
+    const Tile tile(tile_axes, next, run_rank);
+    const TileCopy<u8, false> x_copy(smem, tile, x_data, x_strides, x_desc);
+    const TileCopy<u64, false> y_copy(smem, tile, y_data, y_strides, y_desc);
+    x_copy.start_load();
     if (turns == 1 && next + ahead < groups * spans) {
-      const Tile box(cuts, next + ahead, 0);
-      const Copy<u8, false> x_copy(shelf, box, x_data, x_strides, x_order);
+      const Tile tile(tile_axes, next + ahead, 0);
+      const TileCopy<u8, false> x_copy(smem, tile, x_data, x_strides, x_desc);
       x_copy.prefetch();
     }
     BulkCopy::wait();
     Step0 before_0 = Step0::identity();
     Step0 totals_0[] = {before_0};
-    each_line(box, seat, sweep, team, [&](const Line& line) {
+    each_line(tile, seat, sweep, team, [&](const Line& line) {
       Cursor<u8> x_line(x_copy, line);
       const auto fetch = [&](Item& item, int k) {
         item.x = x_line[k];
@@ -119,12 +126,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     before_0 = scan_team(totals_0, team);
     if (turn < 0) {
       carry_0 = totals_0[0].combine(carry_0, status);
-      BulkCopy::hand_over();
+      BulkCopy::sync();
       continue;
     }
     if (turn == 0) carry_0 = relay_0.earlier(totals_0[0].combine(carry_0, status), team);
     before_0 = carry_0.combine(before_0, status), carry_0 = carry_0.combine(totals_0[0], status);
-    each_line(box, seat, sweep, team, [&](const Line& line) {
+    each_line(tile, seat, sweep, team, [&](const Line& line) {
       Cursor<u8> x_line(x_copy, line);
       Cursor<u64> y_line(y_copy, line);
       Step0 running_0 = before_0;
@@ -142,8 +149,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       NoTerms nothing;
       walk_line<Item>(nothing, line.count, status, fetch, work, pass, nullptr);
     });
-    BulkCopy::hand_over();
-    store_copy(y_copy, y_data, box, runs, y_vectors, y_ends);
-    BulkCopy::hand_over();
+    BulkCopy::sync();
+    store_copy(y_copy, y_data, tile, runs, y_vectors, y_ends);
+    BulkCopy::sync();
   }
 }

@@ -2,7 +2,6 @@
 // It is compiled with fast math.
 
 using index_t = unsigned int;
-using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int VEC = 2;  // elements in a vector
 

@@ -116,7 +116,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
     cores[c].core_size = n;
   });
   __shared__ Stash<float> x_stash;
-  BulkCopy::open();
+  BulkCopy::init();
   Share share(team, turns, -index_t(u64(x_data) / sizeof(float) % VEC), n);
   const auto fill = [&] {
     share = Share(team, turns, -index_t(u64(x_data) / sizeof(float) % VEC), n);
@@ -133,7 +133,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   Step0 totals_0[] = {Step0::identity()};
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) BulkCopy::hand_over(), fill(), BulkCopy::wait();
+    if (fate == ALONE) BulkCopy::sync(), fill(), BulkCopy::wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];
@@ -151,7 +151,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   Step1 totals_1[] = {Step1::identity()};
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) BulkCopy::hand_over(), fill(), BulkCopy::wait();
+    if (fate == ALONE) BulkCopy::sync(), fill(), BulkCopy::wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];
@@ -168,7 +168,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   // Pass 3.
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) BulkCopy::hand_over(), fill(), BulkCopy::wait();
+    if (fate == ALONE) BulkCopy::sync(), fill(), BulkCopy::wait();
 #pragma unroll 1
     for (u32 turn = 0; turn < share.turns; turn++) {
       const Span span = share[turn];

@@ -7,7 +7,7 @@ constexpr int VEC = 4;  // elements in a vector
 constexpr int UNROLL = 2;  // vectors for each thread
 constexpr int RANK = 2;  // axes left after merging
 
-// Helpers left out: FastDivmod, Vec, View, gather_lanes, load, offset_of, store, u32, u64, u8
+// Helpers left out: FastDivmod, Vec, View, gather_short_rows, load, offset_of, store, u32, u64, u8
 
 __device__ __forceinline__ void body(u8 x, float mean, float& out) {
   out = (float(x) - mean) / 255.0f;
@@ -28,9 +28,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     // Every load starts before any is used. One past the end repeats the first, to need no branch.
 #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
-      const index_t next = first + u * BLOCK * VEC, i = next + VEC <= n ? next : first;
+      const index_t next = first + u * BLOCK * VEC;
+      const index_t i = next + VEC <= n ? next : first;
       x_vec[u] = load(x_data + i);
-      mean_vec[u] = gather_lanes(mean_view, i);
+      mean_vec[u] = gather_short_rows(mean_view, i);
     }
 #pragma unroll
     for (int u = 0; u < UNROLL; u++) {

@@ -4,12 +4,12 @@ using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int RANK = 2;  // axes left after merging
-constexpr int SHARED = 36 << 10;  // bytes for copies
+constexpr int SMEM_BYTES = 36 << 10;  // for copies of tiles
 constexpr bool BULK = true;  // whether any of those can go by BulkCopy
 constexpr int VEC = 8;  // elements in a vector
 constexpr int RUN_RANK = 1;  // axes that a vector can move along
 
-// Helpers left out: BulkCopy, Copy, CopyDesc, Divisor, Place, SharedStorage, SmemSlot, Spacing, Stretch, Tile, TileAxis, Vec, each_store, element_of, f16, gather, i32, int_max, int_min, load_straddling, prefetch_ends, prefetch_line, start_copy, store, straddled, u16, u32, u64, vector_by_lanes, vector_out_of_step, wait_for_copies
+// Helpers left out: BulkCopy, CopyDesc, OwnedRun, SharedStorage, SmallDivmod, SmemSlot, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, Vec, f16, for_each_store, gather, i32, int_max, int_min, load_straddling, prefetch_ends, prefetch_line, read_element, read_misaligned, read_strided, start_copy, store, straddled, u16, u32, u64, wait_for_copies
 
 __device__ __forceinline__ void body(float a, float b, f16& out_element) {
   float out = a + b;
@@ -18,44 +18,55 @@ __device__ __forceinline__ void body(float a, float b, f16& out_element) {
 
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     u32 ragged_runs, u32 runs,
-    u64 turn0, Spacing spacing0, index_t last0, Divisor extent0,
-    u64 turn1, Spacing spacing1, index_t last1, Divisor extent1,
-    const f16* a_data, offset_t a_stride0, offset_t a_stride1, SmemSlot a_lot, Divisor a_chunks, u32 a_swizzle, offset_t a_corner, offset_t a_lowest, index_t a_range, Divisor a_runs0, i32 a_pitch0, Divisor a_runs1, i32 a_pitch1,
-    const f16* b_data, offset_t b_stride0, offset_t b_stride1, SmemSlot b_lot, Divisor b_chunks, u32 b_swizzle, offset_t b_corner, offset_t b_lowest, index_t b_range, Divisor b_runs0, i32 b_pitch0, Divisor b_runs1, i32 b_pitch1,
-    f16* out_data, offset_t out_stride0, offset_t out_stride1, Divisor out_vectors, Divisor out_ends) {
-  __shared__ SharedStorage shelf;
-  BulkCopy::open();
-  const TileAxis cuts[] = {{turn0, spacing0, last0, extent0}, {turn1, spacing1, last1, extent1}};
+    u64 raster0, TileSpacing spacing0, index_t last0, SmallDivmod extent0,
+    u64 raster1, TileSpacing spacing1, index_t last1, SmallDivmod extent1,
+    const f16* a_data, offset_t a_stride0, offset_t a_stride1,
+    SmemSlot a_slot, SmallDivmod a_chunks, u32 a_swizzle, offset_t a_corner, offset_t a_lowest, index_t a_range,
+    SmallDivmod a_runs0, i32 a_pitch0, SmallDivmod a_runs1, i32 a_pitch1,
+    const f16* b_data, offset_t b_stride0, offset_t b_stride1,
+    SmemSlot b_slot, SmallDivmod b_chunks, offset_t b_corner, offset_t b_lowest, index_t b_range,
+    SmallDivmod b_runs0, i32 b_pitch0, SmallDivmod b_runs1, i32 b_pitch1,
+    f16* out_data, offset_t out_stride0, offset_t out_stride1,
+    SmallDivmod out_vectors, SmallDivmod out_ends) {
+  __shared__ SharedStorage smem;
+  BulkCopy::init();
+  const TileAxis tile_axes[] = {{raster0, spacing0, last0, extent0}, {raster1, spacing1, last1, extent1}};
   const offset_t a_strides[] = {a_stride0, a_stride1};
-  const CopyDesc a_order = {a_lot, a_chunks, a_swizzle, a_corner, a_lowest, a_range,
-      {a_runs0, a_runs1}, {a_pitch0, a_pitch1}};
+  const CopyDesc a_desc = {
+      a_slot, a_chunks, a_corner, a_lowest, a_range,
+      {a_runs0, a_runs1}, {a_pitch0, a_pitch1}, a_swizzle};
   const offset_t b_strides[] = {b_stride0, b_stride1};
-  const CopyDesc b_order = {b_lot, b_chunks, b_swizzle, b_corner, b_lowest, b_range,
+  const CopyDesc b_desc = {
+      b_slot, b_chunks, b_corner, b_lowest, b_range,
       {b_runs0, b_runs1}, {b_pitch0, b_pitch1}};
   const offset_t out_strides[] = {out_stride0, out_stride1};
-  const Tile box(cuts, blockIdx.x, RUN_RANK);
-  const Copy<f16, true> a_copy(shelf, box, a_data, a_strides, a_order);
-  a_copy.start();
-  const Copy<f16, false> b_copy(shelf, box, b_data, b_strides, b_order);
-  b_copy.start();
-  out_data += box.offset(out_strides);
-  prefetch_ends(box, ragged_runs, out_data, out_strides);
+
+  // Copy the inputs' tiles to shared memory, each in its own order.
+  const Tile tile(tile_axes, blockIdx.x, RUN_RANK);
+  const TileCopy<f16, true> a_copy(smem, tile, a_data, a_strides, a_desc);
+  a_copy.start_load();
+  const TileCopy<f16, false> b_copy(smem, tile, b_data, b_strides, b_desc);
+  b_copy.start_load();
+  out_data += tile.offset(out_strides);
+  prefetch_ends(tile, ragged_runs, out_data, out_strides);
   BulkCopy::wait();
 
-  const auto whole = [&](const Place& run, u32 i) {
-    const Vec<f16> a_vec = vector_by_lanes(a_copy, box, run, i);
-    const Vec<f16> b_vec = vector_out_of_step(b_copy, box, run, i);
+  // Go through the tile in the outputs' order.
+  const auto on_vector = [&](const TileCoord& run, u32 i) {
+    const Vec<f16> a_vec = read_strided(a_copy, tile, run, i);
+    const Vec<f16> b_vec = read_misaligned(b_copy, run, i);
     Vec<f16> out_vec = {};
 #pragma unroll
     for (int k = 0; k < VEC; k++) body(a_vec.elem[k], b_vec.elem[k], out_vec.elem[k]);
     store(out_data + run.offset(out_strides) + i, out_vec);
   };
-  const auto single = [&](const Place& run, u32 i) {
-    const f16 a_value = element_of(a_copy, box, run, i);
-    const f16 b_value = element_of(b_copy, box, run, i);
+  const auto on_element = [&](const TileCoord& run, u32 i) {
+    const f16 a_value = read_element(a_copy, tile, run, i);
+    const f16 b_value = read_element(b_copy, tile, run, i);
     f16 out_value = {};
     body(a_value, b_value, out_value);
     (out_data + run.offset(out_strides))[i] = out_value;
   };
-  each_store<VEC>(box, runs, out_vectors, out_ends, out_data, out_strides, whole, single);
+  for_each_store<VEC>(tile, runs, out_vectors, out_ends, out_data, out_strides,
+                      on_vector, on_element);
 }

@@ -21,8 +21,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     c128* out_data) {
   const FastDivmod axes[] = {{size0, magic0, shift0}};
   const View<const u8> c_view = {c_data, axes, {c_stride0, c_stride1}};
-  const c128 z_value = {z_real, z_imag};
   const View<const c64> w_view = {w_data, axes, {w_stride0, w_stride1}};
+  const c128 z_value = {z_real, z_imag};
   const index_t first = (index_t(blockIdx.x) * UNROLL * BLOCK + threadIdx.x) * VEC;
   if (first + VEC <= n) {
     Vec<u8> c_vec[UNROLL];
@@ -31,7 +31,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     // Every load starts before any is used. One past the end repeats the first, to need no branch.
 #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
-      const index_t next = first + u * BLOCK * VEC, i = next + VEC <= n ? next : first;
+      const index_t next = first + u * BLOCK * VEC;
+      const index_t i = next + VEC <= n ? next : first;
       c_vec[u] = load(c_view.at(i));
       w_vec[u] = load(w_view.at(i));
     }

@@ -14,12 +14,12 @@ const (
 	Strided                      // any step along the row
 	RepeatTwoRows                // Repeat, where a vector can cross into the next row
 	StridedTwoRows               // Strided, likewise
-	EachLane                     // rows are shorter than a vector
+	EachElem                     // rows are shorter than a vector
 )
 
 func (a Access) String() string {
 	return [...]string{
-		"Scalar", "Flat", "Shifted", "Rows", "Repeat", "Strided", "RepeatTwoRows", "StridedTwoRows", "EachLane",
+		"Scalar", "Flat", "Shifted", "Rows", "Repeat", "Strided", "RepeatTwoRows", "StridedTwoRows", "EachElem",
 	}[a]
 }
 
@@ -27,4 +27,4 @@ func (a Access) String() string {
 func (a Access) IsView() bool { return a >= Rows }
 
 // gathers reports whether the access takes a load for each element.
-func (a Access) gathers() bool { return a == Strided || a == StridedTwoRows || a == EachLane }
+func (a Access) gathers() bool { return a == Strided || a == StridedTwoRows || a == EachElem }

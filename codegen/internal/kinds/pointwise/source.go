@@ -2,7 +2,7 @@ package pointwise
 
 import (
 	_ "embed"
-	"slices"
+	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
@@ -37,51 +37,62 @@ func (p *program) Source(variant kind.Variant) (string, error) {
 	return source.Assemble(genericSkeleton, body, d)
 }
 
-// vectorData is what vector.cu.tmpl sees.
-type vectorData struct {
+// tunedData is what the vector and tiled skeletons both see.
+type tunedData struct {
 	kind.Data
-	vectorVariant
-	Args []vectorArg
+	Vectors, Outputs []arrayData // all the arrays, and those that are stored
+
+	// What the body is called with: for the k-th element of a vector, and for an element on its own.
+	vectorArgs, elementArgs []string
 }
 
-type vectorArg struct {
+type arrayData struct {
 	kind.ArgData
-	IsView bool
-	Index  string // picks the current one of a thread's vectors
+	Vector string // its first value, from element i on
 }
 
-func (p *program) newVectorData(v vectorVariant, params *kind.Params) *vectorData {
-	d := &vectorData{vectorVariant: v}
-	d.Data = p.NewData(params, gpu.BlockSize, func(arg int) string { return v.Access[arg].String() })
-	for i, arg := range d.Data.Args {
-		a := vectorArg{ArgData: arg, IsView: v.Access[i].IsView()}
-		if v.Unroll > 1 {
-			a.Index = "[u]"
-		}
-		d.Args = append(d.Args, a)
+// Const starts the declaration of the array's elements.
+func (a arrayData) Const() string {
+	if a.Out {
+		return ""
 	}
-	return d
+	return "const "
 }
 
-// HasViews reports whether any argument needs the loop's axes.
-func (d *vectorData) HasViews() bool {
-	return slices.ContainsFunc(d.Args, func(a vectorArg) bool { return a.IsView || a.IsCoordinate })
+func (p *program) newTunedData(params *kind.Params, access *kind.Accesses[Access]) tunedData {
+	return tunedData{Data: p.NewData(params, gpu.BlockSize, func(arg int) string { return access[arg].String() })}
 }
 
-func (d *vectorData) InnerAxes() int { return int(d.Rank) - 1 }
-
-// tiledData is what tiled.cu.tmpl sees.
-type tiledData struct {
-	kind.Data
-	tiledVariant
-	Args []tile.ArgData
-}
-
-func (p *program) newTiledData(v tiledVariant, params *kind.Params) *tiledData {
-	d := &tiledData{tiledVariant: v}
-	d.Data = p.NewData(params, gpu.BlockSize, func(arg int) string { return v.Access[arg].String() })
-	for _, arg := range d.Data.Args {
-		d.Args = append(d.Args, v.Describe(arg))
+// addArray takes the expression that loads a vector, in case the array is an input.
+func (d *tunedData) addArray(arg kind.ArgData, load string) {
+	a := arrayData{ArgData: arg, Vector: "{}"}
+	if arg.In {
+		a.Vector = spell(load, arg)
 	}
-	return d
+	d.Vectors = append(d.Vectors, a)
+	if arg.Out {
+		d.Outputs = append(d.Outputs, a)
+	}
+}
+
+// passToBody adds an argument to both calls of the body.
+func (d *tunedData) passToBody(arg kind.ArgData, inVector, alone string) {
+	d.vectorArgs = append(d.vectorArgs, spell(inVector, arg))
+	d.elementArgs = append(d.elementArgs, spell(alone, arg))
+}
+
+func (d *tunedData) VectorArgs() string  { return d.withStatus(d.vectorArgs) }
+func (d *tunedData) ElementArgs() string { return d.withStatus(d.elementArgs) }
+
+func (d *tunedData) withStatus(args []string) string {
+	list := strings.Join(args, ", ")
+	if d.Faults {
+		list += ", status"
+	}
+	return list
+}
+
+// spell puts an argument's stem in the place of each $.
+func spell(expression string, arg kind.ArgData) string {
+	return strings.ReplaceAll(expression, "$", arg.Stem)
 }

@@ -41,7 +41,7 @@ func (p *planner) needsTiles() bool {
 		if !access.gathers() || size > 4 {
 			continue
 		}
-		if size <= 2 && (intmath.Abs(stride) > 1 || access == EachLane && rank > 2) {
+		if size <= 2 && (intmath.Abs(stride) > 1 || access == EachElem && rank > 2) {
 			return true
 		}
 		if stride == 1 {
@@ -171,7 +171,7 @@ func (p *planner) tiledAccess(v *tiledVariant, i int) Access {
 	case isConstant:
 		return Repeat
 	case !isContiguous && p.Repeats(i):
-		return EachLane // as Strided, but with no swizzle
+		return EachElem // as Strided, but with no swizzle
 	case !isContiguous:
 		return Strided
 	case !p.isAlignedLikeLead(v, i):

@@ -82,7 +82,7 @@ func (p *planner) vectorAccess(i, vec int) Access {
 	case vec == 1:
 		return Rows
 	case crossesRows && row < vec:
-		return EachLane
+		return EachElem
 	case crossesRows && stride == 0:
 		return RepeatTwoRows
 	case crossesRows:

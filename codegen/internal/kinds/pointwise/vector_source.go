@@ -1,0 +1,81 @@
+package pointwise
+
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/emit"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+)
+
+// vectorLoads load the vector of an array $ that starts at element i.
+var vectorLoads = [...]string{
+	Flat:           "load($_data + i)",
+	Shifted:        "load_misaligned($_data + i)",
+	Rows:           "load($_view.at(i))",
+	Repeat:         "gather($_view.at(i), 0)",
+	Strided:        "gather($_view.at(i), $_stride0)",
+	RepeatTwoRows:  "repeat_two_rows($_view, i)",
+	StridedTwoRows: "gather_two_rows($_view, i)",
+	EachElem:       "gather_short_rows($_view, i)",
+}
+
+// vectorData is what vector.cu.tmpl sees.
+type vectorData struct {
+	tunedData
+	vectorVariant
+	Views      []viewData // the arrays that have strides, and the coordinates
+	HasOffsets bool       // some helper needs offset_t
+}
+
+type viewData struct {
+	kind.ArgData
+	Strides string
+}
+
+func (p *program) newVectorData(v vectorVariant, params *kind.Params) *vectorData {
+	d := &vectorData{tunedData: p.newTunedData(params, &v.Access), vectorVariant: v}
+	element := "$_vec" + d.Current() + ".elem[k]"
+	for i, arg := range d.Args {
+		access := v.Access[i]
+		switch {
+		case arg.IsCoordinate:
+			d.passToBody(arg, "$_vec.elem[k]", "$_view.at(i)")
+		case access == Scalar:
+			d.passToBody(arg, "$_value", "$_value")
+		case access.IsView():
+			d.passToBody(arg, element, "*$_view.at(i)")
+		default:
+			d.passToBody(arg, element, "$_data[i]")
+		}
+		if access != Scalar {
+			d.addArray(arg, vectorLoads[access])
+		}
+		if access.IsView() || arg.IsCoordinate {
+			d.Views = append(d.Views, viewData{arg, emit.Numbered(arg.Stem+"_stride%d", 0, int(v.Rank))})
+		}
+		d.HasOffsets = d.HasOffsets || access > Flat || arg.IsCoordinate
+	}
+	return d
+}
+
+func (d *vectorData) Unrolls() bool { return d.Unroll > 1 }
+
+// Current picks the vector that a thread is working on, if it has several.
+func (d *vectorData) Current() string {
+	if d.Unrolls() {
+		return "[u]"
+	}
+	return ""
+}
+
+// CrossesRows reports whether a vector can have elements of more than one row.
+func (d *vectorData) CrossesRows() bool { return d.Tail && d.Rank > 1 }
+
+// Divisors lists those of the loop's axes. A loop of one axis has none.
+func (d *vectorData) Divisors() string { return kind.Divisors(0, int(d.Rank)) }
+
+// Axes is how the views point to those.
+func (d *vectorData) Axes() string {
+	if d.Rank == 1 {
+		return "nullptr"
+	}
+	return "axes"
+}
