@@ -22,16 +22,18 @@ __device__ __forceinline__ Vec<i64> coordinates_in_row(const Coordinate& c, inde
 // Finds just a vector's two ends, unless its rows are so short that it can have more than two.
 __device__ __forceinline__ Vec<i64> coordinates_across_rows(const Coordinate& c, index_t i) {
   const index_t left = left_in_row(c.axes[0], i);
-  const offset_t first = c.at(i), last = c.at(i + VEC - 1), step = c.stride[0];
-  offset_t lane[VEC];
+  const offset_t first = c.at(i);
+  const offset_t last = c.at(i + VEC - 1);
+  const offset_t stride = c.stride[0];
+  offset_t value[VEC];
 #pragma unroll
-  for (int k = 0; k < VEC; k++) lane[k] = index_t(k) < left ? first + k * step : last - (VEC - 1 - k) * step;
+  for (int k = 0; k < VEC; k++) value[k] = index_t(k) < left ? first + k * stride : last - (VEC - 1 - k) * stride;
   if (c.axes[0].size + 1 < VEC) {
 #pragma unroll
-    for (int k = 1; k < VEC - 1; k++) lane[k] = c.at(i + k);
+    for (int k = 1; k < VEC - 1; k++) value[k] = c.at(i + k);
   }
   Vec<i64> v;
 #pragma unroll
-  for (int k = 0; k < VEC; k++) v.elem[k] = lane[k];
+  for (int k = 0; k < VEC; k++) v.elem[k] = value[k];
   return v;
 }

@@ -1,4 +1,4 @@
-// Neighbouring elements that move together. The skeleton defines VEC and offset_t.
+// Neighbouring elements that move together. The skeleton defines VEC, and offset_t for gather.
 
 //: Vec
 // Neighbouring elements that move in one access.
@@ -18,10 +18,10 @@ __device__ void store(T* p, const Vec<T>& v) { *reinterpret_cast<Vec<T>*>(p) = v
 //: gather
 // Loads elements that are misaligned, or apart.
 template <class T>
-__device__ Vec<T> gather(const T* p, offset_t step) {
+__device__ Vec<T> gather(const T* p, offset_t stride) {
   Vec<T> v;
 #pragma unroll
-  for (int k = 0; k < VEC; k++) v.elem[k] = p[k * step];
+  for (int k = 0; k < VEC; k++) v.elem[k] = p[k * stride];
   return v;
 }
 

@@ -13,6 +13,7 @@ struct View {
 };
 
 //: left_in_row
+// How many elements there are from the i-th to the end of its row.
 __device__ inline index_t left_in_row(const FastDivmod& row, index_t i) { return (row.divide(i) + 1) * row.size - i; }
 
 //: repeat_two_rows
@@ -20,7 +21,8 @@ __device__ inline index_t left_in_row(const FastDivmod& row, index_t i) { return
 template <class T>
 __device__ __forceinline__ Vec<T> repeat_two_rows(const View<const T>& view, index_t i) {
   const index_t left = left_in_row(view.axes[0], i);
-  const T first = *view.at(i), last = *view.at(i + VEC - 1);
+  const T first = *view.at(i);
+  const T last = *view.at(i + VEC - 1);
   Vec<T> v;
 #pragma unroll
   for (int k = 0; k < VEC; k++) v.elem[k] = index_t(k) < left ? first : last;
@@ -32,10 +34,14 @@ __device__ __forceinline__ Vec<T> repeat_two_rows(const View<const T>& view, ind
 template <class T>
 __device__ __forceinline__ Vec<T> gather_two_rows(const View<const T>& view, index_t i) {
   const index_t left = left_in_row(view.axes[0], i);
-  const offset_t first = view.offset(i), last = view.offset(i + VEC - 1), step = view.stride[0];
+  const offset_t first = view.offset(i);
+  const offset_t last = view.offset(i + VEC - 1);
+  const offset_t stride = view.stride[0];
   Vec<T> v;
 #pragma unroll
-  for (int k = 0; k < VEC; k++) v.elem[k] = view.data[index_t(k) < left ? first + k * step : last - (VEC - 1 - k) * step];
+  for (int k = 0; k < VEC; k++) {
+    v.elem[k] = view.data[index_t(k) < left ? first + k * stride : last - (VEC - 1 - k) * stride];
+  }
   return v;
 }
 

@@ -18,28 +18,28 @@ static_assert(sizeof(TableArg) == 32);
 
 struct alignas(16) Table {
   u64 n;
-  u64 rank;  // a Step for each axis follows the table, from the fastest
+  u64 rank;  // a LoopAxis for each axis follows the table, from the fastest
   TableArg args[4];
 };
 static_assert(sizeof(Table) == 144);
 
-struct Step {
-  FastDivmod axis;
+struct LoopAxis {
+  FastDivmod divisor;
   i64 stride[4];
 };
-static_assert(sizeof(Step) == 56);
+static_assert(sizeof(LoopAxis) == 56);
 
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table) {
   index_t i = index_t(blockIdx.x) * BLOCK + threadIdx.x;
   if (i >= table->n) return;
 
   i64 offset[ARGS] = {};
-  const Step* step = reinterpret_cast<const Step*>(table + 1);
+  const LoopAxis* axis = reinterpret_cast<const LoopAxis*>(table + 1);
 #pragma unroll 1
-  for (u64 d = 0; d < table->rank; d++, step++) {
-    const index_t rest = step->axis.divide(i);
+  for (u64 d = 0; d < table->rank; d++, axis++) {
+    const index_t rest = axis->divisor.divide(i);
 #pragma unroll
-    for (int k = 0; k < ARGS; k++) offset[k] += i64(i - rest * step->axis.size) * step->stride[k];
+    for (int k = 0; k < ARGS; k++) offset[k] += i64(i - rest * axis->divisor.size) * axis->stride[k];
     i = rest;
   }
   body(

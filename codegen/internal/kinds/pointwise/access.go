@@ -1,7 +1,7 @@
 package pointwise
 
-// Access is how a thread reaches one vector of an operand. A row is a run along
-// the loop's fastest axis.
+// Access is how a thread reaches one vector of an operand. A row is a run along the loop's
+// fastest axis. In a tiled variant, the outputs' runs take the place of rows.
 type Access uint8
 
 // The kinds of access. From Rows on, they need the operand's strides.
@@ -11,7 +11,7 @@ const (
 	Shifted                      // contiguous, but misaligned
 	Rows                         // each row is contiguous and aligned
 	Repeat                       // one value for each row
-	Strided                      // any step along the row
+	Strided                      // any stride along the row
 	RepeatTwoRows                // Repeat, where a vector can cross into the next row
 	StridedTwoRows               // Strided, likewise
 	EachElem                     // rows are shorter than a vector

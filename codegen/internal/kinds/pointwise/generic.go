@@ -15,11 +15,11 @@ func (p *planner) newTable() *kind.Table {
 	t := kind.NewTable("Table")
 	t.Int("u64 n", func() int { return p.Count })
 	t.Int("u64 rank", rank)
-	t.Comment("a Step for each axis follows the table, from the fastest")
+	t.Comment("a LoopAxis for each axis follows the table, from the fastest")
 	t.Array("TableArg", "args", len(p.Args), func(arg *kind.Record, i int) { p.AddOperand(arg, "operand", i) })
-	t.Follow("Step", rank, func(step *kind.Record, axis func() int) {
-		step.FastDivmod("axis", func() int { return p.Loop.Shape[axis()] })
-		step.Ints("i64 stride", len(p.Args), func(i int) int { return p.Loop.Stride(axis(), i) })
+	t.Follow("LoopAxis", rank, func(r *kind.Record, axis func() int) {
+		r.FastDivmod("divisor", func() int { return p.Loop.Shape[axis()] })
+		r.Ints("i64 stride", len(p.Args), func(i int) int { return p.Loop.Stride(axis(), i) })
 	})
 	return t
 }

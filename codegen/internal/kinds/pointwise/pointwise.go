@@ -1,6 +1,6 @@
 // Package pointwise is the kind of kernel whose body takes one element of each operand, as a ufunc does.
 //
-// It has three strategies, each with a Go file and a skeleton of its name:
+// It has three strategies, each with a planner and a skeleton in files of its name:
 //
 //   - vector: threads load and store vectors along the outputs' fastest axis.
 //   - tiled: blocks first copy the inputs to shared memory, for layouts that do not line up.
