@@ -76,7 +76,7 @@ struct Cursor {
 //: NoTerms
 struct NoTerms {
   __device__ NoTerms combine(NoTerms, u32*) const { return {}; }
-  __device__ NoTerms combine_near(NoTerms, u32*) const { return {}; }
+  __device__ NoTerms combine_local(NoTerms, u32*) const { return {}; }
   template <class Locate>
   __device__ NoTerms located(Locate) const { return {}; }
 };
@@ -92,7 +92,7 @@ __device__ __forceinline__ void walk_line(S& total, u32 count, u32* status, Fetc
     for (int k = 0; k < N; k++) fetch(items[k], k);
     S sum = work(items[0], 0);
 #pragma unroll
-    for (int k = 1; k < N; k++) sum = sum.combine_near(work(items[k], k), status);
+    for (int k = 1; k < N; k++) sum = sum.combine_local(work(items[k], k), status);
     total = total.combine(sum.located(locate), status), count -= N;
     pass(N);
     if (N < BATCH) break;

@@ -213,7 +213,7 @@ __device__ __forceinline__ void add_up(S (&totals)[CORES], Fragment<Item>& tile,
   if (IN_ORDER) drop_past_end(tile, terms, span);
   S sums[CORES], vector;
   each_place([&](int u, int c, int k) {
-    vector = k == 0 ? tile[u][c][k].*terms : vector.combine_near(tile[u][c][k].*terms, status);
+    vector = k == 0 ? tile[u][c][k].*terms : vector.combine_local(tile[u][c][k].*terms, status);
     if (k < VEC - 1) return;
     if (!span.has_all(u)) vector = S::identity();
     if (TAIL && !span.has_all(u) && span.has_any(u)) {
@@ -222,7 +222,7 @@ __device__ __forceinline__ void add_up(S (&totals)[CORES], Fragment<Item>& tile,
         if (span.has(u, j)) vector = vector.combine(tile[u][c][j].*terms, status);
       }
     }
-    sums[c] = u == 0 ? vector : sums[c].combine_near(vector, status);
+    sums[c] = u == 0 ? vector : sums[c].combine_local(vector, status);
   });
   each_core([&](int c) { totals[c] = totals[c].combine(sums[c].located(locate), status); });
 }

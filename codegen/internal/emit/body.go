@@ -14,9 +14,10 @@ type bodyWriter struct {
 	text     strings.Builder
 	depth    int
 	declared map[*ir.Var]bool
-	folds    *folds        // nil for an elementwise body
-	hoisted  []string      // declarations of variables first met inside a block or an expression
-	gufunc   *GufuncWriter // nil for any other body
+	folds    *folds             // nil for an elementwise body
+	stepOf   map[*ir.Fold]*Step // for a body that takes rows
+	hoisted  []string           // declarations of variables first met inside a block or an expression
+	gufunc   *GufuncWriter      // nil for any other body
 
 	sharesDivisors bool // whether a thread divides enough of a core's elements to be worth a reciprocal
 
@@ -86,7 +87,7 @@ func (w *bodyWriter) arguments(program *ir.Program) (params, stores []string) {
 	return params, stores
 }
 
-// renderOperator spells a body as the function join() of a fold, which rounds no half type.
+// renderOperator spells a body as the function apply() of a fold, which rounds no half type.
 func renderOperator(program *ir.Program) string {
 	w := &bodyWriter{names: newNames(program.Args), declared: map[*ir.Var]bool{}}
 	var params []string
@@ -98,7 +99,7 @@ func renderOperator(program *ir.Program) string {
 		params = append(params, cType+" "+w.declare(arg.Var))
 	}
 	w.stmt(program.Body)
-	return w.function("join", append(params, "u32* status")...)
+	return w.function("apply", append(params, "u32* status")...)
 }
 
 func (w *bodyWriter) function(name string, params ...string) string {
@@ -213,7 +214,7 @@ func (w *bodyWriter) feed(s *ir.Feed) {
 	if s.Where != nil {
 		cond = w.expr(s.Where).text
 	}
-	w.line("%sterms.%s = %s;", guard(cond), w.folds.places[s.Fold].field, term)
+	w.line("%s%s", guard(cond), w.stepOf[s.Fold].assign("terms", s.Fold, term))
 }
 
 // term spells the state that has just the term which is fed.

@@ -59,7 +59,7 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		if w.gufunc != nil {
 			return code{partOf(e, w.gufunc.Accumulator(e.Fold)+".total()"), atom}
 		}
-		return code{w.folds.result(e), atom}
+		return code{w.rowResult(e), atom}
 	case *ir.Integer:
 		if e.IsConst() {
 			return w.expr(&ir.Const{Typed: e.Typed, Int: uint64(e.Const)})

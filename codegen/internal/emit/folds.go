@@ -5,158 +5,157 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 )
 
-// folds spells the states of a program's reductions and scans. Each state is a struct whose
-// combine() joins a later one to it, and each step has a struct of its folds' states.
+// folds spells the states of a program's reductions and scans. Each state
+// is a struct, and a.combine(b) is the state after the terms of a and those of b.
 type folds struct {
-	places map[*ir.Fold]foldPlace
-	types  map[string]string // the name of the struct that has each text
-	text   strings.Builder   // their definitions
+	names   *foldNames
+	states  map[*ir.Fold]foldState
+	defined map[string]string // the name of the struct that has each text
+	text    strings.Builder   // their definitions
 
+	// ascending says that a thread meets a core's elements in the order of their
+	// positions, so that the terms of an ArgMin or an ArgMax need only be counted.
 	ascending bool
 }
 
-type foldPlace struct {
-	step  int
-	field string
+// foldState is a fold's state, as C has it.
+type foldState struct {
+	name  string // after what it computes, as in max_x
 	cType string
 }
 
-// newFolds takes whether a thread meets a core's elements in the order of their positions.
-func newFolds(schedule *passes.Schedule, ascending bool) *folds {
-	f := &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}, ascending: ascending}
-	for i, step := range schedule.Steps {
-		var fields, nones, joins, nearJoins, located []string
-		commutes := true // to the last bit, which Moments does not
-		for j, fold := range step.Folds {
-			p := foldPlace{i, fmt.Sprint("fold", j), f.stateType(fold)}
-			f.places[fold], commutes = p, commutes && fold.Order == ir.AnyOrder && fold.Kind != ir.Moments
-			fields, nones = append(fields, fmt.Sprintf("  %s %s;\n", p.cType, p.field)), append(nones, none(fold))
-			joins = append(joins, fmt.Sprintf("%s.combine(b.%[1]s, status)", p.field))
-			nearJoins = append(nearJoins, nearJoin(fold, p.field, ascending))
-			if located = append(located, p.field); ascending && fold.IsArg() {
-				located[j] += ".located(locate)"
-			}
-		}
-		fmt.Fprintf(&f.text, `struct Step%d {
-%s  static constexpr bool COMMUTES = %[6]t;
-  __device__ static Step%[1]d identity() { return {%[3]s}; }
-  __device__ __forceinline__ Step%[1]d combine(Step%[1]d b, u32* status) const { return {%[4]s}; }
-  __device__ __forceinline__ Step%[1]d combine_near(Step%[1]d b, u32* status) const { return {%[7]s}; }
-  template <class Locate>
-  __device__ __forceinline__ Step%[1]d located(Locate locate) const { return {%[8]s}; }
-};
-static_assert(sizeof(Step%[1]d) <= %[5]d, "the planner counts on this");
-
-`, i, strings.Join(fields, ""), strings.Join(nones, ", "), strings.Join(joins, ", "), step.Bytes, commutes, strings.Join(nearJoins, ", "), strings.Join(located, ", "))
-	}
-	return f
+func newFolds(variables *names) *folds {
+	return &folds{names: newFoldNames(variables), states: map[*ir.Fold]foldState{}, defined: map[string]string{}}
 }
 
-// nearJoin spells a cheaper join for the few terms that one thread has loaded together.
-func nearJoin(fold *ir.Fold, field string, ascending bool) string {
-	switch {
-	case fold.Narrow:
-		return fmt.Sprintf("{%s(i32(%s.part0) + i32(b.%[2]s.part0))}", computeType(fold.Types[0]), field)
-	case fold.IsArg() && ascending:
-		return fmt.Sprintf("%s.combine_near(b.%[1]s)", field)
+// declare names a fold's state, and defines its type if need be.
+func (f *folds) declare(fold *ir.Fold) foldState {
+	if _, ok := f.states[fold]; !ok {
+		f.states[fold] = foldState{f.names.value(fold.Name), f.stateType(fold)}
 	}
-	return fmt.Sprintf("%s.combine(b.%[1]s, status)", field)
-}
-
-func none(fold *ir.Fold) string {
-	switch {
-	case fold.Neutral == nil:
-		return "{}"
-	case fold.IsArg():
-		return "{" + literal(fold.Neutral) + ", ~index_t(0)}"
-	}
-	return "{" + literal(fold.Neutral) + "}"
+	return f.states[fold]
 }
 
 // stateTemplates names the device library's state for each kind of fold that has no operator.
 var stateTemplates = map[ir.FoldKind]string{ir.ArgMin: "ArgMin", ir.ArgMax: "ArgMax", ir.Moments: "Moments"}
 
-// stateType names the C type of a fold's state, and defines it if need be.
+// stateType gives one type to all the folds that have the same operator.
 func (f *folds) stateType(fold *ir.Fold) string {
 	if fold.Kind != ir.ByOperator {
 		return stateTemplates[fold.Kind] + "<" + computeType(fold.Types[0]) + ">"
 	}
 	const self = "$State"
 	text := operatorState(fold, self)
-	if f.types[text] == "" {
-		f.types[text] = fmt.Sprint("State", len(f.types))
-		f.text.WriteString(strings.ReplaceAll(text, self, f.types[text]))
+	if f.defined[text] == "" {
+		f.defined[text] = f.names.cType(operatorName(fold.Operator) + "_state")
+		f.text.WriteString(strings.ReplaceAll(text, self, f.defined[text]))
 	}
-	return f.types[text]
+	return f.defined[text]
 }
+
+// operatorName returns that of the function which is all that an operator does, if there is one.
+func operatorName(operator *ir.Program) string {
+	if stmts := operator.Body.Stmts; len(stmts) == 1 {
+		if assign, ok := stmts[0].(*ir.Assign); ok {
+			if apply, ok := assign.X.(*ir.Apply); ok {
+				return apply.Op.Name()
+			}
+		}
+	}
+	return "operator"
+}
+
+const operatorStateText = `struct %[1]s {
+  %[2]s
+  static %[3]s
+  __device__ __forceinline__ %[1]s combine(%[1]s b, u32* status) const {
+    %[4]s
+  }
+};
+
+`
 
 // operatorState defines the state of a fold that has an operator.
 func operatorState(fold *ir.Fold, name string) string {
-	var fields, before, operands, results []string
+	var fields, combine, results []string
 	for i, t := range fold.Types {
-		fields = append(fields, fmt.Sprintf("%s part%d;", computeType(t), i))
+		fields = append(fields, computeType(t)+" "+partName(fold, i)+";")
 		results = append(results, fmt.Sprint("arg", fold.Results[i]))
 	}
 	if fold.HasEmptyFlag() {
-		fields, results = append(fields, "u32 has_terms;"), append(results, "true")
-		before = append(before, "if (!has_terms) return b;", "if (!b.has_terms) return *this;")
+		fields = append(fields, "u32 has_terms;")
+		results = append(results, "true")
+		combine = append(combine, "if (!has_terms) return b;", "if (!b.has_terms) return *this;")
 	}
+	var operands []string
 	for i, arg := range fold.Operator.Args {
-		operand, parts := "{}", len(fold.Types)
-		if part := fold.Operands[i]; part >= 0 {
-			operand = fmt.Sprint([]string{"", "b."}[part/parts], "part", part%parts)
-		}
+		operand := operandOf(fold, i)
 		if arg.Out {
-			before = append(before, fmt.Sprintf("%s arg%d = %s;", computeType(arg.Var.DType), i, operand))
+			combine = append(combine, fmt.Sprintf("%s arg%d = %s;", computeType(arg.Var.DType), i, operand))
 			operand = fmt.Sprint("arg", i)
 		}
 		operands = append(operands, operand)
 	}
-	join := strings.ReplaceAll(strings.TrimSpace(renderOperator(fold.Operator)), "\n", "\n  ")
-	return fmt.Sprintf(`struct %s {
-  %s
-  static %s
-  __device__ __forceinline__ %[1]s combine(%[1]s b, u32* status) const {
-    %[4]s
-    join(%s, status);
-    return {%s};
-  }
-};
+	combine = append(combine, "apply("+strings.Join(operands, ", ")+", status);", "return "+braced(results...)+";")
+	apply := strings.ReplaceAll(strings.TrimSpace(renderOperator(fold.Operator)), "\n", "\n  ")
+	return fmt.Sprintf(operatorStateText, name, strings.Join(fields, "\n  "), apply, strings.Join(combine, "\n    "))
+}
 
-`, name, strings.Join(fields, "\n  "), join, strings.Join(before, "\n    "), strings.Join(operands, ", "), strings.Join(results, ", "))
+// operandOf spells what one of an operator's arguments starts as, inside combine.
+func operandOf(fold *ir.Fold, arg int) string {
+	part, parts := fold.Operands[arg], len(fold.Types)
+	switch {
+	case part < 0:
+		return "{}"
+	case part < parts:
+		return partName(fold, part)
+	}
+	return "b." + partName(fold, part-parts)
+}
+
+// partName names a field of the state of a fold that has an operator.
+func partName(fold *ir.Fold, part int) string {
+	if len(fold.Types) == 1 {
+		return "value"
+	}
+	return fmt.Sprint("value", part)
+}
+
+func braced(items ...string) string { return "{" + strings.Join(items, ", ") + "}" }
+
+// identity spells the state that has had no term.
+func identity(fold *ir.Fold) string {
+	switch {
+	case fold.Neutral == nil:
+		return "{}"
+	case fold.IsArg():
+		return braced(literal(fold.Neutral), "~index_t(0)")
+	}
+	return braced(literal(fold.Neutral))
 }
 
 // term spells the state that has just one term.
 func (f *folds) term(fold *ir.Fold, parts []string) string {
 	switch {
 	case fold.Kind == ir.Moments:
-		return f.places[fold].cType + "::of(" + parts[0] + ")"
+		return call(f.states[fold].cType+"::of", parts[0]).text
 	case fold.IsArg() && f.ascending:
-		return f.places[fold].cType + "::near(" + parts[0] + ", " + parts[1] + ")"
+		return call(f.states[fold].cType+"::of_local", parts...).text
 	case fold.IsArg():
-		parts[1] = "index_t(" + parts[1] + ")"
+		return braced(parts[0], "index_t("+parts[1]+")")
 	case fold.HasEmptyFlag():
-		parts = append(parts, "true")
+		return braced(append(parts, "true")...)
 	}
-	return "{" + strings.Join(parts, ", ") + "}"
+	return braced(parts...)
 }
 
-// result spells a part of a reduction's last state, or of a scan's at the current element.
-func (f *folds) result(r *ir.Result) string {
-	p, owner := f.places[r.Fold], "core"
-	if r.Fold.Scan {
-		owner = "item"
-	}
-	return partOf(r, fmt.Sprintf("%s.step_%d.%s", owner, p.step, p.field))
-}
-
+// partOf spells a result, given its fold's state.
 func partOf(r *ir.Result, state string) string {
 	switch r.Fold.Kind {
 	case ir.ByOperator:
-		return fmt.Sprint(state, ".part", r.Part)
+		return state + "." + partName(r.Fold, r.Part)
 	case ir.Moments:
 		return state + ".squares"
 	}

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -44,7 +43,7 @@ func (s *Source) NewGufuncWriter() *GufuncWriter {
 		Aliases:      map[*ir.Array]string{},
 	}
 	g.body.gufunc = g
-	g.body.folds = &folds{places: map[*ir.Fold]foldPlace{}, types: map[string]string{}}
+	g.body.folds = newFolds(s.names)
 	return g
 }
 
@@ -119,12 +118,11 @@ func (g *GufuncWriter) Feed(s *ir.Feed, cond string) {
 func (g *GufuncWriter) Accumulator(fold *ir.Fold) string { return g.accumulators[fold] }
 
 func (g *GufuncWriter) start(fold *ir.Fold) {
-	state := g.body.folds.stateType(fold)
-	name := fmt.Sprint("fold_", len(g.accumulators))
+	state := g.body.folds.declare(fold)
+	name := state.name
 	g.accumulators[fold] = name
-	g.body.folds.places[fold] = foldPlace{cType: state}
-	g.body.hoist("Tally<%s, %t> %s;", state, addsFloats(fold), name)
-	g.Line("%s.start(%s, status);", name, none(fold))
+	g.body.hoist("Tally<%s, %t> %s;", state.cType, addsFloats(fold), name)
+	g.Line("%s.start(%s, status);", name, identity(fold))
 }
 
 // addsFloats reports whether a fold is a reduction whose rounding errors grow with its length.

@@ -35,11 +35,16 @@ func newNames(args []ir.Arg) *names {
 }
 
 func asciiName(v *ir.Var) string {
-	base := strings.Join(strings.FieldsFunc(v.Name, func(r rune) bool { return !isAlphanumeric(r) }), "_")
+	base := asciiWords(v.Name)
 	if base == "" || base[0] <= '9' {
 		return "v" + base
 	}
 	return base
+}
+
+// asciiWords joins a name's runs of ASCII letters and digits with underscores.
+func asciiWords(name string) string {
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !isAlphanumeric(r) }), "_")
 }
 
 // startsHelper has each helper's name without its last word.

@@ -8,96 +8,149 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 )
 
-// coreBody spells the body of a kernel that has a core dimension: the structs Core and Item,
-// which hold what is known of a core and of one element, and a function for each slice.
-type coreBody struct {
-	*ir.Program
-	names                  *names
-	folds                  *folds
-	faults, sharesDivisors bool
-	text                   strings.Builder
+// RowBody is the body of a program that takes rows. It has the structs Core and Item, which hold
+// what is known of a core and of one element, and a function for each slice of its schedule.
+type RowBody struct {
+	Text  string
+	Steps map[*passes.Step]*Step
 }
 
-// RowOptions are what the body of a program that takes rows depends on.
+// RowOptions are what such a body depends on.
 type RowOptions struct {
 	Ascending   bool // threads meet a core's elements in the order of their positions
 	Reciprocals bool // a thread divides enough of them by one number to be worth its reciprocal
 }
 
-// RowBody writes such a program as the states of its folds, and a function for each slice of its schedule.
-func (s *Source) RowBody(schedule *passes.Schedule, options RowOptions) string {
-	b := &coreBody{Program: s.program, names: s.names, folds: newFolds(schedule, options.Ascending), faults: s.faults}
-	b.sharesDivisors = options.Reciprocals && !s.program.FastMath
-	b.text.WriteString(b.folds.text.String())
-	b.structs(schedule)
-	for i, step := range schedule.Steps {
-		if step.Start != nil {
-			b.function(fmt.Sprint("start_", i), fmt.Sprintf("const Core& core, Step%d& terms", i), step.Start, nil)
-		}
-		b.function(fmt.Sprint("terms_", i), "const Core& core, Item& item", step.Terms, func(w *bodyWriter) {
-			w.hoisted = append([]string{fmt.Sprintf("  Step%d& terms = item.step_%[1]d = Step%[1]d::identity();\n", i)}, w.hoisted...)
-		})
-	}
-	if last := len(schedule.Passes) - 1; last >= 0 && schedule.Passes[last].Emit != nil {
-		b.function("emit", "const Core& core, Item& item", schedule.Passes[last].Emit, func(w *bodyWriter) { b.store(w, true) })
-	}
-	if schedule.Finish != nil {
-		b.function("finish", "Core& core", schedule.Finish, func(w *bodyWriter) { b.store(w, false) })
-	}
-	return strings.TrimSuffix(b.text.String(), "\n")
+// rowWriter spells a RowBody.
+type rowWriter struct {
+	*Source
+	RowOptions
+	folds  *folds
+	steps  []*Step
+	stepOf map[*ir.Fold]*Step
+	text   strings.Builder
 }
 
-func (b *coreBody) structs(schedule *passes.Schedule) {
-	core, item := []string{"index_t core_size;"}, []string{}
-	if b.faults {
+// RowBody writes a program that takes rows.
+func (s *Source) RowBody(schedule *passes.Schedule, options RowOptions) RowBody {
+	r := &rowWriter{Source: s, RowOptions: options, folds: newFolds(s.names), stepOf: map[*ir.Fold]*Step{}}
+	r.folds.ascending = options.Ascending
+	body := RowBody{Steps: map[*passes.Step]*Step{}}
+	for _, scheduled := range schedule.Steps {
+		body.Steps[scheduled] = r.addStep(scheduled)
+	}
+	r.structs(schedule.Position)
+	for _, step := range r.steps {
+		r.stepFunctions(step)
+	}
+	for _, pass := range schedule.Passes {
+		if pass.Emit != nil {
+			r.outputFunction("emit", "const Core& core, Item& item", pass.Emit, true)
+		}
+	}
+	if schedule.Finish != nil {
+		r.outputFunction("finish", "Core& core", schedule.Finish, false)
+	}
+	body.Text = strings.TrimSuffix(r.folds.text.String()+r.text.String(), "\n")
+	return body
+}
+
+func (r *rowWriter) addStep(scheduled *passes.Step) *Step {
+	step := newStep(r.folds, scheduled)
+	r.steps = append(r.steps, step)
+	for _, fold := range step.Folds {
+		r.stepOf[fold] = step
+	}
+	r.folds.text.WriteString(step.definition())
+	return step
+}
+
+func (r *rowWriter) structs(hasPosition bool) {
+	core := []string{"index_t core_size;"}
+	if r.faults {
 		core = append(core, "u32* status;")
 	}
-	if schedule.Position {
+	var item []string
+	if hasPosition {
 		item = append(item, "index_t at_position;")
 	}
-	for _, arg := range b.Args {
-		if field := storedType(arg.Var.DType) + " " + b.names.local(arg.Var) + ";"; arg.Array {
+	for _, arg := range r.program.Args {
+		field := storedType(arg.Var.DType) + " " + r.names.local(arg.Var) + ";"
+		if arg.Array {
 			item = append(item, field)
 		} else {
 			core = append(core, field)
 		}
 	}
-	for i, step := range schedule.Steps {
-		field := fmt.Sprintf("Step%d step_%[1]d;", i)
-		if item = append(item, field); !step.Folds[0].Scan {
+	for _, step := range r.steps {
+		field := step.Type + " " + step.Name + ";"
+		item = append(item, field)
+		if !step.Folds[0].Scan {
 			core = append(core, field)
 		}
 	}
-	fmt.Fprintf(&b.text, "struct Core {\n  %s\n};\n\nstruct Item {\n  %s\n};\n\n", strings.Join(core, "\n  "), strings.Join(item, "\n  "))
+	fmt.Fprintf(&r.text, "struct Core {\n  %s\n};\n\n", strings.Join(core, "\n  "))
+	fmt.Fprintf(&r.text, "struct Item {\n  %s\n};\n\n", strings.Join(item, "\n  "))
 }
 
-func (b *coreBody) field(arg ir.Arg) string {
-	if arg.Array {
-		return "item." + b.names.local(arg.Var)
+func (r *rowWriter) stepFunctions(step *Step) {
+	if step.Start != nil {
+		w := r.slice(step.Start)
+		r.text.WriteString(w.function(step.Name+"_start", "const Core& core", step.Type+"& terms") + "\n")
 	}
-	return "core." + b.names.local(arg.Var)
+	w := r.slice(step.Terms)
+	w.hoist("%s& terms = item.%s;", step.Type, step.Name)
+	w.hoist("terms = %s::identity();", step.Type)
+	r.text.WriteString(w.function(step.Name+"_terms", "const Core& core", "Item& item") + "\n")
 }
 
-// function spells a slice, and then lets end add to it.
-func (b *coreBody) function(name, params string, slice *passes.Slice, end func(*bodyWriter)) {
-	w := &bodyWriter{names: b.names, declared: map[*ir.Var]bool{}, folds: b.folds, sharesDivisors: b.sharesDivisors}
-	if b.faults {
+// outputFunction writes one that ends with the outputs that are arrays, or with the others.
+func (r *rowWriter) outputFunction(name, params string, slice *passes.Slice, arrays bool) {
+	w := r.slice(slice)
+	for _, arg := range r.program.Args {
+		if arg.Out && arg.Array == arrays {
+			w.line("%s = %s(%s);", r.field(arg), storedType(arg.Var.DType), w.variable(arg.Var))
+		}
+	}
+	r.text.WriteString(w.function(name, params) + "\n")
+}
+
+// slice returns a writer that has read a slice's inputs, and spelled its statements.
+func (r *rowWriter) slice(slice *passes.Slice) *bodyWriter {
+	w := &bodyWriter{names: r.names, declared: map[*ir.Var]bool{}, folds: r.folds, stepOf: r.stepOf}
+	w.sharesDivisors = r.Reciprocals && !r.program.FastMath
+	if r.faults {
 		w.line("u32* const status = core.status;")
 	}
 	read := func(v *ir.Var, from string) {
-		if w.declared[v] = slice.Reads[v]; w.declared[v] {
-			w.line("%s %s = %s;", computeType(v.DType), b.names.local(v), from)
+		if slice.Reads[v] {
+			w.line("%s %s = %s;", computeType(v.DType), w.declare(v), from)
 		}
 	}
-	read(b.Core.Length, "core.core_size")
-	read(b.Core.Position, "item.at_position")
-	for _, arg := range b.Args {
-		read(arg.Var, b.field(arg))
+	read(r.program.Core.Length, "core.core_size")
+	read(r.program.Core.Position, "item.at_position")
+	for _, arg := range r.program.Args {
+		read(arg.Var, r.field(arg))
 	}
-	if w.stmt(slice.Body); end != nil {
-		end(w)
+	w.stmt(slice.Body)
+	return w
+}
+
+func (r *rowWriter) field(arg ir.Arg) string {
+	if arg.Array {
+		return "item." + r.names.local(arg.Var)
 	}
-	b.text.WriteString(w.function(name, params) + "\n")
+	return "core." + r.names.local(arg.Var)
+}
+
+// rowResult spells a part of a reduction's last state, or of a scan's at the current element.
+func (w *bodyWriter) rowResult(r *ir.Result) string {
+	owner := "core."
+	if r.Fold.Scan {
+		owner = "item."
+	}
+	step := w.stepOf[r.Fold]
+	return partOf(r, step.stateIn(owner+step.Name, r.Fold))
 }
 
 // varies reports whether an expression may differ between the elements of a core.
@@ -109,13 +162,4 @@ func varies(x ir.Expr) (found bool) {
 		return !found
 	})
 	return found
-}
-
-// store ends a function with the outputs that are arrays, or with the others.
-func (b *coreBody) store(w *bodyWriter, arrays bool) {
-	for _, arg := range b.Args {
-		if arg.Out && arg.Array == arrays {
-			w.line("%s = %s(%s);", b.field(arg), storedType(arg.Var.DType), w.variable(arg.Var))
-		}
-	}
 }

@@ -17,28 +17,29 @@ constexpr bool WHOLE_WARPS = false;
 
 // Helpers left out: BulkCopy, CopyDesc, Cursor, Line, Link, NoTerms, OwnedRun, Packed, Relay, Run, Scanned, Scratch, SharedStorage, SmallDivmod, SmemSlot, Sweep, Team, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, Words, across_warps, each_core, each_line, for_each_store, i16, i32, int_max, int_min, is_core_axis, join_team, links_for, look_back, prefetch_line, scan_team, seat_of, shuffled, start_copy, store_copy, take_ticket, u16, u32, u64, u8, wait_for_copies, walk_line, wrap_add
 
-struct State0 {
-  u64 part0;
-  static __device__ __forceinline__ void join(u64 a, u64 b, u64& out, u32* status) {
+struct AddState {
+  u64 value;
+  static __device__ __forceinline__ void apply(u64 a, u64 b, u64& out, u32* status) {
     out = wrap_add(a, b);
   }
-  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
+  __device__ __forceinline__ AddState combine(AddState b, u32* status) const {
     u64 arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
-struct Step0 {
-  State0 fold0;
+struct CumsumX : AddState {
   static constexpr bool COMMUTES = true;
-  __device__ static Step0 identity() { return {{0ULL}}; }
-  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {{u64(i32(fold0.part0) + i32(b.fold0.part0))}}; }
+  __device__ static CumsumX identity() { return {{0ULL}}; }
+  __device__ __forceinline__ CumsumX combine(CumsumX b, u32* status) const { return {AddState::combine(b, status)}; }
+  __device__ __forceinline__ CumsumX combine_local(CumsumX b, u32* status) const {
+    return {{u64(i32(AddState::value) + i32(b.value))}};
+  }
   template <class Locate>
-  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
+  __device__ __forceinline__ CumsumX located(Locate locate) const { return {*this}; }
 };
-static_assert(sizeof(Step0) <= 8, "the planner counts on this");
+static_assert(sizeof(CumsumX) <= 8, "the planner counts on this");
 
 struct Core {
   index_t core_size;
@@ -47,17 +48,18 @@ struct Core {
 struct Item {
   u8 x;
   u64 y;
-  Step0 step_0;
+  CumsumX cumsum_x;
 };
 
-__device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::identity();
+__device__ __forceinline__ void cumsum_x_terms(const Core& core, Item& item) {
+  CumsumX& terms = item.cumsum_x;
+  terms = CumsumX::identity();
   u8 x = item.x;
-  terms.fold0 = {u64(x)};
+  terms = {{u64(x)}};
 }
 
 __device__ __forceinline__ void emit(const Core& core, Item& item) {
-  u64 y = item.step_0.fold0.part0;
+  u64 y = item.cumsum_x.value;
   item.y = u64(y);
 }
 
@@ -92,8 +94,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   const Tile tile(tile_axes, group, 0);
   const TileCoord seat = seat_of(team, tile);
   Core core = {n};
-  const Relay<Step0> relay_0(scratch, groups, group, count, chunks, team);
-  Step0 carry_0 = Step0::identity();
+  const Relay<CumsumX> cumsum_x_relay(scratch, groups, group, count, chunks, team);
+  CumsumX cumsum_x_carry = CumsumX::identity();
   // It first goes back over its boxes for their total, and then forward from the first, which it still has.
   const int own = int_min<u32>(turns, spans - team.chunk * turns);
 #pragma unroll 1
@@ -109,38 +111,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       x_copy.prefetch();
     }
     BulkCopy::wait();
-    Step0 before_0 = Step0::identity();
-    Step0 totals_0[] = {before_0};
+    CumsumX cumsum_x_before = CumsumX::identity();
+    CumsumX cumsum_x_totals[] = {cumsum_x_before};
     each_line(tile, seat, sweep, team, [&](const Line& line) {
       Cursor<u8> x_line(x_copy, line);
       const auto fetch = [&](Item& item, int k) {
         item.x = x_line[k];
       };
       const auto work = [&](Item& item, int k) {
-        terms_0(core, item);
-        return item.step_0;
+        cumsum_x_terms(core, item);
+        return item.cumsum_x;
       };
       const auto pass = [&](int count) { x_line.pass(count); };
-      walk_line<Item>(totals_0[0], line.count, status, fetch, work, pass, nullptr);
+      walk_line<Item>(cumsum_x_totals[0], line.count, status, fetch, work, pass, nullptr);
     });
-    before_0 = scan_team(totals_0, team);
+    cumsum_x_before = scan_team(cumsum_x_totals, team);
     if (turn < 0) {
-      carry_0 = totals_0[0].combine(carry_0, status);
+      cumsum_x_carry = cumsum_x_totals[0].combine(cumsum_x_carry, status);
       BulkCopy::sync();
       continue;
     }
-    if (turn == 0) carry_0 = relay_0.earlier(totals_0[0].combine(carry_0, status), team);
-    before_0 = carry_0.combine(before_0, status), carry_0 = carry_0.combine(totals_0[0], status);
+    if (turn == 0) cumsum_x_carry = cumsum_x_relay.earlier(cumsum_x_totals[0].combine(cumsum_x_carry, status), team);
+    cumsum_x_before = cumsum_x_carry.combine(cumsum_x_before, status), cumsum_x_carry = cumsum_x_carry.combine(cumsum_x_totals[0], status);
     each_line(tile, seat, sweep, team, [&](const Line& line) {
       Cursor<u8> x_line(x_copy, line);
       Cursor<u64> y_line(y_copy, line);
-      Step0 running_0 = before_0;
+      CumsumX cumsum_x_running = cumsum_x_before;
       const auto fetch = [&](Item& item, int k) {
         item.x = x_line[k];
       };
       const auto work = [&](Item& item, int k) {
-        terms_0(core, item);
-        item.step_0 = running_0 = running_0.combine(item.step_0, status);
+        cumsum_x_terms(core, item);
+        item.cumsum_x = cumsum_x_running = cumsum_x_running.combine(item.cumsum_x, status);
         emit(core, item);
         y_line[k] = item.y;
         return NoTerms{};

@@ -14,72 +14,78 @@ constexpr bool HARMLESS = false;  // whether the body can neither fault nor run 
 
 // Helpers left out: FastDivmod, Fragment, Link, Packed, Row, Run, Scanned, Scratch, Span, Strides, Team, Words, across_warps, add_up, carry_on, checked, compute, drop_past_end, each_core, each_place, i16, i32, int_max, int_min, int_power, join_chunks, join_team, links_for, load_flat, look_back, offset_of, prefetch_line, prefetch_tile, raise_fault, scan_in_warp, scan_tile, shuffled, span_of, take_ticket, u32, u64, unpack, wrap_mul, wrap_sub
 
-struct State0 {
-  i32 part0;
-  static __device__ __forceinline__ void join(i32 a, i32 b, i32& out, u32* status) {
+struct MaximumState {
+  i32 value;
+  static __device__ __forceinline__ void apply(i32 a, i32 b, i32& out, u32* status) {
     out = int_max(a, b);
   }
-  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
+  __device__ __forceinline__ MaximumState combine(MaximumState b, u32* status) const {
     i32 arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
-struct Step0 {
-  State0 fold0;
+struct CummaxX : MaximumState {
   static constexpr bool COMMUTES = true;
-  __device__ static Step0 identity() { return {{i32(-2147483648)}}; }
-  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ static CummaxX identity() { return {{i32(-2147483648)}}; }
+  __device__ __forceinline__ CummaxX combine(CummaxX b, u32* status) const {
+    return {MaximumState::combine(b, status)};
+  }
+  __device__ __forceinline__ CummaxX combine_local(CummaxX b, u32* status) const {
+    return {MaximumState::combine(b, status)};
+  }
   template <class Locate>
-  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
+  __device__ __forceinline__ CummaxX located(Locate locate) const { return {*this}; }
 };
-static_assert(sizeof(Step0) <= 4, "the planner counts on this");
+static_assert(sizeof(CummaxX) <= 4, "the planner counts on this");
 
-struct Step1 {
-  State0 fold0;
+struct MaxX : MaximumState {
   static constexpr bool COMMUTES = true;
-  __device__ static Step1 identity() { return {{i32(-2147483648)}}; }
-  __device__ __forceinline__ Step1 combine(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
-  __device__ __forceinline__ Step1 combine_near(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ static MaxX identity() { return {{i32(-2147483648)}}; }
+  __device__ __forceinline__ MaxX combine(MaxX b, u32* status) const { return {MaximumState::combine(b, status)}; }
+  __device__ __forceinline__ MaxX combine_local(MaxX b, u32* status) const {
+    return {MaximumState::combine(b, status)};
+  }
   template <class Locate>
-  __device__ __forceinline__ Step1 located(Locate locate) const { return {fold0}; }
+  __device__ __forceinline__ MaxX located(Locate locate) const { return {*this}; }
 };
-static_assert(sizeof(Step1) <= 4, "the planner counts on this");
+static_assert(sizeof(MaxX) <= 4, "the planner counts on this");
 
 struct Core {
   index_t core_size;
   u32* status;
   i32 k;
   i32 out;
-  Step1 step_1;
+  MaxX max_x;
 };
 
 struct Item {
   i32 x;
-  Step0 step_0;
-  Step1 step_1;
+  CummaxX cummax_x;
+  MaxX max_x;
 };
 
-__device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::identity();
+__device__ __forceinline__ void cummax_x_terms(const Core& core, Item& item) {
+  CummaxX& terms = item.cummax_x;
+  terms = CummaxX::identity();
   u32* const status = core.status;
   i32 x = item.x;
   i32 k = core.k;
-  terms.fold0 = {int_power(x, checked(k, 0, 2147483647, status, 1))};
+  terms = {{int_power(x, checked(k, 0, 2147483647, status, 1))}};
 }
 
-__device__ __forceinline__ void terms_1(const Core& core, Item& item) {
-  Step1& terms = item.step_1 = Step1::identity();
+__device__ __forceinline__ void max_x_terms(const Core& core, Item& item) {
+  MaxX& terms = item.max_x;
+  terms = MaxX::identity();
   u32* const status = core.status;
   i32 x = item.x;
-  terms.fold0 = {wrap_sub(item.step_0.fold0.part0, x)};
+  terms = {{wrap_sub(item.cummax_x.value, x)}};
 }
 
 __device__ __forceinline__ void finish(Core& core) {
   u32* const status = core.status;
-  i32 out = core.step_1.fold0.part0;
+  i32 out = core.max_x.value;
   core.out = i32(out);
 }
 
@@ -92,8 +98,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   turns = 1;
   Scratch scratch = {memory};
   const u32 block = take_ticket(scratch.take<u32>(2 * 1) + (word & 0xff));
-  Step1* const parts_1 = scratch.take<Step1>(u64(chunks) * count);
-  auto* const links_1_0 = scratch.take<Link<Step0>>(links_for(chunks) * count);
+  MaxX* const max_x_parts = scratch.take<MaxX>(u64(chunks) * count);
+  auto* const cummax_x_links1 = scratch.take<Link<CummaxX>>(links_for(chunks) * count);
   // A stage that joins chunks has one block for each group.
   const Team team(word, word & 1 ? block : block % u32(groups), word & 1 ? 0 : block / u32(groups), count, status);
   x_data += Strides<1>{nullptr, {x_stride0}}.offset(team.core);
@@ -108,27 +114,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   });
 
   // Pass 1.
-  Step1 totals_1[CORES];
-  each_core([&](int c) { totals_1[c] = Step1::identity(); });
+  MaxX max_x_totals[CORES];
+  each_core([&](int c) { max_x_totals[c] = MaxX::identity(); });
   if (team.stage == 0) {
-    Step0 totals_0[CORES];
-    each_core([&](int c) { totals_0[c] = Step0::identity(); });
+    CummaxX cummax_x_totals[CORES];
+    each_core([&](int c) { cummax_x_totals[c] = CummaxX::identity(); });
 #pragma unroll 1
     for (index_t turn = 0; turn < turns; turn++) {
       const Span span = span_of(team, turn, turns, 0, n);
       Fragment<Item> tile = {};
       load_flat(tile, &Item::x, x_row, span);
       prefetch_tile(tile, x_row, {span.first + ahead, span.step, span.end}, 0);
-      compute<terms_0>(tile, cores, span);
-      const auto sums_0 = scan_tile(tile, &Item::step_0, span, team);
-      look_back<1>(totals_0, sums_0, links_1_0 + team.core * (COLUMNS ? 1 : links_for(chunks)), COLUMNS ? count : 1, chunks, team);
-      carry_on(totals_0, sums_0, tile, &Item::step_0, status);
-      compute<terms_1>(tile, cores, span);
-      add_up(totals_1, tile, &Item::step_1, span, status, nullptr);
+      compute<cummax_x_terms>(tile, cores, span);
+      const auto cummax_x_sums = scan_tile(tile, &Item::cummax_x, span, team);
+      look_back<1>(cummax_x_totals, cummax_x_sums, cummax_x_links1 + team.core * (COLUMNS ? 1 : links_for(chunks)), COLUMNS ? count : 1, chunks, team);
+      carry_on(cummax_x_totals, cummax_x_sums, tile, &Item::cummax_x, status);
+      compute<max_x_terms>(tile, cores, span);
+      add_up(max_x_totals, tile, &Item::max_x, span, status, nullptr);
     }
   }
-  if (!join_chunks(totals_1, 0, parts_1, count, chunks, team)) return;
-  each_core([&](int c) { cores[c].step_1 = totals_1[c]; });
+  if (!join_chunks(max_x_totals, 0, max_x_parts, count, chunks, team)) return;
+  each_core([&](int c) { cores[c].max_x = max_x_totals[c]; });
 
   if (!team.leads()) return;
   each_core([&](int c) { finish(cores[c]); });

@@ -16,82 +16,84 @@ constexpr bool BULK = true;  // a stash is filled by BulkCopy
 
 // Helpers left out: BulkCopy, FastDivmod, Fragment, Link, Packed, Row, Run, Scratch, Share, Span, Stash, Strides, Team, Words, across_warps, add_up, compute, divide_by_common, drop_past_end, each_core, each_place, float_max, infinity, int_min, join_team, muster, offset_of, prefetch_line, receive_chunks, send_chunk, shuffled, sign_bit, start_copy, store_flat, u32, u64, unpack, wait_for_copies
 
-struct State0 {
-  float part0;
-  static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
+struct MaximumState {
+  float value;
+  static __device__ __forceinline__ void apply(float a, float b, float& out, u32* status) {
     out = float_max(a, b);
   }
-  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
+  __device__ __forceinline__ MaximumState combine(MaximumState b, u32* status) const {
     float arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
-struct Step0 {
-  State0 fold0;
+struct MaxX : MaximumState {
   static constexpr bool COMMUTES = true;
-  __device__ static Step0 identity() { return {{-infinity()}}; }
-  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ static MaxX identity() { return {{-infinity()}}; }
+  __device__ __forceinline__ MaxX combine(MaxX b, u32* status) const { return {MaximumState::combine(b, status)}; }
+  __device__ __forceinline__ MaxX combine_local(MaxX b, u32* status) const {
+    return {MaximumState::combine(b, status)};
+  }
   template <class Locate>
-  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
+  __device__ __forceinline__ MaxX located(Locate locate) const { return {*this}; }
 };
-static_assert(sizeof(Step0) <= 4, "the planner counts on this");
+static_assert(sizeof(MaxX) <= 4, "the planner counts on this");
 
-struct State1 {
-  float part0;
-  static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
+struct AddState {
+  float value;
+  static __device__ __forceinline__ void apply(float a, float b, float& out, u32* status) {
     out = a + b;
   }
-  __device__ __forceinline__ State1 combine(State1 b, u32* status) const {
+  __device__ __forceinline__ AddState combine(AddState b, u32* status) const {
     float arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
-struct Step1 {
-  State1 fold0;
+struct SumE : AddState {
   static constexpr bool COMMUTES = true;
-  __device__ static Step1 identity() { return {{0.0f}}; }
-  __device__ __forceinline__ Step1 combine(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
-  __device__ __forceinline__ Step1 combine_near(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ static SumE identity() { return {{0.0f}}; }
+  __device__ __forceinline__ SumE combine(SumE b, u32* status) const { return {AddState::combine(b, status)}; }
+  __device__ __forceinline__ SumE combine_local(SumE b, u32* status) const { return {AddState::combine(b, status)}; }
   template <class Locate>
-  __device__ __forceinline__ Step1 located(Locate locate) const { return {fold0}; }
+  __device__ __forceinline__ SumE located(Locate locate) const { return {*this}; }
 };
-static_assert(sizeof(Step1) <= 4, "the planner counts on this");
+static_assert(sizeof(SumE) <= 4, "the planner counts on this");
 
 struct Core {
   index_t core_size;
-  Step0 step_0;
-  Step1 step_1;
+  MaxX max_x;
+  SumE sum_e;
 };
 
 struct Item {
   float x;
   float y;
-  Step0 step_0;
-  Step1 step_1;
+  MaxX max_x;
+  SumE sum_e;
 };
 
-__device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::identity();
+__device__ __forceinline__ void max_x_terms(const Core& core, Item& item) {
+  MaxX& terms = item.max_x;
+  terms = MaxX::identity();
   float x = item.x;
-  terms.fold0 = {x};
+  terms = {{x}};
 }
 
-__device__ __forceinline__ void terms_1(const Core& core, Item& item) {
-  Step1& terms = item.step_1 = Step1::identity();
+__device__ __forceinline__ void sum_e_terms(const Core& core, Item& item) {
+  SumE& terms = item.sum_e;
+  terms = SumE::identity();
   float x = item.x;
-  float e = expf(x - core.step_0.fold0.part0);
-  terms.fold0 = {e};
+  float e = expf(x - core.max_x.value);
+  terms = {{e}};
 }
 
 __device__ __forceinline__ void emit(const Core& core, Item& item) {
   float x = item.x;
-  float e = expf(x - core.step_0.fold0.part0);
-  float y = divide_by_common(e, core.step_1.fold0.part0);
+  float e = expf(x - core.max_x.value);
+  float y = divide_by_common(e, core.sum_e.value);
   item.y = float(y);
 }
 
@@ -104,8 +106,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   Scratch scratch = {memory};
   u32* const crowded = scratch.take<u32>(1);
   u32* const roll = scratch.take<u32>(count) + team.core;
-  auto* const links_0 = scratch.take<Link<Step0>>(u64(chunks) * count) + u64(chunks) * team.core;
-  auto* const links_1 = scratch.take<Link<Step1>>(u64(chunks) * count) + u64(chunks) * team.core;
+  auto* const max_x_links = scratch.take<Link<MaxX>>(u64(chunks) * count) + u64(chunks) * team.core;
+  auto* const sum_e_links = scratch.take<Link<SumE>>(u64(chunks) * count) + u64(chunks) * team.core;
   x_data += Strides<1>{nullptr, {x_stride0}}.offset(team.core);
   const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
   y_data += Strides<1>{nullptr, {y_stride0}}.offset(team.core);
@@ -130,7 +132,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   const index_t from = fate == ALONE ? 0 : team.chunk, to = fate == ALONE ? chunks : from + 1;
 
   // Pass 1.
-  Step0 totals_0[] = {Step0::identity()};
+  MaxX max_x_totals[] = {MaxX::identity()};
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
     if (fate == ALONE) BulkCopy::sync(), fill(), BulkCopy::wait();
@@ -139,16 +141,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
       const Span span = share[turn];
       Fragment<Item> tile = {};
       x_stash.load_into(tile, &Item::x, turn);
-      compute<terms_0>(tile, cores, span);
-      add_up(totals_0, tile, &Item::step_0, span, status, nullptr);
+      compute<max_x_terms>(tile, cores, span);
+      add_up(max_x_totals, tile, &Item::max_x, span, status, nullptr);
     }
-    send_chunk(totals_0, links_0, chunks, team);
+    send_chunk(max_x_totals, max_x_links, chunks, team);
   }
-  receive_chunks(totals_0, links_0, chunks, team);
-  cores[0].step_0 = totals_0[0];
+  receive_chunks(max_x_totals, max_x_links, chunks, team);
+  cores[0].max_x = max_x_totals[0];
 
   // Pass 2.
-  Step1 totals_1[] = {Step1::identity()};
+  SumE sum_e_totals[] = {SumE::identity()};
 #pragma unroll 1
   for (team.chunk = from; team.chunk < to; team.chunk++) {
     if (fate == ALONE) BulkCopy::sync(), fill(), BulkCopy::wait();
@@ -157,13 +159,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
       const Span span = share[turn];
       Fragment<Item> tile = {};
       x_stash.load_into(tile, &Item::x, turn);
-      compute<terms_1>(tile, cores, span);
-      add_up(totals_1, tile, &Item::step_1, span, status, nullptr);
+      compute<sum_e_terms>(tile, cores, span);
+      add_up(sum_e_totals, tile, &Item::sum_e, span, status, nullptr);
     }
-    send_chunk(totals_1, links_1, chunks, team);
+    send_chunk(sum_e_totals, sum_e_links, chunks, team);
   }
-  receive_chunks(totals_1, links_1, chunks, team);
-  cores[0].step_1 = totals_1[0];
+  receive_chunks(sum_e_totals, sum_e_links, chunks, team);
+  cores[0].sum_e = sum_e_totals[0];
 
   // Pass 3.
 #pragma unroll 1

@@ -12,48 +12,57 @@ constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not
 constexpr bool OWN_RUNS = false;  // see span_of
 constexpr bool HARMLESS = true;  // whether the body can neither fault nor run for ever, whatever it is given
 
-// Helpers left out: ArgMax, Best, Complex, FastDivmod, Fragment, Moments, Packed, Row, Run, Span, Strides, Team, Words, across_warps, add_up, compute, divide_by_common, drop_past_end, each_core, each_place, f16, has_nan, i32, i64, infinity, int_min, join_team, load_flat, offset_of, outranks, prefetch_line, prefetch_tile, share_of, shuffled, span_of, store_flat, u16, u32, u64, unpack
+// Helpers left out: ArgExtreme, ArgMax, Complex, FastDivmod, Fragment, Moments, Packed, Row, Run, Span, Strides, Team, Words, across_warps, add_up, compute, divide_by_common, drop_past_end, each_core, each_place, f16, has_nan, i32, i64, infinity, int_min, join_team, load_flat, offset_of, outranks, prefetch_line, prefetch_tile, shuffled, span_of, store_flat, u16, u32, u64, unpack, weight_of
 
-struct State0 {
-  float part0;
-  static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
+struct AddState {
+  float value;
+  static __device__ __forceinline__ void apply(float a, float b, float& out, u32* status) {
     out = a + b;
   }
-  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
+  __device__ __forceinline__ AddState combine(AddState b, u32* status) const {
     float arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
-struct Step0 {
-  State0 fold0;
-  Moments<float> fold1;
+struct MeanXSumAndStdXMoments {
+  AddState mean_x_sum;
+  Moments<float> std_x_moments;
   static constexpr bool COMMUTES = false;
-  __device__ static Step0 identity() { return {{0.0f}, {}}; }
-  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status), fold1.combine(b.fold1, status)}; }
-  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status), fold1.combine(b.fold1, status)}; }
+  __device__ static MeanXSumAndStdXMoments identity() { return {{0.0f}, {}}; }
+  __device__ __forceinline__ MeanXSumAndStdXMoments combine(MeanXSumAndStdXMoments b, u32* status) const {
+    return {mean_x_sum.combine(b.mean_x_sum, status),
+            std_x_moments.combine(b.std_x_moments, status)};
+  }
+  __device__ __forceinline__ MeanXSumAndStdXMoments combine_local(MeanXSumAndStdXMoments b, u32* status) const {
+    return {mean_x_sum.combine(b.mean_x_sum, status),
+            std_x_moments.combine(b.std_x_moments, status)};
+  }
   template <class Locate>
-  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0, fold1}; }
+  __device__ __forceinline__ MeanXSumAndStdXMoments located(Locate locate) const { return {mean_x_sum, std_x_moments}; }
 };
-static_assert(sizeof(Step0) <= 20, "the planner counts on this");
+static_assert(sizeof(MeanXSumAndStdXMoments) <= 20, "the planner counts on this");
 
-struct Step1 {
-  ArgMax<float> fold0;
+struct ArgmaxD : ArgMax<float> {
   static constexpr bool COMMUTES = true;
-  __device__ static Step1 identity() { return {{-infinity(), ~index_t(0)}}; }
-  __device__ __forceinline__ Step1 combine(Step1 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
-  __device__ __forceinline__ Step1 combine_near(Step1 b, u32* status) const { return {fold0.combine_near(b.fold0)}; }
+  __device__ static ArgmaxD identity() { return {{-infinity(), ~index_t(0)}}; }
+  __device__ __forceinline__ ArgmaxD combine(ArgmaxD b, u32* status) const {
+    return {ArgMax<float>::combine(b, status)};
+  }
+  __device__ __forceinline__ ArgmaxD combine_local(ArgmaxD b, u32* status) const {
+    return {ArgMax<float>::combine_later(b)};
+  }
   template <class Locate>
-  __device__ __forceinline__ Step1 located(Locate locate) const { return {fold0.located(locate)}; }
+  __device__ __forceinline__ ArgmaxD located(Locate locate) const { return {ArgMax<float>::located(locate)}; }
 };
-static_assert(sizeof(Step1) <= 16, "the planner counts on this");
+static_assert(sizeof(ArgmaxD) <= 16, "the planner counts on this");
 
 struct Core {
   index_t core_size;
   i64 peak;
-  Step0 step_0;
-  Step1 step_1;
+  MeanXSumAndStdXMoments mean_x_sum_and_std_x_moments;
+  ArgmaxD argmax_d;
 };
 
 struct Item {
@@ -61,37 +70,39 @@ struct Item {
   f16 x;
   f16 g;
   f16 y;
-  Step0 step_0;
-  Step1 step_1;
+  MeanXSumAndStdXMoments mean_x_sum_and_std_x_moments;
+  ArgmaxD argmax_d;
 };
 
-__device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::identity();
+__device__ __forceinline__ void mean_x_sum_and_std_x_moments_terms(const Core& core, Item& item) {
+  MeanXSumAndStdXMoments& terms = item.mean_x_sum_and_std_x_moments;
+  terms = MeanXSumAndStdXMoments::identity();
   float x = item.x;
-  terms.fold0 = {x};
-  terms.fold1 = Moments<float>::of(x);
+  terms.mean_x_sum = {x};
+  terms.std_x_moments = Moments<float>::of(x);
 }
 
-__device__ __forceinline__ void terms_1(const Core& core, Item& item) {
-  Step1& terms = item.step_1 = Step1::identity();
+__device__ __forceinline__ void argmax_d_terms(const Core& core, Item& item) {
+  ArgmaxD& terms = item.argmax_d;
+  terms = ArgmaxD::identity();
   i64 n = core.core_size;
   i64 position = item.at_position;
   float x = item.x;
-  float d = x - core.step_0.fold0.part0 / float(n);
-  terms.fold0 = ArgMax<float>::near(fabsf(d), position);
+  float d = x - core.mean_x_sum_and_std_x_moments.mean_x_sum.value / float(n);
+  terms = {ArgMax<float>::of_local(fabsf(d), position)};
 }
 
 __device__ __forceinline__ void emit(const Core& core, Item& item) {
   i64 n = core.core_size;
   float x = item.x;
   float g = item.g;
-  float d = x - core.step_0.fold0.part0 / float(n);
-  float y = divide_by_common(d, sqrtf(core.step_0.fold1.squares / float(n))) * g;
+  float d = x - core.mean_x_sum_and_std_x_moments.mean_x_sum.value / float(n);
+  float y = divide_by_common(d, sqrtf(core.mean_x_sum_and_std_x_moments.std_x_moments.squares / float(n))) * g;
   item.y = f16(y);
 }
 
 __device__ __forceinline__ void finish(Core& core) {
-  i64 peak = i64(core.step_1.fold0.index);
+  i64 peak = i64(core.argmax_d.index);
   core.peak = i64(peak);
 }
 
@@ -120,27 +131,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   Fragment<Item> tile = {};
 
   // Pass 1.
-  Step0 totals_0[CORES];
-  each_core([&](int c) { totals_0[c] = Step0::identity(); });
+  MeanXSumAndStdXMoments mean_x_sum_and_std_x_moments_totals[CORES];
+  each_core([&](int c) { mean_x_sum_and_std_x_moments_totals[c] = MeanXSumAndStdXMoments::identity(); });
   load_flat(tile, &Item::x, x_row, span);
   if (x_stride0 && team.core + ahead < count) prefetch_tile(tile, x_row, span, ahead * x_stride0);
-  compute<terms_0>(tile, cores, span);
-  add_up(totals_0, tile, &Item::step_0, span, status, [&](u32 i) { return span.index(i / VEC, i % VEC); });
-  join_team(totals_0, team);
-  each_core([&](int c) { cores[c].step_0 = totals_0[c]; });
+  compute<mean_x_sum_and_std_x_moments_terms>(tile, cores, span);
+  add_up(mean_x_sum_and_std_x_moments_totals, tile, &Item::mean_x_sum_and_std_x_moments, span, status, [&](u32 i) { return span.index(i / VEC, i % VEC); });
+  join_team(mean_x_sum_and_std_x_moments_totals, team);
+  each_core([&](int c) { cores[c].mean_x_sum_and_std_x_moments = mean_x_sum_and_std_x_moments_totals[c]; });
 
   // Pass 2.
-  Step1 totals_1[CORES];
-  each_core([&](int c) { totals_1[c] = Step1::identity(); });
+  ArgmaxD argmax_d_totals[CORES];
+  each_core([&](int c) { argmax_d_totals[c] = ArgmaxD::identity(); });
   load_flat(tile, &Item::g, g_row, span);
   if (g_stride0 && team.core + ahead < count) prefetch_tile(tile, g_row, span, ahead * g_stride0);
   each_place([&](int u, int c, int k) { tile[u][c][k].at_position = u * VEC + k; });
-  compute<terms_1>(tile, cores, span);
-  add_up(totals_1, tile, &Item::step_1, span, status, [&](u32 i) { return span.index(i / VEC, i % VEC); });
+  compute<argmax_d_terms>(tile, cores, span);
+  add_up(argmax_d_totals, tile, &Item::argmax_d, span, status, [&](u32 i) { return span.index(i / VEC, i % VEC); });
   compute<emit>(tile, cores, span);
   store_flat(tile, &Item::y, y_row, span);
-  join_team(totals_1, team);
-  each_core([&](int c) { cores[c].step_1 = totals_1[c]; });
+  join_team(argmax_d_totals, team);
+  each_core([&](int c) { cores[c].argmax_d = argmax_d_totals[c]; });
 
   if (!team.leads()) return;
   each_core([&](int c) { finish(cores[c]); });

@@ -14,55 +14,59 @@ constexpr bool HARMLESS = false;  // whether the body can neither fault nor run 
 
 // Helpers left out: FastDivmod, Fragment, Lookup, OffsetCalc, OffsetCalcAxis, Operand, Row, Scratch, Span, Team, Words, across_warps, add_up, compute, drop_past_end, each_core, each_place, i16, i64, int_min, join_chunks, join_team, load_strided, more_members, raise_fault, shuffled, span_of, u32, u64, wrap_add, wrap_mul
 
-struct State0 {
-  u32 part0;
+struct AddState {
+  u32 value;
   u32 has_terms;
-  static __device__ __forceinline__ void join(u32 a, u32 b, u32& out, u32* status) {
+  static __device__ __forceinline__ void apply(u32 a, u32 b, u32& out, u32* status) {
     out = wrap_add(wrap_mul(a, 31U), b);
   }
-  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
+  __device__ __forceinline__ AddState combine(AddState b, u32* status) const {
     if (!has_terms) return b;
     if (!b.has_terms) return *this;
     u32 arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2, true};
   }
 };
 
-struct Step0 {
-  State0 fold0;
+struct ReduceatA : AddState {
   static constexpr bool COMMUTES = false;
-  __device__ static Step0 identity() { return {{}}; }
-  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ static ReduceatA identity() { return {{}}; }
+  __device__ __forceinline__ ReduceatA combine(ReduceatA b, u32* status) const {
+    return {AddState::combine(b, status)};
+  }
+  __device__ __forceinline__ ReduceatA combine_local(ReduceatA b, u32* status) const {
+    return {AddState::combine(b, status)};
+  }
   template <class Locate>
-  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
+  __device__ __forceinline__ ReduceatA located(Locate locate) const { return {*this}; }
 };
-static_assert(sizeof(Step0) <= 8, "the planner counts on this");
+static_assert(sizeof(ReduceatA) <= 8, "the planner counts on this");
 
 struct Core {
   index_t core_size;
   u32* status;
   i16 indices;
   u32 out;
-  Step0 step_0;
+  ReduceatA reduceat_a;
 };
 
 struct Item {
   u32 a;
-  Step0 step_0;
+  ReduceatA reduceat_a;
 };
 
-__device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::identity();
+__device__ __forceinline__ void reduceat_a_terms(const Core& core, Item& item) {
+  ReduceatA& terms = item.reduceat_a;
+  terms = ReduceatA::identity();
   u32* const status = core.status;
   u32 a = item.a;
-  terms.fold0 = {a, true};
+  terms = {{a, true}};
 }
 
 __device__ __forceinline__ void finish(Core& core) {
   u32* const status = core.status;
-  u32 out = core.step_0.fold0.part0;
+  u32 out = core.reduceat_a.value;
   core.out = u32(out);
 }
 
@@ -108,7 +112,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
   const u64 count = table->count, n = table->n, chunks = table->chunks, groups = table->groups;
   Scratch scratch = {memory};
   const u32 block = blockIdx.x;
-  Step0* const parts_0 = scratch.take<Step0>(u64(chunks) * count);
+  ReduceatA* const reduceat_a_parts = scratch.take<ReduceatA>(u64(chunks) * count);
   // A stage that joins chunks has one block for each group.
   const Team team(word, word & 1 ? block : block % u32(groups), word & 1 ? 0 : block / u32(groups), count, status);
   const auto fold = [&](const Team& team) {
@@ -127,21 +131,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* 
     });
 
     // Pass 1.
-    Step0 totals_0[CORES];
-    each_core([&](int c) { totals_0[c] = Step0::identity(); });
+    ReduceatA reduceat_a_totals[CORES];
+    each_core([&](int c) { reduceat_a_totals[c] = ReduceatA::identity(); });
     if (chunks == 1 || team.stage == 0) {
 #pragma unroll 1
       for (index_t turn = 0; turn < turns; turn++) {
         const Span span = span_of(team, turn, turns, begin, end);
         Fragment<Item> tile = {};
         load_strided(tile, &Item::a, a_row, span);
-        compute<terms_0>(tile, cores, span);
-        add_up(totals_0, tile, &Item::step_0, span, status, nullptr);
+        compute<reduceat_a_terms>(tile, cores, span);
+        add_up(reduceat_a_totals, tile, &Item::reduceat_a, span, status, nullptr);
       }
     }
-    if (chunks == 1) join_team(totals_0, team);
-    else if (!join_chunks(totals_0, 0, parts_0, count, chunks, team)) return;
-    each_core([&](int c) { cores[c].step_0 = totals_0[c]; });
+    if (chunks == 1) join_team(reduceat_a_totals, team);
+    else if (!join_chunks(reduceat_a_totals, 0, reduceat_a_parts, count, chunks, team)) return;
+    each_core([&](int c) { cores[c].reduceat_a = reduceat_a_totals[c]; });
 
     if (!team.leads()) return;
     each_core([&](int c) { finish(cores[c]); });

@@ -14,48 +14,48 @@ constexpr bool HARMLESS = true;  // whether the body can neither fault nor run f
 
 // Helpers left out: FastDivmod, Fragment, Packed, Row, Run, Span, Strides, Team, Words, across_warps, add_up, compute, drop_past_end, each_core, each_place, join_team, load_flat, offset_of, shuffled, span_of, u32, u64, unpack
 
-struct State0 {
-  float part0;
-  static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
+struct AddState {
+  float value;
+  static __device__ __forceinline__ void apply(float a, float b, float& out, u32* status) {
     out = a + b;
   }
-  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
+  __device__ __forceinline__ AddState combine(AddState b, u32* status) const {
     float arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
-struct Step0 {
-  State0 fold0;
+struct SumX : AddState {
   static constexpr bool COMMUTES = true;
-  __device__ static Step0 identity() { return {{0.0f}}; }
-  __device__ __forceinline__ Step0 combine(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
-  __device__ __forceinline__ Step0 combine_near(Step0 b, u32* status) const { return {fold0.combine(b.fold0, status)}; }
+  __device__ static SumX identity() { return {{0.0f}}; }
+  __device__ __forceinline__ SumX combine(SumX b, u32* status) const { return {AddState::combine(b, status)}; }
+  __device__ __forceinline__ SumX combine_local(SumX b, u32* status) const { return {AddState::combine(b, status)}; }
   template <class Locate>
-  __device__ __forceinline__ Step0 located(Locate locate) const { return {fold0}; }
+  __device__ __forceinline__ SumX located(Locate locate) const { return {*this}; }
 };
-static_assert(sizeof(Step0) <= 4, "the planner counts on this");
+static_assert(sizeof(SumX) <= 4, "the planner counts on this");
 
 struct Core {
   index_t core_size;
   float total;
-  Step0 step_0;
+  SumX sum_x;
 };
 
 struct Item {
   float x;
-  Step0 step_0;
+  SumX sum_x;
 };
 
-__device__ __forceinline__ void terms_0(const Core& core, Item& item) {
-  Step0& terms = item.step_0 = Step0::identity();
+__device__ __forceinline__ void sum_x_terms(const Core& core, Item& item) {
+  SumX& terms = item.sum_x;
+  terms = SumX::identity();
   float x = item.x;
-  terms.fold0 = {x};
+  terms = {{x}};
 }
 
 __device__ __forceinline__ void finish(Core& core) {
-  float total = core.step_0.fold0.part0;
+  float total = core.sum_x.value;
   core.total = float(total);
 }
 
@@ -77,13 +77,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   Fragment<Item> tile = {};
 
   // Pass 1.
-  Step0 totals_0[CORES];
-  each_core([&](int c) { totals_0[c] = Step0::identity(); });
+  SumX sum_x_totals[CORES];
+  each_core([&](int c) { sum_x_totals[c] = SumX::identity(); });
   load_flat(tile, &Item::x, x_row, span);
-  compute<terms_0>(tile, cores, span);
-  add_up(totals_0, tile, &Item::step_0, span, status, nullptr);
-  join_team(totals_0, team);
-  each_core([&](int c) { cores[c].step_0 = totals_0[c]; });
+  compute<sum_x_terms>(tile, cores, span);
+  add_up(sum_x_totals, tile, &Item::sum_x, span, status, nullptr);
+  join_team(sum_x_totals, team);
+  each_core([&](int c) { cores[c].sum_x = sum_x_totals[c]; });
 
   if (!team.leads()) return;
   each_core([&](int c) { finish(cores[c]); });

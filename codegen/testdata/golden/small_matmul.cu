@@ -6,31 +6,31 @@ constexpr int BLOCK = 128;  // threads in a block
 
 // Helpers left out: Indexed, Packed, Run, Staging, Tally, i64, int_min, u32
 
-struct State0 {
-  float part0;
-  static __device__ __forceinline__ void join(float a, float b, float& out, u32* status) {
+struct AddState {
+  float value;
+  static __device__ __forceinline__ void apply(float a, float b, float& out, u32* status) {
     out = a + b;
   }
-  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
+  __device__ __forceinline__ AddState combine(AddState b, u32* status) const {
     float arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
 __device__ __forceinline__ void body(Indexed<const float, 2> a, Indexed<const float, 2> b, Indexed<float, 2> c, i64 m, i64 n, i64 p, u32* status) {
-  Tally<State0, true> fold_0;
+  Tally<AddState, true> matmul_a;
   float t = {};
 #pragma unroll
   for (i64 i = 0; i < m; i++) {
 #pragma unroll
     for (i64 j = 0; j < p; j++) {
-      fold_0.start({0.0f}, status);
+      matmul_a.start({0.0f}, status);
 #pragma unroll
       for (i64 k = 0; k < n; k++) {
-        fold_0.add({a(i, k) * b(k, j)});
+        matmul_a.add({a(i, k) * b(k, j)});
       }
-      t = fold_0.total().part0;
+      t = matmul_a.total().value;
       c(i, j) = t;
     }
   }

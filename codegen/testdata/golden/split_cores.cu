@@ -6,55 +6,55 @@ constexpr int BLOCK = 256;  // threads in a block
 
 // Helpers left out: Crew, FastDivmod, Indexed, Partial, Tally, Turns, Words, float_max, i64, infinity, int_max, int_min, offset_of, repeat_turn, shuffled, sign_bit, sync_warp, u32, u64
 
-struct State0 {
-  double part0;
-  static __device__ __forceinline__ void join(double a, double b, double& out, u32* status) {
+struct MaximumState {
+  double value;
+  static __device__ __forceinline__ void apply(double a, double b, double& out, u32* status) {
     out = float_max(a, b);
   }
-  __device__ __forceinline__ State0 combine(State0 b, u32* status) const {
+  __device__ __forceinline__ MaximumState combine(MaximumState b, u32* status) const {
     double arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
-struct State1 {
-  double part0;
-  static __device__ __forceinline__ void join(double a, double b, double& out, u32* status) {
+struct AddState {
+  double value;
+  static __device__ __forceinline__ void apply(double a, double b, double& out, u32* status) {
     out = a + b;
   }
-  __device__ __forceinline__ State1 combine(State1 b, u32* status) const {
+  __device__ __forceinline__ AddState combine(AddState b, u32* status) const {
     double arg2 = {};
-    join(part0, b.part0, arg2, status);
+    apply(value, b.value, arg2, status);
     return {arg2};
   }
 };
 
 __device__ __forceinline__ void body(Indexed<const double, 2> a, Indexed<const double, 1> x, Indexed<double, 1> y, i64 m, i64 n, const Crew& crew, u32* status) {
-  Tally<State0, false> fold_0;
-  Tally<State1, true> fold_1;
+  Tally<MaximumState, false> max_x;
+  Tally<AddState, true> matmul_a;
   double t2 = {};
-  fold_0.start({-double(infinity())}, status);
+  max_x.start({-double(infinity())}, status);
   if (crew.stage < 0) return;
   if (crew.stage == 0) {
     Turns<1>({n}, crew.member(), crew.size()).each<8>([&](const i64* at) {
       const i64 i = at[0];
-      fold_0.add({fabs(x(i))});
+      max_x.add({fabs(x(i))});
     });
-    return crew.publish(fold_0);
+    return crew.publish(max_x);
   }
-  crew.collect(fold_0, 0);
-  double t = fold_0.total().part0;
+  crew.collect(max_x, 0);
+  double t = max_x.total().value;
   if (crew.stage == 2) {
     Turns<1>({m}, crew.member() / 32, crew.size() / 32).each<1>([&](const i64* at) {
       const i64 i2 = at[0];
-      fold_1.start({0.0}, status);
+      matmul_a.start({0.0}, status);
       Turns<1>({n}, crew.warp().member(), crew.warp().size()).each<8>([&](const i64* at) {
         const i64 j = at[0];
-        fold_1.add({a(i2, j) * x(j)});
+        matmul_a.add({a(i2, j) * x(j)});
       });
-      crew.warp().join(fold_1);
-      t2 = fold_1.total().part0;
+      crew.warp().join(matmul_a);
+      t2 = matmul_a.total().value;
       if (crew.warp().leads()) y(i2) = t2 / t;
     });
   }

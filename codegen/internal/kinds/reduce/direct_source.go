@@ -46,7 +46,7 @@ type directPass struct {
 	Loads []directArg
 }
 
-func (p *program) newDirectData(v directVariant, params *kind.Params) *directData {
+func (p *program) newDirectData(v directVariant, body emit.RowBody, params *kind.Params) *directData {
 	d := &directData{
 		Data:     p.NewData(params, v.blockSize(), func(arg int) string { return v.Access[arg].String() }),
 		bodyData: p.bodyData(), directVariant: v,
@@ -63,7 +63,7 @@ func (p *program) newDirectData(v directVariant, params *kind.Params) *directDat
 		}
 		d.Args = append(d.Args, a)
 	}
-	for _, pass := range p.describePasses(v.RegResident) {
+	for _, pass := range p.describePasses(body, v.RegResident) {
 		d.Passes = append(d.Passes, directPass{d, pass, pick(d.Args, pass.loads)})
 	}
 	return d
@@ -71,7 +71,7 @@ func (p *program) newDirectData(v directVariant, params *kind.Params) *directDat
 
 // TakesVectors reports whether the pass takes a vector at a time. Only a last one that just stores can.
 func (p directPass) TakesVectors() bool {
-	return p.ByVectors && p.Loads != nil && p.Reduce == "" && p.Scans == nil && !p.Numbers
+	return p.ByVectors && p.Loads != nil && p.Reduce == nil && p.Scans == nil && !p.Numbers
 }
 
 // Begin spells where a core's first vector starts, which is before the core if that is misaligned.

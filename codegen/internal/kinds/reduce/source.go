@@ -1,33 +1,30 @@
 package reduce
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
-	"github.com/gpuelem/gpuelem/codegen/internal/schedule/passes"
 )
 
 func (p *program) Source(chosen kind.Variant) (string, error) {
-	planner := newPlanner(p)
+	planner, source := newPlanner(p), p.NewSource()
 	switch v := chosen.(type) {
 	case directVariant:
-		return p.assemble(directSkeleton, v.traits, p.newDirectData(v, planner.direct.params(v)))
+		body := p.rowBody(source, v.traits)
+		return source.Assemble(directSkeleton, body.Text, p.newDirectData(v, body, planner.direct.params(v)))
 	case tiledVariant:
-		return p.assemble(tiledSkeleton, v.traits, p.newTiledData(v, planner.tiled.params(v)))
+		body := p.rowBody(source, v.traits)
+		return source.Assemble(tiledSkeleton, body.Text, p.newTiledData(v, body, planner.tiled.params(v)))
 	}
-	data := p.newDirectData(p.genericVariant(), planner.direct.generic.Params)
+	body := p.rowBody(source, traits{})
+	data := p.newDirectData(p.genericVariant(), body, planner.direct.generic.Params)
 	data.IsGeneric = true
 	data.Table = planner.direct.table
-	return p.assemble(directSkeleton, data.traits, data)
+	return source.Assemble(directSkeleton, body.Text, data)
 }
 
-func (p *program) assemble(skeleton emit.Skeleton, t traits, data any) (string, error) {
-	source := p.NewSource()
-	body := source.RowBody(p.schedule, emit.RowOptions{Ascending: t.Ascending, Reciprocals: t.Reciprocals})
-	return source.Assemble(skeleton, body, data)
+func (p *program) rowBody(source *emit.Source, t traits) emit.RowBody {
+	return source.RowBody(p.schedule, emit.RowOptions{Ascending: t.Ascending, Reciprocals: t.Reciprocals})
 }
 
 // bodyData is what every skeleton sees of the body.
@@ -54,11 +51,11 @@ func (t *traits) sharedBy(blockSize int) int {
 	return t.Scope.MaxThreads(blockSize)
 }
 
-// passData is a pass, with the numbers of its steps as text, so that "" is none.
+// passData is a pass, with its steps as C has them.
 type passData struct {
 	Number, Stage int
-	Scans         []string
-	Reduce        string
+	Scans         []*emit.Step
+	Reduce        *emit.Step
 
 	Numbers, Starts, Emits, IsLast bool
 
@@ -66,14 +63,13 @@ type passData struct {
 }
 
 // describePasses takes whether elements stay in registers, so that only the first pass to need one loads or scans it.
-func (p *program) describePasses(regResident bool) (all []passData) {
+func (p *program) describePasses(body emit.RowBody, regResident bool) (all []passData) {
 	kept := map[any]bool{}
 	isNew := func(what any) bool {
 		wasKept := kept[what]
 		kept[what] = regResident
 		return !wasKept
 	}
-	number := func(step *passes.Step) string { return fmt.Sprint(slices.Index(p.schedule.Steps, step)) }
 	for i, pass := range p.schedule.Passes {
 		d := passData{Number: i + 1, Stage: 2 * i, Emits: pass.Emit != nil, IsLast: i == len(p.schedule.Passes)-1}
 		for j, arg := range p.Body.Args {
@@ -84,11 +80,11 @@ func (p *program) describePasses(regResident bool) (all []passData) {
 		d.Numbers = pass.Reads[p.Body.Core.Position] && isNew(p.Body.Core.Position)
 		for _, scan := range pass.Scans {
 			if isNew(scan) {
-				d.Scans = append(d.Scans, number(scan))
+				d.Scans = append(d.Scans, body.Steps[scan])
 			}
 		}
 		if pass.Reduce != nil {
-			d.Reduce, d.Starts = number(pass.Reduce), pass.Reduce.Start != nil
+			d.Reduce, d.Starts = body.Steps[pass.Reduce], pass.Reduce.Start != nil
 		}
 		all = append(all, d)
 	}

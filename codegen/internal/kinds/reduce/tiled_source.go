@@ -35,7 +35,7 @@ type tiledPass struct {
 	Loads []tile.ArgData
 }
 
-func (p *program) newTiledData(v tiledVariant, params *kind.Params) *tiledData {
+func (p *program) newTiledData(v tiledVariant, body emit.RowBody, params *kind.Params) *tiledData {
 	d := &tiledData{
 		Data:     p.NewData(params, gpu.BlockSize, func(arg int) string { return v.access(arg).String() }),
 		bodyData: p.bodyData(), tiledVariant: v, Shares: v.sharedBy(gpu.BlockSize), LooksBack: p.looksBack(),
@@ -43,7 +43,7 @@ func (p *program) newTiledData(v tiledVariant, params *kind.Params) *tiledData {
 	for _, arg := range d.Data.Args {
 		d.Args = append(d.Args, v.Describe(arg))
 	}
-	for _, pass := range p.describePasses(false) {
+	for _, pass := range p.describePasses(body, false) {
 		d.Passes = append(d.Passes, tiledPass{d, pass, pick(d.Args, pass.loads)})
 	}
 	return d
@@ -52,13 +52,13 @@ func (p *program) newTiledData(v tiledVariant, params *kind.Params) *tiledData {
 // sweepData is one sweep along a tile's lines.
 type sweepData struct {
 	tiledPass
-	Running []string       // the scans whose totals so far it keeps
-	Gives   string         // the step whose terms it adds up, if any
+	Running []*emit.Step   // the scans whose totals so far it keeps
+	Gives   *emit.Step     // the step whose terms it adds up, if any
 	Stores  []tile.ArgData // the arrays that it emits
 }
 
 // SweepFor returns the sweep that finds each thread's total for a scan.
-func (p tiledPass) SweepFor(scan string) sweepData {
+func (p tiledPass) SweepFor(scan *emit.Step) sweepData {
 	return sweepData{tiledPass: p, Running: p.Scans[:slices.Index(p.Scans, scan)], Gives: scan}
 }
 
@@ -81,8 +81,8 @@ func (s sweepData) Arrays() []tile.ArgData {
 }
 
 // Steps lists the pass's scans, and then any reduction.
-func (p tiledPass) Steps() []string {
-	if p.Reduce == "" {
+func (p tiledPass) Steps() []*emit.Step {
+	if p.Reduce == nil {
 		return p.Scans
 	}
 	return append(slices.Clip(p.Scans), p.Reduce)
