@@ -31,7 +31,7 @@ func newCall(k *Kernel, givesAll bool) *call {
 	c, ok := k.calls.Get().(*call)
 	if !ok {
 		c = &call{planners: map[*program]codegen.Planner{}}
-		c.binding.init(k)
+		c.setKernel(k)
 	}
 	c.givesAll = givesAll
 	return c

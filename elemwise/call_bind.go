@@ -26,7 +26,7 @@ type binding struct {
 	arrays []*Array // nil for a scalar, and for an output until it is allocated
 }
 
-func (b *binding) init(k *Kernel) {
+func (b *binding) setKernel(k *Kernel) {
 	b.kernel = k
 	b.Args = slices.Clip(k.args)
 	b.Operands = make([]codegen.Operand, len(k.args))

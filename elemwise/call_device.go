@@ -47,7 +47,7 @@ func (c *call) enterPlace() error {
 	if err := c.device.enter(); err != nil {
 		return err
 	}
-	c.stream = c.execContext.pickStream(c.retained...)
+	c.stream = c.pickStream(c.retained...)
 	return nil
 }
 

@@ -30,7 +30,9 @@ func (last *lastCall) remember(b *binding, args []any, allocated int) {
 	newOutputs := 0
 	for i, value := range b.values {
 		was := &last.operands[i]
-		*was = lastOperand{Operand: b.Operands[i], isNew: value == nil && b.arrays[i] != nil}
+		was.Operand = b.Operands[i]
+		was.isNew = value == nil && b.arrays[i] != nil
+		was.scalar = scalar.Value{}
 		if was.isNew {
 			newOutputs++
 		} else if value != nil {

@@ -41,7 +41,7 @@ func (ec *execContext) external(t dtype.Type, l layout.Layout, base uint64, hist
 	return a
 }
 
-// own makes an external array one of the execContext's. free waits for its work, and must not refer to it.
+// own gives an external array to ec's device and scope. free waits for its work, and must not refer to it.
 func (ec *execContext) own(a *Array, free func() error) {
 	b, e := a.buffer, a.buffer.extent.Load()
 	b.external = newMemoryResource(ec.device, b, e.size(), func() error {

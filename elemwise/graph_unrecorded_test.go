@@ -10,7 +10,7 @@ import (
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
 )
 
-const stray = "work inside NewGraph's function would run once, and not in the replays: pass On(r) to a call or a copy, " +
+const unrecorded = "work inside NewGraph's function would run once, and not in the replays: pass On(r) to a call or a copy, " +
 	"and make an array at r, or else do it before NewGraph"
 
 func deeply(depth int, f func() error) error {
@@ -48,10 +48,10 @@ func TestWorkThatForgetsTheRecordingIsAnError(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, err := elemwise.NewGraph(d, func(r elemwise.Place) error {
 				noError(t, triple.Run(x, recorded, elemwise.On(r)))
-				wantError(t, work(), elemwise.ErrArgs, stray)
+				wantError(t, work(), elemwise.ErrArgs, unrecorded)
 				return nil // as if the error were ignored
 			})
-			wantError(t, err, elemwise.ErrArgs, stray)
+			wantError(t, err, elemwise.ErrArgs, unrecorded)
 			wantElements[int32](t, y, 10, 11, 12, 13)
 		})
 	}
