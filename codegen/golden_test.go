@@ -43,7 +43,9 @@ func sourceOfEntry(e kernelfile.Entry, isGeneric bool) string {
 	return must(job.Kernel.Source(args...))
 }
 
-func goldenSource(e kernelfile.Entry) string { return sourceOfEntry(e, strings.HasSuffix(e.Name, "generic")) }
+func goldenSource(e kernelfile.Entry) string {
+	return sourceOfEntry(e, strings.HasSuffix(e.Name, "generic"))
+}
 
 // withoutHelpers leaves the kernel's own part of a source, so that an edit to a helper changes no golden.
 func withoutHelpers(source string) string {

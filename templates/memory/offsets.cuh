@@ -9,8 +9,8 @@ struct OffsetCalcAxis {
 //: OffsetCalc
 // Finds the i-th element, in C order, along some of an operand's axes. All but the slowest have an OffsetCalcAxis.
 struct OffsetCalc {
-  u32 first_axis, inner_axes;
-  i64 stride;
+  u32 first_axis, inner_axes;  // where those are among the table's, and how many
+  i64 stride;                  // of the slowest
   __device__ __forceinline__ i64 offset(const OffsetCalcAxis* all, u64 i) const {
     i64 sum = 0;
 #pragma unroll 1

@@ -1,7 +1,7 @@
 // A call's scratch memory.
 
 //: Scratch
-// Hands out the memory that plan.takeScratch counts.
+// Hands out the parts that a planner made room for with Plan.TakeScratch, in the same order.
 struct Scratch {
   char* free;
   template <class T>

@@ -12,13 +12,15 @@ import (
 
 // compute_90 PTX also runs on later GPUs, where a bulk copy can become a call into the driver.
 func TestOnlyCubinsHaveBulkCopies(t *testing.T) {
-	rows := codegen.Operand{DType: dtype.Float32, Layout: layout.C([]int{1024, 1024})}
-	columns := codegen.Operand{DType: dtype.Float32, Layout: layout.F([]int{1024, 1024})}
-	k, err := codegen.Parse("a -> out", "out = a")
+	rows := codegen.Operand{DType: dtype.Float16, Layout: layout.C([]int{1001, 999})}
+	columns := codegen.Operand{DType: dtype.Float16, Layout: layout.F([]int{1001, 999})}
+	misaligned := rows // which is copied to shared memory as it is, and so in bulk
+	misaligned.Layout.Offset = 1
+	k, err := codegen.Parse("a, b -> out", "out = a + b")
 	noError(t, err)
-	transpose, err := plantest.New(k, codegen.Options{}, columns, rows)
+	call, err := plantest.New(k, codegen.Options{}, columns, misaligned, rows)
 	noError(t, err)
-	source, err := transpose.Source()
+	source, err := call.Source()
 	noError(t, err)
 	compilers := Compilers([]string{"compute_90", "sm_90"}, "")
 	ptx, cubin := compilers[0], compilers[1]
