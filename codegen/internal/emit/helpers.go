@@ -45,25 +45,36 @@ func readHelpers(files fs.FS) (helpers []Helper) {
 	return helpers
 }
 
-func newLibrary(helpers []Helper) library { return link(link(helpers).sorted()) }
+func newLibrary(helpers []Helper) library {
+	unsorted := indexed(helpers)
+	for i := range helpers {
+		helpers[i].uses = unsorted.usedBy(i)
+	}
+	l := indexed(unsorted.sorted())
+	for _, h := range l.helpers {
+		for k, used := range h.uses {
+			h.uses[k] = l.index[helpers[used].Name]
+		}
+	}
+	return l
+}
 
-// link finds what each helper uses.
-func link(helpers []Helper) library {
-	l := library{helpers, map[string]int{}}
+func indexed(helpers []Helper) library {
+	l := library{helpers, make(map[string]int, len(helpers))}
 	for i, h := range helpers {
 		l.index[h.Name] = i
 	}
-	for i := range helpers {
-		h := &helpers[i]
-		h.uses = nil
-		for word := range identifiers(h.Code) {
-			if used, ok := l.index[word]; ok && used != i && !slices.Contains(h.uses, used) {
-				h.uses = append(h.uses, used)
-			}
-		}
-		slices.Sort(h.uses)
-	}
 	return l
+}
+
+func (l library) usedBy(i int) (uses []int) {
+	for word := range identifiers(l.helpers[i].Code) {
+		if used, ok := l.index[word]; ok && used != i && !slices.Contains(uses, used) {
+			uses = append(uses, used)
+		}
+	}
+	slices.Sort(uses)
+	return uses
 }
 
 // sorted moves helpers ahead of those that use them. It moves whole files where it can, so that they stay together.
