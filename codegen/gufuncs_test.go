@@ -85,3 +85,13 @@ func TestAnOutputIsNotZeroedWhereTheBodyStoresFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestNoArgumentHidesWhatAStrategyAddsToTheBody(t *testing.T) {
+	for _, name := range []string{"group", "subgroup", "iter", "rows", "chunk", "status"} {
+		k := must(codegen.Parse(name+"[n] -> y[n]", "y = "+name+"[::-1]"))
+		p := must(k.Check([]codegen.Operand{{DType: dtype.Float32}, {}}, codegen.CheckOptions{}))
+		if source := must(p.Source(codegen.Generic{})); !strings.Contains(source, "> "+name+"_,") {
+			t.Errorf("an argument named %s is not renamed:\n%s", name, source)
+		}
+	}
+}

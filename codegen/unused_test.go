@@ -13,9 +13,6 @@ import (
 var stillHaveUnused = slices.Concat(
 	// reduce
 	[]string{"row_sum", "layer_norm", "drawdown", "held_softmax"},
-
-	// gufunc
-	[]string{"small_matmul", "recurrence", "split_cores", "look_up_generic"},
 )
 
 var (

@@ -77,7 +77,7 @@ func (w *bodyWriter) element(a *ir.Access) (place string, conds []string) {
 
 // arrayType spells the type that the body takes an argument's core as.
 func (w *bodyWriter) arrayType(array *ir.Array) string {
-	return fmt.Sprintf("Indexed<%s, %d>", w.gufunc.Arg(array).Pointee(), len(array.Shape))
+	return fmt.Sprintf("CoreView<%s, %d>", w.gufunc.Arg(array).Pointee(), len(array.Shape))
 }
 
 // localArray names one, and declares it if need be.

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -15,7 +16,6 @@ type GufuncWriter struct {
 	args     []Arg
 	strategy Strategy
 
-	accumulators map[*ir.Fold]string
 	// Aliases has the arrays that are reached through something else, by its name. It takes the same indices.
 	Aliases map[*ir.Array]string
 }
@@ -36,27 +36,32 @@ type Strategy interface {
 // NewGufuncWriter starts on the body. [GufuncWriter.Function] writes it.
 func (s *Source) NewGufuncWriter() *GufuncWriter {
 	g := &GufuncWriter{
-		body:         newBodyWriter(s.program, s.names),
-		source:       s,
-		args:         Args(s.program),
-		accumulators: map[*ir.Fold]string{},
-		Aliases:      map[*ir.Array]string{},
+		body:    newBodyWriter(s.program, s.names),
+		source:  s,
+		args:    Args(s.program),
+		Aliases: map[*ir.Array]string{},
 	}
 	g.body.gufunc = g
 	g.body.folds = newFolds(s.names)
 	return g
 }
 
-// Function returns the function body(), after the states of its folds.
-func (g *GufuncWriter) Function(strategy Strategy) string {
+// Function returns the function body(), after the states of its folds. It takes the sizes
+// of some dimensions, which must be all that it needs.
+func (g *GufuncWriter) Function(strategy Strategy, dims []int) string {
 	g.strategy = strategy
 	w, program := g.body, g.source.program
 	params, stores := w.arguments(program)
-	for _, dim := range program.Gufunc.Dims {
-		params = append(params, "i64 "+w.declare(dim.Var))
+	for dim, symbol := range program.Gufunc.Dims {
+		name := w.declare(symbol.Var)
+		if slices.Contains(dims, dim) {
+			params = append(params, "i64 "+name)
+		}
 	}
 	params = append(params, strategy.Params()...)
-	params = append(params, "u32* status")
+	if g.source.faults {
+		params = append(params, "u32* status")
+	}
 	strategy.WriteBody(program.Body)
 	w.lines(stores)
 	return w.folds.text.String() + w.function("body", params...)
@@ -115,14 +120,16 @@ func (g *GufuncWriter) Feed(s *ir.Feed, cond string) {
 }
 
 // Accumulator names that of a fold which has started.
-func (g *GufuncWriter) Accumulator(fold *ir.Fold) string { return g.accumulators[fold] }
+func (g *GufuncWriter) Accumulator(fold *ir.Fold) string { return g.body.folds.declare(fold).name }
 
 func (g *GufuncWriter) start(fold *ir.Fold) {
 	state := g.body.folds.declare(fold)
-	name := state.name
-	g.accumulators[fold] = name
-	g.body.hoist("Tally<%s, %t> %s;", state.cType, addsFloats(fold), name)
-	g.Line("%s.start(%s, status);", name, identity(fold))
+	g.body.hoist("Accumulator<%s, %t> %s;", state.cType, addsFloats(fold), state.name)
+	if g.source.faults {
+		g.Line("%s.start(%s, status);", state.name, identity(fold))
+	} else {
+		g.Line("%s.start(%s);", state.name, identity(fold))
+	}
 }
 
 // addsFloats reports whether a fold is a reduction whose rounding errors grow with its length.

@@ -118,7 +118,7 @@ func (w *bodyWriter) labelledIteration(body, post *ir.Block, needsLabel bool) {
 	w.loopState = loopState{inLoop: true}
 	if needsLabel && ir.Continues(body) {
 		w.labels++
-		w.continueLabel = fmt.Sprint("next_turn_", w.labels)
+		w.continueLabel = fmt.Sprint("next_iteration_", w.labels)
 	}
 	w.nested(body)
 	if w.continueLabel != "" {

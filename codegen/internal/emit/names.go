@@ -95,7 +95,7 @@ const macros = `linux unix i386 errno stdin stdout stderr I`
 
 // reserved holds the words that a variable of the body must not hide or become.
 var reserved = sync.OnceValue(func() map[string]bool {
-	code := []string{keywords, macros, "status core item terms crew inner rows lap at"}
+	code := []string{keywords, macros, "status core item terms group subgroup rows chunk iter own_iteration"}
 	for _, h := range Helpers() {
 		code = append(code, h.Name)
 	}

@@ -4,12 +4,12 @@ using index_t = unsigned long long;
 using offset_t = long long;
 constexpr int BLOCK = 256;  // threads in a block
 
-// Helpers left out: Crew, FastDivmod, Indexed, OffsetCalc, OffsetCalcAxis, Operand, Partial, Tally, Turns, Words, checked_index, i32, i64, int_max, int_min, raise_detailed, raise_fault, repeat_turn, shuffled, sync_warp, u32, u64, u8
+// Helpers left out: Accumulator, CoreGroup, CoreView, FastDivmod, NestIterator, OffsetCalc, OffsetCalcAxis, Operand, PartialSlot, Words, checked_index, i32, i64, int_max, int_min, raise_detailed, raise_fault, repeat_batched, shuffled, sync_warp, u32, u64, u8
 
-__device__ __forceinline__ void body(Indexed<const u8, 2> table, i32 i, Indexed<u8, 1> out, i64 v, const Crew& crew, u32* status) {
+__device__ __forceinline__ void body(CoreView<const u8, 2> table, i32 i, CoreView<u8, 1> out, i64 v, const CoreGroup& group, u32* status) {
   i64 place = checked_index<i64>(i64(i), v, status, 1);
-  Turns<1>({3}, crew.member(), crew.size()).each<1>([&](const i64* at) {
-    const i64 i2 = at[0];
+  NestIterator<1>({3}, group.thread_rank(), group.size()).for_each<1>([&](const i64* iter) {
+    const i64 i2 = iter[0];
     out(i2) = place >= 0 ? table(place, i2) : u8{};
   });
 }
@@ -23,21 +23,26 @@ static_assert(sizeof(TableArg) == 64);
 
 struct alignas(16) Table {
   u64 count;
-  u64 crew;
+  u64 group_threads;
   i64 dims[2];
   TableArg args[3];  // the OffsetCalcAxis records follow
 };
 static_assert(sizeof(Table) == 224);
 
+// The kernel for any layout, which it reads from the table.
 extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(const Table* table, u32* status) {
   const u64 count = table->count;
-  const Crew crew = {u32(table->crew)};
-  const index_t core = index_t(blockIdx.x) * (BLOCK / crew.threads) + threadIdx.x / crew.threads;
+  const CoreGroup group = {u32(table->group_threads)};
+  const index_t core = index_t(blockIdx.x) * (BLOCK / group.threads) + threadIdx.x / group.threads;
   if (core >= count) return;
-  const OffsetCalcAxis* const steps = reinterpret_cast<const OffsetCalcAxis*>(table + 1);
-  const u8* const table_data = &table->args[0].operand.at<u8>(table->args[0].across.offset(steps, core));
-  const i32* const i_data = &table->args[1].operand.at<i32>(table->args[1].across.offset(steps, core));
-  u8* const out_data = &table->args[2].operand.at<u8>(table->args[2].across.offset(steps, core));
-  i32 i_value = *i_data;
-  body({table_data, {table->args[0].strides[0], table->args[0].strides[1]}}, i_value, {out_data, {table->args[2].strides[0]}}, table->dims[0], crew, status);
+
+  const TableArg* const args = table->args;
+  const OffsetCalcAxis* const axes = reinterpret_cast<const OffsetCalcAxis*>(table + 1);
+  const u8* const table_ptr = &args[0].operand.at<u8>(args[0].across.offset(axes, core));
+  const i32* const i_ptr = &args[1].operand.at<i32>(args[1].across.offset(axes, core));
+  u8* const out_ptr = &args[2].operand.at<u8>(args[2].across.offset(axes, core));
+  i32 i_value = *i_ptr;
+  const CoreView<const u8, 2> table_view = {table_ptr, {args[0].strides[0], args[0].strides[1]}};
+  const CoreView<u8, 1> out_view = {out_ptr, {args[2].strides[0]}};
+  body(table_view, i_value, out_view, table->dims[0], group, status);
 }

@@ -4,22 +4,22 @@ using index_t = unsigned long long;
 using offset_t = int;
 constexpr int BLOCK = 64;  // threads in a block
 
-// Helpers left out: Indexed, Lap, Rows, Run, Window, f16, finish_copies, i32, i64, int_max, int_min, repeat_turn, settled, sync_warp, u16, u32, u64, wait_for_copies
+// Helpers left out: CoreView, Run, WarpRows, Window, WindowChunk, f16, i32, i64, int_max, int_min, opaque_pointer, repeat_batched, sync_warp, u16, u32, u64, wait_for_copies, wait_for_warp_copies
 
-__device__ __forceinline__ void body(Indexed<const f16, 1> x, float k, Indexed<f16, 1> y, i64 t, const Rows& rows, u32* status) {
+__device__ __forceinline__ void body(CoreView<const f16, 1> x, float k, CoreView<f16, 1> y, i64 t, const WarpRows& rows) {
   float t2 = {};
-  if (rows.has_mine()) {
+  if (rows.has_own()) {
     y(0) = f16((float)x(0));
   }
-  for (Lap<64, false> lap(1, t, y, 0, 1); lap.goes_on(); lap.next()) {
-    const Window<f16, 1, 0, 0, 66, 64, false> x_window(lap, rows, 2, x, 0, t);
-    const Window<f16, 1, 1, 0, 66, 64, false> y_window(lap, rows, 2, y, 0, t);
+  for (WindowChunk<64, false> chunk(1, t, y, 0, 1); chunk.is_valid(); chunk.next()) {
+    const Window<f16, 1, 0, 0, 66, 64, false> x_window(chunk, rows, 2, x, 0, t);
+    const Window<f16, 1, 1, 0, 66, 64, false> y_window(chunk, rows, 2, y, 0, t);
     y_window.keep_halo();
     sync_warp();
     x_window.copy_in();
     y_window.copy_halo();
-    finish_copies();
-    if (rows.has_mine()) lap.each<8>([&](i64 i) {
+    wait_for_warp_copies();
+    if (rows.has_own()) chunk.for_each<8>([&](i64 i) {
       t2 = (float)y_window(i - 1);
       y_window(i) = f16(k * t2 + (float)x_window(i));
     });
@@ -29,17 +29,22 @@ __device__ __forceinline__ void body(Indexed<const f16, 1> x, float k, Indexed<f
   sync_warp();
 }
 
+// Each thread walks along its own rows, and its warp moves those through shared memory a chunk at a time.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, char* memory, u32 word, index_t chunks, i64 dim0,
-    const f16* __restrict__ x_data, offset_t x_stride0, offset_t x_stride1,
+    index_t count, i64 dim0,
+    const f16* __restrict__ x_data, offset_t x_step0,
     float k_value,
-    f16* y_data, offset_t y_stride0, offset_t y_stride1) {
-  u32* const status = nullptr;
+    f16* y_data, offset_t y_step0) {
   const index_t core = index_t(blockIdx.x) * BLOCK + threadIdx.x;
-  __shared__ Run<char, 4224> tiles[BLOCK / 32];
-  const Rows rows = {tiles[threadIdx.x / 32].element, int(int_min<i64>(32, i64(count - core / 32 * 32))), count <= 1 << 14};
+  __shared__ Run<char, 4224> smem[BLOCK / 32];
+  const int warp_cores = int_min<i64>(32, i64(count - core / 32 * 32));
+  const WarpRows rows = {smem[threadIdx.x / 32].element, warp_cores, count <= 1 << 14};
   if (rows.count <= 0) return;
-  x_data += i64(core) * x_stride0;
-  y_data += i64(core) * y_stride0;
-  body({x_data, {1}, x_stride0}, k_value, {y_data, {1}, y_stride0}, dim0, rows, status);
+
+  // A thread that has no core goes on, to help with the copies.
+  const f16* const x_ptr = x_data + i64(core) * x_step0;
+  f16* const y_ptr = y_data + i64(core) * y_step0;
+  const CoreView<const f16, 1> x_view = {x_ptr, {1}, x_step0};
+  const CoreView<f16, 1> y_view = {y_ptr, {1}, y_step0};
+  body(x_view, k_value, y_view, dim0, rows);
 }

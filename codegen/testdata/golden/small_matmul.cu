@@ -4,7 +4,7 @@ using index_t = unsigned long long;
 using offset_t = int;
 constexpr int BLOCK = 128;  // threads in a block
 
-// Helpers left out: Indexed, Packed, Run, Staging, Tally, i64, int_min, u32
+// Helpers left out: Accumulator, CoreView, Packed, Run, StagedTile, i64, int_min, u32
 
 struct AddState {
   float value;
@@ -18,14 +18,14 @@ struct AddState {
   }
 };
 
-__device__ __forceinline__ void body(Indexed<const float, 2> a, Indexed<const float, 2> b, Indexed<float, 2> c, i64 m, i64 n, i64 p, u32* status) {
-  Tally<AddState, true> matmul_a;
+__device__ __forceinline__ void body(CoreView<const float, 2> a, CoreView<const float, 2> b, CoreView<float, 2> c, i64 m, i64 n, i64 p) {
+  Accumulator<AddState, true> matmul_a;
   float t = {};
 #pragma unroll
   for (i64 i = 0; i < m; i++) {
 #pragma unroll
     for (i64 j = 0; j < p; j++) {
-      matmul_a.start({0.0f}, status);
+      matmul_a.start({0.0f});
 #pragma unroll
       for (i64 k = 0; k < n; k++) {
         matmul_a.add({a(i, k) * b(k, j)});
@@ -36,20 +36,22 @@ __device__ __forceinline__ void body(Indexed<const float, 2> a, Indexed<const fl
   }
 }
 
+// Each thread has a core, and the block moves them all between global memory and tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, char* memory, u32 word, index_t chunks,
+    index_t count,
     const float* __restrict__ a_data,
     const float* __restrict__ b_data,
     float* c_data) {
-  u32* const status = nullptr;
-  const index_t first = index_t(blockIdx.x) * BLOCK, core = first + threadIdx.x;
+  const index_t first = index_t(blockIdx.x) * BLOCK;
+  const index_t core = first + threadIdx.x;
   const int cores = int_min<index_t>(BLOCK, count - first);
-  __shared__ Staging<float, 8, 9, true> a_tile;
+  __shared__ StagedTile<float, 8, 9, true> a_tile;
   a_data += first * 8;
-  __shared__ Staging<float, 20, 21, true> b_tile;
+  __shared__ StagedTile<float, 20, 21, true> b_tile;
   b_data += first * 20;
-  __shared__ Staging<float, 10, 11, true> c_tile;
+  __shared__ StagedTile<float, 10, 11, true> c_tile;
   c_data += first * 10;
+
   if (cores == BLOCK) {
     // Every load starts before any is used.
     const auto a_loaded = a_tile.fetch(a_data);
@@ -57,12 +59,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     a_tile.fill(a_loaded);
     b_tile.fill(b_loaded);
   } else {
-    a_tile.copy_in(a_data, cores);
-    b_tile.copy_in(b_data, cores);
+    a_tile.fill_partial(a_data, cores);
+    b_tile.fill_partial(b_data, cores);
   }
   __syncthreads();
+
   if (core < count) {
-    body({a_tile.mine(), {4, 1}}, {b_tile.mine(), {5, 1}}, {c_tile.mine(), {5, 1}}, 2, 4, 5, status);
+    const CoreView<const float, 2> a_view = {a_tile.own_core(), {4, 1}};
+    const CoreView<const float, 2> b_view = {b_tile.own_core(), {5, 1}};
+    const CoreView<float, 2> c_view = {c_tile.own_core(), {5, 1}};
+    body(a_view, b_view, c_view, 2, 4, 5);
   }
   __syncthreads();
   c_tile.copy_out(c_data, cores);

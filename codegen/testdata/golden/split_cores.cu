@@ -4,7 +4,7 @@ using index_t = unsigned long long;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 
-// Helpers left out: Crew, FastDivmod, Indexed, Partial, Tally, Turns, Words, float_max, i64, infinity, int_max, int_min, offset_of, repeat_turn, shuffled, sign_bit, sync_warp, u32, u64
+// Helpers left out: Accumulator, CoreGroup, CoreView, NestIterator, PartialSlot, Words, float_max, i64, infinity, int_max, int_min, repeat_batched, shuffled, sign_bit, sync_warp, u32, u64
 
 struct MaximumState {
   double value;
@@ -30,48 +30,55 @@ struct AddState {
   }
 };
 
-__device__ __forceinline__ void body(Indexed<const double, 2> a, Indexed<const double, 1> x, Indexed<double, 1> y, i64 m, i64 n, const Crew& crew, u32* status) {
-  Tally<MaximumState, false> max_x;
-  Tally<AddState, true> matmul_a;
+__device__ __forceinline__ void body(CoreView<const double, 2> a, CoreView<const double, 1> x, CoreView<double, 1> y, i64 m, i64 n, const CoreGroup& group) {
+  Accumulator<MaximumState, false> max_x;
+  Accumulator<AddState, true> matmul_a;
   double t2 = {};
-  max_x.start({-double(infinity())}, status);
-  if (crew.stage < 0) return;
-  if (crew.stage == 0) {
-    Turns<1>({n}, crew.member(), crew.size()).each<8>([&](const i64* at) {
-      const i64 i = at[0];
+  max_x.start({-double(infinity())});
+  if (group.stage < 0) return;
+  if (group.stage == 0) {
+    NestIterator<1>({n}, group.thread_rank(), group.size()).for_each<8>([&](const i64* iter) {
+      const i64 i = iter[0];
       max_x.add({fabs(x(i))});
     });
-    return crew.publish(max_x);
+    return group.store_partial(max_x);
   }
-  crew.collect(max_x, 0);
+  group.reduce_partials(max_x, 0);
   double t = max_x.total().value;
-  if (crew.stage == 2) {
-    Turns<1>({m}, crew.member() / 32, crew.size() / 32).each<1>([&](const i64* at) {
-      const i64 i2 = at[0];
-      matmul_a.start({0.0}, status);
-      Turns<1>({n}, crew.warp().member(), crew.warp().size()).each<8>([&](const i64* at) {
-        const i64 j = at[0];
+  if (group.stage == 2) {
+    NestIterator<1>({m}, group.thread_rank() / 32, group.size() / 32).for_each<1>([&](const i64* iter) {
+      const i64 i2 = iter[0];
+      matmul_a.start({0.0});
+      NestIterator<1>({n}, group.warp().thread_rank(), group.warp().size()).for_each<8>([&](const i64* iter) {
+        const i64 j = iter[0];
         matmul_a.add({a(i2, j) * x(j)});
       });
-      crew.warp().join(matmul_a);
+      group.warp().all_reduce(matmul_a);
       t2 = matmul_a.total().value;
-      if (crew.warp().leads()) y(i2) = t2 / t;
+      if (group.warp().is_leader()) y(i2) = t2 / t;
     });
   }
 }
 
+constexpr u32 LAST_STAGE = 2;
+
+// Several blocks share each core, and are launched once for each stage. Up to max_blocks leave partials in each.
 extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
-    index_t count, char* memory, u32 word, index_t chunks, i64 dim0, i64 dim1,
-    const double* __restrict__ a_data, offset_t a_stride0, offset_t a_stride1, offset_t a_stride2,
-    const double* __restrict__ x_data, offset_t x_stride0, offset_t x_stride1,
-    double* y_data, offset_t y_stride0, offset_t y_stride1) {
-  u32* const status = nullptr;
-  const u32 parts = word >> 8;
-  const index_t core = blockIdx.x / parts;
-  const Crew crew = {BLOCK, blockIdx.x % parts, parts, word & 0xff, u32(chunks), u32(chunks), (Partial*)memory + core * 2 * chunks};
+    index_t count, char* scratch, u32 config, index_t max_blocks, i64 dim0, i64 dim1,
+    const double* __restrict__ a_data, offset_t a_step0, offset_t a_stride0,
+    const double* __restrict__ x_data, offset_t x_step0,
+    double* y_data, offset_t y_step0) {
+  const u32 stage = config & 0xff;
+  const u32 blocks = config >> 8;  // for each core, in this stage
+  const index_t core = blockIdx.x / blocks;
+  PartialSlot* const partials = (PartialSlot*)scratch + core * LAST_STAGE * max_blocks;
+  const CoreGroup group = {BLOCK, blockIdx.x % blocks, blocks, stage, u32(max_blocks), u32(max_blocks), partials};
   if (core >= count) return;
-  a_data += offset_of<1>(core, nullptr, {a_stride0});
-  x_data += offset_of<1>(core, nullptr, {x_stride0});
-  y_data += offset_of<1>(core, nullptr, {y_stride0});
-  body({a_data, {a_stride1, 1}}, {x_data, {1}}, {y_data, {1}}, dim0, dim1, crew, status);
+  const double* const a_ptr = a_data + offset_t(core) * a_step0;
+  const double* const x_ptr = x_data + offset_t(core) * x_step0;
+  double* const y_ptr = y_data + offset_t(core) * y_step0;
+  const CoreView<const double, 2> a_view = {a_ptr, {a_stride0, 1}};
+  const CoreView<const double, 1> x_view = {x_ptr, {1}};
+  const CoreView<double, 1> y_view = {y_ptr, {1}};
+  body(a_view, x_view, y_view, dim0, dim1, group);
 }

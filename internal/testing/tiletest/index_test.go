@@ -31,8 +31,8 @@ func TestIndexInLargeVariants(t *testing.T) {
 		{"parts of cores", "x[n] -> out", "out = sum(x * @)", []int{3001, 3, 5, 7}, []int{0, 1, 2, 3}, ":", 0, "tiled-parts ", ""},
 		{"columns", "x[n] -> out", "out = sum(x * @)", []int{700, 3, 2, 64}, []int{0, 1, 2, 3}, ":", 0, "block-columns ", "CORES = 4"},
 		{"windows", "x[n] -> out", "s = 0; for i := range n { s = s*3 + x[i] + @ }; out = s", []int{1, 1, 4001, 100}, []int{0, 1, 2, 3}, ":", 3, "thread-cores", "Rows rows"},
-		{"staged", "x[n] -> out", "out = sum(x * x[::-1]) * @", []int{50, 60, 70, 8}, []int{0, 1, 2, 3}, ":", 3, "thread-cores", "Staging<"},
-		{"a crew", "x[n] -> out", "out = sum(x[1:] * @)", []int{2, 3, 2, 30000}, []int{0, 1, 2, 3}, "::-1", 3, "split-cores", ""},
+		{"staged", "x[n] -> out", "out = sum(x * x[::-1]) * @", []int{50, 60, 70, 8}, []int{0, 1, 2, 3}, ":", 3, "thread-cores", "StagedTile<"},
+		{"a group", "x[n] -> out", "out = sum(x[1:] * @)", []int{2, 3, 2, 30000}, []int{0, 1, 2, 3}, "::-1", 3, "split-cores", ""},
 	}) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

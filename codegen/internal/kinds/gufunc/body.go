@@ -54,7 +54,7 @@ func (b *threadBody) plainLoop(loop *ir.Range) {
 // own unrolling keeps the tests, and with them only one load in flight.
 func (b *threadBody) batchedLoop(loop *ir.Range, batch int64) {
 	i := b.Counter(loop)
-	b.Line("in_batches<%d, %t>(%s, [&](i64 %s) {", batch, loop.Down, b.bounds(loop), i)
+	b.Line("for_batched<%d, %t>(%s, [&](i64 %s) {", batch, loop.Down, b.bounds(loop), i)
 	b.Lambda(&loop.Body, &loop.Post)
 	b.Block(&loop.Done)
 }

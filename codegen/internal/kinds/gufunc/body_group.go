@@ -23,10 +23,10 @@ type group struct {
 }
 
 func newGroupBody(thread threadBody) *groupBody {
-	return &groupBody{thread, group{"crew", thread.variant.Split}, map[*ir.Fold]bool{}}
+	return &groupBody{thread, group{"group", thread.variant.Split}, map[*ir.Fold]bool{}}
 }
 
-func (b *groupBody) Params() []string { return []string{"const Crew& crew"} }
+func (b *groupBody) Params() []string { return []string{"const CoreGroup& group"} }
 
 // MayReturn is true of a split reduction, which ends its stage.
 func (b *groupBody) MayReturn(block *ir.Block) bool {
@@ -51,7 +51,7 @@ func (b *groupBody) Intercept(stmts []ir.Stmt) int {
 		}
 	case *ir.Feed:
 		if b.shared[s.Fold] {
-			b.Feed(s, b.group.name+".leads()")
+			b.Feed(s, b.group.name+".is_leader()")
 			return 1
 		}
 	}
@@ -90,9 +90,9 @@ func (b *groupBody) stores(first *ir.Store, stmts []ir.Stmt) int {
 // isLeader spells the condition for being the thread that makes a store.
 func (b *groupBody) isLeader(s *ir.Store) string {
 	if b.group.isSplit {
-		return fmt.Sprint(b.group.name, ".leads() && crew.stage == ", b.loops.Stages.Of[s])
+		return fmt.Sprint(b.group.name, ".is_leader() && group.stage == ", b.loops.Stages.Of[s])
 	}
-	return b.group.name + ".leads()"
+	return b.group.name + ".is_leader()"
 }
 
 // betweenBarriers has the group wait before and after some code, if that may touch what others of it do.
@@ -133,37 +133,38 @@ func (b *groupBody) reduction(nest *loops.ParallelNest) *ir.Fold {
 func (b *groupBody) nestInBlock(nest *loops.ParallelNest) {
 	b.shareOut(nest)
 	if fold := b.reduction(nest); fold != nil {
-		b.Line("%s.join(%s);", b.group.name, b.Accumulator(fold))
+		b.Line("%s.all_reduce(%s);", b.group.name, b.Accumulator(fold))
 	}
 }
 
 // nestInStage is for several blocks. A reduction ends its stage, and each later one combines the blocks' partials.
 func (b *groupBody) nestInStage(nest *loops.ParallelNest) {
 	stage := b.loops.Stages.Of[nest.Loops[0]]
-	inStage := fmt.Sprintf("if (crew.stage == %d)", stage)
+	inStage := fmt.Sprintf("if (group.stage == %d)", stage)
 	fold := b.reduction(nest)
 	if fold == nil {
 		b.Braces(inStage, func() { b.shareOut(nest) })
 		return
 	}
-	b.Line("if (crew.stage < %d) return;", stage)
+	b.Line("if (group.stage < %d) return;", stage)
 	b.Braces(inStage, func() {
 		b.shareOut(nest)
-		b.Line("return %s.publish(%s);", b.group.name, b.Accumulator(fold))
+		b.Line("return %s.store_partial(%s);", b.group.name, b.Accumulator(fold))
 	})
-	b.Line("%s.collect(%s, %d);", b.group.name, b.Accumulator(fold), stage)
+	b.Line("%s.reduce_partials(%s, %d);", b.group.name, b.Accumulator(fold), stage)
 }
 
 // nestByBlocks gives each iteration to several blocks, which go through its stages together.
 func (b *groupBody) nestByBlocks(nest *loops.ParallelNest) {
 	count := strings.Join(trips(nest, b.Factor), " * ")
 	first, last := b.loops.Stages.First[nest.Loops[0]], b.loops.Stages.Of[nest.Loops[0]]
-	b.Braces(fmt.Sprintf("if (crew.stage >= %d && crew.stage <= %d)", first, last), func() {
-		b.Line("if (!crew.has_turn(%s)) return;", count)
-		b.Line("const Crew inner = crew.for_turn(%s);", count)
-		b.Line("const auto own_turn = %s;", b.iterations(nest, fmt.Sprintf("crew.part %% u32(%s), 1", count)))
-		b.counters(nest, "own_turn.at")
-		b.as(group{"inner", true}, func() { b.Block(nest.Inside()) })
+	b.Braces(fmt.Sprintf("if (group.stage >= %d && group.stage <= %d)", first, last), func() {
+		b.Line("if (!group.has_subgroup(%s)) return;", count)
+		b.Line("const CoreGroup subgroup = group.subgroup(%s);", count)
+		share := fmt.Sprintf("group.subgroup_rank(%s), 1", count)
+		b.Line("const auto own_iteration = %s;", b.iterations(nest, share))
+		b.counters(nest, "own_iteration.index")
+		b.as(group{"subgroup", true}, func() { b.Block(nest.Inside()) })
 	})
 }
 
@@ -174,21 +175,22 @@ func (b *groupBody) shareOut(nest *loops.ParallelNest) {
 		defer delete(b.shared, fold)
 	}
 	var each group
-	share := fmt.Sprintf("%s.member(), %[1]s.size()", b.group.name)
+	share := fmt.Sprintf("%s.thread_rank(), %[1]s.size()", b.group.name)
 	batch := b.batch(nest.Inside())
 	if b.variant.ByWarps&nest.Bit != 0 {
-		each = group{name: "crew.warp()"}
-		share = "crew.member() / 32, crew.size() / 32"
+		each = group{name: "group.warp()"}
+		share = "group.thread_rank() / 32, group.size() / 32"
 		batch = 1
 	}
-	b.Line("%s.each<%d>([&](const i64* at) {", b.iterations(nest, share), batch)
-	b.Indented(func() { b.counters(nest, "at") })
+	b.Line("%s.for_each<%d>([&](const i64* iter) {", b.iterations(nest, share), batch)
+	b.Indented(func() { b.counters(nest, "iter") })
 	b.as(each, func() { b.Lambda(nest.Inside(), &ir.Block{}) })
 }
 
 // iterations spells a share of a nest's, which is given as the first and a step.
 func (b *groupBody) iterations(nest *loops.ParallelNest, share string) string {
-	return fmt.Sprintf("Turns<%d>({%s}, %s)", len(nest.Loops), strings.Join(trips(nest, b.Integer), ", "), share)
+	sizes := trips(nest, b.Integer)
+	return fmt.Sprintf("NestIterator<%d>({%s}, %s)", len(sizes), strings.Join(sizes, ", "), share)
 }
 
 // trips spells the number of iterations of each loop in a nest.

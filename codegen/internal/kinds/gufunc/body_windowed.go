@@ -12,7 +12,7 @@ import (
 // their warp moves those through shared memory. See [loops.Window].
 type windowedBody struct{ threadBody }
 
-func (b *windowedBody) Params() []string { return []string{"const Rows& rows"} }
+func (b *windowedBody) Params() []string { return []string{"const WarpRows& rows"} }
 
 // WriteBody lets a thread that has no core help to move the windows, and do no more.
 func (b *windowedBody) WriteBody(body *ir.Block) {
@@ -33,7 +33,7 @@ func (b *windowedBody) WriteBody(body *ir.Block) {
 
 func (b *windowedBody) ifHasCore(stmts []ir.Stmt) {
 	if len(stmts) > 0 {
-		b.Braces("if (rows.has_mine())", func() { b.Block(&ir.Block{Stmts: stmts}) })
+		b.Braces("if (rows.has_own())", func() { b.Block(&ir.Block{Stmts: stmts}) })
 	}
 }
 
@@ -49,9 +49,9 @@ func (b *windowedBody) windowedLoop(loop *ir.Range, tiles []loops.Tile) {
 	aligned := tiles[max(0, slices.IndexFunc(tiles, stores))]
 	sign, rest, _ := loop.Step(aligned.Own)
 	chunkArgs := fmt.Sprintf("%d, %t", aligned.Width, loop.Down)
-	first := fmt.Sprintf("lap(%s, %s, %s, %d)", b.bounds(loop), b.Arg(aligned.Array).Field, b.Integer(rest), sign)
+	first := fmt.Sprintf("chunk(%s, %s, %s, %d)", b.bounds(loop), b.Arg(aligned.Array).Field, b.Integer(rest), sign)
 
-	b.Braces(fmt.Sprintf("for (Lap<%s> %s; lap.goes_on(); lap.next())", chunkArgs, first), func() {
+	b.Braces(fmt.Sprintf("for (WindowChunk<%s> %s; chunk.is_valid(); chunk.next())", chunkArgs, first), func() {
 		for _, tile := range tiles {
 			b.declareWindow(loop, tile, chunkArgs)
 		}
@@ -59,8 +59,8 @@ func (b *windowedBody) windowedLoop(loop *ir.Range, tiles []loops.Tile) {
 		b.Line("sync_warp();")
 		b.call("copy_in", tiles, loads)
 		b.call("copy_halo", tiles, hasHalo)
-		b.Line("finish_copies();")
-		b.Line("if (rows.has_mine()) lap.each<%d>([&](i64 %s) {", b.batch(&loop.Body), i)
+		b.Line("wait_for_warp_copies();")
+		b.Line("if (rows.has_own()) chunk.for_each<%d>([&](i64 %s) {", b.batch(&loop.Body), i)
 		b.Lambda(&loop.Body, &loop.Post)
 		b.Line("sync_warp();")
 		b.call("copy_out", tiles, stores)
@@ -75,7 +75,7 @@ func (b *windowedBody) declareWindow(loop *ir.Range, t loops.Tile, chunkArgs str
 	sign, rest, _ := loop.Step(t.Own)
 	b.Aliases[t.Array] = arg.Stem + "_window"
 	cType := fmt.Sprintf("Window<%s, %d, %d, %d, %d, %s>", arg.CType, sign, t.Below, t.Above, t.Pitch, chunkArgs)
-	b.Line("const %s %s(lap, rows, %d, %s, %s, %s);",
+	b.Line("const %s %s(chunk, rows, %d, %s, %s, %s);",
 		cType, b.Aliases[t.Array], t.Offset, arg.Field, b.Integer(rest), b.Integer(t.Shape[0]))
 }
 

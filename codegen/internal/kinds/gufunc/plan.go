@@ -48,7 +48,6 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	s := p.chooseStrategy(generic)
 	p.blocksPerCore = s.blocksPerCore
 	p.groupThreads = s.groupThreads()
-	p.config = 0
 
 	function := &p.generic
 	if generic {
@@ -116,80 +115,4 @@ func (p *planner) splitCores(plan *kind.Plan, function *kind.Function, v *varian
 		plan.Launch(function, p.Count*blocks, v.Threads())
 	}
 	plan.Scratch = p.Count * (len(stages.List) - 1) * p.blocksPerCore * partialBytes
-}
-
-func (p *planner) params(v variant) *kind.Params {
-	ps, rank := &kind.Params{}, int(v.Rank)
-	ps.NewLine()
-	ps.Int("index_t count", func() int { return p.Count })
-	ps.Pointer("char* memory", kind.ScratchMemory)
-	ps.Word("u32 word", func() uint64 { return p.config })
-	ps.Int("index_t chunks", func() int { return p.blocksPerCore })
-	for dim := range p.loops.Dims {
-		if v.Sizes[dim] == 0 {
-			ps.Int(fmt.Sprint("i64 dim", dim), func() int { return int(p.dims[dim]) })
-		}
-	}
-	ps.NewLine()
-	for axis := range rank - 1 {
-		ps.Divisor(axis, true, func() int { return p.Loop.Shape[axis] })
-	}
-	for i, array := range p.loops.Arrays {
-		how := kind.ArgParams{Scalar: v.Access[i] == Scalar, Restrict: !p.Args[i].Out, Strides: rank}
-		how.Stride = func(axis int) int {
-			if axis < rank {
-				return p.Loop.Stride(axis, i)
-			}
-			return p.Operands[i].Along.Strides[axis-rank]
-		}
-		if v.Access[i] == Staged {
-			how.Strides = 0
-		} else if array != nil {
-			how.Strides += len(array.Shape)
-		}
-		p.AddArg(ps, i, how)
-	}
-	ps.NewLine()
-	p.AddStatus(ps)
-	return ps
-}
-
-func (p *planner) genericParams() *kind.Params {
-	ps := &kind.Params{}
-	ps.Pointer("const Table* table", kind.TableMemory)
-	p.AddStatus(ps)
-	return ps
-}
-
-// tableRanks returns how many dimensions the table has room for, and how many
-// strides for each operand. Both are even, which keeps it free of padding.
-func tableRanks(body *loops.Body) (dims, strides int) {
-	for _, array := range body.Arrays {
-		if array != nil {
-			strides = max(strides, len(array.Shape))
-		}
-	}
-	return len(body.Dims)/2*2 + 2, (strides + 1) / 2 * 2
-}
-
-func (p *planner) newTable() *kind.Table {
-	dims, strides := tableRanks(p.loops)
-	t := kind.NewTable("Table")
-	t.Int("u64 count", func() int { return p.Count })
-	t.Int("u64 crew", func() int { return p.groupThreads })
-	t.Ints("i64 dims", dims, func(dim int) int { return atOrZero(p.dims, dim) })
-	t.Array("TableArg", "args", len(p.Args), func(arg *kind.Record, i int) {
-		p.AddOperand(arg, "operand", i)
-		arg.OffsetCalc("across", func(o *kind.OffsetCalc) { o.AddLoop(&p.Loop, i) })
-		arg.Ints("i64 strides", strides, func(axis int) int { return atOrZero(p.Operands[i].Along.Strides, axis) })
-	})
-	t.Comment("the OffsetCalcAxis records follow")
-	return t
-}
-
-func atOrZero[T int | int64](list []T, i int) int {
-	if i >= len(list) {
-		return 0
-	}
-	return int(list[i])
 }

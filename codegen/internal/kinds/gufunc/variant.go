@@ -91,6 +91,29 @@ const (
 // inTile reports whether the block moves the operand's cores through shared memory.
 func (a Access) inTile() bool { return a == Staged || a == Copied }
 
+// steps returns how many of the loop's axes, from the fastest, the kernel is given a step for.
+func (a Access) steps(loopRank int) int {
+	switch {
+	case a.inTile():
+		return 0
+	case a == Windowed:
+		return 1 // its cores are evenly spaced
+	}
+	return loopRank
+}
+
+// strides returns how many of a core's axes, from the first, it is given a stride for. The others are contiguous.
+func (a Access) strides(coreRank int) int {
+	switch a {
+	case Staged:
+		return 0
+	case Unit, Windowed:
+		return coreRank - 1
+	default:
+		return coreRank
+	}
+}
+
 func (a Access) String() string {
 	return [...]string{"Scalar", "Strided", "Unit", "Staged", "Copied", "Windowed"}[a]
 }

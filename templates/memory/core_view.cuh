@@ -1,11 +1,13 @@
 // An array inside a gufunc's core.
 
-//: Indexed
+//: CoreView
+// One operand's core, which the body indexes as in a(i, j).
 template <class T, int RANK>
-struct Indexed {
+struct CoreView {
   T* data;
   offset_t stride[RANK];
-  offset_t next;  // the next thread's, if it has windows
+  offset_t core_step;  // how far it is to the next thread's, if it has windows
+
   template <class... Index>
   __device__ __forceinline__ T& operator()(Index... index) const {
     offset_t sum = 0;
