@@ -9,12 +9,6 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 )
 
-// stillHaveUnused lists the goldens of the kinds whose skeletons declare more than they use.
-var stillHaveUnused = slices.Concat(
-	// reduce
-	[]string{"row_sum", "layer_norm", "drawdown", "held_softmax"},
-)
-
 var (
 	cComment    = regexp.MustCompile(`//.*`)
 	cWord       = regexp.MustCompile(`\w+`)
@@ -50,9 +44,6 @@ func unusedNames(source string) (unused []string) {
 
 func TestKernelsUseAllTheirParameters(t *testing.T) {
 	for _, e := range goldens() {
-		if slices.Contains(stillHaveUnused, e.Name) {
-			continue
-		}
 		for variant, isGeneric := range map[string]bool{"tuned": false, "generic": true} {
 			if unused := unusedNames(sourceOfEntry(e, isGeneric)); unused != nil {
 				t.Errorf("the %s kernel of %s does not use %s", variant, e.Name, strings.Join(unused, ", "))

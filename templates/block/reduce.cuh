@@ -1,54 +1,57 @@
 // Reductions by the threads that share a core.
 
-//: across_warps
-// Turns each warp's totals into the team's, and gives those of the warps before it.
+//: scan_warp_totals
+// Turns each warp's totals into the group's, and gives those of the warps before it.
 template <class S>
-__device__ __forceinline__ void across_warps(S (&totals)[CORES], S (&before)[CORES], const Team& team) {
-  each_core([&](int c) { before[c] = S::identity(); });
-  if constexpr (SHARES > 32) {
+__device__ __forceinline__ void scan_warp_totals(S (&totals)[CORES], S (&before)[CORES], const RowGroup& group) {
+  for_each_core([&](int c) { before[c] = S::identity(); });
+  if constexpr (MAX_GROUP > 32) {
     __shared__ S slots[CORES][COLUMNS ? BLOCK : BLOCK / 32];
-    if (team.threads() <= 32) return;
-    const u32 warp = threadIdx.x / 32, warps = team.threads() / 32, first = warp & ~(warps - 1);
-    if (threadIdx.x % 32 < team.inner) each_core([&](int c) { slots[c][warp * team.inner + team.column()] = totals[c]; });
+    if (group.threads() <= 32) return;
+    const u32 warp = threadIdx.x / 32, warps = group.threads() / 32;
+    const u32 first = warp & ~(warps - 1);
+    if (threadIdx.x % 32 < group.columns) {
+      for_each_core([&](int c) { slots[c][warp * group.columns + group.column()] = totals[c]; });
+    }
     __syncthreads();
-    if constexpr (COLUMNS) {
-      each_core([&](int c) { totals[c] = slots[c][first * team.inner + team.column()]; });
+    if constexpr (COLUMNS) {  // each thread goes through the warps
+      for_each_core([&](int c) { totals[c] = slots[c][first * group.columns + group.column()]; });
 #pragma unroll 1
       for (u32 w = first + 1; w < first + warps; w++) {
-        each_core([&](int c) {
+        for_each_core([&](int c) {
           if (w == warp) before[c] = totals[c];
-          totals[c] = totals[c].combine(slots[c][w * team.inner + team.column()], team.status);
+          totals[c] = totals[c].combine(slots[c][w * group.columns + group.column()], group.status);
         });
       }
     } else {  // each lane takes a warp's
       const u32 lane = threadIdx.x & (warps - 1);
-      S upto = slots[0][first + lane];
+      S inclusive = slots[0][first + lane];
 #pragma unroll 1
       for (u32 d = 1; d < warps; d *= 2) {
-        const S earlier = shuffled<BEFORE>(upto, d);
-        if (lane >= d) upto = earlier.combine(upto, team.status);
+        const S earlier = shuffled<BEFORE>(inclusive, d);
+        if (lane >= d) inclusive = earlier.combine(inclusive, group.status);
       }
-      const S earlier = shuffled<AT>(upto, warp - first - 1 & 31);
+      const S earlier = shuffled<AT>(inclusive, warp - first - 1 & 31);
       if (warp > first) before[0] = earlier;
-      totals[0] = shuffled<AT>(upto, warps - 1);
+      totals[0] = shuffled<AT>(inclusive, warps - 1);
     }
     __syncthreads();
   }
 }
 
-//: join_team
-// Gives every member the totals of them all.
+//: reduce_in_group
+// Gives every thread of a group the totals of them all.
 template <class S>
-__device__ __forceinline__ void join_team(S (&totals)[CORES], const Team& team) {
+__device__ __forceinline__ void reduce_in_group(S (&totals)[CORES], const RowGroup& group) {
 #pragma unroll
   for (u32 d = 1; d < 32; d *= 2) {
-    if (d < team.inner || d >= team.lanes()) continue;
-    each_core([&](int c) {
+    if (d < group.columns || d >= group.lanes()) continue;
+    for_each_core([&](int c) {
       const S own = totals[c], other = shuffled<ACROSS>(own, d);
       const bool is_later = !S::COMMUTES && threadIdx.x & d;
-      totals[c] = (is_later ? S(other) : S(own)).combine(is_later ? S(own) : S(other), team.status);
+      totals[c] = (is_later ? S(other) : S(own)).combine(is_later ? S(own) : S(other), group.status);
     });
   }
   S before[CORES];
-  across_warps(totals, before, team);
+  scan_warp_totals(totals, before, group);
 }

@@ -1,92 +1,106 @@
 // Decoupled look-back: how the blocks of a scan pass on their totals.
 
-//: take_ticket
+//: dynamic_block_index
 // Numbers the blocks as they start, so that none waits for one that has not.
-__device__ inline u32 take_ticket(u32* tickets) {
-  __shared__ u32 ticket;
-  if (threadIdx.x == 0) ticket = atomicAdd(tickets, 1u);
+__device__ inline u32 dynamic_block_index(u32* counter) {
+  __shared__ u32 index;
+  if (threadIdx.x == 0) index = atomicAdd(counter, 1u);
   __syncthreads();
-  return ticket;
+  return index;
 }
 
-//: Link
-// A state that one block leaves for others. Each word has its own mark, so none needs a fence.
+//: TileStatus
+// A state that one block leaves for others. Each word has its own flag, so none needs a fence.
 template <class S>
-struct Link {
-  volatile u64 marked[Words<S>::COUNT];
-  __device__ void send(const S& state) {
+struct TileStatus {
+  volatile u64 flagged[Words<S>::COUNT];
+  __device__ void publish(const S& state) {
     const Words<S> words(state);
 #pragma unroll
-    for (int i = 0; i < words.COUNT; i++) marked[i] = 1ULL << 32 | words.word[i];
+    for (int i = 0; i < words.COUNT; i++) flagged[i] = 1ULL << 32 | words.word[i];
   }
-  __device__ bool receive(S& state) const {
+  // Reports whether all of the state was there.
+  __device__ bool try_read(S& state) const {
     Words<S> words;
     u64 all = ~0ULL;
 #pragma unroll
     for (int i = 0; i < words.COUNT; i++) {
-      const u64 word = marked[i];
-      words.word[i] = u32(word), all &= word;
+      const u64 word = flagged[i];
+      words.word[i] = u32(word);
+      all &= word;
     }
     state = words.state();
     return all >> 32;
   }
 };
 
-//: links_for
-// At least as many as a tree has nodes, given its leaves and 8 or more children for each.
-__device__ inline u64 links_for(u64 chunks) { return chunks + chunks / 7; }
+//: look_back_nodes
+// At least as many as a tree has, given its leaves and 8 or more children for each node.
+__device__ inline u64 look_back_nodes(u64 chunks) { return chunks + chunks / 7; }
 
 //: look_back
-// Finds the totals of the chunks before this one, given its own. The links form a tree with a
-// child for each member, or up to MOST each in a small team. So no chain of waits is longer than
-// the tree is tall, and the grouping does not depend on which block ran first.
-template <int MOST, class S>
-__device__ __forceinline__ void look_back(S (&before)[CORES], Scanned<S> own, Link<S>* links, u64 apart, index_t chunks, const Team& team, bool is_needed = true) {
-  const u32 bits = MOST > 1 && team.bits < 5 ? int_min(team.bits + 2, 5u) : team.bits, each = 1 << (bits - team.bits), youngest = (1 << bits) - 1;
-  bool closes = team.leads();  // whether it is the last chunk under the node that it has come to
+// Finds the totals of the chunks before this one, given its own. The statuses, which are stride apart, form a tree
+// with a child for each thread, or up to MAX_EACH in a small group. So no chain of waits is longer than the tree
+// is tall, and the grouping does not depend on which block ran first.
+template <int MAX_EACH, class S>
+__device__ __forceinline__ void look_back(S (&before)[CORES], ScanTotals<S> own, TileStatus<S>* statuses, u64 stride,
+                                          index_t chunks, const RowGroup& group, bool is_needed = true) {
+  const u32 log2_fan_in = MAX_EACH > 1 && group.log2_size < 5 ? int_min(group.log2_size + 2, 5u) : group.log2_size;
+  const u32 each = 1 << (log2_fan_in - group.log2_size);
+  const u32 last_child = (1 << log2_fan_in) - 1;
+  bool publishes = group.is_leader();  // whether it is the last chunk under the node that it has come to
 #pragma unroll 1
-  for (index_t node = team.chunk;; links += chunks * apart, chunks >>= bits, node >>= bits) {
-    if (closes) each_core([&](int c) { links[node * apart + c].send(own.totals[c]); });
-    const u32 elders = node & youngest;
-    if (node == 0 || !is_needed && elders < youngest) return;
-    S earlier[MOST][CORES];
+  for (index_t node = group.chunk;; statuses += chunks * stride, chunks >>= log2_fan_in, node >>= log2_fan_in) {
+    if (publishes) for_each_core([&](int c) { statuses[node * stride + c].publish(own.totals[c]); });
+    const u32 siblings = node & last_child;  // that come before it
+    if (node == 0 || !is_needed && siblings < last_child) return;
+
+    S earlier[MAX_EACH][CORES];
     for (bool waits = true; waits;) {
       waits = false;
 #pragma unroll
-      for (u32 j = 0, child = team.member * each; j < MOST; j++, child++) {
-        each_core([&](int c) {
+      for (u32 j = 0, child = group.rank * each; j < MAX_EACH; j++, child++) {
+        for_each_core([&](int c) {
           earlier[j][c] = S::identity();
-          if (j < each && child < elders && team.has_core) waits |= !links[(node - elders + child) * apart + c].receive(earlier[j][c]);
+          if (j < each && child < siblings && group.has_core) {
+            waits |= !statuses[(node - siblings + child) * stride + c].try_read(earlier[j][c]);
+          }
         });
       }
       if (waits) __nanosleep(100);
     }
 #pragma unroll
-    for (u32 j = 1; j < MOST; j++) each_core([&](int c) { earlier[0][c] = earlier[0][c].combine(earlier[j][c], team.status); });
-    join_team(earlier[0], team);
-    closes = closes && elders == youngest;
-    each_core([&](int c) {
-      before[c] = earlier[0][c].combine(before[c], team.status);
-      if (closes) own.totals[c] = earlier[0][c].combine(own.totals[c], team.status);
+    for (u32 j = 1; j < MAX_EACH; j++) {
+      for_each_core([&](int c) { earlier[0][c] = earlier[0][c].combine(earlier[j][c], group.status); });
+    }
+    reduce_in_group(earlier[0], group);
+
+    publishes = publishes && siblings == last_child;
+    for_each_core([&](int c) {
+      before[c] = earlier[0][c].combine(before[c], group.status);
+      if (publishes) own.totals[c] = earlier[0][c].combine(own.totals[c], group.status);
     });
   }
 }
 
-//: Relay
-// The links through which the boxes along a core pass on one step's totals.
+//: LookBack
+// The statuses through which the tiles along a core pass on one step's totals. A tile has
+// parts of count cores, and is the across-th of the tiles_across that lie side by side.
 template <class S>
-struct Relay {
-  Link<S>* links;
-  u32 apart, chunks;
+struct LookBack {
+  TileStatus<S>* statuses;
+  u32 stride, chunks;
 
-  __device__ __forceinline__ Relay(Scratch& scratch, u32 groups, u32 group, u32 cores, u32 chunks, const Team& team) : apart(cores), chunks(chunks) {
-    const u64 each = links_for(chunks) * cores;
-    links = scratch.take<Link<S>>(groups * each) + group * each + team.core;
+  __device__ __forceinline__ LookBack(Scratch& memory, u32 tiles_across, u32 across, u32 count, u32 chunks,
+                                      const RowGroup& group)
+      : stride(count), chunks(chunks) {
+    const u64 each = look_back_nodes(chunks) * count;
+    statuses = memory.take<TileStatus<S>>(tiles_across * each) + across * each + group.core;
   }
-  // The totals of the boxes before this one, given its own.
-  __device__ __forceinline__ S earlier(S own, const Team& team, bool is_needed = true) const {
+  // The total of the chunks before this one, given its own.
+  __device__ __forceinline__ S prefix(S own, const RowGroup& group, bool is_needed = true) const {
     S before[1] = {S::identity()};
-    look_back<4>(before, Scanned<S>{{own}}, links, apart, chunks, team, is_needed);
+    look_back<4>(before, ScanTotals<S>{{own}}, statuses, stride, chunks, group, is_needed);
     return before[0];
   }
 };

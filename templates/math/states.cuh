@@ -58,10 +58,10 @@ using ArgMax = ArgExtreme<false, T>;
 template <class T>
 using ArgMin = ArgExtreme<true, T>;
 
-//: weight_of
+//: approx_divide
 // A weight needs no last bit, and an exact float division would double the work.
-__device__ inline float weight_of(float part, float whole) { return __fdividef(part, whole); }
-__device__ inline double weight_of(double part, double whole) { return part / whole; }
+__device__ inline float approx_divide(float part, float whole) { return __fdividef(part, whole); }
+__device__ inline double approx_divide(double part, double whole) { return part / whole; }
 
 //: Moments
 // Chan, Golub and LeVeque's sum of squared deviations. The mean is counted from one of the
@@ -75,7 +75,7 @@ struct Moments {
     if (count == 0) return b;
     const T all = count + b.count;
     const T delta = (b.origin - origin) + (b.mean - mean);
-    const T shift = delta * weight_of(b.count, all);
+    const T shift = delta * approx_divide(b.count, all);
     return {origin, all, mean + shift, squares + b.squares + delta * shift * count};
   }
 };

@@ -22,7 +22,9 @@ __device__ __forceinline__ S shuffled(S state, u32 n) {
   Words<S> words(state);
 #pragma unroll
   for (u32& word : words.word) {
-    word = source == AT ? __shfl_sync(~0u, word, n) : source == BEFORE ? __shfl_up_sync(~0u, word, n) : __shfl_xor_sync(~0u, word, n);
+    word = source == AT       ? __shfl_sync(~0u, word, n)
+           : source == BEFORE ? __shfl_up_sync(~0u, word, n)
+                              : __shfl_xor_sync(~0u, word, n);
   }
   return words.state();
 }

@@ -6,16 +6,16 @@ constexpr int BLOCK = 256;  // threads in a block
 constexpr int RANK = 2;  // axes left after merging
 constexpr int SMEM_BYTES = 36 << 10;  // for copies of tiles
 constexpr bool BULK = true;  // whether any of those can go by BulkCopy
-constexpr int CORE_AXES = 0b10, CORE_RANK = 1;  // which of the axes are along a core, and how many
-constexpr bool RESIDENT = false;  // whether a tile has whole cores
-constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
+constexpr int CORE_AXES = 0b10, CORE_RANK = 1;  // the axes along a core, and how many
+constexpr bool WHOLE_CORES = false;  // whether a tile has all of its cores' elements
+constexpr int MAX_GROUP = 256;  // the most threads that share a core, times the columns
+constexpr bool WHOLE_WARPS = false;  // whether those are never fewer than a warp
 constexpr bool COLUMNS = true;  // whether neighbouring threads may have neighbouring cores
-constexpr bool IN_RUNS = true;  // whether each member's elements must follow one another
-constexpr int BATCH = 4;  // elements that a thread loads before it uses any
-constexpr int CORES = 1;
-constexpr bool WHOLE_WARPS = false;
+constexpr int CORES = 1;  // that a thread works on together
+constexpr bool BLOCKED = true;  // whether each thread's elements must follow one another
+constexpr int BATCH = 4;  // elements that a thread reads before it uses any
 
-// Helpers left out: BulkCopy, CopyDesc, Cursor, Line, Link, NoTerms, OwnedRun, Packed, Relay, Run, Scanned, Scratch, SharedStorage, SmallDivmod, SmemSlot, Sweep, Team, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, Words, across_warps, each_core, each_line, for_each_store, i16, i32, int_max, int_min, is_core_axis, join_team, links_for, look_back, prefetch_line, scan_team, seat_of, shuffled, start_copy, store_copy, take_ticket, u16, u32, u64, u8, wait_for_copies, walk_line, wrap_add
+// Helpers left out: BulkCopy, CopyDesc, Line, LineIterator, LookBack, NoTerms, OwnedRun, Packed, RowGroup, Run, ScanTotals, Scratch, SharedStorage, SmallDivmod, SmemSlot, Sweep, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, TileStatus, Words, dynamic_block_index, exclusive_scan, for_each_core, for_each_line, for_each_store, i16, i32, int_max, int_min, is_core_axis, locate_core, look_back, look_back_nodes, prefetch_line, reduce_in_group, scan_warp_totals, shuffled, start_copy, store_copy, sweep_line, u16, u32, u64, u8, wait_for_copies, wrap_add
 
 struct AddState {
   u64 value;
@@ -63,9 +63,12 @@ __device__ __forceinline__ void emit(const Core& core, Item& item) {
   item.y = u64(y);
 }
 
+// Tiles have parts of cores. Each block takes a chunk, which is some
+// tiles along its cores, and looks back for the totals of the chunks before it.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, char* memory, u32 word, index_t n, index_t turns, index_t chunks, index_t groups, index_t ahead, u32 spans,
-    u32 axis, u32 lines, SmallDivmod pieces, u32 length, u32 run_rank, u32 runs,
+    index_t count, index_t n, u32 config, index_t iters, index_t chunks, char* scratch,
+    index_t tiles_across, u32 tiles_along, index_t ahead,
+    SmallDivmod line_pieces, u32 piece_length, u32 run_rank, u32 runs,
     u64 raster0, TileSpacing spacing0, index_t last0, SmallDivmod extent0,
     u64 raster1, TileSpacing spacing1, index_t last1, SmallDivmod extent1,
     const u8* x_data, offset_t x_stride0, offset_t x_stride1,
@@ -87,57 +90,66 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       y_slot, y_chunks, y_corner, y_lowest, y_range,
       {y_runs0, y_runs1}, {y_pitch0, y_pitch1}};
   u32* const status = nullptr;
-  const Sweep sweep = {axis, lines, pieces, length};
-  Scratch scratch = {memory};
-  const u32 number = take_ticket(scratch.take<u32>(1)), group = number % u32(groups);
-  Team team(word, 0, number / u32(groups), count, status);
-  const Tile tile(tile_axes, group, 0);
-  const TileCoord seat = seat_of(team, tile);
+  const Sweep sweep = {{}, {}, line_pieces, piece_length};
+  Scratch memory = {scratch};
+  const u32 block = dynamic_block_index(memory.take<u32>(1));
+  const u32 across = block % u32(tiles_across);
+  RowGroup group(0, count, status, config, block / u32(tiles_across));
+  const Tile tile(tile_axes, across, 0);
+  const TileCoord origin = locate_core(group, tile);
   Core core = {n};
-  const Relay<CumsumX> cumsum_x_relay(scratch, groups, group, count, chunks, team);
-  CumsumX cumsum_x_carry = CumsumX::identity();
-  // It first goes back over its boxes for their total, and then forward from the first, which it still has.
-  const int own = int_min<u32>(turns, spans - team.chunk * turns);
+  const LookBack<CumsumX> cumsum_x_lookback(memory, tiles_across, across, count, chunks, group);
+  CumsumX cumsum_x_prefix = CumsumX::identity();
+
+  // It first goes back over its tiles for their total, and then forward from the first, which it still has.
+  const int tiles = int_min<u32>(iters, tiles_along - group.chunk * iters);
 #pragma unroll 1
-  for (int turn = team.chunk + 1 < chunks ? 1 - own : 0; turn < own; turn++) {
-    const u32 next = (team.chunk * turns + (turn < 0 ? -turn : turn)) * groups + group;
-    const Tile tile(tile_axes, next, run_rank);
+  for (int iter = group.chunk + 1 < chunks ? 1 - tiles : 0; iter < tiles; iter++) {
+    const u32 number = (group.chunk * iters + (iter < 0 ? -iter : iter)) * tiles_across + across;
+    const Tile tile(tile_axes, number, run_rank);
     const TileCopy<u8, false> x_copy(smem, tile, x_data, x_strides, x_desc);
     const TileCopy<u64, false> y_copy(smem, tile, y_data, y_strides, y_desc);
     x_copy.start_load();
-    if (turns == 1 && next + ahead < groups * spans) {
-      const Tile tile(tile_axes, next + ahead, 0);
+    if (iters == 1 && number + ahead < tiles_across * tiles_along) {
+      const Tile tile(tile_axes, number + ahead, 0);
       const TileCopy<u8, false> x_copy(smem, tile, x_data, x_strides, x_desc);
       x_copy.prefetch();
     }
     BulkCopy::wait();
+
     CumsumX cumsum_x_before = CumsumX::identity();
     CumsumX cumsum_x_totals[] = {cumsum_x_before};
-    each_line(tile, seat, sweep, team, [&](const Line& line) {
-      Cursor<u8> x_line(x_copy, line);
-      const auto fetch = [&](Item& item, int k) {
+    for_each_line(tile, origin, sweep, group, [&](const Line& line) {
+      LineIterator<u8> x_line(x_copy, line);
+      const auto read = [&](Item& item, int k) {
         item.x = x_line[k];
       };
       const auto work = [&](Item& item, int k) {
         cumsum_x_terms(core, item);
         return item.cumsum_x;
       };
-      const auto pass = [&](int count) { x_line.pass(count); };
-      walk_line<Item>(cumsum_x_totals[0], line.count, status, fetch, work, pass, nullptr);
+      const auto advance = [&](int steps) {
+        x_line.advance(steps);
+      };
+      sweep_line<Item>(cumsum_x_totals[0], line.count, status, read, work, advance, nullptr);
     });
-    cumsum_x_before = scan_team(cumsum_x_totals, team);
-    if (turn < 0) {
-      cumsum_x_carry = cumsum_x_totals[0].combine(cumsum_x_carry, status);
+    cumsum_x_before = exclusive_scan(cumsum_x_totals, group);
+    if (iter < 0) {
+      cumsum_x_prefix = cumsum_x_totals[0].combine(cumsum_x_prefix, status);
       BulkCopy::sync();
       continue;
     }
-    if (turn == 0) cumsum_x_carry = cumsum_x_relay.earlier(cumsum_x_totals[0].combine(cumsum_x_carry, status), team);
-    cumsum_x_before = cumsum_x_carry.combine(cumsum_x_before, status), cumsum_x_carry = cumsum_x_carry.combine(cumsum_x_totals[0], status);
-    each_line(tile, seat, sweep, team, [&](const Line& line) {
-      Cursor<u8> x_line(x_copy, line);
-      Cursor<u64> y_line(y_copy, line);
+    if (iter == 0) {
+      cumsum_x_prefix = cumsum_x_lookback.prefix(cumsum_x_totals[0].combine(cumsum_x_prefix, status), group);
+    }
+    cumsum_x_before = cumsum_x_prefix.combine(cumsum_x_before, status);
+    cumsum_x_prefix = cumsum_x_prefix.combine(cumsum_x_totals[0], status);
+
+    for_each_line(tile, origin, sweep, group, [&](const Line& line) {
+      LineIterator<u8> x_line(x_copy, line);
+      LineIterator<u64> y_line(y_copy, line);
       CumsumX cumsum_x_running = cumsum_x_before;
-      const auto fetch = [&](Item& item, int k) {
+      const auto read = [&](Item& item, int k) {
         item.x = x_line[k];
       };
       const auto work = [&](Item& item, int k) {
@@ -147,9 +159,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
         y_line[k] = item.y;
         return NoTerms{};
       };
-      const auto pass = [&](int count) { x_line.pass(count); y_line.pass(count); };
+      const auto advance = [&](int steps) {
+        x_line.advance(steps);
+        y_line.advance(steps);
+      };
       NoTerms nothing;
-      walk_line<Item>(nothing, line.count, status, fetch, work, pass, nullptr);
+      sweep_line<Item>(nothing, line.count, status, read, work, advance, nullptr);
     });
     BulkCopy::sync();
     store_copy(y_copy, y_data, tile, runs, y_vectors, y_ends);

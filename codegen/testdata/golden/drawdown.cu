@@ -3,16 +3,14 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
-constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
-constexpr int VEC = 4, CORES = 1, UNROLL = 8;
+constexpr int MAX_GROUP = 256;  // the most threads that share a core, times the columns
+constexpr bool WHOLE_WARPS = true;  // whether those are never fewer than a warp
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
+constexpr int CORES = 1;  // that a thread works on together
+constexpr int VEC = 4, UNROLL = 8;  // of each it takes UNROLL vectors of VEC elements at a time
 constexpr bool TAIL = false;  // whether a core may start or end inside a vector
-constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
-constexpr bool OWN_RUNS = false;  // see span_of
-constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
-// Helpers left out: FastDivmod, Fragment, Link, Packed, Row, Run, Scanned, Scratch, Span, Strides, Team, Words, across_warps, add_up, carry_on, checked, compute, drop_past_end, each_core, each_place, i16, i32, int_max, int_min, int_power, join_chunks, join_team, links_for, load_flat, look_back, offset_of, prefetch_line, prefetch_tile, raise_fault, scan_in_warp, scan_tile, shuffled, span_of, take_ticket, u32, u64, unpack, wrap_mul, wrap_sub
+// Helpers left out: FastDivmod, Fragment, Packed, Row, RowGroup, Run, ScanTotals, Scratch, Span, Strides, TileStatus, Words, apply_prefix, checked, compute_valid, dynamic_block_index, for_each_core, for_each_item, i16, i32, int_max, int_min, int_power, load_flat, look_back, look_back_nodes, offset_of, prefetch_fragment, prefetch_line, raise_fault, reduce_chunks, reduce_in_group, scan_in_group, scan_in_warp, scan_warp_totals, shuffled, stage_group, striped_span, thread_reduce, u32, u64, unpack, wrap_mul, wrap_sub
 
 struct MaximumState {
   i32 value;
@@ -89,54 +87,55 @@ __device__ __forceinline__ void finish(Core& core) {
   core.out = i32(out);
 }
 
+// Cores are cut into chunks, each for a group of its own. The kernel is launched once for each stage:
+// 2p makes pass p + 1, and 2p + 1 combines the chunks' totals. A scan needs no second stage, as it looks back.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, char* memory, u32 word, index_t n, index_t turns, index_t chunks, index_t groups, index_t ahead,
-    const i32* x_data, offset_t x_stride0, offset_t x_stride1,
+    index_t count, index_t n, u32 config, index_t blocks_per_chunk, index_t chunks, char* scratch, index_t ahead,
+    const i32* x_data, offset_t x_stride0,
     i32 k_value,
     i32* out_data, offset_t out_stride0,
     u32* status) {
-  turns = 1;
-  Scratch scratch = {memory};
-  const u32 block = take_ticket(scratch.take<u32>(2 * 1) + (word & 0xff));
-  MaxX* const max_x_parts = scratch.take<MaxX>(u64(chunks) * count);
-  auto* const cummax_x_links1 = scratch.take<Link<CummaxX>>(links_for(chunks) * count);
-  // A stage that joins chunks has one block for each group.
-  const Team team(word, word & 1 ? block : block % u32(groups), word & 1 ? 0 : block / u32(groups), count, status);
-  x_data += Strides<1>{nullptr, {x_stride0}}.offset(team.core);
+  Scratch memory = {scratch};
+  constexpr index_t iters = 1;
+  const u32 block = dynamic_block_index(memory.take<u32>(2) + (config & 0xff));
+  auto* const max_x_partials = memory.take<MaxX>(u64(chunks) * count);
+  auto* const cummax_x_statuses1 = memory.take<TileStatus<CummaxX>>(look_back_nodes(chunks) * count);
+  const RowGroup group = stage_group(block, count, status, config, blocks_per_chunk);
+  x_data += Strides<1>{nullptr, {x_stride0}}.offset(group.core);
   const Row<const i32, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
-  out_data += Strides<1>{nullptr, {out_stride0}}.offset(team.core);
-
+  out_data += Strides<1>{nullptr, {out_stride0}}.offset(group.core);
   Core cores[CORES] = {};
-  each_core([&](int c) {
+  for_each_core([&](int c) {
     cores[c].core_size = n;
     cores[c].status = status;
     cores[c].k = k_value;
   });
 
-  // Pass 1.
+  // Pass 1 scans cummax_x, and reduces max_x.
   MaxX max_x_totals[CORES];
-  each_core([&](int c) { max_x_totals[c] = MaxX::identity(); });
-  if (team.stage == 0) {
-    CummaxX cummax_x_totals[CORES];
-    each_core([&](int c) { cummax_x_totals[c] = CummaxX::identity(); });
+  for_each_core([&](int c) { max_x_totals[c] = MaxX::identity(); });
+  if (group.stage == 0) {
+    CummaxX cummax_x_prefix[CORES];
+    for_each_core([&](int c) { cummax_x_prefix[c] = CummaxX::identity(); });
 #pragma unroll 1
-    for (index_t turn = 0; turn < turns; turn++) {
-      const Span span = span_of(team, turn, turns, 0, n);
-      Fragment<Item> tile = {};
-      load_flat(tile, &Item::x, x_row, span);
-      prefetch_tile(tile, x_row, {span.first + ahead, span.step, span.end}, 0);
-      compute<cummax_x_terms>(tile, cores, span);
-      const auto cummax_x_sums = scan_tile(tile, &Item::cummax_x, span, team);
-      look_back<1>(cummax_x_totals, cummax_x_sums, cummax_x_links1 + team.core * (COLUMNS ? 1 : links_for(chunks)), COLUMNS ? count : 1, chunks, team);
-      carry_on(cummax_x_totals, cummax_x_sums, tile, &Item::cummax_x, status);
-      compute<max_x_terms>(tile, cores, span);
-      add_up(max_x_totals, tile, &Item::max_x, span, status, nullptr);
+    for (index_t iter = 0; iter < iters; iter++) {
+      const Span span = striped_span(group, iter, iters, 0, n);
+      Fragment<Item> items = {};
+      load_flat(items, &Item::x, x_row, span);
+      prefetch_fragment(items, x_row, {span.first + ahead, span.step, span.end}, 0);
+      compute_valid<cummax_x_terms>(items, cores, span);
+      const auto cummax_x_sums = scan_in_group(items, &Item::cummax_x, span, group);
+      look_back<1>(cummax_x_prefix, cummax_x_sums,
+          cummax_x_statuses1 + group.core * look_back_nodes(chunks), 1, chunks, group);
+      apply_prefix(cummax_x_prefix, cummax_x_sums, items, &Item::cummax_x, status);
+      compute_valid<max_x_terms>(items, cores, span);
+      thread_reduce(max_x_totals, items, &Item::max_x, span, status);
     }
   }
-  if (!join_chunks(max_x_totals, 0, max_x_parts, count, chunks, team)) return;
-  each_core([&](int c) { cores[c].max_x = max_x_totals[c]; });
+  if (!reduce_chunks(max_x_totals, 0, max_x_partials, count, chunks, group)) return;
+  for_each_core([&](int c) { cores[c].max_x = max_x_totals[c]; });
 
-  if (!team.leads()) return;
-  each_core([&](int c) { finish(cores[c]); });
-  each_core([&](int c) { out_data[c * 0] = cores[c].out; });
+  if (!group.is_leader()) return;
+  for_each_core([&](int c) { finish(cores[c]); });
+  for_each_core([&](int c) { *out_data = cores[c].out; });
 }

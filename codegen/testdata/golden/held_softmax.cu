@@ -3,18 +3,15 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
-constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
-constexpr int VEC = 4, CORES = 1, UNROLL = 1;
+constexpr int MAX_GROUP = 256;  // the most threads that share a core, times the columns
+constexpr bool WHOLE_WARPS = true;  // whether those are never fewer than a warp
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
+constexpr int CORES = 1;  // that a thread works on together
+constexpr int VEC = 4, UNROLL = 1;  // of each it takes UNROLL vectors of VEC elements at a time
 constexpr bool TAIL = true;  // whether a core may start or end inside a vector
-constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
-constexpr bool OWN_RUNS = false;  // see span_of
-constexpr bool HARMLESS = true;  // whether the body can neither fault nor run for ever, whatever it is given
-constexpr int MOST_TURNS = 11;  // that a stash has room for
-constexpr bool BULK = true;  // a stash is filled by BulkCopy
+constexpr bool BULK = true;  // shared memory is filled by BulkCopy
 
-// Helpers left out: BulkCopy, FastDivmod, Fragment, Link, Packed, Row, Run, Scratch, Share, Span, Stash, Strides, Team, Words, across_warps, add_up, compute, divide_by_common, drop_past_end, each_core, each_place, float_max, infinity, int_min, join_team, muster, offset_of, prefetch_line, receive_chunks, send_chunk, shuffled, sign_bit, start_copy, store_flat, u32, u64, unpack, wait_for_copies
+// Helpers left out: BulkCopy, ChunkSpans, FastDivmod, Fragment, Packed, Row, RowGroup, Run, Scratch, SmemRow, Span, Strides, TileStatus, Words, all_reduce_chunks, arrive_and_wait, compute_all, divide_by_common, float_max, for_each_core, for_each_item, infinity, int_min, offset_of, prefetch_line, publish_chunk, reduce_in_group, scan_warp_totals, shuffled, sign_bit, start_copy, store_flat, thread_reduce, u32, u64, unpack, wait_for_copies
 
 struct MaximumState {
   float value;
@@ -97,88 +94,103 @@ __device__ __forceinline__ void emit(const Core& core, Item& item) {
   item.y = float(y);
 }
 
+// A core is cut into chunks, and a block keeps each in its shared memory for all the passes.
+// If those blocks cannot all run at once, one of them stands in for the rest.
 extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
-    index_t count, char* memory, u32 word, index_t n, index_t turns, index_t chunks, index_t groups, index_t ahead,
-    const float* x_data, offset_t x_stride0, offset_t x_stride1,
-    float* y_data, offset_t y_stride0, offset_t y_stride1) {
+    index_t count, index_t n, u32 config, index_t iters, index_t chunks, char* scratch, index_t ahead,
+    const float* x_data, offset_t x_stride0,
+    float* y_data, offset_t y_stride0) {
   u32* const status = nullptr;
-  Team team(word, blockIdx.x / u32(chunks), blockIdx.x % u32(chunks), count, status);
-  Scratch scratch = {memory};
-  u32* const crowded = scratch.take<u32>(1);
-  u32* const roll = scratch.take<u32>(count) + team.core;
-  auto* const max_x_links = scratch.take<Link<MaxX>>(u64(chunks) * count) + u64(chunks) * team.core;
-  auto* const sum_e_links = scratch.take<Link<SumE>>(u64(chunks) * count) + u64(chunks) * team.core;
-  x_data += Strides<1>{nullptr, {x_stride0}}.offset(team.core);
+  RowGroup group(blockIdx.x / u32(chunks), count, status, config, blockIdx.x % u32(chunks));
+  Scratch memory = {scratch};
+  u32* const gave_up = memory.take<u32>(1);
+  u32* const arrivals = memory.take<u32>(count) + group.core;
+  auto* const max_x_statuses = memory.take<TileStatus<MaxX>>(u64(chunks) * count) + u64(chunks) * group.core;
+  auto* const sum_e_statuses = memory.take<TileStatus<SumE>>(u64(chunks) * count) + u64(chunks) * group.core;
+  x_data += Strides<1>{nullptr, {x_stride0}}.offset(group.core);
   const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
-  y_data += Strides<1>{nullptr, {y_stride0}}.offset(team.core);
+  y_data += Strides<1>{nullptr, {y_stride0}}.offset(group.core);
   const Row<float, Strides<1>> y_row = {y_data, 0, Strides<1>{nullptr, {1}}};
-
   Core cores[CORES] = {};
-  each_core([&](int c) {
+  for_each_core([&](int c) {
     cores[c].core_size = n;
   });
-  __shared__ Stash<float> x_stash;
-  BulkCopy::init();
-  Share share(team, turns, -index_t(u64(x_data) / sizeof(float) % VEC), n);
-  const auto fill = [&] {
-    share = Share(team, turns, -index_t(u64(x_data) / sizeof(float) % VEC), n);
-    x_stash.fill(x_row, share);
-  };
-  fill();
-  const Fate fate = chunks > 1 ? muster(roll, crowded, chunks) : TOGETHER;
-  BulkCopy::wait();
-  if (fate == LEAVE) return;
-  if (x_stride0 && team.core + ahead < count) share.prefetch(x_row, ahead * x_stride0);
-  const index_t from = fate == ALONE ? 0 : team.chunk, to = fate == ALONE ? chunks : from + 1;
 
-  // Pass 1.
+  __shared__ SmemRow<float, 11> x_smem;
+  BulkCopy::init();
+  ChunkSpans spans(group, iters, -index_t(u64(x_data) / sizeof(float) % VEC), n);
+  const auto start_chunk = [&] {
+    spans = ChunkSpans(group, iters, -index_t(u64(x_data) / sizeof(float) % VEC), n);
+    x_smem.start_load(x_row, spans);
+  };
+  start_chunk();
+  const Role role = chunks > 1 ? arrive_and_wait(arrivals, gave_up, chunks) : OWN_CHUNK;
+  BulkCopy::wait();
+  if (role == NO_CHUNK) return;
+  if (x_stride0 && group.core + ahead < count) spans.prefetch(x_row, ahead * x_stride0);
+  const index_t first_chunk = role == ALL_CHUNKS ? 0 : group.chunk;
+  const index_t end_chunk = role == ALL_CHUNKS ? chunks : first_chunk + 1;
+
+  // Pass 1 reduces max_x.
   MaxX max_x_totals[] = {MaxX::identity()};
 #pragma unroll 1
-  for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) BulkCopy::sync(), fill(), BulkCopy::wait();
-#pragma unroll 1
-    for (u32 turn = 0; turn < share.turns; turn++) {
-      const Span span = share[turn];
-      Fragment<Item> tile = {};
-      x_stash.load_into(tile, &Item::x, turn);
-      compute<max_x_terms>(tile, cores, span);
-      add_up(max_x_totals, tile, &Item::max_x, span, status, nullptr);
+  for (group.chunk = first_chunk; group.chunk < end_chunk; group.chunk++) {
+    if (role == ALL_CHUNKS) {
+      BulkCopy::sync();
+      start_chunk();
+      BulkCopy::wait();
     }
-    send_chunk(max_x_totals, max_x_links, chunks, team);
+#pragma unroll 1
+    for (u32 iter = 0; iter < spans.iters; iter++) {
+      const Span span = spans[iter];
+      Fragment<Item> items = {};
+      x_smem.read(items, &Item::x, iter);
+      compute_all<max_x_terms>(items, cores);
+      thread_reduce(max_x_totals, items, &Item::max_x, span, status);
+    }
+    publish_chunk(max_x_totals, max_x_statuses, chunks, group);
   }
-  receive_chunks(max_x_totals, max_x_links, chunks, team);
+  all_reduce_chunks(max_x_totals, max_x_statuses, chunks, group);
   cores[0].max_x = max_x_totals[0];
 
-  // Pass 2.
+  // Pass 2 reduces sum_e.
   SumE sum_e_totals[] = {SumE::identity()};
 #pragma unroll 1
-  for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) BulkCopy::sync(), fill(), BulkCopy::wait();
-#pragma unroll 1
-    for (u32 turn = 0; turn < share.turns; turn++) {
-      const Span span = share[turn];
-      Fragment<Item> tile = {};
-      x_stash.load_into(tile, &Item::x, turn);
-      compute<sum_e_terms>(tile, cores, span);
-      add_up(sum_e_totals, tile, &Item::sum_e, span, status, nullptr);
+  for (group.chunk = first_chunk; group.chunk < end_chunk; group.chunk++) {
+    if (role == ALL_CHUNKS) {
+      BulkCopy::sync();
+      start_chunk();
+      BulkCopy::wait();
     }
-    send_chunk(sum_e_totals, sum_e_links, chunks, team);
+#pragma unroll 1
+    for (u32 iter = 0; iter < spans.iters; iter++) {
+      const Span span = spans[iter];
+      Fragment<Item> items = {};
+      x_smem.read(items, &Item::x, iter);
+      compute_all<sum_e_terms>(items, cores);
+      thread_reduce(sum_e_totals, items, &Item::sum_e, span, status);
+    }
+    publish_chunk(sum_e_totals, sum_e_statuses, chunks, group);
   }
-  receive_chunks(sum_e_totals, sum_e_links, chunks, team);
+  all_reduce_chunks(sum_e_totals, sum_e_statuses, chunks, group);
   cores[0].sum_e = sum_e_totals[0];
 
-  // Pass 3.
+  // Pass 3 stores the arrays.
 #pragma unroll 1
-  for (team.chunk = from; team.chunk < to; team.chunk++) {
-    if (fate == ALONE) BulkCopy::sync(), fill(), BulkCopy::wait();
+  for (group.chunk = first_chunk; group.chunk < end_chunk; group.chunk++) {
+    if (role == ALL_CHUNKS) {
+      BulkCopy::sync();
+      start_chunk();
+      BulkCopy::wait();
+    }
 #pragma unroll 1
-    for (u32 turn = 0; turn < share.turns; turn++) {
-      const Span span = share[turn];
-      Fragment<Item> tile = {};
-      x_stash.load_into(tile, &Item::x, turn);
-      compute<emit>(tile, cores, span);
-      store_flat(tile, &Item::y, y_row, span);
+    for (u32 iter = 0; iter < spans.iters; iter++) {
+      const Span span = spans[iter];
+      Fragment<Item> items = {};
+      x_smem.read(items, &Item::x, iter);
+      compute_all<emit>(items, cores);
+      store_flat(items, &Item::y, y_row, span);
     }
   }
-  if (from > 0) return;
+  if (first_chunk > 0) return;
 }

@@ -3,16 +3,14 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int SHARES = 32;  // the most threads in a team and those beside it; 0 if each works alone
-constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
-constexpr int VEC = 8, CORES = 1, UNROLL = 4;
+constexpr int MAX_GROUP = 32;  // the most threads that share a core, times the columns
+constexpr bool WHOLE_WARPS = true;  // whether those are never fewer than a warp
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
+constexpr int CORES = 1;  // that a thread works on together
+constexpr int VEC = 8, UNROLL = 4;  // of each it takes UNROLL vectors of VEC elements at a time
 constexpr bool TAIL = true;  // whether a core may start or end inside a vector
-constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
-constexpr bool OWN_RUNS = false;  // see span_of
-constexpr bool HARMLESS = true;  // whether the body can neither fault nor run for ever, whatever it is given
 
-// Helpers left out: ArgExtreme, ArgMax, Complex, FastDivmod, Fragment, Moments, Packed, Row, Run, Span, Strides, Team, Words, across_warps, add_up, compute, divide_by_common, drop_past_end, each_core, each_place, f16, has_nan, i32, i64, infinity, int_min, join_team, load_flat, offset_of, outranks, prefetch_line, prefetch_tile, shuffled, span_of, store_flat, u16, u32, u64, unpack, weight_of
+// Helpers left out: ArgExtreme, ArgMax, Complex, FastDivmod, Fragment, Moments, Packed, Row, RowGroup, Run, Span, Strides, Words, approx_divide, compute_all, divide_by_common, f16, for_each_core, for_each_item, has_nan, i32, i64, infinity, int_min, load_flat, offset_of, outranks, prefetch_fragment, prefetch_line, reduce_in_group, scan_warp_totals, shuffled, store_flat, striped_span, thread_reduce, u16, u32, u64, unpack
 
 struct AddState {
   float value;
@@ -106,54 +104,55 @@ __device__ __forceinline__ void finish(Core& core) {
   core.peak = i64(peak);
 }
 
+// Each group has its own cores, which fit in its registers. So an element is loaded only once.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, char* memory, u32 word, index_t n, index_t turns, index_t chunks, index_t groups, index_t ahead,
-    const f16* x_data, offset_t x_stride0, offset_t x_stride1,
-    const f16* g_data, offset_t g_stride0, offset_t g_stride1,
-    f16* y_data, offset_t y_stride0, offset_t y_stride1,
-    i64* peak_data, offset_t peak_stride0,
-    offset_t position__first, offset_t position__stride1) {
+    index_t count, index_t n, index_t ahead,
+    const f16* x_data, offset_t x_stride0,
+    const f16* g_data, offset_t g_stride0,
+    f16* y_data, offset_t y_stride0,
+    i64* peak_data, offset_t peak_stride0) {
   u32* const status = nullptr;
-  const Team team(word, blockIdx.x, 0, count, status);
-  x_data += Strides<1>{nullptr, {x_stride0}}.offset(team.core);
+  const RowGroup group(blockIdx.x, count, status);
+  x_data += Strides<1>{nullptr, {x_stride0}}.offset(group.core);
   const Row<const f16, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
-  g_data += Strides<1>{nullptr, {g_stride0}}.offset(team.core);
+  g_data += Strides<1>{nullptr, {g_stride0}}.offset(group.core);
   const Row<const f16, Strides<1>> g_row = {g_data, 0, Strides<1>{nullptr, {1}}};
-  y_data += Strides<1>{nullptr, {y_stride0}}.offset(team.core);
+  y_data += Strides<1>{nullptr, {y_stride0}}.offset(group.core);
   const Row<f16, Strides<1>> y_row = {y_data, 0, Strides<1>{nullptr, {1}}};
-  peak_data += Strides<1>{nullptr, {peak_stride0}}.offset(team.core);
-
+  peak_data += Strides<1>{nullptr, {peak_stride0}}.offset(group.core);
   Core cores[CORES] = {};
-  each_core([&](int c) {
+  for_each_core([&](int c) {
     cores[c].core_size = n;
   });
-  const Span span = span_of(team, 0, 1, -index_t(u64(x_data) / sizeof(f16) % VEC), n);
-  Fragment<Item> tile = {};
+  const Span span = striped_span(group, 0, 1, -index_t(u64(x_data) / sizeof(f16) % VEC), n);
+  Fragment<Item> items = {};
 
-  // Pass 1.
+  // Pass 1 reduces mean_x_sum_and_std_x_moments.
   MeanXSumAndStdXMoments mean_x_sum_and_std_x_moments_totals[CORES];
-  each_core([&](int c) { mean_x_sum_and_std_x_moments_totals[c] = MeanXSumAndStdXMoments::identity(); });
-  load_flat(tile, &Item::x, x_row, span);
-  if (x_stride0 && team.core + ahead < count) prefetch_tile(tile, x_row, span, ahead * x_stride0);
-  compute<mean_x_sum_and_std_x_moments_terms>(tile, cores, span);
-  add_up(mean_x_sum_and_std_x_moments_totals, tile, &Item::mean_x_sum_and_std_x_moments, span, status, [&](u32 i) { return span.index(i / VEC, i % VEC); });
-  join_team(mean_x_sum_and_std_x_moments_totals, team);
-  each_core([&](int c) { cores[c].mean_x_sum_and_std_x_moments = mean_x_sum_and_std_x_moments_totals[c]; });
+  for_each_core([&](int c) { mean_x_sum_and_std_x_moments_totals[c] = MeanXSumAndStdXMoments::identity(); });
+  load_flat(items, &Item::x, x_row, span);
+  if (x_stride0 && group.core + ahead < count) prefetch_fragment(items, x_row, span, ahead * x_stride0);
+  compute_all<mean_x_sum_and_std_x_moments_terms>(items, cores);
+  thread_reduce(mean_x_sum_and_std_x_moments_totals, items, &Item::mean_x_sum_and_std_x_moments, span, status,
+      /*locate=*/[&](u32 i) { return span.index(i / VEC, i % VEC); });
+  reduce_in_group(mean_x_sum_and_std_x_moments_totals, group);
+  for_each_core([&](int c) { cores[c].mean_x_sum_and_std_x_moments = mean_x_sum_and_std_x_moments_totals[c]; });
 
-  // Pass 2.
+  // Pass 2 reduces argmax_d, and stores the arrays.
   ArgmaxD argmax_d_totals[CORES];
-  each_core([&](int c) { argmax_d_totals[c] = ArgmaxD::identity(); });
-  load_flat(tile, &Item::g, g_row, span);
-  if (g_stride0 && team.core + ahead < count) prefetch_tile(tile, g_row, span, ahead * g_stride0);
-  each_place([&](int u, int c, int k) { tile[u][c][k].at_position = u * VEC + k; });
-  compute<argmax_d_terms>(tile, cores, span);
-  add_up(argmax_d_totals, tile, &Item::argmax_d, span, status, [&](u32 i) { return span.index(i / VEC, i % VEC); });
-  compute<emit>(tile, cores, span);
-  store_flat(tile, &Item::y, y_row, span);
-  join_team(argmax_d_totals, team);
-  each_core([&](int c) { cores[c].argmax_d = argmax_d_totals[c]; });
+  for_each_core([&](int c) { argmax_d_totals[c] = ArgmaxD::identity(); });
+  load_flat(items, &Item::g, g_row, span);
+  if (g_stride0 && group.core + ahead < count) prefetch_fragment(items, g_row, span, ahead * g_stride0);
+  for_each_item([&](int u, int c, int k) { items[u][c][k].at_position = u * VEC + k; });  // see locate
+  compute_all<argmax_d_terms>(items, cores);
+  thread_reduce(argmax_d_totals, items, &Item::argmax_d, span, status,
+      /*locate=*/[&](u32 i) { return span.index(i / VEC, i % VEC); });
+  compute_all<emit>(items, cores);
+  store_flat(items, &Item::y, y_row, span);
+  reduce_in_group(argmax_d_totals, group);
+  for_each_core([&](int c) { cores[c].argmax_d = argmax_d_totals[c]; });
 
-  if (!team.leads()) return;
-  each_core([&](int c) { finish(cores[c]); });
-  each_core([&](int c) { peak_data[c * 0] = cores[c].peak; });
+  if (!group.is_leader()) return;
+  for_each_core([&](int c) { finish(cores[c]); });
+  for_each_core([&](int c) { *peak_data = cores[c].peak; });
 }

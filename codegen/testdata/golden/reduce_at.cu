@@ -3,16 +3,14 @@
 using index_t = unsigned long long;
 using offset_t = long long;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
-constexpr bool WHOLE_WARPS = false;  // whether they are never fewer than a warp
-constexpr int VEC = 1, CORES = 1, UNROLL = 8;
+constexpr int MAX_GROUP = 256;  // the most threads that share a core, times the columns
+constexpr bool WHOLE_WARPS = false;  // whether those are never fewer than a warp
 constexpr bool COLUMNS = true;  // whether neighbouring threads may have neighbouring cores
+constexpr int CORES = 1;  // that a thread works on together
+constexpr int VEC = 1, UNROLL = 8;  // of each it takes UNROLL vectors of VEC elements at a time
 constexpr bool TAIL = false;  // whether a core may start or end inside a vector
-constexpr bool IN_ORDER = true;  // whether the fold is a user's, which may not commute
-constexpr bool OWN_RUNS = true;  // see span_of
-constexpr bool HARMLESS = false;  // whether the body can neither fault nor run for ever, whatever it is given
 
-// Helpers left out: FastDivmod, Fragment, Lookup, OffsetCalc, OffsetCalcAxis, Operand, Row, Scratch, Span, Team, Words, across_warps, add_up, compute, drop_past_end, each_core, each_place, i16, i64, int_min, join_chunks, join_team, load_strided, more_members, raise_fault, shuffled, span_of, u32, u64, wrap_add, wrap_mul
+// Helpers left out: FastDivmod, Fragment, OffsetCalc, OffsetCalcAxis, Operand, Row, RowGroup, Scratch, Segment, Span, TableStrides, Words, blocked_span, clear_invalid, compute_valid, find_segment, for_each_core, for_each_item, i16, i64, int_min, load_strided, log2_growth, raise_fault, reduce_chunks, reduce_in_group, scan_warp_totals, shuffled, stage_group, thread_reduce, u32, u64, wrap_add, wrap_mul
 
 struct AddState {
   u32 value;
@@ -80,79 +78,70 @@ static_assert(sizeof(TableArg) == 64);
 struct alignas(16) Table {
   u64 count;
   u64 n;
-  u64 turns;
+  u64 iters;
   u64 chunks;
-  u64 groups;
+  u64 blocks_per_chunk;
   i64 position_first;
-  u64 runs;  // for ReduceAt, how many indices there are
-  i64 runs_stride;
+  u64 segments;  // for ReduceAt, how many indices there are
+  i64 index_stride;
   TableArg args[4];  // the last is the position; the OffsetCalcAxis records follow
 };
 static_assert(sizeof(Table) == 320);
 
-struct Bounds {
-  u64 begin, end, turns;
-};
-
-// A team's run ends where the next starts, and has at least one element.
-__device__ __forceinline__ Bounds run_of(const Table* table, const Team& team) {
-  if (!team.has_core) return {};
-  const OffsetCalcAxis* const steps = reinterpret_cast<const OffsetCalcAxis*>(table + 1);
-  const auto &indices = table->args[1], &position = table->args[3];
-  const i16* const index = &indices.operand.at<i16>(indices.across.offset(steps, team.core));
-  const bool is_last = table->position_first + position.across.offset(steps, team.core) + 1 == table->runs;
-  const u64 begin = i64(*index), next = is_last ? table->n : i64(index[table->runs_stride]);
-  if (begin >= table->n) raise_fault(team.status, 1);
-  if (begin >= table->n || next > table->n) return {};
-  const u64 end = next > begin ? next : begin + 1, each = table->chunks * UNROLL << team.bits;
-  return {begin, end, (end - begin + each - 1) / each};
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table, char* memory, u32 word, u32* status) {
-  const u64 count = table->count, n = table->n, chunks = table->chunks, groups = table->groups;
-  Scratch scratch = {memory};
+// Each group reduces the segment from one index to the next. If those are
+// cut into chunks, stage 0 reduces the chunks, and stage 1 combines their totals.
+extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table, u32 config, char* scratch, u32* status) {
+  const u64 count = table->count, n = table->n, chunks = table->chunks;
+  const u64 blocks_per_chunk = table->blocks_per_chunk;
+  Scratch memory = {scratch};
   const u32 block = blockIdx.x;
-  ReduceatA* const reduceat_a_parts = scratch.take<ReduceatA>(u64(chunks) * count);
-  // A stage that joins chunks has one block for each group.
-  const Team team(word, word & 1 ? block : block % u32(groups), word & 1 ? 0 : block / u32(groups), count, status);
-  const auto fold = [&](const Team& team) {
-    const OffsetCalcAxis* const steps = reinterpret_cast<const OffsetCalcAxis*>(table + 1);
-    const u32* const a_data = &table->args[0].operand.at<u32>(table->args[0].across.offset(steps, team.core));
-    const Row<const u32, Lookup> a_row = {a_data, 0, {table->args[0].along, steps}};
-    const i16* const indices_data = &table->args[1].operand.at<i16>(table->args[1].across.offset(steps, team.core));
-    u32* const out_data = &table->args[2].operand.at<u32>(table->args[2].across.offset(steps, team.core));
-    const auto [begin, end, turns] = run_of(table, team);
+  auto* const reduceat_a_partials = memory.take<ReduceatA>(u64(chunks) * count);
+  const RowGroup group = stage_group(block, count, status, config, blocks_per_chunk);
 
+  const auto reduce_segment = [&](const RowGroup& group) {
+    const OffsetCalcAxis* const axes = reinterpret_cast<const OffsetCalcAxis*>(table + 1);
+    const TableArg& a_arg = table->args[0];
+    const u32* const a_data = &a_arg.operand.at<u32>(a_arg.across.offset(axes, group.core));
+    const Row<const u32, TableStrides> a_row = {a_data, 0, {a_arg.along, axes}};
+    const TableArg& indices_arg = table->args[1];
+    const i16* const indices_data = &indices_arg.operand.at<i16>(indices_arg.across.offset(axes, group.core));
+    const TableArg& out_arg = table->args[2];
+    u32* const out_data = &out_arg.operand.at<u32>(out_arg.across.offset(axes, group.core));
+    const auto [begin, end, iters] = find_segment<i16, 1, 1>(table, group);
     Core cores[CORES] = {};
-    each_core([&](int c) {
+    for_each_core([&](int c) {
       cores[c].core_size = n;
       cores[c].status = status;
-      cores[c].indices = indices_data[c * 0];
+      cores[c].indices = *indices_data;
     });
 
-    // Pass 1.
     ReduceatA reduceat_a_totals[CORES];
-    each_core([&](int c) { reduceat_a_totals[c] = ReduceatA::identity(); });
-    if (chunks == 1 || team.stage == 0) {
+    for_each_core([&](int c) { reduceat_a_totals[c] = ReduceatA::identity(); });
+    if (chunks == 1 || group.stage == 0) {
 #pragma unroll 1
-      for (index_t turn = 0; turn < turns; turn++) {
-        const Span span = span_of(team, turn, turns, begin, end);
-        Fragment<Item> tile = {};
-        load_strided(tile, &Item::a, a_row, span);
-        compute<reduceat_a_terms>(tile, cores, span);
-        add_up(reduceat_a_totals, tile, &Item::reduceat_a, span, status, nullptr);
+      for (index_t iter = 0; iter < iters; iter++) {
+        const Span span = blocked_span(group, iter, iters, begin, end);
+        Fragment<Item> items = {};
+        load_strided(items, &Item::a, a_row, span);
+        compute_valid<reduceat_a_terms>(items, cores, span);
+        clear_invalid(items, &Item::reduceat_a, span);
+        thread_reduce(reduceat_a_totals, items, &Item::reduceat_a, span, status);
       }
     }
-    if (chunks == 1) join_team(reduceat_a_totals, team);
-    else if (!join_chunks(reduceat_a_totals, 0, reduceat_a_parts, count, chunks, team)) return;
-    each_core([&](int c) { cores[c].reduceat_a = reduceat_a_totals[c]; });
+    if (chunks == 1) reduce_in_group(reduceat_a_totals, group);
+    else if (!reduce_chunks(reduceat_a_totals, 0, reduceat_a_partials, count, chunks, group)) return;
+    for_each_core([&](int c) { cores[c].reduceat_a = reduceat_a_totals[c]; });
 
-    if (!team.leads()) return;
-    each_core([&](int c) { finish(cores[c]); });
-    each_core([&](int c) { out_data[c * 0] = cores[c].out; });
+    if (!group.is_leader()) return;
+    for_each_core([&](int c) { finish(cores[c]); });
+    for_each_core([&](int c) { *out_data = cores[c].out; });
   };
-  // The team suits runs of the mean length. A block that has a far longer one takes its runs in rounds, with larger teams.
-  const u32 more = chunks > 1 ? 0 : more_members(run_of(table, team).turns, table->turns, team);
+
+  // The groups suit segments of the mean length. A block that has a far
+  // longer one takes its segments in rounds, with larger groups.
+  const u32 growth = chunks > 1 ? 0 : log2_growth(find_segment<i16, 1, 1>(table, group).iters, table->iters, group);
 #pragma unroll 1
-  for (u32 round = 0; round < 1u << more; round++) fold(more ? Team(word + (more << 16), (u64(block) << more) + round, 0, count, status) : team);
+  for (u32 round = 0; round < 1u << growth; round++) {
+    reduce_segment(growth ? RowGroup((u64(block) << growth) + round, count, status, config + (growth << 16)) : group);
+  }
 }

@@ -3,16 +3,14 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int SHARES = 256;  // the most threads in a team and those beside it; 0 if each works alone
-constexpr bool WHOLE_WARPS = true;  // whether they are never fewer than a warp
-constexpr int VEC = 4, CORES = 1, UNROLL = 8;
+constexpr int MAX_GROUP = 256;  // the most threads that share a core, times the columns
+constexpr bool WHOLE_WARPS = true;  // whether those are never fewer than a warp
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
+constexpr int CORES = 1;  // that a thread works on together
+constexpr int VEC = 4, UNROLL = 8;  // of each it takes UNROLL vectors of VEC elements at a time
 constexpr bool TAIL = false;  // whether a core may start or end inside a vector
-constexpr bool IN_ORDER = false;  // whether the fold is a user's, which may not commute
-constexpr bool OWN_RUNS = false;  // see span_of
-constexpr bool HARMLESS = true;  // whether the body can neither fault nor run for ever, whatever it is given
 
-// Helpers left out: FastDivmod, Fragment, Packed, Row, Run, Span, Strides, Team, Words, across_warps, add_up, compute, drop_past_end, each_core, each_place, join_team, load_flat, offset_of, shuffled, span_of, u32, u64, unpack
+// Helpers left out: FastDivmod, Fragment, Packed, Row, RowGroup, Run, Span, Strides, Words, compute_all, for_each_core, for_each_item, load_flat, offset_of, reduce_in_group, scan_warp_totals, shuffled, striped_span, thread_reduce, u32, u64, unpack
 
 struct AddState {
   float value;
@@ -59,33 +57,33 @@ __device__ __forceinline__ void finish(Core& core) {
   core.total = float(total);
 }
 
+// Each group has its own cores, which fit in its registers. So an element is loaded only once.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, char* memory, u32 word, index_t n, index_t turns, index_t chunks, index_t groups, index_t ahead,
-    const float* x_data, offset_t x_stride0, offset_t x_stride1,
+    index_t count, index_t n, u32 config,
+    const float* x_data, offset_t x_stride0,
     float* total_data, offset_t total_stride0) {
   u32* const status = nullptr;
-  const Team team(word, blockIdx.x, 0, count, status);
-  x_data += Strides<1>{nullptr, {x_stride0}}.offset(team.core);
+  const RowGroup group(blockIdx.x, count, status, config);
+  x_data += Strides<1>{nullptr, {x_stride0}}.offset(group.core);
   const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
-  total_data += Strides<1>{nullptr, {total_stride0}}.offset(team.core);
-
+  total_data += Strides<1>{nullptr, {total_stride0}}.offset(group.core);
   Core cores[CORES] = {};
-  each_core([&](int c) {
+  for_each_core([&](int c) {
     cores[c].core_size = n;
   });
-  const Span span = span_of(team, 0, 1, 0, n);
-  Fragment<Item> tile = {};
+  const Span span = striped_span(group, 0, 1, 0, n);
+  Fragment<Item> items = {};
 
-  // Pass 1.
+  // Pass 1 reduces sum_x.
   SumX sum_x_totals[CORES];
-  each_core([&](int c) { sum_x_totals[c] = SumX::identity(); });
-  load_flat(tile, &Item::x, x_row, span);
-  compute<sum_x_terms>(tile, cores, span);
-  add_up(sum_x_totals, tile, &Item::sum_x, span, status, nullptr);
-  join_team(sum_x_totals, team);
-  each_core([&](int c) { cores[c].sum_x = sum_x_totals[c]; });
+  for_each_core([&](int c) { sum_x_totals[c] = SumX::identity(); });
+  load_flat(items, &Item::x, x_row, span);
+  compute_all<sum_x_terms>(items, cores);
+  thread_reduce(sum_x_totals, items, &Item::sum_x, span, status);
+  reduce_in_group(sum_x_totals, group);
+  for_each_core([&](int c) { cores[c].sum_x = sum_x_totals[c]; });
 
-  if (!team.leads()) return;
-  each_core([&](int c) { finish(cores[c]); });
-  each_core([&](int c) { total_data[c * 0] = cores[c].total; });
+  if (!group.is_leader()) return;
+  for_each_core([&](int c) { finish(cores[c]); });
+  for_each_core([&](int c) { *total_data = cores[c].total; });
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
-// The sweep's long columns are scanned in boxes. It takes elements of 8 bytes to split them so far without.
+// The sweep's long columns are scanned in tiles. It takes elements of 8 bytes to split them so far without.
 const deepLength, deepWidth = 1<<20 + 4, 2
 
 func wantDeepColumns(t *testing.T, k *codegen.Kernel, of dtype.Type) {

@@ -9,7 +9,7 @@ import (
 	"github.com/gpuelem/gpuelem/elemwise"
 )
 
-// The boxes of a scan down columns depend on where the output starts within a sector.
+// The tiles of a scan down columns depend on where the output starts within a sector.
 func TestBitsDoNotDependOnTheLastCall(t *testing.T) {
 	t.Parallel()
 	values, random := make([]float64, 960*311), rand.New(rand.NewPCG(1, 2))
@@ -32,8 +32,8 @@ func TestBitsDoNotDependOnTheLastCall(t *testing.T) {
 	}
 }
 
-// In place, boxes lose their halos, and so start at other places within their chunks.
-func TestBoxesFitWithoutTheirHalos(t *testing.T) {
+// In place, tiles lose their halos, and so start at other places within their chunks.
+func TestTilesFitWithoutTheirHalos(t *testing.T) {
 	t.Parallel()
 	const n, rows, columns, pitch = 7, 1395, 371, 380
 	xs, ws := steps(1, n*rows*pitch), steps(2, columns*n*rows)

@@ -16,7 +16,7 @@ func wantLittleScratch(t *testing.T, name string, launch *plantest.Call, of dtyp
 	t.Helper()
 	input := layout.Size(shape) * of.Size()
 	limit := input / 100
-	// Boxes down columns are short. Those of a scan, which clears its scratch, each leave links.
+	// Tiles down columns are short. Those of a scan, which clears its scratch, each leave statuses.
 	if isTiled := strings.HasPrefix(launch.Variant.String(), "tiled-parts"); isTiled && downColumns && launch.ZeroScratch {
 		limit = input / 10
 	} else if isTiled && downColumns {

@@ -22,9 +22,9 @@ var strategies = strings.Fields(`short-rows thread-rows warp-rows block-rows spl
 const (
 	bigRows    = "big block-rows" // blocks of 512 or 1024 threads, which keep a long core in registers
 	bigColumns = "big block-columns"
-	deepRows   = "deep split-rows" // more chunks than a team has members, so a scan looks back twice
-	deepBoxes  = "deep tiled-parts"
-	heldRows   = "held-rows"
+	deepRows   = "deep split-rows" // more chunks than a group has threads, so a scan looks back twice
+	deepTiles  = "deep tiled-parts"
+	smemRows   = "smem-rows"
 )
 
 // layoutKinds are those that a small sample of each strategy would miss.
@@ -51,12 +51,12 @@ const affineSignature, affineBody = "a, b, c, d -> p, q", "p = a*c; q = b*c + d"
 
 var sweptKernels = []sweptKernel{
 	{name: "sum", signature: "x[n] -> out", body: "out = sum(x)", rounds: true},
-	{name: "cumsum", signature: "x[n] -> y[n]", body: "y = cumsum(x)", reaches: []string{deepRows, deepBoxes}, rounds: true},
+	{name: "cumsum", signature: "x[n] -> y[n]", body: "y = cumsum(x)", reaches: []string{deepRows, deepTiles}, rounds: true},
 	{name: "argmax", signature: "x[n] -> out", body: "out = argmax(x)"},
-	{name: "passes", signature: "x[n] -> y[n]", body: "m = max(x); y = x - m + sum(x*m)", reaches: []string{bigRows, bigColumns, heldRows}, rounds: true},
+	{name: "passes", signature: "x[n] -> y[n]", body: "m = max(x); y = x - m + sum(x*m)", reaches: []string{bigRows, bigColumns, smemRows}, rounds: true},
 	{name: "drawdown", signature: "x[n] -> out", body: "out = max(cummax(x) - x)", reaches: []string{deepRows}},
 	{name: "reduce", signature: affineSignature, body: affineBody, method: codegen.Reduce},
-	{name: "accumulate", signature: affineSignature, body: affineBody, method: codegen.Accumulate, reaches: []string{deepRows, deepBoxes}},
+	{name: "accumulate", signature: affineSignature, body: affineBody, method: codegen.Accumulate, reaches: []string{deepRows, deepTiles}},
 }
 
 // sampledKernels returns them all, or with -short a reduction and a scan, each in every strategy.

@@ -14,7 +14,7 @@ import (
 func TestNarrowRowsWithWideWeights(t *testing.T) {
 	t.Parallel()
 	dot := elemwise.MustKernel("x[n], w[n] -> out", "out = sum(x*w)")
-	for _, c := range []struct{ rows, n, xSkip, wSkip, lanes int }{
+	for _, c := range []struct{ rows, n, xSkip, wSkip, vec int }{
 		{37, 768, 0, 0, 8}, {3, 264, 8, 4, 8}, {2, 300_000, 0, 0, 8},
 		{37, 128, 0, 0, 4}, {37, 772, 0, 0, 4}, {37, 768, 4, 0, 4}, {37, 768, 0, 1, 4},
 	} {
@@ -26,7 +26,7 @@ func TestNarrowRowsWithWideWeights(t *testing.T) {
 		scope := elemwise.NewScope(dev)
 		rows := must(elemwise.FromSlice(scope, x)).Index(elemwise.From(c.xSkip)).Reshape(c.rows, c.n)
 		weights := must(elemwise.FromSlice(scope, w)).Index(elemwise.From(c.wSkip))
-		if !strings.Contains(must(dot.Source(rows, weights)), fmt.Sprintf("VEC = %d,", c.lanes)) {
+		if !strings.Contains(must(dot.Source(rows, weights)), fmt.Sprintf("VEC = %d,", c.vec)) {
 			t.Errorf("%+v: the vectors have another length", c)
 		}
 		if diff := cmp.Diff(want, must(elemwise.ToSlice[int64](must(dot.Call(rows, weights))))); diff != "" {

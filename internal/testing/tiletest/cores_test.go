@@ -112,26 +112,26 @@ func TestChunkedReductionsAgreeWithGo(t *testing.T) {
 	})
 }
 
-func TestRelayedScansAgreeWithGo(t *testing.T) {
+func TestLookBackScansAgreeWithGo(t *testing.T) {
 	t.Parallel()
 	checkClasses(t, map[string]class{
-		"columns":          {formula: cumsum, draw: cores(longColumns, "rr"), variant: relayed, types: []string{"uint8 uint64", "float32", "float16", "int32 int64"}},
-		"in place":         {formula: checkedCumsum, draw: cores(longColumns, "x@1"), variant: relayed, types: []string{"float32", "float64"}},
-		"halo in place":    {formula: cumsum, draw: cores(wideColumns, "x@"), variant: relayed, types: []string{"float32", "int64"}},
-		"scan then reduce": {formula: scanThenReduce, draw: cores(longMiddleAxis, "r1"), variant: relayed, types: []string{"float32", "int8 int64"}},
-		"two scans":        {formula: twoScans, draw: cores(longColumns, "x="), variant: relayed, types: []string{"float32", "int16 int64"}},
-		"fold in order":    {formula: affineReduce, draw: cores(longColumns, "rx11"), variant: relayed, values: odd, types: []string{"uint32"}},
-		"scan in order":    {formula: affineAccumulate, draw: cores(longMiddleAxis, "x==="), variant: relayed, values: odd, types: []string{"uint32"}},
-		"rows":             {formula: cumsum, draw: cores(rowsBetween(minTiled/2, minTiled), "rx"), variant: relayed, values: extreme, types: []string{"int8 int64", "uint16 uint64"}},
+		"columns":          {formula: cumsum, draw: cores(longColumns, "rr"), variant: lookBack, types: []string{"uint8 uint64", "float32", "float16", "int32 int64"}},
+		"in place":         {formula: checkedCumsum, draw: cores(longColumns, "x@1"), variant: lookBack, types: []string{"float32", "float64"}},
+		"halo in place":    {formula: cumsum, draw: cores(wideColumns, "x@"), variant: lookBack, types: []string{"float32", "int64"}},
+		"scan then reduce": {formula: scanThenReduce, draw: cores(longMiddleAxis, "r1"), variant: lookBack, types: []string{"float32", "int8 int64"}},
+		"two scans":        {formula: twoScans, draw: cores(longColumns, "x="), variant: lookBack, types: []string{"float32", "int16 int64"}},
+		"fold in order":    {formula: affineReduce, draw: cores(longColumns, "rx11"), variant: lookBack, values: odd, types: []string{"uint32"}},
+		"scan in order":    {formula: affineAccumulate, draw: cores(longMiddleAxis, "x==="), variant: lookBack, values: odd, types: []string{"uint32"}},
+		"rows":             {formula: cumsum, draw: cores(rowsBetween(minTiled/2, minTiled), "rx"), variant: lookBack, values: extreme, types: []string{"int8 int64", "uint16 uint64"}},
 	})
 }
 
 func TestLongRowsAgreeWithGo(t *testing.T) {
 	t.Parallel()
 	checkClasses(t, map[string]class{
-		"held by a block": {formula: threePasses, draw: cores(rowsBetween(9000, 20000), "x=1"), variant: held, types: []string{"int16 int16 int64", "float16 float16 float32"}},
-		"held by several": {formula: threePasses, draw: cores(rowsBetween(40000, 150000), "x@1"), variant: held, types: []string{"float32", "float64", "int8 int8 int64"}},
-		"held with gains": {formula: gained, draw: cores(rowsBetween(20000, 90000), "xx1=1"), variant: held, types: []string{"float32 float32 float32 float32 int64", "float64 float64 float64 float64 int64"}},
+		"smem of a block": {formula: threePasses, draw: cores(rowsBetween(9000, 20000), "x=1"), variant: smemRows, types: []string{"int16 int16 int64", "float16 float16 float32"}},
+		"smem of several": {formula: threePasses, draw: cores(rowsBetween(40000, 150000), "x@1"), variant: smemRows, types: []string{"float32", "float64", "int8 int8 int64"}},
+		"smem with gains": {formula: gained, draw: cores(rowsBetween(20000, 90000), "xx1=1"), variant: smemRows, types: []string{"float32 float32 float32 float32 int64", "float64 float64 float64 float64 int64"}},
 		"512 threads":     {formula: twoPasses, draw: cores(rowsBetween(8200, 16000), "x="), variant: variant{"block-rows ", []string{"BLOCK = 512;"}}, types: []string{"float32"}},
 		"1024 threads":    {formula: twoPasses, draw: cores(rowsBetween(16400, 32000), "xx"), variant: variant{"block-rows ", []string{"BLOCK = 1024;"}}, types: []string{"float32"}},
 	})
@@ -139,11 +139,11 @@ func TestLongRowsAgreeWithGo(t *testing.T) {
 
 func TestSharedWeightsAgreeWithGo(t *testing.T) {
 	t.Parallel()
-	byVectors := variant{"", []string{"each_vector(tile"}}
+	byVectors := variant{"", []string{"for_each_vector(items"}}
 	checkClasses(t, map[string]class{
 		"by vectors": {formula: scaled, draw: cores(rowsBetween(600, 8000), "xwwx"), variant: byVectors, types: []string{"float32", "int16", "float64"}},
 		"in place":   {formula: scaled, draw: cores(rowsBetween(600, 8000), "xww@"), variant: byVectors, types: []string{"int16", "float32"}},
-		"held":       {formula: scaled, draw: cores(rowsBetween(40000, 90000), "xww="), variant: held, types: []string{"int32", "int16", "float64"}},
+		"smem":       {formula: scaled, draw: cores(rowsBetween(40000, 90000), "xww="), variant: smemRows, types: []string{"int32", "int16", "float64"}},
 	})
 }
 

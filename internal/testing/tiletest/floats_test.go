@@ -54,9 +54,9 @@ func TestEveryRunGivesTheSameBits(t *testing.T) {
 		axis    int
 		variant variant
 	}{
-		"chunked": {sum, []int{9001, 67}, 0, chunked},
-		"relayed": {cumsum.kernel, []int{9001, 67}, 0, relayed},
-		"held":    {twoPasses.kernel, []int{5, 120_000}, 1, held},
+		"chunked":   {sum, []int{9001, 67}, 0, chunked},
+		"look-back": {cumsum.kernel, []int{9001, 67}, 0, lookBack},
+		"smem":      {twoPasses.kernel, []int{5, 120_000}, 1, smemRows},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -47,7 +47,7 @@ func TestABlockScansSeveralTiles(t *testing.T) {
 		data := randomBytes(n * width)
 		x := must(elemwise.FromSlice(dev.Device, data, n, width))
 		got := must(cumsum.kernel.Call(x, elemwise.Axis(0)))
-		dev.wantVariant(t, relayed)
+		dev.wantVariant(t, lookBack)
 		wantColumnScan(t, got, data, width)
 		noError(t, x.Close())
 	}
@@ -80,6 +80,6 @@ func TestTilesReachPast32Bits(t *testing.T) {
 		t.Error("what is loaded is not what was stored")
 	}
 	sums := must(cumsum.kernel.Call(far, elemwise.Axis(0)))
-	dev.wantVariant(t, relayed)
+	dev.wantVariant(t, lookBack)
 	wantColumnScan(t, sums, data, width)
 }

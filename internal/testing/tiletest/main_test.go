@@ -54,10 +54,10 @@ type variant struct {
 var (
 	tiled      = variant{"tiled ", []string{"RUN_RANK"}}
 	inBulk     = variant{"tiled ", []string{"RUN_RANK", "BULK = true"}}
-	wholeCores = variant{"tiled-cores ", []string{"CORE_AXES", "RESIDENT = true"}}
-	chunked    = variant{"tiled-parts ", []string{"CORE_AXES", "!join_chunks("}}
-	relayed    = variant{"tiled-parts ", []string{"CORE_AXES", "take_ticket("}}
-	held       = variant{"held-rows ", []string{"muster("}}
+	wholeCores = variant{"tiled-cores ", []string{"CORE_AXES", "WHOLE_CORES = true"}}
+	chunked    = variant{"tiled-parts ", []string{"CORE_AXES", "!reduce_chunks("}}
+	lookBack   = variant{"tiled-parts ", []string{"CORE_AXES", "dynamic_block_index("}}
+	smemRows   = variant{"smem-rows ", []string{"arrive_and_wait("}}
 )
 
 func (v variant) matches(source string) bool {

@@ -4,7 +4,6 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
-	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
 // directPlanner plans the variants whose threads load straight into registers, the generic one among them.
@@ -99,44 +98,4 @@ func (p *directPlanner) ahead() int {
 		return elements / p.Count &^ (gpu.VectorBytes - 1)
 	}
 	return elements / p.n
-}
-
-// params lists those of a tuned variant. The axes along a core are numbered after those across the cores.
-func (p *directPlanner) params(v directVariant) *kind.Params {
-	across, rank := int(v.Rank), int(v.Rank+v.CoreRank)
-	locate := func(axis int) (*layout.Loop, int) {
-		if axis < across {
-			return &p.Loop, axis
-		}
-		return &p.along, axis - across
-	}
-	stridesOf := func(operand int) func(axis int) int {
-		return func(axis int) int {
-			loop, axis := locate(axis)
-			return loop.Stride(axis, operand)
-		}
-	}
-
-	ps := &kind.Params{}
-	p.addParams(ps,
-		func() int { return p.Count }, func() int { return p.n }, func() int { return p.blocksPerChunk(p.group) }, p.ahead)
-	ps.NewLine()
-	for axis := range rank - 1 {
-		if loop, own := locate(axis); axis != across-1 {
-			ps.Divisor(axis, v.Wide, func() int { return loop.Shape[own] })
-		}
-	}
-	for i, arg := range p.Args {
-		how := kind.ArgParams{Scalar: v.Access[i] == Scalar, Strides: across, Stride: stridesOf(i)}
-		if arg.Array {
-			how.Strides = rank
-		}
-		p.AddArg(ps, i, how)
-	}
-	if p.schedule.Position {
-		p.addPositionParams(ps, across, rank, stridesOf(p.position()))
-	}
-	ps.NewLine()
-	p.AddStatus(ps)
-	return ps
 }

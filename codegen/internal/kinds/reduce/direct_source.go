@@ -1,7 +1,6 @@
 package reduce
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,14 +9,36 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
-var (
-	//go:embed core.cu.tmpl
-	coreTemplate string
-	//go:embed held.cu.tmpl
-	heldTemplate string
+func (p *directPlanner) tunedSource(v directVariant) (string, error) {
+	d := p.prog.newDirectData(v, p.params(v))
+	d.WholeWarps = v.Scope >= kind.WarpScope
+	switch {
+	case v.isSmemResident():
+		d.MaxSmemIters, d.BlocksPerSM = v.maxSmemIters(), p.prog.smemBlocksPerSM(&v)
+		return d.assemble(smemResidentSkeleton, d)
+	case v.RegResident:
+		return d.assemble(regResidentSkeleton, d)
+	case v.Split:
+		return d.assemble(splitSkeleton, d)
+	}
+	return d.assemble(streamingSkeleton, d)
+}
 
-	directSkeleton = emit.NewSkeleton(coreTemplate, heldTemplate)
-)
+func (p *directPlanner) genericSource() (string, error) {
+	d := p.prog.newDirectData(p.prog.genericVariant(), p.generic.Params)
+	d.IsGeneric, d.Table = true, p.table
+	if p.prog.isReduceAt() {
+		indices, fault := p.prog.indices, p.prog.indexFault
+		d.Segment = fmt.Sprintf("find_segment<%s, %d, %d>(table, group)", p.Args[indices].CType, indices, fault)
+	}
+	switch {
+	case !d.IsShared():
+		return d.assemble(genericSerialSkeleton, d)
+	case p.prog.isReduceAt():
+		return d.assemble(reduceAtSkeleton, d)
+	}
+	return d.assemble(genericSkeleton, d)
+}
 
 // directData is what the skeleton of a direct variant sees.
 type directData struct {
@@ -27,81 +48,197 @@ type directData struct {
 	Args   []directArg
 	Passes []directPass
 
-	IsGeneric                 bool
-	Indices, FirstIndexFault  int
-	Shares                    int
-	MaxSmemIters, BlocksPerSM int
-	WaitsToFinish             bool
+	MaxGroup   int
+	WholeWarps bool
+	HasConfig  bool
+
+	IsGeneric bool
+	Segment   string // for ReduceAt, finds the group's
+
+	MaxSmemIters, BlocksPerSM int // for rows in shared memory
+
+	isHarmless bool // the body can neither fault nor run for ever, whatever it is given
 }
 
-type directArg struct {
-	kind.ArgData
-	Next   string // the stride from one of a thread's cores to the next
-	InSmem bool
+func (p *program) newDirectData(v directVariant, params *kind.Params) *directData {
+	d := &directData{
+		Data:          p.NewData(params, v.blockSize(), func(arg int) string { return v.Access[arg].String() }),
+		bodyData:      p.writeBody(v.traits),
+		directVariant: v,
+		MaxGroup:      v.maxGroupThreads(),
+		HasConfig:     v.needsConfig(),
+		isHarmless:    !p.CanFault() && !p.schedule.HasLoops,
+	}
+	for _, arg := range d.Data.Args {
+		d.Args = append(d.Args, directArg{arg, &d.directVariant})
+	}
+	for _, pass := range p.describePasses(d.body, v.RegResident) {
+		d.Passes = append(d.Passes, directPass{d, pass, pick(d.Args, pass.loads)})
+	}
+	return d
 }
 
+// HasRows reports whether the kernel visits the elements at all. A body may need only their number.
+func (d *directData) HasRows() bool { return len(d.Passes) > 0 }
+
+// Stages counts the launches of a kernel whose cores are split.
+func (d *directData) Stages() int { return 2 * len(d.Passes) }
+
+// SmemArgs lists the arrays that are kept in shared memory.
+func (d *directData) SmemArgs() []directArg {
+	return slices.DeleteFunc(slices.Clone(d.Args), func(a directArg) bool { return !a.InSmem() })
+}
+
+// SpanFunction names the one that gives a thread its part of a core.
+func (d *directData) SpanFunction() string {
+	if d.InOrder && !d.HasScans {
+		return "blocked_span"
+	}
+	return "striped_span"
+}
+
+// Bounds spells where a core's vectors begin and end. They begin before a core that is misaligned.
+func (d *directData) Bounds() string {
+	switch {
+	case d.Segment != "":
+		return "begin, end"
+	case !d.Tail:
+		return "0, n"
+	}
+	aligned := d.Args[slices.IndexFunc(d.Args, func(a directArg) bool { return a.Array && a.Is("Flat") })]
+	return fmt.Sprintf("-index_t(u64(%s_data) / sizeof(%s) %% VEC), n", aligned.Stem, aligned.CType)
+}
+
+// Compute spells the call that runs one of the body's functions on a fragment.
+func (d *directData) Compute(function string) string {
+	if d.isHarmless {
+		return "compute_all<" + function + ">(items, cores)"
+	}
+	return "compute_valid<" + function + ">(items, cores, span)"
+}
+
+// StatusLayout spells the offset of a core's first status in a look-back, and the stride to its next.
+func (d *directData) StatusLayout() string {
+	if d.Columns {
+		return "group.core, count"
+	}
+	return "group.core * look_back_nodes(chunks), 1"
+}
+
+// AxesAcross lists the divisors of the loop across the cores, if it needs any.
+func (d *directData) AxesAcross() string { return divisors(0, int(d.Rank)) }
+
+// AxesAlong is likewise for the loop along a core.
+func (d *directData) AxesAlong() string {
+	if !d.HasRows() {
+		return ""
+	}
+	return divisors(int(d.Rank), int(d.CoreRank))
+}
+
+func divisors(first, rank int) string {
+	if rank == 1 {
+		return ""
+	}
+	return "{" + kind.Divisors(first, rank) + "}"
+}
+
+// PositionAlong spells the position's Strides, if the kernel needs them.
+func (d *directData) PositionAlong() string {
+	if !d.Position || d.Ascending {
+		return ""
+	}
+	return strides("along", strideNames("position_", int(d.Rank), int(d.CoreRank)))
+}
+
+// directPass is a pass, with the kernel that it is in.
 type directPass struct {
 	*directData
 	passData
 	Loads []directArg
 }
 
-func (p *program) newDirectData(v directVariant, body emit.RowBody, params *kind.Params) *directData {
-	d := &directData{
-		Data:     p.NewData(params, v.blockSize(), func(arg int) string { return v.Access[arg].String() }),
-		bodyData: p.bodyData(), directVariant: v,
-		Indices: p.indices, FirstIndexFault: p.indexFault, Shares: v.sharedBy(v.blockSize()),
-	}
-	if v.isSmemResident() {
-		d.MaxSmemIters, d.BlocksPerSM = v.maxSmemIters(), p.smemBlocksPerSM(&v)
-	}
-	d.WaitsToFinish = d.Shares > 0 && d.UpdatesNumbers()
-	for i, arg := range d.Data.Args {
-		a := directArg{ArgData: arg, Next: "0", InSmem: v.keepsInSmem(i)}
-		if v.Cores > 1 && !a.Is("Repeat") {
-			a.Next = a.Stem + "_stride0"
-		}
-		d.Args = append(d.Args, a)
-	}
-	for _, pass := range p.describePasses(body, v.RegResident) {
-		d.Passes = append(d.Passes, directPass{d, pass, pick(d.Args, pass.loads)})
-	}
-	return d
-}
+// Stage is the launch that makes the pass, if cores are split.
+func (p directPass) Stage() int { return 2 * (p.Number - 1) }
 
 // TakesVectors reports whether the pass takes a vector at a time. Only a last one that just stores can.
 func (p directPass) TakesVectors() bool {
-	return p.ByVectors && p.Loads != nil && p.Reduce == nil && p.Scans == nil && !p.Numbers
+	return p.ByVectors && p.Loads != nil && p.Reduce == nil && p.Scans == nil && !p.ReadsPosition
 }
 
-// Begin spells where a core's first vector starts, which is before the core if that is misaligned.
-func (d *directData) Begin() string {
-	if !d.Tail {
-		return "0"
+// directArg is an argument, as a direct variant reaches it.
+type directArg struct {
+	kind.ArgData
+	variant *directVariant
+}
+
+// InSmem reports whether it is kept in shared memory between passes.
+func (a directArg) InSmem() bool { return a.variant.keepsInSmem(a.Number) }
+
+// Next spells the stride from one of a thread's cores to the next, or is empty if that is 0.
+func (a directArg) Next() string {
+	if a.variant.Cores == 1 || a.Is("Repeat") {
+		return ""
 	}
-	aligned := d.Args[slices.IndexFunc(d.Args, func(a directArg) bool { return a.Array && a.Is("Flat") })]
-	return fmt.Sprintf("-index_t(u64(%s_data) / sizeof(%s) %% VEC)", aligned.Stem, aligned.CType)
+	return a.Stem + "_stride0"
 }
 
-// AxesAcross lists the divisors of the loop across the cores, and AxesAlong those of the loop along one.
-func (d *directData) AxesAcross() string { return kind.Divisors(0, int(d.Rank)) }
-func (d *directData) AxesAlong() string  { return kind.Divisors(int(d.Rank), int(d.CoreRank)) }
-
-// Across spells an operand's Strides across the cores.
-func (d *directData) Across(stem string) string { return strides(stem, "across", 0, int(d.Rank)) }
-
-// Along spells its Strides along one, the first of which is 1 if it is loaded in vectors that way.
-func (d *directData) Along(stem string, inVectors bool) string {
-	text := strides(stem, "along", int(d.Rank), int(d.CoreRank))
-	if inVectors && d.Vec > 1 {
-		return strings.Replace(text, fmt.Sprint("{", stem, "_stride", d.Rank), "{1", 1)
+// OfCore spells its value in the thread's core c, given that it has no core dimension.
+func (a directArg) OfCore() string {
+	next := a.Next()
+	switch {
+	case a.IsCoordinate && next != "":
+		return a.Stem + "_value + c * " + next
+	case a.Is("Scalar"):
+		return a.Stem + "_value"
+	case next != "":
+		return a.Stem + "_data[c * " + next + "]"
 	}
-	return text
+	return "*" + a.Stem + "_data"
 }
 
-func strides(stem, axes string, first, rank int) string {
-	if rank == 1 {
+// LoadFunction names the one that loads it into a fragment.
+func (a directArg) LoadFunction() string {
+	switch a.variant.Access[a.Number] {
+	case Flat:
+		return "load_flat"
+	case Shifted:
+		return "load_shifted"
+	default:
+		return "load_strided"
+	}
+}
+
+// StoreFunction names the one that stores it from a fragment.
+func (a directArg) StoreFunction() string {
+	if a.Is("Flat") {
+		return "store_flat"
+	}
+	return "store_strided"
+}
+
+// Across spells its Strides across the cores.
+func (a directArg) Across() string {
+	return strides("across", strideNames(a.Stem, 0, int(a.variant.Rank)))
+}
+
+// Along spells its Strides along a core.
+func (a directArg) Along() string {
+	names := strideNames(a.Stem, int(a.variant.Rank), int(a.variant.CoreRank))
+	if a.variant.hasUnitStride(a.Number) {
+		names[0] = "1"
+	}
+	return strides("along", names)
+}
+
+func strideNames(stem string, first, count int) []string {
+	return strings.Split(emit.Numbered(stem+"_stride%d", first, count), ", ")
+}
+
+// strides spells the device's Strides, given the name of its axes' divisors.
+func strides(axes string, names []string) string {
+	if len(names) == 1 {
 		axes = "nullptr"
 	}
-	return fmt.Sprintf("Strides<%d>{%s, {%s}}", rank, axes, emit.Numbered(stem+"_stride%d", first, rank))
+	return fmt.Sprintf("Strides<%d>{%s, {%s}}", len(names), axes, strings.Join(names, ", "))
 }

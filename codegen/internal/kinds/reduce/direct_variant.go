@@ -22,6 +22,9 @@ type traits struct {
 	Reciprocals bool // a thread divides enough elements by one number to be worth its reciprocal
 }
 
+// IsShared reports whether several threads may share a core.
+func (t traits) IsShared() bool { return t.Scope != kind.ThreadScope }
+
 // directVariant is one whose threads load vectors into registers. A vector has Vec elements of each of Cores cores.
 type directVariant struct {
 	traits
@@ -44,7 +47,7 @@ func (v directVariant) String() string {
 	strategy := v.Scope.String()
 	switch {
 	case v.isSmemResident():
-		strategy = "held"
+		strategy = "smem"
 	case v.Fixed:
 		strategy = "short"
 	case v.Split:
@@ -66,6 +69,17 @@ func (v *directVariant) vectorSize() int { return int(v.Vec) * int(v.Cores) }
 
 // fragmentLength returns how many elements of a core a thread takes in an iteration.
 func (v *directVariant) fragmentLength() int { return int(v.Vec) * int(v.Unroll) }
+
+// needsConfig reports whether the shape of a group, or the stage, is known only at the launch.
+func (v *directVariant) needsConfig() bool {
+	isWarpPerRow := v.Scope == kind.WarpScope && !v.Columns && !v.Split
+	return v.IsShared() && !isWarpPerRow
+}
+
+// hasUnitStride reports whether an array is loaded in vectors along its cores, so that its first stride there is 1.
+func (v *directVariant) hasUnitStride(arg int) bool {
+	return v.Vec > 1 && (v.Access[arg] == Flat || v.Access[arg] == Shifted)
+}
 
 func (v *directVariant) isSmemResident() bool { return v.SmemArrays != 0 }
 

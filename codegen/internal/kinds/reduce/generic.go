@@ -30,8 +30,12 @@ func (p *directPlanner) planGeneric(plan *kind.Plan, segments int) error {
 func (p *directPlanner) genericParams() *kind.Params {
 	ps := &kind.Params{}
 	ps.Pointer("const Table* table", kind.TableMemory)
-	ps.Pointer("char* memory", kind.ScratchMemory)
-	ps.Word("u32 word", func() uint64 { return p.config })
+	if v := p.prog.genericVariant(); v.Split {
+		p.addConfig(ps)
+		if len(p.schedule.Steps) > 0 {
+			ps.Pointer("char* scratch", kind.ScratchMemory)
+		}
+	}
 	p.AddStatus(ps)
 	return ps
 }
@@ -41,13 +45,13 @@ func (p *directPlanner) newTable() *kind.Table {
 	t := kind.NewTable("Table")
 	t.Int("u64 count", func() int { return p.Count })
 	t.Int("u64 n", func() int { return p.n })
-	t.Int("u64 turns", func() int { return p.iters })
+	t.Int("u64 iters", func() int { return p.iters })
 	t.Int("u64 chunks", func() int { return p.chunks })
-	t.Int("u64 groups", func() int { return p.blocksPerChunk(p.group) })
+	t.Int("u64 blocks_per_chunk", func() int { return p.blocksPerChunk(p.group) })
 	t.Int("i64 position_first", func() int { return p.Loop.Offsets[position] + p.along.Offsets[position] })
-	t.Int("u64 runs", func() int { return p.segments })
+	t.Int("u64 segments", func() int { return p.segments })
 	t.Comment("for ReduceAt, how many indices there are")
-	t.Int("i64 runs_stride", p.indexStride)
+	t.Int("i64 index_stride", p.indexStride)
 	t.Array("TableArg", "args", position+1, func(arg *kind.Record, i int) {
 		if i < position {
 			p.AddOperand(arg, "operand", i)

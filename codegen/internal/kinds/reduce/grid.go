@@ -36,7 +36,7 @@ func rowGroup(size int) group { return group{columns: 1, size: size, usedColumns
 // threads counts those of a group and of the groups beside it.
 func (g group) threads() int { return g.columns * g.size }
 
-// config packs a group and a stage's number as the device's CoreGroup reads them.
+// config packs a group and a stage's number as the device's RowGroup reads them.
 func (g group) config(stage int) uint64 {
 	log2 := func(n int) int { return bits.TrailingZeros(uint(n)) }
 	return uint64(stage | log2(g.columns)<<8 | log2(g.size)<<16 | g.usedColumns<<24)
@@ -83,15 +83,12 @@ func lookBackNodes(chunks int) int { return chunks + chunks/(minFanIn-1) }
 // statusBytes returns the size of the device's TileStatus, which has a flag beside each word of a state.
 func statusBytes(stateBytes int) int { return 2 * stateBytes }
 
-// addParams adds those that every tuned variant starts with.
-func (g *grid) addParams(ps *kind.Params, count, n, blocksPerChunk, ahead func() int) {
-	ps.NewLine()
-	ps.Int("index_t count", count)
-	ps.Pointer("char* memory", kind.ScratchMemory)
-	ps.Word("u32 word", func() uint64 { return g.config })
-	ps.Int("index_t n", n)
-	ps.Int("index_t turns", func() int { return g.iters })
+func (g *grid) addConfig(ps *kind.Params) { ps.Word("u32 config", func() uint64 { return g.config }) }
+
+func (g *grid) addIters(ps *kind.Params) { ps.Int("index_t iters", func() int { return g.iters }) }
+
+// addChunks adds their number, and the memory through which they pass on their totals.
+func (g *grid) addChunks(ps *kind.Params) {
 	ps.Int("index_t chunks", func() int { return g.chunks })
-	ps.Int("index_t groups", blocksPerChunk)
-	ps.Int("index_t ahead", ahead)
+	ps.Pointer("char* scratch", kind.ScratchMemory)
 }

@@ -1,7 +1,6 @@
 package reduce
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
@@ -117,7 +116,5 @@ func (p *problem) isBroadcast(i int) bool { return p.Count > 1 && p.Loop.Stride(
 func (p *problem) addPositionParams(ps *kind.Params, firstAxis, rank int, stride func(axis int) int) {
 	ps.NewLine()
 	ps.Int("offset_t position__first", func() int { return p.along.Offsets[p.position()] })
-	for axis := firstAxis; axis < rank; axis++ {
-		ps.Int(fmt.Sprint("offset_t position__stride", axis), func() int { return stride(axis) })
-	}
+	addStrides(ps, "position_", firstAxis, rank, stride)
 }

@@ -1,68 +1,102 @@
 package reduce
 
 import (
+	"embed"
+	"fmt"
+	"strings"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/tile"
 )
 
-func (p *program) Source(chosen kind.Variant) (string, error) {
-	planner, source := newPlanner(p), p.NewSource()
-	switch v := chosen.(type) {
-	case directVariant:
-		body := p.rowBody(source, v.traits)
-		return source.Assemble(directSkeleton, body.Text, p.newDirectData(v, body, planner.direct.params(v)))
-	case tiledVariant:
-		body := p.rowBody(source, v.traits)
-		return source.Assemble(tiledSkeleton, body.Text, p.newTiledData(v, body, planner.tiled.params(v)))
-	}
-	body := p.rowBody(source, traits{})
-	data := p.newDirectData(p.genericVariant(), body, planner.direct.generic.Params)
-	data.IsGeneric = true
-	data.Table = planner.direct.table
-	return source.Assemble(directSkeleton, body.Text, data)
+//go:embed skeletons
+var skeletonFiles embed.FS
+
+// There is one skeleton for each strategy.
+var (
+	streamingSkeleton     = newDirectSkeleton("streaming")
+	regResidentSkeleton   = newDirectSkeleton("reg_resident")
+	smemResidentSkeleton  = newDirectSkeleton("smem_resident")
+	splitSkeleton         = newDirectSkeleton("split")
+	genericSkeleton       = newDirectSkeleton("generic")
+	genericSerialSkeleton = newDirectSkeleton("generic_serial")
+	reduceAtSkeleton      = newDirectSkeleton("reduce_at")
+
+	tiledCoresSkeleton    = newTiledSkeleton("tiled_cores")
+	tiledSplitSkeleton    = newTiledSkeleton("tiled_split")
+	tiledLookBackSkeleton = newTiledSkeleton("tiled_look_back")
+)
+
+func newDirectSkeleton(name string) emit.Skeleton {
+	return emit.NewSkeleton(skeletonText("common"), skeletonText("direct"), skeletonText(name))
 }
 
-func (p *program) rowBody(source *emit.Source, t traits) emit.RowBody {
-	return source.RowBody(p.schedule, emit.RowOptions{Ascending: t.Ascending, Reciprocals: t.Reciprocals})
+func newTiledSkeleton(name string) emit.Skeleton {
+	return emit.NewSkeleton(tile.Template, skeletonText("common"), skeletonText("tiled"), skeletonText(name))
+}
+
+func skeletonText(name string) string {
+	text, err := skeletonFiles.ReadFile("skeletons/" + name + ".cu.tmpl")
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+func (p *program) Source(chosen kind.Variant) (string, error) {
+	planner := newPlanner(p)
+	switch v := chosen.(type) {
+	case directVariant:
+		return planner.direct.tunedSource(v)
+	case tiledVariant:
+		return planner.tiled.source(v)
+	}
+	return planner.direct.genericSource()
 }
 
 // bodyData is what every skeleton sees of the body.
 type bodyData struct {
-	HasScans, HasLoops bool
+	HasSteps, HasScans bool
 	InOrder, FromLeft  bool
 	Position           bool
 	Finishes           bool
+
+	source *emit.Source
+	body   emit.RowBody
 }
 
-func (p *program) bodyData() bodyData {
-	s := p.schedule
+// writeBody starts on the source of a variant.
+func (p *program) writeBody(t traits) bodyData {
+	s, source := p.schedule, p.NewSource()
 	return bodyData{
-		HasScans: s.HasScans, HasLoops: s.HasLoops, InOrder: s.Order == ir.InOrder, FromLeft: s.Order == ir.FromLeft,
+		HasSteps: len(s.Steps) > 0, HasScans: s.HasScans,
+		InOrder: s.Order == ir.InOrder, FromLeft: s.Order == ir.FromLeft,
 		Position: s.Position, Finishes: s.Finish != nil,
+		source: source,
+		body:   source.RowBody(s, emit.RowOptions{Ascending: t.Ascending, Reciprocals: t.Reciprocals}),
 	}
 }
 
-// sharedBy returns how many threads a group and those beside it may have, or 0 if each works alone.
-func (t *traits) sharedBy(blockSize int) int {
-	if t.Scope == kind.ThreadScope {
-		return 0
-	}
-	return t.Scope.MaxThreads(blockSize)
+// assemble puts the body in a skeleton, which sees some data.
+func (b *bodyData) assemble(skeleton emit.Skeleton, data any) (string, error) {
+	return b.source.Assemble(skeleton, b.body.Text, data)
 }
 
-// passData is a pass, with its steps as C has them.
+// passData is what every skeleton sees of a pass.
 type passData struct {
-	Number, Stage int
+	Number        int    // from 1
+	Title         string // says what it does
 	Scans         []*emit.Step
-	Reduce        *emit.Step
-
-	Numbers, Starts, Emits, IsLast bool
+	Reduce        *emit.Step // may be nil
+	ReadsPosition bool
+	Emits, IsLast bool
 
 	loads []int // arguments
 }
 
-// describePasses takes whether elements stay in registers, so that only the first pass to need one loads or scans it.
+// describePasses takes whether items stay in registers, so that only the first pass to need one loads or scans it.
 func (p *program) describePasses(body emit.RowBody, regResident bool) (all []passData) {
 	kept := map[any]bool{}
 	isNew := func(what any) bool {
@@ -70,25 +104,40 @@ func (p *program) describePasses(body emit.RowBody, regResident bool) (all []pas
 		kept[what] = regResident
 		return !wasKept
 	}
+	position := p.Body.Core.Position
 	for i, pass := range p.schedule.Passes {
-		d := passData{Number: i + 1, Stage: 2 * i, Emits: pass.Emit != nil, IsLast: i == len(p.schedule.Passes)-1}
+		d := passData{
+			Number: i + 1, Reduce: body.Steps[pass.Reduce], ReadsPosition: pass.Reads[position] && isNew(position),
+			Emits: pass.Emit != nil, IsLast: i == len(p.schedule.Passes)-1,
+		}
 		for j, arg := range p.Body.Args {
 			if arg.Array && pass.Reads[arg.Var] && isNew(arg.Var) {
 				d.loads = append(d.loads, j)
 			}
 		}
-		d.Numbers = pass.Reads[p.Body.Core.Position] && isNew(p.Body.Core.Position)
 		for _, scan := range pass.Scans {
 			if isNew(scan) {
 				d.Scans = append(d.Scans, body.Steps[scan])
 			}
 		}
-		if pass.Reduce != nil {
-			d.Reduce, d.Starts = body.Steps[pass.Reduce], pass.Reduce.Start != nil
-		}
+		d.Title = d.title()
 		all = append(all, d)
 	}
 	return all
+}
+
+func (d *passData) title() string {
+	var jobs []string
+	for _, scan := range d.Scans {
+		jobs = append(jobs, "scans "+scan.Name)
+	}
+	if d.Reduce != nil {
+		jobs = append(jobs, "reduces "+d.Reduce.Name)
+	}
+	if d.Emits {
+		jobs = append(jobs, "stores the arrays")
+	}
+	return fmt.Sprintf("Pass %d %s.", d.Number, strings.Join(jobs, ", and "))
 }
 
 // pick returns some of a list.

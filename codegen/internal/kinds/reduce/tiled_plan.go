@@ -102,22 +102,3 @@ func (p *tiledPlanner) dropHaloInPlace() {
 func (p *tiledPlanner) ahead() int {
 	return prefetchBytes / tile.Volume(p.tiles.Extent, tile.AllAxes) / p.leadSize()
 }
-
-func (p *tiledPlanner) params(v tiledVariant) *kind.Params {
-	ps := &kind.Params{}
-	p.addParams(ps, p.coresInTile, func() int { return p.n }, p.tilesAcross, p.ahead)
-	ps.Int("u32 spans", p.tilesAlong)
-	ps.NewLine()
-	ps.Int("u32 axis", func() int { return p.sweep.axis })
-	ps.Int("u32 lines", func() int { return p.sweep.allPieces })
-	tile.AddDivisor(ps, "pieces", func() int { return p.sweep.linePieces })
-	ps.Int("u32 length", func() int { return p.sweep.pieceLength })
-	ps.Int("u32 run_rank", func() int { return p.tiles.RunRank })
-	p.tiles.AddParams(ps, v.Variant, func(arg int) bool { return p.Args[arg].Out && p.Args[arg].Array })
-	if p.schedule.Position {
-		p.addPositionParams(ps, 0, int(v.Rank), func(axis int) int { return p.domain.Stride(axis, p.position()) })
-	}
-	ps.NewLine()
-	p.AddStatus(ps)
-	return ps
-}

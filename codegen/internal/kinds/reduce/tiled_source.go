@@ -1,8 +1,9 @@
 package reduce
 
 import (
-	_ "embed"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
@@ -10,74 +11,86 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/tile"
 )
 
-var (
-	//go:embed tiled_core.cu.tmpl
-	tiledTemplate string
-
-	tiledSkeleton = emit.NewSkeleton(tiledTemplate, tile.Template)
-)
+func (p *tiledPlanner) source(v tiledVariant) (string, error) {
+	d := p.prog.newTiledData(v, p.params(v))
+	var fields []string
+	for _, field := range p.sweepFields(&v) {
+		fields = append(fields, field.spelling())
+	}
+	d.SweepFields = "{" + strings.Join(fields, ", ") + "}"
+	switch {
+	case v.WholeCores:
+		return d.assemble(tiledCoresSkeleton, d)
+	case p.prog.looksBack():
+		return d.assemble(tiledLookBackSkeleton, d)
+	}
+	return d.assemble(tiledSplitSkeleton, d)
+}
 
 // tiledData is what the skeleton of a tiled variant sees.
 type tiledData struct {
 	kind.Data
 	bodyData
 	tiledVariant
-	Args   []tile.ArgData
-	Passes []tiledPass
+	Args         []tiledArg
+	LoadedCopies []tiledArg // the arrays that any pass reads from shared memory
+	Passes       []tiledPass
 
-	Shares    int
-	LooksBack bool
+	MaxGroup     int
+	WholeWarps   bool // never, as a tile may have cores for only part of one
+	SweepFields  string
+	StoresArrays bool
 }
 
-type tiledPass struct {
-	*tiledData
-	passData
-	Loads []tile.ArgData
-}
-
-func (p *program) newTiledData(v tiledVariant, body emit.RowBody, params *kind.Params) *tiledData {
+func (p *program) newTiledData(v tiledVariant, params *kind.Params) *tiledData {
 	d := &tiledData{
-		Data:     p.NewData(params, gpu.BlockSize, func(arg int) string { return v.access(arg).String() }),
-		bodyData: p.bodyData(), tiledVariant: v, Shares: v.sharedBy(gpu.BlockSize), LooksBack: p.looksBack(),
+		Data:         p.NewData(params, gpu.BlockSize, func(arg int) string { return v.access(arg).String() }),
+		bodyData:     p.writeBody(v.traits),
+		tiledVariant: v,
+		StoresArrays: p.emits(),
+		MaxGroup:     v.Scope.MaxThreads(gpu.BlockSize),
 	}
-	for _, arg := range d.Data.Args {
-		d.Args = append(d.Args, v.Describe(arg))
+	for i, described := range d.Data.Args {
+		arg := tiledArg{v.Describe(described)}
+		d.Args = append(d.Args, arg)
+		if arg.IsCopied && p.schedule.Readers(p.Body.Args[i].Var) > 0 {
+			d.LoadedCopies = append(d.LoadedCopies, arg)
+		}
 	}
-	for _, pass := range p.describePasses(body, false) {
+	for _, pass := range p.describePasses(d.body, false) {
 		d.Passes = append(d.Passes, tiledPass{d, pass, pick(d.Args, pass.loads)})
 	}
 	return d
 }
 
-// sweepData is one sweep along a tile's lines.
-type sweepData struct {
-	tiledPass
-	Running []*emit.Step   // the scans whose totals so far it keeps
-	Gives   *emit.Step     // the step whose terms it adds up, if any
-	Stores  []tile.ArgData // the arrays that it emits
-}
-
-// SweepFor returns the sweep that finds each thread's total for a scan.
-func (p tiledPass) SweepFor(scan *emit.Step) sweepData {
-	return sweepData{tiledPass: p, Running: p.Scans[:slices.Index(p.Scans, scan)], Gives: scan}
-}
-
-// LastSweep returns the one that reduces and emits.
-func (p tiledPass) LastSweep() sweepData {
-	s := sweepData{tiledPass: p, Running: p.Scans, Gives: p.Reduce}
-	for _, arg := range p.Args {
-		if p.Emits && arg.Out && arg.Array {
-			s.Stores = append(s.Stores, arg)
-		}
+// RunRankText spells how many of a tile's axes the outputs' runs lie along.
+func (d *tiledData) RunRankText() string {
+	if d.StoresArrays {
+		return "run_rank"
 	}
-	return s
+	return "0"
 }
 
-// Arrays lists those that the sweep loads or stores.
-func (s sweepData) Arrays() []tile.ArgData {
-	return slices.DeleteFunc(slices.Clone(s.Args), func(arg tile.ArgData) bool {
-		return arg.Is("Scalar") || !slices.Contains(s.Loads, arg) && !slices.Contains(s.Stores, arg)
-	})
+// tiledArg is an argument, as a tiled variant reaches it.
+type tiledArg struct{ tile.ArgData }
+
+// OfCore spells its value in the group's core, given that it has no core dimension.
+func (a tiledArg) OfCore() string {
+	offset := fmt.Sprintf("tile.offset(%s_strides) + origin.offset(%[1]s_strides)", a.Stem)
+	switch {
+	case a.IsCoordinate:
+		return a.Stem + "_first + " + offset
+	case a.Is("Scalar"):
+		return a.Stem + "_value"
+	}
+	return a.Stem + "_data[" + offset + "]"
+}
+
+// tiledPass is a pass, with the kernel that it is in.
+type tiledPass struct {
+	*tiledData
+	passData
+	Loads []tiledArg
 }
 
 // Steps lists the pass's scans, and then any reduction.
@@ -88,19 +101,55 @@ func (p tiledPass) Steps() []*emit.Step {
 	return append(slices.Clip(p.Scans), p.Reduce)
 }
 
-// AllPasses returns the last pass, with what any of them loads.
-func (d *tiledData) AllPasses() tiledPass {
-	all := d.Passes[len(d.Passes)-1]
-	all.Loads = slices.DeleteFunc(slices.Clone(d.Args), func(arg tile.ArgData) bool {
-		return !slices.ContainsFunc(d.Passes, func(p tiledPass) bool { return slices.Contains(p.Loads, arg) })
-	})
-	return all
+// ScanSweeps returns, for each scan, the sweep that finds each thread's total.
+func (p tiledPass) ScanSweeps() (sweeps []sweepData) {
+	for i, scan := range p.Scans {
+		sweeps = append(sweeps, sweepData{tiledPass: p, Running: p.Scans[:i], Reduces: scan})
+	}
+	return sweeps
 }
 
-// RunRankText spells how many of a tile's axes the outputs' runs lie along.
-func (d *tiledData) RunRankText() string {
-	if d.AllPasses().Emits {
-		return "run_rank"
+// LastSweep returns the one that reduces and emits.
+func (p tiledPass) LastSweep() sweepData {
+	s := sweepData{tiledPass: p, Running: p.Scans, Reduces: p.Reduce}
+	for _, arg := range p.Args {
+		if p.Emits && arg.Out && arg.Array {
+			s.Stores = append(s.Stores, arg)
+		}
 	}
-	return "0"
+	return s
 }
+
+// sweepData is one of a pass's sweeps along a tile's lines.
+type sweepData struct {
+	tiledPass
+	Running []*emit.Step // the scans whose totals so far it keeps
+	Reduces *emit.Step   // the step whose terms it adds up, if any
+	Stores  []tiledArg   // the arrays that it emits
+}
+
+// Arrays lists those that the sweep reads or stores.
+func (s sweepData) Arrays() []tiledArg {
+	return slices.DeleteFunc(slices.Clone(s.Args), func(arg tiledArg) bool {
+		return arg.Is("Scalar") || !slices.Contains(s.Loads, arg) && !slices.Contains(s.Stores, arg)
+	})
+}
+
+// Total spells what it adds its terms to.
+func (s sweepData) Total() string {
+	if s.Reduces == nil {
+		return "nothing"
+	}
+	return s.Reduces.Name + "_totals[0]"
+}
+
+// Length spells that of a thread's line.
+func (s sweepData) Length() string {
+	if s.Fixed {
+		return fmt.Sprint(s.Vec)
+	}
+	return "line.count"
+}
+
+// Locates reports whether its items are only counted, so that their positions are found afterwards.
+func (s sweepData) Locates() bool { return s.ReadsPosition && s.Ascending }
