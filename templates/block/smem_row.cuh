@@ -24,10 +24,10 @@ struct ChunkSpans {
   // Prefetches the chunk of a row that is some elements further on.
   template <class Array>
   __device__ __forceinline__ void prefetch(const Array& row, offset_t further) const {
-    if (bytes <= 32) return;
-    // That row may be aligned otherwise, so this leaves out a vector at each end.
-    const u64 aligned = (u64(row.at(first, 0, 0, 0) + further) + 15) & ~15ULL;
-    BulkCopy::block_prefetch(reinterpret_cast<const char*>(aligned), bytes - 32);
+    if (bytes > 32) {  // that row may be aligned otherwise, so this leaves out a vector at each end
+      const u64 aligned = (u64(row.at(first, 0, 0, 0) + further) + 15) & ~15ULL;
+      BulkCopy::block_prefetch(reinterpret_cast<const char*>(aligned), bytes - 32);
+    }
   }
 };
 
