@@ -101,9 +101,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   auto* const max_x_partials = memory.take<MaxX>(u64(chunks) * count);
   auto* const cummax_x_statuses1 = memory.take<TileStatus<CummaxX>>(look_back_nodes(chunks) * count);
   const RowGroup group = stage_group(block, count, status, config, blocks_per_chunk);
-  x_data += Strides<1>{nullptr, {x_stride0}}.offset(group.core);
+  x_data += offset_of(group.core, nullptr, {x_stride0});
   const Row<const i32, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
-  out_data += Strides<1>{nullptr, {out_stride0}}.offset(group.core);
+  out_data += offset_of(group.core, nullptr, {out_stride0});
   Core cores[CORES] = {};
   for_each_core([&](int c) {
     cores[c].core_size = n;

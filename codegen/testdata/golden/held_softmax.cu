@@ -107,9 +107,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
   u32* const arrivals = memory.take<u32>(count) + group.core;
   auto* const max_x_statuses = memory.take<TileStatus<MaxX>>(u64(chunks) * count) + u64(chunks) * group.core;
   auto* const sum_e_statuses = memory.take<TileStatus<SumE>>(u64(chunks) * count) + u64(chunks) * group.core;
-  x_data += Strides<1>{nullptr, {x_stride0}}.offset(group.core);
+  x_data += offset_of(group.core, nullptr, {x_stride0});
   const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
-  y_data += Strides<1>{nullptr, {y_stride0}}.offset(group.core);
+  y_data += offset_of(group.core, nullptr, {y_stride0});
   const Row<float, Strides<1>> y_row = {y_data, 0, Strides<1>{nullptr, {1}}};
   Core cores[CORES] = {};
   for_each_core([&](int c) {

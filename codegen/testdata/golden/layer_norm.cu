@@ -113,13 +113,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     i64* peak_data, offset_t peak_stride0) {
   u32* const status = nullptr;
   const RowGroup group(blockIdx.x, count, status);
-  x_data += Strides<1>{nullptr, {x_stride0}}.offset(group.core);
+  x_data += offset_of(group.core, nullptr, {x_stride0});
   const Row<const f16, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
-  g_data += Strides<1>{nullptr, {g_stride0}}.offset(group.core);
+  g_data += offset_of(group.core, nullptr, {g_stride0});
   const Row<const f16, Strides<1>> g_row = {g_data, 0, Strides<1>{nullptr, {1}}};
-  y_data += Strides<1>{nullptr, {y_stride0}}.offset(group.core);
+  y_data += offset_of(group.core, nullptr, {y_stride0});
   const Row<f16, Strides<1>> y_row = {y_data, 0, Strides<1>{nullptr, {1}}};
-  peak_data += Strides<1>{nullptr, {peak_stride0}}.offset(group.core);
+  peak_data += offset_of(group.core, nullptr, {peak_stride0});
   Core cores[CORES] = {};
   for_each_core([&](int c) {
     cores[c].core_size = n;

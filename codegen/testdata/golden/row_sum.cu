@@ -64,9 +64,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     float* total_data, offset_t total_stride0) {
   u32* const status = nullptr;
   const RowGroup group(blockIdx.x, count, status, config);
-  x_data += Strides<1>{nullptr, {x_stride0}}.offset(group.core);
+  x_data += offset_of(group.core, nullptr, {x_stride0});
   const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
-  total_data += Strides<1>{nullptr, {total_stride0}}.offset(group.core);
+  total_data += offset_of(group.core, nullptr, {total_stride0});
   Core cores[CORES] = {};
   for_each_core([&](int c) {
     cores[c].core_size = n;

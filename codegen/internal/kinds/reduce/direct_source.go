@@ -148,7 +148,7 @@ func (d *directData) PositionAlong() string {
 	if !d.Position || d.Ascending {
 		return ""
 	}
-	return strides("along", strideNames("position_", int(d.Rank), int(d.CoreRank)))
+	return alongStrides(strideNames("position_", int(d.Rank), int(d.CoreRank)))
 }
 
 // directPass is a pass, with the kernel that it is in.
@@ -217,9 +217,9 @@ func (a directArg) StoreFunction() string {
 	return "store_strided"
 }
 
-// Across spells its Strides across the cores.
-func (a directArg) Across() string {
-	return strides("across", strideNames(a.Stem, 0, int(a.variant.Rank)))
+// CoreOffset spells that of its first element in the thread's first core.
+func (a directArg) CoreOffset() string {
+	return "offset_of(group.core, " + axesAndStrides("across", strideNames(a.Stem, 0, int(a.variant.Rank))) + ")"
 }
 
 // Along spells its Strides along a core.
@@ -228,17 +228,22 @@ func (a directArg) Along() string {
 	if a.variant.hasUnitStride(a.Number) {
 		names[0] = "1"
 	}
-	return strides("along", names)
+	return alongStrides(names)
 }
 
 func strideNames(stem string, first, count int) []string {
 	return strings.Split(emit.Numbered(stem+"_stride%d", first, count), ", ")
 }
 
-// strides spells the device's Strides, given the name of its axes' divisors.
-func strides(axes string, names []string) string {
-	if len(names) == 1 {
+// alongStrides spells the device's Strides.
+func alongStrides(names []string) string {
+	return fmt.Sprintf("Strides<%d>{%s}", len(names), axesAndStrides("along", names))
+}
+
+// axesAndStrides takes the name of a loop's divisors. A loop of one axis has none.
+func axesAndStrides(axes string, strides []string) string {
+	if len(strides) == 1 {
 		axes = "nullptr"
 	}
-	return fmt.Sprintf("Strides<%d>{%s, {%s}}", len(names), axes, strings.Join(names, ", "))
+	return axes + ", {" + strings.Join(strides, ", ") + "}"
 }
