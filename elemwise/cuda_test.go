@@ -103,10 +103,10 @@ func TestNamesInCUDAAreTheUsersOwn(t *testing.T) {
 		typedef float u32;
 		struct Vec { T x; };
 		constexpr int VEC = 5;
-		__device__ const int State0[] = {100, 200};
+		__device__ const int OperatorState[] = {100, 200};
 		__device__ T body(Vec v) { return v.x * VEC; }
-		T join(T x) { return load(x) * BLOCK; } // with no __device__, and a last backslash \`
-	k := elemwise.MustCUDAKernel("T n, T i -> T status", "T index_t = body(Vec{n}), k = join(i); status = index_t + k + State0[1] + u32(0.5) * 2", preamble)
+		T apply(T x) { return load(x) * BLOCK; } // with no __device__, and a last backslash \`
+	k := elemwise.MustCUDAKernel("T n, T i -> T status", "T index_t = body(Vec{n}), k = apply(i); status = index_t + k + OperatorState[1] + u32(0.5) * 2", preamble)
 	x := arrayOf[int32](1, 2, 3)
 	wantElements[int32](t, must(k.Call(x, 10)), 239, 244, 249)
 	wantElements[int32](t, must(k.Accumulate(x)), 1, 215, 1288)
