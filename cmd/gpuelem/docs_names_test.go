@@ -14,7 +14,7 @@ import (
 )
 
 // insidePages may name what is not exported.
-var insidePages = []string{"docs/architecture.md", "docs/extending.md", "docs/performance.md"}
+var insidePages = []string{"docs/architecture.md", "docs/internals.md", "docs/extending.md", "docs/performance.md"}
 
 // othersNames are Python's, Go's and other libraries'.
 var othersNames = []string{"True", "False", "None", "LockOSThread", "ElementwiseKernel", "Image", "Context", "Int", "Launch"}
