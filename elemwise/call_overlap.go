@@ -29,7 +29,7 @@ func (c *call) resolveOverlaps() error {
 	}
 }
 
-// findOverlap finds an output, and another argument that writing it would spoil.
+// findOverlap finds an output, and another argument that writing it would change.
 func (c *call) findOverlap() (output, other int, found bool) {
 	for _, o := range c.kernel.outputs {
 		out := c.arrays[o]

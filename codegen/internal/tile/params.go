@@ -22,7 +22,12 @@ func paramsFit(operands, rank int) bool {
 // AddParams adds the parameters that say where the tiles are, and then each argument's.
 // Of the outputs, those for which isStored is true get the parameters of stores.
 func (p *Planner) AddParams(ps *kind.Params, v Variant, isStored func(arg int) bool) {
-	ps.Int("u32 runs", p.runs)
+	for i := range p.Args {
+		if isStored(i) {
+			ps.Int("u32 runs", p.runs)
+			break
+		}
+	}
 	for axis := range int(v.Rank) {
 		p.addAxisParams(ps, axis)
 	}

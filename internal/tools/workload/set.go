@@ -80,7 +80,8 @@ func (s *Set) open(root string, source operand.Source) (_ dtype.Type, _ layout.L
 
 // Args returns all that the kernel is called with.
 func (s *Set) Args() []any {
-	return []any{elemwise.On(s.dev), kernelfile.NewCall(s.job.options, s.operands, func(o operand.Operand) any { return s.view(o) })}
+	call := kernelfile.NewCall(s.job.options, s.operands, func(o operand.Operand) any { return s.view(o) })
+	return []any{elemwise.On(s.dev), call}
 }
 
 func (s *Set) view(o operand.Operand) *elemwise.Array {
