@@ -76,7 +76,7 @@ struct BulkCopy {
   // A warp issues its runs one after another, so the first few go to different warps.
   static __device__ u32 first_run() { return threadIdx.x % 32 * (BLOCK / 32) + threadIdx.x / 32; }
 
-  // For one run of the whole block's. Each thread gives its own first chunk, and the bytes from there to the run's end.
+  // For one run of the whole block's. Each thread gives its own first 16 bytes, and how far the run goes from there.
   static __device__ __forceinline__ void start_block_load(void* smem, const void* gmem, u32 bytes) {
 #if __CUDA_ARCH__ == 900 && defined(GPUELEM_CUBIN)
     if (threadIdx.x == 0) start_load(smem, gmem, bytes);
@@ -88,7 +88,7 @@ struct BulkCopy {
   }
   static __device__ __forceinline__ void block_prefetch(const char* gmem, u32 bytes) {
     if (ENABLED && threadIdx.x == 0) prefetch(gmem, bytes);
-    // A line has the chunks of four threads, so each asks for one in four of its lines.
+    // A line has the 16 bytes of each of four threads, so each asks for one in four of its lines.
     for (u32 i = threadIdx.x % 4 * 16 * BLOCK; !ENABLED && i < bytes; i += 4 * 16 * BLOCK) prefetch_line(gmem + i);
   }
 };

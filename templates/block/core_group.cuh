@@ -37,13 +37,13 @@ struct CoreGroup {
   }
 
   // Gives each of the group's threads in this block the total of them all.
-  template <class S, bool IN_RUNS>
-  __device__ __forceinline__ void all_reduce(Accumulator<S, IN_RUNS>& acc) const {
+  template <class S, bool TWO_LEVEL>
+  __device__ __forceinline__ void all_reduce(Accumulator<S, TWO_LEVEL>& acc) const {
     if (threads == 1) return;
     S total = acc.total();
 #pragma unroll
     for (u32 d = 1; d < 32; d *= 2) {
-      const S other = shuffled<ACROSS>(total, d);
+      const S other = shuffled<XOR>(total, d);
       const bool is_later = threadIdx.x & d;
       total = (is_later ? S(other) : S(total)).combine(is_later ? S(total) : S(other), acc.status);
     }
@@ -60,16 +60,16 @@ struct CoreGroup {
   }
 
   // Leaves this block's total for later stages.
-  template <class S, bool IN_RUNS>
-  __device__ __forceinline__ void store_partial(Accumulator<S, IN_RUNS>& acc) const {
+  template <class S, bool TWO_LEVEL>
+  __device__ __forceinline__ void store_partial(Accumulator<S, TWO_LEVEL>& acc) const {
     static_assert(sizeof(S) <= sizeof(PartialSlot), "the planner counts on this");
     all_reduce(acc);
     if (threadIdx.x == 0) *reinterpret_cast<S*>(partials + stage * stage_pitch + block_rank) = acc.total();
   }
 
   // Gives each thread the total of what the blocks left in an earlier stage.
-  template <class S, bool IN_RUNS>
-  __device__ __forceinline__ void reduce_partials(Accumulator<S, IN_RUNS>& acc, u32 from_stage) const {
+  template <class S, bool TWO_LEVEL>
+  __device__ __forceinline__ void reduce_partials(Accumulator<S, TWO_LEVEL>& acc, u32 from_stage) const {
     for (u32 i = threadIdx.x; i < slots; i += BLOCK) {
       acc.add(*reinterpret_cast<const S*>(partials + from_stage * stage_pitch + i));
     }

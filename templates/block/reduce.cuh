@@ -28,12 +28,12 @@ __device__ __forceinline__ void scan_warp_totals(S (&totals)[CORES], S (&before)
       S inclusive = slots[0][first + lane];
 #pragma unroll 1
       for (u32 d = 1; d < warps; d *= 2) {
-        const S earlier = shuffled<BEFORE>(inclusive, d);
+        const S earlier = shuffled<UP>(inclusive, d);
         if (lane >= d) inclusive = earlier.combine(inclusive, group.status);
       }
-      const S earlier = shuffled<AT>(inclusive, warp - first - 1 & 31);
+      const S earlier = shuffled<IDX>(inclusive, warp - first - 1 & 31);
       if (warp > first) before[0] = earlier;
-      totals[0] = shuffled<AT>(inclusive, warps - 1);
+      totals[0] = shuffled<IDX>(inclusive, warps - 1);
     }
     __syncthreads();
   }
@@ -47,7 +47,7 @@ __device__ __forceinline__ void reduce_in_group(S (&totals)[CORES], const RowGro
   for (u32 d = 1; d < 32; d *= 2) {
     if (d < group.columns || d >= group.lanes()) continue;
     for_each_core([&](int c) {
-      const S own = totals[c], other = shuffled<ACROSS>(own, d);
+      const S own = totals[c], other = shuffled<XOR>(own, d);
       const bool is_later = !S::COMMUTES && threadIdx.x & d;
       totals[c] = (is_later ? S(other) : S(own)).combine(is_later ? S(own) : S(other), group.status);
     });

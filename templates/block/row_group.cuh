@@ -35,7 +35,7 @@ struct RowGroup {
 
 //: striped_span
 // The thread's part of the elements from begin to end, in one of its iterations. It is
-// warp-striped: each warp has a run of them, and neighbouring ranks have neighbouring vectors.
+// warp-striped: each warp has a consecutive share, and neighbouring ranks have neighbouring vectors.
 __device__ __forceinline__ Span striped_span(const RowGroup& group, index_t iter, index_t iters, index_t begin,
                                              index_t end) {
   const u32 in_warp = group.lanes() >> __popc(group.columns - 1);
@@ -45,7 +45,7 @@ __device__ __forceinline__ Span striped_span(const RowGroup& group, index_t iter
 }
 
 //: blocked_span
-// The same for an operator that may not commute. Each thread has one run of the elements for all its iterations.
+// The same for an operator that may not commute. Each thread has one consecutive share for all its iterations.
 __device__ __forceinline__ Span blocked_span(const RowGroup& group, index_t iter, index_t iters, index_t begin,
                                              index_t end) {
   const index_t fragment = ((group.chunk << group.log2_size) + group.rank) * iters + iter;

@@ -8,7 +8,7 @@ struct ScanTotals {
 };
 
 //: scan_in_warp
-// Makes each term the total so far within its warp's run, and gives that of the whole run.
+// Makes each term the total so far within its warp's share of the elements, and gives that of the whole share.
 template <class S, class Item>
 __device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Fragment<Item>& items, S Item::*terms, Span span,
                                              const RowGroup& group) {
@@ -30,7 +30,7 @@ __device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Fragment<Item>&
     if (d < group.columns || d >= group.lanes()) continue;
     for_each_item([&](int u, int c, int k) {
       if (k > 0) return;
-      const S earlier = shuffled<BEFORE>(ends[u][c], d);
+      const S earlier = shuffled<UP>(ends[u][c], d);
       if (lane >= d) ends[u][c] = earlier.combine(ends[u][c], group.status);
     });
   }
@@ -42,21 +42,21 @@ __device__ __forceinline__ void scan_in_warp(S (&totals)[CORES], Fragment<Item>&
     for (int u = 0; u < UNROLL; u++) {
       items[u][c][VEC - 1].*terms = totals[c].combine(ends[u][c], group.status);
       if constexpr (VEC > 1) {
-        S before = shuffled<BEFORE>(items[u][c][VEC - 1].*terms, 1);
+        S before = shuffled<UP>(items[u][c][VEC - 1].*terms, 1);
         if (lane == 0) before = totals[c];
 #pragma unroll
         for (int k = 0; k < VEC - 1; k++) items[u][c][k].*terms = before.combine(items[u][c][k].*terms, group.status);
       }
       totals[c] = items[u][c][VEC - 1].*terms;
       if (group.columns < group.lanes()) {
-        totals[c] = shuffled<AT>(totals[c], threadIdx.x % 32 | (group.lanes() - group.columns));
+        totals[c] = shuffled<IDX>(totals[c], threadIdx.x % 32 | (group.lanes() - group.columns));
       }
     }
   });
 }
 
 //: scan_in_group
-// The first half of an inclusive scan. It makes each term the total so far within its warp's run.
+// The first half of an inclusive scan. It makes each term the total so far within its warp's share.
 template <class S, class Item>
 __device__ __forceinline__ ScanTotals<S> scan_in_group(Fragment<Item>& items, S Item::*terms, Span span,
                                                        const RowGroup& group) {
@@ -67,7 +67,7 @@ __device__ __forceinline__ ScanTotals<S> scan_in_group(Fragment<Item>& items, S 
 }
 
 //: apply_prefix
-// The second half. It adds all that came before the run, given the total of the earlier iterations, and updates that.
+// The second half. It adds all that came before the share, given the total of the earlier iterations, and updates that.
 template <class S, class Item>
 __device__ __forceinline__ void apply_prefix(S (&prefix)[CORES], ScanTotals<S> sums, Fragment<Item>& items,
                                              S Item::*terms, u32* status) {
@@ -89,12 +89,12 @@ __device__ __forceinline__ S exclusive_scan(S (&totals)[1], const RowGroup& grou
   if (group.columns < group.lanes()) {
 #pragma unroll 1
     for (u32 d = group.columns; d < group.lanes(); d *= 2) {
-      const S other = shuffled<BEFORE>(totals[0], d);
+      const S other = shuffled<UP>(totals[0], d);
       if (lane >= d) totals[0] = other.combine(totals[0], group.status);
     }
-    const S other = shuffled<BEFORE>(totals[0], group.columns);
+    const S other = shuffled<UP>(totals[0], group.columns);
     if (lane >= group.columns) earlier = other;
-    totals[0] = shuffled<AT>(totals[0], threadIdx.x % 32 | (group.lanes() - group.columns));
+    totals[0] = shuffled<IDX>(totals[0], threadIdx.x % 32 | (group.lanes() - group.columns));
   }
   scan_warp_totals(totals, before, group);
   return before[0].combine(earlier, group.status);

@@ -2,6 +2,7 @@
 
 //: StagedTile
 // A block's cores of N elements each. They follow one another in memory, and are PITCH apart in the tile.
+// PITCH pads a core, as 17 does one of 16, to avoid bank conflicts when each thread reads the same element of its own.
 template <class T, int N, int PITCH, bool IS_ALIGNED>
 struct StagedTile {
   static constexpr int VEC = IS_ALIGNED ? 16 / sizeof(T) : 1;

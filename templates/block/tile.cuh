@@ -39,6 +39,7 @@ struct Tile {
       if (d >= run_rank) continue;
       begin_moves = step < extent[d].size && index > 0;
       end_moves = step < extent[d].size && start < axes[d].last;
+      // So far end is the size of the earlier axes, which are whole: the elements of a run for each index along d.
       begin = end * skip[d];
       end *= end_moves ? step : extent[d].size;
     }

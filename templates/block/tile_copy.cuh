@@ -16,17 +16,17 @@ struct alignas(128) SharedStorage {
 // An array's place in the SharedStorage.
 struct alignas(8) SmemSlot {
   u16 start, first;  // the byte where its copy starts, and from there that of its first element
-  u16 chunks;        // 0 if it reads another view's copy
+  u16 granules;      // 0 if it reads another view's copy
   u16 run_bytes;
 };
 
 //: CopyDesc
-// What a block copies of an array: some runs, each a span of memory, as chunks of 16 aligned bytes.
+// What a block copies of an array: some runs, each contiguous in memory, as granules of 16 aligned bytes.
 struct CopyDesc {
   SmemSlot slot;
-  SmallDivmod chunks_in_run;
+  SmallDivmod granules_in_run;
   offset_t corner;  // the first run's start, from the tile's first element
-  // A halo's corners may lie outside the array. A chunk within it starts from lowest to lowest + range.
+  // A halo's corners may lie outside the array. A granule within it starts from lowest to lowest + range.
   offset_t lowest;
   index_t range;
   SmallDivmod runs[RANK];
@@ -36,10 +36,10 @@ struct CopyDesc {
 
 //: TileCopy
 // An array's tile in shared memory, where each element is aligned as it is in the array.
-// With SWIZZLED, chunks are permuted so that neighbouring threads find theirs in different banks.
+// With SWIZZLED, granules are permuted so that neighbouring threads find theirs in different banks.
 template <class T, bool SWIZZLED>
 struct TileCopy {
-  static constexpr int SIZE = sizeof(T), CHUNK = 16 / SIZE;
+  static constexpr int SIZE = sizeof(T), GRANULE = 16 / SIZE;  // an element's bytes, and a granule's elements
   SharedStorage& storage;
   const T* data;
   const offset_t (&stride)[RANK];
@@ -61,18 +61,18 @@ struct TileCopy {
 
   // Every thread calls this, and then BulkCopy::wait.
   __device__ __forceinline__ void start_load() const {
-    if (desc.slot.chunks == 0) return;
+    if (desc.slot.granules == 0) return;
     if (in_bulk()) {
       for_each_run([&](u32 smem, const T* gmem, u32 bytes) { BulkCopy::start_load(at(smem), gmem, bytes); });
     } else {
-      for_each_chunk(1, [&](u32 smem, const T* gmem) { start_copy(at(smem), gmem); });
+      for_each_granule(1, [&](u32 smem, const T* gmem) { start_copy(at(smem), gmem); });
     }
   }
   __device__ __forceinline__ void prefetch() const {
     if (in_bulk()) {
       for_each_run([&](u32, const T* gmem, u32 bytes) { BulkCopy::prefetch(gmem, bytes); });
     } else {
-      for_each_chunk(4, [](u32, const T* gmem) { prefetch_line(gmem); });
+      for_each_granule(4, [](u32, const T* gmem) { prefetch_line(gmem); });
     }
   }
 
@@ -96,10 +96,10 @@ struct TileCopy {
     return start;
   }
 
-  // Shares out one in every so many chunks among the block's threads.
+  // Shares out one in every so many granules among the block's threads.
   template <class Visit>
-  __device__ __forceinline__ void for_each_chunk(u32 every, Visit visit) const {
-    if (desc.slot.chunks == desc.chunks_in_run.size) {  // one run
+  __device__ __forceinline__ void for_each_granule(u32 every, Visit visit) const {
+    if (desc.slot.granules == desc.granules_in_run.size) {  // one run
 #pragma unroll 1
       for (int byte = 16 * every * threadIdx.x - base % 16; byte < desc.slot.run_bytes; byte += 16 * every * BLOCK) {
         const bool in_array = index_t(corner) + byte / SIZE - desc.lowest <= desc.range;
@@ -108,29 +108,29 @@ struct TileCopy {
       return;
     }
 #pragma unroll 1
-    for (u32 chunk = threadIdx.x * every; chunk < desc.slot.chunks; chunk += BLOCK * every) {
-      const u32 number = desc.chunks_in_run.divide(chunk);
+    for (u32 granule = threadIdx.x * every; granule < desc.slot.granules; granule += BLOCK * every) {
+      const u32 number = desc.granules_in_run.divide(granule);
       auto [smem, gmem] = run_start(number);
-      const int byte = 16 * (chunk - number * desc.chunks_in_run.size) - smem % 16;
+      const int byte = 16 * (granule - number * desc.granules_in_run.size) - smem % 16;
       gmem += byte / SIZE;
       if (byte < desc.slot.run_bytes && index_t(gmem) - desc.lowest <= desc.range) visit(smem + byte, data + gmem);
     }
   }
 
-  // Shares out the runs, each made up to whole chunks and clipped to the array.
+  // Shares out the runs, each made up to whole granules and clipped to the array.
   template <class Visit>
   __device__ __forceinline__ void for_each_run(Visit visit) const {
 #pragma unroll 1
-    for (u32 number = BulkCopy::first_run(); number * desc.chunks_in_run.size < desc.slot.chunks; number += BLOCK) {
+    for (u32 number = BulkCopy::first_run(); number * desc.granules_in_run.size < desc.slot.granules; number += BLOCK) {
       const auto [smem, gmem] = run_start(number);
       // These count elements.
       const offset_t first = gmem - offset_t(smem % 16) / SIZE;
       const offset_t below = desc.lowest - first;
       const offset_t above = below + offset_t(desc.range);
-      // These count chunks.
-      const offset_t begin = (int_max<offset_t>(below, 0) + CHUNK - 1) / CHUNK;
-      const offset_t end = int_min<offset_t>((smem % 16 + desc.slot.run_bytes + 15) / 16, (above + CHUNK) / CHUNK);
-      if (begin < end) visit(smem / 16 * 16 + 16 * begin, data + (first + begin * CHUNK), 16 * (end - begin));
+      // These count granules.
+      const offset_t begin = (int_max<offset_t>(below, 0) + GRANULE - 1) / GRANULE;
+      const offset_t end = int_min<offset_t>((smem % 16 + desc.slot.run_bytes + 15) / 16, (above + GRANULE) / GRANULE);
+      if (begin < end) visit(smem / 16 * 16 + 16 * begin, data + (first + begin * GRANULE), 16 * (end - begin));
     }
   }
 };

@@ -95,6 +95,8 @@ struct NoTerms {
 
 //: sweep_line
 // Goes through count elements in batches of N or fewer, and adds the terms that work gives to a total.
+// combine_local is the state's combine for terms that were loaded together, and may be cheaper. An argmax only numbers
+// those terms, so located then calls locate to turn the winner's number into its position. Other states ignore locate.
 template <class Item, int N = BATCH, class S, class Read, class Work, class Advance, class Locate>
 __device__ __forceinline__ void sweep_line(S& total, u32 count, u32* status, Read read, Work work, Advance advance,
                                            Locate locate) {

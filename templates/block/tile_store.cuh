@@ -1,7 +1,7 @@
 // Storing an output's tile, a run at a time.
 
 //: OwnedRun
-// The part of one of a tile's runs that its block stores, in vectors of N elements.
+// The part of one of a tile's runs that its block stores, in vectors of N elements. A run is contiguous in memory.
 template <int N>
 struct OwnedRun : TileCoord {
   u32 begin, aligned, end;  // its first vector starts at aligned
@@ -19,6 +19,8 @@ struct OwnedRun : TileCoord {
     }
     const u32 address = u32(u64(data) / sizeof(T)) + u32(offset(stride));  // in elements
     const u32 sector_mask = 32 / sizeof(T) - 1;
+    // For an unsigned x and a power of two n, -x % n (or -x & n - 1) is how far x is below a multiple of n.
+    // So the ends that move go up to the next sector, and aligned is begin rounded up to the next vector.
     begin = tile.begin + (-(address + tile.begin) & (tile.begin_moves ? sector_mask : 0));
     end = is_own ? tile.end + (-(address + tile.end) & (tile.end_moves ? sector_mask : 0)) : 0;
     aligned = begin + -(address + begin) % N;

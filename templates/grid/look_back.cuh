@@ -42,6 +42,7 @@ __device__ inline u64 look_back_nodes(u64 chunks) { return chunks + chunks / 7; 
 // Finds the totals of the chunks before this one, given its own. The statuses, which are stride apart, form a tree
 // with a child for each thread, or up to MAX_EACH in a small group. So no chain of waits is longer than the tree
 // is tall, and the grouping does not depend on which block ran first.
+// Without is_needed the caller has no use for before, so the block goes up only while it has a total to publish.
 template <int MAX_EACH, class S>
 __device__ __forceinline__ void look_back(S (&before)[CORES], ScanTotals<S> own, TileStatus<S>* statuses, u64 stride,
                                           index_t chunks, const RowGroup& group, bool is_needed = true) {
@@ -49,6 +50,8 @@ __device__ __forceinline__ void look_back(S (&before)[CORES], ScanTotals<S> own,
   const u32 each = 1 << (log2_fan_in - group.log2_size);
   const u32 last_child = (1 << log2_fan_in) - 1;
   bool publishes = group.is_leader();  // whether it is the last chunk under the node that it has come to
+  // Each iteration goes up a level. Its statuses follow those of the level below, chunks
+  // becomes the number of its nodes, and node becomes the one that is above this chunk.
 #pragma unroll 1
   for (index_t node = group.chunk;; statuses += chunks * stride, chunks >>= log2_fan_in, node >>= log2_fan_in) {
     if (publishes) for_each_core([&](int c) { statuses[node * stride + c].publish(own.totals[c]); });
@@ -100,7 +103,7 @@ struct LookBack {
   // The total of the chunks before this one, given its own.
   __device__ __forceinline__ S prefix(S own, const RowGroup& group, bool is_needed = true) const {
     S before[1] = {S::identity()};
-    look_back<4>(before, ScanTotals<S>{{own}}, statuses, stride, chunks, group, is_needed);
+    look_back</*MAX_EACH=*/4>(before, ScanTotals<S>{{own}}, statuses, stride, chunks, group, is_needed);
     return before[0];
   }
 };

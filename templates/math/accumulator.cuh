@@ -1,13 +1,14 @@
 // A gufunc's reductions and scans, within one thread.
 
 //: Accumulator
-// A fold's state as terms come one at a time. IN_RUNS combines them in runs first, to keep a long sum's error small.
-template <class S, bool IN_RUNS>
+// A fold's state as terms come one at a time.
+// TWO_LEVEL combines them into subtotals first, to keep a long sum's error small.
+template <class S, bool TWO_LEVEL>
 struct Accumulator {
-  static constexpr u32 RUN_LENGTH = 128;
-  S identity, earlier_runs, run;
+  static constexpr u32 SUBTOTAL_TERMS = 128;
+  S identity, earlier, subtotal;  // earlier is the total of the finished subtotals
   u32 terms;
-  bool has_runs;
+  bool has_earlier;
   u32* status;
 
   __device__ __forceinline__ void start(S empty, u32* faults = nullptr) {
@@ -16,18 +17,20 @@ struct Accumulator {
     set(empty);
   }
   __device__ __forceinline__ void set(S total) {
-    earlier_runs = identity;
-    run = total;
+    earlier = identity;
+    subtotal = total;
     terms = 0;
-    has_runs = false;
+    has_earlier = false;
   }
   __device__ __forceinline__ void add(S term) {
-    run = run.combine(term, status);
-    if (IN_RUNS && ++terms % RUN_LENGTH == 0) {
-      earlier_runs = earlier_runs.combine(run, status);
-      run = identity;
-      has_runs = true;
+    subtotal = subtotal.combine(term, status);
+    if (TWO_LEVEL && ++terms % SUBTOTAL_TERMS == 0) {
+      earlier = earlier.combine(subtotal, status);
+      subtotal = identity;
+      has_earlier = true;
     }
   }
-  __device__ __forceinline__ S total() const { return IN_RUNS && has_runs ? earlier_runs.combine(run, status) : run; }
+  __device__ __forceinline__ S total() const {
+    return TWO_LEVEL && has_earlier ? earlier.combine(subtotal, status) : subtotal;
+  }
 };

@@ -76,6 +76,8 @@ __device__ __forceinline__ void clear_invalid(Fragment<Item>& items, S Item::*te
 
 //: thread_reduce
 // Adds a fragment's terms to the totals. Combining them first keeps a long sum's error small.
+// combine_local is the state's combine for terms that were loaded together, and may be cheaper. An argmax only numbers
+// those terms, so located then calls locate to turn the winner's number into its position. Other states ignore locate.
 template <class S, class Item, class Locate = decltype(nullptr)>
 __device__ __forceinline__ void thread_reduce(S (&totals)[CORES], Fragment<Item>& items, S Item::*terms, Span span,
                                               u32* status, Locate locate = nullptr) {

@@ -64,7 +64,7 @@ __device__ __forceinline__ Vec<T> load_misaligned(const T* p) {
 }
 
 //: Run
-// Elements that are neighbours in memory, aligned as far as their size allows.
+// N elements that are contiguous in memory, aligned as far as their size allows.
 template <class T, int N, int BYTES = sizeof(T) * N>
 struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
   T element[N];

@@ -15,16 +15,16 @@ struct Words {
 };
 
 //: shuffled
-// The state of the warp's lane n, or of the one that is n before, or that differs in the bits n.
-enum Source { AT, BEFORE, ACROSS };
-template <Source source, class S>
+// Another lane's state: that of lane n (IDX), of the one n before (UP), or of the one that differs in the bits n (XOR).
+enum ShuffleMode { IDX, UP, XOR };
+template <ShuffleMode MODE, class S>
 __device__ __forceinline__ S shuffled(S state, u32 n) {
   Words<S> words(state);
 #pragma unroll
   for (u32& word : words.word) {
-    word = source == AT       ? __shfl_sync(~0u, word, n)
-           : source == BEFORE ? __shfl_up_sync(~0u, word, n)
-                              : __shfl_xor_sync(~0u, word, n);
+    word = MODE == IDX  ? __shfl_sync(~0u, word, n)
+           : MODE == UP ? __shfl_up_sync(~0u, word, n)
+                        : __shfl_xor_sync(~0u, word, n);
   }
   return words.state();
 }

@@ -13,9 +13,9 @@ import (
 // or is. A variable named offsetBits gathers that.
 
 const (
-	chunkBytes = gpu.VectorBytes
-	bankBytes  = 128 // across all of shared memory's banks
-	noOwner    = -1
+	granuleBytes = gpu.VectorBytes
+	bankBytes    = 128 // across all of shared memory's banks
+	noOwner      = -1
 )
 
 // arrayCopy is one array's part of a tile, as runs that have no gap as long as a sector.
@@ -32,9 +32,9 @@ type arrayCopy struct {
 	runBack    int     // from a run's first element to its lowest
 	pitch      PerAxis // the strides in shared memory
 
-	runsAlong    PerAxis
-	runs         int
-	chunksPerRun int
+	runsAlong      PerAxis
+	runs           int
+	granulesPerRun int
 }
 
 // resetCopies gives each array a copy of its own.
@@ -58,8 +58,8 @@ func (p *Planner) copyOf(arg int) *arrayCopy { return &p.copies[p.copies[arg].ow
 
 // layOut places the copies for the present tile, and reports whether they fit in shared memory.
 func (p *Planner) layOut(v *Variant) bool {
-	// A copy starts as far into a chunk as its array does, and a shifted vector reads the chunk after its own.
-	const slack = 3 * chunkBytes
+	// A copy starts as far into a granule as its array does, and a shifted vector reads the granule after its own.
+	const slack = 3 * granuleBytes
 	used := 0
 	for i := range p.copies {
 		c := &p.copies[i]
@@ -76,7 +76,7 @@ func (p *Planner) layOut(v *Variant) bool {
 	return used <= int(v.SharedKB)<<10
 }
 
-// findRuns cuts an array's part of the tile into runs. It reports whether, in every tile, each starts a chunk.
+// findRuns cuts an array's part of the tile into runs. It reports whether, in every tile, each starts a granule.
 func (p *Planner) findRuns(v *Variant, c *arrayCopy) (isAligned bool) {
 	size := p.Args[c.owner].Size
 	c.runs = 1
@@ -103,7 +103,7 @@ func (p *Planner) findRuns(v *Variant, c *arrayCopy) (isAligned bool) {
 			offsetBits |= stride
 		}
 	}
-	return (offsetBits|c.runBack)%chunkBytes == 0
+	return (offsetBits|c.runBack)%granuleBytes == 0
 }
 
 // originBits returns the bitwise or of the offsets at which tiles may start along an axis.
@@ -123,18 +123,18 @@ func (p *Planner) originBits(v *Variant, axis, stride int) (offsetBits int) {
 // It returns the shared memory that they take.
 func (p *Planner) padRuns(v *Variant, c *arrayCopy, isAligned bool) (bytes int) {
 	bytes = c.runBytes
-	if !isAligned { // a run needs room for the rest of its first chunk
-		bytes += chunkBytes - p.Args[c.owner].Size
+	if !isAligned { // a run needs room for the rest of its first granule
+		bytes += granuleBytes - p.Args[c.owner].Size
 	}
-	c.chunksPerRun = intmath.CeilDiv(bytes, chunkBytes)
+	c.granulesPerRun = intmath.CeilDiv(bytes, granuleBytes)
 	for _, axis := range c.axisOrder[:p.rank()] {
 		n := c.runsAlong[axis]
 		if n <= 1 {
 			continue
 		}
-		pitch := bytes + (p.byteStride(axis, c.owner)-bytes)&(chunkBytes-1)
+		pitch := bytes + (p.byteStride(axis, c.owner)-bytes)&(granuleBytes-1)
 		if pitch%gpu.SectorBytes == 0 && !v.isElementwise() {
-			pitch += chunkBytes // to avoid bank conflicts, since only elementwise kernels swizzle
+			pitch += granuleBytes // to avoid bank conflicts, since only elementwise kernels swizzle
 		}
 		c.pitch[axis] = pitch
 		bytes += (n - 1) * pitch

@@ -60,7 +60,7 @@ func (p *Planner) digest() (sum uint64) {
 		h := &p.copies[i].halo
 		add(p.copies[i].owner)
 		add(h.maxRest*2*maxHalo + h.minRest)
-		add(int(p.Addresses[i] % chunkBytes))
+		add(int(p.Addresses[i] % granuleBytes))
 		add(p.Domain.Offsets[i] % gpu.SectorBytes)
 		for axis := range p.rank() {
 			add(p.Domain.Stride(axis, i))

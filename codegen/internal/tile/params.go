@@ -106,17 +106,17 @@ func (p *Planner) addCopyParams(ps *kind.Params, v Variant, arg int) {
 	stem := p.Args[arg].Stem
 	ps.NewLine()
 	ps.Int("SmemSlot "+stem+"_slot", func() int { return p.smemSlot(arg) })
-	AddDivisor(ps, stem+"_chunks", func() int { return p.copyOf(arg).chunksPerRun })
+	AddDivisor(ps, stem+"_granules", func() int { return p.copyOf(arg).granulesPerRun })
 	if v.Swizzles(arg) {
 		ps.Int("u32 "+stem+"_swizzle", func() int { return p.swizzle(arg, int(v.Vec)) })
 	}
 	ps.Int("offset_t "+stem+"_corner", func() int { return p.corner(arg) })
 	ps.Int("offset_t "+stem+"_lowest", func() int {
-		lowest, _ := p.chunkBounds(arg)
+		lowest, _ := p.granuleBounds(arg)
 		return lowest
 	})
 	ps.Int("index_t "+stem+"_range", func() int {
-		lowest, highest := p.chunkBounds(arg)
+		lowest, highest := p.granuleBounds(arg)
 		return highest - lowest
 	})
 	ps.NewLine()
@@ -133,11 +133,11 @@ func (p *Planner) smemSlot(arg int) int {
 	for axis := range p.rank() {
 		first += (shift.along[axis] - c.halo.low[axis]) * c.pitch[axis]
 	}
-	chunks := 0
+	granules := 0
 	if c.owner == arg {
-		chunks = c.runs * c.chunksPerRun
+		granules = c.runs * c.granulesPerRun
 	}
-	return c.smemOffset | first<<16 | chunks<<32 | c.runBytes<<48
+	return c.smemOffset | first<<16 | granules<<32 | c.runBytes<<48
 }
 
 // corner returns the offset of the lowest element of an argument's copy from its own first in the tile.
@@ -150,9 +150,9 @@ func (p *Planner) corner(arg int) int {
 	return corner
 }
 
-// chunkBounds returns the lowest and highest offsets at which a chunk can start and still have an element
+// granuleBounds returns the lowest and highest offsets at which a granule can start and still have an element
 // of one of a copy's readers. The device checks them, since a halo's corners may lie outside the array.
-func (p *Planner) chunkBounds(owner int) (lowest, highest int) {
+func (p *Planner) granuleBounds(owner int) (lowest, highest int) {
 	for i := range p.copies {
 		if p.copies[i].owner == owner {
 			offset := p.Domain.Offsets[i] - p.Domain.Offsets[owner]
@@ -165,6 +165,6 @@ func (p *Planner) chunkBounds(owner int) (lowest, highest int) {
 		lowest += min(0, span)
 		highest += max(0, span)
 	}
-	perChunk := chunkBytes / p.Args[owner].Size
-	return lowest - (perChunk - 1), highest
+	perGranule := granuleBytes / p.Args[owner].Size
+	return lowest - (perGranule - 1), highest
 }

@@ -95,7 +95,7 @@ func (p *Planner) StoreInPlace(v *Variant, output int) bool {
 	for i, arg := range p.Args[:output] {
 		c := &p.copies[i]
 		isFree := v.Copies(i) && !arg.Out && !c.alsoStored
-		isAlignedAlike := (p.Addresses[i]-p.Addresses[output])%chunkBytes == 0
+		isAlignedAlike := (p.Addresses[i]-p.Addresses[output])%granuleBytes == 0
 		if isFree && isAlignedAlike && arg.Size == p.Args[output].Size && p.Domain.InStep(i, output) {
 			c.alsoStored = true
 			p.copies[output].owner = i

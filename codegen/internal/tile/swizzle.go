@@ -7,7 +7,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
-// A swizzle permutes the eight chunks in each row of banks. It flips these bits of an address
+// A swizzle permutes the eight granules in each row of banks. It flips these bits of an address
 // by the address's higher bits, shifted down.
 const swizzleMask = 0x70
 

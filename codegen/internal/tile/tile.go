@@ -4,7 +4,7 @@
 // A kind calls [Planner.Begin], then [Planner.Grow] to choose the tile's shape, and then [Planner.Rasterize].
 // That shape reaches the kernel only as parameters, so one variant serves all sizes.
 //
-// A run is a stretch of an array's memory within a tile. A chunk is 16 aligned bytes of a run.
+// A run is a stretch of an array's memory within a tile. A granule is 16 aligned bytes of a run.
 package tile
 
 import (

@@ -25,7 +25,7 @@ type Variant struct {
 	// These have a bit for each argument.
 	Arrays   uint64
 	Copied   uint64 // through shared memory
-	Swizzled uint64 // the chunks of its copy are permuted, to avoid bank conflicts
+	Swizzled uint64 // the granules of its copy are permuted, to avoid bank conflicts
 }
 
 // InCore reports whether an axis is along a core.

@@ -65,6 +65,7 @@ __device__ __forceinline__ void emit(const Core& core, Item& item) {
 
 // Tiles have parts of cores. Each block takes a chunk, which is some
 // tiles along its cores, and looks back for the totals of the chunks before it.
+// The parameters fill a TileAxis for each axis, and a CopyDesc for each array that is copied: see those structs.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     index_t count, index_t n, u32 config, index_t iters, index_t chunks, char* scratch,
     index_t tiles_across, u32 tiles_along, index_t ahead,
@@ -72,27 +73,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     u64 raster0, TileSpacing spacing0, index_t last0, SmallDivmod extent0,
     u64 raster1, TileSpacing spacing1, index_t last1, SmallDivmod extent1,
     const u8* x_data, offset_t x_stride0, offset_t x_stride1,
-    SmemSlot x_slot, SmallDivmod x_chunks, offset_t x_corner, offset_t x_lowest, index_t x_range,
+    SmemSlot x_slot, SmallDivmod x_granules, offset_t x_corner, offset_t x_lowest, index_t x_range,
     SmallDivmod x_runs0, i32 x_pitch0, SmallDivmod x_runs1, i32 x_pitch1,
     u64* y_data, offset_t y_stride0, offset_t y_stride1,
     SmallDivmod y_vectors, SmallDivmod y_ends,
-    SmemSlot y_slot, SmallDivmod y_chunks, offset_t y_corner, offset_t y_lowest, index_t y_range,
+    SmemSlot y_slot, SmallDivmod y_granules, offset_t y_corner, offset_t y_lowest, index_t y_range,
     SmallDivmod y_runs0, i32 y_pitch0, SmallDivmod y_runs1, i32 y_pitch1) {
   __shared__ SharedStorage smem;
   BulkCopy::init();
   const TileAxis tile_axes[] = {{raster0, spacing0, last0, extent0}, {raster1, spacing1, last1, extent1}};
   const offset_t x_strides[] = {x_stride0, x_stride1};
   const CopyDesc x_desc = {
-      x_slot, x_chunks, x_corner, x_lowest, x_range,
+      x_slot, x_granules, x_corner, x_lowest, x_range,
       {x_runs0, x_runs1}, {x_pitch0, x_pitch1}};
   const offset_t y_strides[] = {y_stride0, y_stride1};
   const CopyDesc y_desc = {
-      y_slot, y_chunks, y_corner, y_lowest, y_range,
+      y_slot, y_granules, y_corner, y_lowest, y_range,
       {y_runs0, y_runs1}, {y_pitch0, y_pitch1}};
   u32* const status = nullptr;
   const Sweep sweep = {{}, {}, line_pieces, piece_length};
   Scratch memory = {scratch};
-  const u32 block = dynamic_block_index(memory.take<u32>(1));
+  const u32 block = dynamic_block_index(memory.take<u32>(1));  // one counter, as there is one launch
   const u32 across = block % u32(tiles_across);
   RowGroup group(0, count, status, config, block / u32(tiles_across));
   const Tile tile(tile_axes, across, 0);

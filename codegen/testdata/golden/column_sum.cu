@@ -67,6 +67,7 @@ __device__ __forceinline__ void finish(Core& core) {
 
 // Tiles have parts of cores. In stage 0 each block reduces a chunk, which is
 // some tiles along its cores. If there are several, stage 1 combines their totals.
+// The parameters fill a TileAxis for each axis, and a CopyDesc for each array that is copied: see those structs.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     index_t count, index_t n, u32 config, index_t iters, index_t chunks, char* scratch,
     index_t tiles_across, u32 tiles_along,
@@ -74,7 +75,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     u64 raster0, TileSpacing spacing0, index_t last0, SmallDivmod extent0,
     u64 raster1, TileSpacing spacing1, index_t last1, SmallDivmod extent1,
     const u8* x_data, offset_t x_stride0, offset_t x_stride1,
-    SmemSlot x_slot, SmallDivmod x_chunks, offset_t x_corner, offset_t x_lowest, index_t x_range,
+    SmemSlot x_slot, SmallDivmod x_granules, offset_t x_corner, offset_t x_lowest, index_t x_range,
     SmallDivmod x_runs0, i32 x_pitch0, SmallDivmod x_runs1, i32 x_pitch1,
     u8 initial_value,
     u64* out_data, offset_t out_stride0, offset_t out_stride1) {
@@ -83,7 +84,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   const TileAxis tile_axes[] = {{raster0, spacing0, last0, extent0}, {raster1, spacing1, last1, extent1}};
   const offset_t x_strides[] = {x_stride0, x_stride1};
   const CopyDesc x_desc = {
-      x_slot, x_chunks, x_corner, x_lowest, x_range,
+      x_slot, x_granules, x_corner, x_lowest, x_range,
       {x_runs0, x_runs1}, {x_pitch0, x_pitch1}};
   const offset_t out_strides[] = {out_stride0, out_stride1};
   u32* const status = nullptr;

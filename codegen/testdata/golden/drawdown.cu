@@ -87,8 +87,9 @@ __device__ __forceinline__ void finish(Core& core) {
   core.out = i32(out);
 }
 
-// Cores are cut into chunks, each for a group of its own. The kernel is launched once for each stage:
-// 2p makes pass p + 1, and 2p + 1 combines the chunks' totals. A scan needs no second stage, as it looks back.
+// Cores are cut into chunks, each for a group of its own. Each launch is the stage that config names: stage 2p makes
+// pass p + 1, and if that pass reduces, stage 2p + 1 combines the chunks' totals. A scan looks back
+// for those within its own stage, so a lone scan may need only one launch.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     index_t count, index_t n, u32 config, index_t blocks_per_chunk, index_t chunks, char* scratch, index_t ahead,
     const i32* x_data, offset_t x_stride0,
@@ -125,7 +126,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
       prefetch_fragment(items, x_row, {span.first + ahead, span.step, span.end}, 0);
       compute_valid<cummax_x_terms>(items, cores, span);
       const auto cummax_x_sums = scan_in_group(items, &Item::cummax_x, span, group);
-      look_back<1>(cummax_x_prefix, cummax_x_sums,
+      look_back</*MAX_EACH=*/1>(cummax_x_prefix, cummax_x_sums,
           cummax_x_statuses1 + group.core * look_back_nodes(chunks), 1, chunks, group);
       apply_prefix(cummax_x_prefix, cummax_x_sums, items, &Item::cummax_x, status);
       compute_valid<max_x_terms>(items, cores, span);

@@ -37,6 +37,7 @@ __device__ __forceinline__ void body(CoreView<const float, 2> a, CoreView<const 
 }
 
 // Each thread has a core, and the block moves them all between global memory and tiles.
+// A tile's pitch (its second number) pads each core to an odd count of words or elements, to avoid bank conflicts.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     index_t count,
     const float* __restrict__ a_data,

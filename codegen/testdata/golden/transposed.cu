@@ -16,15 +16,16 @@ __device__ __forceinline__ void body(float a, float b, f16& out_element) {
   out_element = f16(out);
 }
 
+// The parameters fill a TileAxis for each axis, and a CopyDesc for each array that is copied: see those structs.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
     u32 ragged_runs, u32 runs,
     u64 raster0, TileSpacing spacing0, index_t last0, SmallDivmod extent0,
     u64 raster1, TileSpacing spacing1, index_t last1, SmallDivmod extent1,
     const f16* a_data, offset_t a_stride0, offset_t a_stride1,
-    SmemSlot a_slot, SmallDivmod a_chunks, u32 a_swizzle, offset_t a_corner, offset_t a_lowest, index_t a_range,
+    SmemSlot a_slot, SmallDivmod a_granules, u32 a_swizzle, offset_t a_corner, offset_t a_lowest, index_t a_range,
     SmallDivmod a_runs0, i32 a_pitch0, SmallDivmod a_runs1, i32 a_pitch1,
     const f16* b_data, offset_t b_stride0, offset_t b_stride1,
-    SmemSlot b_slot, SmallDivmod b_chunks, offset_t b_corner, offset_t b_lowest, index_t b_range,
+    SmemSlot b_slot, SmallDivmod b_granules, offset_t b_corner, offset_t b_lowest, index_t b_range,
     SmallDivmod b_runs0, i32 b_pitch0, SmallDivmod b_runs1, i32 b_pitch1,
     f16* out_data, offset_t out_stride0, offset_t out_stride1,
     SmallDivmod out_vectors, SmallDivmod out_ends) {
@@ -33,11 +34,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   const TileAxis tile_axes[] = {{raster0, spacing0, last0, extent0}, {raster1, spacing1, last1, extent1}};
   const offset_t a_strides[] = {a_stride0, a_stride1};
   const CopyDesc a_desc = {
-      a_slot, a_chunks, a_corner, a_lowest, a_range,
+      a_slot, a_granules, a_corner, a_lowest, a_range,
       {a_runs0, a_runs1}, {a_pitch0, a_pitch1}, a_swizzle};
   const offset_t b_strides[] = {b_stride0, b_stride1};
   const CopyDesc b_desc = {
-      b_slot, b_chunks, b_corner, b_lowest, b_range,
+      b_slot, b_granules, b_corner, b_lowest, b_range,
       {b_runs0, b_runs1}, {b_pitch0, b_pitch1}};
   const offset_t out_strides[] = {out_stride0, out_stride1};
 
@@ -48,6 +49,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   const TileCopy<f16, false> b_copy(smem, tile, b_data, b_strides, b_desc);
   b_copy.start_load();
   out_data += tile.offset(out_strides);
+  // ragged_runs is the number of the output's runs if their ends are worth prefetching, and otherwise 0.
   prefetch_ends(tile, ragged_runs, out_data, out_strides);
   BulkCopy::wait();
 
