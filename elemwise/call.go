@@ -37,13 +37,13 @@ func newCall(k *Kernel, givesAll bool) *call {
 	return c
 }
 
-// run is a call's whole path, from operands to queued work.
+// run is a call's whole path, from operands to queued work. docs/architecture.md follows it step by step.
 func (c *call) run(args []any) error {
 	operands := c.takePlace(args)
 	if c.fastPath(operands) {
 		return c.queue()
 	}
-	c.release()
+	c.release() // whatever the fast path took before it gave up
 	if err := c.bind(args); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (c *call) run(args []any) error {
 	return c.queue()
 }
 
-// prepare gives a call its outputs and its plan.
+// prepare checks a call, and gives it its outputs and its plan.
 func (c *call) prepare(args []any) error {
 	if c.last.matches(&c.binding) && !c.hasOverlap() {
 		return c.reusePlan(args)
@@ -105,7 +105,9 @@ func (c *call) check() error {
 		}
 		c.program, c.planner = p, c.planners[p]
 	}
-	return c.planner.Resolve(&c.Call)
+	err := c.planner.Resolve(&c.Call)
+	c.dropHostData()
+	return err
 }
 
 func (c *call) makePlan() error {

@@ -261,7 +261,6 @@ func (b *binding) setArray(i int, a *Array) {
 	o := &b.Operands[i]
 	b.arrays[i] = a
 	o.DType, o.Layout = a.dtype, a.layout
-	o.Host = nil
 	if a.buffer != nil {
 		o.Base = a.buffer.base
 	}

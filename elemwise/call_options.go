@@ -69,12 +69,20 @@ func (b *binding) bindInitial() error {
 
 // dropOptions removes the options, and the arguments that they added.
 func (b *binding) dropOptions() {
+	b.dropHostData()
 	if n := len(b.kernel.args); len(b.Args) > n {
 		b.Args, b.Operands = b.Args[:n], b.Operands[:n]
 		b.values, b.arrays = b.values[:n], b.arrays[:n]
 	}
 	b.Options = codegen.Options{}
 	b.given = options{Options: &b.Options}
+}
+
+// dropHostData lets go of the caller's slices, which a pooled call or its planner would otherwise keep alive.
+func (b *binding) dropHostData() {
+	for i := range b.Operands {
+		b.Operands[i].Host = nil
+	}
 }
 
 // takePlace returns a call's arguments without an On at their end, so that it can still take the fast path.

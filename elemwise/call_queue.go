@@ -34,6 +34,7 @@ func (c *call) isPlainCopy() bool {
 		c.arrays[0].address() != c.arrays[1].address()
 }
 
+// addLaunches gets the code and the memory that the steps need, and makes an operation of each.
 func (c *call) addLaunches() error {
 	if err := c.load(); err != nil {
 		return err

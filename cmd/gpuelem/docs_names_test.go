@@ -69,9 +69,11 @@ func TestDocsNames(t *testing.T) {
 }
 
 // isOurs tells a path that starts in one of the module's folders from an import path or a quotient.
+// That of a source file is ours even if its folder has gone.
 func isOurs(path string, files []string) bool {
 	folder, _, _ := strings.Cut(path, "/")
-	return fileName.MatchString(path) && endsAny(folder, files)
+	isSource := slices.Contains([]string{".go", ".cuh", ".tmpl"}, filepath.Ext(path))
+	return fileName.MatchString(path) && (isSource || endsAny(folder, files))
 }
 
 func endsAny(path string, files []string) bool {

@@ -70,7 +70,7 @@ func (s *sheet) setUp(cmd *cobra.Command, device string) error {
 		s.add(f.Part, fmt.Sprintf("%-*s%s", statusWidth, f.Status, text))
 	}
 	s.add("functions", wrap(functionNames()))
-	s.add("picks", wrap(namesOf(codegen.Primitives())))
+	s.add("primitives", wrap(namesOf(codegen.Primitives())))
 	if err == nil && !report.Usable() {
 		return fmt.Errorf("kernels cannot run: see what %s", diagnose.Failed)
 	}

@@ -41,7 +41,7 @@ type Operand struct {
 	Layout layout.Layout
 	// Along is for planners, which move an operand's core axes to it from Layout. Its Offset is 0.
 	Along layout.Layout
-	// Host has the elements of a Go slice until it is uploaded, so that bad indices can be refused at once.
+	// Host has the elements of a Go slice during Resolve, so that bad indices can be refused at once.
 	Host []byte
 
 	Scalar bool

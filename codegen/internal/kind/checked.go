@@ -45,15 +45,21 @@ func Check(k *Kernel, operands []Operand, options CheckOptions) (*Checked, error
 	return newChecked(k, body), nil
 }
 
-// Declare is [Check] for a primitive that has no body. It takes the type of each argument,
-// and holds any outputs to theirs.
+// Declare is [Check] for a primitive that has no body. It takes the type of each argument, and refuses
+// an operand of any other. A weak scalar is converted instead, if it fits.
 func Declare(k *Kernel, operands []Operand, types ...dtype.Type) (*Checked, error) {
 	body := &check.Program{}
 	for i, arg := range k.Args {
-		if given := operands[i].DType; arg.In && given.Size() == 0 {
+		switch given := operands[i].DType; {
+		case arg.In && given.Size() == 0:
 			return nil, fmt.Errorf("%w: argument %q was given no type", ErrType, arg.Name)
-		} else if arg.Out && given != 0 && given != types[i] {
+		case given == 0 || given == types[i]:
+		case operands[i].Weak:
+			body.Converted = append(body.Converted, i)
+		case arg.Out:
 			return nil, fmt.Errorf("%w: output %q must be of %s, not %s", ErrType, arg.Name, types[i], given)
+		default:
+			return nil, fmt.Errorf("%w: argument %q must be of %s, not %s", ErrType, arg.Name, types[i], given)
 		}
 		v := &ir.Var{Typed: ir.Typed{DType: types[i]}, Name: arg.Name}
 		body.Args = append(body.Args, ir.Arg{Var: v, In: arg.In, Out: arg.Out, Array: arg.Array})

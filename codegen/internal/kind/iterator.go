@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 	"github.com/gpuelem/gpuelem/internal/scalar"
 )
@@ -66,7 +67,7 @@ func (it *Iterator) convertScalars() error {
 	for _, arg := range it.Body.Converted {
 		v, err := weak(arg).To(it.Body.Args[arg].Var.DType, dtype.Safe)
 		if err != nil {
-			return err
+			return errs.Mark(err, ErrType)
 		}
 		it.Operands[arg].Bits = v.Bits
 	}

@@ -26,11 +26,11 @@ type Kind struct {
 // Primitive is a ready kernel that has a name, and that no body can call.
 type Primitive struct {
 	Name      string
-	Group     string // its heading in `gpuelem info`
+	Group     string // what sort of function `gpuelem info NAME` calls it
 	Doc       string
 	Signature string
 	Body      string       // in the kernel language, if its kind needs one
-	Types     []dtype.Type // of the elements that it takes
+	Types     []dtype.Type // of the elements that it takes, for that too; the kind's Check must refuse others
 	Hint      string       // for a body that calls it
 }
 

@@ -10,7 +10,7 @@ type Plan struct {
 	ZeroScratch bool     // those must start as zeros
 
 	// Alignment is how much of the operands' addresses the plan depends on: an array can move by
-	// any multiple of it. It is 0 if none can move, as when the table has their addresses.
+	// any multiple of it. If it is 0, or there is a table, a call with other addresses is planned again.
 	Alignment int
 }
 
@@ -83,7 +83,7 @@ func (p *Plan) Relocate(memory Memory, address uint64) {
 // Move updates the plan for an array operand that is now some bytes further on, with
 // nothing else changed. It reports false if the call must be planned again.
 func (p *Plan) Move(operand, bytes int) bool {
-	if p.Alignment == 0 || bytes&(p.Alignment-1) != 0 {
+	if p.Alignment == 0 || len(p.Table) > 0 || bytes&(p.Alignment-1) != 0 {
 		return false
 	}
 	for i := range p.Steps {

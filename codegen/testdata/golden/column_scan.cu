@@ -67,7 +67,7 @@ __device__ __forceinline__ void emit(const Core& core, Item& item) {
 // tiles along its cores, and looks back for the totals of the chunks before it.
 // The parameters fill a TileAxis for each axis, and a CopyDesc for each array that is copied: see those structs.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, index_t n, u32 config, index_t iters, index_t chunks, char* scratch,
+    index_t count, char* scratch, u32 config, index_t n, index_t iters, index_t chunks,
     index_t tiles_across, u32 tiles_along, index_t ahead,
     SmallDivmod line_pieces, u32 piece_length, u32 run_rank, u32 runs,
     u64 raster0, TileSpacing spacing0, index_t last0, SmallDivmod extent0,

@@ -91,7 +91,7 @@ __device__ __forceinline__ void finish(Core& core) {
 // pass p + 1, and if that pass reduces, stage 2p + 1 combines the chunks' totals. A scan looks back
 // for those within its own stage, so a lone scan may need only one launch.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, index_t n, u32 config, index_t blocks_per_chunk, index_t chunks, char* scratch, index_t ahead,
+    index_t count, char* scratch, u32 config, index_t n, index_t chunks, index_t blocks_per_chunk, index_t ahead,
     const i32* x_data, offset_t x_stride0,
     i32 k_value,
     i32* out_data, offset_t out_stride0,

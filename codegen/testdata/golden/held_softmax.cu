@@ -97,7 +97,7 @@ __device__ __forceinline__ void emit(const Core& core, Item& item) {
 // A core is cut into chunks, and a block keeps each in its shared memory for all the passes.
 // If those blocks cannot all run at once, one of them stands in for the rest.
 extern "C" __global__ void __launch_bounds__(BLOCK, 5) gpuelem_kernel(
-    index_t count, index_t n, u32 config, index_t iters, index_t chunks, char* scratch, index_t ahead,
+    index_t count, char* scratch, u32 config, index_t n, index_t iters, index_t chunks, index_t ahead,
     const float* x_data, offset_t x_stride0,
     float* y_data, offset_t y_stride0) {
   u32* const status = nullptr;

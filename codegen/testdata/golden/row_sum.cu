@@ -59,7 +59,7 @@ __device__ __forceinline__ void finish(Core& core) {
 
 // Each group has its own cores, which fit in its registers. So an element is loaded only once.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, index_t n, u32 config,
+    index_t count, u32 config, index_t n,
     const float* x_data, offset_t x_stride0,
     float* total_data, offset_t total_stride0) {
   u32* const status = nullptr;

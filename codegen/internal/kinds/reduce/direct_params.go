@@ -58,21 +58,25 @@ func (p *directPlanner) params(v directVariant) *kind.Params {
 // addGridParams adds those that say which of the work is a thread's.
 func (p *directPlanner) addGridParams(ps *kind.Params, v *directVariant) {
 	ps.Int("index_t count", func() int { return p.Count })
-	if !v.Fixed {
-		ps.Int("index_t n", func() int { return p.n })
+	passesOnTotals := v.isSmemResident() || v.Split && len(p.schedule.Steps) > 0
+	if passesOnTotals {
+		addScratch(ps)
 	}
 	if v.needsConfig() {
 		p.addConfig(ps)
+	}
+	if !v.Fixed {
+		ps.Int("index_t n", func() int { return p.n })
 	}
 	isOneIteration := v.RegResident || v.Split && p.schedule.HasScans
 	if !isOneIteration && len(p.schedule.Passes) > 0 {
 		p.addIters(ps)
 	}
+	if passesOnTotals {
+		p.addChunks(ps)
+	}
 	if v.Split {
 		ps.Int("index_t blocks_per_chunk", func() int { return p.blocksPerChunk(p.group) })
-	}
-	if v.isSmemResident() || v.Split && len(p.schedule.Steps) > 0 {
-		p.addChunks(ps)
 	}
 	if v.isSmemResident() && v.Rank == 1 || v.Prefetches && p.loadsArrays(v) {
 		ps.Int("index_t ahead", p.ahead)

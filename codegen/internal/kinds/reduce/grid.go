@@ -87,8 +87,8 @@ func (g *grid) addConfig(ps *kind.Params) { ps.Word("u32 config", func() uint64 
 
 func (g *grid) addIters(ps *kind.Params) { ps.Int("index_t iters", func() int { return g.iters }) }
 
-// addChunks adds their number, and the memory through which they pass on their totals.
-func (g *grid) addChunks(ps *kind.Params) {
-	ps.Int("index_t chunks", func() int { return g.chunks })
-	ps.Pointer("char* scratch", kind.ScratchMemory)
-}
+func (g *grid) addChunks(ps *kind.Params) { ps.Int("index_t chunks", func() int { return g.chunks }) }
+
+// addScratch adds the memory through which chunks pass on their totals. The order of the parameters sways ptxas:
+// with this one after the sizes, a tiled scan takes 57 registers in place of 48, and a tenth more time.
+func addScratch(ps *kind.Params) { ps.Pointer("char* scratch", kind.ScratchMemory) }

@@ -30,11 +30,14 @@ func (p *tiledPlanner) params(v tiledVariant) *kind.Params {
 // addGridParams adds those that say which of the work is a thread's.
 func (p *tiledPlanner) addGridParams(ps *kind.Params, v *tiledVariant) {
 	ps.Int("index_t count", p.coresInTile)
-	if !v.Fixed {
-		ps.Int("index_t n", func() int { return p.n })
+	if !v.WholeCores {
+		addScratch(ps)
 	}
 	if v.IsShared() {
 		p.addConfig(ps)
+	}
+	if !v.Fixed {
+		ps.Int("index_t n", func() int { return p.n })
 	}
 	p.addIters(ps)
 	if v.WholeCores {
