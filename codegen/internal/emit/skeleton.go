@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"io/fs"
 	"strings"
 	"sync"
 	"text/template"
@@ -11,11 +12,16 @@ import (
 // comes before the helpers, and "kernel", which comes after the body.
 type Skeleton func() *template.Template
 
-// NewSkeleton returns one that parses some texts when it is first needed. Besides the usual
-// functions they have include, which is the template action with its result indented.
-func NewSkeleton(texts ...string) Skeleton {
+// NewSkeleton returns the one that some files define. They are read when it is first needed. Besides
+// the usual functions they have include, which is the template action with its result indented.
+func NewSkeleton(files fs.FS, names ...string) Skeleton {
+	return Skeleton(func() *template.Template { return template.New("skeleton") }).With(files, names...)
+}
+
+// With returns a skeleton that has the definitions of s, and those of some more files.
+func (s Skeleton) With(files fs.FS, names ...string) Skeleton {
 	return sync.OnceValue(func() *template.Template {
-		t := template.New("skeleton")
+		t := template.Must(s().Clone())
 		include := func(name string, data any, indent int) (string, error) {
 			text, err := execute(t, name, data)
 			lines := strings.Split(text, "\n")
@@ -26,11 +32,7 @@ func NewSkeleton(texts ...string) Skeleton {
 			}
 			return strings.Join(lines, "\n"), err
 		}
-		t.Funcs(template.FuncMap{"include": include})
-		for _, text := range texts {
-			template.Must(t.Parse(text))
-		}
-		return t
+		return template.Must(t.Funcs(template.FuncMap{"include": include}).ParseFS(files, names...))
 	})
 }
 

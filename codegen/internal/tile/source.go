@@ -1,17 +1,18 @@
 package tile
 
 import (
-	_ "embed"
+	"embed"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
-// Template has the definitions that the tiled skeletons share.
-//
-//go:embed tile.cu.tmpl
-var Template string
+//go:embed *.cu.tmpl
+var files embed.FS
+
+// Skeleton has the definitions that the tiled skeletons share.
+var Skeleton = emit.NewSkeleton(files, "tile.cu.tmpl")
 
 // ArgData is an argument, as those see it.
 type ArgData struct {

@@ -5,7 +5,7 @@
 package example
 
 import (
-	_ "embed" // for the template
+	"embed"
 	"fmt"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
@@ -107,9 +107,9 @@ func (p *planner) Plan(plan *kind.Plan) error {
 }
 
 //go:embed example.cu.tmpl
-var template string
+var files embed.FS
 
-var skeleton = emit.NewSkeleton(template)
+var skeleton = emit.NewSkeleton(files, "example.cu.tmpl")
 
 func (p program) Source(v kind.Variant) (string, error) {
 	planner := p.newPlanner()

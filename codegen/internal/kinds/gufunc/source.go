@@ -14,24 +14,19 @@ import (
 )
 
 //go:embed *.cu.tmpl
-var templates embed.FS
+var files embed.FS
 
 var (
-	genericSkeleton  = newSkeleton("generic.cu.tmpl")
-	directSkeleton   = newSkeleton("direct.cu.tmpl")
-	unrolledSkeleton = newSkeleton("unrolled.cu.tmpl")
-	stagedSkeleton   = newSkeleton("staged.cu.tmpl")
-	windowedSkeleton = newSkeleton("windowed.cu.tmpl")
-	groupSkeleton    = newSkeleton("group.cu.tmpl")
-	splitSkeleton    = newSkeleton("split.cu.tmpl")
-)
+	common = emit.NewSkeleton(files, "common.cu.tmpl")
 
-func newSkeleton(file string) emit.Skeleton {
-	// They are embedded, so reading cannot fail.
-	common, _ := templates.ReadFile("common.cu.tmpl")
-	own, _ := templates.ReadFile(file)
-	return emit.NewSkeleton(string(common), string(own))
-}
+	genericSkeleton  = common.With(files, "generic.cu.tmpl")
+	directSkeleton   = common.With(files, "direct.cu.tmpl")
+	unrolledSkeleton = common.With(files, "unrolled.cu.tmpl")
+	stagedSkeleton   = common.With(files, "staged.cu.tmpl")
+	windowedSkeleton = common.With(files, "windowed.cu.tmpl")
+	groupSkeleton    = common.With(files, "group.cu.tmpl")
+	splitSkeleton    = common.With(files, "split.cu.tmpl")
+)
 
 func (p *program) Source(chosen kind.Variant) (string, error) {
 	d, source := p.newData(chosen), p.NewSource()

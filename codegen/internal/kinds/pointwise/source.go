@@ -1,7 +1,7 @@
 package pointwise
 
 import (
-	_ "embed"
+	"embed"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
@@ -10,17 +10,13 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/tile"
 )
 
-var (
-	//go:embed generic.cu.tmpl
-	genericTemplate string
-	//go:embed vector.cu.tmpl
-	vectorTemplate string
-	//go:embed tiled.cu.tmpl
-	tiledTemplate string
+//go:embed *.cu.tmpl
+var files embed.FS
 
-	genericSkeleton = emit.NewSkeleton(genericTemplate)
-	vectorSkeleton  = emit.NewSkeleton(vectorTemplate)
-	tiledSkeleton   = emit.NewSkeleton(tiledTemplate, tile.Template)
+var (
+	genericSkeleton = emit.NewSkeleton(files, "generic.cu.tmpl")
+	vectorSkeleton  = emit.NewSkeleton(files, "vector.cu.tmpl")
+	tiledSkeleton   = tile.Skeleton.With(files, "tiled.cu.tmpl")
 )
 
 func (p *program) Source(variant kind.Variant) (string, error) {

@@ -12,38 +12,28 @@ import (
 )
 
 //go:embed skeletons
-var skeletonFiles embed.FS
+var files embed.FS
+
+// What the direct skeletons share, and what the tiled ones do.
+var (
+	directPieces = emit.NewSkeleton(files, "skeletons/common.cu.tmpl", "skeletons/direct.cu.tmpl")
+	tiledPieces  = tile.Skeleton.With(files, "skeletons/common.cu.tmpl", "skeletons/tiled.cu.tmpl")
+)
 
 // There is one skeleton for each strategy.
 var (
-	streamingSkeleton     = newDirectSkeleton("streaming")
-	regResidentSkeleton   = newDirectSkeleton("reg_resident")
-	smemResidentSkeleton  = newDirectSkeleton("smem_resident")
-	splitSkeleton         = newDirectSkeleton("split")
-	genericSkeleton       = newDirectSkeleton("generic")
-	genericSerialSkeleton = newDirectSkeleton("generic_serial")
-	reduceAtSkeleton      = newDirectSkeleton("reduce_at")
+	streamingSkeleton     = directPieces.With(files, "skeletons/streaming.cu.tmpl")
+	regResidentSkeleton   = directPieces.With(files, "skeletons/reg_resident.cu.tmpl")
+	smemResidentSkeleton  = directPieces.With(files, "skeletons/smem_resident.cu.tmpl")
+	splitSkeleton         = directPieces.With(files, "skeletons/split.cu.tmpl")
+	genericSkeleton       = directPieces.With(files, "skeletons/generic.cu.tmpl")
+	genericSerialSkeleton = directPieces.With(files, "skeletons/generic_serial.cu.tmpl")
+	reduceAtSkeleton      = directPieces.With(files, "skeletons/reduce_at.cu.tmpl")
 
-	tiledCoresSkeleton    = newTiledSkeleton("tiled_cores")
-	tiledSplitSkeleton    = newTiledSkeleton("tiled_split")
-	tiledLookBackSkeleton = newTiledSkeleton("tiled_look_back")
+	tiledCoresSkeleton    = tiledPieces.With(files, "skeletons/tiled_cores.cu.tmpl")
+	tiledSplitSkeleton    = tiledPieces.With(files, "skeletons/tiled_split.cu.tmpl")
+	tiledLookBackSkeleton = tiledPieces.With(files, "skeletons/tiled_look_back.cu.tmpl")
 )
-
-func newDirectSkeleton(name string) emit.Skeleton {
-	return emit.NewSkeleton(skeletonText("common"), skeletonText("direct"), skeletonText(name))
-}
-
-func newTiledSkeleton(name string) emit.Skeleton {
-	return emit.NewSkeleton(tile.Template, skeletonText("common"), skeletonText("tiled"), skeletonText(name))
-}
-
-func skeletonText(name string) string {
-	text, err := skeletonFiles.ReadFile("skeletons/" + name + ".cu.tmpl")
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
-}
 
 func (p *program) Source(chosen kind.Variant) (string, error) {
 	planner := newPlanner(p)

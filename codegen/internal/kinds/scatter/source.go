@@ -1,7 +1,7 @@
 package scatter
 
 import (
-	_ "embed"
+	"embed"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
@@ -10,9 +10,9 @@ import (
 )
 
 //go:embed scatter.cu.tmpl
-var template string
+var files embed.FS
 
-var skeleton = emit.NewSkeleton(template)
+var skeleton = emit.NewSkeleton(files, "scatter.cu.tmpl")
 
 // data is what scatter.cu.tmpl sees.
 type data struct {

@@ -4,7 +4,7 @@
 package topk
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"slices"
 
@@ -58,9 +58,9 @@ func (p *program) newPlanner() *planner {
 }
 
 //go:embed topk.cu.tmpl
-var template string
+var files embed.FS
 
-var skeleton = emit.NewSkeleton(template)
+var skeleton = emit.NewSkeleton(files, "topk.cu.tmpl")
 
 // data is what topk.cu.tmpl sees.
 type data struct {
