@@ -25,7 +25,10 @@ const Entry = emit.Entry
 
 // Kernel is a parsed kernel, with no mistake that shows without its operands.
 // It is immutable.
-type Kernel struct{ parsed kind.Kernel }
+type Kernel struct {
+	parsed kind.Kernel
+	kind   *kind.Kind // of a primitive; any other's is chosen when it is checked
+}
 
 // Parse reads a kernel. With an empty signature, the arguments are found from the
 // body. A mistake in either is an [*Error].
@@ -43,7 +46,7 @@ func newKernel(checked *check.Kernel, err error) (*Kernel, error) {
 	if err != nil {
 		return nil, kind.Public(err)
 	}
-	return &Kernel{kind.Kernel{Kernel: checked}}, nil
+	return &Kernel{parsed: kind.Kernel{Kernel: checked}}, nil
 }
 
 // Args returns the arguments in the signature's order.

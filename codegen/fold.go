@@ -35,5 +35,5 @@ func (k *Kernel) Fold(method Method, associative bool) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{kind.Kernel{Kernel: checked}}, nil
+	return &Kernel{parsed: kind.Kernel{Kernel: checked}}, nil
 }

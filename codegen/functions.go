@@ -58,7 +58,7 @@ func Lookup(name string) (Function, error) {
 	if r := builtin.ReductionNamed(name); r != nil {
 		return describeReduction(r), nil
 	}
-	if p := primitiveNamed(name); p != nil {
+	if p, found := primitiveNamed(name); found {
 		return describePrimitive(p), nil
 	}
 	f, err := functionNamed(name)
@@ -76,7 +76,7 @@ func ParseFunction(name string) (*Kernel, error) {
 	if r := builtin.ReductionNamed(name); r != nil {
 		return newKernel(check.ReadyReduction(r))
 	}
-	if p := primitiveNamed(name); p != nil {
+	if p, found := primitiveNamed(name); found {
 		return parsePrimitive(p)
 	}
 	f, err := functionNamed(name)

@@ -24,8 +24,8 @@ var kinds = []*kind.Kind{
 
 // kindFor returns the first kind that takes a kernel. Between them they take every one.
 func (k *Kernel) kindFor(options CheckOptions) *kind.Kind {
-	if k.parsed.Primitive != nil {
-		return kindOf(k.parsed.Primitive)
+	if k.kind != nil {
+		return k.kind
 	}
 	return kinds[slices.IndexFunc(kinds, func(candidate *kind.Kind) bool {
 		return candidate.Takes != nil && candidate.Takes(k.parsed.Kernel, options)

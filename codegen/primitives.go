@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
@@ -9,53 +8,46 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
+// primitive is one with the kind that brings it.
+type primitive struct {
+	*kind.Primitive
+	kind *kind.Kind
+}
+
 func init() {
-	for p := range primitives() {
+	for _, p := range primitives() {
 		hints.AddPrimitive(p.Name, p.Hint)
 	}
 }
 
-// primitives yields each with the kind that brings it.
-func primitives() iter.Seq2[*kind.Primitive, *kind.Kind] {
-	return func(yield func(*kind.Primitive, *kind.Kind) bool) {
-		for _, owner := range kinds {
-			for i := range owner.Primitives {
-				if !yield(&owner.Primitives[i], owner) {
-					return
-				}
-			}
+func primitives() (list []primitive) {
+	for _, owner := range kinds {
+		for i := range owner.Primitives {
+			list = append(list, primitive{&owner.Primitives[i], owner})
 		}
 	}
+	return list
 }
 
-func primitiveNamed(name string) *kind.Primitive {
-	for p := range primitives() {
+func primitiveNamed(name string) (_ primitive, found bool) {
+	for _, p := range primitives() {
 		if p.Name == name {
-			return p
+			return p, true
 		}
 	}
-	return nil
-}
-
-func kindOf(primitive *kind.Primitive) *kind.Kind {
-	for p, owner := range primitives() {
-		if p == primitive {
-			return owner
-		}
-	}
-	return nil
+	return primitive{}, false
 }
 
 // Primitives lists the ready kernels that a body cannot call.
 func Primitives() []Function {
 	var list []Function
-	for p := range primitives() {
+	for _, p := range primitives() {
 		list = append(list, describePrimitive(p))
 	}
 	return list
 }
 
-func parsePrimitive(p *kind.Primitive) (k *Kernel, err error) {
+func parsePrimitive(p primitive) (k *Kernel, err error) {
 	if p.Body == "" {
 		k, err = newKernel(check.Declare(p.Signature))
 	} else {
@@ -64,11 +56,11 @@ func parsePrimitive(p *kind.Primitive) (k *Kernel, err error) {
 	if err != nil {
 		return nil, err
 	}
-	k.parsed.Primitive = p
+	k.parsed.Primitive, k.kind = p.Primitive, p.kind
 	return k, nil
 }
 
-func describePrimitive(p *kind.Primitive) Function {
+func describePrimitive(p primitive) Function {
 	f := Function{Name: p.Name, Group: p.Group, Types: slices.Clone(p.Types), Doc: p.Doc}
 	k, err := parsePrimitive(p)
 	if err != nil {

@@ -43,12 +43,12 @@ func (k *Kernel) Explain(args ...any) (*Explanation, error) {
 		launch := ExplainedLaunch{slices.Index(variants, step.Variant), step.Blocks, step.Threads}
 		e.Launches = append(e.Launches, launch)
 	}
-	for _, v := range variants {
-		source, err := c.program.Source(v)
-		if err != nil {
-			return nil, err
-		}
-		e.Kernels = append(e.Kernels, ExplainedKernel{v.String(), source})
+	sources, err := c.sources(variants)
+	if err != nil {
+		return nil, err
+	}
+	for i, v := range variants {
+		e.Kernels = append(e.Kernels, ExplainedKernel{v.String(), sources[i]})
 	}
 	return e, nil
 }
@@ -56,15 +56,23 @@ func (k *Kernel) Explain(args ...any) (*Explanation, error) {
 // Source returns the CUDA C that [Kernel.CallAll] would run for these operands: that
 // of each kernel which [Kernel.Explain] finds, one after another.
 func (k *Kernel) Source(args ...any) (string, error) {
-	e, err := k.Explain(args...)
-	if err != nil {
+	c := newCall(k, false)
+	defer c.end()
+	if err := c.dryRun(args); err != nil {
 		return "", err
 	}
-	var sources []string
-	for _, kernel := range e.Kernels {
-		sources = append(sources, kernel.Source)
+	sources, err := c.sources(c.variants())
+	return strings.Join(sources, "\n"), err
+}
+
+func (c *call) sources(variants []codegen.Variant) (sources []string, err error) {
+	sources = make([]string, len(variants))
+	for i, v := range variants {
+		if sources[i], err = c.program.Source(v); err != nil {
+			return nil, err
+		}
 	}
-	return strings.Join(sources, "\n"), nil
+	return sources, nil
 }
 
 // variants lists those of the plan's steps, once each. With no steps, it lists the generic ones.

@@ -8,10 +8,13 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
+// IsInteger reports whether t is signed or unsigned, as the type of an index must be.
+func IsInteger(t dtype.Type) bool { return t.Kind() == dtype.Signed || t.Kind() == dtype.Unsigned }
+
 // CheckIndices refuses any of some integers on the host that is below lowest, or not below an axis's size.
 // It lets elements of any other type through.
 func CheckIndices(t dtype.Type, data []byte, axis, lowest, size int) error {
-	if t.Kind() != dtype.Signed && t.Kind() != dtype.Unsigned {
+	if !IsInteger(t) {
 		return nil
 	}
 	unused := 64 - 8*t.Size()

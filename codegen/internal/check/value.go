@@ -8,6 +8,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // valueType is the type of a value in a body. A weak one is held in 64 bits, and
@@ -25,9 +26,7 @@ var (
 
 func (t valueType) known() bool { return t.DType != 0 }
 
-func (t valueType) isInteger() bool {
-	return t.DType.Kind() == dtype.Signed || t.DType.Kind() == dtype.Unsigned
-}
+func (t valueType) isInteger() bool { return scalar.IsInteger(t.DType) }
 
 func (t valueType) String() string {
 	switch {

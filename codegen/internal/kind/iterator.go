@@ -153,6 +153,14 @@ func (it *Iterator) AddOperand(r *Record, name string, i int) {
 	r.Operand(name, func() ([2]uint64, uint64) { return it.Operands[i].Bits, it.Addresses[i] })
 }
 
+// TableParams returns those of a variant that reads all else from its table.
+func (it *Iterator) TableParams() *Params {
+	ps := &Params{}
+	ps.Pointer("const Table* table", TableMemory)
+	it.AddStatus(ps)
+	return ps
+}
+
 // AddStatus adds the address where a fault is reported, if the program can fault.
 func (it *Iterator) AddStatus(ps *Params) {
 	if it.CanFault() {

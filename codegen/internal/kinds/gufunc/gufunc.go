@@ -3,6 +3,8 @@
 package gufunc
 
 import (
+	"sync"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
@@ -31,7 +33,7 @@ func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
 func (p *program) newPlanner() *planner {
 	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, loops: p.loops}
 	pl.shapes.Kernel = p.Kernel
-	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.genericParams()}
-	pl.table = pl.newTable()
+	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.TableParams()}
+	pl.table = sync.OnceValue(pl.newTable)
 	return pl
 }

@@ -74,13 +74,6 @@ func (p *planner) usedDims(v *variant) (dims []int) {
 	return dims
 }
 
-func (p *planner) genericParams() *kind.Params {
-	ps := &kind.Params{}
-	ps.Pointer("const Table* table", kind.TableMemory)
-	p.AddStatus(ps)
-	return ps
-}
-
 // tableRanks returns how many dimensions the table has room for, and how many
 // strides for each operand. Both are even, which keeps it free of padding.
 func tableRanks(body *loops.Body) (dims, strides int) {

@@ -24,7 +24,7 @@ type planner struct {
 	config        uint64 // of the step that is being added: see splitCores
 
 	generic   kind.Function
-	table     *kind.Table // which that reads
+	table     func() *kind.Table // which that reads, and which most planners never need
 	functions kind.Functions[variant]
 }
 
@@ -51,7 +51,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 
 	function := &p.generic
 	if generic {
-		plan.Table = p.table.Append(plan.Table)
+		plan.Table = p.table().Append(plan.Table)
 	} else {
 		function = p.functions.Of(s.variant, p.params)
 		plan.Alignment = gpu.VectorBytes

@@ -88,7 +88,7 @@ func (p *program) newData(chosen kind.Variant) *data {
 		isGeneric:    !isTuned,
 		dims:         planner.usedDims(&v),
 	}
-	d.Table = planner.table
+	d.Table = planner.table()
 	for i, array := range p.loops.Arrays {
 		o := operand{ArgData: d.Args[i]}
 		o.Offset = d.offset(&o)

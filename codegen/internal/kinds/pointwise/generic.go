@@ -6,7 +6,7 @@ import (
 )
 
 func (p *planner) planGeneric(plan *kind.Plan) (function *kind.Function, blocks int) {
-	plan.Table = p.table.Append(plan.Table)
+	plan.Table = p.table().Append(plan.Table)
 	return &p.generic, gpu.BlocksFor(p.Count)
 }
 
@@ -22,11 +22,4 @@ func (p *planner) newTable() *kind.Table {
 		r.Ints("i64 stride", len(p.Args), func(i int) int { return p.Loop.Stride(axis(), i) })
 	})
 	return t
-}
-
-func (p *planner) genericParams() *kind.Params {
-	ps := &kind.Params{}
-	ps.Pointer("const Table* table", kind.TableMemory)
-	p.AddStatus(ps)
-	return ps
 }

@@ -8,6 +8,8 @@
 package pointwise
 
 import (
+	"sync"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
@@ -36,8 +38,8 @@ func (p *program) newPlanner() *planner {
 	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}}
 	pl.shapes.Kernel = p.Kernel
 	pl.tiles = tile.NewPlanner(&pl.Iterator, pl)
-	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.genericParams()}
-	pl.table = pl.newTable()
+	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.TableParams()}
+	pl.table = sync.OnceValue(pl.newTable)
 	return pl
 }
 
@@ -50,7 +52,7 @@ type planner struct {
 	tiled  tiledVariant
 
 	generic         kind.Function
-	table           *kind.Table // which that reads
+	table           func() *kind.Table // which that reads, and which most planners never need
 	vectorFunctions kind.Functions[vectorVariant]
 	tiledFunctions  kind.Functions[tiledVariant]
 }

@@ -29,7 +29,7 @@ func (p *program) Source(variant kind.Variant) (string, error) {
 		return source.Assemble(tiledSkeleton, body, p.newTiledData(v, planner.tiledParams(v)))
 	}
 	d := p.NewData(planner.generic.Params, gpu.BlockSize, nil)
-	d.Table = planner.table
+	d.Table = planner.table()
 	return source.Assemble(genericSkeleton, body, d)
 }
 

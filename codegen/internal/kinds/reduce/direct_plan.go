@@ -1,6 +1,8 @@
 package reduce
 
 import (
+	"sync"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
@@ -16,15 +18,15 @@ type directPlanner struct {
 	anchor int // the array that those are aligned in, if a core may start inside one
 
 	generic   kind.Function
-	table     *kind.Table // which that reads
-	segments  int         // see planGeneric
+	table     func() *kind.Table // which that reads, and which most planners never need
+	segments  int                // see planGeneric
 	functions kind.Functions[directVariant]
 }
 
 func newDirectPlanner(of *problem) *directPlanner {
 	p := &directPlanner{problem: of}
 	p.generic = kind.Function{Variant: kind.Generic{}, Params: p.genericParams()}
-	p.table = p.newTable()
+	p.table = sync.OnceValue(p.newTable)
 	return p
 }
 

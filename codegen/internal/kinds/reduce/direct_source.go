@@ -26,7 +26,7 @@ func (p *directPlanner) tunedSource(v directVariant) (string, error) {
 
 func (p *directPlanner) genericSource() (string, error) {
 	d := p.prog.newDirectData(p.prog.genericVariant(), p.generic.Params)
-	d.IsGeneric, d.Table = true, p.table
+	d.IsGeneric, d.Table = true, p.table()
 	if p.prog.isReduceAt() {
 		indices, fault := p.prog.indices, p.prog.indexFault
 		d.Segment = fmt.Sprintf("find_segment<%s, %d, %d>(table, group)", p.Args[indices].CType, indices, fault)

@@ -23,7 +23,7 @@ func (p *directPlanner) planGeneric(plan *kind.Plan, segments int) error {
 	p.variant = p.prog.genericVariant()
 	p.arrange(intmath.CeilDiv(p.n, segments))
 	p.segments = segments
-	plan.Table = p.table.Append(plan.Table)
+	plan.Table = p.table().Append(plan.Table)
 	return p.addLaunches(plan, &p.generic)
 }
 
@@ -33,7 +33,7 @@ func (p *directPlanner) genericParams() *kind.Params {
 	if v := p.prog.genericVariant(); v.Split {
 		p.addConfig(ps)
 		if len(p.schedule.Steps) > 0 {
-			ps.Pointer("char* scratch", kind.ScratchMemory)
+			addScratch(ps)
 		}
 	}
 	p.AddStatus(ps)

@@ -8,6 +8,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
+	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // indices returns the call's, which follow its other operands.
@@ -52,7 +53,7 @@ func checkIndexType(t dtype.Type) error {
 	case t == dtype.Bool:
 		return errs.Newf(kind.ErrType,
 			"an index must be of integers: to update the elements that a mask picks, use Run with Where")
-	case t.Kind() != dtype.Signed && t.Kind() != dtype.Unsigned:
+	case !scalar.IsInteger(t):
 		return errs.Newf(kind.ErrType, "an index must be of integers, not %s", t)
 	}
 	return nil

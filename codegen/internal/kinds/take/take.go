@@ -9,6 +9,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/gufunc"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/errs"
+	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // Kind brings that primitive.
@@ -33,7 +34,7 @@ func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptio
 		return nil, err
 	}
 	indices := operands[1].DType
-	if indices.Kind() != dtype.Signed && indices.Kind() != dtype.Unsigned {
+	if !scalar.IsInteger(indices) {
 		return nil, fmt.Errorf("%w: the indices to take must be integers, not %s", kind.ErrType, indices)
 	}
 	p, err := gufunc.Kind.Check(k, operands, options)
