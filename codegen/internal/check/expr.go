@@ -30,6 +30,9 @@ func (c *checker) expr(expr syntax.Expr) value {
 		}
 	case *syntax.Number:
 		v = number(e)
+	case *syntax.String:
+		panic(syntax.Problemf(e.Span, "a word in quotes is not a value").
+			Hintf("a kernel has no strings; a word only chooses an option, as in pad(x, 2, mode='edge')"))
 	case *syntax.Call:
 		v = c.call(e)
 	case *syntax.Index:

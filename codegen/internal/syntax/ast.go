@@ -24,6 +24,12 @@ type (
 		Imaginary bool // it is Float times j
 	}
 
+	// String is a word in quotes, such as 'reflect'. Only an option accepts one.
+	String struct {
+		Span
+		Text string // without the quotes
+	}
+
 	// Call applies a function or a conversion.
 	Call struct {
 		Span

@@ -112,6 +112,9 @@ func (p *parser) operand() Expr {
 	switch {
 	case p.tok.kind == numberToken:
 		return parseNumber(p.advance())
+	case p.tok.kind == stringToken:
+		t := p.advance()
+		return &String{t.Span, t.text[1 : len(t.text)-1]}
 	case p.is("("):
 		open := p.advance()
 		defer p.nest()()

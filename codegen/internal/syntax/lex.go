@@ -14,6 +14,7 @@ const (
 	newlineToken
 	nameToken
 	numberToken
+	stringToken
 	symbolToken // an operator, a bracket or a keyword
 )
 
@@ -70,6 +71,8 @@ func (l *lexer) scan() token {
 			return l.word(rest)
 		case isDigit(rest, 0) || r == '.' && isDigit(rest, 1):
 			return l.take(numberToken, numberLen(rest))
+		case r == '"' || r == '\'':
+			return l.quoted(rest)
 		default:
 			return l.symbol(rest)
 		}
@@ -87,7 +90,7 @@ func (l *lexer) lineCanEnd() bool {
 	if l.last.kind == symbolToken {
 		return l.brackets == 0 && slices.Contains([]string{")", "]", "}", "++", "--", "break", "continue"}, l.last.text)
 	}
-	return l.brackets == 0 && (l.last.kind == nameToken || l.last.kind == numberToken)
+	return l.brackets == 0 && slices.Contains([]tokenKind{nameToken, numberToken, stringToken}, l.last.kind)
 }
 
 func (l *lexer) take(kind tokenKind, size int) token {
@@ -101,6 +104,16 @@ func (l *lexer) word(rest string) token {
 		t.kind = symbolToken
 	}
 	return t
+}
+
+// quoted takes a word and its quotes. It has no escapes, and ends on the line where it starts.
+func (l *lexer) quoted(rest string) token {
+	quote := rest[:1]
+	end := 1 + strings.IndexAny(rest[1:], quote+"\n")
+	if end == 0 || rest[end] == '\n' {
+		panic(Problemf(Span{l.at, l.at + 1}, "this quote is never closed"))
+	}
+	return l.take(stringToken, end+1)
 }
 
 func (l *lexer) symbol(rest string) token {
@@ -128,7 +141,6 @@ func (l *lexer) symbol(rest string) token {
 }
 
 var characterHints = map[rune]string{
-	'"': "a kernel has no strings", '\'': "a kernel has no strings",
 	'−': "write - for minus", '–': "write - for minus", '×': "write * to multiply", '·': "write * to multiply",
 	'÷': "write / to divide", '²': "write **2", '≤': "write <=", '≥': "write >=", '≠': "write !=", '→': "write ->",
 	utf8.RuneError: "the text must be UTF-8",
