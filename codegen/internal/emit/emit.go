@@ -35,6 +35,7 @@ type Arg struct {
 	Out          bool
 	Array        bool // it has core dimensions
 	IsCoordinate bool // it stands for index(axis)
+	IsPointer    bool // it is the address that fetches count from
 }
 
 // Args describes a program's arguments. They have the same names in all its sources.
@@ -44,7 +45,8 @@ func Args(program *ir.Program) []Arg {
 	for i, arg := range program.Args {
 		args[i] = Arg{
 			Stem: names.stem(arg.Var), Field: names.local(arg.Var), CType: storedType(arg.Var.DType),
-			In: arg.In || arg.Kept, Out: arg.Out, Array: arg.Array, IsCoordinate: arg.Coordinate,
+			In: arg.In || arg.Kept, Out: arg.Out, Array: arg.Array,
+			IsCoordinate: arg.Coordinate, IsPointer: arg.Pointer,
 		}
 	}
 	return args

@@ -67,6 +67,8 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 		return w.affine(e.Affine)
 	case *ir.Load:
 		return w.load(e)
+	case *ir.Fetch:
+		return w.fetch(e)
 	case *ir.CheckIndex:
 		return w.checkIndex(e)
 	case *ir.Apply:

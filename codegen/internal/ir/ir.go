@@ -32,7 +32,15 @@ type Arg struct {
 	Kept    bool // see Program.Masked
 	Array   bool // it has core dimensions
 	// Coordinate marks an int64 input that stands for index(axis). Such come last, and no call gives them.
+	// A stage's planner does give them, and they may then be arrays, which count along the core too.
 	Coordinate bool
+
+	// The rest is only for a stage.
+
+	Pointer bool // it is a uint64 input that is the same for all elements: the address that a [Fetch] counts from
+	// Across is set for an array output in which all the cores along which its operand is
+	// broadcast are folded together. The body gives it each core's terms.
+	Across *Fold
 }
 
 // Mask returns the variable of a Masked program's mask.
@@ -113,6 +121,13 @@ type (
 		Typed
 		And  bool
 		Args []Expr
+	}
+
+	// Fetch is the element that is Offset places from an address, which is in memory that the launch does
+	// not write. It is 0, and reads nothing, if Where is set and false. Offset is an int32 or an int64.
+	Fetch struct {
+		Typed
+		Pointer, Offset, Where Expr
 	}
 
 	// Let makes its assignments in order, and then is X.

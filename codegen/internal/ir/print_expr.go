@@ -38,6 +38,11 @@ func (w *printer) expr(expr Expr) string {
 		return call("guard", w.expr(e.X), w.expr(e.Min), w.expr(e.Max), faultText(e.Fault))
 	case *CheckIndex:
 		return call("check_index", w.expr(e.X), w.affine(e.Size), faultText(e.Fault))
+	case *Fetch:
+		if e.Where == nil {
+			return call("fetch", w.expr(e.Pointer), w.expr(e.Offset))
+		}
+		return call("fetch", w.expr(e.Pointer), w.expr(e.Offset), w.expr(e.Where))
 	case *Select:
 		return call("select", w.expr(e.Cond), w.expr(e.Then), w.expr(e.Else))
 	case *Logic:

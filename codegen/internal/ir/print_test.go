@@ -112,10 +112,13 @@ func TestEveryTypeOfNodeIsPrinted(t *testing.T) {
 		printed[reflect.TypeOf(node).Elem().Name()] = true
 		return true
 	}
+	programs := []*ir.Program{fetchingStage()}
 	for _, e := range examples {
-		p := e.program(t)
+		programs = append(programs, e.program(t))
+	}
+	for _, p := range programs {
 		if text := p.String(); strings.Contains(text, "<unknown") {
-			t.Errorf("%s has a node that the printer does not know:\n%s", e.name, text)
+			t.Errorf("a program has a node that the printer does not know:\n%s", text)
 		}
 		bodies := []*ir.Block{p.Body}
 		for i := 0; i < len(bodies); i++ {
@@ -130,6 +133,17 @@ func TestEveryTypeOfNodeIsPrinted(t *testing.T) {
 	}
 	if diff := cmp.Diff(nodeTypes(t), printed); diff != "" {
 		t.Errorf("types of node (-declared +in the examples):\n%s", diff)
+	}
+}
+
+// fetchingStage has the node that only a stage has.
+func fetchingStage() *ir.Program {
+	address := &ir.Var{Typed: ir.Typed{DType: dtype.Uint64}, Name: "x"}
+	out := &ir.Var{Typed: ir.Typed{DType: dtype.Float32}, Name: "out"}
+	first := &ir.Fetch{Typed: out.Typed, Pointer: address, Offset: &ir.Const{Typed: ir.Typed{DType: dtype.Int32}}}
+	return &ir.Program{
+		Args: []ir.Arg{{Var: address, In: true, Pointer: true}, {Var: out, Out: true}},
+		Body: &ir.Block{Stmts: []ir.Stmt{&ir.Assign{Var: out, X: first}}},
 	}
 }
 

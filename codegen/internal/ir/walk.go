@@ -130,6 +130,8 @@ func WithOperands(expr Expr, change func(Expr) Expr) Expr {
 		return &Exact{e.Typed, WithOperands(e.Wrapping, change).(*Apply), e.Fault}
 	case *CheckIndex:
 		return &CheckIndex{e.Typed, change(e.X), e.Size, e.Fault}
+	case *Fetch:
+		return &Fetch{e.Typed, change(e.Pointer), change(e.Offset), change(e.Where)}
 	case *Select:
 		return &Select{e.Typed, change(e.Cond), change(e.Then), change(e.Else)}
 	case *Let:
@@ -171,6 +173,8 @@ func operands(expr Expr, room []Expr) []Expr {
 		return append(room, e.X)
 	case *CheckIndex:
 		return append(room, e.X)
+	case *Fetch:
+		return append(room, e.Pointer, e.Offset, e.Where)
 	case *Select:
 		return append(room, e.Cond, e.Then, e.Else)
 	case *Let:

@@ -42,7 +42,7 @@ func Check(k *Kernel, operands []Operand, options CheckOptions) (*Checked, error
 	if err != nil {
 		return nil, Public(err)
 	}
-	return newChecked(k, body), nil
+	return NewChecked(k, body), nil
 }
 
 // Declare is [Check] for a primitive that has no body. It takes the type of each argument, and refuses
@@ -64,7 +64,7 @@ func Declare(k *Kernel, operands []Operand, types ...dtype.Type) (*Checked, erro
 		v := &ir.Var{Typed: ir.Typed{DType: types[i]}, Name: arg.Name}
 		body.Args = append(body.Args, ir.Arg{Var: v, In: arg.In, Out: arg.Out, Array: arg.Array})
 	}
-	return newChecked(k, body), nil
+	return NewChecked(k, body), nil
 }
 
 // RefuseMaskAndDType is for a primitive that only moves elements.
@@ -78,7 +78,8 @@ func (k *Kernel) RefuseMaskAndDType(options CheckOptions) error {
 	return nil
 }
 
-func newChecked(k *Kernel, body *check.Program) *Checked {
+// NewChecked describes a body that is checked already.
+func NewChecked(k *Kernel, body *check.Program) *Checked {
 	c := &Checked{Kernel: k, Body: body, Lead: k.Outputs[0]}
 	for i, arg := range emit.Args(&body.Program) {
 		size := body.Args[i].Var.DType.Size()

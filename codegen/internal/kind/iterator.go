@@ -129,6 +129,9 @@ func (it *Iterator) AddArg(ps *Params, i int, how ArgParams) {
 	switch {
 	case arg.IsCoordinate:
 		ps.Word("offset_t "+arg.Stem+"_first", address)
+	case arg.IsPointer:
+		ps.add(param{declaration: "u64 " + arg.Stem + "_value", value: part(0), isPointer: true, into: Memory(i)})
+		return
 	case how.Scalar && arg.Size > 8:
 		ps.Word("double "+arg.Stem+"_real", part(0))
 		ps.Word("double "+arg.Stem+"_imag", part(1))
@@ -151,6 +154,11 @@ func (it *Iterator) AddArg(ps *Params, i int, how ArgParams) {
 // AddOperand adds a table's field for one of the operands, as it is where the loop starts.
 func (it *Iterator) AddOperand(r *Record, name string, i int) {
 	r.Operand(name, func() ([2]uint64, uint64) { return it.Operands[i].Bits, it.Addresses[i] })
+	if it.Args[i].IsPointer {
+		r.PointsInto(Memory(i), 0, func() bool { return true })
+	} else {
+		r.PointsInto(Memory(i), 2, func() bool { return !it.Operands[i].Scalar })
+	}
 }
 
 // TableParams returns those of a variant that reads all else from its table.

@@ -21,6 +21,8 @@ type Kind struct {
 	Takes func(k *check.Kernel, options CheckOptions) bool
 	// Check specialises a kernel for the types of its operands.
 	Check func(k *Kernel, operands []Operand, options CheckOptions) (Program, error)
+	// Stage makes a stage of a body that is checked already. It is nil for a kind that runs none.
+	Stage func(checked *Checked) StageProgram
 }
 
 // Primitive is a ready kernel that has a name, and that no body can call.

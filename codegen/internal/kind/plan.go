@@ -5,9 +5,19 @@ package kind
 type Plan struct {
 	Steps []Step // none if the call has no elements
 
-	Table       []uint64 // is uploaded before the first step
-	Scratch     int      // bytes
-	ZeroScratch bool     // those must start as zeros
+	Table         []uint64  // is uploaded before the first step
+	TablePointers []Pointer // the words of it that are addresses
+	Scratch       int       // bytes
+	ZeroScratch   bool      // those must start as zeros
+
+	// These are for a body that has stages.
+	Temporaries []Temporary
+	Rest        *Rest
+	// Summaries describes the stages that the steps belong to, and may be nil.
+	Summaries func() []StageSummary
+
+	// Work counts the operations, loads and stores that the steps do, roughly.
+	Work float64
 
 	// Alignment is how much of the operands' addresses the plan depends on: an array can move by
 	// any multiple of it. If it is 0, or there is a table, a call with other addresses is planned again.
@@ -20,6 +30,10 @@ type Step struct {
 	Blocks, Threads int
 	Params          []uint64 // each in the low bytes of its word
 	Pointers        []Pointer
+
+	// So many bytes at the start of a temporary are zeroed first.
+	Zero      Memory
+	ZeroBytes int
 }
 
 // Pointer says which memory one of a step's parameters points into.
@@ -40,17 +54,30 @@ const (
 )
 
 // Reset empties the plan.
-func (p *Plan) Reset() { *p = Plan{Steps: p.Steps[:0], Table: p.Table[:0]} }
+func (p *Plan) Reset() {
+	*p = Plan{Steps: p.Steps[:0], Table: p.Table[:0], TablePointers: p.TablePointers[:0], Temporaries: p.Temporaries[:0]}
+}
 
-// Launch adds a step, with the values that the function's parameters have at present.
-func (p *Plan) Launch(f *Function, blocks, threads int) {
+func (p *Plan) addStep(v Variant, blocks, threads int) *Step {
 	if len(p.Steps) < cap(p.Steps) {
 		p.Steps = p.Steps[:len(p.Steps)+1] // whose slices can be reused
 	} else {
 		p.Steps = append(p.Steps, Step{})
 	}
 	s := &p.Steps[len(p.Steps)-1]
-	*s = Step{f.Variant, blocks, threads, s.Params[:0], s.Pointers[:0]}
+	*s = Step{Variant: v, Blocks: blocks, Threads: threads, Params: s.Params[:0], Pointers: s.Pointers[:0]}
+	return s
+}
+
+// WriteTable gives the plan the words that a table has at present.
+func (p *Plan) WriteTable(t *Table) {
+	p.Table = t.Append(p.Table[:0])
+	p.TablePointers = append(p.TablePointers[:0], t.writer.pointers...)
+}
+
+// Launch adds a step, with the values that the function's parameters have at present.
+func (p *Plan) Launch(f *Function, blocks, threads int) {
+	s := p.addStep(f.Variant, blocks, threads)
 	for i := range f.Params.list {
 		param := &f.Params.list[i]
 		word := param.value()
@@ -68,8 +95,13 @@ func (p *Plan) TakeScratch(bytes int) (offset int) {
 	return offset
 }
 
-// Relocate tells the steps where the table, the scratch memory or the status is.
+// Relocate tells the plan where the table, the scratch memory, the status or a temporary is.
 func (p *Plan) Relocate(memory Memory, address uint64) {
+	for _, pointer := range p.TablePointers {
+		if pointer.Into == memory {
+			p.Table[pointer.Param] = address + uint64(pointer.Offset)
+		}
+	}
 	for i := range p.Steps {
 		s := &p.Steps[i]
 		for _, pointer := range s.Pointers {

@@ -35,7 +35,7 @@ func (t *Table) Follow(cType string, count func() int, declare func(r *Record, i
 // Append appends the words that the table has at present. Once they have room, it allocates nothing.
 func (t *Table) Append(words []uint64) []uint64 {
 	w := &t.writer
-	w.words = words
+	w.words, w.pointers = words, w.pointers[:0]
 	w.offsets.axes = w.offsets.axes[:0]
 	t.write(w)
 	if t.follower != nil {
@@ -58,8 +58,9 @@ func (t *Table) String() string {
 }
 
 type tableWriter struct {
-	words   []uint64
-	offsets OffsetCalc
+	words    []uint64
+	pointers []Pointer
+	offsets  OffsetCalc
 }
 
 func (w *tableWriter) add(words ...uint64) { w.words = append(w.words, words...) }
@@ -140,6 +141,18 @@ func (r *Record) Operand(name string, value func() (scalar [2]uint64, address ui
 		scalar, address := value()
 		w.add(scalar[0], scalar[1], address, 0)
 	}})
+}
+
+// PointsInto says that one word of the last field is an address in some memory, whenever isAddress holds.
+func (r *Record) PointsInto(memory Memory, word int, isAddress func() bool) {
+	last := &r.fields[len(r.fields)-1]
+	write := last.write
+	last.write = func(w *tableWriter) {
+		if isAddress() {
+			w.pointers = append(w.pointers, Pointer{Param: len(w.words) + word, Into: memory})
+		}
+		write(w)
+	}
 }
 
 // OffsetCalc adds what turns an index into an offset along some axes, which addAxes gives it.

@@ -99,7 +99,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	}
 	p.Coalesce(p.shapes.Shape, 0)
 
-	plan.Table = p.table.Append(plan.Table)
+	plan.WriteTable(p.table)
 	plan.TakeScratch(rows * p.Args[0].Size)
 	plan.Launch(&kind.Function{Variant: sum, Params: &p.params}, gpu.BlocksFor(rows), gpu.BlockSize)
 	plan.Launch(&kind.Function{Variant: divide, Params: &p.params}, gpu.BlocksFor(elements), gpu.BlockSize)

@@ -88,14 +88,26 @@ func (m *costModel) iteration(work *loops.Work, at placement) float64 {
 	return cost
 }
 
-func (m *costModel) trips(work *loops.Work) float64 {
+// operations counts those of one iteration, or of the whole body, with its loads and stores.
+func (p *planner) operations(work *loops.Work) float64 {
+	count := float64(work.Ops)
+	for i := range work.Accesses {
+		count += float64(work.Accesses[i].Count)
+	}
+	for _, inner := range work.Inner {
+		count += p.trips(inner) * p.operations(inner)
+	}
+	return count
+}
+
+func (p *planner) trips(work *loops.Work) float64 {
 	switch {
 	case work.Loop == nil:
 		return ir.TypicalCount
 	case work.Nest == nil:
-		return m.loopTrips(work.Loop)
+		return p.loopTrips(work.Loop)
 	}
-	return m.nestTrips(work.Nest)
+	return p.nestTrips(work.Nest)
 }
 
 func (p *planner) loopTrips(loop *ir.Range) float64 {

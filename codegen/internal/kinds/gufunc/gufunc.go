@@ -19,8 +19,13 @@ var Kind = kind.Kind{
 		if err != nil {
 			return nil, err
 		}
-		return &program{checked, loops.Of(&checked.Body.Program)}, nil
+		return newProgram(checked), nil
 	},
+	Stage: func(checked *kind.Checked) kind.StageProgram { return newProgram(checked) },
+}
+
+func newProgram(checked *kind.Checked) *program {
+	return &program{checked, loops.Of(&checked.Body.Program)}
 }
 
 type program struct {
@@ -29,6 +34,8 @@ type program struct {
 }
 
 func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
+
+func (p *program) NewStagePlanner() kind.StagePlanner { return p.newPlanner() }
 
 func (p *program) newPlanner() *planner {
 	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, loops: p.loops}

@@ -36,22 +36,30 @@ func (p *planner) OutputLayout(out int) layout.Layout { return p.shapes.OutputLa
 const partialBytes = 32
 
 func (p *planner) Plan(plan *kind.Plan) error {
+	if err := p.checkDims(); err != nil {
+		return err
+	}
+	return p.PlanStage(plan, &kind.Stage{
+		Shape: p.shapes.Shape, Dims: p.dims, Operands: p.shapes.Split(), Generic: p.shapes.Call.Generic,
+	})
+}
+
+func (p *planner) PlanStage(plan *kind.Plan, stage *kind.Stage) error {
 	plan.Reset()
-	if err := p.Start(p.shapes.Shape, p.shapes.Split()); err != nil {
+	p.dims = append(p.dims[:0], stage.Dims...)
+	if err := p.Start(stage.Shape, stage.Operands); err != nil || p.Count == 0 {
 		return err
 	}
-	if err := p.checkDims(); err != nil || p.Count == 0 {
-		return err
-	}
-	p.Coalesce(p.shapes.Shape, p.Largest())
-	generic := p.shapes.Call.Generic || !p.canTune()
+	p.Coalesce(stage.Shape, p.Largest())
+	plan.Work = float64(p.Count) * p.operations(p.loops.Work)
+	generic := stage.Generic || !p.canTune()
 	s := p.chooseStrategy(generic)
 	p.blocksPerCore = s.blocksPerCore
 	p.groupThreads = s.groupThreads()
 
 	function := &p.generic
 	if generic {
-		plan.Table = p.table().Append(plan.Table)
+		plan.WriteTable(p.table())
 	} else {
 		function = p.functions.Of(s.variant, p.params)
 		plan.Alignment = gpu.VectorBytes
@@ -80,7 +88,7 @@ func (p *planner) checkDims() error {
 		}
 		p.dims = append(p.dims, int64(size))
 	}
-	if problem := p.Body.Unmet(p.dims); problem != nil && p.Count > 0 {
+	if problem := p.Body.Unmet(p.dims); problem != nil && layout.Size(p.shapes.Shape) > 0 {
 		return p.Locate(*problem, kind.ErrShape)
 	}
 	return nil

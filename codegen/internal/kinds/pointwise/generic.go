@@ -6,7 +6,7 @@ import (
 )
 
 func (p *planner) planGeneric(plan *kind.Plan) (function *kind.Function, blocks int) {
-	plan.Table = p.table().Append(plan.Table)
+	plan.WriteTable(p.table())
 	return &p.generic, gpu.BlocksFor(p.Count)
 }
 

@@ -26,6 +26,7 @@ var Kind = kind.Kind{
 		checked, err := kind.Check(k, operands, options)
 		return &program{checked}, err
 	},
+	Stage: func(checked *kind.Checked) kind.StageProgram { return &program{checked} },
 }
 
 type program struct{ *kind.Checked }
@@ -33,6 +34,8 @@ type program struct{ *kind.Checked }
 func (p *program) InPlace(_, _ int, in, out layout.Layout) bool { return layout.InStep(in, out) }
 
 func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
+
+func (p *program) NewStagePlanner() kind.StagePlanner { return p.newPlanner() }
 
 func (p *program) newPlanner() *planner {
 	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}}
@@ -62,14 +65,19 @@ func (p *planner) Resolve(c *kind.Call) error { return p.shapes.Resolve(c) }
 func (p *planner) OutputLayout(out int) layout.Layout { return p.shapes.OutputLayout(out) }
 
 func (p *planner) Plan(plan *kind.Plan) error {
+	call := p.shapes.Call
+	return p.PlanStage(plan, &kind.Stage{Shape: p.shapes.Shape, Operands: call.Operands, Generic: call.Generic})
+}
+
+func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 	plan.Reset()
-	call, shape := p.shapes.Call, p.shapes.Shape
-	if err := p.Start(shape, call.Operands); err != nil || p.Count == 0 {
+	if err := p.Start(s.Shape, s.Operands); err != nil || p.Count == 0 {
 		return err
 	}
-	p.Coalesce(shape, p.Lead)
+	plan.Work = float64(p.Count) * float64(p.Body.Weight+len(p.Args))
+	p.Coalesce(s.Shape, p.Lead)
 
-	function, blocks := p.choose(plan)
+	function, blocks := p.choose(plan, s.Generic)
 	if blocks > gpu.MaxBlocks {
 		return kind.TooMany("elements")
 	}
@@ -78,10 +86,10 @@ func (p *planner) Plan(plan *kind.Plan) error {
 }
 
 // choose picks the strategy for the coalesced loop.
-func (p *planner) choose(plan *kind.Plan) (function *kind.Function, blocks int) {
+func (p *planner) choose(plan *kind.Plan, generic bool) (function *kind.Function, blocks int) {
 	rank := len(p.Loop.Shape)
 	hasManyStrides := rank > 1 && rank*len(p.Operands) > kind.MaxStrides
-	if p.shapes.Call.Generic || rank > kind.MaxRank || hasManyStrides {
+	if generic || rank > kind.MaxRank || hasManyStrides {
 		return p.planGeneric(plan)
 	}
 

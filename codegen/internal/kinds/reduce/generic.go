@@ -23,7 +23,7 @@ func (p *directPlanner) planGeneric(plan *kind.Plan, segments int) error {
 	p.variant = p.prog.genericVariant()
 	p.arrange(intmath.CeilDiv(p.n, segments))
 	p.segments = segments
-	plan.Table = p.table().Append(plan.Table)
+	plan.WriteTable(p.table())
 	return p.addLaunches(plan, &p.generic)
 }
 

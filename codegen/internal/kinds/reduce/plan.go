@@ -34,12 +34,18 @@ func newPlanner(prog *program) *planner {
 }
 
 func (p *planner) Plan(plan *kind.Plan) error {
-	plan.Reset()
 	found := p.Found()
-	if err := p.Start(found.Shape, p.Split()); err != nil {
+	return p.PlanStage(plan, &kind.Stage{
+		Shape: found.Shape, Core: found.Core, Operands: p.Split(), Generic: found.Call.Generic,
+	})
+}
+
+func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
+	plan.Reset()
+	if err := p.Start(s.Shape, s.Operands); err != nil {
 		return err
 	}
-	p.n = layout.Size(found.Core)
+	p.n = layout.Size(s.Core)
 	if p.n == 0 && p.Body.IfEmpty != nil {
 		return p.emptyError()
 	}
@@ -49,11 +55,13 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	segmentAxis, segments := 0, 1
 	if p.prog.isReduceAt() {
 		segmentAxis = p.CoreRule.(*builtinRule).segmentAxis
-		segments = found.Shape[segmentAxis]
+		segments = s.Shape[segmentAxis]
 	}
-	p.coalesce(found.Shape, found.Core, segmentAxis)
+	plan.Work = float64(p.Count) * float64(max(1, p.n/segments)*len(p.schedule.Passes)+1) *
+		float64(p.Body.Weight+len(p.Args))
+	p.coalesce(s.Shape, s.Core, segmentAxis)
 
-	if found.Call.Generic || !p.canTune() {
+	if s.Generic || !p.canTune() {
 		return p.direct.planGeneric(plan, segments)
 	}
 	p.direct.choose()

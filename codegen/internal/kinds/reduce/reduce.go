@@ -28,6 +28,7 @@ var Kind = kind.Kind{
 		}
 		return newProgram(checked), nil
 	},
+	Stage: func(checked *kind.Checked) kind.StageProgram { return newProgram(checked) },
 }
 
 // program is a checked body, with what planning and rendering need to know of it.
@@ -72,6 +73,8 @@ func (p *program) InPlace(in, out int, inLayout, outLayout layout.Layout) bool {
 }
 
 func (p *program) NewPlanner() kind.Planner { return newPlanner(p) }
+
+func (p *program) NewStagePlanner() kind.StagePlanner { return newPlanner(p) }
 
 func (p *program) isReduceAt() bool { return p.indices > 0 }
 

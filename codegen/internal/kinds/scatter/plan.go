@@ -95,7 +95,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	}
 	p.sort = newRadixSort(p.positions)
 	plan.Scratch = 8 * (2*p.positions + p.sort.counts + p.sort.segments)
-	plan.Table = p.table.Append(plan.Table)
+	plan.WriteTable(p.table)
 
 	pass := 0
 	p.launch(plan, makeKeys, pass, p.positions)

@@ -80,7 +80,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 		p.current = i
 		plan.Launch(&p.function, blocks, gpu.BlockSize)
 	}
-	plan.Table = p.table.Append(plan.Table)
+	plan.WriteTable(p.table)
 	return nil
 }
 
