@@ -1,7 +1,7 @@
 // Loads whose places a body works out by itself, as for a roll, a pad or a look-up.
 
-//: fetch
+//: fetch_at
 template <class T, class Offset>
-__device__ __forceinline__ T fetch(u64 address, Offset offset, bool where = true) {
+__device__ __forceinline__ T fetch_at(u64 address, Offset offset, bool where = true) {
   return where ? reinterpret_cast<const T*>(address)[offset] : T{};
 }

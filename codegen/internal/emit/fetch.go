@@ -7,7 +7,7 @@ func (w *bodyWriter) fetch(e *ir.Fetch) code {
 	if e.Where != nil {
 		args = append(args, e.Where)
 	}
-	value := call("fetch<"+storedType(e.DType)+">", w.exprs(args)...)
+	value := call("fetch_at<"+storedType(e.DType)+">", w.exprs(args)...)
 	if storedType(e.DType) != computeType(e.DType) {
 		return cast(computeType(e.DType), value)
 	}
