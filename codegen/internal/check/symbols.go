@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -167,6 +168,12 @@ func (c *checker) foldAffine(f *builtin.Function, args []value, at syntax.Span) 
 		a = c.prover.Quotient(a, b.Const)
 	case f.Name == "remainder" && isSmall && b.Const > 0:
 		a = a.PlusTimes(c.prover.Quotient(a, b.Const), -b.Const)
+	case f.Name == "multiply" && !b.IsConst() && prove.CanMultiply(a, b):
+		a = c.boundedProduct(a, b)
+	case f.Name == "floor_divide" && c.isDivisor(b, at):
+		a = c.prover.Divide(a, b)
+	case f.Name == "remainder" && c.isDivisor(b, at):
+		a = c.prover.Remainder(a, b)
 	default:
 		return value{}, false
 	}

@@ -45,17 +45,23 @@ func (w *bodyWriter) affine(a ir.Affine) code {
 }
 
 var symbolFunctions = map[ir.SymbolKind]string{
-	ir.Min:      "int_min<i64>",
-	ir.Max:      "int_max<i64>",
-	ir.Quotient: "quotient_of",
-	ir.Wrapped:  "from_end",
+	ir.Min:       "int_min<i64>",
+	ir.Max:       "int_max<i64>",
+	ir.Quotient:  "quotient_of",
+	ir.Wrapped:   "from_end",
+	ir.Product:   "product_of",
+	ir.Remainder: "remainder_by",
 }
 
 func (w *bodyWriter) symbol(s *ir.Symbol) string {
 	if s.Var != nil {
 		return w.variable(s.Var)
 	}
-	return call(symbolFunctions[s.Kind], w.affine(s.A).text, w.affine(s.B).text).text
+	function := symbolFunctions[s.Kind]
+	if s.Kind == ir.Quotient && !s.B.IsConst() {
+		function = "quotient_by"
+	}
+	return call(function, w.affine(s.A).text, w.affine(s.B).text).text
 }
 
 // element spells an access, and the conditions for making it.

@@ -45,8 +45,10 @@ const (
 	Checked              // the result of a CheckIndex, with the same bounds
 	Min                  // of A and B
 	Max                  // of A and B
-	Quotient             // A over the positive constant B, rounded down
+	Quotient             // A over B, rounded down, or 0 if B is not positive. A constant B is positive.
 	Wrapped              // A, or A+B if A is negative
+	Product              // A times B. Each is one symbol, and B is the latest factor and no product.
+	Remainder            // what the Quotient of A and B leaves, or 0 if B is not positive
 )
 
 // MaxSize is the largest core dimension. With [Affine.Modest], it keeps sums far from overflow.
@@ -60,6 +62,14 @@ func (s *Symbol) Affine() Affine { return Affine{Terms: []Term{{s, 1}}} }
 
 // Trips returns how many iterations a counter has, or less than 1 for none.
 func (s *Symbol) Trips() Affine { return s.B.Minus(s.A) }
+
+// Factors returns, in a new list, the symbols that s is the product of, from the earliest. That may be s alone.
+func (s *Symbol) Factors() []*Symbol {
+	if s.Kind != Product {
+		return []*Symbol{s}
+	}
+	return append(s.A.Terms[0].Factors(), s.B.Terms[0].Symbol)
+}
 
 // IsConst reports whether a has no symbols.
 func (a Affine) IsConst() bool { return len(a.Terms) == 0 }
@@ -185,6 +195,12 @@ func (s *Symbol) value(dims []int64) int64 {
 		return min(a, b)
 	case s.Kind == Max:
 		return max(a, b)
+	case s.Kind == Product:
+		return saturatedProduct(a, b)
+	case b <= 0 && s.Kind != Wrapped:
+		return 0
+	case s.Kind == Remainder:
+		return (a%b + b) % b
 	case s.Kind == Quotient && a < 0:
 		return (a - b + 1) / b
 	case s.Kind == Quotient:
@@ -194,4 +210,13 @@ func (s *Symbol) value(dims []int64) int64 {
 	default:
 		return a
 	}
+}
+
+// saturatedProduct keeps a product that overflows large, so that a test of its size fails.
+func saturatedProduct(a, b int64) int64 {
+	const limit = 1 << 62
+	if product := float64(a) * float64(b); math.Abs(product) > limit {
+		return int64(math.Copysign(limit, product))
+	}
+	return a * b
 }

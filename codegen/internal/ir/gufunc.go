@@ -79,12 +79,17 @@ func (*Range) stmt() {}
 func (*Start) stmt() {}
 func (*Check) stmt() {}
 
-// CheckedSymbols returns the Checked symbols in the index.
-func (a *Access) CheckedSymbols() (symbols []*Symbol) {
-	for _, index := range a.Index {
-		for _, t := range index.Terms {
+// CheckedSymbols returns the Checked symbols that the index is computed from.
+func (a *Access) CheckedSymbols() []*Symbol { return CheckedIn(a.Index...) }
+
+// CheckedIn returns the Checked symbols that some integers are computed from.
+func CheckedIn(list ...Affine) (symbols []*Symbol) {
+	for _, a := range list {
+		for _, t := range a.Terms {
 			if t.Kind == Checked {
 				symbols = append(symbols, t.Symbol)
+			} else if t.Var == nil {
+				symbols = append(symbols, CheckedIn(t.A, t.B)...)
 			}
 		}
 	}

@@ -119,7 +119,9 @@ func (w *printer) affine(a Affine) string {
 	return text.String()
 }
 
-var derivedNames = map[SymbolKind]string{Min: "min", Max: "max", Quotient: "floor_divide", Wrapped: "wrap"}
+var derivedNames = map[SymbolKind]string{
+	Min: "min", Max: "max", Quotient: "floor_divide", Wrapped: "wrap", Product: "multiply", Remainder: "remainder",
+}
 
 func (w *printer) symbol(s *Symbol) string {
 	if s.Var != nil {

@@ -54,7 +54,7 @@ func (p *Prover) Proves(a ir.Affine) bool {
 			return true
 		}
 	}
-	return new(search).holds(a, p.Facts)
+	return (&search{prover: p}).holds(a, p.Facts)
 }
 
 // AtMost reports whether it finds a proof that a <= b.
@@ -70,7 +70,10 @@ func (p *Prover) Equal(a, b ir.Affine) bool { return p.AtMost(b, a) && p.AtMost(
 func Always(a ir.Affine) bool { return new(search).holds(a, nil) }
 
 // search is one attempt at a proof.
-type search struct{ steps int }
+type search struct {
+	prover *Prover // which makes the products that a step needs. Without one, such steps are left out.
+	steps  int
+}
 
 // holds eliminates a's symbols from the latest, which nothing else in a depends on.
 func (s *search) holds(a ir.Affine, facts []ir.Affine) bool {
@@ -103,8 +106,10 @@ func (s *search) holds(a ir.Affine, facts []ir.Affine) bool {
 		return inBothCases(last.A, last.B, last.A.Minus(last.B))
 	case ir.Wrapped:
 		return inBothCases(last.A, last.A.Plus(last.B), last.A)
+	case ir.Product:
+		return s.holdsOfProduct(a, facts)
 	}
-	return false
+	return divides(last.Symbol) && s.holdsOfDivision(a, last.Symbol, facts)
 }
 
 // followsFrom uses one fact to eliminate a's latest symbol, and goes on with what is left.
@@ -130,17 +135,21 @@ func abs(n int64) int64 { return max(n, -n) }
 
 // bounds returns the facts that a symbol's kind gives.
 func bounds(symbol *ir.Symbol) []ir.Affine {
-	if symbol.Kind == ir.Dimension || symbol.Kind == ir.Wrapped {
-		return nil
-	}
 	s := symbol.Affine()
 	a, b := symbol.A, symbol.B
 	switch symbol.Kind {
+	case ir.Dimension, ir.Wrapped, ir.Product:
+		return nil
+	case ir.Remainder:
+		return []ir.Affine{s}
 	case ir.Min:
 		return []ir.Affine{a.Minus(s), b.Minus(s)}
 	case ir.Max:
 		return []ir.Affine{s.Minus(a), s.Minus(b)}
 	case ir.Quotient:
+		if !b.IsConst() {
+			return nil
+		}
 		return []ir.Affine{a.Minus(s.Scale(b.Const)), Below(a, s.Shift(1).Scale(b.Const))}
 	}
 	return []ir.Affine{s.Minus(a), Below(s, b)}

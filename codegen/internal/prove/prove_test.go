@@ -79,6 +79,81 @@ func TestEqualComputationsShareASymbol(t *testing.T) {
 	}
 }
 
+func TestIndicesOfMergedAxes(t *testing.T) {
+	var p prove.Prover
+	h, w := dimension(&p, "h"), dimension(&p, "w")
+	p.Assume(h.Shift(-1), w.Shift(-1))
+	size := p.Product(h, w)
+	i := p.Symbol(ir.Counter, "i", zero, h).Affine()
+	j := p.Symbol(ir.Counter, "j", zero, w).Affine()
+	k := p.Symbol(ir.Counter, "k", zero, size).Affine()
+	flat := p.Product(i, w).Plus(j)
+	for text, pair := range map[string][2]ir.Affine{
+		"i*w + j < h*w": {flat, size},
+		"k // w < h":    {p.Divide(k, w), h},
+		"k % w < w":     {p.Remainder(k, w), w},
+	} {
+		if !p.Proves(pair[0]) || !p.Less(pair[0], pair[1]) {
+			t.Errorf("0 <= %s is not proved", text)
+		}
+	}
+	for text, pair := range map[string][2]ir.Affine{
+		"w*(i + 1) is i*w + w":    {p.Product(w, i.Shift(1)), p.Product(i, w).Plus(w)},
+		"h*w // w is h":           {p.Divide(size, w), h},
+		"(i*w + j) // w is i":     {p.Derive(ir.Quotient, flat, w), i},
+		"(i*w + j) % w is j":      {p.Derive(ir.Remainder, flat, w), j},
+		"h*(w+2) // (w+2) is h":   {p.Divide(p.Product(h, w.Shift(2)), w.Shift(2)), h},
+		"(j - 1) % w has no % in": {p.Remainder(j.Shift(-1), w), p.Wrapped(j.Shift(-1), w)},
+	} {
+		if !pair[0].Equal(pair[1]) {
+			t.Errorf("not so: %s", text)
+		}
+	}
+}
+
+func TestProductsAndDivisionsKeepTheirValues(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for trial := range 1000 {
+		var p prove.Prover
+		known := []ir.Affine{dimension(&p, "n"), dimension(&p, "m")}
+		sum := func() ir.Affine {
+			a := ir.Fixed(random.Int64N(7) - 3)
+			for range random.IntN(3) {
+				a = a.PlusTimes(known[random.IntN(len(known))], random.Int64N(4)-1)
+			}
+			return a
+		}
+		fact := sum()
+		p.Assume(fact)
+		for range 2 {
+			a, b, rest := sum(), sum(), sum()
+			dividend := p.Product(a, b).Plus(rest)
+			quotient, remainder := p.Divide(dividend, b), p.Remainder(dividend, b)
+			known = append(known, dividend, quotient, remainder)
+			claim := sum().Plus(sum())
+			isProved := p.Proves(claim)
+			for sizes := range int64(36) {
+				dims := []int64{sizes / 6, sizes % 6}
+				if fact.Value(dims) < 0 {
+					continue
+				}
+				x, y := a.Value(dims)*b.Value(dims)+rest.Value(dims), b.Value(dims)
+				want := [3]int64{x, 0, 0}
+				if y > 0 {
+					want[2] = (x%y + y) % y
+					want[1] = (x - want[2]) / y
+				}
+				if got := [3]int64{dividend.Value(dims), quotient.Value(dims), remainder.Value(dims)}; got != want {
+					t.Fatalf("trial %d: got %v, want %v for the sizes %v", trial, got, want, dims)
+				}
+				if isProved && claim.Value(dims) < 0 {
+					t.Fatalf("trial %d: a proved integer is %d for the sizes %v", trial, claim.Value(dims), dims)
+				}
+			}
+		}
+	}
+}
+
 // A wrong proof would take the check off an index that is out of range.
 func TestWhatIsProvedIsTrue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))

@@ -24,6 +24,23 @@ func (p *Prover) Symbol(kind ir.SymbolKind, name string, low, high ir.Affine) *i
 	return s
 }
 
+// Derive computes a symbol that has no Var again, from other operands. The result is as simple as the facts allow.
+func (p *Prover) Derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
+	switch kind {
+	case ir.Min:
+		return p.Min(a, b)
+	case ir.Max:
+		return p.Max(a, b)
+	case ir.Wrapped:
+		return p.Wrapped(a, b)
+	case ir.Product:
+		return p.Product(a, b)
+	case ir.Remainder:
+		return p.Remainder(a, b)
+	}
+	return p.Divide(a, b)
+}
+
 // derive returns the one symbol that is computed in a given way.
 func (p *Prover) derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
 	key := Key(ir.Fixed(int64(kind)), a, b)
@@ -33,13 +50,20 @@ func (p *Prover) derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
 	if p.derived == nil {
 		p.derived = map[string]*ir.Symbol{}
 	}
+	magnitude := max(a.Magnitude(), b.Magnitude())
+	switch kind {
+	case ir.Product:
+		magnitude = a.Magnitude() * b.Magnitude()
+	case ir.Remainder:
+		magnitude = b.Magnitude()
+	}
 	p.derived[key] = &ir.Symbol{
 		Kind: kind, A: a, B: b,
 		ID:        p.nextID,
 		Level:     max(a.Level(), b.Level()),
 		Size:      1 + a.Size() + b.Size(),
 		Uniform:   a.Uniform() && b.Uniform(),
-		Magnitude: max(a.Magnitude(), b.Magnitude()),
+		Magnitude: magnitude,
 	}
 	p.nextID++
 	return p.derived[key].Affine()
