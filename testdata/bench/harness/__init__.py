@@ -1,0 +1,1 @@
+"""The parts of peers_jobs.py."""
