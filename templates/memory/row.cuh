@@ -37,6 +37,26 @@ struct Row {
   }
 };
 
+//: CoordinateRow
+// The same for a coordinate, whose values are its offsets.
+template <class Along>
+struct CoordinateRow {
+  offset_t first, next;
+  Along along;
+};
+
+//: load_coordinate
+// A vector lies along one axis. The sum is unsigned, as it may wrap round where the core has no element.
+template <class Item, class Along, int N>
+__device__ __forceinline__ void load_coordinate(Fragment<Item, N>& items, i64 Item::*field,
+                                                const CoordinateRow<Along>& row, Span span) {
+  for_each_item<N>([&](int u, int c, int k) {
+    index_t value = index_t(row.first) + index_t(c) * row.next + row.along.offset(span.index(u, 0));
+    if constexpr (VEC > 1) value += index_t(k) * row.along.stride[0];
+    items[u][c][k].*field = offset_t(value);
+  });
+}
+
 //: load_scalar
 template <class Item, class T, class Value, int N>
 __device__ __forceinline__ void load_scalar(Fragment<Item, N>& items, T Item::*field, Value value) {

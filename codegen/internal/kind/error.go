@@ -18,6 +18,9 @@ var (
 	ErrFault = errors.New("the kernel faulted")
 )
 
+// ErrNoStrategy says that a stage would be slow as it is, or cannot run at all. Its parts should run as several.
+var ErrNoStrategy = errors.New("no strategy suits the stage")
+
 // TooMany is the error of a call that has more of something than a grid has threads.
 func TooMany(what string) error {
 	return errs.Newf(ErrShape, "the call has more %s than one launch can cover: split it into several", what)

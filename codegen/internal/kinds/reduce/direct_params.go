@@ -40,7 +40,7 @@ func (p *directPlanner) params(v directVariant) *kind.Params {
 		isScalar, stride := v.Access[i] == Scalar, stridesOf(i)
 		p.AddArg(ps, i, kind.ArgParams{Scalar: isScalar, Strides: across, Stride: stride})
 		switch {
-		case isScalar || !arg.Array:
+		case !arg.Array || isScalar && !arg.IsCoordinate:
 		case v.hasUnitStride(i):
 			addStrides(ps, arg.Stem, across+1, rank, stride)
 		default:

@@ -57,7 +57,7 @@ type directData struct {
 
 	MaxSmemIters, BlocksPerSM int // for rows in shared memory
 
-	isHarmless bool // the body can neither fault nor run for ever, whatever it is given
+	isHarmless bool // the body cannot fault, run for ever or read out of bounds, whatever it is given
 }
 
 func (p *program) newDirectData(v directVariant, params *kind.Params) *directData {
@@ -67,7 +67,7 @@ func (p *program) newDirectData(v directVariant, params *kind.Params) *directDat
 		directVariant: v,
 		MaxGroup:      v.maxGroupThreads(),
 		HasConfig:     v.needsConfig(),
-		isHarmless:    !p.CanFault() && !p.schedule.HasLoops,
+		isHarmless:    !p.CanFault() && !p.schedule.HasLoops && !p.fetches,
 	}
 	for _, arg := range d.Data.Args {
 		d.Args = append(d.Args, directArg{arg, &d.directVariant})

@@ -35,6 +35,9 @@ func (p *directPlanner) choose() {
 	}
 	items := p.itemsInRegisters(widest)
 	vector := min(gpu.VectorBytes/widest, items)
+	if !p.isArray(p.lead) {
+		vector = 1 // so that the fetches of neighbouring threads coalesce
+	}
 	switch {
 	case v.Fixed:
 		p.vectorizeShortRows(vector, items)
@@ -52,8 +55,12 @@ func (p *directPlanner) choose() {
 
 func (p *directPlanner) needsWideIndices() bool {
 	reach := max(p.Count, p.n)
-	for i := range p.Args {
-		reach = max(reach, p.Loop.Span(i)+p.along.Span(i))
+	for i, arg := range p.Args {
+		span := p.Loop.Span(i) + p.along.Span(i)
+		if arg.IsCoordinate {
+			span += intmath.Abs(int(p.Addresses[i]))
+		}
+		reach = max(reach, span)
 	}
 	return reach >= 1<<31
 }
@@ -61,6 +68,9 @@ func (p *directPlanner) needsWideIndices() bool {
 // widestInVectors returns the size of the widest element that a vector must hold.
 func (p *directPlanner) widestInVectors() int {
 	widest := 1
+	if p.isGuided() {
+		widest = p.leadSize()
+	}
 	for i, arg := range p.Args {
 		if !p.Operands[i].Scalar && (arg.Array || p.variant.Fixed) {
 			widest = max(widest, arg.Size)
@@ -86,7 +96,7 @@ func (p *directPlanner) itemsInRegisters(size int) int {
 func (p *directPlanner) hasOnlyWideWeights(widest int) bool {
 	const minRowBytes = 1024 // with fewer, a warp has several rows, and the weights' loads scatter
 	vec := 2 * gpu.VectorBytes / widest
-	isOneReduction := len(p.schedule.Passes) == 1 && !p.schedule.HasScans
+	isOneReduction := len(p.schedule.Passes) == 1 && !p.schedule.HasScans && p.isArray(p.lead)
 	hasLongRows := !p.variant.Columns && p.variant.CoreRank == 1 && p.n*widest >= minRowBytes
 	if !isOneReduction || !hasLongRows || widest == 1 || p.n%vec != 0 {
 		return false

@@ -45,7 +45,7 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 	if err := p.Start(s.Shape, s.Operands); err != nil {
 		return err
 	}
-	p.n = layout.Size(s.Core)
+	p.n, p.guide = layout.Size(s.Core), s.Guide
 	if p.n == 0 && p.Body.IfEmpty != nil {
 		return p.emptyError()
 	}
@@ -57,8 +57,7 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 		segmentAxis = p.CoreRule.(*builtinRule).segmentAxis
 		segments = s.Shape[segmentAxis]
 	}
-	plan.Work = float64(p.Count) * float64(max(1, p.n/segments)*len(p.schedule.Passes)+1) *
-		float64(p.Body.Weight+len(p.Args))
+	plan.Work = float64(p.Count) * (float64(p.n/segments)*float64(p.prog.elementWork) + float64(p.prog.coreWork))
 	p.coalesce(s.Shape, s.Core, segmentAxis)
 
 	if s.Generic || !p.canTune() {

@@ -12,7 +12,7 @@ import (
 
 // problem is a call as every strategy sees it. It has two loops: the iterator's runs across the cores,
 // and along runs over the elements of one. Both have one more operand than the kernel: the position,
-// which is an offset with no memory behind it.
+// which is an offset with no memory behind it. A stage's guide, if it has one, comes after that.
 type problem struct {
 	kind.Iterator
 	prog     *program
@@ -20,24 +20,43 @@ type problem struct {
 
 	along layout.Loop
 	n     int // elements in a core
-	lead  int // the array that has the most bytes
+	lead  int // the guide, or else the array that has the most bytes
+	guide kind.Operand
 
 	// These are kept only so that planning allocates nothing.
 	positionAcross, positionAlong layout.Layout
 	positionStrides               []int
-	alongLayouts                  []*layout.Layout
+	layouts                       []*layout.Layout
 }
 
 // position returns the position's number among the operands of the loops.
 func (p *problem) position() int { return len(p.Args) }
 
-// leadSize returns that of an element of the lead, in bytes.
-func (p *problem) leadSize() int { return p.Args[p.lead].Size }
+// isGuided reports whether the lead is the guide, so that most of the traffic is the body's fetches.
+func (p *problem) isGuided() bool { return p.guide.DType != 0 }
+
+// isArray reports whether an operand has elements in memory along the cores.
+func (p *problem) isArray(i int) bool {
+	return i < len(p.Args) && p.Args[i].Array && !p.Operands[i].Scalar
+}
+
+// size returns that of an element of an argument or of the guide, in bytes.
+func (p *problem) size(i int) int {
+	if i > p.position() {
+		return p.guide.DType.Size()
+	}
+	return p.Args[i].Size
+}
+
+func (p *problem) leadSize() int { return p.size(p.lead) }
 
 // coalesce makes the two loops, each in the order of the largest operand's memory.
 func (p *problem) coalesce(kept, core []int, segmentAxis int) {
 	largest := p.largest(false)
 	p.lead = p.largest(true)
+	if p.isGuided() {
+		largest, p.lead = p.position()+1, p.position()+1
+	}
 	if p.n == 0 {
 		core = nil
 	}
@@ -48,18 +67,25 @@ func (p *problem) coalesce(kept, core []int, segmentAxis int) {
 		p.positionAcross.Strides[segmentAxis] = 1
 		largest = p.Lead // since the arrays do not move along that axis
 	}
-	p.Coalesce(kept, largest, &p.positionAcross)
-
-	p.alongLayouts = p.alongLayouts[:0]
-	for i := range p.Operands {
-		p.alongLayouts = append(p.alongLayouts, &p.Operands[i].Along)
+	p.layouts = append(p.layouts[:0], &p.positionAcross)
+	if p.isGuided() {
+		p.layouts = append(p.layouts, &p.guide.Layout)
 	}
-	p.alongLayouts = append(p.alongLayouts, &p.positionAlong)
+	p.Coalesce(kept, largest, p.layouts...)
+
+	p.layouts = p.layouts[:0]
+	for i := range p.Operands {
+		p.layouts = append(p.layouts, &p.Operands[i].Along)
+	}
+	p.layouts = append(p.layouts, &p.positionAlong)
+	if p.isGuided() {
+		p.layouts = append(p.layouts, &p.guide.Along)
+	}
 	sortBy := p.lead
 	if ordered {
 		sortBy = p.position() // which keeps the elements in their order
 	}
-	p.along.Coalesce(core, p.alongLayouts, sortBy)
+	p.along.Coalesce(core, p.layouts, sortBy)
 	for i := range p.Operands {
 		p.Addresses[i] += uint64(p.along.Offsets[i] * p.Args[i].Size)
 	}
@@ -102,7 +128,7 @@ func (p *problem) layOutPosition(kept, core []int, counts bool) {
 // than its runs of them if those are too short to load by themselves.
 func (p *problem) isColumns(i int) bool {
 	across, along := intmath.Abs(p.Loop.Stride(0, i)), intmath.Abs(p.along.Stride(0, i))
-	if len(p.along.Shape) > 1 && p.along.Shape[0]*p.Args[i].Size < 2*gpu.SectorBytes {
+	if len(p.along.Shape) > 1 && p.along.Shape[0]*p.size(i) < 2*gpu.SectorBytes {
 		along = max(along, intmath.Abs(p.along.Stride(1, i)))
 	}
 	return p.Count > 1 && p.n > 1 && across != 0 && (along == 0 || across < along)

@@ -36,11 +36,14 @@ type program struct {
 	*kind.Checked
 	schedule *passes.Schedule
 
-	arrays   int    // how many arguments have the core dimension
+	arrays   int    // how many arguments have the core dimension, and are no coordinates
 	rereads  []bool // for each argument, whether several passes load it
 	maxItems int    // elements that a thread may work on at once, as the body is copied for each
 
+	fetches bool // the body has pointers, which it loads from by itself
+
 	maxStateBytes, allStateBytes int // of the largest step's state, and of them all
+	elementWork, coreWork        int // the operations, loads and stores for each element in all passes, and for each core
 
 	indices    int // the argument that has ReduceAt's, or 0
 	indexFault int // the number of the fault for one that is out of range
@@ -51,11 +54,14 @@ func newProgram(checked *kind.Checked) *program {
 	p := &program{Checked: checked, schedule: body.Passes, indices: body.Core.Indices}
 	p.maxItems = min(64, intmath.FloorPow2(2*kind.MaxInlinedOps/max(body.Weight, len(p.Args))))
 	for _, arg := range body.Args {
-		p.rereads = append(p.rereads, arg.Array && p.schedule.Readers(arg.Var) > 1)
-		if arg.Array {
+		isArray := arg.Array && !arg.Coordinate
+		p.rereads = append(p.rereads, isArray && p.schedule.Readers(arg.Var) > 1)
+		p.fetches = p.fetches || arg.Pointer
+		if isArray {
 			p.arrays++
 		}
 	}
+	p.countWork()
 	for _, step := range p.schedule.Steps {
 		p.maxStateBytes = max(p.maxStateBytes, step.Bytes)
 		p.allStateBytes += step.Bytes
@@ -64,6 +70,25 @@ func newProgram(checked *kind.Checked) *program {
 		p.indexFault = checked.AddFault("an index of ReduceAt is out of range")
 	}
 	return p
+}
+
+func (p *program) countWork() {
+	for _, pass := range p.schedule.Passes {
+		p.elementWork += pass.Weight
+	}
+	if p.schedule.Finish != nil {
+		p.coreWork += p.schedule.Finish.Weight
+	}
+	for _, arg := range p.Body.Args {
+		switch {
+		case !arg.Array:
+			p.coreWork++
+		case arg.Out:
+			p.elementWork += p.schedule.Readers(arg.Var) + 1
+		default:
+			p.elementWork += p.schedule.Readers(arg.Var)
+		}
+	}
 }
 
 // InPlace holds for whole rows, since each element is read before the one in its place is written.

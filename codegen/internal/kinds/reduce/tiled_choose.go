@@ -17,8 +17,8 @@ import (
 // wastesBandwidth reports whether the direct variant that has been chosen would fall well short of the memory's speed.
 func (p *directPlanner) wastesBandwidth() bool {
 	v := &p.variant
-	for i, arg := range p.Args {
-		if arg.Array && p.Loop.Stride(0, i) != 0 && p.along.Stride(0, i) != 0 && p.isColumns(i) != v.Columns {
+	for i := range p.Args {
+		if p.isArray(i) && p.Loop.Stride(0, i) != 0 && p.along.Stride(0, i) != 0 && p.isColumns(i) != v.Columns {
 			return true // it is transposed against the lead
 		}
 	}
@@ -49,7 +49,7 @@ func (p *directPlanner) wastesBandwidth() bool {
 
 // canTile reports whether the tiled skeletons have all that the call needs.
 func (p *tiledPlanner) canTile() bool {
-	if len(p.schedule.Passes) == 0 || p.schedule.Order == ir.FromLeft || p.n < 2 {
+	if len(p.schedule.Passes) == 0 || p.schedule.Order == ir.FromLeft || p.n < 2 || !p.isArray(p.lead) {
 		return false
 	}
 	if p.prog.needsOrder() && len(p.along.Shape) > 1 {

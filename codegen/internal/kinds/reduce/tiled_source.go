@@ -86,6 +86,17 @@ func (a tiledArg) OfCore() string {
 	return a.Stem + "_data[" + offset + "]"
 }
 
+// InLine spells its value k steps along a line, given that it has the core dimension.
+func (a tiledArg) InLine() string {
+	switch {
+	case a.IsCoordinate:
+		return fmt.Sprintf("%s_value + k * %[1]s_step", a.Stem)
+	case a.Is("Scalar"):
+		return a.Stem + "_value"
+	}
+	return a.Stem + "_line[k]"
+}
+
 // tiledPass is a pass, with the kernel that it is in.
 type tiledPass struct {
 	*tiledData
@@ -133,6 +144,11 @@ func (s sweepData) Arrays() []tiledArg {
 	return slices.DeleteFunc(slices.Clone(s.Args), func(arg tiledArg) bool {
 		return arg.Is("Scalar") || !slices.Contains(s.Loads, arg) && !slices.Contains(s.Stores, arg)
 	})
+}
+
+// Coordinates lists those that the sweep reads, and that count along the core.
+func (s sweepData) Coordinates() []tiledArg {
+	return slices.DeleteFunc(slices.Clone(s.Loads), func(arg tiledArg) bool { return !arg.IsCoordinate })
 }
 
 // Total spells what it adds its terms to.

@@ -33,6 +33,7 @@ type Pass struct {
 	Reduce *Step  // may be nil
 	Emit   *Slice // computes the array outputs; set only in the last pass
 	Reads  map[*ir.Var]bool
+	Weight int // of its slices together
 }
 
 // Step is folds that run together, all of them reductions or all scans.
@@ -54,8 +55,9 @@ const afterScans = 1 << 30 // the depth of a pass's reductions
 
 // Slice is the part of a body that some results need.
 type Slice struct {
-	Body  *ir.Block
-	Reads map[*ir.Var]bool // the inputs among its variables
+	Body   *ir.Block
+	Reads  map[*ir.Var]bool // the inputs among its variables
+	Weight int              // how many operations, fetches and feeds it has
 
 	scans []*ir.Fold
 }
@@ -180,7 +182,25 @@ func slice(p *ir.Program, roots []*node) *Slice {
 		}
 	}
 	s.Body = only(p.Body, kept)
+	s.Weight = weight(s.Body)
 	return s
+}
+
+func weight(body *ir.Block) (count int) {
+	ir.Walk(body, func(stmt ir.Stmt) bool {
+		if _, isFeed := stmt.(*ir.Feed); isFeed {
+			count++
+		}
+		return true
+	})
+	ir.Inspect(body, func(x ir.Expr) bool {
+		switch x.(type) {
+		case *ir.Apply, *ir.Fetch:
+			count++
+		}
+		return true
+	})
+	return count
 }
 
 // complete finds the scans and the inputs that a pass needs.
@@ -189,6 +209,7 @@ func (s *Schedule) complete(pass *Pass) {
 	needed := map[*ir.Fold]bool{}
 	add := func(part *Slice) {
 		maps.Copy(pass.Reads, part.Reads)
+		pass.Weight += part.Weight
 		for _, f := range part.scans {
 			needed[f] = true
 		}
