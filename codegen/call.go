@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -39,6 +40,12 @@ type (
 	Plan = kind.Plan
 	// Step is one launch: a [Variant], a grid and the parameters.
 	Step = kind.Step
+	// Rest is what remains of a call after a plan's steps, and plans the next part of it.
+	Rest = kind.Rest
+	// StageSummary describes one stage of a plan, for people.
+	StageSummary = kind.StageSummary
+	// Span is a place in a kernel's text, for [Program.ErrorAt].
+	Span = syntax.Span
 	// Variant names one source of a [Program]. It stands for a class of layouts, since
 	// sizes and strides are launch parameters. Variants can be compared, and be map keys.
 	Variant = kind.Variant
@@ -52,6 +59,9 @@ const (
 	ScratchMemory = kind.ScratchMemory
 	StatusMemory  = kind.StatusMemory
 )
+
+// MaxTemporaryBytes is more than any device has. A call refuses a plan that has a larger temporary.
+const MaxTemporaryBytes = kind.MaxTemporaryBytes
 
 // MaskName is the name of a call's mask. No argument of a kernel can have it.
 const MaskName = kind.MaskName

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/status"
 )
@@ -70,6 +71,11 @@ func (p *Program) Source(v Variant) (string, error) { return p.program.Source(v)
 
 // IR prints the typed body that every source is made from. It is for people, and may change in any release.
 func (p *Program) IR() string { return p.common.Body.String() }
+
+// ErrorAt returns an [*Error] that says what err says, at a place that one of p's plans names.
+func (p *Program) ErrorAt(at Span, err error) error {
+	return p.common.Locate(syntax.Problemf(at, "%v", err), err)
+}
 
 // Status is the device memory in which a call reports a fault. It starts as zeros.
 type Status = status.Status

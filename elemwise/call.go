@@ -15,7 +15,8 @@ type call struct {
 	retained []*buffer     // to release at the end
 	owned    []*Array      // to close at the end
 
-	task task
+	task        task
+	temporaries []uint64 // their addresses. The first of the task's blocks are theirs
 
 	// These outlast the call, since the next one is likely to need the same.
 	program  *program
@@ -112,7 +113,13 @@ func (c *call) check() error {
 
 func (c *call) makePlan() error {
 	c.last.forget()
-	return c.planner.Plan(&c.plan)
+	if err := c.planner.Plan(&c.plan); err != nil {
+		return err
+	}
+	if c.plan.Rest != nil && c.recording != nil {
+		return c.joinParts()
+	}
+	return nil
 }
 
 func (c *call) end() {
@@ -139,6 +146,7 @@ func (c *call) release() {
 	clear(c.values)
 	clear(c.arrays)
 	c.task.reset()
+	c.temporaries = c.temporaries[:0]
 	c.retained, c.owned = emptied(c.retained), emptied(c.owned)
 	c.execContext, c.stream = execContext{}, nil
 }

@@ -9,9 +9,12 @@ import (
 	"github.com/gpuelem/gpuelem/internal/jit"
 )
 
-// load gets the code of the plan's steps. If a tuned variant cannot be had, it plans and
+// load gets the code of the plan's steps. If a tuned variant cannot be had, it calls planAgain and
 // loads the generic ones, which is what lets a warmed kernel run on every layout.
-func (c *call) load() error {
+func (c *call) load(planAgain func() error) error {
+	if err := c.refuseHugeTemporaries(); err != nil { // before any time is spent compiling
+		return err
+	}
 	if c.loaded.serves(c.device, c.program, c.plan.Steps) {
 		c.loaded.noteMemoryHits()
 		return nil
@@ -19,12 +22,15 @@ func (c *call) load() error {
 	l := loader{device: c.device, program: c.program, binding: &c.binding, entryWriter: c.device.entryWriter}
 	c.device.retainCode(c.program)
 	tuned, err := c.loaded.load(l, c.plan.Steps)
-	if !jit.IsNoCompiler(err) || tuned.IsGeneric() {
+	if !jit.IsNoCompiler(err) || tuned.IsGeneric() || planAgain == nil {
 		return err
 	}
 
 	c.Generic = true
-	if err := c.makePlan(); err != nil {
+	if err := planAgain(); err != nil {
+		return err
+	}
+	if err := c.refuseHugeTemporaries(); err != nil {
 		return err
 	}
 	l.entryWriter = nil // the kernel file has the call as it was made

@@ -8,24 +8,38 @@ import (
 
 // queue loads the plan's variants, and submits its steps.
 func (c *call) queue() error {
-	if len(c.plan.Steps) == 0 {
+	if len(c.plan.Steps) == 0 && c.plan.Rest == nil {
 		return nil
 	}
-	t := &c.task
 	if c.isPlainCopy() {
-		t.addCopy(c.arrays[1], c.arrays[0])
-	} else if err := c.addLaunches(); err != nil {
-		return err
+		c.task.addCopy(c.arrays[1], c.arrays[0])
+	} else {
+		if err := c.load(c.makePlan); err != nil {
+			return err
+		}
+		if c.plan.Rest != nil {
+			return c.queueParts()
+		}
+		if err := c.addLaunches(); err != nil {
+			return err
+		}
 	}
+	c.addAccesses(false)
+	return c.submit(c.stream, &c.task)
+}
+
+// addAccesses says how the task uses the operands. A later part reads the outputs, so that
+// they keep the faults of the parts before it.
+func (c *call) addAccesses(isLaterPart bool) {
+	t := &c.task
 	for i, a := range c.arrays {
 		if a != nil && !c.Args[i].Out {
 			t.accesses = append(t.accesses, access{Array: a, reads: true})
 		}
 	}
 	for _, i := range c.kernel.outputs {
-		t.accesses = append(t.accesses, access{Array: c.arrays[i], reads: c.program.Reads(i), writes: true})
+		t.accesses = append(t.accesses, access{Array: c.arrays[i], reads: isLaterPart || c.program.Reads(i), writes: true})
 	}
-	return c.submit(c.stream, t)
 }
 
 // isPlainCopy reports whether the driver can do the call's work with no kernel.
@@ -34,9 +48,9 @@ func (c *call) isPlainCopy() bool {
 		c.arrays[0].address() != c.arrays[1].address()
 }
 
-// addLaunches gets the code and the memory that the steps need, and makes an operation of each.
+// addLaunches gets the memory that the loaded steps need, and makes an operation of each.
 func (c *call) addLaunches() error {
-	if err := c.load(); err != nil {
+	if err := c.addTemporaries(); err != nil {
 		return err
 	}
 	t := &c.task
@@ -52,6 +66,9 @@ func (c *call) addLaunches() error {
 	}
 	for i := range c.plan.Steps {
 		step, function := &c.plan.Steps[i], c.loaded.steps[i].function
+		if step.ZeroBytes > 0 {
+			t.ops = append(t.ops, driver.Op{Kind: driver.Zero, Dst: c.temporaries[step.Zero.Temporary()], Size: step.ZeroBytes})
+		}
 		t.ops = append(t.ops, driver.Op{Function: function, Blocks: step.Blocks, Threads: step.Threads, Params: step.Params})
 	}
 	return nil

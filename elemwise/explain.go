@@ -17,6 +17,8 @@ type Explanation struct {
 	Kernels      []ExplainedKernel // the generic ones, if the call has no elements
 	Launches     []ExplainedLaunch // in order
 	ScratchBytes int
+	// Work counts the operations, loads and stores of the launches, roughly. It is 0 where they are not counted.
+	Work float64
 }
 
 // ExplainedKernel is one __global__ function.
@@ -36,7 +38,10 @@ func (k *Kernel) Explain(args ...any) (*Explanation, error) {
 	if err := c.dryRun(args); err != nil {
 		return nil, err
 	}
-	e := &Explanation{Kind: c.program.Kind(), IR: c.program.IR(), ScratchBytes: c.plan.Scratch}
+	e := &Explanation{Kind: c.program.Kind(), IR: c.program.IR(), ScratchBytes: c.plan.Scratch, Work: c.plan.Work}
+	for _, temporary := range c.plan.Temporaries {
+		e.ScratchBytes += temporary.Bytes
+	}
 	e.Types = c.program.Types()[:len(k.args)]
 	variants := c.variants()
 	for _, step := range c.plan.Steps {

@@ -12,7 +12,7 @@ import (
 type task struct {
 	ops      []driver.Op
 	accesses []access
-	blocks   []*pool.Block // tables and scratch memory
+	blocks   []*pool.Block // temporaries, tables and scratch memory
 
 	// A call's launches are the steps of its plan, and share their parameters with it.
 	program *program
@@ -24,6 +24,7 @@ type task struct {
 	statuses uint64
 	steps    []faults.Step // a graph's calls
 
+	work          queue.Mark // once it is submitted
 	tracker       *faults.Tracker
 	origin        *faults.Origin
 	uses          []queue.Use
@@ -50,8 +51,14 @@ func copyTask(dst, src *Array) *task {
 
 // reset empties a call's task, and keeps its slices for the next.
 func (t *task) reset() {
+	t.resetWork()
+	t.blocks = emptied(t.blocks)
+}
+
+// resetWork is reset for a task that still needs its blocks.
+func (t *task) resetWork() {
 	t.ops, t.checks = t.ops[:0], t.checks[:0]
-	t.accesses, t.blocks = emptied(t.accesses), emptied(t.blocks)
+	t.accesses = emptied(t.accesses)
 }
 
 func (t *task) addCopy(dst, src *Array) {
@@ -87,6 +94,7 @@ func (ec *execContext) submit(stream *queue.Stream, t *task) error {
 	}
 	t.origin = ec.origin()
 	work, err := stream.SubmitObserved(t, ops, t.uses)
+	t.work = work
 	if work == (queue.Mark{}) {
 		t.tracker.Record(work, nil, t.checks, nil) // which gives the slots back
 	}

@@ -10,7 +10,7 @@ type Plan struct {
 	Scratch       int       // bytes
 	ZeroScratch   bool      // those must start as zeros
 
-	// These are for a body that has stages.
+	// These are for a body that has stages, whose plan has temporaries in place of Scratch.
 	Temporaries []Temporary
 	Rest        *Rest
 	// Summaries describes the stages that the steps belong to, and may be nil.
@@ -20,7 +20,7 @@ type Plan struct {
 	Work float64
 
 	// Alignment is how much of the operands' addresses the plan depends on: an array can move by
-	// any multiple of it. If it is 0, or there is a table, a call with other addresses is planned again.
+	// any multiple of it. If it is 0, a call with other addresses is planned again.
 	Alignment int
 }
 
@@ -95,7 +95,7 @@ func (p *Plan) TakeScratch(bytes int) (offset int) {
 	return offset
 }
 
-// Relocate tells the plan where the table, the scratch memory, the status or a temporary is.
+// Relocate tells the plan where the table, the scratch memory or the status is.
 func (p *Plan) Relocate(memory Memory, address uint64) {
 	for _, pointer := range p.TablePointers {
 		if pointer.Into == memory {
@@ -115,8 +115,13 @@ func (p *Plan) Relocate(memory Memory, address uint64) {
 // Move updates the plan for an array operand that is now some bytes further on, with
 // nothing else changed. It reports false if the call must be planned again.
 func (p *Plan) Move(operand, bytes int) bool {
-	if p.Alignment == 0 || len(p.Table) > 0 || bytes&(p.Alignment-1) != 0 {
+	if p.Alignment == 0 || bytes&(p.Alignment-1) != 0 {
 		return false
+	}
+	for _, pointer := range p.TablePointers {
+		if pointer.Into == Memory(operand) {
+			p.Table[pointer.Param] += uint64(bytes)
+		}
 	}
 	for i := range p.Steps {
 		s := &p.Steps[i]
