@@ -21,6 +21,8 @@ type Stage struct {
 	// Operands has one for each argument, with its core axes in Along. That of a coordinate is
 	// a scalar with a layout, whose offsets are its values. That of a pointer is a scalar address.
 	Operands []Operand
+	// Memories, unless it is nil, says where each operand lies. Views of one array can then share loads and stores.
+	Memories []Memory
 	// Guide, if it has a DType, is roughly how the body's fetches walk the largest array that they read.
 	Guide   Operand
 	Generic bool

@@ -89,7 +89,7 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 func (p *planner) choose(plan *kind.Plan, generic bool) (function *kind.Function, blocks int) {
 	rank := len(p.Loop.Shape)
 	hasManyStrides := rank > 1 && rank*len(p.Operands) > kind.MaxStrides
-	if generic || rank > kind.MaxRank || hasManyStrides {
+	if generic || rank > kind.MaxRank || hasManyStrides || len(p.Args) > len(p.vector.Access) {
 		return p.planGeneric(plan)
 	}
 

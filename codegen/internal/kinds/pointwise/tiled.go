@@ -135,7 +135,7 @@ func (p *planner) keepsRows(vec int) bool {
 
 // classifyTiled sets what the variant does with each array. It reports false if the outputs' runs do not line up.
 func (p *planner) classifyTiled(v *tiledVariant) bool {
-	v.Wide = p.Count >= wideFrom
+	v.Wide = p.Count >= wideFrom || p.hasWideCoordinates()
 	for i := range p.Args {
 		if p.Operands[i].Scalar {
 			continue

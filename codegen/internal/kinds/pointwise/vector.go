@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
@@ -107,7 +108,7 @@ func (p *planner) planVector(plan *kind.Plan, vec int) (function *kind.Function,
 	v.Vec = uint8(vec)
 	v.Unroll = uint8(p.unroll(vec))
 	v.Tail = vec > 1 && (v.Rank == 1 || p.Loop.Shape[0]&(vec-1) != 0)
-	v.Wide = p.Count >= wideFrom
+	v.Wide = p.Count >= wideFrom || p.hasWideCoordinates()
 	for i := range p.Args {
 		v.Wide = v.Wide || v.Access[i].IsView() && p.Loop.Span(i) >= wideFrom
 	}
@@ -115,6 +116,16 @@ func (p *planner) planVector(plan *kind.Plan, vec int) (function *kind.Function,
 	plan.Alignment = gpu.VectorBytes
 	threads := (p.Count-1)>>bits.TrailingZeros8(v.Vec*v.Unroll) + 1
 	return p.vectorFunctions.Of(*v, p.vectorParams), gpu.BlocksFor(threads)
+}
+
+// hasWideCoordinates reports whether the value of some coordinate may need 64 bits.
+func (p *planner) hasWideCoordinates() bool {
+	for i := range p.Args {
+		if p.Args[i].IsCoordinate && intmath.Abs(int(p.Addresses[i]))+p.Loop.Span(i) >= wideFrom {
+			return true
+		}
+	}
+	return false
 }
 
 // unroll returns how many vectors each thread should take.
