@@ -77,6 +77,9 @@ func (p *Program) ErrorAt(at Span, err error) error {
 	return p.common.Locate(syntax.Problemf(at, "%v", err), err)
 }
 
+// Line returns the line, from 1, of a place that one of p's plans names.
+func (p *Program) Line(at Span) int { return p.common.Body.Source.Locate(syntax.Problem{Span: at}).Line }
+
 // Status is the device memory in which a call reports a fault. It starts as zeros.
 type Status = status.Status
 

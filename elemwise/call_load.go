@@ -1,11 +1,8 @@
 package elemwise
 
 import (
-	"strings"
-
 	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/driver"
-	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/jit"
 )
 
@@ -20,6 +17,7 @@ func (c *call) load(planAgain func() error) error {
 		return nil
 	}
 	l := loader{device: c.device, program: c.program, binding: &c.binding, entryWriter: c.device.entryWriter}
+	l.isStaged = len(c.plan.Temporaries) > 0
 	c.device.retainCode(c.program)
 	tuned, err := c.loaded.load(l, c.plan.Steps)
 	if !jit.IsNoCompiler(err) || tuned.IsGeneric() || planAgain == nil {
@@ -50,6 +48,7 @@ type loadedPlan struct {
 type loadedStep struct {
 	specialization
 	function driver.Function
+	isLoaded bool
 	isRepeat bool // of the step before it
 }
 
@@ -77,43 +76,50 @@ func (p *loadedPlan) noteMemoryHits() {
 // load makes p the code of some steps, or returns the first variant that cannot be loaded.
 func (p *loadedPlan) load(l loader, steps []codegen.Step) (failed *specialization, err error) {
 	p.device, p.steps = nil, p.steps[:0]
+	isComplete := true
 	for i := range steps {
 		p.steps = append(p.steps, loadedStep{specialization: specialization{l.program, steps[i].Variant}})
 		step := &p.steps[i]
 		if i > 0 && step.variant == p.steps[i-1].variant {
-			step.function, step.isRepeat = p.steps[i-1].function, true
-		} else if step.function, err = l.load(&step.specialization); err != nil {
+			step.function, step.isRepeat, step.isLoaded = p.steps[i-1].function, true, p.steps[i-1].isLoaded
+			continue
+		}
+		if step.function, step.isLoaded, err = l.device.modules.Lookup(step.id(), &step.specialization); err != nil {
 			return new(step.specialization), err
+		}
+		isComplete = isComplete && step.isLoaded
+	}
+	if !isComplete {
+		if failed, err := p.loadMissing(l); err != nil {
+			return failed, err
 		}
 	}
 	p.device = l.device
 	return nil, nil
 }
 
-// loader gets the code of a program's variants for one call.
-type loader struct {
-	device      *Device
-	program     *program
-	binding     *binding     // to write the call down
-	entryWriter *entryWriter // may be nil
-}
-
-func (l loader) load(s *specialization) (driver.Function, error) {
-	if function, isKnown, err := l.device.modules.Lookup(s.id(), s); isKnown {
-		return function, err
+// loadMissing is for the steps whose code the device lacks.
+func (p *loadedPlan) loadMissing(l loader) (failed *specialization, err error) {
+	var missing []*missingCode
+	byVariant := map[codegen.Variant]*missingCode{}
+	for i := range p.steps {
+		switch step := &p.steps[i]; {
+		case step.isLoaded || step.isRepeat:
+		case byVariant[step.variant] == nil:
+			code := &missingCode{specialization: step.specialization}
+			byVariant[step.variant] = code
+			missing = append(missing, code)
+		default:
+			byVariant[step.variant].laterUses++
+		}
 	}
-	source, err := l.program.Source(s.variant)
-	if err != nil {
-		return 0, err
+	if code := l.loadAll(missing); code != nil {
+		return &code.specialization, code.err
 	}
-	if l.entryWriter != nil {
-		l.entryWriter.add(l.binding.entry(source))
+	for i := range p.steps {
+		if step := &p.steps[i]; !step.isLoaded {
+			step.function, step.isLoaded = byVariant[step.variant].function, true
+		}
 	}
-	function, err := l.device.modules.Load(s.id(), jit.Source{Kernel: s, Text: source})
-	if jit.IsNoCompiler(err) && s.IsGeneric() {
-		entry := strings.TrimSpace(l.binding.entry(source).String())
-		return 0, errs.Newf(ErrNotWarmed, "kernel %q was not warmed for these types, and cannot be compiled: %w\n"+
-			"Add this to the file that `gpuelem warm` reads:\n\n%s", s.Name(), err, entry)
-	}
-	return function, err
+	return nil, nil
 }

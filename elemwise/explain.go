@@ -1,7 +1,7 @@
 package elemwise
 
 import (
-	"slices"
+	"math"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -14,11 +14,17 @@ type Explanation struct {
 	Types []dtype.Type // of the arguments, in the order of [Kernel.Args]
 	IR    string       // the body with its types, from which the CUDA C is made
 
-	Kernels      []ExplainedKernel // the generic ones, if the call has no elements
-	Launches     []ExplainedLaunch // in order
-	ScratchBytes int
-	// Work counts the operations, loads and stores of the launches, roughly. It is 0 where they are not counted.
+	Kernels      []ExplainedKernel // no two the same; the generic ones, if the call has no elements
+	Stages       []ExplainedStage  // of a body that has them, each once, in the order that they first run
+	ScratchBytes int               // with the arrays that stages pass on
+
+	// Launches are in order. Where the call waits for a condition, they are those of one way
+	// through the body, on which the condition is true twice and then false.
+	Launches []ExplainedLaunch
+	// Work counts the operations, loads and stores of those launches, roughly.
 	Work float64
+	// IsCut says that a loop is too long to follow, so that Launches, Work and each stage's Runs fall short.
+	IsCut bool
 }
 
 // ExplainedKernel is one __global__ function.
@@ -38,23 +44,11 @@ func (k *Kernel) Explain(args ...any) (*Explanation, error) {
 	if err := c.dryRun(args); err != nil {
 		return nil, err
 	}
-	e := &Explanation{Kind: c.program.Kind(), IR: c.program.IR(), ScratchBytes: c.plan.Scratch, Work: c.plan.Work}
-	for _, temporary := range c.plan.Temporaries {
-		e.ScratchBytes += temporary.Bytes
-	}
-	e.Types = c.program.Types()[:len(k.args)]
-	variants := c.variants()
-	for _, step := range c.plan.Steps {
-		launch := ExplainedLaunch{slices.Index(variants, step.Variant), step.Blocks, step.Threads}
-		e.Launches = append(e.Launches, launch)
-	}
-	sources, err := c.sources(variants)
+	e, err := c.explain()
 	if err != nil {
 		return nil, err
 	}
-	for i, v := range variants {
-		e.Kernels = append(e.Kernels, ExplainedKernel{v.String(), sources[i]})
-	}
+	e.Kind, e.IR, e.Types = c.program.Kind(), c.program.IR(), c.program.Types()[:len(k.args)]
 	return e, nil
 }
 
@@ -66,29 +60,86 @@ func (k *Kernel) Source(args ...any) (string, error) {
 	if err := c.dryRun(args); err != nil {
 		return "", err
 	}
-	sources, err := c.sources(c.variants())
-	return strings.Join(sources, "\n"), err
+	e, err := c.explain()
+	if err != nil {
+		return "", err
+	}
+	sources := make([]string, len(e.Kernels))
+	for i, kernel := range e.Kernels {
+		sources[i] = kernel.Source
+	}
+	return strings.Join(sources, "\n"), nil
 }
 
-func (c *call) sources(variants []codegen.Variant) (sources []string, err error) {
-	sources = make([]string, len(variants))
-	for i, v := range variants {
-		if sources[i], err = c.program.Source(v); err != nil {
+// explain describes the plan of a dry run.
+func (c *call) explain() (*Explanation, error) {
+	e := new(Explanation)
+	kernels := kernelList{program: c.program, byVariant: map[codegen.Variant]int{}, bySource: map[string]int{}}
+	stages := stageList{program: c.program, byKey: map[string]int{}}
+	var err error
+	e.IsCut, err = c.eachPart(func(path int) error {
+		launches, err := kernels.launches(c.plan.Steps)
+		if err != nil {
+			return err
+		}
+		stages.add(&c.plan, launches, path)
+		e.ScratchBytes = max(e.ScratchBytes, scratchBytes(&c.plan))
+		if path == 0 {
+			e.Launches = append(e.Launches, launches...)
+			e.Work += c.plan.Work
+		}
+		return nil
+	})
+	if err == nil && len(kernels.list) == 0 {
+		err = kernels.add(c.program.GenericVariants()...)
+	}
+	e.Kernels, e.Stages = kernels.list, stages.finish(e.IsCut)
+	return e, err
+}
+
+// scratchBytes counts a plan's scratch memory and temporaries, as far as the largest int.
+func scratchBytes(plan *codegen.Plan) int {
+	bytes := plan.Scratch
+	for _, temporary := range plan.Temporaries {
+		bytes += min(temporary.Bytes, math.MaxInt-bytes)
+	}
+	return bytes
+}
+
+// kernelList collects the distinct sources of a program's variants. Its maps have places in the list.
+type kernelList struct {
+	program   *program
+	list      []ExplainedKernel
+	byVariant map[codegen.Variant]int
+	bySource  map[string]int
+}
+
+func (kl *kernelList) add(variants ...codegen.Variant) error {
+	for _, v := range variants {
+		if _, isListed := kl.byVariant[v]; isListed {
+			continue
+		}
+		source, err := kl.program.Source(v)
+		if err != nil {
+			return err
+		}
+		if _, isListed := kl.bySource[source]; !isListed {
+			kl.bySource[source] = len(kl.list)
+			kl.list = append(kl.list, ExplainedKernel{v.String(), source})
+		}
+		kl.byVariant[v] = kl.bySource[source]
+	}
+	return nil
+}
+
+// launches describes some steps, and adds their variants.
+func (kl *kernelList) launches(steps []codegen.Step) ([]ExplainedLaunch, error) {
+	launches := make([]ExplainedLaunch, len(steps))
+	for i, step := range steps {
+		if err := kl.add(step.Variant); err != nil {
 			return nil, err
 		}
+		launches[i] = ExplainedLaunch{kl.byVariant[step.Variant], step.Blocks, step.Threads}
 	}
-	return sources, nil
-}
-
-// variants lists those of the plan's steps, once each. With no steps, it lists the generic ones.
-func (c *call) variants() (list []codegen.Variant) {
-	if len(c.plan.Steps) == 0 {
-		return c.program.GenericVariants()
-	}
-	for _, step := range c.plan.Steps {
-		if !slices.Contains(list, step.Variant) {
-			list = append(list, step.Variant)
-		}
-	}
-	return list
+	return launches, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/jit"
 	"github.com/gpuelem/gpuelem/internal/kernelfile"
@@ -83,12 +82,19 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 	if err := c.dryRun(args); err != nil {
 		return err
 	}
-	p.addVariants(e, c.program, c.variants())
-	p.addVariants(e, c.program, c.program.GenericVariants())
+	if _, err := c.eachPart(func(int) error {
+		for i := range c.plan.Steps {
+			p.addVariant(e, specialization{c.program, c.plan.Steps[i].Variant})
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	p.addGeneric(e, c.program)
 	if e != nil && !p.swapped[c.program.id] {
 		p.swapped[c.program.id] = true
 		for _, swapped := range c.swapPrograms() {
-			p.addVariants(e, swapped, swapped.GenericVariants())
+			p.addGeneric(e, swapped)
 		}
 	}
 	for i, o := range c.Operands {
@@ -105,12 +111,16 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 	return nil
 }
 
-func (p *warmPlan) addVariants(e *kernelfile.Entry, program *program, variants []codegen.Variant) {
-	for _, v := range variants {
-		if s := (specialization{program, v}); !p.seen[s.id()] {
-			p.seen[s.id()] = true
-			p.sources = append(p.sources, warmSource{specialization: s, entry: e})
-		}
+func (p *warmPlan) addGeneric(e *kernelfile.Entry, program *program) {
+	for _, v := range program.GenericVariants() {
+		p.addVariant(e, specialization{program, v})
+	}
+}
+
+func (p *warmPlan) addVariant(e *kernelfile.Entry, s specialization) {
+	if !p.seen[s.id()] {
+		p.seen[s.id()] = true
+		p.sources = append(p.sources, warmSource{specialization: s, entry: e})
 	}
 }
 

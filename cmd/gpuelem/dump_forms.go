@@ -88,18 +88,6 @@ func (e explained) cuda() (text []byte) {
 	return text
 }
 
-func (e explained) plan() []byte {
-	text := fmt.Appendf(nil, "%s kernel: %s\n", e.Kind, e.signature())
-	for i, launch := range e.Launches {
-		text = fmt.Appendf(text, "step %d: %s <<<%d, %d>>>\n",
-			i+1, e.Kernels[launch.Kernel].Variant, launch.Blocks, launch.Threads)
-	}
-	if e.ScratchBytes > 0 {
-		text = fmt.Appendf(text, "scratch: %d bytes\n", e.ScratchBytes)
-	}
-	return text
-}
-
 // compile returns each kernel's PTX or cubin, one after another.
 func (e explained) compile(target string, arch int, fastMath bool) (all []byte, err error) {
 	library, err := nvrtc.Open(nvrtc.Config{Archs: []int{arch}})
