@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
@@ -47,6 +49,12 @@ func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *chec
 		block:          &ir.Block{},
 	}
 	c.program.Body, c.program.FastMath = c.block, options.FastMath
+	if options.after != nil {
+		c.program.Faults = slices.Clip(options.after.Faults)
+	}
+	if options.Storage != Lazy {
+		c.program.Places = map[ir.Stmt]syntax.Span{}
+	}
 	if k.Rowwise() {
 		c.program.Core = &ir.Core{
 			Length:   c.variable(k.RowDim, dtype.Int64, single),
@@ -92,7 +100,7 @@ func temporary(v value) (value, []*ir.Assign) {
 // materialize computes v now, so that later assignments do not change it.
 func (c *checker) materialize(v value) value {
 	switch {
-	case v.shape != nil && v.shape.isSmall():
+	case v.shape != nil && c.hasMemory(v.shape):
 		return c.copied(v)
 	case v.shape != nil:
 		return c.lazy(v)

@@ -142,7 +142,7 @@ func (e *expansion) expr(expr ir.Expr) ir.Expr {
 
 func (e *expansion) leaf(x *element) ir.Expr {
 	e.program.expanded++
-	if e.program.expanded > maxExpanded {
+	if e.program.expanded > e.expansionLimit() {
 		panic(syntax.Problemf(e.statement,
 			"spelling out the arrays up to here is past the limit of %d elements", maxExpanded).
 			Hintf("an array is computed again wherever it is used, unless it is stored in an output"))

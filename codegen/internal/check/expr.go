@@ -120,7 +120,7 @@ func (c *checker) name(name *syntax.Name) value {
 			Hintf(copyHint))
 	case b.lost != "":
 		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
-			Hintf(notKeptHint, maxLocal))
+			Hintf(notKeptHint))
 	case bound && !b.partial && b.shape != nil:
 		return c.readArray(name, b)
 	case bound && !b.partial:

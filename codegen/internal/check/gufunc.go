@@ -10,7 +10,6 @@ import (
 type gufunc struct {
 	prover       prove.Prover // whose facts are those of the place in the body
 	implications map[ir.Expr]implication
-	arrayLoops   map[*ir.Range]bool // the loops of array assignments, which stay in range
 
 	guardsOf map[*ir.Symbol]int // for one that is computed only if some hold, how many
 
@@ -26,7 +25,8 @@ type gufunc struct {
 
 	// The place in the body.
 	statement  syntax.Span
-	rest       *[]syntax.Stmt // of its block
+	copies     map[ir.Expr]*storage // that it has made of large arrays, by their values
+	rest       *[]syntax.Stmt       // of its block
 	deferrals  []*deferred
 	bounds     []knownBound
 	ranges     []openRange
@@ -43,7 +43,7 @@ type gufunc struct {
 func newGufunc(guesses map[string]*guess) gufunc {
 	return gufunc{
 		implications: map[ir.Expr]implication{},
-		arrayLoops:   map[*ir.Range]bool{},
+		copies:       map[ir.Expr]*storage{},
 		guardsOf:     map[*ir.Symbol]int{},
 		arrays:       map[string]*storage{},
 		elements:     map[string]value{},

@@ -11,19 +11,22 @@ import (
 )
 
 // This file has the names that hold arrays. A small array of a fixed shape is kept in a thread's
-// own memory. Any other is a view, or is lazy: it is computed where it is used.
+// own memory. Any other is a view, is stored (see stored.go), or is lazy: it is computed where it is used.
 
 // maxLocal is the most elements that are kept.
 const maxLocal = 256
 
-const notKeptHint = "only an array of a fixed shape with up to %d elements is kept; " +
+const notKeptHint = "only an array of a fixed shape with up to 256 elements is kept; " +
 	"make it an output, which can be written and read back"
 
-// isSmall reports whether an array of this shape can be kept.
-func (s shape) isSmall() bool {
+// isSmall reports whether a thread can keep an array of this shape.
+func (s shape) isSmall() bool { return s.hasAtMost(maxLocal) }
+
+// hasAtMost reports whether the shape is fixed, with no more than some elements.
+func (s shape) hasAtMost(elements int64) bool {
 	size := int64(1)
 	for _, n := range s {
-		if !n.IsConst() || n.Const > maxLocal || size*n.Const > maxLocal {
+		if !n.IsConst() || n.Const > elements || size*n.Const > elements {
 			return false
 		}
 		size *= n.Const
@@ -46,12 +49,15 @@ func newLocal(name string, v value) *storage {
 	return &storage{Array: array, valueType: v.valueType, writable: true}
 }
 
-// copied computes a small array now.
+// copied computes an array now.
 func (c *checker) copied(v value) value {
 	s := newLocal("t", v)
 	c.guarded(func() { c.fill(&view{storage: s}, v.shape, v) })
 	kept := c.finished(s, v.at)
 	kept.traits = v.traits
+	if !s.isInThread() {
+		c.copies[kept.expr] = s
+	}
 	return kept
 }
 
@@ -69,17 +75,7 @@ func (c *checker) saveArray(name string, v value, in *ir.Block) value {
 	if c.locals[key] == nil {
 		c.locals[key] = newLocal(name, v)
 	}
-	s, outer := c.locals[key], c.block
-	if v.view == nil || v.view.storage != s || v.view.index != nil {
-		s.rebound = c.tick()
-		v.expr = c.convert(v, v.valueType).expr
-		c.block = in
-		c.fill(&view{storage: s}, v.shape, v)
-		c.block = outer
-	}
-	saved := c.whole(s)
-	saved.traits, saved.at = v.traits, v.at
-	return saved
+	return c.storeIn(c.locals[key], v, in)
 }
 
 // canKeep reports whether a name can hold a copy of v, with nothing to tell that from v itself.
@@ -98,10 +94,14 @@ func (c *checker) canKeep(name string, v value) bool {
 
 func (c *checker) bindArray(name string, v value) {
 	switch {
+	case c.isStored(v.shape) && v.view == nil:
+		v = c.storeAs(name, v)
 	case c.canKeep(name, v) && (v.view == nil || v.view.isLocal()):
 		v = c.save(name, v, c.block)
 	case v.view == nil:
 		v = c.lazy(v)
+	case v.view.isLocal() && !v.view.isInThread():
+		v.view.isShared = true
 	}
 	if !c.isArrayName[name] {
 		c.arrayNames, c.isArrayName[name] = append(c.arrayNames, name), true
@@ -160,6 +160,9 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 		if b.shape != nil {
 			s, small = b.shape, small && c.canKeep(name, b.value)
 		}
+	}
+	if c.isStored(s) {
+		return c.mergeStored(name, s, values, paths)
 	}
 	common := join(typesOf(values)...)
 	merged, which := value{valueType: common, shape: s, extent: array}, &ir.Var{Typed: typed(dtype.Int32), Name: "path"}

@@ -35,6 +35,7 @@ type carriedType struct {
 	shape  shape
 	lost   bool // it is an array that cannot be kept from one iteration to the next
 	isView bool
+	memory *storage // in which a stored array goes from one iteration to the next
 }
 
 func (t carriedType) join(other carriedType) carriedType {
@@ -62,9 +63,9 @@ func (t carriedType) equal(other carriedType) bool {
 
 func (c *checker) carriedTypeOf(name string) carriedType {
 	b, _ := c.env.get(name)
-	lost := b.partial || b.shape != nil && !c.canKeep(name, b.value)
+	lost := b.partial || b.shape != nil && !c.canKeep(name, b.value) && !c.isStored(b.shape)
 	isView := lost && (b.view != nil || b.needsCopy)
-	return carriedType{b.valueType, b.allTraits().inAnyIteration(), b.extent, b.shape, lost, isView}
+	return carriedType{b.valueType, b.allTraits().inAnyIteration(), b.extent, b.shape, lost, isView, nil}
 }
 
 // carry gives a name's value the type that iterations start with, in its variable.
@@ -73,6 +74,9 @@ func (c *checker) carry(name string, t carriedType) value {
 	v := c.convert(b.value, t.valueType)
 	v.traits = t.traits
 	v.extent, v.shape = t.extent, t.shape
+	if t.memory != nil {
+		return c.storeIn(t.memory, v, c.block)
+	}
 	return c.save(name, v, c.block)
 }
 
@@ -171,6 +175,9 @@ func (c *checker) startIteration(s *syntax.For, carried []string) []carriedType 
 		case start[i].lost:
 			c.env.set(name, binding{partial: true, lost: "a loop assigns an array to it"})
 		default:
+			if c.isStored(start[i].shape) {
+				start[i].memory = newLocal(name, value{valueType: start[i].valueType, shape: start[i].shape})
+			}
 			c.env.set(name, binding{value: c.carry(name, start[i]), born: c.tick()})
 		}
 	}
@@ -274,11 +281,16 @@ func (c *checker) stepUnchecked(post *syntax.Assign) {
 // If one does not fit, it notes the wider type and reports false.
 func (c *checker) endIteration(s *syntax.For, carried []string, start []carriedType) bool {
 	settled := true
+	c.copyCarriedViews(carried, start)
 	for i, name := range carried {
-		switch wider := start[i].join(c.carriedTypeOf(name)); {
+		end := c.carriedTypeOf(name)
+		if start[i].memory != nil && slices.EqualFunc(start[i].shape, end.shape, c.areAlike) {
+			end.shape = start[i].shape
+		}
+		switch wider := start[i].join(end); {
 		case start[i].lost:
 		case wider.equal(start[i]):
-			c.carry(name, wider)
+			c.carry(name, start[i])
 		default:
 			c.carriedTypes[s][name], settled = wider, false
 		}

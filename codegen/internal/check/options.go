@@ -15,6 +15,9 @@ type Options struct {
 	Casting  dtype.Casting // if set, the rule for every conversion that the text does not ask for
 	Masked   bool          // see ir.Program
 	FastMath bool
+	Storage  Storage
+
+	after *Program // another lowering of the same gufunc, whose faults come first
 }
 
 // casting returns the rule for a conversion that has the given one by default.

@@ -20,9 +20,9 @@ func (c *checker) refuseIndexedNumbers(s *syntax.Assign) {
 	}
 }
 
-// writesThrough reports whether a name is a view of memory that is another name's, so that += changes that.
+// writesThrough reports whether a name is a view of memory that another name has too, so that += changes that.
 func writesThrough(name string, b binding) bool {
-	return !b.partial && b.view != nil && b.view.writable && b.view.Var.Name != name
+	return !b.partial && b.view != nil && b.view.writable && (b.view.Var.Name != name || b.view.isShared)
 }
 
 func (c *checker) placeOf(expr syntax.Expr) value {
@@ -43,7 +43,7 @@ func (c *checker) placeOf(expr syntax.Expr) value {
 	case v.shape == nil:
 	case v.view == nil:
 		panic(syntax.Problemf(name.Span, "%q has no memory to write to", name.Text).
-			Hintf(notKeptHint, maxLocal))
+			Hintf(notKeptHint))
 	case !v.view.writable:
 		panic(assignsInput(name, v.view.Var.Name))
 	case !v.view.isLocal() && c.deferredTo(v.view.Var.Name) != nil:
@@ -63,7 +63,7 @@ func (c *checker) write(place, v value) {
 	c.stores++
 	target := c.fit(place.shape, v)
 	v.expr = c.storable(v, s)
-	if s.isLocal() {
+	if s.isInThread() {
 		for _, r := range c.ranges {
 			r.Carries = r.Carries || s.rebound < r.started
 		}
@@ -83,7 +83,7 @@ func (c *checker) fill(to *view, s shape, v value) {
 		return
 	}
 	v.shape = s
-	if !s.isSmall() {
+	if !c.hasMemory(s) {
 		panic(syntax.Problemf(v.at, "this reads elements of %q that the assignment has by then overwritten", to.Var.Name).
 			Hintf("store it in another output first, or swap the elements in a loop"))
 	}
@@ -100,8 +100,8 @@ func (c *checker) storeLoops(to *view, s shape, x ir.Expr) bool {
 	var loops []*ir.Range
 	store := &ir.Store{}
 	c.addLoops(s, axes, index, func(axis int) *ir.Range {
-		loop := &ir.Range{Down: c.nesting.down>>axis&1 != 0, Carries: to.isLocal()}
-		loops, c.arrayLoops[loop] = append(loops, loop), true
+		loop := &ir.Range{Down: c.nesting.down>>axis&1 != 0, Carries: to.isInThread(), Elements: true}
+		loops = append(loops, loop)
 		return loop
 	}, func() {
 		*store = ir.Store{Access: ir.Access{Array: to.Array, Index: to.place(index)}, X: c.at(x, index)}

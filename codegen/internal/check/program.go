@@ -33,6 +33,11 @@ type Program struct {
 	// Coordinates has the axis for each of the last Args.
 	Coordinates []Coordinate
 
+	// HasLargeArrays says that some statement of a gufunc is worth several threads.
+	HasLargeArrays bool
+	// Places has the text that each statement comes from, unless the gufunc is Lazy.
+	Places map[ir.Stmt]syntax.Span
+
 	expanded int
 }
 

@@ -96,6 +96,9 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 		v := c.arrayOf(total.valueType, over.shape, nil, sources...)
 		v.mayBeUniform = total.mayBeUniform
 		c.share(v, false, func(index []ir.Affine) ir.Expr { return c.scanAt(over, index, result) })
+		if c.Storage != Lazy && v.shape.isLarge() && v.shape.isUniform() {
+			return c.copied(v)
+		}
 		return v
 	}
 	var kept shape
@@ -117,6 +120,9 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 		}
 		return c.reduceAt(over, index, result)
 	})
+	if c.isStored(v.shape) {
+		return c.copied(v)
+	}
 	return c.evaluateIfScalar(v)
 }
 

@@ -64,6 +64,7 @@ func (c *checker) addLoops(s shape, axes []int, index []ir.Affine, newLoop func(
 		index[axes[0]] = zero
 		c.addLoops(s, axes[1:], index, newLoop, build)
 	default:
+		c.program.HasLargeArrays = c.program.HasLargeArrays || s.isLarge()
 		c.addLoop(zero, s[axes[0]], newLoop(axes[0]), func(i ir.Affine) {
 			index[axes[0]] = i
 			c.addLoops(s, axes[1:], index, newLoop, build)

@@ -19,6 +19,8 @@ func (c *checker) stmts(list []syntax.Stmt) {
 				Hintf("a break or continue comes before it on every path"))
 		}
 		c.statement, *c.rest = stmt.Pos(), list[i+1:]
+		first := len(c.block.Stmts)
+		clear(c.copies)
 		c.storeBefore(stmt)
 		switch s := stmt.(type) {
 		case *syntax.Assign:
@@ -35,6 +37,7 @@ func (c *checker) stmts(list []syntax.Stmt) {
 			c.addFacts(cond, true)
 		}
 		c.storeAfter()
+		c.notePlaces(first, stmt.Pos())
 	}
 }
 

@@ -10,13 +10,14 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// storage is an array that has memory: an argument's core, or a small local.
+// storage is an array that has memory: an argument's core, or a local.
 type storage struct {
 	*ir.Array
 	valueType // of the elements, as the body sees them
 	writable  bool
 	rounds    bool   // whether a half type is rounded to on the way in
 	hasDraws  bool   // whether an element may be a draw of uniform
+	isShared  bool   // whether it is in scratch memory, and a second name has been a view of it
 	guess     *guess // for a new output, whose type is that of what is stored in it
 
 	written, rebound int // by the checker's clock: when an element was, and when its name was assigned
@@ -81,6 +82,9 @@ func (v *view) place(index []ir.Affine) []ir.Affine {
 }
 
 func (s *storage) isLocal() bool { return s.Arg < 0 }
+
+// isInThread reports whether it is a local that each thread keeps for itself.
+func (s *storage) isInThread() bool { return s.isLocal() && shape(s.Shape).isSmall() }
 
 // declareDims binds the names of a gufunc's dimensions.
 func (c *checker) declareDims() {
@@ -173,6 +177,8 @@ func (c *checker) finishArray(arg Arg, isGiven bool) {
 		if isGiven {
 			c.refuseIgnoredValues(s.Array)
 		}
-		c.startAsZeros(s.Array)
+		if c.Storage != ForStages || !c.program.HasLargeArrays {
+			c.startAsZeros(s.Array)
+		}
 	}
 }

@@ -155,7 +155,7 @@ func (c *checker) walks(loop *ir.Range, s slab, axis int) (own ir.Affine, ok boo
 	}
 	own = stored.Index[axis]
 	times, _, invariant := loop.Step(own)
-	isSure := c.arrayLoops[loop] || slices.ContainsFunc(loop.Body.Flat(), func(stmt ir.Stmt) bool {
+	isSure := loop.Elements || slices.ContainsFunc(loop.Body.Flat(), func(stmt ir.Stmt) bool {
 		store, isStore := stmt.(*ir.Store)
 		return isStore && &store.Access == stored
 	})

@@ -59,6 +59,7 @@ type (
 		Down             bool
 		Body, Post, Done Block
 		Carries          bool  // an iteration may break, or leave a local or a scan for later code
+		Elements         bool  // it is one of an array assignment's, which acts as if its right side were computed first
 		Fold             *Fold // the reduction that its iterations feed, if any
 	}
 
