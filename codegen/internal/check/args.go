@@ -11,8 +11,9 @@ import (
 // inferArgs finds the arguments of a kernel that has no signature.
 func (k *Kernel) inferArgs() (err error) {
 	defer k.body.Catch(&err)
+	types := typesNamed(k.body.Stmts)
 	for _, use := range k.uses.order {
-		if _, isConstant := constants[use.first.Text]; use.readFirst && !isConstant {
+		if _, isConstant := constants[use.first.Text]; use.readFirst && !isConstant && !types[use.first] {
 			k.addArg(use.first, Arg{In: true, Out: use.written})
 		}
 	}
@@ -24,6 +25,31 @@ func (k *Kernel) inferArgs() (err error) {
 			Hintf("assign to a name that is not read afterwards, as in out = a*b, or name the output in a signature"))
 	}
 	return nil
+}
+
+// typesNamed finds the names of types that stand where a type can: as the operand of a function that is written in
+// the language, or beside x.dtype in a comparison. Anywhere else, such a name may be an argument's.
+func typesNamed(stmts []syntax.Stmt) map[*syntax.Name]bool {
+	found := map[*syntax.Name]bool{}
+	note := func(e syntax.Expr) {
+		if name, isName := e.(*syntax.Name); isName {
+			_, err := dtype.Parse(name.Text)
+			found[name] = err == nil
+		}
+	}
+	syntax.Visitor{Expr: func(expr syntax.Expr) {
+		switch e := expr.(type) {
+		case *syntax.Inlined:
+			for _, operand := range e.Operands {
+				note(operand.Values[0])
+			}
+		case *syntax.Chain:
+			if call, isCall := e.Operands[0].(*syntax.Call); isCall && describes(call) {
+				note(e.Operands[1])
+			}
+		}
+	}}.Walk(stmts)
+	return found
 }
 
 // declareArgs takes the arguments from a signature.

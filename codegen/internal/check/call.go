@@ -12,6 +12,13 @@ import (
 
 func (c *checker) call(call *syntax.Call) value {
 	name := call.Func.Text
+	if describes(call) {
+		return c.description(call)
+	}
+	if n, ok := lengthOfTuple(call); ok {
+		return n
+	}
+	c.refuseAsRow(call)
 	if r := reductionOf(call); r != nil {
 		return c.reduction(r, call)
 	}
@@ -121,9 +128,12 @@ func (c *checker) conversion(call *syntax.Call) value {
 func (c *checker) typeOperand(e syntax.Expr) dtype.Type {
 	name, isName := e.(*syntax.Name)
 	if !isName {
+		if t, isType := c.operand(e).option.(*staticType); isType {
+			return t.Type
+		}
 		panic(syntax.Problemf(e.Pos(), "dtype needs the name of a type, such as float64"))
 	}
-	t, err := c.typeNamed(name)
+	t, err := c.typeNamed(&syntax.Name{Span: name.Span, Text: syntax.AsWritten(name.Text)})
 	if err != nil {
 		panic(typeNameProblem(name, err))
 	}
@@ -143,9 +153,4 @@ func (c *checker) typeNamed(name *syntax.Name) (dtype.Type, error) {
 	return t, nil
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func count(n int, noun string) string { return syntax.Count(n, noun) }

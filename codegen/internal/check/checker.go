@@ -31,6 +31,7 @@ type checker struct {
 	widest      extent    // of the parts so far of the expression being checked
 	guards      []ir.Expr // the conditions on numbers that decide whether it is evaluated
 
+	calls
 	gufunc
 }
 
@@ -100,6 +101,8 @@ func temporary(v value) (value, []*ir.Assign) {
 // materialize computes v now, so that later assignments do not change it.
 func (c *checker) materialize(v value) value {
 	switch {
+	case v.isStatic():
+		return v
 	case v.shape != nil && c.hasMemory(v.shape):
 		return c.copied(v)
 	case v.shape != nil:
@@ -129,11 +132,10 @@ func (c *checker) fault(problem syntax.Problem) int {
 // within checks code that runs only on a condition, and returns its statements.
 func (c *checker) within(check func()) *ir.Block {
 	outer, inner := c.block, &ir.Block{}
-	bounds := c.bounds
+	bounds, conditional := c.bounds, c.conditional
 	c.block = inner
 	c.conditional++
 	check()
-	c.conditional--
-	c.block, c.bounds = outer, bounds
+	c.block, c.bounds, c.conditional = outer, bounds, conditional
 	return inner
 }

@@ -72,7 +72,7 @@ func (text *cudaText) kernel(sig syntax.Signature, parsed *cudac.Text) (_ *Kerne
 	if !sig.Arrow {
 		panic(syntax.Problemf(sig.Span, "a body in CUDA C needs a signature with an arrow").Hintf(example))
 	}
-	k := &Kernel{cuda: text, body: syntax.Body{Source: sig.Source}, uses: findUses(nil)}
+	k := &Kernel{cuda: text, body: syntax.Body{Source: sig.Source}, uses: findUses(syntax.Body{})}
 	for _, decl := range slices.Concat(sig.Left, sig.Right) {
 		checkCUDADecl(decl)
 		k.uses.of(decl.Name).written = true

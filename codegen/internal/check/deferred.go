@@ -162,14 +162,14 @@ func (c *checker) storeAfter() {
 	c.storeDeferred(func(d *deferred) bool { return d.rest == c.rest && !c.isWaitedFor(d) })
 }
 
-// storeOnLeaving makes those of the current loop, on a path that leaves its iteration. On the others they still wait.
-func (c *checker) storeOnLeaving() {
+// storeOnLeaving makes those that are due on a path that leaves an iteration or the body. On the others they still wait.
+func (c *checker) storeOnLeaving(isDue func(*deferred) bool) {
 	waiting := slices.Clone(c.deferrals)
 	written := make([]int, len(waiting))
 	for i, d := range waiting {
 		written[i] = c.arrays[d.name.Text].written
 	}
-	c.storeDeferred(func(d *deferred) bool { return d.loop == c.loop })
+	c.storeDeferred(isDue)
 	c.deferrals = waiting
 	for i, d := range waiting {
 		c.arrays[d.name.Text].written = written[i]

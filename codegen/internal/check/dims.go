@@ -64,6 +64,9 @@ func (k *Kernel) choosePath() {
 			loops--
 		},
 	}.Walk(k.body.Stmts)
+	for _, call := range k.body.Inlined {
+		syntax.Visitor{Update: func(*syntax.Name) { isRow = false }}.Walk(call.Body)
+	}
 	k.Gufunc = !isRow
 	if isRow {
 		k.RowDim = strings.Join(k.Dims, ",")

@@ -81,6 +81,9 @@ func (c *checker) mergeName(name string, paths []path) binding {
 	if len(paths) == 1 {
 		return bindings[0]
 	}
+	if slices.ContainsFunc(values, value.isStatic) {
+		return c.mergeStatics(values)
+	}
 	if slices.ContainsFunc(values, func(v value) bool { return v.shape != nil }) {
 		return c.mergeArrays(name, bindings, paths)
 	}

@@ -9,17 +9,17 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-func (c *checker) expr(expr syntax.Expr) value {
+// expr checks an expression that must give a number or an array.
+func (c *checker) expr(expr syntax.Expr) value { return c.asValue(c.anyExpr(expr)) }
+
+// anyExpr is expr, but that a name, a call or a choice may give a static value.
+func (c *checker) anyExpr(expr syntax.Expr) value {
 	var v value
 	outer := c.widest
 	c.widest = single
 	switch e := expr.(type) {
 	case *syntax.Name:
 		v = c.name(e)
-		if v.isNone {
-			panic(syntax.Problemf(e.Span, "None is not a value").
-				Hintf("it only leaves out an optional operand, as in clip(x, 0, None)"))
-		}
 		c.widest, v.sources = v.extent, c.sourcesOf(e.Text, v)
 		if v.view != nil && v.view.guess != nil {
 			v.view.guess.used = true
@@ -30,28 +30,31 @@ func (c *checker) expr(expr syntax.Expr) value {
 		}
 	case *syntax.Number:
 		v = number(e)
-	case *syntax.String:
-		panic(syntax.Problemf(e.Span, "a word in quotes is not a value").
-			Hintf("a kernel has no strings; a word only chooses an option, as in pad(x, 2, mode='edge')"))
 	case *syntax.Call:
-		v = c.call(e)
+		v = c.call(c.resolvedCall(e))
+	case *syntax.Inlined:
+		v = c.inlinedValue(e)
 	case *syntax.Index:
 		v = c.indexed(e)
 	case *syntax.List:
+		c.refuseAsRow(e)
 		v = c.list(e)
 	case *syntax.Unary:
-		v = c.operator(e.Op, e.Span, c.expr(e.X))
+		v = c.not(e.Op, e.Span, c.expr(e.X))
 	case *syntax.Conditional:
-		v = c.choose(c.expr(e.Cond), e.Then, e.Else, true)
+		v = c.conditionalExpr(e)
 	case *syntax.Chain:
 		switch e.Kind {
 		case syntax.Arithmetic:
+			c.refuseAsRow(e)
 			v = c.arithmetic(e)
 		case syntax.Comparisons:
 			v = c.comparisons(e)
 		case syntax.Logical:
 			v = c.logical(e)
 		}
+	default:
+		v = static(e)
 	}
 	if c.Gufunc {
 		c.widest = v.shape.extent()
@@ -94,7 +97,7 @@ func (c *checker) assume(cond value, truth bool) (end func()) {
 	guards, conditional := len(c.guards), c.conditional
 	facts := c.prover.Facts
 	c.conditional++
-	if c.HasCore() && cond.extent == single {
+	if cond.extent == single {
 		guard := c.truth(cond)
 		c.addFacts(guard, truth)
 		if !truth {
@@ -121,17 +124,36 @@ func (c *checker) name(name *syntax.Name) value {
 	case b.lost != "":
 		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
 			Hintf(notKeptHint))
-	case bound && !b.partial && b.shape != nil:
-		return c.readArray(name, b)
 	case bound && !b.partial:
-		return b.value
+		return c.read(name, b)
 	}
-	// A constant that the body assigns is a variable throughout, so that a loop
-	// cannot read the constant in one iteration and the variable in the next.
-	if v, ok := constants[name.Text]; ok && c.argIndex(name.Text) < 0 && !c.uses.named(name.Text).written {
+	if v, ok := c.constantNamed(name.Text); ok {
 		return v
 	}
 	panic(c.unboundName(name, bound))
+}
+
+func (c *checker) read(name *syntax.Name, b binding) value {
+	if _, isMixed := b.option.(*mixedStatic); isMixed {
+		panic(mixedStatics(name))
+	}
+	if b.extent != single || b.shape != nil {
+		c.evaluated = append(c.evaluated, reading{name, b})
+	}
+	if b.shape != nil {
+		return c.readArray(name, b)
+	}
+	return b.value
+}
+
+// constantNamed takes a constant that the body assigns to be a variable throughout, so that a loop
+// cannot read the constant in one iteration and the variable in the next.
+func (c *checker) constantNamed(name string) (value, bool) {
+	v, ok := constants[syntax.AsWritten(name)]
+	if !ok || c.argIndex(name) >= 0 || c.uses.named(name).written {
+		return value{}, false
+	}
+	return v, true
 }
 
 // choose checks a choice. With picksOne, a condition on numbers gives one side itself, where NumPy's where

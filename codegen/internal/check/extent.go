@@ -47,8 +47,10 @@ func (c *checker) single(e syntax.Expr, what, hint string) value {
 }
 
 // condition checks that of a statement.
-func (c *checker) condition(e syntax.Expr) ir.Expr {
-	return c.truth(c.single(e, "a condition", "write any(...) or all(...); where(c, a, b) chooses for each element"))
+func (c *checker) condition(e syntax.Expr) ir.Expr { return c.truth(c.conditionValue(e)) }
+
+func (c *checker) conditionValue(e syntax.Expr) value {
+	return c.single(e, "a condition", "write any(...) or all(...); where(c, a, b) chooses for each element")
 }
 
 // needArray holds v to being an array, for the function that the user wrote as name.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -113,11 +114,11 @@ func (c *checker) leaveHazards(s *syntax.For, mark envMark) (settled bool) {
 
 // isUsedLater reports whether anything may use a name after the current statement.
 func (c *checker) isUsedLater(name string) bool {
-	from := c.statement.Start
+	from := c.topStart
 	if c.loop != nil {
-		from = c.loop.outermost
+		from = min(from, c.loop.outermost)
 	}
-	return c.uses.named(name).last >= from || c.isOutput(name)
+	return c.uses.named(name).last >= from || c.isOutput(name) || strings.HasSuffix(name, itemMark)
 }
 
 func (k *Kernel) isOutput(name string) bool {

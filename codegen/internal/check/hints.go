@@ -12,7 +12,8 @@ import (
 
 // unboundName explains a name that has no value, on some path or on all.
 func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Problem {
-	text := name.Text
+	text, written := name.Text, syntax.AsWritten(name.Text)
+	source, at := c.body.Resolve(name.Span)
 	switch {
 	case onSomePaths, c.uses.named(text).written && !c.uses.named(text).readFirst:
 		return syntax.Problemf(name.Span, "%q is not assigned on every path to here", text).
@@ -22,6 +23,9 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 			Hintf("to update it in place, name it on both sides of the arrow")
 	case text == discard:
 		return syntax.Problemf(name.Span, "_ cannot be read").Hintf("it only discards a value")
+	case text != written:
+		return syntax.Problemf(name.Span, "undefined name %q", text).
+			Hintf("a function sees only its parameters and what it has assigned: pass %s as an operand", text)
 	case c.uses.named(text).written:
 		return syntax.Problemf(name.Span, "%q is read before it is assigned", text).
 			Hintf("give it a value first, or make it an argument")
@@ -33,11 +37,12 @@ func (c *checker) unboundName(name *syntax.Name, onSomePaths bool) syntax.Proble
 		return problem.Hintf("%s is a function: call it, as in %s(%s)", text, text, requiredOperands(text))
 	case text == IndexName:
 		return problem.Hintf("index is a function: index(0) is the element's coordinate along the call's first axis")
-	case strings.HasSuffix(strings.TrimRight(c.body.Text[:name.Start], " "), "//"):
+	case strings.HasSuffix(strings.TrimRight(source.Text[:at.Start], " "), "//"):
 		return problem.Hintf("// is floor division; a comment starts with #")
 	}
 	own, builtIn := slices.Sorted(maps.Keys(c.env.bindings)), slices.Sorted(maps.Keys(constants))
-	return problem.Hintf("%s", hints.ForValue(c.body.Text, name.Start, name.End, own, builtIn))
+	own = slices.DeleteFunc(own, func(name string) bool { return name != syntax.AsWritten(name) })
+	return problem.Hintf("%s", hints.ForValue(source.Text, at.Start, at.End, own, builtIn))
 }
 
 // requiredOperands lists those that a function or a reduction must be given.
@@ -64,10 +69,11 @@ func (c *checker) unknownFunction(name *syntax.Name, asType error) syntax.Proble
 		return typeNameProblem(name, asType)
 	}
 	problem := syntax.Problemf(name.Span, "unknown function %q", text)
-	if _, isVariable := c.env.get(text); isVariable {
+	if _, isVariable := c.env.get(text + c.suffix()); isVariable {
 		return problem.Hintf("%s is a value: write %[1]s * (...) to multiply", text)
 	}
-	return problem.Hintf("%s", hints.ForFunction(c.body.Text, name.Start, name.End))
+	source, at := c.body.Resolve(name.Span)
+	return problem.Hintf("%s", hints.ForFunction(source.Text, at.Start, at.End))
 }
 
 // FunctionHint says what may have been meant by a name that no ready kernel has.

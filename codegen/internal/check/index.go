@@ -47,8 +47,12 @@ type subscript struct {
 
 // indexed checks x[...]. A generated body reads the same few elements of its inputs thousands of times.
 func (c *checker) indexed(e *syntax.Index) value {
+	if list := c.listNamed(e.X); list != nil && (list.Tuple || len(e.Items) == 1 && isIntegerLiteral(e.Items[0])) {
+		return c.item(list, e)
+	}
+	c.refuseAsRow(e)
 	v, isKnown := c.elements[c.textOf(e)]
-	if isKnown {
+	if isKnown && c.isFixedInputElement(e) {
 		return v
 	}
 	v = c.evaluateIfScalar(c.index(c.expr(e.X), e))
@@ -76,6 +80,7 @@ func (c *checker) index(v value, e *syntax.Index) value {
 		panic(syntax.Problemf(e.X.Pos(), "only an array can be indexed, and this is one number").
 			Hintf(`an argument is an array if the signature gives it dimensions, as in "a[n] -> out"`))
 	}
+	e = c.resolvedIndex(e)
 	var s shape
 	var subscripts []subscript
 	var gathers []value
@@ -133,7 +138,10 @@ func (c *checker) index(v value, e *syntax.Index) value {
 	return result
 }
 
-func isNone(e syntax.Expr) bool { return isName(e, "None") }
+func isNone(e syntax.Expr) bool {
+	name, ok := e.(*syntax.Name)
+	return ok && syntax.AsWritten(name.Text) == "None"
+}
 
 // spreadEllipsis returns an index's items with a slice for each axis that they leave out.
 func spreadEllipsis(e *syntax.Index, rank int) []syntax.Expr {
@@ -186,7 +194,7 @@ func (c *checker) integerSubscript(v value, size ir.Affine, array syntax.Expr, a
 	return subscript{places: &places, check: check}
 }
 
-func (c *checker) textOf(e syntax.Expr) string { return c.body.Text[e.Pos().Start:e.Pos().End] }
+func (c *checker) textOf(e syntax.Expr) string { return c.body.TextOf(e.Pos()) }
 
 // checkIndex returns the place that one integer picks along an axis.
 func (c *checker) checkIndex(v value, size ir.Affine, problem func() syntax.Problem) ir.Affine {

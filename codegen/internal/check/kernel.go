@@ -60,21 +60,28 @@ type Arg struct {
 }
 
 // New parses and checks a kernel.
-func New(signature, body string) (*Kernel, error) {
-	return overloaded(signature, func(sig syntax.Signature) (*Kernel, error) { return newKernel(sig, body) })
+func New(signature, body string) (*Kernel, error) { return NewWithPreamble(signature, body, "") }
+
+// NewWithPreamble is New for a body that may call the functions of a preamble.
+func NewWithPreamble(signature, body, preamble string) (*Kernel, error) {
+	shared, err := syntax.ParsePreamble(preamble)
+	if err != nil {
+		return nil, err
+	}
+	return overloaded(signature, func(sig syntax.Signature) (*Kernel, error) { return newKernel(sig, body, shared) })
 }
 
 // newKernel is New for one signature.
-func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
+func newKernel(sig syntax.Signature, body string, preamble *syntax.Library) (_ *Kernel, err error) {
 	k := &Kernel{}
 	hasArrays, err := k.findDims(sig)
 	if err != nil {
 		return nil, err
 	}
-	if k.body, err = syntax.ParseBody(body, hasArrays); err != nil {
+	if k.body, err = syntax.ParseBody(body, hasArrays, preamble); err != nil {
 		return nil, err
 	}
-	k.uses = findUses(k.body.Stmts)
+	k.uses = findUses(k.body)
 	isInferred := sig.Left == nil && !sig.Arrow
 	if isInferred {
 		err = k.inferArgs()
@@ -90,7 +97,7 @@ func newKernel(sig syntax.Signature, body string) (_ *Kernel, err error) {
 			given = append(given, arg.Name)
 		}
 	}
-	k.goScopes = resolveScopes(k.body.Stmts, given)
+	k.goScopes = resolveScopes(k.body, given)
 	if hasArrays {
 		k.choosePath()
 	}

@@ -63,7 +63,7 @@ func (t carriedType) equal(other carriedType) bool {
 
 func (c *checker) carriedTypeOf(name string) carriedType {
 	b, _ := c.env.get(name)
-	lost := b.partial || b.shape != nil && !c.canKeep(name, b.value) && !c.isStored(b.shape)
+	lost := b.partial || b.isStatic() || b.shape != nil && !c.canKeep(name, b.value) && !c.isStored(b.shape)
 	isView := lost && (b.view != nil || b.needsCopy)
 	return carriedType{b.valueType, b.allTraits().inAnyIteration(), b.extent, b.shape, lost, isView, nil}
 }
@@ -109,7 +109,7 @@ func (c *checker) forStmt(s *syntax.For) {
 	carried, started := c.carried(s), c.tick()
 	// What a failed try must take back.
 	mark, before := c.env.mark(), *c.program
-	stmts, readings := len(c.block.Stmts), len(c.readings)
+	stmts, readings, returns := len(c.block.Stmts), len(c.readings), len(c.frame.returns)
 	for range maxTries {
 		if header != nil && c.tryRange(s, carried, header) || header == nil && c.tryLoop(s, carried, counter) {
 			for _, r := range c.readings[readings:] {
@@ -119,7 +119,7 @@ func (c *checker) forStmt(s *syntax.For) {
 			}
 			return
 		}
-		c.readings = c.readings[:readings]
+		c.readings, c.frame.returns = c.readings[:readings], c.frame.returns[:returns]
 		c.env.rollBack(mark)
 		c.block.Stmts, *c.program = c.block.Stmts[:stmts], before
 	}
@@ -170,6 +170,8 @@ func (c *checker) startIteration(s *syntax.For, carried []string) []carriedType 
 			start[i] = start[i].join(t)
 		}
 		switch {
+		case c.env.bindings[name].isStatic():
+			c.env.set(name, binding{value: static(&mixedStatic{s.Span})})
 		case start[i].lost && start[i].isView && start[i].shape.isSmall():
 			c.env.set(name, lostAlias("a loop makes it a view"))
 		case start[i].lost:
@@ -186,7 +188,7 @@ func (c *checker) startIteration(s *syntax.For, carried []string) []carriedType 
 
 // tryLoop lowers a loop, and reports false if an iteration widened one of its types.
 func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) (settled bool) {
-	start, facts := c.startIteration(s, carried), c.prover.Facts
+	start, facts, returns := c.startIteration(s, carried), c.prover.Facts, len(c.frame.returns)
 
 	loop := &ir.Loop{}
 	outer, state := c.loop, c.newLoopState(s)
@@ -219,7 +221,7 @@ func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) 
 		return false
 	}
 
-	if len(state.breaks) == 0 {
+	if len(state.breaks) == 0 && len(c.frame.returns) == returns {
 		panic(syntax.Problemf(s.Span, "this loop never ends").Hintf("give it a condition or a break"))
 	}
 	c.merge(state.breaks)
@@ -299,7 +301,7 @@ func (c *checker) endIteration(s *syntax.For, carried []string, start []carriedT
 }
 
 func (c *checker) branch(s *syntax.Branch) {
-	c.storeOnLeaving()
+	c.storeOnLeaving(func(d *deferred) bool { return d.loop == c.loop })
 	paths := &c.loop.continues
 	if s.Break {
 		paths = &c.loop.breaks

@@ -79,32 +79,35 @@ func (c *checker) arithmetic(chain *syntax.Chain) value {
 
 func (c *checker) comparisons(chain *syntax.Chain) value {
 	var links []value
-	left := c.expr(chain.Operands[0])
+	left := c.operand(chain.Operands[0])
 	for i, op := range chain.Ops {
 		var step []*ir.Assign
-		right := c.expr(chain.Operands[i+1])
-		if _, isName := chain.Operands[i+1].(*syntax.Name); !isName && i+1 < len(chain.Ops) {
+		right := c.operand(chain.Operands[i+1])
+		if _, isName := chain.Operands[i+1].(*syntax.Name); !isName && !right.isStatic() && i+1 < len(chain.Ops) {
 			right, step = temporary(right)
 		}
-		links = append(links, after(step, c.operator(op, left.at.To(right.at), left, right)))
+		links = append(links, after(step, c.compare(op, left, right)))
 		left = right
-		if c.HasCore() && c.widest == single {
+		if c.widest == single && i+1 < len(chain.Ops) {
 			defer c.assume(links[i], true)()
 		}
 	}
 	if len(links) == 1 {
 		return links[0]
 	}
-	return c.logic(true, links)
+	return c.decidedLogic(true, links)
 }
 
 func (c *checker) logical(chain *syntax.Chain) value {
 	and, values := chain.Ops[0].Text == "&&" || chain.Ops[0].Text == "and", []value{c.expr(chain.Operands[0])}
 	for i, operand := range chain.Operands[1:] {
+		if truth, isDecided := c.decided(values[i]); isDecided && truth != and {
+			break
+		}
 		defer c.assume(values[i], and)()
 		values = append(values, c.expr(operand))
 	}
-	return c.logic(and, values)
+	return c.decidedLogic(and, values)
 }
 
 func (c *checker) logic(and bool, values []value) value {

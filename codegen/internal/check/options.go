@@ -36,7 +36,8 @@ type forced struct {
 
 // forceTypes finds what is forced, and binds the type variables of such inputs to the
 // results' type. For one function, that is how NumPy's dtype= picks a loop.
-func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[string]valueType) (forced, error) {
+func (k *Kernel) forceTypes(operands []Operand, options Options, typeVars map[string]valueType) (_ forced, err error) {
+	defer k.body.Catch(&err) // reach also sees the statements of a function that are never checked
 	f, reached := forced{map[*syntax.Name]dtype.Type{}, map[string]dtype.Type{}}, k.reach(options.DType)
 	types := make([]dtype.Type, len(k.Args))
 	for i, arg := range k.Args {

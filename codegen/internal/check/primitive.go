@@ -10,7 +10,7 @@ import (
 // Declare returns a kernel that has arguments and no body. It is not for checking.
 func Declare(signature string) (*Kernel, error) {
 	return overloaded(signature, func(sig syntax.Signature) (*Kernel, error) {
-		k := &Kernel{uses: findUses(nil)}
+		k := &Kernel{uses: findUses(syntax.Body{})}
 		hasArrays, err := k.findDims(sig)
 		if err != nil {
 			return nil, err

@@ -89,7 +89,7 @@ func (k *Kernel) lower(
 			c.declareDims()
 		}
 		c.loadInputs(operands)
-		c.stmts(k.body.Stmts)
+		c.run(nil, k.body.Stmts)
 	}
 	if k.cuda != nil {
 		c.invokeCUDA(operands)

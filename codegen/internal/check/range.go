@@ -142,7 +142,7 @@ func (c *checker) tryRange(s *syntax.For, carried []string, header *counted) (se
 	loop := &ir.Range{Counter: c.prover.Symbol(ir.Counter, name, header.from, header.to), Down: header.down}
 	outer, state := c.loop, c.newLoopState(s)
 	facts, whole := c.prover.Facts, c.wholeLoops
-	if !hasBranch(s.Body) {
+	if !hasBranch(s.Body) && !syntax.HasReturn(s.Body) {
 		c.wholeLoops = append(slices.Clip(whole), loop.Counter)
 	}
 	c.loop, c.ranges = state, append(c.ranges, openRange{loop, c.tick()})

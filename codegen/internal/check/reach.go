@@ -31,11 +31,18 @@ func (k *Kernel) reach(t dtype.Type) *tracer {
 		return &tracer{}
 	}
 	assigned := map[string][]syntax.Expr{}
-	syntax.Visitor{Assign: func(s *syntax.Assign) {
+	note := func(s *syntax.Assign) {
 		for i, target := range s.Targets {
-			assigned[target.Text] = append(assigned[target.Text], s.Values[min(i, len(s.Values)-1)])
+			assigned[target.Text] = append(assigned[target.Text], nthValue(s.Values, i)...)
 		}
-	}}.Walk(k.body.Stmts)
+	}
+	syntax.Visitor{Assign: note}.Walk(k.body.Stmts)
+	for _, call := range k.body.Inlined {
+		for _, operand := range call.Operands {
+			note(operand)
+		}
+		syntax.Visitor{Assign: note}.Walk(call.Body)
+	}
 
 	tr := &tracer{wanted: t, routes: map[string]route{}, uses: map[string][]*syntax.Name{}}
 	for _, i := range k.Outputs {
@@ -51,6 +58,19 @@ func (k *Kernel) reach(t dtype.Type) *tracer {
 	return tr
 }
 
+// nthValue returns the expressions that may give one of the values of an assignment or a return.
+func nthValue(values []syntax.Expr, i int) (found []syntax.Expr) {
+	if len(values) == 0 {
+		return nil
+	}
+	call, isCall := values[0].(*syntax.Inlined)
+	if !isCall || len(values) > 1 {
+		return []syntax.Expr{values[min(i, len(values)-1)]}
+	}
+	syntax.Visitor{Return: func(s *syntax.Return) { found = append(found, nthValue(s.Values, i)...) }}.Walk(call.Body)
+	return found
+}
+
 func (tr *tracer) name(name string, r route) {
 	if r > tr.routes[name] {
 		tr.routes[name], tr.pending = r, append(tr.pending, name)
@@ -62,6 +82,10 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 	case *syntax.Name:
 		tr.uses[e.Text] = append(tr.uses[e.Text], e)
 		tr.name(e.Text, r)
+	case *syntax.Inlined:
+		for _, x := range nthValue([]syntax.Expr{e}, 0) {
+			tr.expr(x, r)
+		}
 	case *syntax.Conditional:
 		tr.expr(e.Then, r)
 		tr.expr(e.Else, r)
@@ -76,7 +100,7 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 	case *syntax.Call:
 		if reduction := reductionOf(e); reduction != nil {
 			tr.reduced(reduction, r, e)
-		} else if slices.Contains([]string{"T", "copy", "zeros_like", "ones_like"}, e.Func.Text) {
+		} else if slices.Contains([]string{"T", "copy", "zeros_like", "ones_like"}, e.Func.Text) && len(e.Args) > 0 {
 			tr.expr(e.Args[0], r)
 		} else if f := builtin.Named(e.Func.Text); f != nil {
 			tr.operands(f, r, match(f.Params, e)...)

@@ -23,12 +23,18 @@ type resolver struct {
 }
 
 // resolveScopes takes the names that exist before the body.
-func resolveScopes(stmts []syntax.Stmt, given []string) goScopes {
+func resolveScopes(body syntax.Body, given []string) goScopes {
 	r := &resolver{goScopes: goScopes{map[*syntax.Name]int{}, map[*syntax.Name]bool{}}, visible: map[string][]int{}}
 	for _, name := range given {
 		r.visible[name] = []int{0}
 	}
-	r.stmts(stmts)
+	r.stmts(body.Stmts)
+	for _, call := range body.Inlined {
+		for _, operand := range call.Operands {
+			r.visible[operand.Targets[0].Text] = []int{0}
+		}
+		r.stmts(call.Body)
+	}
 	return r.goScopes
 }
 
@@ -37,8 +43,8 @@ func (r *resolver) stmts(list []syntax.Stmt) {
 		switch s := stmt.(type) {
 		case *syntax.Assign:
 			r.assign(s)
-		case *syntax.Assert:
-			r.expr(s.Cond)
+		case *syntax.Assert, *syntax.Return, *syntax.CallStmt:
+			syntax.Visitor{Read: func(name *syntax.Name, _ *syntax.Assign) { r.use(name) }}.Walk([]syntax.Stmt{s})
 		case *syntax.If:
 			r.expr(s.Cond)
 			r.block(func() { r.stmts(s.Then) })

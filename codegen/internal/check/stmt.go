@@ -14,31 +14,50 @@ func (c *checker) stmts(list []syntax.Stmt) {
 	c.rest = new([]syntax.Stmt)
 	defer func() { c.rest = outer }()
 	for i, stmt := range list {
-		if c.unreachable {
-			panic(syntax.Problemf(stmt.Pos(), "this statement is never reached").
-				Hintf("a break or continue comes before it on every path"))
+		switch {
+		case !c.unreachable:
+		case c.inFunction():
+			return // a condition that was decided leads away from here
+		default:
+			panic(syntax.NeverReached(stmt))
 		}
-		c.statement, *c.rest = stmt.Pos(), list[i+1:]
-		first := len(c.block.Stmts)
+		if !c.inFunction() {
+			c.topStart = stmt.Pos().Start
+		}
+		c.statement, c.evaluated, *c.rest = stmt.Pos(), nil, list[i+1:]
+		at, first, returns := c.body.Outermost(stmt.Pos()), len(c.block.Stmts), len(c.frame.returns)
 		clear(c.copies)
 		c.storeBefore(stmt)
-		switch s := stmt.(type) {
-		case *syntax.Assign:
-			c.assign(s)
-		case *syntax.If:
-			c.ifStmt(s)
-		case *syntax.For:
-			c.forStmt(s)
-		case *syntax.Branch:
-			c.branch(s)
-		case *syntax.Assert:
-			cond := c.condition(s.Cond)
-			c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(syntax.Problemf(s.Span, "assertion failed"))})
-			c.addFacts(cond, true)
+		if c.stmt(stmt) && len(c.frame.returns) > returns {
+			c.notePlaces(first, at)
+			c.skipIfReturned(stmt)
+			first = len(c.block.Stmts)
 		}
 		c.storeAfter()
-		c.notePlaces(first, stmt.Pos())
+		c.notePlaces(first, at)
 	}
+}
+
+// stmt checks one, and reports whether it becomes an if or a loop.
+func (c *checker) stmt(stmt syntax.Stmt) (branches bool) {
+	switch s := stmt.(type) {
+	case *syntax.Assign:
+		c.assign(s)
+	case *syntax.If:
+		return c.ifStmt(s)
+	case *syntax.For:
+		c.forStmt(s)
+		return true
+	case *syntax.Branch:
+		c.branch(s)
+	case *syntax.Assert:
+		c.assertStmt(s)
+	case *syntax.Return:
+		c.returnStmt(s)
+	case *syntax.CallStmt:
+		c.callStmt(s)
+	}
+	return false
 }
 
 func (c *checker) assign(s *syntax.Assign) {
@@ -46,6 +65,11 @@ func (c *checker) assign(s *syntax.Assign) {
 	values := c.results(s)
 	if len(values) != len(s.Targets) {
 		panic(syntax.Problemf(s.Span, "cannot assign %s to %s", count(len(values), "value"), count(len(s.Targets), "name")))
+	}
+	for i := range s.Targets {
+		if !c.canHoldStatic(s, i) {
+			values[i] = c.asValue(values[i])
+		}
 	}
 	shared := c.sharedBy(s, values)
 	if len(values) > 1 {
@@ -120,14 +144,37 @@ func (c *checker) update(target *syntax.Name, place syntax.Expr, v value) {
 
 // results checks the right side of an assignment, which may be one call with several results.
 func (c *checker) results(s *syntax.Assign) []value {
-	call, _ := s.Values[0].(*syntax.Call)
-	if call == nil || len(s.Values) > 1 || len(s.Targets) == 1 {
+	if len(s.Values) == 1 && len(s.Targets) > 1 {
+		if values, ok := c.severalValues(s.Values[0]); ok {
+			return values
+		}
+		if f := withParts(s.Values[0]); f != nil {
+			return c.parts(f, s.Values[0].(*syntax.Call))
+		}
 		return c.exprs(s.Values)
 	}
-	f := builtin.Named(call.Func.Text)
-	if f == nil || f.Parts == nil {
-		return c.exprs(s.Values)
+	values := make([]value, len(s.Values))
+	for i, e := range s.Values {
+		if i < len(s.Targets) && c.canHoldStatic(s, i) {
+			values[i] = c.operand(e)
+		} else {
+			values[i] = c.expr(e)
+		}
 	}
+	return values
+}
+
+// withParts returns the function of the table that an expression calls, if it has several results.
+func withParts(e syntax.Expr) *builtin.Function {
+	if call, isCall := e.(*syntax.Call); isCall {
+		if f := builtin.Named(call.Func.Text); f != nil && f.Parts != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+func (c *checker) parts(f *builtin.Function, call *syntax.Call) []value {
 	args := c.operands(f, call)
 	for i, arg := range args {
 		args[i] = c.materialize(arg)
@@ -155,6 +202,10 @@ func (c *checker) bind(target *syntax.Name, v value) {
 		panic(syntax.Problemf(target.Span, "cannot assign to input %q", name).
 			Hintf("use a new name, or put %s after the arrow too, to update it in place", name))
 	}
+	if v.isStatic() {
+		c.env.set(name, binding{value: v})
+		return
+	}
 	if t, given := c.storeTypes[name]; given {
 		v = c.store(name, v, t, c.uses.named(name).read)
 	} else if i >= 0 && c.Args[i].TypeVar != "" && c.typeVars == nil {
@@ -170,8 +221,23 @@ func (c *checker) bind(target *syntax.Name, v value) {
 	c.env.set(name, binding{value: v})
 }
 
-func (c *checker) ifStmt(s *syntax.If) {
-	stmt := &ir.If{Cond: c.condition(s.Cond)}
+// ifStmt reports false if its condition is decided.
+func (c *checker) ifStmt(s *syntax.If) (branches bool) {
+	cond := c.conditionValue(s.Cond)
+	switch truth, isDecided := c.decided(cond); {
+	case isDecided && truth:
+		c.stmts(s.Then)
+	case isDecided:
+		c.stmts(s.Else)
+	default:
+		c.bothSides(s, c.truth(cond))
+		return true
+	}
+	return false
+}
+
+func (c *checker) bothSides(s *syntax.If, cond ir.Expr) {
+	stmt := &ir.If{Cond: cond}
 	mark := c.env.mark()
 	var paths []path
 	facts, after := c.prover.Facts, c.prover.Facts

@@ -1,18 +1,23 @@
 package check
 
-import "github.com/gpuelem/gpuelem/codegen/internal/syntax"
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+)
 
 // uses is how a body uses its names, going by the order of its text.
 type uses struct {
 	byName map[string]*use
-	order  []*use // by first use
+	order  []*use // by first use, and without the names of functions
+	source syntax.Source
 
 	changesAny bool // some name is changed
 }
 
 type use struct {
 	first             *syntax.Name
-	last              int // where in the text it is last named
+	last              int // where in the body it is last named, or its function is called
 	read, written     bool
 	readFirst         bool // it is read before any assignment
 	readLast          bool // it is read after the last assignment
@@ -29,8 +34,17 @@ type use struct {
 // discard is the name that takes a result that is not wanted.
 const discard = "_"
 
-func findUses(stmts []syntax.Stmt) uses {
-	u := uses{byName: map[string]*use{}}
+func findUses(body syntax.Body) uses {
+	u := uses{byName: map[string]*use{}, source: body.Source}
+	u.add(body.Stmts)
+	for _, call := range body.Inlined {
+		u.add(call.Body)
+	}
+	u.order = slices.DeleteFunc(u.order, func(use *use) bool { return use.first.Text != syntax.AsWritten(use.first.Text) })
+	return u
+}
+
+func (u *uses) add(stmts []syntax.Stmt) {
 	var outermost *syntax.For
 	syntax.Visitor{
 		Read: func(name *syntax.Name, in *syntax.Assign) {
@@ -73,7 +87,6 @@ func findUses(stmts []syntax.Stmt) uses {
 			}
 		},
 	}.Walk(stmts)
-	return u
 }
 
 func counters(loop *syntax.For) []*syntax.Name {
@@ -92,7 +105,7 @@ func (u *uses) of(name *syntax.Name) *use {
 		u.order = append(u.order, u.byName[name.Text])
 	}
 	use := u.byName[name.Text]
-	use.last = max(use.last, name.Start)
+	use.last = max(use.last, u.source.Outermost(name.Span).Start)
 	return use
 }
 

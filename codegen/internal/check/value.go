@@ -108,6 +108,8 @@ type value struct {
 	ignored int  // with weakArg: see Limit.Ignored
 	wasWeak bool // a weak operand that a type variable gave its type, unrounded
 	isNone  bool // it stands for an optional operand that is left out
+
+	option syntax.Expr // a word, a type or a tuple; see static.go
 }
 
 func (v value) isScalar() bool { return v.Weak || v.wasWeak }

@@ -228,7 +228,7 @@ func functionNames() (names []string) {
 	for _, r := range builtin.Reductions() {
 		names = append(names, r.Name)
 	}
-	names = append(names, primitiveNames...)
+	names = slices.Concat(names, builtin.PreludeNames(), primitiveNames)
 	return append(append(names, builtin.Constructors...), "index")
 }
 

@@ -39,6 +39,15 @@ type (
 		Method   bool    // the first of Args comes before a dot
 	}
 
+	// Inlined is a call of a function that is written in the language, with a copy of that function.
+	Inlined struct {
+		Span
+		Func     *Func
+		Suffix   string    // of every name in the copy
+		Operands []*Assign // each gives a parameter its value, in the order that they are evaluated
+		Body     []Stmt
+	}
+
 	// Unary is an operator before its operand.
 	Unary struct {
 		Span
@@ -148,6 +157,20 @@ type (
 	// Assert faults where Cond is false.
 	Assert struct {
 		Span
-		Cond Expr
+		Cond    Expr
+		Message string
+		Shown   []Expr // the constants that follow the message
+	}
+
+	// Return ends a function, or with no values a body.
+	Return struct {
+		Span
+		Values []Expr
+	}
+
+	// CallStmt calls a function that has no results. Once a body is parsed, its Call is an Inlined.
+	CallStmt struct {
+		Span
+		Call Expr
 	}
 )

@@ -138,9 +138,6 @@ func (p *parser) operand() Expr {
 	if !p.is("(") {
 		return name
 	}
-	if name.Text == "print" || name.Text == "printf" {
-		panic(Problemf(name.Span, "a kernel cannot print").Hintf("assign the value to an output, and print that"))
-	}
 	return p.operands(&Call{Span: name.Span, Func: *name})
 }
 
@@ -158,5 +155,6 @@ func (p *parser) operands(call *Call) *Call {
 		call.Args = append(call.Args, p.expr())
 	}
 	call.Span = call.To(p.close(open, ")").Span)
+	p.calls = append(p.calls, callSite{Call: call})
 	return call
 }

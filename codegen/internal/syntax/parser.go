@@ -19,6 +19,12 @@ type parser struct {
 	ranges int // over elements, so far
 
 	hasArrays bool // the kernel has a core dimension
+
+	tokens      int        // so far
+	funcs       []*Func    // likewise
+	calls       []callSite // of the function being parsed, or else of the body
+	function    *Func
+	firstReturn *Return // of that function
 }
 
 func newParser(text string) *parser {
@@ -29,6 +35,7 @@ func newParser(text string) *parser {
 
 func (p *parser) advance() token {
 	p.prev, p.tok = p.tok, p.next()
+	p.tokens++
 	return p.prev
 }
 

@@ -18,11 +18,13 @@ const (
 
 // Source is one text that the user wrote.
 type Source struct {
-	Name string // "body" or "signature"
+	Name string // "body", "signature" or "preamble"
 	Text string
+
+	copies *copies // of the functions that a body calls
 }
 
-// Span is a range of bytes in a Source.
+// Span is a range of bytes in a Source, or in a function that is inlined there.
 type Span struct{ Start, End int }
 
 // Nowhere is the place of a problem in a kernel that has no text of its own.
@@ -39,7 +41,7 @@ type Error struct {
 	Problem
 	Part         string // the Source's name
 	Line, Column int    // from 1
-	Excerpt      string // the line, and a caret under the place
+	Excerpt      string // the line, a caret under the place, and the same for any calls that led there
 }
 
 func (e *Error) Error() string {
@@ -88,10 +90,20 @@ func (s Source) Locate(p Problem) *Error {
 	if p.Span == Nowhere {
 		return &Error{Problem: p}
 	}
-	lineStart := strings.LastIndexByte(s.Text[:p.Span.Start], '\n') + 1
-	before := s.Text[lineStart:p.Span.Start]
-	rest, _, _ := strings.Cut(s.Text[p.Span.Start:], "\n")
-	marked := rest[:min(len(rest), p.Span.End-p.Span.Start)]
+	p = s.outOfPrelude(p)
+	p.Message, p.Hint = withoutSuffixes(p.Message), withoutSuffixes(p.Hint)
+	e := s.place(p)
+	e.Excerpt += s.callsTo(p.Span)
+	return e
+}
+
+// place finds the line and the column of a problem, in the text that has it.
+func (s Source) place(p Problem) *Error {
+	s, at := s.Resolve(p.Span)
+	lineStart := strings.LastIndexByte(s.Text[:at.Start], '\n') + 1
+	before := s.Text[lineStart:at.Start]
+	rest, _, _ := strings.Cut(s.Text[at.Start:], "\n")
+	marked := rest[:min(len(rest), at.End-at.Start)]
 	return &Error{
 		Problem: p,
 		Part:    s.Name,
@@ -122,7 +134,7 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // newSource evens out how editors save a text, and refuses a text past the limit.
 func newSource(name, text string) (Source, error) {
-	s := Source{name, strings.TrimPrefix(text, "\ufeff")}
+	s := Source{Name: name, Text: strings.TrimPrefix(text, "\ufeff")}
 	if len(s.Text) > MaxBytes {
 		return s, s.Locate(Problemf(Span{}, "the %s has %d bytes, past the limit of 1 MiB", name, len(s.Text)))
 	}

@@ -2,20 +2,26 @@ package syntax
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
 // Body is a parsed kernel body.
 type Body struct {
 	Source
-	Stmts []Stmt
+	Stmts   []Stmt
+	Inlined []*Inlined // all the calls of functions, at any depth
+
+	inlinedTokens int
 }
 
-// ParseBody parses the statements of a kernel, whose arguments may include arrays.
-func ParseBody(text string, hasArrays bool) (body Body, err error) {
+// ParseBody parses the statements of a kernel, whose arguments may include arrays, and inlines the functions that
+// they call. The preamble may be nil.
+func ParseBody(text string, hasArrays bool, preamble *Library) (body Body, err error) {
 	if body.Source, err = newSource("body", text); err != nil {
 		return body, err
 	}
+	body.copies = &copies{}
 	defer body.Catch(&err)
 	p := newParser(body.Text)
 	p.hasArrays = hasArrays
@@ -23,23 +29,47 @@ func ParseBody(text string, hasArrays bool) (body Body, err error) {
 	if p.tok.kind != endToken {
 		panic(p.unexpected("a statement"))
 	}
+
+	library := &Library{outer: preamble}
+	library.add(body.Source, p.funcs)
+	library.refuseMisuse(p.calls)
+	if err := library.checkCalls(); err != nil {
+		return body, err
+	}
+	if slices.ContainsFunc(p.calls, func(call callSite) bool { return library.lookup(call.Call) != nil }) {
+		body.Stmts = mapped(body.Stmts, inliner{body: &body, library: library}.stmt)
+	}
 	return body, nil
+}
+
+func (p *parser) skipSeparators() {
+	for p.tok.kind == newlineToken || p.is(";") {
+		p.advance()
+	}
 }
 
 func (p *parser) stmts() []Stmt {
 	var list []Stmt
-	for {
-		for p.tok.kind == newlineToken || p.is(";") {
-			p.advance()
+	for p.skipSeparators(); p.tok.kind != endToken && !p.is("}"); p.skipSeparators() {
+		switch {
+		case p.startsFunc():
+			p.funcDecl()
+		case p.function != nil && leaves(list):
+			panic(NeverReached(p.stmt()))
+		default:
+			list = append(list, p.stmt())
 		}
-		if p.tok.kind == endToken || p.is("}") {
-			return list
-		}
-		list = append(list, p.stmt())
-		if p.tok.kind != newlineToken && p.tok.kind != endToken && !p.is(";", "}") && p.prev.text != "}" {
+		if !p.atStatementEnd() && p.prev.text != "}" {
 			panic(p.unexpected("the end of the statement"))
 		}
 	}
+	return list
+}
+
+// NeverReached describes a statement that no path leads to.
+func NeverReached(stmt Stmt) Problem {
+	return Problemf(stmt.Pos(), "this statement is never reached").
+		Hintf("a break, a continue or a return comes before it on every path")
 }
 
 func (p *parser) block() []Stmt {
@@ -72,16 +102,35 @@ func (p *parser) stmt() Stmt {
 			panic(Problemf(t.Span, "%s is not inside a loop", t.text))
 		}
 		return &Branch{t.Span, t.text == "break"}
-	case p.accept("assert"):
-		start := p.prev.Span
-		cond := p.expr()
-		return &Assert{start.To(p.prev.Span), cond}
+	case p.is("assert"):
+		return p.assertStmt()
+	case p.startsReturn():
+		return p.returnStmt()
 	case p.is("else", "//", "/"):
 		panic(p.unexpected("a statement"))
 	case p.startsAssignment():
 		return p.assignment()
 	}
+	if s := p.callStmt(); s != nil {
+		return s
+	}
 	panic(p.notAStatement())
+}
+
+func (p *parser) assertStmt() *Assert {
+	s := &Assert{Span: p.advance().Span, Cond: p.expr()}
+	s.Span = s.To(p.prev.Span)
+	if !p.accept(",") {
+		return s
+	}
+	if p.tok.kind != stringToken {
+		panic(p.unexpected("a message in quotes"))
+	}
+	s.Message = p.operand().(*String).Text
+	if p.accept(",") {
+		s.Shown = p.exprList()
+	}
+	return s
 }
 
 var assignOps = strings.Fields("= := += -= *= /= //= %= **= &= |= ^= <<= >>= ++ --")
@@ -117,11 +166,9 @@ func (p *parser) target() (name *Name, place Expr) {
 }
 
 var wordHints = map[string]string{
-	"return": "assign the result to an output, as in out = a*b",
 	"while":  "write for x < 10 { ... }, as in Go",
 	"elif":   "write else if",
-	"def":    "a body is only the statements; its arguments go in the signature",
-	"func":   "a body is only the statements; its arguments go in the signature",
+	"def":    "write func f(x) { return 2*x }; a kernel's own arguments go in its signature",
 	"import": "every function is there without an import",
 	"switch": "write if and else if",
 }
@@ -131,6 +178,9 @@ func (p *parser) notAStatement() Problem {
 	first := p.tok
 	if hint, ok := wordHints[first.text]; ok {
 		return Problemf(first.Span, "there is no %s in a kernel", first.text).Hintf("%s", hint)
+	}
+	if first.text == "func" && p.peek().text == "(" {
+		return Problemf(first.Span, "a function needs a name").Hintf("%s", wordHints["def"])
 	}
 	if next := p.peek(); first.kind == nameToken && next.kind == nameToken {
 		return Problemf(first.To(next.Span), "variables are not declared").
@@ -143,7 +193,7 @@ func (p *parser) notAStatement() Problem {
 	if first.text == "-" || first.text == "+" {
 		return Problemf(x.Pos(), "this value is not used").Hintf("to continue a line, end it with the operator")
 	}
-	return Problemf(x.Pos(), "this value is not used").Hintf("assign it to an output, as in out = a*b")
+	return UnusedValue(x.Pos())
 }
 
 func notATarget(x Expr) Problem {

@@ -7,7 +7,7 @@ import (
 
 // The functions that a NumPy array also has as members.
 var (
-	fields      = strings.Fields("real imag")
+	fields      = strings.Fields("real imag ndim dtype kind")
 	arrayFields = strings.Fields("T size shape")
 	methods     = strings.Fields(`conj conjugate clip round sum prod min max all any argmin argmax mean var std
 		cumsum cumprod cummin cummax dot copy`)

@@ -1,12 +1,13 @@
 package syntax
 
 // Visitor receives the names in a body, in the order that they take effect.
-// Any of its functions may be nil.
+// Any of its functions may be nil. Of an inlined call it visits only the operands.
 type Visitor struct {
 	Assign func(s *Assign)
 	Read   func(name *Name, in *Assign) // in is the assignment that reads it, if any
 	Write  func(name *Name)
-	Update func(name *Name)              // a part of it is assigned
+	Update func(name *Name) // a part of it is assigned
+	Return func(s *Return)
 	Expr   func(e Expr)                  // each expression, before its operands
 	Loop   func(loop *For, visit func()) // wraps the visit to all that repeats
 }
@@ -25,6 +26,14 @@ func (v Visitor) Walk(stmts []Stmt) {
 			v.loop(s)
 		case *Assert:
 			v.read(nil, s.Cond)
+			v.read(nil, s.Shown...)
+		case *Return:
+			v.read(nil, s.Values...)
+			if v.Return != nil {
+				v.Return(s)
+			}
+		case *CallStmt:
+			v.read(nil, s.Call)
 		}
 	}
 }
@@ -111,6 +120,10 @@ func (v Visitor) read(in *Assign, exprs ...Expr) {
 			v.read(in, e.Items...)
 		case *Call:
 			v.read(in, e.Args...)
+		case *Inlined:
+			for _, operand := range e.Operands {
+				v.read(in, operand.Values...)
+			}
 		case *Unary:
 			v.read(in, e.X)
 		case *Chain:

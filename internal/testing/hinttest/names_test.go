@@ -37,7 +37,7 @@ func TestNamesWithNoRecipeAreNotSupported(t *testing.T) {
 	t.Parallel()
 	calls := strings.Fields(`sort(x) median(x) argsort(x) fft(x) det(x) erfcx(x) erfi(x) i0(x) i1(x) isin(x,x) nanmax(x) sinl(x) roundl(x) lround(x) remainderf(x,x)
 		sinpi(x) elu(x) Remainder(x,x) Modf(x) sorted(x) float128(x) np.sort(x) np.linalg.det(x) np.fft.fft(x) np.random.normal(0,1) np.emath.sqrt(x)
-		math.remainder(x,x) math.isclose(x,x) torch.cummax(x,0) std::norm(x) std::remainder(x,x) cmath.sqrt(x) stats.norm.pdf(x) x.astype(x.dtype) x.astype('f') x.sort() x.ndim x.where(x,x) x.abs(x)
+		math.remainder(x,x) math.isclose(x,x) torch.cummax(x,0) std::norm(x) std::remainder(x,x) cmath.sqrt(x) stats.norm.pdf(x) x.astype(x.dtype) x.astype('f') x.sort() x.itemsize x.where(x,x) x.abs(x)
 		norm(x,1) norm(x,ord=1) diff(x,2) trace(x,1) average(x,0,x) torch.var(x,0) torch.max(x,0) complex() FLT_MIN MaxUint8 math.MaxUint8`)
 	for name, right := range tableRows() {
 		if right == "unsupported" {
@@ -105,7 +105,7 @@ func TestARecipeKeepsTheOperandsAsTheyWereWritten(t *testing.T) {
 	for expression, want := range map[string]string{
 		"relu(x[1:] - max(x, axis=0))":               "write maximum(x[1:] - max(x, axis=0), 0)",
 		"1 == isposinf(-x)":                          "write ((-x) == inf)",
-		"ptp (x, # of (all\n keepdims = true,)":      "write max(x, keepdims=true) - min(x, keepdims=true)",
+		"amax (x, # of (all\n keepdims = true,)":     "write max(x, keepdims=true)",
 		"relu(x" + strings.Repeat(" + x", 200) + ")": "relu(x) is maximum(x, 0)",
 		"norm(x, 1)": "this form of norm is not supported, but norm(x) is sqrt(sum(abs(x + 0.0)**2))",
 	} {

@@ -88,14 +88,14 @@ for header in ["p, q in zip(x, x)", "v in reversed(x)", "j, v in enumerate(x, 1)
          "out = 0; start, stop = 1, n; {1} { out += i }; {2} { out += i }; {3} { out += i }", "9")
 case("out = 0; if a > b { out = 1 } elif a < b { out = -1 }", "write {}", "out = 0; if a > b { out = 1 } {1} a < b { out = -1 }", "sign(a - b)")
 case("switch a { }", "write if and else if")
-product("def f(a, b)", "a body is only the statements; its arguments go in the signature", "out = a*b")
+case("def f(a, b)", "write {}; a kernel's own arguments go in its signature", "{1}; out = f(a)", "2*a")
 product("import numpy", "every function is there without an import", "out = a*b")
 product("print(a*b)", "assign the value to an output, and print that", "out = a*b")
 product("out[i] = a[i]*b[i]", 'the body runs once for each element, so write {} for a[i]; to see whole rows, declare them, as in "{}"', "out = {1}*b")
 case("out = a[0]", '{}declare them, as in "{}"', "args {2}: out = a[0]", "a[:, 0]")
 case("out = " + "(" * 201 + "a" + ")" * 201, "give the inner parts names of their own", "t = " + "(" * 150 + "a" + ")" * 150 + "; out = t*b", "a*b")
 case("out = a; for { out += 1 }", "give it a condition or a break", "out = a; for { out += b; break }", "a + b")
-case("out = a; for { break; out = 1 }", "a break or continue comes before it on every path")
+case("out = a; for { break; out = 1 }", "a break, a continue or a return comes before it on every path")
 case("out = a > 1 & b < 3", "put them round each comparison, as in {}", "out = {1}", "(a > 1) & (b < 3)", ALL)
 case("out = a > 1 | b < 3", "put them round each comparison, as in {}", "out = {1}", "(a > 1) | (b < 3)", ["int8"])
 case("out = 0; for j := 0; j < 2; j++ { for j := 0; j < 3; j++ { out += 1 } }", "give it a name of its own, or write = if it is meant to assign that one",
@@ -233,6 +233,27 @@ case("u[n] -> y[2,n]: row = y[0]; y = 1; row += u", "to keep the old elements, s
 case("u[n], k -> old[n], u[n]: t = u; if k > 0 { u = u - u[0] }; old = t", "to keep the old elements, store them in another output; {}",
      "old = u; if k > 0 { u = u - u[0] }", "u")
 case(TO_ROW + "t = u" + "; t = t[::2] + t[1::2]" * 24 + "; out[0] = t[0]", "an array is computed again wherever it is used, unless it is stored in an output")
+
+# Functions.
+TIMES = "func f(x, y) { return x*y }; "
+product("if a > 0 { " + TIMES + "}", "move it to the top of the body", TIMES + "out = f(a, b)")
+product("func f(float32 x) { return x }", "write just its name: {}", TIMES + "out = f(a, b)")
+product(TIMES + "out = f(a)", "it is defined as {}", TIMES + "x, y = a, b; out = {1}")
+product("func f(x) { return x*b }; out = f(a)", "a function sees only its parameters and what it has assigned: pass {} as an operand",
+        "func f(x, {1}) { return x*b }; out = f(a, {1})")
+product("func f(x, y) { if x > 0 { return x*y } }", "end it with a return, since a loop may run no iterations and an if may take neither side", TIMES + "out = f(a, b)")
+product("func f(x, y) { z = x*y }; out = f(a, b)", "return a value from it, or call it as a statement", TIMES + "out = f(a, b)")
+product("func f(x) { return x, x }; out = f(a)", "assign them all, as in {} = f(...)", "func f(x, y) { return x, y }; {1} = f(a, b); out = r1*r2")
+case("func f(x) { return f(x) }", "a function is inlined, so it cannot be recursive: write a loop")
+case("func f0(x) { return x }; " + "".join(f"func f{i + 1}(x) {{ return f{i}(f{i}(x)) }}; " for i in range(20)) + "out = f20(a)",
+     "each call copies its function and all that it calls; a loop repeats one copy")
+BUMP = "func f(p) { p[0] = 1; return 2 }; out = u; "
+case(TO_ROW + BUMP + "out = out + f(out)", "give the call a statement of its own", BUMP + "t = f(out); out = out + t", "array([1, *u[1:]]) + 2")
+case(ROW + "func f(x) { for i := range x { return x[i:] }; return x }; out = sum(f(u))", "break, and return it after the loop",
+     "func f(x) { k = 0; for i := range x { k = i; break }; return x[k:] }; out = sum(f(u))", "sum(u)")
+case("out = a.kind", "write {}", "func f(x) { return {1} == 'f' }; out = f(a)", "a*0 == 0")
+case("out = a.dtype", "call it to convert, as in {}", "x -> out: out = {1}", "x")
+case("k = None; if a > 0 { k = 1 }; out = k", "assign those only under conditions on constants, in a function")
 
 # CUDA C.
 cuda("T x -> T y: y += x;", "to start from zero, write {} first. To start from the array's values, name {} on both sides of the arrow", "{1} y += x;", "x")

@@ -126,7 +126,6 @@ on_rows("amax(x, AXES)", "amax(x)")
 on_rows("amin(x, AXES)", "amin(a, axis=1)", call="$(a, axis=1)")
 on_rows("amax|np.max(x, axis, AXES)", "amax(a, 0)", call="$(a, 0)", types=["int8"])
 on_rows("amin|np.min(x, axis, AXES)", "amin(a, -1)", call="$(a, -1)", types=["int8"])
-on_rows("ptp(x, AXES)", "ptp(x)")
 on_rows("count_nonzero(x, AXES)", "count_nonzero(x)")
 for name in "nansum nanprod nanmean nanvar nanstd average".split():
     on_rows(name + "(x, AXES)", name + "(x)")

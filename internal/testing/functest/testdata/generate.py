@@ -1,0 +1,11 @@
+#!/usr/bin/env python3
+"""Writes numpy.json.gz: what NumPy 2.5 and SciPy give for functions, and for the prelude's composite reductions."""
+import gzip
+import json
+import pathlib
+
+import language
+
+answers = {module.__name__: module.cases for module in (language,)}
+
+pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))
