@@ -8,7 +8,15 @@ import (
 )
 
 // The prelude is the part of the library that is written in the language. Each file has one group of functions, and
-// its first line is a comment with the group's title. A function whose name starts with _ is hidden from kernels.
+// its first line is a comment with the group's title. The comment above a function is its description. A function whose
+// name starts with _ is hidden from kernels.
+//
+// docs/language.md says what a function can do. Those of the prelude differ from a user's in these ways:
+//
+//   - A mistake in one is shown at the user's call, or at the operand if it is about a parameter.
+//   - An assert that is decided to be false is an error of the kernel, and the host checks one that compares sizes.
+//   - A list as an operand stays a sequence, as a tuple does, until it is used as an array.
+//   - One can be a method, if the parser lists its name among those.
 
 //go:embed prelude/*.kernel
 var preludeFiles embed.FS
