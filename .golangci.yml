@@ -55,6 +55,7 @@ linters:
             - "${base-path}/codegen/internal/cudac/**"
             - "${base-path}/codegen/internal/ir/**"
             - "${base-path}/codegen/internal/prove/**"
+            - "${base-path}/codegen/internal/formula/**"
             - "${base-path}/codegen/internal/schedule/**"
             - "${base-path}/codegen/internal/check/**"
             - "!$test"
@@ -70,6 +71,7 @@ linters:
             - github.com/gpuelem/gpuelem/codegen/internal/cudac
             - github.com/gpuelem/gpuelem/codegen/internal/ir
             - github.com/gpuelem/gpuelem/codegen/internal/prove
+            - github.com/gpuelem/gpuelem/codegen/internal/formula
             - github.com/gpuelem/gpuelem/codegen/internal/schedule
           deny:
             - pkg: github.com/gpuelem/gpuelem/

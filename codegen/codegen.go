@@ -57,6 +57,9 @@ func (k *Kernel) Args() []Arg {
 			Name: arg.Name, Type: arg.Fixed, In: arg.In, Out: arg.Out, Dims: slices.Clone(arg.Dims),
 			Optional: arg.Optional, Indices: arg.Indices,
 		}
+		if arg.Array && !arg.In {
+			args[i].Inferred = slices.Clone(k.parsed.Inferred)
+		}
 		if arg.Array && arg.Dims == nil {
 			args[i].Dims = []string{k.parsed.RowDim}
 		}

@@ -63,6 +63,22 @@ func ExampleParse() {
 	// body 1 8
 }
 
+func ExampleArg_CoreShape() {
+	kernel, _ := codegen.Parse("x[h,w] -> y[h-1, 2*w]", "y = 0")
+	sizes := map[string]int{"h": 4, "w": 5}
+	y := kernel.Args()[1]
+	fmt.Println(y.Dims, y.CoreShape(func(name string) int { return sizes[name] }))
+	// Output: [h-1 2*w] [3 10]
+}
+
+func ExampleProgram_SizesFrom() {
+	kernel, _ := codegen.Parse("x[n], k, scale -> y[m]", "y = scale * x[:k]")
+	number := codegen.Operand{DType: dtype.Int64, Scalar: true, Weak: true}
+	program, _ := kernel.Check([]codegen.Operand{{DType: dtype.Float32}, number, number, {}}, codegen.CheckOptions{})
+	fmt.Println(program.SizesFrom(1), program.SizesFrom(2))
+	// Output: true false
+}
+
 // Only a compiler finds a mistake in CUDA C, and Locate reads its place from the log.
 func ExampleParseCUDA() {
 	kernel, _ := codegen.ParseCUDA("float32 x -> float32 y", "y = x * scale;", "")

@@ -16,8 +16,8 @@ type Program struct {
 	common  *kind.Checked
 }
 
-// Check specialises k for one operand for each argument. Only their DType and
-// Weak matter here.
+// Check specialises k for one operand for each argument. Only their DType and Weak
+// matter here, and for an integer in a kernel with core dimensions, Scalar.
 func (k *Kernel) Check(operands []Operand, options CheckOptions) (*Program, error) {
 	switch {
 	case options.DType != 0 && options.DType.Size() == 0 || options.Casting > dtype.Unsafe:
@@ -54,6 +54,10 @@ func (p *Program) Types() []dtype.Type {
 // Reads reports whether anything of an output's old elements may be in its new ones.
 func (p *Program) Reads(out int) bool { return p.common.Args[out].In }
 
+// SizesFrom reports whether a size, a slice or a loop's count comes from the value of an operand, which is
+// then a scalar integer. A call with another value must be resolved again.
+func (p *Program) SizesFrom(arg int) bool { return p.common.Body.SizesFrom(arg) }
+
 // InPlace reports whether an input may share memory with an output, given their layouts in one
 // buffer. If not, and they overlap, the caller must copy the input before it plans.
 func (p *Program) InPlace(in, out int, inLayout, outLayout Layout) bool {
@@ -78,7 +82,9 @@ func (p *Program) ErrorAt(at Span, err error) error {
 }
 
 // Line returns the line, from 1, of a place that one of p's plans names.
-func (p *Program) Line(at Span) int { return p.common.Body.Source.Locate(syntax.Problem{Span: at}).Line }
+func (p *Program) Line(at Span) int {
+	return p.common.Body.Source.Locate(syntax.Problem{Span: at}).Line
+}
 
 // Status is the device memory in which a call reports a fault. It starts as zeros.
 type Status = status.Status

@@ -60,7 +60,7 @@ func (c *call) run(args []any) error {
 
 // prepare checks a call, and gives it its outputs and its plan.
 func (c *call) prepare(args []any) error {
-	if c.last.matches(&c.binding) && !c.hasOverlap() {
+	if c.last.matches(&c.binding) && !c.changesSizes() && !c.hasOverlap() {
 		return c.reusePlan(args)
 	}
 	if err := c.check(); err != nil {

@@ -18,6 +18,16 @@ func (c *call) planAndRemember(args []any) error {
 	return nil
 }
 
+// changesSizes reports whether a call that matches the last has another value for a scalar that a size comes from.
+func (c *call) changesSizes() bool {
+	for i := range c.last.operands {
+		if c.Operands[i].Bits != c.last.operands[i].Bits && c.program.SizesFrom(i) {
+			return true
+		}
+	}
+	return false
+}
+
 // reusePlan prepares a call that matches the last. It plans again only for another scalar or alignment.
 func (c *call) reusePlan(args []any) error {
 	if err := c.addOutputsLikeLast(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"unique"
 
 	"github.com/gpuelem/gpuelem/codegen"
+	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // program is a kernel checked for some operand types.
@@ -27,23 +28,28 @@ type programID struct {
 type programKey struct {
 	types   operandTypes
 	options codegen.CheckOptions
+	hasCore bool
 }
 
 // operandTypes has a typeByte for each operand.
 type operandTypes [codegen.MaxArgs]uint8
 
-// typeByte packs all that checking depends on: the type, and whether it is weak.
-func typeByte(o *codegen.Operand) uint8 {
-	if o.Weak {
+// typeByte packs all that checking depends on: the type, whether it is weak, and whether it is an integer that
+// the size of a core may come from.
+func typeByte(o *codegen.Operand, hasCore bool) uint8 {
+	switch {
+	case o.Weak:
 		return uint8(o.DType) | 0x80
+	case hasCore && o.Scalar && scalar.IsInteger(o.DType):
+		return uint8(o.DType) | 0x40
 	}
 	return uint8(o.DType)
 }
 
 func (k *Kernel) program(operands []codegen.Operand, options codegen.CheckOptions) (*program, error) {
-	key := programKey{options: options}
+	key := programKey{options: options, hasCore: k.hasCore()}
 	for i := range operands {
-		key.types[i] = typeByte(&operands[i])
+		key.types[i] = typeByte(&operands[i], key.hasCore)
 	}
 	if p, ok := k.programs.get(key); ok {
 		return p, nil
@@ -60,7 +66,7 @@ func (k *Kernel) program(operands []codegen.Operand, options codegen.CheckOption
 // takes reports whether p was checked for these options and the types of these operands.
 func (p *program) takes(operands []codegen.Operand, options codegen.CheckOptions) bool {
 	for i := range operands {
-		if p.types[i] != typeByte(&operands[i]) {
+		if p.types[i] != typeByte(&operands[i], p.hasCore) {
 			return false
 		}
 	}

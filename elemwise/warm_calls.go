@@ -51,7 +51,7 @@ func typicalCalls(e kernelfile.Entry, k *Kernel) (calls [][]any, err error) {
 	for _, args := range k.Signatures() {
 		common, untyped := commonCalls(k, args, shapes, len(e.Shape) > 0)
 		for _, call := range common {
-			calls = append(calls, append(call, kernelfile.Call{Options: options}))
+			calls = append(calls, withSizesThatFit(k, append(call, kernelfile.Call{Options: options})))
 		}
 		err = cmp.Or(err, untyped)
 	}
@@ -71,6 +71,9 @@ func commonCalls(k *Kernel, args []codegen.Arg, shapes [][]int, hasShape bool) (
 			continue
 		case arg.Indices:
 			whole = append(whole, Placeholder(dtype.Int64, typicalRows))
+			continue
+		case shapes[i] == nil:
+			whole = append(whole, operand.TypicalSize)
 			continue
 		case arg.Type == 0:
 			return nil, fmt.Errorf("nothing says which type of %q to compile for: %w", arg.Name, errUntyped)
@@ -114,14 +117,14 @@ func (c *call) swapPrograms() []*program {
 	var arrays []codegen.Operand
 	for i, o := range c.Operands[:len(given)] {
 		if c.values[i] != nil {
-			given[i] = codegen.Operand{DType: o.DType, Weak: o.Weak}
+			given[i] = codegen.Operand{DType: o.DType, Weak: o.Weak, Scalar: o.Scalar}
 		}
 		if c.kernel.args[i].In && !o.Scalar {
 			arrays = append(arrays, given[i])
 		}
 	}
 
-	var programs []*program
+	programs := c.sizePrograms(given)
 	types := c.program.Types()
 	for i, arg := range c.kernel.args {
 		if arg.Out || arg.Dims != nil || arg.Type != 0 || c.values[i] == nil || c.Indices > 0 && i == c.target {

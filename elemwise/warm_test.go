@@ -126,6 +126,30 @@ operands = { a = 2.5, x = "float16[64]", y = "float16[64]" }`))
 	}
 }
 
+func TestScalarsThatGiveSizesMayBeArrays(t *testing.T) {
+	bundle := bundleOf(t, []byte(`
+[[kernel]]
+name = "declared"
+args = "int64 x[n], int32 k -> y[m]"
+body = "y = x[:k]"
+
+[[kernel]]
+name = "weak"
+args = "x[n], k -> y[m]"
+body = "y = x[:k]"
+operands = { x = "int64[8]", k = 3 }`))
+	file, d := elemwise.MustKernelFile(bundle), open(t, noCompiler(t, bundle)...)
+	x := must(elemwise.FromSlice(d, []int64{1, 2, 3}))
+	for name, spellings := range map[string][]any{
+		"declared": {2, int8(2), int32(2), []int32{2}},
+		"weak":     {2, int64(2), []int64{2}},
+	} {
+		for _, k := range spellings {
+			wantElements[int64](t, must(file.MustKernel(name).Call(x, k, elemwise.Dim("m", 2))), 1, 2)
+		}
+	}
+}
+
 func TestTheErrorGivesTheEntryToAdd(t *testing.T) {
 	k := elemwise.MustKernel("", "t = a*k # it's \"text\"\nout = t + 1")
 	var entry string

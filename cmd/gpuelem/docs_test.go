@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -109,7 +110,9 @@ func (sh *shell) callKernel(signature, body string) error {
 	e := kernelfile.Entry{Name: "kernel", Operands: map[string]string{}, Dim: dims}
 	e.Args, e.Body = signature, body
 	for i, arg := range k.Args() {
-		if arg.In {
+		if shapes[i] == nil {
+			e.Operands[arg.Name] = strconv.Itoa(operand.TypicalSize)
+		} else if arg.In {
 			e.Operands[arg.Name] = operand.RandomText(cmp.Or(arg.Type, dtype.Float32), shapes[i])
 		}
 	}

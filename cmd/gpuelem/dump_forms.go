@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen"
@@ -54,7 +55,9 @@ func addTypicalOperands(e *kernelfile.Entry) error {
 		if arg.Indices {
 			t = dtype.Int64
 		}
-		if arg.In && !arg.Optional {
+		if shapes[i] == nil {
+			e.Operands[arg.Name] = strconv.Itoa(operand.TypicalSize)
+		} else if arg.In && !arg.Optional {
 			e.Operands[arg.Name] = operand.RandomText(t, shapes[i])
 		}
 	}

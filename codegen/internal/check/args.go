@@ -70,6 +70,7 @@ func (k *Kernel) declareArgs(sig syntax.Signature) (err error) {
 		panic(syntax.Problemf(sig.Left[len(sig.Left)-1].Name.Span, "the body assigns none of the arguments").
 			Hintf(`name the output too, as in "a, b -> out"`))
 	}
+	k.markSizes()
 	return nil
 }
 
@@ -121,7 +122,7 @@ var cudaTypes = map[string]dtype.Type{
 
 // declared returns an Arg that has just the declaration's type and dimension.
 func declared(decl syntax.Decl) Arg {
-	arg := Arg{Array: decl.Dims != nil}
+	arg := Arg{Array: decl.Dims != nil, sizes: decl.Dims}
 	for _, dim := range decl.Dims {
 		arg.Dims = append(arg.Dims, dim.Text)
 	}

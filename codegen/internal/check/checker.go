@@ -108,9 +108,13 @@ func (c *checker) materialize(v value) value {
 	case v.shape != nil:
 		return c.lazy(v)
 	}
+	known := c.formulaFor(v)
 	v, steps := temporary(v)
 	for _, step := range steps {
 		c.block.Add(step)
+		if known != nil {
+			c.formulas[step.Var] = known
+		}
 	}
 	return v
 }

@@ -3,50 +3,11 @@ package check
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
-	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
-
-// findDims finds the names of the core dimensions.
-func (k *Kernel) findDims(sig syntax.Signature) (hasArrays bool, err error) {
-	defer sig.Catch(&err)
-	decls := slices.Concat(sig.Left, sig.Right)
-	for _, decl := range decls {
-		hasArrays = hasArrays || decl.Dims != nil
-		if len(decl.Dims) > maxRank {
-			panic(syntax.Problemf(decl.Dims[maxRank].Span,
-				"this is past the limit of %d core dimensions for an argument", maxRank))
-		}
-		for _, dim := range decl.Dims {
-			k.addDim(dim)
-		}
-	}
-	for _, decl := range decls {
-		if slices.Contains(k.Dims, decl.Name.Text) {
-			panic(syntax.Problemf(decl.Name.Span, "%q names both an argument and a core dimension", decl.Name.Text))
-		}
-	}
-	return hasArrays, nil
-}
-
-func (k *Kernel) addDim(dim *syntax.Name) {
-	switch size, err := strconv.ParseInt(dim.Text, 10, 64); {
-	case unicode.IsDigit(rune(dim.Text[0])) || dim.Text[0] == '.':
-		if err != nil || size > ir.MaxSize {
-			panic(syntax.Problemf(dim.Span, "a fixed size is written in decimal digits, and is at most 2**46"))
-		}
-	case slices.Contains(k.Dims, dim.Text):
-	case len(k.Dims) == syntax.MaxDims:
-		panic(syntax.Problemf(dim.Span, "this is past the limit of %d named core dimensions", syntax.MaxDims))
-	default:
-		k.Dims = append(k.Dims, dim.Text)
-	}
-}
 
 // choosePath decides how a kernel with core dimensions is lowered. If all its arrays have one
 // shape, and the body takes them only whole, then they are rows: the body is that of one

@@ -4,16 +4,18 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/formula"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 )
 
 // binding is what a name holds at one place in the body.
 type binding struct {
 	value
-	partial   bool   // some path to here has not assigned it
-	lost      string // or this is why its array could not be brought here
-	needsCopy bool   // which a copy of the array could have been
-	born      int    // by the checker's clock, for an array
+	partial   bool             // some path to here has not assigned it
+	lost      string           // or this is why its array could not be brought here
+	needsCopy bool             // which a copy of the array could have been
+	born      int              // by the checker's clock, for an array
+	formula   *formula.Formula // for an integer that the host could compute
 }
 
 // env holds the bindings, and the hazards in using them.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/gpuelem/gpuelem/codegen/internal/formula"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -10,6 +11,10 @@ import (
 type gufunc struct {
 	prover       prove.Prover // whose facts are those of the place in the body
 	implications map[ir.Expr]implication
+
+	sizes           *sizes
+	operandFormulas []*formula.Formula           // for each argument whose operand the host knows
+	formulas        map[*ir.Var]*formula.Formula // of those, and of temporaries
 
 	guardsOf map[*ir.Symbol]int // for one that is computed only if some hold, how many
 
@@ -44,6 +49,7 @@ func newGufunc(guesses map[string]*guess) gufunc {
 	return gufunc{
 		implications: map[ir.Expr]implication{},
 		copies:       map[ir.Expr]*storage{},
+		formulas:     map[*ir.Var]*formula.Formula{},
 		guardsOf:     map[*ir.Symbol]int{},
 		arrays:       map[string]*storage{},
 		elements:     map[string]value{},

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -32,6 +33,10 @@ type Kernel struct {
 	Gufunc bool
 	// UsesIndex says that the body calls index, and so depends on where its element is.
 	UsesIndex bool
+	// Inferred names the dimensions whose sizes the body gives, whatever its operands are.
+	Inferred []string
+
+	outputDims ir.DimSet // those that no input has
 
 	body syntax.Body
 	uses uses
@@ -52,7 +57,11 @@ type Arg struct {
 	TypeVar string     // the declared type variable, if any
 	In, Out bool
 	Array   bool     // it has core dimensions
-	Dims    []string // their names, or for a fixed size its digits
+	Dims    []string // their sizes as the signature has them, without spaces
+	// Computed says for each whether it is more than the name of a dimension or a fixed size.
+	Computed []bool
+	IsSize   bool // it is a number that some argument's sizes use
+	sizes    []*syntax.Size
 	// Optional is for an input of a function's own kernel, whose Operand may be zero.
 	Optional bool
 	Initial  bool // it is where a reduction starts from
@@ -106,6 +115,9 @@ func newKernel(sig syntax.Signature, body string, preamble *syntax.Library) (_ *
 		return nil, err
 	}
 	k.UsesIndex = untyped.Coordinates != nil
+	for _, found := range untyped.Inferred {
+		k.Inferred = append(k.Inferred, k.Dims[found.Dim])
+	}
 	return k, nil
 }
 

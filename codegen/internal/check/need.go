@@ -39,16 +39,23 @@ func WithDetails(p syntax.Problem, first, second int64) syntax.Problem {
 	return p
 }
 
-// Unmet returns the first need that the sizes do not meet, or nil.
-func (p *Program) Unmet(dims []int64) *syntax.Problem {
-	isEmpty := func(trips ir.Affine) bool { return trips.Value(dims) < 1 }
-	for i := range p.Needs {
-		need := &p.Needs[i]
-		if need.Holds.Value(dims) < 0 && !slices.ContainsFunc(need.Trips, isEmpty) {
+// Unmet returns the first of the body's needs that the sizes do not meet, or nil.
+func (p *Program) Unmet(dims []int64) *syntax.Problem { return Unmet(p.Needs, dims) }
+
+// Unmet is [Program.Unmet] for any needs.
+func Unmet(needs []Need, dims []int64) *syntax.Problem {
+	for i := range needs {
+		need := &needs[i]
+		if need.Holds.Value(dims) < 0 && areReached(need.Trips, dims) {
 			return new(WithDetails(need.Problem(), need.Details[0].Value(dims), need.Details[1].Value(dims)))
 		}
 	}
 	return nil
+}
+
+// areReached reports whether each of some loops has an iteration.
+func areReached(trips []ir.Affine, dims []int64) bool {
+	return !slices.ContainsFunc(trips, func(n ir.Affine) bool { return n.Value(dims) < 1 })
 }
 
 // ensures reports whether a need is proved, or can be left to the host. That takes a place that

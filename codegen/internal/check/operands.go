@@ -20,6 +20,9 @@ func (k *Kernel) checkOperands(operands []Operand, options Options) error {
 		case given.DType == 0 && (!arg.In || arg.Optional):
 		case given.DType.Size() == 0:
 			return fmt.Errorf("%w: argument %q was given no type", ErrType, arg.Name)
+		case arg.IsSize && !options.isKnownInteger(i, given):
+			return fmt.Errorf("%w: argument %q is a size in the signature, so it must be one integer, "+
+				"and not a float or an array", ErrType, arg.Name)
 		case arg.Fixed == 0:
 		case arg.In && !given.castsTo(arg.Fixed, options.casting(dtype.Safe)):
 			if options.Casting != 0 {
@@ -90,6 +93,7 @@ func (c *checker) loadInputs(operands []Operand) {
 		if given.Weak {
 			v.weakArg = i + 1
 		}
+		v = c.knownToHost(i, v)
 		if want := cmp.Or(valueType{DType: c.forced.inPlace[arg.Name]}, c.declaredType(arg)); want.known() {
 			v = c.load(v, want, arg.Fixed != 0)
 		}

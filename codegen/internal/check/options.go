@@ -16,6 +16,7 @@ type Options struct {
 	Masked   bool          // see ir.Program
 	FastMath bool
 	Storage  Storage
+	Scalars  uint64 // a bit for each operand that is one number on the host. A weak one needs none.
 
 	after *Program // another lowering of the same gufunc, whose faults come first
 }

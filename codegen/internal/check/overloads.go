@@ -68,7 +68,7 @@ func (k *Kernel) Signatures() [][]dtype.Type {
 
 // checkOverloads lowers the first signature that takes the operands.
 func (k *Kernel) checkOverloads(operands []Operand, options Options) (*Program, error) {
-	if err := k.checkOperands(operands, Options{Casting: dtype.Unsafe}); err != nil {
+	if err := k.checkOperands(operands, Options{Casting: dtype.Unsafe, Scalars: options.Scalars}); err != nil {
 		return nil, err // which is not about any one signature
 	}
 	candidates := k.overloads

@@ -30,6 +30,7 @@ type Program struct {
 	Passes *passes.Schedule
 	// Needs are what a gufunc asks of its dimensions.
 	Needs []Need
+	Sizing
 	// Coordinates has the axis for each of the last Args.
 	Coordinates []Coordinate
 
@@ -76,8 +77,9 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	return k.lower(operands, options, typeVars, forced)
 }
 
-func (k *Kernel) lower(
-	operands []Operand, options Options, typeVars map[string]valueType, forced forced,
+// lowerWith lowers the body once its outputs' types have settled, with the sizes that are known so far.
+func (k *Kernel) lowerWith(
+	known *sizes, operands []Operand, options Options, typeVars map[string]valueType, forced forced,
 ) (_ *Program, err error) {
 	defer k.body.Catch(&err)
 	var c *checker
@@ -86,7 +88,8 @@ func (k *Kernel) lower(
 		c.forced = forced
 		if k.Gufunc {
 			c.gufunc = newGufunc(guesses)
-			c.declareDims()
+			c.declareDims(known)
+			c.declareScalars(operands)
 		}
 		c.loadInputs(operands)
 		c.run(nil, k.body.Stmts)

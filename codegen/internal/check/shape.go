@@ -85,7 +85,9 @@ func (c *checker) fit(place shape, v value) shape {
 	}
 	place = slices.Clone(place)
 	for i, size := range given {
-		if both := &place[len(place)-len(given)+i]; !c.broadcastsTo(size, *both, v.at) {
+		if both := &place[len(place)-len(given)+i]; c.broadcastsTo(size, *both, v.at) {
+			c.noteStretch(size, *both, v.at)
+		} else {
 			*both = c.unify(*both, size, v.at)
 		}
 	}
@@ -124,10 +126,11 @@ func (c *checker) unify(a, b ir.Affine, at syntax.Span) ir.Affine {
 	if b.Level() < a.Level() || b.Level() == a.Level() && b.Size() < a.Size() {
 		simpler = b
 	}
+	mayInfer := c.noteEqual(a, b, at)
 	if c.prover.Equal(a, b) {
 		return simpler
 	}
-	if first, second := dimName(a), dimName(b); first != "" && second != "" {
+	if first, second := dimName(a), dimName(b); first != "" && second != "" && !mayInfer {
 		panic(syntax.Problemf(at, "the sizes %s and %s need not match", first, second).
 			Hintf("give them one name in the signature, or check the order of the axes: x[:, None] is a column"))
 	}

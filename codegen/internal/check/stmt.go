@@ -215,10 +215,11 @@ func (c *checker) bind(target *syntax.Name, v value) {
 		c.bindArray(name, v)
 		return
 	}
+	known := c.formulaFor(v)
 	if !v.isSettled() {
 		v = c.save(name, v, c.block)
 	}
-	c.env.set(name, binding{value: v})
+	c.env.set(name, binding{value: v, formula: known})
 }
 
 // ifStmt reports false if its condition is decided.

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
@@ -86,28 +85,11 @@ func (s *storage) isLocal() bool { return s.Arg < 0 }
 // isInThread reports whether it is a local that each thread keeps for itself.
 func (s *storage) isInThread() bool { return s.isLocal() && shape(s.Shape).isSmall() }
 
-// declareDims binds the names of a gufunc's dimensions.
-func (c *checker) declareDims() {
-	c.program.Gufunc = &ir.Gufunc{Arrays: make([]*ir.Array, len(c.Args))}
-	for _, name := range c.Dims {
-		s := c.prover.Symbol(ir.Dimension, name, zero, zero)
-		s.Uniform, c.program.Gufunc.Dims = true, append(c.program.Gufunc.Dims, s)
-		c.env.set(name, binding{value: integer(s.Affine(), syntax.Span{})})
-	}
-}
-
 // declareArray gives an argument that has core dimensions its storage.
 func (c *checker) declareArray(i int, given dtype.Type) {
 	arg := c.Args[i]
 	s := &storage{Array: &ir.Array{Arg: i}, writable: arg.Out, rounds: arg.Fixed != 0}
-	for _, dim := range arg.Dims {
-		size, _ := strconv.ParseInt(dim, 10, 64)
-		if named := slices.Index(c.Dims, dim); named >= 0 {
-			s.Shape = append(s.Shape, c.program.Gufunc.Dims[named].Affine())
-		} else {
-			s.Shape = append(s.Shape, ir.Fixed(size))
-		}
-	}
+	s.Shape = c.declaredShape(arg)
 	declared := cmp.Or(c.forced.inPlace[arg.Name], c.declaredType(arg).DType)
 	s.DType = cmp.Or(declared, given, c.DType)
 	s.Var = &ir.Var{Typed: typed(cmp.Or(given, c.DType, declared)), Name: arg.Name, Array: true}

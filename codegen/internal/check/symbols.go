@@ -59,6 +59,9 @@ func (c *checker) clamped(v value, what string) ir.Affine {
 	if v.isConst() {
 		return ir.Fixed(int64(v.integer.Sign()) * ir.MaxSize)
 	}
+	if a, ok := c.fromParameter(v); ok {
+		return a
+	}
 	x, low := v.expr, int64(-ir.MaxSize)
 	if v.DType.Kind() == dtype.Unsigned {
 		low = 0
@@ -85,6 +88,9 @@ func integerHint(v value) string {
 }
 
 func (c *checker) opaque(x ir.Expr, low int64) ir.Affine {
+	if a, ok := c.onHost(x, low); ok {
+		return a
+	}
 	s := c.prover.Symbol(ir.Opaque, "t", ir.Fixed(low), ir.Fixed(2*ir.MaxSize))
 	assign := func() { c.block.Add(&ir.Assign{Var: s.Var, X: x}) }
 	if len(c.guards) > 0 && c.mayNeedGuards(x) {

@@ -25,13 +25,13 @@ type Symbol struct {
 	Var  *Var   // that holds it, unless it is computed from A and B
 	A, B Affine // see the kinds
 
-	ID    int // a dimension's is its place among the kernel's
+	ID    int // that of a Dimension or a Parameter is its place among the gufunc's Dims
 	Level int // the ID of the latest symbol that has a Var, among it and those it is computed from
 	Size  int // how many symbols it takes to spell it out
 
 	Magnitude float64 // the largest that it can have
 
-	Uniform bool // it depends only on the dimensions, so the host knows it
+	Uniform bool // it depends only on the gufunc's Dims, so the host knows it
 }
 
 // SymbolKind says where a symbol's value comes from.
@@ -49,6 +49,7 @@ const (
 	Wrapped              // A, or A+B if A is negative
 	Product              // A times B. Each is one symbol, and B is the latest factor and no product.
 	Remainder            // what the Quotient of A and B leaves, or 0 if B is not positive
+	Parameter            // what the host computes from scalar operands, from A up to but not B. Unlike a Dimension, it may be negative.
 )
 
 // MaxSize is the largest core dimension. With [Affine.Modest], it keeps sums far from overflow.
@@ -182,7 +183,7 @@ func (a Affine) Value(dims []int64) int64 {
 const TypicalCount = 8
 
 func (s *Symbol) value(dims []int64) int64 {
-	if s.Kind == Dimension {
+	if s.Kind == Dimension || s.Kind == Parameter {
 		return dims[s.ID]
 	}
 	if s.Kind == Opaque || s.Kind == Checked {

@@ -3,7 +3,7 @@ package ir
 // Gufunc is what a program has besides if its body is that of a whole core. Array expressions
 // have become loops, and every access to an array is of one element.
 type Gufunc struct {
-	Dims   []*Symbol // the named ones
+	Dims   []*Symbol // the named dimensions, and then the parameters
 	Arrays []*Array  // for each argument, or nil if it has no core dimension
 }
 

@@ -20,7 +20,9 @@ type Arg struct {
 	Name    string
 	Type    dtype.Type // zero unless the signature fixes it
 	In, Out bool
-	Dims    []string // its core dimensions: a name, or the digits of a fixed size
+	Dims    []string // its core's sizes: a name, the digits of a fixed size, or arithmetic such as "n-1"
+	// Inferred names the kernel's dimensions whose sizes the body gives, if the argument is an output with a core.
+	Inferred []string
 	// Optional marks an input of a built-in kernel that a call may leave out.
 	Optional bool
 	// Indices marks a built-in input that lists places along an axis, in integers of any type.

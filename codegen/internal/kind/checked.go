@@ -33,11 +33,16 @@ type TypedArg struct {
 // Check lowers a kernel's body for the types of some operands.
 func Check(k *Kernel, operands []Operand, options CheckOptions) (*Checked, error) {
 	types := make([]check.Operand, len(operands))
+	var scalars uint64
 	for i, o := range operands {
 		types[i] = check.Operand{DType: o.DType, Weak: o.Weak}
+		if o.Scalar {
+			scalars |= 1 << i
+		}
 	}
 	body, err := k.Check(types, check.Options{
 		DType: options.DType, Casting: options.Casting, Masked: options.Masked, FastMath: options.FastMath,
+		Scalars: scalars,
 	})
 	if err != nil {
 		return nil, Public(err)

@@ -14,7 +14,8 @@ import (
 // Dims is NumPy's rule for a generalized ufunc: each core dimension has one axis.
 type Dims struct {
 	Cores
-	sizes []int // of an output's core
+	solver       // which has no body, unless the rule comes from NewDims
+	sizes  []int // of an output's core
 }
 
 const unsized = -1
@@ -99,11 +100,18 @@ func (d *Dims) findSizes() error {
 			d.Core[dim] = size
 		}
 	}
+	if d.body != nil {
+		return d.solve()
+	}
 	if dim := slices.Index(d.Core, unsized); dim >= 0 {
-		return Errorf("no operand gives core dimension %s a size: "+
-			"pass the output, or give it with Dim(%[1]q, size) or --dim", names[dim])
+		return errNoSize(names[dim])
 	}
 	return nil
+}
+
+func errNoSize(dim string) error {
+	return Errorf("no operand gives core dimension %s a size: "+
+		"pass the output, or give it with Dim(%[1]q, size) or --dim", dim)
 }
 
 // bind finds an operand's core axes, and gives their sizes to its dimensions.
@@ -115,6 +123,7 @@ func (d *Dims) bind(i int) (err error) {
 	for place, name := range arg.Dims {
 		size, dim := shape[d.axisOf(i, len(shape), place)], slices.Index(d.Kernel.Dims, name)
 		switch {
+		case d.isComputed(i, place):
 		case dim >= 0 && d.Core[dim] == unsized:
 			d.Core[dim] = size
 		case size == d.sizeOf(name):
@@ -126,6 +135,10 @@ func (d *Dims) bind(i int) (err error) {
 		}
 	}
 	return nil
+}
+
+func (d *Dims) isComputed(i, place int) bool {
+	return d.body != nil && d.Kernel.Args[i].Computed[place]
 }
 
 func (d *Dims) sizeOf(name string) int {
@@ -228,7 +241,12 @@ func (d *Dims) outputShape(out int) []int {
 	d.sizes = append(d.sizes[:0], Ones[:n]...)
 	for place, name := range d.Call.Args[out].Dims {
 		before := d.CoreAxes[out] & (1<<d.axisOf(out, rank, place) - 1)
-		d.sizes[bits.OnesCount64(uint64(before))] = d.sizeOf(name)
+		size := &d.sizes[bits.OnesCount64(uint64(before))]
+		if d.isComputed(out, place) {
+			*size = int(d.shapeOf(out)[place].Value(d.values))
+		} else {
+			*size = d.sizeOf(name)
+		}
 	}
 	d.Whole = d.CoreAxes[out].Merge(d.Whole[:0], d.sizes, d.Shape)
 	return d.Whole

@@ -5,7 +5,7 @@ import "slices"
 // notation is NumPy's way to write core dimensions, such as (m,n),(n)->(m).
 type notation struct {
 	Span
-	left, right [][]*Name
+	left, right [][]*Size
 }
 
 const notationHint = `NumPy's notation goes beside the arguments' names, as in "(m,n),(n)->(m); a, x -> y"`
@@ -28,7 +28,7 @@ func (p *parser) notation() *notation {
 	return n
 }
 
-func (p *parser) cores() (cores [][]*Name) {
+func (p *parser) cores() (cores [][]*Size) {
 	for more := true; more; more = p.accept(",") {
 		if !p.is("(") {
 			panic(p.unexpected(`"("`).Hintf(notationHint))

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"errors"
 	"slices"
 	"strings"
 )
@@ -18,7 +17,7 @@ type Signature struct {
 type Decl struct {
 	Type *Name // nil where none is written
 	Name *Name
-	Dims []*Name // its core dimensions; a fixed size is named by its digits
+	Dims []*Size // of its core
 }
 
 // MaxSignatures is the most signatures that one text may list.
@@ -106,7 +105,7 @@ func (d Decl) untyped() string {
 	if d.Dims == nil {
 		return d.Name.Text
 	}
-	return d.Name.Text + "[" + joined(d.Dims, func(dim *Name) string { return dim.Text }, ",") + "]"
+	return d.Name.Text + "[" + joined(d.Dims, func(dim *Size) string { return dim.Text }, ",") + "]"
 }
 
 func joined[T any](list []T, text func(T) string, between string) string {
@@ -140,20 +139,11 @@ func (p *parser) decls() []Decl {
 	return list
 }
 
-// dims parses the names between the bracket that comes next and the given one.
-func (p *parser) dims(closing, example string) (dims []*Name) {
+// dims parses the sizes between the bracket that comes next and the given one.
+func (p *parser) dims(closing, example string) (dims []*Size) {
 	open := p.advance()
 	for more := closing == "]" || !p.is(closing); more; more = p.accept(",") && !p.is(closing) {
-		if p.tok.kind != nameToken && p.tok.kind != numberToken {
-			panic(p.unexpected("the name of a core dimension").Hintf("write it as in %s", example))
-		}
-		t := p.advance()
-		if p.is("?") {
-			panic(Problemf(t.To(p.tok.Span), "a core dimension that an operand may lack is not supported").
-				Because(errors.ErrUnsupported).
-				Hintf("write %s, and give such an operand an axis of size 1", t.text))
-		}
-		dims = append(dims, &Name{t.Span, t.text})
+		dims = append(dims, p.size(example))
 	}
 	p.close(open, closing)
 	return dims

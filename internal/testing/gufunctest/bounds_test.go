@@ -106,7 +106,10 @@ func TestABadIndexReadsNothingOutsideTheCore(t *testing.T) {
 
 func TestArangeRefusesBoundsThatItCannotHold(t *testing.T) {
 	t.Parallel()
-	out, err := newKernel(t, "x[n], k -> out", "out = sum(arange(k, k + 2))").Call(counting(1), 1<<50)
+	k := newKernel(t, "x[n], k -> out", "out = sum(arange(k - 4, k - 2))")
+	_, err := k.Call(counting(1), 1<<50)
+	wantError(t, err, elemwise.ErrShape, "a bound of arange must be between")
+	out, err := k.Call(counting(1), []int64{1 << 50})
 	noError(t, err)
 	wantError(t, out.Wait(t.Context()), elemwise.ErrFault, "a bound of arange must be between")
 }

@@ -104,5 +104,5 @@ func (b *threadBody) unrolledOps(stmt ir.Stmt) (ops int64) {
 
 // varies reports whether a term is known only at run time.
 func (b *threadBody) varies(t ir.Term) bool {
-	return t.Kind != ir.Dimension || b.variant.Sizes[t.ID] == 0
+	return t.Kind != ir.Dimension || !b.variant.isConstant(t.ID)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
 )
 
 // Kind takes the kernels with core dimensions that do not just take whole rows.
@@ -39,7 +40,8 @@ func (p *program) NewStagePlanner() kind.StagePlanner { return p.newPlanner() }
 
 func (p *program) newPlanner() *planner {
 	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, loops: p.loops}
-	pl.shapes.Kernel = p.Kernel
+	pl.compilable = compilableDims(p.Body)
+	pl.shapes = shapes.NewDims(p.Checked)
 	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.TableParams()}
 	pl.table = sync.OnceValue(pl.newTable)
 	return pl

@@ -23,7 +23,7 @@ func (p *planner) params(v variant) *kind.Params {
 		ps.Int("index_t max_blocks", func() int { return p.blocksPerCore })
 	}
 	for _, dim := range p.usedDims(&v) {
-		if v.Sizes[dim] == 0 {
+		if !v.isConstant(dim) {
 			ps.Int("i64 "+dimName(dim), func() int { return int(p.dims[dim]) })
 		}
 	}
@@ -59,15 +59,14 @@ func (p *planner) addOperandParams(ps *kind.Params, i int, v *variant) {
 func (p *planner) usedDims(v *variant) (dims []int) {
 	isUsed := map[*ir.Var]bool{}
 	ir.Variables(p.Body.Body, func(used *ir.Var) { isUsed[used] = true })
+	var ofWindows ir.DimSet
 	for i, array := range p.loops.Arrays {
 		if v.isWindowed(i) {
-			for _, term := range array.Shape[0].Terms {
-				isUsed[term.Var] = true
-			}
+			ofWindows |= array.Shape[0].Dims()
 		}
 	}
 	for dim, symbol := range p.loops.Dims {
-		if isUsed[symbol.Var] {
+		if isUsed[symbol.Var] || ofWindows.Has(dim) {
 			dims = append(dims, dim)
 		}
 	}

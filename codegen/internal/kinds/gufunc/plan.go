@@ -1,8 +1,6 @@
 package gufunc
 
 import (
-	"fmt"
-
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -15,10 +13,12 @@ import (
 // planner's loop runs over the cores.
 type planner struct {
 	kind.Iterator
-	shapes shapes.Dims
-	loops  *loops.Body
+	shapes     shapes.Dims
+	loops      *loops.Body
+	compilable ir.DimSet
 
 	dims          []int64
+	typicalDims   []int64 // those, with a typical value for each that comes from a scalar
 	blocksPerCore int
 	groupThreads  int
 	config        uint64 // of the step that is being added: see splitCores
@@ -36,11 +36,12 @@ func (p *planner) OutputLayout(out int) layout.Layout { return p.shapes.OutputLa
 const partialBytes = 32
 
 func (p *planner) Plan(plan *kind.Plan) error {
-	if err := p.checkDims(); err != nil {
+	dims, err := p.shapes.Sizes()
+	if err != nil {
 		return err
 	}
 	return p.PlanStage(plan, &kind.Stage{
-		Shape: p.shapes.Shape, Dims: p.dims, Operands: p.shapes.Split(), Generic: p.shapes.Call.Generic,
+		Shape: p.shapes.Shape, Dims: dims, Operands: p.shapes.Split(), Generic: p.shapes.Call.Generic,
 	})
 }
 
@@ -74,22 +75,6 @@ func (p *planner) PlanStage(plan *kind.Plan, stage *kind.Stage) error {
 		p.splitCores(plan, function, &s.variant)
 	default:
 		plan.Launch(function, blocks, threads)
-	}
-	return nil
-}
-
-// checkDims takes the sizes of the core dimensions, and holds them to what the body needs.
-func (p *planner) checkDims() error {
-	p.dims = p.dims[:0]
-	for i, size := range p.shapes.Core {
-		if size > ir.MaxSize {
-			return fmt.Errorf("%w: core dimension %s is %d, and must be from 0 to 2**46",
-				kind.ErrShape, p.Kernel.Dims[i], size)
-		}
-		p.dims = append(p.dims, int64(size))
-	}
-	if problem := p.Body.Unmet(p.dims); problem != nil && layout.Size(p.shapes.Shape) > 0 {
-		return p.Locate(*problem, kind.ErrShape)
 	}
 	return nil
 }

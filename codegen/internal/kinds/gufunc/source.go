@@ -182,7 +182,7 @@ func (d *data) BodyArgs() string {
 		switch {
 		case d.isGeneric:
 			args = append(args, fmt.Sprintf("table->dims[%d]", dim))
-		case d.Sizes[dim] > 0:
+		case d.isConstant(dim):
 			args = append(args, fmt.Sprint(d.Sizes[dim]))
 		default:
 			args = append(args, dimName(dim))

@@ -1,10 +1,15 @@
 package gufunc
 
 import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -18,6 +23,9 @@ const (
 	coresPerThread  = 4 // if it has several
 	maxSharedBytes  = gpu.MaxSharedKB << 10
 	enoughBlocks    = 1024 // over all cores, so that none is split further
+
+	maxSteadyLoss = 2
+	minLargeCost  = 32 * launchCost
 )
 
 // strategy is a variant, and how many blocks share a core.
@@ -26,7 +34,33 @@ type strategy struct {
 	blocksPerCore int
 }
 
+// chooseStrategy keeps to one strategy for all values of the scalars, so that a new value compiles
+// nothing. It makes an exception for a large call that would be several times slower for that.
 func (p *planner) chooseStrategy(generic bool) strategy {
+	best := p.cheapest(generic)
+	if !slices.ContainsFunc(p.loops.Dims, isParameter) {
+		return best
+	}
+	actual := p.dims
+	p.typicalDims = append(p.typicalDims[:0], actual...)
+	for dim, symbol := range p.loops.Dims {
+		if isParameter(symbol) {
+			p.typicalDims[dim] = ir.TypicalCount
+		}
+	}
+	p.dims = p.typicalDims
+	steady := p.cheapest(generic)
+	p.dims = actual
+	costOf := func(s strategy) float64 { return p.cost(&s, generic) }
+	if generic || costOf(steady) > max(maxSteadyLoss*costOf(best), minLargeCost) {
+		return best
+	}
+	return steady
+}
+
+func isParameter(s *ir.Symbol) bool { return s.Kind == ir.Parameter }
+
+func (p *planner) cheapest(generic bool) strategy {
 	direct := p.direct()
 	minCost := p.cost(&direct, generic)
 	best := direct
@@ -73,7 +107,7 @@ func (p *planner) isLight() bool {
 func (p *planner) direct() strategy {
 	s := strategy{variant{Rank: uint8(len(p.Loop.Shape)), Warps: gpu.BlockSize / gpu.WarpSize}, 1}
 	for dim, size := range p.dims {
-		if size <= maxUnrolledSize && p.loops.Counted>>dim&1 != 0 {
+		if size <= maxUnrolledSize && p.loops.Counted>>dim&1 != 0 && p.compilable.Has(dim) {
 			s.Sizes[dim] = uint8(size)
 		}
 	}
@@ -133,9 +167,9 @@ func (p *planner) staged(s strategy) strategy {
 			continue
 		}
 		bytes += room
-		for axis, dim := range array.Shape {
-			if !dim.IsConst() {
-				s.Sizes[dim.Terms[0].ID] = uint8(core.Shape[axis])
+		for dim, size := range p.dims {
+			if dimsOf(array).Has(dim) {
+				s.Sizes[dim] = uint8(size)
 			}
 		}
 		s.Access[i] = Copied
@@ -157,9 +191,35 @@ func (p *planner) canStage(i int) bool {
 			return false
 		}
 	}
+	for dim, size := range p.dims {
+		canBeConstant := p.compilable.Has(dim) && 0 < size && size <= maxStagedSize
+		if dimsOf(p.loops.Arrays[i]).Has(dim) && !canBeConstant {
+			return false
+		}
+	}
 	n := layout.Size(core.Shape)
 	fits := n >= 2 && n*p.Args[i].Size <= maxSharedBytes
 	return fits && p.Loop.Stride(0, i) == n && p.isEvenlySpaced(i) && isPacked(core)
+}
+
+// dimsOf returns those that an array's shape is computed from.
+func dimsOf(array *ir.Array) (set ir.DimSet) {
+	for _, size := range array.Shape {
+		set |= size.Dims()
+	}
+	return set
+}
+
+// compilableDims returns those that a variant may have as constants. It has none that comes from a scalar, since
+// a new value of that must compile nothing, and none that the body has another size in the place of.
+func compilableDims(body *check.Program) (set ir.DimSet) {
+	for dim, symbol := range body.Gufunc.Dims {
+		isInferred := slices.ContainsFunc(body.Inferred, func(found check.Inferred) bool { return found.Dim == dim })
+		if symbol.Kind == ir.Dimension && dim < syntax.MaxDims && !isInferred {
+			set = set.With(dim)
+		}
+	}
+	return set
 }
 
 // windowed gives windows to the contiguous rows that a loop walks along.

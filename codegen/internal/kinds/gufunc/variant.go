@@ -34,12 +34,15 @@ func (v *variant) groupThreads() int { return v.Scope.MaxThreads(gpu.BlockSize) 
 
 // constant returns an integer that depends only on the dimensions that are constants.
 func (v *variant) constant(a ir.Affine) int64 {
-	var sizes [syntax.MaxDims]int64
+	var sizes [ir.MaxDims]int64
 	for dim, size := range v.Sizes {
 		sizes[dim] = int64(size)
 	}
 	return a.Value(sizes[:])
 }
+
+// isConstant reports whether the source has the value of one of the gufunc's Dims.
+func (v *variant) isConstant(dim int) bool { return dim < len(v.Sizes) && v.Sizes[dim] != 0 }
 
 func (v variant) String() string {
 	strategy := v.Scope.String()

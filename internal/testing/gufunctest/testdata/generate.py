@@ -13,7 +13,9 @@ import names
 import overlap
 import reductions
 import sequences
+import sizes
 
-answers = {module.__name__: module.kernel.all for module in (indexing, matrices, names, overlap, reductions, sequences)}
+modules = indexing, matrices, names, overlap, reductions, sequences, sizes
+answers = {module.__name__: module.kernel.all for module in modules}
 
 pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))

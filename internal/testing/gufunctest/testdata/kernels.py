@@ -23,7 +23,7 @@ def parse(signature: str) -> tuple[Cores, Cores]:
     for i, side in enumerate(parts[0].split("->")):
         args = re.findall(r"(\w+)(?:\[(.*?)\])?\s*(?:,|$)", side)
         dims = re.findall(r"\((.*?)\)", notation.split("->")[i]) if notation else [dims for _, dims in args]
-        sides.append({name: re.findall(r"\w+", text) for (name, _), text in zip(args, dims, strict=True)})
+        sides.append({name: re.findall(r"(?:\(.*?\)|[^,(])+", text.replace(" ", "")) for (name, _), text in zip(args, dims, strict=True)})
     return sides[0], sides[1]
 
 
