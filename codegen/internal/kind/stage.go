@@ -26,4 +26,7 @@ type Stage struct {
 	// Guide, if it has a DType, is roughly how the body's fetches walk the largest array that they read.
 	Guide   Operand
 	Generic bool
+	// Divisible says that its passes could be separate stages. A planner then returns
+	// [ErrNoStrategy] where that would be quicker.
+	Divisible bool
 }
