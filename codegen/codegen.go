@@ -36,6 +36,11 @@ func Parse(signature, body string) (*Kernel, error) {
 	return newKernel(check.New(signature, body))
 }
 
+// ParseWithPreamble is [Parse] for a body that may call the functions that a preamble defines.
+func ParseWithPreamble(signature, body, preamble string) (*Kernel, error) {
+	return newKernel(check.NewWithPreamble(signature, body, preamble))
+}
+
 // ParseCUDA reads an elementwise kernel whose body is CUDA C, and may use what a preamble
 // defines. Most mistakes in those two show only when a source is compiled: see [Locate].
 func ParseCUDA(signature, body, preamble string) (*Kernel, error) {

@@ -43,10 +43,19 @@ func FuzzBody(f *testing.F) {
 			f.Add(body, uint8(signature), call)
 		}
 	}
+	for signature, body := range []string{
+		"func f(x, k=2, *, t=None) { if t != None { return x.astype(t) }; return x**k }; out = a ? f(b, t=int8) : f(a)",
+		"func f(n) { for i := range n { for { if i > 2 { return i, n }; break } }; return 0, 1 }; out, _ = f(a); return",
+		"func f(x, how) { assert how == 'a', \"no\", how; return x.dtype.kind == 'f' ? x : -x }; q, r = f(a, 'a'), b",
+		"func f(x, axis) { t = (x, axis); return ptp(t[0], t[1]) }; s = k && f(x, None); y = x; if s { return }; y += 1",
+		"func f(p, v) { p[0] += v; return p.shape }; y = 0; rows, columns = f(z, k)",
+	} {
+		f.Add(body, uint8(signature), uint64(signature))
+	}
 	for _, e := range goldens() {
 		f.Add(e.Body, uint8(0), uint64(1))
 	}
-	for i, m := range mistakes {
+	for i, m := range slices.Concat(mistakes, functionMistakes) {
 		if len(m[1]) < 200 {
 			f.Add(m[1], uint8(strings.Count(m[0], "[")*3), uint64(i))
 		}

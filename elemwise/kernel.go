@@ -62,11 +62,17 @@ type traits struct {
 // Of several signatures between semicolons, a call takes the first that its operands cast to safely.
 // A mistake in either text is a [*KernelError].
 func NewKernel(signature, body string) (*Kernel, error) {
-	parsed, err := codegen.Parse(signature, body)
+	return NewKernelWithPreamble(signature, body, "")
+}
+
+// NewKernelWithPreamble is [NewKernel] for a body that may call the functions of a preamble, such as
+// "func twice(x) { return 2*x }". Many kernels can share one. A body's own function hides one of the same name.
+func NewKernelWithPreamble(signature, body, preamble string) (*Kernel, error) {
+	parsed, err := codegen.ParseWithPreamble(signature, body, preamble)
 	if err != nil {
 		return nil, err
 	}
-	return newKernel(text{signature: signature, body: body}, parsed), nil
+	return newKernel(text{signature: signature, body: body, preamble: preamble}, parsed), nil
 }
 
 func newKernel(from text, parsed *codegen.Kernel) *Kernel {
@@ -86,6 +92,11 @@ func (k *Kernel) setParsed(parsed *codegen.Kernel, err error) {
 
 // MustKernel is [NewKernel] for a text that is known to be right. It panics if not.
 func MustKernel(signature, body string) *Kernel { return must(NewKernel(signature, body)) }
+
+// MustKernelWithPreamble is [NewKernelWithPreamble] for texts that are known to be right. It panics if not.
+func MustKernelWithPreamble(signature, body, preamble string) *Kernel {
+	return must(NewKernelWithPreamble(signature, body, preamble))
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

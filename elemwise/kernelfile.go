@@ -38,7 +38,7 @@ func newKernelFile(file *kernelfile.File, err error) (*KernelFile, error) {
 			if e.Like != "" {
 				return f.kernels[e.Like]()
 			}
-			k, err := kernelfile.Make(e.Definition, NewKernel, NewCUDAKernel, Ufunc)
+			k, err := kernelfile.Make(e.Definition, NewKernelWithPreamble, NewCUDAKernel, Ufunc)
 			if err == nil {
 				k.name = e.Name
 			}

@@ -41,7 +41,7 @@ func (f *kernelFlags) register(cmd *cobra.Command) {
 	f.set.StringVar(&f.Args, "args", "",
 		"the kernel's `signature`, such as 'float32 a, T b -> out' (default: found from BODY)")
 	f.set.StringVar(&f.Lang, "lang", "", "the `language` of BODY: cuda for CUDA C (default: the kernel language)")
-	f.set.StringVar(&f.preamblePath, "preamble", "", "a `file` of CUDA C with what a body of --lang cuda uses")
+	f.set.StringVar(&f.preamblePath, "preamble", "", "a `file` of functions for BODY to call, in the language of BODY")
 	f.set.BoolVar(&f.FastMath, "fast-math", false, "compile with CUDA's fast math, which gives up NumPy's answers")
 	f.set.StringVar(&f.Order, "order", "K", "axis `order` of new outputs: C, F, or K to follow the inputs")
 	f.set.StringVar(&f.DType, "dtype", "", "compute the results in this `type`")
@@ -104,8 +104,8 @@ func (f *kernelFlags) entry(words []string) (kernelfile.Entry, error) {
 		return kernelfile.Entry{}, usagef("missing the kernel's body, such as 'out = a*b'")
 	}
 	e := f.Entry
-	if f.set.Changed("preamble") && (f.preamblePath == "" || e.Lang == "") {
-		return e, usagef("--preamble takes the path of a file, and goes with --lang cuda")
+	if f.set.Changed("preamble") && f.preamblePath == "" {
+		return e, usagef("--preamble takes the path of a file")
 	}
 	_, orderErr := elemwise.ParseOrder(e.Order)
 	_, err := e.ParseOptions()

@@ -68,8 +68,8 @@ func (d Definition) CheckLang() error {
 	switch {
 	case d.Lang != "" && !strings.EqualFold(d.Lang, LangCUDA):
 		return fmt.Errorf("lang %.40q is not cuda: leave it out for the kernel language", d.Lang)
-	case d.Lang == "" && d.Preamble != "":
-		return errors.New("a preamble is for a body in CUDA C: set lang to cuda")
+	case d.Preamble != "" && d.Ufunc != "":
+		return fmt.Errorf("a preamble is for a body, and cannot go with the ufunc %.40q", d.Ufunc)
 	case d.Lang != "" && d.Ufunc != "":
 		return fmt.Errorf("lang is for a body, and cannot go with the ufunc %.40q", d.Ufunc)
 	}
@@ -79,8 +79,7 @@ func (d Definition) CheckLang() error {
 // Make makes the kernel of a Definition, with one of three constructors.
 func Make[K Kernel[K]](
 	d Definition,
-	fromText func(args, body string) (K, error),
-	fromCUDA func(args, body, preamble string) (K, error),
+	fromText, fromCUDA func(args, body, preamble string) (K, error),
 	ufunc func(name string) K,
 ) (k K, err error) {
 	switch err = d.CheckLang(); {
@@ -91,7 +90,7 @@ func Make[K Kernel[K]](
 	case d.Lang != "":
 		k, err = fromCUDA(d.Args, d.Body, d.Preamble)
 	default:
-		k, err = fromText(d.Args, d.Body)
+		k, err = fromText(d.Args, d.Body, d.Preamble)
 	}
 	if err == nil && d.FastMath {
 		k = k.FastMath()

@@ -24,6 +24,10 @@ type File struct {
 	Targets []string // of the bundle
 
 	byName map[string]int
+
+	// The preamble before the first table is that of each body in the kernel language that has none of its own.
+	preamble      string
+	preambleLines text
 }
 
 // Load reads the kernel file or the bundle at path.
@@ -87,7 +91,8 @@ func (f *File) add(text string) error {
 	// TOML keeps the line ends of a string, and they must not reach a bundle.
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	var file struct {
-		Kernel []struct {
+		Preamble string
+		Kernel   []struct {
 			Entry
 			Operands map[string]any `toml:"operands"`
 			Where    any            `toml:"where"`
@@ -104,7 +109,11 @@ func (f *File) add(text string) error {
 	if f.byName == nil {
 		f.byName = map[string]int{}
 	}
-	first, places := len(f.Entries), findLines([]byte(text))
+	first := len(f.Entries)
+	top, places := findLines([]byte(text))
+	if file.Preamble != "" {
+		f.preamble, f.preambleLines = file.Preamble, top.texts["preamble"]
+	}
 	for i, table := range file.Kernel {
 		e := table.Entry
 		e.file, e.Dir = f.Name, filepath.Dir(f.Name)
@@ -112,6 +121,7 @@ func (f *File) add(text string) error {
 		if len(places) == len(file.Kernel) {
 			e.lines = places[i]
 		}
+		f.sharePreamble(&e)
 		for name, v := range table.Operands {
 			if _, isTable := v.(map[string]any); isTable {
 				return e.Locate(fmt.Errorf("operand %s is a table: write a number, a list, or text in quotes", name))
@@ -139,6 +149,16 @@ func (f *File) add(text string) error {
 		}
 	}
 	return nil
+}
+
+func (f *File) sharePreamble(e *Entry) {
+	if f.preamble == "" || e.Body == "" || e.Lang != "" || e.Preamble != "" {
+		return
+	}
+	e.Preamble = f.preamble
+	if e.lines.texts != nil {
+		e.lines.texts["preamble"] = f.preambleLines
+	}
 }
 
 // define checks that an entry has a body, or gives it that of the one that it is like.

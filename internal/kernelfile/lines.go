@@ -30,8 +30,8 @@ func (l lines) of(part string, line int) int {
 
 var partOfKey = map[string]string{"args": "signature", "body": "body", "preamble": "preamble"}
 
-// findLines returns the lines of each [[kernel]] table of a well-formed file.
-func findLines(data []byte) []lines {
+// findLines returns the lines of what comes before the tables of a well-formed file, and of each [[kernel]] table.
+func findLines(data []byte) (top lines, kernels []lines) {
 	newline := []byte("\n")
 	line, counted := 1, 0
 	lineAt := func(offset int) int {
@@ -39,7 +39,7 @@ func findLines(data []byte) []lines {
 		return line
 	}
 
-	var tables []lines
+	tables := []lines{{texts: map[string]text{}}}
 	var p unstable.Parser
 	for p.Reset(data); p.NextExpression(); {
 		node := p.Expression()
@@ -49,7 +49,7 @@ func findLines(data []byte) []lines {
 		switch {
 		case node.Kind == unstable.ArrayTable && key.IsLast():
 			tables = append(tables, lines{lineAt(int(key.Node().Raw.Offset)), map[string]text{}})
-		case node.Kind == unstable.KeyValue && len(tables) > 0 && part != "":
+		case node.Kind == unstable.KeyValue && part != "":
 			value := node.Value()
 			start := bytes.Index(p.Raw(value.Raw), value.Data)
 			t := text{lineAt(int(key.Node().Raw.Offset)) + bytes.Count(p.Raw(value.Raw)[:max(start, 0)], newline), start >= 0}
@@ -58,5 +58,5 @@ func findLines(data []byte) []lines {
 			}
 		}
 	}
-	return tables
+	return tables[0], tables[1:]
 }

@@ -22,7 +22,7 @@ type Job struct {
 
 // Kernel returns the one that an entry calls.
 func Kernel(e kernelfile.Entry) (*elemwise.Kernel, error) {
-	k, err := kernelfile.Make(e.Definition, elemwise.NewKernel, elemwise.NewCUDAKernel, elemwise.Ufunc)
+	k, err := kernelfile.Make(e.Definition, elemwise.NewKernelWithPreamble, elemwise.NewCUDAKernel, elemwise.Ufunc)
 	if err != nil {
 		return nil, err
 	}
