@@ -49,7 +49,7 @@ var mistakes = [][3]string{
 	{"", "out = math.Sqrt(a)"},
 	{"", "print(a)"},
 	{"", "out[i] = a[i]"},
-	{"", "out = a.astype(float32)"},
+	{"", "out = a.double()"},
 	{"", "out = int(a)"},
 	{"", "out = (float)a"},
 	{"", "out = sinf(a)"},
@@ -171,7 +171,7 @@ var mistakes = [][3]string{
 	{"a[m,n] -> out", "out = a.sum(axis=(1, -1))"},
 	{"a[m,n] -> y[m,n]", "y = cumsum(a)"},
 	{"a[m,n] -> out", "out = a.shape"},
-	{"a[n,n] -> out", "out = trace(a)"},
+	{"a[n,n] -> out", "out = sum(flipud(a))"},
 	{"a[n] -> y[2]", "y = (a[0], a[1])"},
 	{"a[n] -> y[2,n]", "y = [a, a]"},
 	{"a[n] -> y[2,2]", "y = [[1, 2], [3]]"},
@@ -179,7 +179,7 @@ var mistakes = [][3]string{
 	{"a[n], b[m] -> y[m]", "t = 2*a; if n == 1 { y = t }"},
 	{"a[n], k -> out", "out = sum(k < n ? a[:a[k]] : 0)", "int32 int32"},
 	{"a -> out", "out = zeros(3)"},
-	{"a[n] -> out", "out = sum(arange(0, n, 2))"},
+	{"a[n] -> out", "out = sum(arange(0, n, 0))"},
 
 	// Arrays that are written.
 	{"a[n] -> out", "a[0] = 1; out = sum(a)"},

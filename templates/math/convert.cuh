@@ -16,6 +16,14 @@ __device__ inline float round_to_odd(double x) {
   return __uint_as_float((__float_as_uint(nearest) - (fabs(double(nearest)) > fabs(x))) | 1);
 }
 
+//: same_bits
+template <class T, class F>
+__device__ __forceinline__ T same_bits(F x) {
+  T result;
+  memcpy(&result, &x, sizeof(T));
+  return result;
+}
+
 //: complex_of
 // NVRTC 12.9 crashes on braces that are not constant, in a choice or after a comma inside other braces.
 template <class T>

@@ -9,6 +9,7 @@ __device__ __forceinline__ i64 quotient_by(i64 a, i64 b) { return b > 0 ? (a < 0
 
 //: remainder_by
 __device__ __forceinline__ i64 remainder_by(i64 a, i64 b) {
+  if (0 <= a && a < b) return a;  // as it is everywhere but in the border of a padded array
   const i64 left = b > 0 ? a % b : 0;
   return left < 0 ? left + b : left;
 }

@@ -28,8 +28,10 @@ func (c *checker) call(call *syntax.Call) value {
 		return c.coordinate(call)
 	case isMember(call):
 		return c.member(call)
-	case slices.Contains(constructors, name):
-		return c.construct(call)
+	case changesType(call):
+		return c.withType(call)
+	case arrayFunctionOf(call) != nil:
+		return c.arrayFunction(arrayFunctionOf(call), call)
 	case f == nil:
 		return c.conversion(call)
 	case f.Parts != nil:
@@ -124,16 +126,26 @@ func (c *checker) conversion(call *syntax.Call) value {
 	return c.cast(c.expr(match([]builtin.Param{{}}, call)[0]), t).detached()
 }
 
+// pythonTypes are refused as conversions, since C gives two of them other sizes. As a dtype they can only be NumPy's.
+var pythonTypes = map[string]dtype.Type{"int": dtype.Int64, "float": dtype.Float64, "complex": dtype.Complex128}
+
 // typeOperand checks the operand named dtype.
 func (c *checker) typeOperand(e syntax.Expr) dtype.Type {
 	name, isName := e.(*syntax.Name)
+	if word, isWord := e.(*syntax.String); isWord {
+		name, isName = &syntax.Name{Span: word.Span, Text: word.Text}, true
+	}
 	if !isName {
 		if t, isType := c.operand(e).option.(*staticType); isType {
 			return t.Type
 		}
 		panic(syntax.Problemf(e.Pos(), "dtype needs the name of a type, such as float64"))
 	}
-	t, err := c.typeNamed(&syntax.Name{Span: name.Span, Text: syntax.AsWritten(name.Text)})
+	text := syntax.AsWritten(name.Text)
+	t, err := c.typeNamed(&syntax.Name{Span: name.Span, Text: text})
+	if err != nil && pythonTypes[text] != 0 {
+		return pythonTypes[text]
+	}
 	if err != nil {
 		panic(typeNameProblem(name, err))
 	}

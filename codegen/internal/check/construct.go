@@ -1,132 +1,110 @@
 package check
 
 import (
-	"math/big"
+	"math"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// This file has the functions that make arrays, and the members that describe one.
+// This file has the functions that make arrays.
 
-var constructors = builtin.Constructors
-
-func isMember(call *syntax.Call) bool {
-	return call.Method && slices.Contains([]string{"T", "size", "shape", "copy"}, call.Func.Text)
-}
-
-func (c *checker) member(call *syntax.Call) value {
-	name := call.Func.Text
-	if name == "copy" {
-		match([]builtin.Param{{}}, call)
-	}
-	v := c.expr(call.Args[0])
-	switch {
-	case name == "copy":
-		return v.detached()
-	case name == "T":
-		return c.transposed(v)
-	case name == "shape" && len(call.Args) == 1:
-		panic(syntax.Problemf(call.Span, "a shape is not a value").Hintf("pick one size, as in x.shape[0]"))
-	}
-	c.needArray(v, name)
-	axes := allAxes(max(len(v.shape), 1))
-	if name == "shape" {
-		axes = []int{c.axisOf(call.Args[1], len(axes))}
-	}
-	c.widest = single
-	if !c.Gufunc {
-		return c.length()
-	}
-	return c.terms(&along{shape: v.shape, axes: axes})
-}
-
-func (c *checker) construct(call *syntax.Call) value {
-	name := call.Func.Text
-	if !c.Gufunc {
-		panic(syntax.Problemf(call.Func.Span, "%s makes an array, and the body sees one element of each argument", name).
-			Hintf(`give an argument a core dimension in the signature, as in "a[n] -> out"`))
-	}
-	if name == "arange" && len(call.Args)-len(call.Keywords) == 3 {
-		panic(syntax.Problemf(call.Args[2].Pos(), "arange takes no step").Hintf("write start + step*arange(count)"))
-	}
-	params := []builtin.Param{{}, {Name: "dtype", Default: "None"}}
-	if name == "arange" || name == "eye" {
-		second := map[string]string{"arange": "stop", "eye": "M"}[name]
-		params = slices.Insert(params, 1, builtin.Param{Name: second, Default: "None"})
-		params[2].Keyword = true
-	}
-	args := match(params, call)
-	var v value
-	switch name {
-	case "arange":
-		v = c.arange(args[0], args[1])
-	case "eye":
-		v = c.eye(args[0], args[1])
-	default:
-		v = c.filled(name, args[0])
-	}
-	if t := args[len(args)-1]; t != nil {
-		return c.cast(v, c.typeOperand(t))
-	}
-	return v
-}
-
-func (c *checker) filled(name string, arg syntax.Expr) value {
+// filled is zeros, ones and empty, and their forms that take a shape and a type from an array.
+func (s shaping) filled() value {
 	like := value{valueType: valueType{DType: dtype.Float64}}
-	if name == "zeros" || name == "ones" {
-		like.shape = c.shapeOperand(arg)
+	if sizes := s.args["shape"]; sizes != nil {
+		like.shape = s.shapeOperand(sizes)
 	} else {
-		like = c.expr(arg)
+		like = s.expr(s.args["a"])
 	}
-	n := intConst(big.NewInt(0), arg.Pos())
-	if name == "ones" || name == "ones_like" {
-		n.integer.SetInt64(1)
+	n := zero
+	if s.function == "ones" || s.function == "ones_like" {
+		n = one
 	}
-	v := c.convert(n, valueType{like.DType, like.Weak && c.isGuessing()})
+	v := s.convert(integer(n, s.Span), valueType{like.DType, like.Weak && s.isGuessing()})
 	v.shape, v.mayBeNumber = like.shape, like.mayBeNumber
 	return v
 }
 
-// shapeOperand checks a size, a tuple of them, or x.shape.
-func (c *checker) shapeOperand(e syntax.Expr) (s shape) {
-	if call, ok := e.(*syntax.Call); ok && isMember(call) && call.Func.Text == "shape" && len(call.Args) == 1 {
-		return c.expr(call.Args[0]).shape
+func (s shaping) full() value {
+	sizes := s.shapeOperand(s.args["shape"])
+	fill := s.expr(s.args["fill_value"])
+	if t := s.args["dtype"]; t != nil {
+		fill = s.cast(fill, s.typeOperand(t))
 	}
-	items := itemsOf(e)
+	return s.stretched(s.asArray(fill), sizes).detached()
+}
+
+func (s shaping) fullLike() value {
+	like := s.expr(s.args["a"])
+	t := like.DType
+	if given := s.args["dtype"]; given != nil {
+		t = s.typeOperand(given)
+	}
+	return s.stretched(s.cast(s.expr(s.args["fill_value"]), t), like.shape).detached()
+}
+
+// shapeOperand checks a size, or a tuple of them.
+func (c *checker) shapeOperand(e syntax.Expr) (s shape) {
+	if isShape(e) {
+		return c.expr(e.(*syntax.Call).Args[0]).shape
+	}
+	items := c.numbers(e)
 	checkRank(len(items), e.Pos())
 	for _, item := range items {
-		s = append(s, c.sizeOperand(item))
+		s = append(s, c.sizeOf(item))
 	}
 	return s
 }
 
-func (c *checker) sizeOperand(e syntax.Expr) ir.Affine {
-	size := c.clamped(c.expr(e), "a size")
-	c.ensureOrFault(syntax.Problemf(e.Pos(), "an array cannot have size %s", firstDetail), size, zero, size)
+func (c *checker) sizeOperand(e syntax.Expr) ir.Affine { return c.sizeOf(c.expr(e)) }
+
+func (c *checker) sizeOf(v value) ir.Affine {
+	size := c.clamped(v, "a size")
+	c.ensureOrFault(syntax.Problemf(v.at, "an array cannot have size %s", firstDetail), size, zero, size)
 	return c.prover.Max(size, zero)
 }
 
-func (c *checker) arange(first, second syntax.Expr) value {
-	var start, stop ir.Affine
-	if second == nil {
-		stop = c.clamped(c.expr(first), "a bound of arange")
-	} else {
-		start, stop = c.exactBound(first), c.exactBound(second)
+func (s shaping) arange() value {
+	bounds := []value{integer(zero, s.Span), s.expr(s.args["start"]), integer(one, s.Span)}
+	if stop := s.args["stop"]; stop != nil {
+		bounds[0], bounds[1] = bounds[1], s.expr(stop)
 	}
-	length := c.prover.Max(stop.Minus(start), zero)
-	return c.arrayOf(valueType{DType: dtype.Int64}, shape{length}, func(index []ir.Affine) ir.Expr {
-		return integerExpr(start.Plus(index[0]))
+	if step := s.args["step"]; step != nil {
+		bounds[2] = s.expr(step)
+	}
+	varies := slices.ContainsFunc(bounds, func(v value) bool { return !v.isConst() })
+	if !varies && slices.ContainsFunc(bounds, func(v value) bool { return v.valueType == weakFloat }) {
+		return s.floatRange(bounds[0].number(), bounds[1].number(), bounds[2].number())
+	}
+	start, step := zero, one
+	var stop ir.Affine
+	if s.args["stop"] == nil && s.args["step"] == nil {
+		stop = s.clamped(bounds[1], "a bound of arange")
+	} else {
+		start, stop, step = s.exactBound(bounds[0]), s.exactBound(bounds[1]), s.exactBound(bounds[2])
+	}
+	// A quotient is 0 unless its divisor is positive, so only the count in the step's direction is left.
+	var length ir.Affine
+	for _, sign := range []int64{1, -1} {
+		span, stride := stop.Minus(start).Scale(sign), step.Scale(sign)
+		length = length.Plus(s.prover.Max(s.prover.Divide(span.Plus(stride).Shift(-1), stride), zero))
+	}
+	s.ensureOrFault(zeroStep(bounds[2].at), zero, zero, s.prover.Max(step, step.Scale(-1)).Shift(-1))
+	return s.arrayOf(valueType{DType: dtype.Int64}, shape{length}, func(index []ir.Affine) ir.Expr {
+		return integerExpr(start.Plus(s.prover.Product(index[0], step)))
 	})
 }
 
-// exactBound checks one of two bounds of arange. Clamping both would change a short array.
-func (c *checker) exactBound(e syntax.Expr) ir.Affine {
-	v := c.expr(e)
+func zeroStep(at syntax.Span) syntax.Problem {
+	return syntax.Problemf(at, "the step of arange cannot be 0")
+}
+
+// exactBound checks one of several operands of arange. Clamping them would change a short array.
+func (c *checker) exactBound(v value) ir.Affine {
 	bound, limit := c.clamped(v, "a bound of arange"), ir.Fixed(ir.MaxSize)
 	if _, isExact := v.affine(); !isExact && v.DType.Size() == 8 {
 		problem := syntax.Problemf(v.at, "a bound of arange must be between -2**46 and 2**46").
@@ -136,14 +114,53 @@ func (c *checker) exactBound(e syntax.Expr) ir.Affine {
 	return bound
 }
 
-func (c *checker) eye(rows, columns syntax.Expr) value {
-	n := c.sizeOperand(rows)
-	s := shape{n, n}
-	if columns != nil {
-		s[1] = c.sizeOperand(columns)
+// floatRange is arange for constants. As NumPy does, it steps by the difference of the first two elements.
+func (s shaping) floatRange(start, stop, step float64) value {
+	length := math.Ceil((stop - start) / step)
+	switch {
+	case step == 0:
+		panic(zeroStep(s.args["step"].Pos()))
+	case math.IsNaN(length) || length > ir.MaxSize:
+		panic(tooLarge(s.Span))
 	}
-	return c.arrayOf(valueType{DType: dtype.Float64}, s, func(index []ir.Affine) ir.Expr {
-		equal := ir.Call("equal", integerExpr(index[0]), integerExpr(index[1]))
-		return converted(equal, dtype.Float64)
-	})
+	t := dtype.Float64
+	if given := s.args["dtype"]; given != nil {
+		t = s.typeOperand(given)
+	}
+	first, second := s.cast(floatConst(start, s.Span), t), s.cast(floatConst(start+step, s.Span), t)
+	counts := s.convert(s.indexAlong(shape{ir.Fixed(int64(max(length, 0)))}, 0), valueType{DType: t})
+	steps := s.applyNamed("multiply", s.Span, counts, s.applyNamed("subtract", s.Span, second, first))
+	return s.applyNamed("add", s.Span, first, steps)
+}
+
+func (s shaping) linspace() value {
+	start, stop := s.expr(s.args["start"]), s.expr(s.args["stop"])
+	t := valueType{DType: join(start.valueType, stop.valueType, weakFloat).DType}
+	start, stop = s.convert(start, t), s.convert(stop, t)
+	num := ir.Fixed(50)
+	if given := s.args["num"]; given != nil {
+		num = s.sizeOperand(given)
+	}
+	steps := num
+	if s.flag("endpoint", true) {
+		steps = num.Shift(-1)
+	}
+	steps = s.prover.Max(steps, one)
+	apply := func(name string, args ...value) value { return s.applyNamed(name, s.Span, args...) }
+	step := apply("divide", apply("subtract", stop, start), integer(steps, s.Span))
+	column := slices.Concat(shape{num}, slices.Repeat(shape{one}, len(step.shape)))
+	checkRank(len(column), s.Span)
+	v := apply("add", apply("multiply", s.convert(s.indexAlong(column, 0), t), step), start)
+
+	// The last element is stop itself, whatever the rounding.
+	inner, last := s.snapshot(v.expr), s.snapshot(stop.expr)
+	v = s.arrayOf(t, v.shape, func(index []ir.Affine) ir.Expr {
+		return s.ifBelow(index[0], steps,
+			func() ir.Expr { return s.at(inner, index) },
+			func() ir.Expr { return s.at(last, index) })
+	}, inner, last)
+	if given := s.args["dtype"]; given != nil && (valueType{DType: s.typeOperand(given)}).isInteger() {
+		return apply("floor", v)
+	}
+	return v
 }

@@ -166,7 +166,7 @@ func (e *expansion) leaf(x *element) ir.Expr {
 
 // choice becomes a statement if a side needs one.
 func (e *expansion) choice(cond, then, otherwise ir.Expr) ir.Expr {
-	t, picked := typed(then.Type()), e.expr(cond)
+	picked := e.expr(cond)
 	side := func(x *ir.Expr, guard ir.Expr) *ir.Block {
 		s := &scope{isBranch: true, isBarrier: !hasLeaves(cond)}
 		if picked == cond {
@@ -175,13 +175,19 @@ func (e *expansion) choice(cond, then, otherwise ir.Expr) ir.Expr {
 		return e.open(s, func() { *x = e.expr(*x) })
 	}
 	stmt := &ir.If{Cond: picked, Then: side(&then, picked), Else: side(&otherwise, ir.Not(picked))}
+	return e.selected(stmt, then, otherwise)
+}
+
+// selected returns one of two values, which the two sides of a statement compute. It adds that unless it is empty.
+func (c *checker) selected(stmt *ir.If, then, otherwise ir.Expr) ir.Expr {
+	t := typed(then.Type())
 	if len(stmt.Then.Stmts)+len(stmt.Else.Stmts) == 0 {
-		return &ir.Select{Typed: t, Cond: picked, Then: then, Else: otherwise}
+		return &ir.Select{Typed: t, Cond: stmt.Cond, Then: then, Else: otherwise}
 	}
 	result := &ir.Var{Typed: t, Name: "t"}
 	stmt.Then.Add(&ir.Assign{Var: result, X: then})
 	stmt.Else.Add(&ir.Assign{Var: result, X: otherwise})
-	e.block.Add(stmt)
+	c.block.Add(stmt)
 	return result
 }
 

@@ -158,22 +158,17 @@ func (c *checker) noteGuardedSymbols(results []value, first int) {
 	}
 }
 
-// severalValues checks the one expression on the right of a, b = ..., if it is a call or a tuple.
-func (c *checker) severalValues(e syntax.Expr) (values []value, ok bool) {
-	switch call, isCall := e.(*syntax.Inlined); {
-	case isCall:
-		values = c.inline(call)
-	case c.listNamed(e) != nil || isShape(e):
-		values = []value{c.operand(e)}
-	default:
-		return nil, false
+// severalValues checks the one expression on the right of a, b = ..., which has some names on its left.
+func (c *checker) severalValues(e syntax.Expr, names int) []value {
+	call, isCall := e.(*syntax.Inlined)
+	if !isCall {
+		return c.unpacked(c.operand(e), names)
 	}
+	values := c.inline(call)
 	if len(values) == 1 {
-		if list, isList := values[0].option.(*syntax.List); isList {
-			return c.operandsOf(list.Items), true
-		}
+		return c.unpacked(values[0], names)
 	}
-	return values, true
+	return values
 }
 
 // refuseAsRow sends a body to the path of gufuncs, if a function needs that. choosePath cannot see it in the syntax,

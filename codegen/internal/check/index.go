@@ -51,6 +51,9 @@ func (c *checker) indexed(e *syntax.Index) value {
 		return c.item(list, e)
 	}
 	c.refuseAsRow(e)
+	if call, ok := e.X.(*syntax.Call); ok && call.Func.Text == "split" {
+		return c.item(c.operand(call).option.(*syntax.List), e)
+	}
 	v, isKnown := c.elements[c.textOf(e)]
 	if isKnown && c.isFixedInputElement(e) {
 		return v

@@ -132,6 +132,9 @@ func (c *checker) isUnwritten(load, store []ir.Affine, loops []*ir.Range) bool {
 			return true
 		}
 	}
+	if !isStrided(store, loops) {
+		return shape(load).equal(store)
+	}
 	for _, loop := range loops {
 		axis := slices.IndexFunc(store, func(a ir.Affine) bool { return a.Times(loop.Counter) != 0 })
 		if axis < 0 {
@@ -149,4 +152,13 @@ func (c *checker) isUnwritten(load, store []ir.Affine, loops []*ir.Range) bool {
 		}
 	}
 	return true
+}
+
+// isStrided reports whether each axis of an index moves with at most one loop, and in equal steps. One through
+// a reshape may not.
+func isStrided(index []ir.Affine, loops []*ir.Range) bool {
+	return !slices.ContainsFunc(index, func(a ir.Affine) bool {
+		first := slices.IndexFunc(a.Terms, func(t ir.Term) bool { return t.Level >= loops[0].Counter.Level })
+		return first >= 0 && (first < len(a.Terms)-1 || a.Terms[first].Kind != ir.Counter)
+	})
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -14,12 +15,18 @@ import (
 func (c *checker) boundedProduct(a, b ir.Affine) ir.Affine {
 	product := c.prover.Product(a, b)
 	for _, t := range product.Terms {
-		bounds := func(array *ir.Array) bool { return array != nil && fitsIn(t.Factors(), array.Shape) }
-		if t.Kind == ir.Product && t.Magnitude > maxElements && slices.ContainsFunc(c.program.Gufunc.Arrays, bounds) {
+		if t.Kind == ir.Product && t.Magnitude > maxElements && c.fitsInArgument(t.Symbol) {
 			t.Magnitude = maxElements
 		}
 	}
 	return product
+}
+
+// fitsInArgument reports whether a product is no larger than the count of some argument's elements.
+func (c *checker) fitsInArgument(product *ir.Symbol) bool {
+	return slices.ContainsFunc(c.program.Gufunc.Arrays, func(array *ir.Array) bool {
+		return array != nil && fitsIn(product.Factors(), array.Shape)
+	})
 }
 
 // fitsIn reports whether each factor is no larger than an axis of its own.
@@ -44,4 +51,64 @@ func (c *checker) isDivisor(b ir.Affine, at syntax.Span) bool {
 	}
 	problem := syntax.Problemf(at, "this divides by 0")
 	return c.prover.Proves(b) && c.ensures(Need{Holds: b.Shift(-1), Problem: worded(problem)})
+}
+
+// canMultiplySizes reports whether the product of two has few terms, and constants that are far from overflow.
+func canMultiplySizes(a, b ir.Affine) bool {
+	weight := func(a ir.Affine) float64 {
+		sum := math.Abs(float64(a.Const))
+		for _, t := range a.Terms {
+			sum += math.Abs(float64(t.Times))
+		}
+		return sum
+	}
+	isShort := (a.Size()+1)*(b.Size()+1) <= maxSymbols*maxSymbols
+	return isShort && weight(a)*weight(b) <= maxElements
+}
+
+// sizeProduct multiplies sizes. The host knows the result if it knows them.
+func (c *checker) sizeProduct(at syntax.Span, sizes ...ir.Affine) ir.Affine {
+	product := one
+	for _, size := range sizes {
+		if canMultiplySizes(product, size) {
+			if next := c.boundedProduct(product, size); next.Uniform() || next.Magnitude() <= maxLimit {
+				c.limitSize(next, at)
+				product = next
+				continue
+			}
+		}
+		checked := c.applyNamed("multiply", at, integer(product, at), integer(size, at))
+		product = c.prover.Max(c.clamped(checked, "a size"), zero)
+		c.ensureOrFault(tooLarge(at), zero, zero, prove.Below(product, ir.Fixed(ir.MaxSize)))
+	}
+	return product
+}
+
+func tooLarge(at syntax.Span) syntax.Problem {
+	return syntax.Problemf(at, "a size here is past the limit of 2**46")
+}
+
+// limitSize has the host refuse a size that the device could not compute without overflow. That holds whether or
+// not the body gets there, so that the size's terms are small everywhere.
+func (c *checker) limitSize(size ir.Affine, at syntax.Span) {
+	if size.IsConst() && size.Const > ir.MaxSize {
+		panic(tooLarge(at))
+	}
+	for _, t := range size.Terms {
+		times := max(t.Times, -t.Times)
+		isSmall := float64(times)*t.Magnitude <= maxElements && (t.Kind != ir.Product || c.fitsInArgument(t.Symbol))
+		if isSmall || !t.Uniform {
+			continue
+		}
+		limit := ir.Fixed(ir.MaxSize / times)
+		for _, holds := range []ir.Affine{limit.Minus(t.Affine()), limit.Plus(t.Affine())} {
+			isKnown := slices.ContainsFunc(c.program.Needs, func(n Need) bool { return n.Trips == nil && n.Holds.Equal(holds) })
+			if !isKnown && !prove.Always(holds) {
+				c.program.Needs = slices.Concat([]Need{{Holds: holds, Problem: worded(tooLarge(at))}}, c.program.Needs)
+			}
+		}
+		if t.Kind == ir.Product {
+			t.Magnitude = ir.MaxSize
+		}
+	}
 }

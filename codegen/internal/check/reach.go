@@ -100,8 +100,10 @@ func (tr *tracer) expr(expr syntax.Expr, r route) {
 	case *syntax.Call:
 		if reduction := reductionOf(e); reduction != nil {
 			tr.reduced(reduction, r, e)
-		} else if slices.Contains([]string{"T", "copy", "zeros_like", "ones_like"}, e.Func.Text) && len(e.Args) > 0 {
+		} else if slices.Contains([]string{"T", "copy"}, e.Func.Text) && len(e.Args) > 0 {
 			tr.expr(e.Args[0], r)
+		} else if f := arrayFunctionOf(e); f != nil {
+			tr.rearranged(f, r, e)
 		} else if f := builtin.Named(e.Func.Text); f != nil {
 			tr.operands(f, r, match(f.Params, e)...)
 		}
@@ -127,6 +129,14 @@ func (tr *tracer) operands(f *builtin.Function, r route, args ...syntax.Expr) {
 		r = throughPart
 	}
 	for i, arg := range args {
+		if f.Params[i].Role == builtin.Joined {
+			tr.expr(arg, r)
+		}
+	}
+}
+
+func (tr *tracer) rearranged(f *builtin.ArrayFunction, r route, call *syntax.Call) {
+	for i, arg := range matchByName(f.Params, withTuple(call)) {
 		if f.Params[i].Role == builtin.Joined {
 			tr.expr(arg, r)
 		}

@@ -17,9 +17,10 @@ type scope struct {
 	loop  *ir.Range
 	known map[sharedKey]ir.Expr
 
-	isBranch  bool
-	isBarrier bool    // its condition is on numbers, so proofs inside may rest on it
-	guard     ir.Expr // that condition, if it can be evaluated outside the loops
+	isBranch    bool
+	isBarrier   bool    // its condition is on numbers, so proofs inside may rest on it
+	guard       ir.Expr // that condition, if it can be evaluated outside the loops
+	guardsIndex bool    // its condition keeps an index in range
 }
 
 type sharedKey struct {
@@ -129,7 +130,7 @@ func (c *checker) share(v value, isCostly bool, compute func(index []ir.Affine) 
 				return x
 			}
 		}
-		depth, guards, keeper := c.outermost(index, leaf.faults)
+		depth, guards, keeper := c.outermost(leaf, index)
 		for _, s := range c.scopes[:depth+1] {
 			movesWithLoop := func(a ir.Affine) bool { return a.Times(s.loop.Counter) != 0 }
 			if isCostly && s.loop != nil && !slices.ContainsFunc(index, movesWithLoop) {
@@ -161,7 +162,7 @@ func (c *checker) asVariable(x ir.Expr) ir.Expr {
 
 // outermost finds the scope where an element can first be computed, the conditions that it
 // needs there, and the scope throughout which it is then known.
-func (c *checker) outermost(index []ir.Affine, faults bool) (depth int, guards []ir.Expr, keeper *scope) {
+func (c *checker) outermost(leaf *element, index []ir.Affine) (depth int, guards []ir.Expr, keeper *scope) {
 	for depth = len(c.scopes) - 1; depth > 0 && c.scopes[depth].first > level(index); depth-- {
 		s := c.scopes[depth]
 		if s.guard != nil {
@@ -169,7 +170,7 @@ func (c *checker) outermost(index []ir.Affine, faults bool) (depth int, guards [
 			if keeper == nil {
 				keeper = s
 			}
-		} else if s.isBarrier || s.isBranch && faults {
+		} else if s.isBarrier || s.isBranch && leaf.faults || s.guardsIndex && !c.isInRange(index, leaf.shape) {
 			break
 		}
 	}

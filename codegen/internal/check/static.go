@@ -48,6 +48,14 @@ func (c *checker) operand(expr syntax.Expr) value {
 		if isShape(e) {
 			return c.shapeTuple(e)
 		}
+	case *syntax.Index:
+		if c.isTuple(e) {
+			return c.slicedTuple(e)
+		}
+	case *syntax.Chain:
+		if c.isTuple(e) {
+			return c.joinedTuple(e)
+		}
 	}
 	return c.anyExpr(expr)
 }

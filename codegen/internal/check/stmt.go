@@ -145,13 +145,10 @@ func (c *checker) update(target *syntax.Name, place syntax.Expr, v value) {
 // results checks the right side of an assignment, which may be one call with several results.
 func (c *checker) results(s *syntax.Assign) []value {
 	if len(s.Values) == 1 && len(s.Targets) > 1 {
-		if values, ok := c.severalValues(s.Values[0]); ok {
-			return values
-		}
 		if f := withParts(s.Values[0]); f != nil {
 			return c.parts(f, s.Values[0].(*syntax.Call))
 		}
-		return c.exprs(s.Values)
+		return c.severalValues(s.Values[0], len(s.Targets))
 	}
 	values := make([]value, len(s.Values))
 	for i, e := range s.Values {

@@ -139,7 +139,13 @@ func (w *bodyWriter) logic(e *ir.Logic) code {
 
 var infixBindings = map[string]binding{"$0 + $1": sum, "$0 - $1": sum, "$0 * $1": product, "$0 / $1": product}
 
-func (w *bodyWriter) apply(e *ir.Apply) code { return w.fillIn(spelling(e.Op), e.Args) }
+func (w *bodyWriter) apply(e *ir.Apply) code {
+	applied := w.fillIn(spelling(e.Op), e.Args)
+	if e.Op == ir.BitCast {
+		return bitCast(applied, e.DType)
+	}
+	return applied
+}
 
 // fillIn puts operands and their types in the places that a spelling has for them.
 func (w *bodyWriter) fillIn(form string, args []ir.Expr) code {

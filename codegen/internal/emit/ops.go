@@ -1,6 +1,9 @@
 package emit
 
-import "github.com/gpuelem/gpuelem/codegen/internal/ir"
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/dtype"
+)
 
 // This file has the C of each operation, in the notation of builtin.Loop.
 
@@ -26,6 +29,16 @@ var intrinsicSpellings = [ir.IntrinsicCount]string{
 	ir.WithoutBinade:      "without_binade($0)",
 	ir.WithBinade:         "with_binade($0, $1)",
 	ir.AddBinades:         "add_binades($0, $1, $2)",
+	ir.BitCast:            "$S($0)", // and then see bitCast
+}
+
+// bitCast finishes an ir.BitCast, from its operand as that is in memory.
+func bitCast(stored code, to dtype.Type) code {
+	bits := call("same_bits<"+storedType(to)+">", stored.text)
+	if storedType(to) == computeType(to) {
+		return bits
+	}
+	return cast(computeType(to), bits)
 }
 
 // exactSpellings has, for each builtin that an ir.Exact can hold, a form whose result says whether it failed.

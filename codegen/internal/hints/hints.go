@@ -5,7 +5,6 @@ package hints
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ const listing = `"gpuelem info" lists the functions`
 func ForKernel(name string) string {
 	rows := recipes()[name]
 	switch {
-	case slices.Contains(builtin.Constructors, name):
+	case builtin.ArrayFunctionNamed(name) != nil:
 		return name + " makes an array in a body that has core dimensions, and is not a kernel"
 	case rows == nil:
 		return withoutRecipe(name, functionNames())
@@ -117,12 +116,6 @@ func ForMember(body string, start, dot, end int, members []string) string {
 	u := readUse(body, start, end)
 	u.name = oneLine(body[dot+1 : end])
 	u.operands = slices.Insert(u.operands, 0, operand{text: oneLine(body[start:dot])})
-	if u.name == "astype" && len(u.operands) == 2 {
-		u.operands[1].text = conversionTo(u.operands[1].text)
-		if u.operands[1].text == "" {
-			u.operands = nil // so that no row fits
-		}
-	}
 	isLast := !strings.HasPrefix(body[end:], ".") // norm is no function in norm.cdf
 	// Of the libraries whose arrays have most functions as methods, PyTorch is the usual one.
 	for _, prefix := range []string{"x.", "torch.", ""} {
@@ -140,26 +133,6 @@ func ForMember(body string, start, dot, end int, members []string) string {
 		return u.name + " is not supported as a field or a method"
 	}
 	return cmp.Or(didYouMean(u.name, members), "call a function, as in abs(x) or float32(x)")
-}
-
-// numpyTypes has NumPy's other names for types.
-var numpyTypes = map[string]string{
-	"int": "int64", "int_": "int64", "intp": "int64", "intc": "int32", "uint": "uint64", "bool_": "bool",
-	"half": "float16", "single": "float32", "float": "float64", "double": "float64", "complex": "complex128",
-}
-
-var typeSpelling = regexp.MustCompile(`^(?:\w+\.|["'])?(\w+)["']?$`)
-
-// conversionTo returns our name for a type as NumPy spells it, or for a type variable, or else "".
-func conversionTo(text string) string {
-	parts := typeSpelling.FindStringSubmatch(text)
-	switch {
-	case parts == nil:
-		return ""
-	case slices.Contains(typeNames(), parts[1]), len(text) == 1 && text != strings.ToLower(text):
-		return parts[1]
-	}
-	return numpyTypes[parts[1]]
 }
 
 // asFunction spells a method as a call of our function with its name, or returns "".
@@ -228,8 +201,10 @@ func functionNames() (names []string) {
 	for _, r := range builtin.Reductions() {
 		names = append(names, r.Name)
 	}
-	names = slices.Concat(names, builtin.PreludeNames(), primitiveNames)
-	return append(append(names, builtin.Constructors...), "index")
+	for _, f := range builtin.ArrayFunctions() {
+		names = append(names, f.Name)
+	}
+	return slices.Concat(names, builtin.PreludeNames(), primitiveNames, []string{"index"})
 }
 
 func typeNames() (names []string) {

@@ -52,6 +52,8 @@ const (
 	WithBinade
 	// AddBinades(a, b, c) is the sum of three binades, which saturates.
 	AddBinades
+	// BitCast(x) has the bits that x has in memory, as another type of that size.
+	BitCast
 
 	// IntrinsicCount is how many there are.
 	IntrinsicCount
@@ -70,6 +72,7 @@ var intrinsics = [IntrinsicCount]struct {
 	WithoutBinade:      {name: "without_binade"},
 	WithBinade:         {name: "with_binade"},
 	AddBinades:         {name: "add_binades", cheap: true},
+	BitCast:            {name: "bit_cast", cheap: true},
 }
 
 // Name implements [Op].

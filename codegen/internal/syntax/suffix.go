@@ -10,7 +10,8 @@ var (
 	fields      = strings.Fields("real imag ndim dtype kind")
 	arrayFields = strings.Fields("T size shape")
 	methods     = strings.Fields(`conj conjugate clip round sum prod min max all any argmin argmax mean var std
-		cumsum cumprod cummin cummax dot copy`)
+		cumsum cumprod cummin cummax dot copy astype view
+		reshape ravel flatten transpose swapaxes squeeze repeat diagonal trace`)
 )
 
 // suffixes parses what follows x, which starts at start.
@@ -41,8 +42,15 @@ func (p *parser) suffixes(start Span, x Expr) Expr {
 		p.operands(call)
 	case name == "shape" && p.hasArrays && p.is("["):
 		open := p.advance()
-		call.Args = append(call.Args, p.expr())
-		call.Span = start.To(p.close(open, "]").Span)
+		item := p.indexItem()
+		whole := start.To(p.close(open, "]").Span)
+		switch item.(type) {
+		case *Ellipsis:
+			panic(Problemf(item.Pos(), "a shape has no ellipsis"))
+		case *Slice:
+			return p.suffixes(start, &Index{Span: whole, X: call, Items: []Expr{item}})
+		}
+		call.Args, call.Span = append(call.Args, item), whole
 	case !slices.Contains(arrayFields, name) || !p.hasArrays:
 		panic(p.unknownMember(start, dot, member))
 	}

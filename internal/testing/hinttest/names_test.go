@@ -37,8 +37,8 @@ func TestNamesWithNoRecipeAreNotSupported(t *testing.T) {
 	t.Parallel()
 	calls := strings.Fields(`sort(x) median(x) argsort(x) fft(x) det(x) erfcx(x) erfi(x) i0(x) i1(x) isin(x,x) nanmax(x) sinl(x) roundl(x) lround(x) remainderf(x,x)
 		sinpi(x) elu(x) Remainder(x,x) Modf(x) sorted(x) float128(x) np.sort(x) np.linalg.det(x) np.fft.fft(x) np.random.normal(0,1) np.emath.sqrt(x)
-		math.remainder(x,x) math.isclose(x,x) torch.cummax(x,0) std::norm(x) std::remainder(x,x) cmath.sqrt(x) stats.norm.pdf(x) x.astype(x.dtype) x.astype('f') x.sort() x.itemsize x.where(x,x) x.abs(x)
-		norm(x,1) norm(x,ord=1) diff(x,2) trace(x,1) average(x,0,x) torch.var(x,0) torch.max(x,0) complex() FLT_MIN MaxUint8 math.MaxUint8`)
+		math.remainder(x,x) math.isclose(x,x) torch.cummax(x,0) std::norm(x) std::remainder(x,x) cmath.sqrt(x) stats.norm.pdf(x) x.sort() x.itemsize x.where(x,x) x.abs(x)
+		norm(x,1) norm(x,ord=1) average(x,0,x) torch.var(x,0) torch.max(x,0) complex() FLT_MIN MaxUint8 math.MaxUint8`)
 	for name, right := range tableRows() {
 		if right == "unsupported" {
 			calls = append(calls, name+"(x)")
@@ -119,7 +119,7 @@ func TestAnUnknownUfuncGetsItsRecipe(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]string{
 		"amax": "write max", "mul": "write multiply", "relu": "in a body, relu(x) is maximum(x, 0)",
-		"flip":   "in a body, flip(x) is x[::-1] for a vector, and x[::-1, ::-1] for a matrix",
+		"flipud": "in a body, flipud(a) is a[::-1]",
 		"median": `median is not supported; "gpuelem info" lists the functions`,
 	} {
 		if diff := cmp.Diff(fmt.Sprintf("no function is named %q: %s", name, want), fmt.Sprint(elemwise.Ufunc(name).Err())); diff != "" {

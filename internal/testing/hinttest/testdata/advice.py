@@ -214,7 +214,10 @@ case("a[m,n] -> out[m]: out = a", "reduce it, as in {}(...), or assign to a slic
 case("u[n] -> out[2]: out = (u[0], u[1])", "in a kernel with core dimensions, {} is an array; to assign several names, leave the brackets out", "a, b = u[0], u[1]; out = {1}", "u[:2]")
 case("u[n] -> out[2,n]: out = [u, -u]", "assign to slices of an output instead", "out[0] = u; out[1] = -u", "[u, -u]")
 case("u[n], i[n], k -> out: out = sum(k > n ? u[:i[0]] : 0)", "assign the size or the slice's bound to a name first", "m = i[0]; out = sum(k > n ? u[:m] : 0)", "u[:2].sum()")
-case("u[n] -> out[3]: out = arange(1, 7, 2)", "write {}", "start, step, count = 1, 2, 3; out = {1}", "arange(1, 7, 2)")
+case("u[n] -> out[m]: out = concatenate((0, u))", "put it in a list, as in {}", "x = u; out = {1}", "concatenate(([0], u))")
+case("a[n,m] -> out: out = sum(sliding_window_view(a, 3))", "name the ones to slide along, as in {}",
+     "out = sliding_window_view(a, 3, {1})[0, 1, 2]", "a[2, 1]")
+case("u[n] -> out[m]: out = pad(u, 1, 'mean')", "it can be {}, {}, {}, {}, {}", "out = pad(u, 1, {2})", "pad(u, 1, 'edge')")
 case("i[n] -> out: start = i[0] << 50; out = sum(arange(start, start + 3))", "write {}", "start = i[0] << 50; count = 3; out = sum({1})", "arange(2**51, 2**51 + 3).sum()")
 
 # Arrays that are written.
