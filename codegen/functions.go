@@ -23,6 +23,8 @@ type Function struct {
 	Outputs []string
 	Types   []dtype.Type // it computes in the first of these that holds all its operands
 	Doc     string       // what it gives, with any code between backquotes
+	// Signature is that of its ready kernel, for one of the [ArrayFunctions].
+	Signature string
 }
 
 // String returns the function's name and inputs, such as "round(x, decimals=0)".
@@ -61,6 +63,9 @@ func Lookup(name string) (Function, error) {
 	if p, found := primitiveNamed(name); found {
 		return describePrimitive(p), nil
 	}
+	if f := builtin.ArrayFunctionNamed(name); f != nil {
+		return describeArrayFunction(f), nil
+	}
 	f, err := functionNamed(name)
 	if err != nil {
 		return Function{}, err
@@ -78,6 +83,11 @@ func ParseFunction(name string) (*Kernel, error) {
 	}
 	if p, found := primitiveNamed(name); found {
 		return parsePrimitive(p)
+	}
+	if f := builtin.ArrayFunctionNamed(name); f != nil {
+		if ready, found := f.Kernel(); found {
+			return Parse(ready.Signature, ready.Body)
+		}
 	}
 	f, err := functionNamed(name)
 	if err != nil {

@@ -37,6 +37,9 @@ func (c *call) addAccesses(isLaterPart bool) {
 			t.accesses = append(t.accesses, access{Array: a, reads: true})
 		}
 	}
+	for _, a := range c.given.alsoReads {
+		t.accesses = append(t.accesses, access{Array: a, reads: true})
+	}
 	for _, i := range c.kernel.outputs {
 		t.accesses = append(t.accesses, access{Array: c.arrays[i], reads: isLaterPart || c.program.Reads(i), writes: true})
 	}

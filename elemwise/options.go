@@ -16,6 +16,8 @@ type options struct {
 	mask    any
 	indices []any // At's
 	initial []any
+
+	alsoReads alsoReads
 }
 
 type resultType dtype.Type

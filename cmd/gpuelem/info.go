@@ -79,11 +79,12 @@ func (s *sheet) setUp(cmd *cobra.Command, device string) error {
 
 // functionNames lists what a body can call, and kernelNames the ready kernels.
 func functionNames() []string {
-	return namesOf(codegen.Functions(), codegen.Reductions(), []codegen.Function{{Name: "index"}})
+	return namesOf(codegen.Functions(), codegen.Reductions(), codegen.ArrayFunctions(), []codegen.Function{{Name: "index"}})
 }
 
 func kernelNames() []string {
-	return namesOf(codegen.Functions(), codegen.Reductions(), codegen.Primitives())
+	shaping := slices.DeleteFunc(codegen.ArrayFunctions(), func(f codegen.Function) bool { return f.Signature == "" })
+	return namesOf(codegen.Functions(), codegen.Reductions(), shaping, codegen.Primitives())
 }
 
 func namesOf(lists ...[]codegen.Function) (names []string) {
@@ -111,6 +112,7 @@ func (s *sheet) function(name string) error {
 	s.add("function", f.String())
 	s.add("aliases", wrap(f.Aliases))
 	s.add("operator", f.Operator)
+	s.add("kernel", f.Signature)
 	s.add("outputs", strings.Join(f.Outputs, ", "))
 	s.add("types", wrap(types))
 	s.add("gives", wrap(strings.Fields(f.Doc)))

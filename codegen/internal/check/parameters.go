@@ -63,12 +63,8 @@ func (c *checker) formulaFor(v value) *formula.Formula {
 	return c.formulaOf(v.expr)
 }
 
-// fromParameter returns an integer as an Affine, if the host knows all of it but its counters.
-func (c *checker) fromParameter(v value) (ir.Affine, bool) {
-	f := c.formulaFor(v)
-	if f == nil {
-		return zero, false
-	}
+// affineOf returns a formula in that form, with a Parameter for what the host computes.
+func (c *checker) affineOf(f *formula.Formula) (ir.Affine, bool) {
 	form, ok := f.Linear()
 	if !ok {
 		return zero, false
@@ -81,10 +77,21 @@ func (c *checker) fromParameter(v value) (ir.Affine, bool) {
 		}
 		a = a.PlusTimes(s.Affine(), form.Times)
 	}
-	if !a.Modest() || a.Size() > maxSymbols || a.Magnitude() > maxLimit {
+	return a, a.Modest() && a.Size() <= maxSymbols && a.Magnitude() <= maxLimit
+}
+
+// fromParameter returns an integer as an Affine, if the host knows all of it but its counters.
+func (c *checker) fromParameter(v value) (ir.Affine, bool) {
+	f := c.formulaFor(v)
+	if f == nil {
+		return zero, false
+	}
+	a, ok := c.affineOf(f)
+	if !ok {
 		return zero, false
 	}
 	if !f.IsUniform() {
+		form, _ := f.Linear()
 		f = form.Formula
 	}
 	if f != nil && f.CanFail() && !c.hostChecks(f) {

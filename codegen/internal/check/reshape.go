@@ -22,7 +22,7 @@ func (s shaping) reshape() value {
 	var to shape
 	for _, item := range s.numbers(s.args["shape"]) {
 		if size, ok := item.affine(); !ok || !size.Equal(inferred) {
-			to = append(to, s.sizeOf(item))
+			to = append(to, s.reshapeSize(item))
 			continue
 		}
 		if slices.ContainsFunc(to, inferred.Equal) {
@@ -201,4 +201,24 @@ func (s shaping) fitGroup(g axisGroup, from, to shape) unchecked {
 	// If either fails, there are only fewer elements, so every index is still in range.
 	to[g.to[i]] = s.prover.Divide(count, others)
 	return nil
+}
+
+// reshapeSize is sizeOf, but keeps h//k as a quotient where k is an operand, so that its group can be found.
+func (c *checker) reshapeSize(v value) ir.Affine {
+	size := c.sizeOf(v)
+	dividend, divisor := c.formulaFor(v).AsQuotient()
+	if dividend == nil || v.shape != nil {
+		return size
+	}
+	a, okA := c.affineOf(dividend)
+	b, okB := c.affineOf(divisor)
+	problem := syntax.Problemf(v.at, "a size here is divided by %s, which is not positive", firstDetail)
+	isClamped := slices.ContainsFunc(a.Terms, func(t ir.Term) bool { return t.Kind == ir.Parameter })
+	if !okA || !okB || isClamped || !c.prover.Proves(a) {
+		return size
+	}
+	if !c.ensures(Need{Holds: b.Shift(-1), Details: [2]ir.Affine{b}, Problem: worded(problem)}) {
+		return size
+	}
+	return c.prover.Divide(a, b)
 }

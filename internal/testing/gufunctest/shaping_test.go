@@ -8,9 +8,20 @@ import (
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
 
+// shaping is what testdata/shaping.py writes.
+type shaping struct {
+	Kernels      []kernel
+	Whole, Ready map[string]answer
+}
+
+func loadShaping(t *testing.T) shaping {
+	t.Helper()
+	return fixture.LoadFile[shaping](t, "testdata/shaping.json.gz")
+}
+
 func TestShapingAgreesWithNumPy(t *testing.T) {
 	t.Parallel()
-	for _, k := range fixture.Sample(3, fixture.LoadFile[[]kernel](t, "testdata/shaping.json.gz")) {
+	for _, k := range fixture.Sample(3, loadShaping(t).Kernels) {
 		t.Run(k.Name, func(t *testing.T) {
 			t.Parallel()
 			parsed := newKernel(t, k.Signature, k.Body)

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from kernels import Kernels, parse
-from operands import Array, Operand, array, literal
+from kernels import Kernels, answer, parse
+from operands import Array, Json, Operand, array, literal
 
 MOST_DIMS = 16  # of a kernel
 NAMES = vars(np) | {"sliding_window_view": np.lib.stride_tricks.sliding_window_view, "true": True, "false": False}
@@ -108,6 +108,12 @@ cases("reshape", "x[h,w]", """
     x[:1, :1].reshape(1)[0]
     x.sum().reshape(1, 1)
 """, [(ints(10, 12),), (ints(2, 2),), (ints(3, 34, 18).transpose(0, 2, 1),)])
+
+cases("reshape_by_operand", "x[h,w], k", """
+    x.reshape(h//k, k, w//k, k).max(axis=(1, 3))
+    x.reshape(h//k, k, -1, k).swapaxes(1, 2).reshape(-1, k*k)
+    x.reshape(k, -1)
+""", [(ints(12, 18), 3), (ints(2, 1), 1)])
 
 cases("reshape_empty", "x[h,w]", """
     x.ravel()
@@ -276,4 +282,68 @@ y = x.copy(); t = y.reshape(2, 3).T; t[1:] = t[:-1]; t[0, 1] = 9
 z = x.copy(); z[:] = roll(z, 2); z = flip(z); z[0] = 1
 """)
 
-pathlib.Path(__file__).with_name("shaping.json.gz").write_bytes(gzip.compress(json.dumps(kernel.all).encode(), mtime=0))
+# For the calls on whole arrays, whose operands shaping_calls_test.go makes too.
+x = np.arange(1, 121, dtype="i").reshape(3, 8, 5)[::-1, ::2].transpose(0, 2, 1)
+v, none = np.arange(1, 4, dtype="i"), np.zeros((0, 3), "i")
+WHOLE = """
+    concatenate((x, x[:1], x[:0]))
+    concatenate((x, x.astype(float32)), -1)
+    concatenate((x, v), None, dtype=int16)
+    stack((x, flip(x)), 2)
+    stack((v[0], v[2]))
+    hstack((v[0], v))
+    hstack((x, x))
+    vstack((v, none, v))
+    flip(x, (0, -1))
+    swapaxes(x, 0, -1)
+    moveaxis(x, -1, 0)
+    diagonal(x, -2, 2, 0)
+    diagonal(x, 9)
+    sliding_window_view(x, 3, 1)
+    x.view(uint32)
+    split(x, 2, -1)[1]
+    x.flatten()
+    tile(x, (2, 1, 3, 1))
+    tile(none, 2)
+    tile(v[0], 2)
+    repeat(x, 2)
+    repeat(x, 3, 1)
+    repeat(x, 0, -1)
+    roll(x, 7)
+    roll(x, -13, 1)
+    roll(none, 1, 0)
+    diff(x*x, 2, 1)
+    diff(x, 0)
+    diff(x, 9)
+    diff(x % 3 == 0)
+    tril(x, -1)
+    triu(x, 1)
+    triu(v)
+    take_along_axis(x, (v - 2)[None, :, None], 1)
+    linspace(-1, 2, 7, dtype=float32)
+    linspace(3, 4, 1)
+    pad(x, ((0, 1), (2, 0), (1, 3)), constant_values=7)
+    pad(none, 1)
+""" + "\n".join(f"pad(x[:, :{n}], ((1, 0), (13, 22), (2, 3)), '{mode}')" for mode in MODES for n in (1, 2, 5))
+
+# For the ready kernels, which take the last axes.
+READY = {
+    "full": "full(3, 2.5)", "linspace": "linspace(0, 1, 5)", "concatenate": "concatenate((x, x), -1)", "stack": "stack((x, x), -2)",
+    "hstack": "hstack((v, v))", "vstack": "concatenate((x, x), 1)", "column_stack": "column_stack((v, v))",
+    "reshape": "x.reshape(3, 5, 2, 2)", "ravel": "x.reshape(3, -1)", "transpose": "x.mT", "flip": "flip(x, -1)",
+    "diagonal": "diagonal(x, 0, 1, 2)", "sliding_window_view": "sliding_window_view(x, 2, -1)", "roll": "roll(x, 2, -1)",
+    "pad": "pad(v, 2)", "tile": "tile(x, 2)", "repeat": "repeat(x, 2, -1)", "take_along_axis": "x[..., v]", "diff": "diff(x)",
+    "tril": "tril(x)", "triu": "triu(x)", "diag": "diag(v)", "trace": "trace(x, 0, 1, 2)", "outer": "outer(v, v)",
+}
+
+
+def whole(text: str) -> Json:
+    return answer(np.asarray(eval(text, NAMES | {"x": x, "v": v, "none": none})), 0)
+
+
+answers = {
+    "Kernels": kernel.all,
+    "Whole": {text: whole(text) for text in map(str.strip, WHOLE.strip().splitlines())},
+    "Ready": {name: whole(text) for name, text in READY.items()},
+}
+pathlib.Path(__file__).with_name("shaping.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))
