@@ -40,12 +40,15 @@ func newBodyWriter(program *ir.Program, names *names) *bodyWriter {
 }
 
 // ElementBody writes an elementwise program as the function body, which takes one element of each operand.
-func (s *Source) ElementBody() string {
+func (s *Source) ElementBody() string { return s.ElementBodyWith("u32*") }
+
+// ElementBodyWith is [Source.ElementBody] for a status of another C type, which converts to the usual one.
+func (s *Source) ElementBodyWith(statusType string) string {
 	program := s.program
 	w := newBodyWriter(program, s.names)
 	params, stores := w.arguments(program)
 	if s.faults {
-		params = append(params, "u32* status")
+		params = append(params, statusType+" status")
 	}
 	w.stmt(program.Body)
 	w.lines(stores)
