@@ -23,7 +23,7 @@ var functionMistakes = [][3]string{
 	{"", "func f(x) { if x > 0 { return 1 } }; out = f(a)"},
 	{"", "func f(x) { for i := range 3 { return i } }; out = f(a)"},
 	{"", "func f(x) { if x > 0 { return }; return x }; out = f(a)"},
-	{"", "func f(x) { if x > 0 { return 1, 2 }; return x }; out = a"},
+	{"", "func f(x) { if x > 0 { return 1, 2 }; return x }; out = f(a)"},
 	{"", "func f(x) { if x > 0 { return divmod(x, 2) }; return x }; out = f(a)"},
 	{"", "func f(x) { return x; x = 1 }; out = f(a)"},
 	{"", "func f(x) { break }; for i := range 3 { f(a) }; out = a"},
@@ -77,6 +77,27 @@ var functionMistakes = [][3]string{
 	{"a[m,n] -> out[n]", "func spread(a, axis) { return ptp(a, axis) }\nout = spread(a, 2)"},
 	{"a[n] -> out", "out = ptp(a)", "bool"},
 	{"a[n] -> out", "out = ptp(a, 0, true)"},
+
+	{"a[n] -> out", "out = norm(a, 'fro')"},
+	{"a[n] -> out", "out = norm(a, 'max')"},
+	{"a[m,n] -> out", "out = norm(a, 2)"},
+	{"a[m,n] -> out", "out = norm(a, ord='nuc')"},
+	{"a[k,m,n] -> out", "out = norm(a, 1)"},
+	{"a[m,n], w[n] -> out", "out = average(a, weights=w)"},
+	{"a[m,n], w[n] -> out[n]", "out = average(a, 0, w)"},
+	{"a[n], v[m] -> out[p]", "out = convolve(a, v, mode='wrap')"},
+	{"a[m,n] -> out[p]", "out = convolve(a, a)"},
+	{"a[n] -> out", "out = nanmean(a, dtype=int32)", "float32"},
+	{"a[n] -> out", "out = _all(a)"},
+
+	// The methods of a function.
+	{"a[n] -> out", "out = sin.reduce(a)"},
+	{"a[n] -> out", "out = np.add.reduce(a)"},
+	{"a[n] -> out", "out = less.reduce(a)", "float32"},
+	{"a[n] -> out", "out = maximum.reduce(a, where=a > 0)"},
+	{"a[m,n] -> out", "out = subtract.reduce(a, axis=None)"},
+	{"a[m,n] -> out[m,n]", "out = add.accumulate(a, axis=None)"},
+	{"a[n] -> out[n,n]", "out = add.outer(a)"},
 
 	// Limits.
 	{"", doubling(40) + "out = f40(a)"},

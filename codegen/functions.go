@@ -66,6 +66,9 @@ func Lookup(name string) (Function, error) {
 	if f := builtin.ArrayFunctionNamed(name); f != nil {
 		return describeArrayFunction(f), nil
 	}
+	if f := compositeNamed(name); f != nil {
+		return describeComposite(f), nil
+	}
 	f, err := functionNamed(name)
 	if err != nil {
 		return Function{}, err
@@ -78,8 +81,11 @@ func ParseFunction(name string) (*Kernel, error) {
 	if name == check.IndexName {
 		return nil, errors.New(`index can be used only in a body, as in "out = index(0)"`)
 	}
-	if r := builtin.ReductionNamed(name); r != nil {
+	if r := builtin.ReductionNamed(name); r != nil && !strings.Contains(name, ".") {
 		return newKernel(check.ReadyReduction(r))
+	}
+	if compositeNamed(name) != nil {
+		return parseComposite(name)
 	}
 	if p, found := primitiveNamed(name); found {
 		return parsePrimitive(p)

@@ -79,12 +79,13 @@ func (s *sheet) setUp(cmd *cobra.Command, device string) error {
 
 // functionNames lists what a body can call, and kernelNames the ready kernels.
 func functionNames() []string {
-	return namesOf(codegen.Functions(), codegen.Reductions(), codegen.ArrayFunctions(), []codegen.Function{{Name: "index"}})
+	index := []codegen.Function{{Name: "index"}}
+	return namesOf(codegen.Functions(), codegen.Reductions(), codegen.Composites(), codegen.ArrayFunctions(), index)
 }
 
 func kernelNames() []string {
 	shaping := slices.DeleteFunc(codegen.ArrayFunctions(), func(f codegen.Function) bool { return f.Signature == "" })
-	return namesOf(codegen.Functions(), codegen.Reductions(), shaping, codegen.Primitives())
+	return namesOf(codegen.Functions(), codegen.Reductions(), codegen.Composites(), shaping, codegen.Primitives())
 }
 
 func namesOf(lists ...[]codegen.Function) (names []string) {

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -32,12 +33,33 @@ const (
 // Reductions returns the table of them.
 func Reductions() []*Reduction { return reductions() }
 
-// ReductionNamed returns the one with the given name, or nil.
+// ReductionNamed returns the one with the given name, or nil. It also knows those such as "add.reduce".
 func ReductionNamed(name string) *Reduction {
+	if of, method, isMethod := strings.Cut(name, "."); isMethod {
+		return foldNamed(of, method)
+	}
 	if i := slices.IndexFunc(reductions(), func(r *Reduction) bool { return r.Name == name }); i >= 0 {
 		return reductions()[i]
 	}
 	return nil
+}
+
+// Methods are those that a body can call on a function of two inputs, as in add.reduce(x).
+var Methods = []string{"reduce", "accumulate", "outer"}
+
+// foldNamed returns a function's reduce or accumulate, which take what sum and cumsum do.
+func foldNamed(of, method string) *Reduction {
+	f, like := Named(of), ReductionNamed(map[string]string{"reduce": "sum", "accumulate": "cumsum"}[method])
+	if f == nil || like == nil || !f.IsBinary() {
+		return nil
+	}
+	return &Reduction{of + "." + method, like.Kind, f.Name, "a fold with `" + of + "`", like.Params}
+}
+
+// IsBinary reports whether f needs just two inputs, and has one output.
+func (f *Function) IsBinary() bool {
+	required := slices.DeleteFunc(slices.Clone(f.Params), func(p Param) bool { return p.Default != "" })
+	return len(required) == 2 && len(f.Results) == 1
 }
 
 // Takes reports whether r has a parameter of that name.

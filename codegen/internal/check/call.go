@@ -28,6 +28,10 @@ func (c *checker) call(call *syntax.Call) value {
 		return c.coordinate(call)
 	case isMember(call):
 		return c.member(call)
+	case outerOf(call) != nil:
+		return c.outerProduct(outerOf(call), call)
+	case name == "_is_constant" && c.inPrelude():
+		return c.isConstant(call)
 	case changesType(call):
 		return c.withType(call)
 	case arrayFunctionOf(call) != nil:

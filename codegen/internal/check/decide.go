@@ -44,8 +44,11 @@ func (c *checker) description(call *syntax.Call) value {
 		}
 		return static(&syntax.String{Span: call.Span, Text: kindLetters[t.Kind()]})
 	}
-	v := c.expr(call.Args[0])
-	if call.Func.Text == "dtype" {
+	v := c.operand(call.Args[0])
+	if tuple, isList := v.option.(*syntax.List); isList && tuple.Tuple && call.Func.Text == "ndim" {
+		return intConst(big.NewInt(1), call.Span) // as NumPy's ndim has it, which tells several axes from one
+	}
+	if v = c.asValue(v); call.Func.Text == "dtype" {
 		return static(&staticType{call.Span, v.DType})
 	}
 	return intConst(big.NewInt(int64(c.rankOf(v))), call.Span)
@@ -58,7 +61,14 @@ func (c *checker) rankOf(v value) int {
 	case v.extent == either:
 		panic(needsAxes(v.at))
 	}
-	return len(c.Dims)
+	return max(len(c.Dims), 1) // a ready kernel's has no name
+}
+
+// isConstant checks _is_constant(x), which only the prelude has.
+func (c *checker) isConstant(call *syntax.Call) value {
+	v := c.expr(call.Args[0])
+	c.widest = single
+	return boolConst(v.isConst(), call.Span)
 }
 
 func isShape(e syntax.Expr) bool {
@@ -90,6 +100,7 @@ func (c *checker) compare(op syntax.Operator, left, right value) value {
 	// Only a parameter can be of either sort, so elsewhere x == None is a mistake.
 	if isEquality && (left.isStatic() && right.isStatic() || c.inFunction() && (left.isStatic() || right.isStatic())) {
 		same := c.equalStatics(at, left, right)
+		c.widest = single
 		if op.Text == "!=" {
 			return c.not(syntax.Operator{Span: op.Span, Text: "!"}, at, same)
 		}
@@ -236,7 +247,7 @@ func (c *checker) assertStmt(s *syntax.Assert) {
 		panic(problem)
 	}
 	cond := c.truth(v)
-	if c.inFunction() && c.frame.call.Func.BuiltIn() && c.ensuresAll(cond, problem) {
+	if c.inPrelude() && c.ensuresAll(cond, problem) {
 		return
 	}
 	c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(problem)})
@@ -275,6 +286,8 @@ func (c *checker) spelling(v value) string {
 	switch {
 	case v.isNone:
 		return "None"
+	case !v.isConst() && c.inPrelude():
+		return "the value of this operand"
 	case !v.isConst():
 		panic(syntax.Problemf(v.at, "a message can show only constants, words and types"))
 	case v.DType == dtype.Bool:

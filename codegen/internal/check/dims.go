@@ -50,7 +50,7 @@ func (k *Kernel) suitsRows(expr syntax.Expr, inLoop bool) bool {
 		}
 		switch {
 		case r == nil:
-			return arrayFunctionOf(e) == nil && (!flattened || !isMember(e))
+			return arrayFunctionOf(e) == nil && outerOf(e) == nil && (!flattened || !isMember(e))
 		case has("keepdims") || inLoop && r.Kind != builtin.Length:
 			return false
 		}

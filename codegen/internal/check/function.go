@@ -22,6 +22,8 @@ type calls struct {
 // inFunction reports whether the place in the body is inside one.
 func (c *checker) inFunction() bool { return c.frame != nil && c.frame.call != nil }
 
+func (c *checker) inPrelude() bool { return c.inFunction() && c.frame.call.Func.BuiltIn() }
+
 // suffix returns that of the names at the place in the body.
 func (c *checker) suffix() string {
 	if !c.inFunction() {

@@ -45,6 +45,8 @@ type Kernel struct {
 	// reduces is set for a reduction's own kernel, and method for one that folds another.
 	reduces *builtin.Reduction
 	method  *method
+	// Composite is set for the own kernel of one of the prelude's reductions.
+	Composite *Composite
 
 	cuda      *cudaText // if its body is CUDA C
 	overloads []*Kernel // one for each signature, if it has several

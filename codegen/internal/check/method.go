@@ -101,8 +101,8 @@ func (k *Kernel) Method() Method {
 	return k.method.kind
 }
 
-// IsReduction reports whether k is one of this file's kernels.
-func (k *Kernel) IsReduction() bool { return k.method != nil || k.reduces != nil }
+// IsReduction reports whether k is one of this file's kernels, or a [Composite].
+func (k *Kernel) IsReduction() bool { return k.method != nil || k.reduces != nil || k.Composite != nil }
 
 // FromLeft reports whether k folds with a kernel that is not known to be associative.
 func (k *Kernel) FromLeft() bool { return k.method != nil && k.method.order == ir.FromLeft }

@@ -63,6 +63,8 @@ func (k *Kernel) Check(operands []Operand, options Options) (*Program, error) {
 	switch {
 	case k.method != nil:
 		return k.lowerMethod(operands, options)
+	case k.Composite != nil:
+		return k.lowerComposite(operands, options)
 	case k.reduces != nil:
 		return k.lowerReady(operands, options)
 	case k.HasCore() && options.Masked:

@@ -244,6 +244,9 @@ func (c *checker) foldFunction(f *builtin.Function, scan bool, use reductionUse)
 	if scan {
 		m.kind = Accumulate
 	}
+	if !f.Folding().Reorderable {
+		m.order = ir.FromLeft
+	}
 	var initial []value
 	if use.initial != nil {
 		initial = []value{*use.initial}

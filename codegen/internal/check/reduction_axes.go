@@ -75,6 +75,9 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 		panic(syntax.Problemf(use.Span, "%s works along one axis, and this array has %d", use.Text, len(over.shape)).
 			Hintf("name one, as in axis=0"))
 	}
+	if len(over.axes) > 1 && !builtin.Named(r.Of).Folding().Reorderable {
+		panic(syntax.Problemf(use.Span, "%s folds from the left, so it can take only one axis", use.Text))
+	}
 	use.x.shape = nil // from here on it stands for one term
 	c.along = over
 	total := c.reduce(r, use)
@@ -211,11 +214,16 @@ func (c *checker) reduceAt(over *along, index []ir.Affine, result ir.Expr) ir.Ex
 		axes = reversed(axes)
 	}
 	// An initial value goes last, so that threads which share the loop do not each add it.
-	for _, feed := range reversed(over.feeds) {
+	feeds := reversed(over.feeds)
+	isSerial := slices.ContainsFunc(feeds, func(feed *ir.Feed) bool { return feed.Fold.Order == ir.FromLeft })
+	if isSerial {
+		feeds = over.feeds
+	}
+	for _, feed := range feeds {
 		if fold := copies[feed.Fold]; feed.First {
 			c.feedAt(feed, fold, nil)
 		} else {
-			newLoop := func(int) *ir.Range { return &ir.Range{Fold: fold} }
+			newLoop := func(int) *ir.Range { return &ir.Range{Fold: fold, Carries: isSerial} }
 			c.addLoops(over.shape, axes, index, newLoop, func() { c.feedAt(feed, fold, index) })
 		}
 	}

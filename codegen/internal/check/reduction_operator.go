@@ -34,8 +34,14 @@ func readyOperator(f *builtin.Function) *Kernel {
 // outputs have the types in outs, where those are given.
 func (c *checker) foldWith(m *method, use reductionUse, terms, initial []value, outs []dtype.Type) ([]value, error) {
 	fold := &ir.Fold{Name: use.foldName, Scan: m.kind == Accumulate, Order: m.order, Results: m.op.Outputs}
+	faults := len(c.program.Faults)
 	if err := c.resolve(m.op, fold, m.op.startTypes(use.dtype, terms, outs), use.dtype != 0); err != nil {
 		return nil, err
+	}
+	if c.method == nil {
+		for i := range c.program.Faults[faults:] {
+			c.program.Faults[faults+i].Span = use.Span // the operator's own text is not this body's
+		}
 	}
 	var first []ir.Expr
 	for i, v := range initial {
@@ -120,7 +126,7 @@ func (c *checker) resolve(op *Kernel, fold *ir.Fold, types []valueType, fixed bo
 				operands[i].Weak = operands[i].Weak && !op.Args[i].Out
 			}
 		}
-		program, err := op.Check(operands, Options{FastMath: c.FastMath})
+		program, err := op.Check(operands, Options{FastMath: c.FastMath, after: c.program})
 		if err != nil {
 			return err
 		}
@@ -138,9 +144,7 @@ func (c *checker) resolve(op *Kernel, fold *ir.Fold, types []valueType, fixed bo
 		for _, t := range types {
 			fold.Types = append(fold.Types, t.DType)
 		}
-		// The only operators that can fault are a method's, whose program has no faults yet.
-		fold.Operator = &program.Program
-		c.program.Faults = append(c.program.Faults, program.Faults...)
+		fold.Operator, c.program.Faults = &program.Program, program.Faults
 		c.program.Weight += program.Weight
 		c.program.CUDA = cmp.Or(c.program.CUDA, program.CUDA)
 		return nil

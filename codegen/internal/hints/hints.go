@@ -88,6 +88,8 @@ func ForModule(body string, start, end int) string {
 	}
 	known := slices.Concat(functionNames(), typeNames(), []string{"pi", "inf", "nan"})
 	switch rows := recipes()[name]; {
+	case module == "np" && isUfuncMethod(submodule, name):
+		return "write just " + path
 	case !slices.Contains(submodules, submodule):
 		return notSupported(u.name)
 	case rows != nil:
@@ -96,6 +98,11 @@ func ForModule(body string, start, end int) string {
 		return "write just " + strings.ToLower(name)
 	}
 	return withoutRecipe(name, known)
+}
+
+func isUfuncMethod(function, method string) bool {
+	f := builtin.Named(function)
+	return f != nil && f.IsBinary() && slices.Contains(builtin.Methods, method)
 }
 
 // ForNamespace is the hint for body[start:end], which is a name from C++, such as std::abs.
@@ -125,6 +132,9 @@ func ForMember(body string, start, dot, end int, members []string) string {
 	}
 	if text := u.asFunction(); text != "" && isLast {
 		return "write " + text
+	}
+	if slices.Contains(builtin.PreludeNames(), u.name) && isLast {
+		return u.name + " is a function, and not a method"
 	}
 	if draws[u.name] != "" {
 		return notSupported(u.name)

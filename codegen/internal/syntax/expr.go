@@ -1,5 +1,11 @@
 package syntax
 
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/builtin"
+)
+
 // level is one step of precedence: binary operators, or a prefix one.
 type level struct {
 	ops    []string
@@ -135,10 +141,31 @@ func (p *parser) operand() Expr {
 		panic(p.unexpected("a value"))
 	}
 	name := p.name()
+	if p.is(".") && slices.Contains(builtin.Methods, p.peek().text) && builtin.Named(name.Text) != nil {
+		return p.ufuncMethod(name)
+	}
 	if !p.is("(") {
 		return name
 	}
 	return p.operands(&Call{Span: name.Span, Func: *name})
+}
+
+// ufuncMethod parses a call such as add.reduce(x), whose function is named "add.reduce". It writes out the axis
+// of a fold, which unlike that of sum is 0 by default.
+func (p *parser) ufuncMethod(f *Name) *Call {
+	p.advance()
+	method := p.name()
+	name := Name{f.To(method.Span), f.Text + "." + method.Text}
+	if !builtin.Named(f.Text).IsBinary() {
+		panic(Problemf(name.Span, "%s needs a function with two inputs and one output", method.Text))
+	}
+	call := p.operands(&Call{Span: name.Span, Func: name})
+	isAxis := func(keyword *Name) bool { return keyword.Text == "axis" }
+	if method.Text != "outer" && len(call.Args)-len(call.Keywords) == 1 && !slices.ContainsFunc(call.Keywords, isAxis) {
+		call.Keywords = append(call.Keywords, &Name{name.Span, "axis"})
+		call.Args = append(call.Args, parseNumber(token{Span: name.Span, text: "0"}))
+	}
+	return call
 }
 
 // operands adds those in brackets to a call.

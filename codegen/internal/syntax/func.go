@@ -152,17 +152,14 @@ func (p *parser) returnStmt() *Return {
 	return s
 }
 
-// matchFirstReturn refuses a return with another count of values. That of a call is known only once it is checked.
+// matchFirstReturn refuses a function that has values in only some of its returns. Their counts are left to the
+// checker, since an option may choose among them.
 func (p *parser) matchFirstReturn(s *Return) {
 	if p.firstReturn == nil {
 		p.firstReturn = s
 	}
 	got, want := len(s.Values), len(p.firstReturn.Values)
-	mayGiveSeveral := func(r *Return) bool {
-		_, isCall := r.Values[0].(*Call)
-		return isCall && len(r.Values) == 1
-	}
-	if got != want && (min(got, want) == 0 || !mayGiveSeveral(s) && !mayGiveSeveral(p.firstReturn)) {
+	if got != want && min(got, want) == 0 {
 		panic(UnequalReturns(s.Span, got, want))
 	}
 }

@@ -21,7 +21,8 @@ func TestMain(m *testing.M) { devicetest.Main(m, &dev) }
 func must[T any](value T, err error) T { return fixture.Must(value, err) }
 
 type answers struct {
-	Language []kernelCase
+	Language, Composites []kernelCase
+	Ready                []readyCase
 }
 
 type kernelCase struct {
@@ -38,7 +39,11 @@ func (c call) operands(t *testing.T) (operands []any) {
 	t.Helper()
 	for name, a := range c.Inputs {
 		array := must(elemwise.FromBytes(dev, fixture.Type(t, a.Type), a.Data, elemwise.OrderC, a.Shape...))
-		operands = append(operands, elemwise.Named(name, array))
+		if name == "where" {
+			operands = append(operands, elemwise.Where(array))
+		} else {
+			operands = append(operands, elemwise.Named(name, array))
+		}
 	}
 	return operands
 }
@@ -50,7 +55,7 @@ func (c call) check(t *testing.T, k *elemwise.Kernel, options ...any) {
 	fixture.NoError(t, err)
 	for i, want := range c.Outputs {
 		if diff := differences(t, want, results[i]); diff != "" {
-			t.Errorf("output %s (-want +got):\n%s", k.Outputs()[i], diff)
+			t.Errorf("output %s of %s (-want +got):\n%s", k.Outputs()[i], want.Type, diff)
 		}
 	}
 }
@@ -59,7 +64,7 @@ func (c kernelCase) run(t *testing.T) {
 	t.Parallel()
 	k, err := elemwise.NewKernel(c.Signature, c.Body)
 	fixture.NoError(t, err)
-	for _, call := range c.Calls {
+	for _, call := range fixture.Sample(1, c.Calls) {
 		call.check(t, k)
 		if got := must(k.Explain(call.operands(t)...)).Kind; c.Kind != "" && got != c.Kind {
 			t.Errorf("it ran as a %s kernel, want %s", got, c.Kind)

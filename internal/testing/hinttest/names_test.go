@@ -35,10 +35,10 @@ func TestARealNameNeverGetsANeighbour(t *testing.T) {
 
 func TestNamesWithNoRecipeAreNotSupported(t *testing.T) {
 	t.Parallel()
-	calls := strings.Fields(`sort(x) median(x) argsort(x) fft(x) det(x) erfcx(x) erfi(x) i0(x) i1(x) isin(x,x) nanmax(x) sinl(x) roundl(x) lround(x) remainderf(x,x)
+	calls := strings.Fields(`sort(x) median(x) argsort(x) fft(x) det(x) erfcx(x) erfi(x) i0(x) i1(x) isin(x,x) nanmedian(x) sinl(x) roundl(x) lround(x) remainderf(x,x)
 		sinpi(x) elu(x) Remainder(x,x) Modf(x) sorted(x) float128(x) np.sort(x) np.linalg.det(x) np.fft.fft(x) np.random.normal(0,1) np.emath.sqrt(x)
 		math.remainder(x,x) math.isclose(x,x) torch.cummax(x,0) std::norm(x) std::remainder(x,x) cmath.sqrt(x) stats.norm.pdf(x) x.sort() x.itemsize x.where(x,x) x.abs(x)
-		norm(x,1) norm(x,ord=1) average(x,0,x) torch.var(x,0) torch.max(x,0) complex() FLT_MIN MaxUint8 math.MaxUint8`)
+		torch.var(x,0) torch.max(x,0) complex() FLT_MIN MaxUint8 math.MaxUint8`)
 	for name, right := range tableRows() {
 		if right == "unsupported" {
 			calls = append(calls, name+"(x)")
@@ -71,7 +71,8 @@ func TestAPathGoesByItsLastName(t *testing.T) {
 	const normal = " is not supported, but normal(seed, counter) draws from the standard normal distribution"
 	for expression, want := range map[string]string{
 		"stats.norm.cdf(x)": "write ndtr(x * 1.0)", "st.norm.cdf(x)": "norm is not supported as a field or a method",
-		"special.erf(x)": "write just erf", "linalg.norm(x)": "write sqrt(sum(abs(x + 0.0)**2))",
+		"np.maximum.accumulate(x)": "write just maximum.accumulate", "x.softmax(-1)": "softmax is a function, and not a method",
+		"special.erf(x)": "write just erf", "linalg.norm(x)": "write just norm",
 		"std::sqrt(x)": "write sqrt(x * 1.0)", "x > 0 ? cuda::std::exp(x) : 0": "write exp(x * 1.0)",
 		"np.random.normal(0, 1)": "np.random.normal" + normal, "randn()": "randn" + normal, "rng.normal(0, 1)": "normal" + normal,
 		"random.random()": "random.random is not supported, but uniform(seed, counter) draws evenly from 0 to under 1",
@@ -92,7 +93,7 @@ func TestOnlyASlipOfTheFingerGetsAGuess(t *testing.T) {
 		"sqtr(x)": "did you mean sqrt?", "sqet(x)": "did you mean sqrt?", "tanhh(x)": "did you mean tanh?", "Sqrt(x)": "did you mean sqrt?",
 		"cumsom(x)": "did you mean cumsum?", "flaot32(x)": "did you mean float32?", "np.sqtr(x)": "did you mean sqrt?", "x.sun()": "did you mean sum?",
 		"Flase": "did you mean False?", "xx": "did you mean x?",
-		"cob(x)": listing, "zexp(x)": listing, "logsubexp(x)": listing, "psi": "add it to the signature, or assign it first",
+		"cob(x)": listing, "zexp(x)": listing, "logdiffexp(x)": listing, "psi": "add it to the signature, or assign it first",
 	} {
 		if diff := cmp.Diff(want, hintFor(expression)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", expression, diff)
@@ -107,7 +108,7 @@ func TestARecipeKeepsTheOperandsAsTheyWereWritten(t *testing.T) {
 		"1 == isposinf(-x)":                          "write ((-x) == inf)",
 		"amax (x, # of (all\n keepdims = true,)":     "write max(x, keepdims=true)",
 		"relu(x" + strings.Repeat(" + x", 200) + ")": "relu(x) is maximum(x, 0)",
-		"norm(x, 1)": "this form of norm is not supported, but norm(x) is sqrt(sum(abs(x + 0.0)**2))",
+		"relu(x, 1)": "this form of relu is not supported, but relu(x) is maximum(x, 0)",
 	} {
 		if diff := cmp.Diff(want, hintFor(expression)); diff != "" {
 			t.Errorf("%.40s (-want +got):\n%s", expression, diff)

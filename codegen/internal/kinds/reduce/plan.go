@@ -21,7 +21,7 @@ func newPlanner(prog *program) *planner {
 	p := &planner{problem: problem{Iterator: kind.Iterator{Checked: prog.Checked}, prog: prog, schedule: prog.schedule}}
 	switch k := prog.Kernel; {
 	case k.IsReduction():
-		p.CoreRule = &builtinRule{method: k.Method()}
+		p.CoreRule = &builtinRule{method: k.Method(), composite: newCompositeRule(k)}
 	case len(k.Dims) > 1:
 		p.CoreRule = &shapes.Dims{}
 	default:

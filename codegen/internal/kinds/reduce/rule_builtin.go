@@ -15,7 +15,8 @@ import (
 // reduce, accumulate and reduceat. Their arrays broadcast together before the axes are picked.
 type builtinRule struct {
 	shapes.Cores
-	method check.Method // zero for sum and its kin
+	method    check.Method // zero for sum and its kin
+	composite compositeRule
 
 	flat        bool // the output of a scan has one axis in the place of them all
 	segmentAxis int  // the axis of Shape that ReduceAt's indices lie along
@@ -48,6 +49,7 @@ func (b *builtinRule) OutputLayout(out int) layout.Layout {
 // findCore leaves the shape that the arrays broadcast to in Whole, and returns its core axes.
 func (b *builtinRule) findCore() (layout.AxisSet, error) {
 	c := b.Call
+	b.composite.start(c)
 	lead, err := b.broadcastArrays()
 	if err != nil {
 		return 0, err
@@ -58,7 +60,7 @@ func (b *builtinRule) findCore() (layout.AxisSet, error) {
 	}
 	b.Core = axes.Pick(b.Core, b.Whole)
 	isScan := b.HasCore(b.Kernel.Outputs[0])
-	b.flat = isScan && b.method == 0 && (c.Axes.All || !c.Axes.Given || len(b.Whole) == 0)
+	b.flat = isScan && !b.composite.KeepsShape && b.method == 0 && (c.Axes.All || !c.Axes.Given || len(b.Whole) == 0)
 	n := len(b.Core)
 	switch {
 	case b.method > check.Reduce && n != 1:
@@ -67,11 +69,14 @@ func (b *builtinRule) findCore() (layout.AxisSet, error) {
 		return 0, shapes.Errorf("the kernel is not declared associative, so it can reduce only one axis, not %d", n)
 	}
 	for i := range c.Operands {
-		if b.IsCoreInput(i) {
-			b.CoreAxes[i] = axes >> (len(b.Whole) - len(c.Operands[i].Layout.Shape))
+		switch rank := len(c.Operands[i].Layout.Shape); {
+		case b.composite.isAllCore(i):
+			b.CoreAxes[i] = layout.LastAxes(rank, rank)
+		case b.IsCoreInput(i):
+			b.CoreAxes[i] = axes >> (len(b.Whole) - rank)
 		}
 	}
-	return axes, nil
+	return axes, b.composite.checkCore(&b.Cores)
 }
 
 // broadcastArrays puts their shape in Whole, and returns the first that has all its axes.
@@ -80,7 +85,7 @@ func (b *builtinRule) broadcastArrays() (lead int, err error) {
 	b.Whole = b.Whole[:0]
 	for i := range given {
 		o := &c.Operands[i]
-		if !o.IsArray() || !b.IsCoreInput(i) {
+		if !o.IsArray() || !b.IsCoreInput(i) || b.composite.isAllCore(i) {
 			continue
 		}
 		if len(o.Layout.Shape) > len(b.Whole) {
@@ -157,6 +162,9 @@ func (b *builtinRule) outputShape(out int) []int {
 
 func (b *builtinRule) Split() []kind.Operand {
 	operands := b.Cores.Split()
+	if b.composite.isUnequal() {
+		b.composite.makeUnequal(operands)
+	}
 	for i := range operands {
 		o, isOutput := &operands[i], b.Call.Args[i].Out
 		switch {

@@ -4,8 +4,10 @@ import gzip
 import json
 import pathlib
 
+import composites
 import language
+import ready
 
-answers = {module.__name__: module.cases for module in (language,)}
+answers = {module.__name__: module.cases for module in (composites, language, ready)}
 
 pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))
