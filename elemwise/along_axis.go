@@ -1,6 +1,8 @@
 package elemwise
 
 import (
+	"slices"
+
 	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
@@ -31,4 +33,22 @@ func (a *Array) alongAxis(given options, defaultAxis int, f func(a *Array, axis 
 		return errs.Mark(err, ErrShape)
 	}
 	return f(a, set.First(), given.on)
+}
+
+// onlyPlace returns what an On among some options names, or nil. They may have no other.
+func onlyPlace(name string, list []Option) (*execContext, error) {
+	on, isOnlyPlace := placeIn(list)
+	if !isOnlyPlace {
+		return nil, errs.Newf(ErrArgs, "%s takes no option but On", name)
+	}
+	return on, nil
+}
+
+// axisAndPlace returns what some options set, which may be only those.
+func axisAndPlace(name string, list []Option) (options, error) {
+	if slices.ContainsFunc(list, func(o Option) bool { return o != nil && !is[axes](o) && !is[*execContext](o) }) {
+		return options{}, errs.Newf(ErrArgs, "%s takes no option but Axis and On", name)
+	}
+	_, given := withOptions(list)
+	return given, nil
 }

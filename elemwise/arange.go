@@ -45,17 +45,27 @@ func Arange[N int | float64](on Place, t dtype.Type, start, stop, step N) (*Arra
 		values[i], _ = v.To(arangeSteps(t), dtype.Safe)
 	}
 
-	columns := int(math.Sqrt(float64(n)))/16*16 + 16
-	rows := (n + columns - 1) / columns
-	a, err := filledInC(on, t, []int{rows, columns}, func(ec *execContext, _ *queue.Stream, a *Array) error {
-		row := HostView(multiples(columns, rows), []int{rows, 1}, nil)
-		return arangeKernel().Run(values[0], values[1], row, multiples(1, columns), a, genericIfSmall(n), ec)
+	a, err := filledInC(on, t, matrixFor(n), func(ec *execContext, _ *queue.Stream, a *Array) error {
+		row, column := flatIndices(a)
+		return arangeKernel().Run(values[0], values[1], row, column, a, genericIfSmall(n), ec)
 	})
 	if err != nil {
 		return nil, err
 	}
 	a.layout = layout.C([]int{n})
 	return a, nil
+}
+
+// matrixFor returns the shape of a nearly square matrix that has at least n elements.
+func matrixFor(n int) []int {
+	columns := int(math.Sqrt(float64(n)))/16*16 + 16
+	return []int{(n + columns - 1) / columns, columns}
+}
+
+// flatIndices returns two small operands whose sum counts a matrix's elements in C order.
+func flatIndices(matrix *Array) (row Host, column []int) {
+	rows, columns := matrix.layout.Shape[0], matrix.layout.Shape[1]
+	return HostView(multiples(columns, rows), []int{rows, 1}, nil), multiples(1, columns)
 }
 
 func hasArange(t dtype.Type) bool { return t.Kind() >= dtype.Unsigned && t.Kind() <= dtype.Float }
@@ -91,4 +101,20 @@ func multiples(of, count int) []int {
 		list[i] = i * of
 	}
 	return list
+}
+
+var linspaceKernel = sync.OnceValue(func() *Kernel {
+	return libraryKernel("linspace", "float64 start, float64 stop, int64 steps -> T out",
+		"out = index(0) == steps ? stop : index(0) * ((stop - start) / steps) + start")
+})
+
+// Linspace returns n evenly spaced numbers from start to stop, with both ends, as numpy.linspace does. The type must
+// be a float type.
+func Linspace(on Place, t dtype.Type, start, stop float64, n int) (*Array, error) {
+	if t.Kind() != dtype.Float {
+		return nil, errs.Newf(ErrType, "Linspace needs a float type, not %s", t)
+	}
+	return filledInC(on, t, []int{n}, func(ec *execContext, _ *queue.Stream, a *Array) error {
+		return linspaceKernel().Run(start, stop, int64(max(n-1, 1)), a, genericIfSmall(n), ec)
+	})
 }

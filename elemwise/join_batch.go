@@ -1,7 +1,6 @@
 package elemwise
 
 import (
-	"math"
 	"sync"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -73,8 +72,7 @@ func (b *batch) allocation(shape []int) []int {
 	if b == nil {
 		return shape
 	}
-	columns := int(math.Sqrt(float64(b.size)))/16*16 + 16
-	return []int{(b.size + columns - 1) / columns, columns}
+	return matrixFor(b.size)
 }
 
 // copyInto also sets the places of the other parts to zero.
@@ -87,8 +85,7 @@ func (b *batch) copyInto(memory *Array, ec *execContext) error {
 		return err
 	}
 	defer table.buffer.discard()
-	rows, columns := memory.layout.Shape[0], memory.layout.Shape[1]
-	high, low := HostView(multiples(columns, rows), []int{rows, 1}, nil), multiples(1, columns)
+	high, low := flatIndices(memory)
 	parts, out := int64(len(b.table)/2), memory.View(bitsOfSize[b.dtype.Size()])
 	reads := alsoReads(append(b.parts, table))
 	return batchKernel().Run(table.address(), parts, int64(b.size), high, low, out, reads, Generic(), ec)

@@ -8,37 +8,14 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
-	"github.com/gpuelem/gpuelem/internal/queue"
 )
-
-// onlyPlace returns what an On among some options names, or nil. They may have no other.
-func onlyPlace(name string, list []Option) (*execContext, error) {
-	on, isOnlyPlace := placeIn(list)
-	if !isOnlyPlace {
-		return nil, errs.Newf(ErrArgs, "%s takes no option but On", name)
-	}
-	return on, nil
-}
-
-// axisAndPlace returns what some options set, which may be only those.
-func axisAndPlace(name string, list []Option) (options, error) {
-	if slices.ContainsFunc(list, func(o Option) bool { return o != nil && !is[axes](o) && !is[*execContext](o) }) {
-		return options{}, errs.Newf(ErrArgs, "%s takes no option but Axis and On", name)
-	}
-	_, given := withOptions(list)
-	return given, nil
-}
 
 // copyAs returns a copy of a's elements, in C order, with another shape.
 func (a *Array) copyAs(shape []int, on *execContext) (*Array, error) {
 	if err := a.Err(); err != nil {
 		return nil, err
 	}
-	list := []Option{OrderC}
-	if on != nil {
-		list = append(list, on)
-	}
-	out, err := a.Copy(list...)
+	out, err := a.Copy(OrderC, on)
 	if err == nil {
 		out.layout = layout.C(shape)
 	}
@@ -114,21 +91,13 @@ func (a *Array) Roll(shift int, options ...Option) (out *Array, err error) {
 	err = a.alongAxis(given, 0, func(a *Array, axis int, ec *execContext) (err error) {
 		n := a.layout.Shape[axis]
 		tail := (shift%max(n, 1) + n) % max(n, 1)
-		out, err = Concatenate([]*Array{a.part(axis, n-tail, tail), a.part(axis, 0, n-tail)}, Axis(axis), placeOption(ec))
+		out, err = Concatenate([]*Array{a.part(axis, n-tail, tail), a.part(axis, 0, n-tail)}, Axis(axis), ec)
 		return err
 	})
 	if err == nil {
 		out.layout = layout.C(a.layout.Shape)
 	}
 	return out, err
-}
-
-// placeOption returns nil for no place.
-func placeOption(ec *execContext) Option {
-	if ec == nil {
-		return nil
-	}
-	return ec
 }
 
 var subtractKernel, notEqualKernel = Ufunc("subtract"), Ufunc("not_equal")
@@ -204,8 +173,7 @@ func (a *Array) triangle(name string, first, last int, list []Option) (*Array, e
 	case 1:
 		a = a.BroadcastTo(shape[0], shape[0])
 	}
-	args, _ := withOptions([]Option{placeOption(on)}, a, int64(first), int64(last))
-	return triangleKernel().Call(args...)
+	return triangleKernel().Call(a, int64(first), int64(last), on)
 }
 
 var takeAlongKernel = Ufunc("take_along_axis")
@@ -223,25 +191,8 @@ func (a *Array) TakeAlongAxis(indices *Array, options ...Option) (out *Array, er
 			return errs.Newf(ErrShape, "the indices must have as many axes as the array, but the shapes are %s and %s",
 				layout.Format(indices.layout.Shape), layout.Format(a.layout.Shape))
 		}
-		args, _ := withOptions([]Option{Axis(axis), placeOption(ec)}, a, indices)
-		out, err = takeAlongKernel.Call(args...)
+		out, err = takeAlongKernel.Call(a, indices, Axis(axis), ec)
 		return err
 	})
 	return out, err
-}
-
-var linspaceKernel = sync.OnceValue(func() *Kernel {
-	return libraryKernel("linspace", "float64 start, float64 stop, int64 steps -> T out",
-		"out = index(0) == steps ? stop : index(0) * ((stop - start) / steps) + start")
-})
-
-// Linspace returns n evenly spaced numbers from start to stop, with both ends, as numpy.linspace does. The type must
-// be a float type.
-func Linspace(on Place, t dtype.Type, start, stop float64, n int) (*Array, error) {
-	if t.Kind() != dtype.Float {
-		return nil, errs.Newf(ErrType, "Linspace needs a float type, not %s", t)
-	}
-	return filledInC(on, t, []int{n}, func(ec *execContext, _ *queue.Stream, a *Array) error {
-		return linspaceKernel().Run(start, stop, int64(max(n-1, 1)), a, genericIfSmall(n), ec)
-	})
 }

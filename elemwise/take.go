@@ -16,11 +16,10 @@ var takeKernel = Ufunc("take")
 // The indices are an integer [*Array], Go slice or scalar, and a negative one counts from the end.
 // One that is out of range is an [ErrShape] in a Go value, and an [ErrFault] of the result in an array.
 func (a *Array) Take(indices any, options ...Option) (out *Array, err error) {
-	isOther := func(o Option) bool { return o != nil && !is[axes](o) && !is[*execContext](o) }
-	if slices.ContainsFunc(options, isOther) {
-		return nil, errs.Newf(ErrArgs, "Take takes no option but Axis and On")
+	given, err := axisAndPlace("Take", options)
+	if err != nil {
+		return nil, err
 	}
-	_, given := withOptions(options)
 	given.Axes.All = given.Axes.All || !given.Axes.Given
 	err = a.alongAxis(given, 0, func(a *Array, axis int, ec *execContext) (err error) {
 		out, err = a.take(indices, axis, ec)

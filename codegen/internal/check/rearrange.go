@@ -128,8 +128,8 @@ func (s shaping) diff() value {
 		function = "not_equal"
 	}
 	for taken := range n.Const {
-		if v.view == nil {
-			v = s.lazy(v) // so that both neighbours share what they have in common
+		if taken > 0 {
+			v = s.materialize(v) // since each element is used twice
 		}
 		length := s.prover.Max(size.Shift(-1-taken), zero)
 		v = s.applyNamed(function, s.Span, s.sliced(v, axis, one, length), s.sliced(v, axis, zero, length))
