@@ -28,7 +28,8 @@ func Stack(arrays []*Array, options ...Option) (*Array, error) {
 			if !slices.Equal(part.layout.Shape, arrays[0].layout.Shape) {
 				return errShapes(arrays, i, "Stack needs arrays of one shape")
 			}
-			if j.parts[i] = part.NewAxis(j.axis); j.parts[i].err != nil {
+			j.parts[i] = part.NewAxis(j.axis)
+			if j.parts[i].err != nil {
 				return j.parts[i].err
 			}
 		}

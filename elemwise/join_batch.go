@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/gpuelem/gpuelem/dtype"
@@ -59,7 +60,7 @@ func (j *joining) batchOf(t dtype.Type, shape []int) *batch {
 	if len(b.parts) < minBatch || b.size/len(b.parts) > maxBatchedSize {
 		return nil
 	}
-	b.table = append(starts, addresses...)
+	b.table = slices.Concat(starts, addresses)
 	return b
 }
 

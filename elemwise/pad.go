@@ -92,8 +92,8 @@ func (m PadMode) fill(out, a *Array, widths [][2]int, ec *execContext) error {
 	}
 	err := within(0).CopyFrom(a, ec)
 	for axis := 0; axis < len(widths) && err == nil; axis++ {
-		before, n, after := widths[axis][0], a.layout.Shape[axis], widths[axis][1]
-		rows := within(axis + 1)
+		before, after := widths[axis][0], widths[axis][1]
+		rows, n := within(axis+1), a.layout.Shape[axis]
 		if err = m.extend(rows.part(axis, before, n+after), axis, n, ec); err == nil {
 			err = m.extend(rows.part(axis, 0, before+n).Flip(axis), axis, n, ec)
 		}

@@ -35,7 +35,8 @@ func (a *Array) SlidingWindows(size, axis int) *Array {
 
 // View returns the view of the same bytes as another type, which must have the same size.
 func (a *Array) View(t dtype.Type) *Array {
-	switch a = a.self(); {
+	a = a.self()
+	switch {
 	case a.err != nil:
 		return a
 	case t.Size() != a.dtype.Size():
@@ -49,7 +50,8 @@ const maxSplit = 1 << 20
 
 // Split returns the views of n equal parts along an axis.
 func (a *Array) Split(n, axis int) ([]*Array, error) {
-	if a = a.self(); a.err != nil {
+	a = a.self()
+	if a.err != nil {
 		return nil, a.err
 	}
 	axis, err := layout.ResolveAxis(axis, a.layout.Shape)

@@ -85,7 +85,8 @@ func (s shaping) arange() value {
 	if s.args["stop"] == nil && s.args["step"] == nil {
 		stop = s.clamped(bounds[1], "a bound of arange")
 	} else {
-		start, stop, step = s.exactBound(bounds[0]), s.exactBound(bounds[1]), s.exactBound(bounds[2])
+		start, stop = s.exactBound(bounds[0]), s.exactBound(bounds[1])
+		step = s.exactBound(bounds[2])
 	}
 	// A quotient is 0 unless its divisor is positive, so only the count in the step's direction is left.
 	var length ir.Affine

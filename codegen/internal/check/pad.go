@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
@@ -77,34 +78,52 @@ func (s shaping) padFromInside(v value, axis int, before, after ir.Affine, mode 
 	size, widest := v.shape[axis], s.prover.Max(before, after)
 	problem := syntax.Problemf(s.Span, "the mode %q cannot extend axis %d, which is empty", mode, axis)
 	holds := s.require(problem, zero, zero, size.Minus(s.prover.Min(widest, one)))
-	p, last := &s.prover, size.Shift(-1)
-	// A border that is no wider than the axis needs no division.
-	isNarrow := widest.Is(1) || p.AtMost(widest, size)
-	isNarrower := p.Less(widest, size)
+	edges := border{&s.prover, size, widest}
+	inside := map[string]func(ir.Affine) ir.Affine{
+		"edge": edges.edge, "wrap": edges.wrap, "symmetric": edges.symmetric, "reflect": edges.reflect,
+	}[mode]
 	padded := s.mappedAlong(v, axis, size.Plus(before).Plus(after), func(i ir.Affine) ir.Affine {
-		i = i.Minus(before)
-		switch {
-		case mode == "edge":
-			return p.Min(p.Max(i, zero), last)
-		case mode == "wrap" && isNarrow:
-			return p.Wrapped(p.Wrapped(i.Minus(size), size), size)
-		case mode == "wrap":
-			return p.Remainder(i, size)
-		case mode == "symmetric":
-			i = p.Max(i, i.Scale(-1).Shift(-1))
-			if !isNarrow {
-				i = p.Remainder(i, size.Scale(2))
-			}
-			return p.Min(i, size.Plus(last).Minus(i))
-		}
-		i = p.Max(i, i.Scale(-1))
-		if !isNarrower && !widest.Is(1) {
-			i = p.Remainder(i, last.Scale(2))
-		}
-		if i = p.Min(i, last.Scale(2).Minus(i)); !isNarrower && widest.Is(1) {
-			return p.Max(i, zero) // for an axis of one element
-		}
-		return i
+		return inside(i.Minus(before))
 	})
 	return s.provided(padded, holds)
+}
+
+// border brings an index into an axis that has elements, from up to width places outside it.
+type border struct {
+	*prove.Prover
+	size, width ir.Affine
+}
+
+// isNarrow reports whether the border is no wider than the axis, so that it needs no division.
+func (b border) isNarrow() bool { return b.width.Is(1) || b.AtMost(b.width, b.size) }
+
+func (b border) edge(i ir.Affine) ir.Affine { return b.Min(b.Max(i, zero), b.size.Shift(-1)) }
+
+func (b border) wrap(i ir.Affine) ir.Affine {
+	if b.isNarrow() {
+		return b.Wrapped(b.Wrapped(i.Minus(b.size), b.size), b.size)
+	}
+	return b.Remainder(i, b.size)
+}
+
+func (b border) symmetric(i ir.Affine) ir.Affine {
+	period := b.size.Scale(2)
+	i = b.Max(i, i.Scale(-1).Shift(-1))
+	if !b.isNarrow() {
+		i = b.Remainder(i, period)
+	}
+	return b.Min(i, period.Minus(i).Shift(-1))
+}
+
+func (b border) reflect(i ir.Affine) ir.Affine {
+	period := b.size.Shift(-1).Scale(2)
+	i = b.Max(i, i.Scale(-1))
+	switch {
+	case b.Less(b.width, b.size):
+	case b.width.Is(1):
+		return b.Max(b.Min(i, period.Minus(i)), zero) // for an axis of one element
+	default:
+		i = b.Remainder(i, period)
+	}
+	return b.Min(i, period.Minus(i))
 }

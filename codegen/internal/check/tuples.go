@@ -30,12 +30,15 @@ func (c *checker) isTuple(expr syntax.Expr) bool {
 }
 
 // tupleItems checks an expression that isTuple accepts.
-func (c *checker) tupleItems(e syntax.Expr) []syntax.Expr { return c.operand(e).option.(*syntax.List).Items }
+func (c *checker) tupleItems(e syntax.Expr) []syntax.Expr {
+	return c.operand(e).option.(*syntax.List).Items
+}
 
 func (c *checker) joinedTuple(sum *syntax.Chain) value {
 	tuple := &syntax.List{Span: sum.Span, Tuple: true}
 	for _, operand := range sum.Operands {
-		if tuple.Items = append(tuple.Items, c.tupleItems(operand)...); len(tuple.Items) > maxParts {
+		tuple.Items = append(tuple.Items, c.tupleItems(operand)...)
+		if len(tuple.Items) > maxParts {
 			panic(syntax.Problemf(sum.Span, "this tuple is past the limit of %d items", maxParts))
 		}
 	}

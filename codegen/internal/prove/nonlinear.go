@@ -49,7 +49,8 @@ func divides(s *ir.Symbol) bool {
 
 // holdsOfDivision takes out a symbol that divides, which is a's last term or a factor of it.
 func (s *search) holdsOfDivision(a ir.Affine, symbol *ir.Symbol, facts []ir.Affine) bool {
-	self, dividend, divisor := symbol.Affine(), symbol.A, symbol.B
+	self := symbol.Affine()
+	dividend, divisor := symbol.A, symbol.B
 	isPositive := s.holds(divisor.Shift(-1), facts)
 	var known []ir.Affine
 	if s.holds(dividend, facts) {
