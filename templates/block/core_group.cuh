@@ -76,3 +76,11 @@ struct CoreGroup {
     all_reduce(acc);
   }
 };
+
+//: outlined_all_reduce
+// For a body with hundreds of reductions, which are compiled once for each type of state.
+template <class S, bool TWO_LEVEL>
+__device__ __noinline__ Accumulator<S, TWO_LEVEL> outlined_all_reduce(u32 threads, Accumulator<S, TWO_LEVEL> acc) {
+  CoreGroup{threads}.all_reduce(acc);
+  return acc;
+}

@@ -111,6 +111,7 @@ func (k *Kernel) lowerWith(
 // finish works on the body as a whole.
 func (c *checker) finish(operands []Operand) {
 	c.program.hoistConversions(operands)
+	c.program.Weight += ir.WeightOfCalls(c.program.Body)
 	if c.Rowwise() {
 		c.schedule()
 	}

@@ -21,10 +21,12 @@ type bodyWriter struct {
 
 	sharesDivisors bool // whether a thread divides enough of a core's elements to be worth a reciprocal
 
-	body     *ir.Block            // if it may be cut into parts
-	uses     map[*ir.Var]int      // how often that has each variable
-	outlines map[operation]string // in a long body, the function for each costly operation
-	before   strings.Builder      // their definitions
+	body     *ir.Block       // if it may be cut into parts
+	uses     map[*ir.Var]int // how often that has each variable
+	foldUses map[*ir.Fold]int
+	outliner *outliner
+	before   strings.Builder      // the definitions of the functions that it calls
+	results  map[ir.Result]string // the parameters that a part of a slice has them in
 
 	loopState
 	labels int
@@ -32,11 +34,7 @@ type bodyWriter struct {
 }
 
 func newBodyWriter(program *ir.Program, names *names) *bodyWriter {
-	w := &bodyWriter{names: names, declared: map[*ir.Var]bool{}, body: program.Body}
-	if isLong(program.Body) {
-		w.outlines = map[operation]string{}
-	}
-	return w
+	return &bodyWriter{names: names, declared: map[*ir.Var]bool{}, body: program.Body, outliner: newOutliner(program.Body)}
 }
 
 // ElementBody writes an elementwise program as the function body, which takes one element of each operand.

@@ -72,7 +72,7 @@ func (w *bodyWriter) expr(expr ir.Expr) code {
 	case *ir.CheckIndex:
 		return w.checkIndex(e)
 	case *ir.Apply:
-		if w.outlines != nil && e.IsCostly() {
+		if w.outliner.takes(e) {
 			return w.outlined(e)
 		}
 		if w.sharesDivisors && hasCommonDivisor(e) {

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ type GufuncWriter struct {
 	source   *Source
 	args     []Arg
 	strategy Strategy
+	isInPart map[*ir.Fold]bool // whose accumulator a part of a long body declares
 
 	// Aliases has the arrays that are reached through something else, by its name. It takes the same indices.
 	Aliases map[*ir.Array]string
@@ -31,15 +33,25 @@ type Strategy interface {
 	Intercept(stmts []ir.Stmt) int
 	// MayReturn reports whether what it writes for a block may return from the body.
 	MayReturn(block *ir.Block) bool
+	// Passed lists what a part of a long body takes by value, of what Params has.
+	Passed() []Passed
+}
+
+// Passed is a parameter of a part of a long body. Capturing by reference instead hides a constant from
+// the compiler, which then takes several times as long.
+type Passed struct {
+	Param, Arg  string
+	Declaration string // that the part starts with, if any
 }
 
 // NewGufuncWriter starts on the body. [GufuncWriter.Function] writes it.
 func (s *Source) NewGufuncWriter() *GufuncWriter {
 	g := &GufuncWriter{
-		body:    newBodyWriter(s.program, s.names),
-		source:  s,
-		args:    Args(s.program),
-		Aliases: map[*ir.Array]string{},
+		body:     newBodyWriter(s.program, s.names),
+		source:   s,
+		args:     Args(s.program),
+		isInPart: map[*ir.Fold]bool{},
+		Aliases:  map[*ir.Array]string{},
 	}
 	g.body.gufunc = g
 	g.body.folds = newFolds(s.names)
@@ -102,6 +114,9 @@ func (g *GufuncWriter) Lambda(body, post *ir.Block) {
 	g.Line("});")
 }
 
+// Iteration writes the inside of a loop whose heading the caller writes.
+func (g *GufuncWriter) Iteration(body *ir.Block) { g.body.iteration(body, &ir.Block{}) }
+
 // Diverged is for code that only some of a group's threads run. Only one would hear of
 // a weak integer's failure in there, and it must not leave a loop that the others stay in.
 func (g *GufuncWriter) Diverged(write func()) {
@@ -122,9 +137,16 @@ func (g *GufuncWriter) Feed(s *ir.Feed, cond string) {
 // Accumulator names that of a fold which has started.
 func (g *GufuncWriter) Accumulator(fold *ir.Fold) string { return g.body.folds.declare(fold).name }
 
+func (g *GufuncWriter) declareAccumulator(fold *ir.Fold) string {
+	state := g.body.folds.declare(fold)
+	return fmt.Sprintf("Accumulator<%s, %t> %s;", state.cType, addsFloats(fold), state.name)
+}
+
 func (g *GufuncWriter) start(fold *ir.Fold) {
 	state := g.body.folds.declare(fold)
-	g.body.hoist("Accumulator<%s, %t> %s;", state.cType, addsFloats(fold), state.name)
+	if !g.isInPart[fold] {
+		g.body.hoist("%s", g.declareAccumulator(fold))
+	}
 	if g.source.faults {
 		g.Line("%s.start(%s, status);", state.name, identity(fold))
 	} else {

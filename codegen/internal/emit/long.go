@@ -2,75 +2,48 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// The time to compile a function grows faster than its length, and an inlined exp is long. So in a long
-// body each costly operation is a call, and each run of statements is a function.
+// The time to compile a function grows faster than its length. So in a long body each run of statements is a function.
 const (
-	maxInlined = 64  // costly operations
 	maxInOne   = 400 // statements
 	partLength = 50
 )
 
-func isLong(body *ir.Block) bool {
-	costly := 0
-	ir.Inspect(body, func(x ir.Expr) bool {
-		if apply, ok := x.(*ir.Apply); ok && apply.IsCostly() {
-			costly++
+// lengthOf counts a statement and those inside it.
+func lengthOf(stmt ir.Stmt) (length int) {
+	ir.Walk(stmt, func(s ir.Stmt) bool {
+		if _, isBlock := s.(*ir.Block); !isBlock {
+			length++
 		}
-		return costly <= maxInlined
+		return true
 	})
-	return costly > maxInlined
-}
-
-type operation struct {
-	spelling    string
-	first, last dtype.Type // of its operands, which decide those between
-}
-
-// outlined spells an operation as a call of a function that is not inlined.
-func (w *bodyWriter) outlined(e *ir.Apply) code {
-	args := w.exprs(e.Args)
-	key := operation{spelling(e.Op), e.Args[0].Type(), e.Args[len(e.Args)-1].Type()}
-	if w.outlines[key] == "" {
-		w.outlines[key] = fmt.Sprint("outlined_", len(w.outlines))
-		w.before.WriteString(outline(w.outlines[key], e))
-	}
-	return call(w.outlines[key], args...)
-}
-
-// outline defines a function that applies e's operation to its parameters.
-func outline(name string, e *ir.Apply) string {
-	w := &bodyWriter{names: newNames(nil), declared: map[*ir.Var]bool{}}
-	alone := &ir.Apply{Typed: e.Typed, Op: e.Op}
-	var params []string
-	for _, arg := range e.Args {
-		param := &ir.Var{Typed: ir.Typed{DType: arg.Type()}, Name: "x"}
-		alone.Args = append(alone.Args, param)
-		params = append(params, computeType(param.DType)+" "+w.declare(param))
-	}
-	return fmt.Sprintf("__device__ __noinline__ %s %s(%s) { return %s; }\n",
-		computeType(e.DType), name, strings.Join(params, ", "), w.apply(alone).text)
+	return length
 }
 
 // statements spells a block's, in parts if they are many.
 func (w *bodyWriter) statements(block *ir.Block) {
 	stmts := block.Flat()
-	if len(stmts) <= maxInOne || w.body == nil {
+	if w.body == nil || len(stmts) <= partLength || lengthOf(block) <= maxInOne {
 		w.run(stmts)
 		return
 	}
 	if w.uses == nil {
 		w.uses = map[*ir.Var]int{}
 		ir.Variables(w.body, func(v *ir.Var) { w.uses[v]++ })
+		w.foldUses = map[*ir.Fold]int{}
+		eachFold(w.body, func(fold *ir.Fold) { w.foldUses[fold]++ })
 	}
-	for part := range slices.Chunk(stmts, partLength) {
-		w.part(&ir.Block{Stmts: part})
+	for len(stmts) > 0 {
+		n := 0
+		for length := 0; n < len(stmts) && length < partLength; n++ {
+			length += lengthOf(stmts[n])
+		}
+		w.part(&ir.Block{Stmts: stmts[:n]})
+		stmts = stmts[n:]
 	}
 }
 
@@ -82,10 +55,16 @@ func (w *bodyWriter) part(part *ir.Block) {
 		return
 	}
 	locals := w.declareLocals(part)
-	params, args, arrays := w.passArrays(part)
+	var params, args, declarations []string
+	for _, passed := range w.passedTo(part) {
+		params, args = append(params, passed.Param), append(args, passed.Arg)
+		if passed.Declaration != "" {
+			declarations = append(declarations, passed.Declaration)
+		}
+	}
 	w.line("[&](%s) __attribute__((noinline)) {", strings.Join(params, ", "))
 	w.indented(func() {
-		w.lines(arrays)
+		w.lines(declarations)
 		w.lines(locals)
 		w.statements(part)
 	})
@@ -101,28 +80,70 @@ func (w *bodyWriter) declareLocals(part *ir.Block) (declarations []string) {
 			declarations = append(declarations, fmt.Sprintf("%s %s = {};", computeType(v.DType), w.declare(v)))
 		}
 	})
+	foldUses := map[*ir.Fold]int{}
+	eachFold(part, func(fold *ir.Fold) {
+		foldUses[fold]++
+		if w.gufunc != nil && foldUses[fold] == w.foldUses[fold] && !w.gufunc.isInPart[fold] {
+			w.gufunc.isInPart[fold] = true
+			declarations = append(declarations, w.gufunc.declareAccumulator(fold))
+		}
+	})
 	return declarations
 }
 
-// passArrays hands a part its arrays a field at a time, so that constant strides stay constants.
-// Capturing them takes several times as long to compile.
-func (w *bodyWriter) passArrays(part *ir.Block) (params, args, declarations []string) {
-	passed := map[*ir.Array]bool{}
-	ir.Accesses(part, func(a *ir.Access, _ bool) {
-		if a.Array.Arg < 0 || passed[a.Array] {
-			return
+// eachFold shows visit the fold of each start, feed and result.
+func eachFold(block *ir.Block, visit func(*ir.Fold)) {
+	ir.Walk(block, func(stmt ir.Stmt) bool {
+		switch s := stmt.(type) {
+		case *ir.Start:
+			visit(s.Fold)
+		case *ir.Feed:
+			visit(s.Fold)
 		}
-		passed[a.Array] = true
-		arg, rank := w.gufunc.Arg(a.Array), len(a.Array.Shape)
-		pointer := arg.Pointee() + "* "
-		if !arg.Out {
-			pointer += "__restrict__ "
-		}
-		data, stride := arg.Stem+"_data", arg.Stem+"_stride%d"
-		params = append(params, pointer+data, Numbered("offset_t "+stride, 0, rank))
-		args = append(args, arg.Field+".data", Numbered(arg.Field+".stride[%d]", 0, rank))
-		value := fmt.Sprintf("{%s, {%s}}", data, Numbered(stride, 0, rank))
-		declarations = append(declarations, fmt.Sprintf("const %s %s = %s;", w.arrayType(a.Array), arg.Field, value))
+		return true
 	})
-	return params, args, declarations
+	ir.Inspect(block, func(x ir.Expr) bool {
+		if result, ok := x.(*ir.Result); ok {
+			visit(result.Fold)
+		}
+		return true
+	})
+}
+
+// passedTo lists what a part of a gufunc takes by value.
+func (w *bodyWriter) passedTo(part *ir.Block) (list []Passed) {
+	if w.gufunc == nil {
+		return nil
+	}
+	isPassed := map[*ir.Array]bool{}
+	ir.Accesses(part, func(a *ir.Access, _ bool) {
+		if a.Array.Arg >= 0 && !isPassed[a.Array] {
+			isPassed[a.Array] = true
+			list = append(list, w.passArray(a.Array))
+		}
+	})
+	isUsed := map[*ir.Var]bool{}
+	ir.Variables(part, func(v *ir.Var) { isUsed[v] = true })
+	for _, dim := range w.gufunc.source.program.Gufunc.Dims {
+		if name := w.names.local(dim.Var); isUsed[dim.Var] {
+			list = append(list, Passed{Param: "i64 " + name, Arg: name})
+		}
+	}
+	return append(list, w.gufunc.strategy.Passed()...)
+}
+
+// passArray passes one a field at a time, so that constant strides stay constants.
+func (w *bodyWriter) passArray(array *ir.Array) Passed {
+	arg, rank := w.gufunc.Arg(array), len(array.Shape)
+	pointer := arg.Pointee() + "* "
+	if !arg.Out {
+		pointer += "__restrict__ "
+	}
+	data, stride := arg.Stem+"_data", arg.Stem+"_stride%d"
+	value := fmt.Sprintf("{%s, {%s}}", data, Numbered(stride, 0, rank))
+	return Passed{
+		Param:       pointer + data + ", " + Numbered("offset_t "+stride, 0, rank),
+		Arg:         arg.Field + ".data, " + Numbered(arg.Field+".stride[%d]", 0, rank),
+		Declaration: fmt.Sprintf("const %s %s = %s;", w.arrayType(array), arg.Field, value),
+	}
 }

@@ -29,12 +29,21 @@ type rowWriter struct {
 	steps  []*Step
 	stepOf map[*ir.Fold]*Step
 	text   strings.Builder
+
+	outliner *outliner
+	parts    *sliceParts // nil unless the body is long
 }
 
 // RowBody writes a program that takes rows.
 func (s *Source) RowBody(schedule *passes.Schedule, options RowOptions) RowBody {
 	r := &rowWriter{Source: s, RowOptions: options, folds: newFolds(s.names), stepOf: map[*ir.Fold]*Step{}}
 	r.folds.ascending = options.Ascending
+	all := slicesOf(schedule)
+	var blocks []*ir.Block
+	for _, slice := range all {
+		blocks = append(blocks, slice.Body)
+	}
+	r.outliner, r.parts = newOutliner(blocks...), newSliceParts(s.program, all)
 	body := RowBody{Steps: map[*passes.Step]*Step{}}
 	for _, scheduled := range schedule.Steps {
 		body.Steps[scheduled] = r.addStep(scheduled)
@@ -117,8 +126,7 @@ func (r *rowWriter) outputFunction(name, params string, slice *passes.Slice, arr
 
 // slice returns a writer that has read a slice's inputs, and spelled its statements.
 func (r *rowWriter) slice(slice *passes.Slice) *bodyWriter {
-	w := &bodyWriter{names: r.names, declared: map[*ir.Var]bool{}, folds: r.folds, stepOf: r.stepOf}
-	w.sharesDivisors = r.Reciprocals && !r.program.FastMath
+	w := r.newWriter()
 	if r.faults {
 		w.line("u32* const status = core.status;")
 	}
@@ -132,7 +140,17 @@ func (r *rowWriter) slice(slice *passes.Slice) *bodyWriter {
 	for _, arg := range r.program.Args {
 		read(arg.Var, r.field(arg))
 	}
-	w.stmt(slice.Body)
+	if r.parts != nil {
+		r.inParts(w, slice.Body)
+	} else {
+		w.stmt(slice.Body)
+	}
+	return w
+}
+
+func (r *rowWriter) newWriter() *bodyWriter {
+	w := &bodyWriter{names: r.names, declared: map[*ir.Var]bool{}, folds: r.folds, stepOf: r.stepOf, outliner: r.outliner}
+	w.sharesDivisors = r.Reciprocals && !r.program.FastMath && r.parts == nil
 	return w
 }
 
@@ -145,6 +163,9 @@ func (r *rowWriter) field(arg ir.Arg) string {
 
 // rowResult spells a part of a reduction's last state, or of a scan's at the current element.
 func (w *bodyWriter) rowResult(r *ir.Result) string {
+	if param := w.results[*r]; param != "" {
+		return param
+	}
 	owner := "core."
 	if r.Fold.Scan {
 		owner = "item."

@@ -14,7 +14,7 @@ import (
 type Program struct {
 	Args     []Arg
 	Body     *Block
-	Weight   int // how many operations the body has
+	Weight   int // how many operations the body has, with a costly one as several: see WeightOf
 	FastMath bool
 	// Masked makes the last argument that a call gives a bool that the body never sees. Where it
 	// is false, outputs that are In or Kept stay as they are, and the others become 0.

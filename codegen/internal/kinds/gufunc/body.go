@@ -12,6 +12,7 @@ const (
 	maxUnrolled = 2048 // operations that a nest of constant loops is written out to
 	maxBatch    = 8    // iterations
 	maxBatchOps = 192
+	minUnrolled = 128 // the part of maxUnrolled that even a long body has
 )
 
 // threadBody is the [emit.Strategy] of a thread that has a core to itself. It
@@ -21,6 +22,7 @@ type threadBody struct {
 	loops   *loops.Body
 	variant *variant
 	generic bool
+	shares  int64 // see sharesOf
 }
 
 func (b *threadBody) Params() []string { return nil }
@@ -28,6 +30,8 @@ func (b *threadBody) Params() []string { return nil }
 func (b *threadBody) WriteBody(body *ir.Block) { b.Block(body) }
 
 func (b *threadBody) MayReturn(*ir.Block) bool { return false }
+
+func (b *threadBody) Passed() []emit.Passed { return nil }
 
 func (b *threadBody) Intercept(stmts []ir.Stmt) int {
 	loop, isRange := stmts[0].(*ir.Range)
@@ -46,6 +50,8 @@ func (b *threadBody) Intercept(stmts []ir.Stmt) int {
 func (b *threadBody) plainLoop(loop *ir.Range) {
 	if b.canUnroll(loop) {
 		b.Pragma("unroll")
+	} else if b.isLong() {
+		b.Pragma("unroll 1") // or NVRTC makes copies of its own
 	}
 	b.For(loop)
 }
@@ -71,13 +77,15 @@ func (b *threadBody) batch(body *ir.Block) int64 {
 		return 1
 	}
 	batch, ops := int64(maxBatch), b.unrolledOps(body)
-	for batch > 1 && batch*ops > maxBatchOps {
+	for batch > 1 && batch*ops*b.shares > maxBatchOps {
 		batch /= 2
 	}
 	return batch
 }
 
-func (b *threadBody) canUnroll(loop *ir.Range) bool { return b.unrolledOps(loop) <= maxUnrolled }
+func (b *threadBody) canUnroll(loop *ir.Range) bool {
+	return b.unrolledOps(loop) <= max(minUnrolled, maxUnrolled/b.shares)
+}
 
 // unrolledOps counts a statement's operations once its loops are written out. They are too many if it cannot be.
 func (b *threadBody) unrolledOps(stmt ir.Stmt) (ops int64) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/emit"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 )
@@ -31,6 +32,16 @@ func (b *groupBody) Params() []string { return []string{"const CoreGroup& group"
 // MayReturn is true of a split reduction, which ends its stage.
 func (b *groupBody) MayReturn(block *ir.Block) bool {
 	return b.variant.Split && ir.Contains[*ir.Feed](block)
+}
+
+// Passed has the group, if that is no more than its number of threads.
+func (b *groupBody) Passed() []emit.Passed {
+	if b.variant.Split {
+		return nil
+	}
+	return []emit.Passed{{
+		Param: "u32 group_threads", Arg: "group.threads", Declaration: "const CoreGroup group = {group_threads};",
+	}}
 }
 
 func (b *groupBody) Intercept(stmts []ir.Stmt) int {
@@ -132,7 +143,11 @@ func (b *groupBody) reduction(nest *loops.ParallelNest) *ir.Fold {
 // nestInBlock is for a warp or a block.
 func (b *groupBody) nestInBlock(nest *loops.ParallelNest) {
 	b.shareOut(nest)
-	if fold := b.reduction(nest); fold != nil {
+	switch fold := b.reduction(nest); {
+	case fold == nil:
+	case b.isLong():
+		b.Line("%s = outlined_all_reduce(%s.threads, %[1]s);", b.Accumulator(fold), b.group.name)
+	default:
 		b.Line("%s.all_reduce(%s);", b.group.name, b.Accumulator(fold))
 	}
 }
@@ -161,8 +176,8 @@ func (b *groupBody) nestByBlocks(nest *loops.ParallelNest) {
 	b.Braces(fmt.Sprintf("if (group.stage >= %d && group.stage <= %d)", first, last), func() {
 		b.Line("if (!group.has_subgroup(%s)) return;", count)
 		b.Line("const CoreGroup subgroup = group.subgroup(%s);", count)
-		share := fmt.Sprintf("group.subgroup_rank(%s), 1", count)
-		b.Line("const auto own_iteration = %s;", b.iterations(nest, share))
+		own := share{fmt.Sprintf("group.subgroup_rank(%s)", count), "1"}
+		b.Line("const auto own_iteration = %s;", b.iterations(nest, own))
 		b.counters(nest, "own_iteration.index")
 		b.as(group{"subgroup", true}, func() { b.Block(nest.Inside()) })
 	})
@@ -175,22 +190,29 @@ func (b *groupBody) shareOut(nest *loops.ParallelNest) {
 		defer delete(b.shared, fold)
 	}
 	var each group
-	share := fmt.Sprintf("%s.thread_rank(), %[1]s.size()", b.group.name)
+	own := share{b.group.name + ".thread_rank()", b.group.name + ".size()"}
 	batch := b.batch(nest.Inside())
 	if b.variant.ByWarps&nest.Bit != 0 {
 		each = group{name: "group.warp()"}
-		share = "group.thread_rank() / 32, group.size() / 32"
+		own = share{"group.thread_rank() / 32", "group.size() / 32"}
 		batch = 1
 	}
-	b.Line("%s.for_each<%d>([&](const i64* iter) {", b.iterations(nest, share), batch)
+	if b.isLong() {
+		b.as(each, func() { b.plainNest(nest, own) })
+		return
+	}
+	b.Line("%s.for_each<%d>([&](const i64* iter) {", b.iterations(nest, own), batch)
 	b.Indented(func() { b.counters(nest, "iter") })
 	b.as(each, func() { b.Lambda(nest.Inside(), &ir.Block{}) })
 }
 
-// iterations spells a share of a nest's, which is given as the first and a step.
-func (b *groupBody) iterations(nest *loops.ParallelNest, share string) string {
+// share is some of a nest's iterations, in C: the first, and the step to each next one.
+type share struct{ first, step string }
+
+// iterations spells a share of a nest's.
+func (b *groupBody) iterations(nest *loops.ParallelNest, own share) string {
 	sizes := trips(nest, b.Integer)
-	return fmt.Sprintf("NestIterator<%d>({%s}, %s)", len(sizes), strings.Join(sizes, ", "), share)
+	return fmt.Sprintf("NestIterator<%d>({%s}, %s, %s)", len(sizes), strings.Join(sizes, ", "), own.first, own.step)
 }
 
 // trips spells the number of iterations of each loop in a nest.

@@ -31,7 +31,7 @@ var (
 func (p *program) Source(chosen kind.Variant) (string, error) {
 	d, source := p.newData(chosen), p.NewSource()
 	writer := source.NewGufuncWriter()
-	thread := threadBody{writer, p.loops, &d.variant, d.isGeneric}
+	thread := threadBody{writer, p.loops, &d.variant, d.isGeneric, sharesOf(p.Body.Body)}
 	var strategy emit.Strategy = &thread
 	switch {
 	case d.HasGroups:

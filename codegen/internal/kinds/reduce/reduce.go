@@ -52,7 +52,7 @@ type program struct {
 func newProgram(checked *kind.Checked) *program {
 	body := checked.Body
 	p := &program{Checked: checked, schedule: body.Passes, indices: body.Core.Indices}
-	p.maxItems = min(64, intmath.FloorPow2(2*kind.MaxInlinedOps/max(body.Weight, len(p.Args))))
+	p.maxItems = min(64, intmath.FloorPow2(2*kind.MaxInlinedOps/max(p.copiedWeight(), len(p.Args))))
 	for _, arg := range body.Args {
 		isArray := arg.Array && !arg.Coordinate
 		p.rereads = append(p.rereads, isArray && p.schedule.Readers(arg.Var) > 1)
@@ -70,6 +70,16 @@ func newProgram(checked *kind.Checked) *program {
 		p.indexFault = checked.AddFault("an index of ReduceAt is out of range")
 	}
 	return p
+}
+
+// copiedWeight is that of the code for one item. It allows for a few passes that each repeat all of the body.
+func (p *program) copiedWeight() int {
+	const usualPasses = 4
+	all := 0
+	for _, pass := range p.schedule.Passes {
+		all += pass.Weight
+	}
+	return max(p.Body.Weight, all/usualPasses)
 }
 
 func (p *program) countWork() {

@@ -15,6 +15,10 @@ import (
 // MaxSteps is the most steps that a Schedule may have, since the body is copied for each.
 const MaxSteps = 32
 
+// maxFolds is the most reductions that share a pass, while there are steps to spare. The states of more do not
+// fit in registers, and the time to compile them grows with the square of their number.
+const maxFolds = 64
+
 // Schedule is the order of a body's work.
 type Schedule struct {
 	Steps  []*Step
@@ -88,11 +92,18 @@ func Of(p *ir.Program) (_ *Schedule, excess *ir.Fold) {
 			s.Order, s.HasScans = max(s.Order, n.fold.Order), s.HasScans || n.fold.Scan
 		}
 	}
+	spare := MaxSteps - len(steps)
 	for _, r := range slices.SortedFunc(maps.Keys(steps), rank.compare) {
-		step := newStep(p, r, steps[r])
-		s.Steps = append(s.Steps, step)
-		if r.depth == afterScans {
-			s.Passes = append(s.Passes, Pass{Reduce: step})
+		length := len(steps[r])
+		if extra := (length - 1) / maxFolds; r.depth == afterScans && extra <= spare {
+			length, spare = maxFolds, spare-extra
+		}
+		for folds := range slices.Chunk(steps[r], length) {
+			step := newStep(p, r, folds)
+			s.Steps = append(s.Steps, step)
+			if r.depth == afterScans {
+				s.Passes = append(s.Passes, Pass{Reduce: step})
+			}
 		}
 	}
 	if arrays != nil {
