@@ -11,3 +11,9 @@ func TestFunctionsMeanWhatTheyDoInPython(t *testing.T) {
 		t.Run(c.Name, c.run)
 	}
 }
+
+func TestRandomFunctionsReturnAsInPython(t *testing.T) {
+	for _, c := range fixture.Sample(1, fixture.Load[answers](t).Control) {
+		t.Run(c.Name, c.run)
+	}
+}

@@ -21,8 +21,8 @@ func TestMain(m *testing.M) { devicetest.Main(m, &dev) }
 func must[T any](value T, err error) T { return fixture.Must(value, err) }
 
 type answers struct {
-	Language, Composites []kernelCase
-	Ready                []readyCase
+	Language, Control, Composites []kernelCase
+	Ready                         []readyCase
 }
 
 type kernelCase struct {

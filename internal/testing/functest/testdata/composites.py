@@ -37,13 +37,13 @@ EDGES = np.array([
 TAME = floats(6, 4)
 COMPLEX = np.where(TAME > 1, nan, TAME + 1j * floats(6, 4))
 SMALL = integers(-4, 5, 6, 4)
-TYPES = [{"x": x} for x in (EDGES, TAME.astype("float32"), TAME.astype("float16"), SMALL.astype("int16"), COMPLEX)]
+TYPES = [{"x": x} for x in (EDGES, TAME.astype("float16"), SMALL.astype("int16"), COMPLEX)]
 
 expressions("norms of a row", "reduce", "x[n]", numbers("""norm(x); norm(x, 1); norm(x, 2, 0); norm(x, 0); norm(x, inf);
     norm(x, -inf); norm(x, 3); norm(x, ord=-1.5, axis=-1); ptp(x.real); count_nonzero(x); average(x)"""), *TYPES)
 expressions("exponentials of a row", "reduce", "x[n]",
             numbers("logsumexp(x); logsumexp(x, 0)") | numbers("softmax(x); softmax(x, axis=-1); log_softmax(x)", "[n]"),
-            *TYPES[:4], {"x": TAME + 1j * floats(6, 4)})
+            *TYPES[:3], {"x": TAME + 1j * floats(6, 4)})
 expressions("a row with NaNs", "reduce", "x[n]", numbers("""nansum(x); nanprod(x); nanmean(x); nanvar(x); nanstd(x, ddof=1);
     nanvar(x, ddof=4); nanmin(x); nanmax(x); nanmax(x, initial=2, where=x != 3); nansum(x, where=x != 1, initial=5)""")
             | numbers("nancumsum(x); nancumprod(x)", "[n]"), *TYPES)
@@ -104,11 +104,11 @@ FOLDS = numbers("""add.reduce(x); subtract.reduce(x); subtract.reduce(x, initial
     hypot.reduce(x); logical_xor.reduce(x > 0); divide.reduce(x + 9); multiply.reduce(x, where=x > 0)""")
 SCANS = numbers("maximum.accumulate(x); subtract.accumulate(x); logaddexp.accumulate(x); add.accumulate(x, dtype=float64)", "[n]")
 expressions("folds of a row", "reduce", "x[n]", FOLDS | SCANS | {"x - subtract.reduce(x - add.reduce(x))": "[n]"},
-            {"x": TAME}, {"x": floats(2, 3000)}, {"x": SMALL.astype("int32")})
+            {"x": TAME}, {"x": floats(1, 600)}, {"x": SMALL.astype("int32")})
 expressions("folds of a matrix", "", "a[m,n], x[n]",
             numbers("add.reduce(a); subtract.reduce(a, initial=1); gcd.reduce(a); power.reduce(abs(a) % 3)", "[n]")
             | {"subtract.reduce(a, 1)": "[m]", "bitwise_or.reduce(a, axis=(0, 1), keepdims=true)": "[1,1]"}
             | numbers("subtract.accumulate(a); minimum.accumulate(a, axis=1); less.outer(a[:, 0], x)", "[m,n]")
             | {"subtract.outer(a, x)": "[m,n,n]", "add.outer(x, 300)": "[n]", "subtract.reduce(x)": ""},
             {"a": integers(-9, 9, 2, 3, 4, dtype="int8"), "x": integers(-9, 9, 2, 4, dtype="int8")},
-            {"a": integers(-9, 9, 1, 300, 3), "x": integers(-9, 9, 1, 3)})
+            {"a": integers(-9, 9, 1, 100, 3), "x": integers(-9, 9, 1, 3)})

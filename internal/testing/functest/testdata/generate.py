@@ -5,9 +5,10 @@ import json
 import pathlib
 
 import composites
+import control
 import language
 import ready
 
-answers = {module.__name__: module.cases for module in (composites, language, ready)}
+answers = {module.__name__: module.cases for module in (composites, control, language, ready)}
 
 pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))

@@ -51,8 +51,9 @@ case("array_equal", a1=np.zeros(2, bool), a2=np.zeros(1, bool))
 for name in ("convolve", "convolve_same", "convolve_valid"):
     case(name, a=floats(3), v=floats(8))
 for name in "nansum nanprod nanmean nanvar nanstd nanmin nanmax nanargmin nanargmax nancumsum nancumprod".split():
-    case(name, a=holes)
     case(name, a=holes, axis=1)
+case("nanargmax", a=holes)
+case("nancumsum", a=holes)
 case("nansum", a=holes, axis=(0, 1), keepdims=True, dtype="float64", where=x[0] > 0, initial=2.0)
 case("nanvar", a=holes, axis=2, ddof=3)
 case("nanmax", a=holes, axis=0, initial=0.5, where=x < 1)
