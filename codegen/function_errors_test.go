@@ -100,25 +100,18 @@ var functionMistakes = [][3]string{
 	{"a[n] -> out[n,n]", "out = add.outer(a)"},
 
 	// Limits.
-	{"", doubling(40) + "out = f40(a)"},
-	{"", chainOfCalls(300) + "out = f300(a)"},
+	{"", chainOfCalls(40, "PREVIOUS(x) * PREVIOUS(-x)") + "out = f40(a)"},
+	{"", chainOfCalls(300, "sin(PREVIOUS(x))") + "out = f300(a)"},
 }
 
-// doubling defines functions that each call the one before twice.
-func doubling(n int) string {
-	text := "func f0(x) { return x + 1 }\n"
+// chainOfCalls defines f0 to fn. Each but the first returns an expression in which PREVIOUS is the one before.
+func chainOfCalls(n int, result string) string {
+	var text strings.Builder
+	text.WriteString("func f0(x) { return x + 1 }\n")
 	for i := range n {
-		text += fmt.Sprintf("func f%d(x) { return f%d(x) * f%[2]d(-x) }\n", i+1, i)
+		fmt.Fprintf(&text, "func f%d(x) { return %s }\n", i+1, strings.ReplaceAll(result, "PREVIOUS", fmt.Sprint("f", i)))
 	}
-	return text
-}
-
-func chainOfCalls(n int) string {
-	text := "func f0(x) { return x + 1 }\n"
-	for i := range n {
-		text += fmt.Sprintf("func f%d(x) { return sin(f%d(x)) }\n", i+1, i)
-	}
-	return text
+	return text.String()
 }
 
 func TestErrorMessagesOfFunctions(t *testing.T) {

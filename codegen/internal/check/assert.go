@@ -58,7 +58,7 @@ func (c *checker) spelling(v value) string {
 	case *syntax.String:
 		return "'" + e.Text + "'"
 	case *staticType:
-		return e.Type.String()
+		return e.String()
 	case *syntax.List, *unknownWord:
 		return c.textOf(e)
 	}

@@ -45,7 +45,8 @@ func (c *checker) description(call *syntax.Call) value {
 	if tuple, isList := v.option.(*syntax.List); isList && tuple.Tuple && call.Func.Text == "ndim" {
 		return intConst(big.NewInt(1), call.Span) // as NumPy's ndim has it, which tells several axes from one
 	}
-	if v = c.asValue(v); call.Func.Text == "dtype" {
+	v = c.asValue(v)
+	if call.Func.Text == "dtype" {
 		return static(&staticType{call.Span, v.DType})
 	}
 	return intConst(big.NewInt(int64(c.rankOf(v))), call.Span)

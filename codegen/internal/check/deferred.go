@@ -162,7 +162,7 @@ func (c *checker) storeAfter() {
 	c.storeDeferred(func(d *deferred) bool { return d.rest == c.rest && !c.isWaitedFor(d) })
 }
 
-// storeOnLeaving makes those that are due on a path that leaves an iteration or the body. On the others they still wait.
+// storeOnLeaving makes those that are due, on a path that leaves an iteration or the body. On the others they wait.
 func (c *checker) storeOnLeaving(isDue func(*deferred) bool) {
 	waiting := slices.Clone(c.deferrals)
 	written := make([]int, len(waiting))

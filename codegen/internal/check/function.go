@@ -64,8 +64,9 @@ func (c *checker) callStmt(s *syntax.CallStmt) {
 
 // inline adds a call's statements to the current block, and returns its results.
 func (c *checker) inline(call *syntax.Inlined) (results []value) {
-	earlier, started, stores := c.evaluated, c.tick(), c.stores
-	mark, facts, firstSymbol := c.env.mark(), c.prover.Facts, c.prover.NextID()
+	earlier, stores := c.evaluated, c.stores
+	started, mark := c.tick(), c.env.mark()
+	facts, firstSymbol := c.prover.Facts, c.prover.NextID()
 	c.guarded(func() {
 		for _, operand := range call.Operands {
 			c.pass(operand, call.Func.BuiltIn())

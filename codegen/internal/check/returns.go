@@ -38,12 +38,14 @@ func (c *checker) run(call *syntax.Inlined, stmts []syntax.Stmt) []value {
 	f := &frame{
 		call: call, outer: c.frame, mark: c.env.mark(), conditional: c.conditional, loop: c.loop, ranges: len(c.ranges),
 	}
-	block, first, facts, bounds := c.block, len(c.block.Stmts), c.prover.Facts, c.bounds
+	block, first := c.block, len(c.block.Stmts)
+	facts, bounds := c.prover.Facts, c.bounds
 	c.frame = f
 	c.stmts(stmts)
 	if len(f.returns) > 0 {
 		paths := c.endPath(f.mark, f.returns)
-		c.block, c.conditional, c.prover.Facts, c.bounds = block, f.conditional, facts, bounds
+		c.block, c.conditional = block, f.conditional
+		c.prover.Facts, c.bounds = facts, bounds
 		f.setFlag(block, first)
 		c.mergeReturns(paths)
 	}

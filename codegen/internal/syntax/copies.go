@@ -61,7 +61,8 @@ func (s Source) Resolve(at Span) (Source, Span) {
 	end := len(s.Text)
 	if in := s.copies.at(at); in != nil {
 		shift := in.start - in.Func.Start
-		s, at, end = in.Func.source, Span{at.Start - shift, at.End - shift}, in.Func.End
+		s, end = in.Func.source, in.Func.End
+		at = Span{at.Start - shift, at.End - shift}
 	}
 	if at.End < at.Start || at.End > end {
 		at.End = min(at.Start+1, end)

@@ -63,9 +63,9 @@ func (p *parser) funcDecl() {
 	if p.depth > 0 {
 		panic(Problemf(p.tok.Span, "a function cannot be defined inside a block").Hintf("move it to the top of the body"))
 	}
-	hasArrays, calls, tokens := p.hasArrays, p.calls, p.tokens
+	outer, tokens := p.unit, p.tokens
 	f := &Func{Span: p.advance().Span, Name: p.name()}
-	p.hasArrays, p.calls, p.function, p.firstReturn = true, nil, f, nil
+	p.unit = unit{hasArrays: true, function: f}
 	f.Params = p.params()
 	f.Body = p.block()
 	if p.firstReturn != nil && p.firstReturn.Values != nil && !leaves(f.Body) {
@@ -73,8 +73,9 @@ func (p *parser) funcDecl() {
 			Hintf("end it with a return, since a loop may run no iterations and an if may take neither side"))
 	}
 	f.Body = withElse(f.Body, maxElses)
-	f.Span, f.calls, f.tokens = f.To(p.prev.Span), p.calls, p.tokens-tokens
-	p.hasArrays, p.calls, p.function = hasArrays, calls, nil
+	f.Span = f.To(p.prev.Span)
+	f.calls, f.tokens = p.calls, p.tokens-tokens
+	p.unit = outer
 	p.funcs = append(p.funcs, f)
 }
 

@@ -105,7 +105,8 @@ func (in inliner) expr(expr Expr) Expr {
 		return &Unary{at, in.operator(e.Op), in.deeper(at).expr(e.X)}
 	case *Chain:
 		chain := *e
-		chain.Span, chain.Operands, chain.Ops = at, mapped(e.Operands, in.expr), mapped(e.Ops, in.operator)
+		chain.Span = at
+		chain.Operands, chain.Ops = mapped(e.Operands, in.expr), mapped(e.Ops, in.operator)
 		return &chain
 	case *Conditional:
 		inner := in.deeper(at)

@@ -18,13 +18,17 @@ type parser struct {
 
 	ranges int // over elements, so far
 
-	hasArrays bool // the kernel has a core dimension
+	tokens int     // so far
+	funcs  []*Func // likewise
+	unit
+}
 
-	tokens      int        // so far
-	funcs       []*Func    // likewise
-	calls       []callSite // of the function being parsed, or else of the body
+// unit is the parser's state for the function that it is in, or else for the body.
+type unit struct {
+	hasArrays   bool // it is a function, or the kernel has a core dimension
+	calls       []callSite
 	function    *Func
-	firstReturn *Return // of that function
+	firstReturn *Return
 }
 
 func newParser(text string) *parser {

@@ -7,7 +7,6 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
 	"github.com/gpuelem/gpuelem/dtype"
-	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
 // compositeRule is what builtinRule adds for the ready kernels of the prelude's reductions. It is zero for any other.
@@ -63,8 +62,6 @@ func (r *compositeRule) makeUnequal(operands []kind.Operand) {
 	if operands[r.second].DType == dtype.Bool {
 		other = [2]uint64{1}
 	}
-	for i, bits := range map[int][2]uint64{0: {}, r.second: other} {
-		o := &operands[i]
-		o.Scalar, o.Bits, o.Layout, o.Along = true, bits, layout.Layout{}, layout.Layout{}
-	}
+	operands[0] = kind.Operand{DType: operands[0].DType, Scalar: true}
+	operands[r.second] = kind.Operand{DType: operands[r.second].DType, Scalar: true, Bits: other}
 }

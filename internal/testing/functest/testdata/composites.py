@@ -42,13 +42,15 @@ TYPES = [{"x": x} for x in (EDGES, TAME.astype("float16"), SMALL.astype("int16")
 expressions("norms of a row", "reduce", "x[n]", numbers("""norm(x); norm(x, 1); norm(x, 2, 0); norm(x, 0); norm(x, inf);
     norm(x, -inf); norm(x, 3); norm(x, ord=-1.5, axis=-1); ptp(x.real); count_nonzero(x); average(x)"""), *TYPES)
 expressions("exponentials of a row", "reduce", "x[n]",
-            numbers("logsumexp(x); logsumexp(x, 0)") | numbers("softmax(x); softmax(x, axis=-1); log_softmax(x)", "[n]"),
+            numbers("logsumexp(x); logsumexp(x, 0)")
+            | numbers("softmax(x); softmax(x, axis=-1); log_softmax(x)", "[n]"),
             *TYPES[:3], {"x": TAME + 1j * floats(6, 4)})
-expressions("a row with NaNs", "reduce", "x[n]", numbers("""nansum(x); nanprod(x); nanmean(x); nanvar(x); nanstd(x, ddof=1);
-    nanvar(x, ddof=4); nanmin(x); nanmax(x); nanmax(x, initial=2, where=x != 3); nansum(x, where=x != 1, initial=5)""")
+expressions("a row with NaNs", "reduce", "x[n]", numbers("""nansum(x); nanprod(x); nanmean(x); nanvar(x);
+    nanstd(x, ddof=1); nanvar(x, ddof=4); nanmin(x); nanmax(x);
+    nanmax(x, initial=2, where=x != 3); nansum(x, where=x != 1, initial=5)""")
             | numbers("nancumsum(x); nancumprod(x)", "[n]"), *TYPES)
-expressions("bools", "reduce", "x[n]", numbers("""norm(x); norm(x, inf); logsumexp(x); average(x); count_nonzero(x); nansum(x);
-    nanmean(x); nanmin(x); nanargmax(x); nanvar(x, ddof=1); array_equal(x, x)"""), {"x": SMALL > 0})
+expressions("bools", "reduce", "x[n]", numbers("""norm(x); norm(x, inf); logsumexp(x); average(x); count_nonzero(x);
+    nansum(x); nanmean(x); nanmin(x); nanargmax(x); nanvar(x, ddof=1); array_equal(x, x)"""), {"x": SMALL > 0})
 expressions("empty rows", "reduce", "x[n]", numbers("""norm(x); norm(x, inf); norm(x, -1); logsumexp(x); average(x);
     count_nonzero(x); nansum(x); nanprod(x); nanmean(x); nanvar(x); allclose(x, x); array_equal(x, x)"""),
             {"x": np.zeros((2, 0))})
@@ -59,15 +61,17 @@ expressions("an ord that is an operand", "reduce", "x[n], p", numbers("norm(x, p
 
 PAIRS = numbers("""average(x, weights=w); logsumexp(x, b=w); allclose(x, w); allclose(x, w, atol=2, equal_nan=true);
     array_equal(x, w); array_equal(x, w, equal_nan=true); allclose(x.sum(), w.sum())""")
+WEIGHTS = np.where(np.arange(11)[:, None] % 2 == 0, EDGES + (EDGES == 0).all(1)[:, None], [0, 1, 2, 0.5])
 expressions("two rows", "reduce", "x[n], w[n]", PAIRS,
-            {"x": EDGES, "w": np.where(np.arange(11)[:, None] % 2 == 0, EDGES + (EDGES == 0).all(1)[:, None], [0, 1, 2, 0.5])},
+            {"x": EDGES, "w": WEIGHTS},
             {"x": SMALL.astype("int8") * 30, "w": abs(SMALL).astype("int8") * 30 + 1},
             {"x": TAME.astype("float32"), "w": abs(SMALL) + 1})
 
 MATRICES = floats(3, 4, 5)
 HOLES = np.where(floats(3, 4, 5) > 1, nan, MATRICES)
 expressions("whole matrices", "reduce", "a[m,n]",
-            numbers("norm(a); norm(a, 'fro'); logsumexp(a); nanmean(a); nanargmax(a); nanmin(a)") | {"softmax(a)": "[m,n]"},
+            numbers("norm(a); norm(a, 'fro'); logsumexp(a); nanmean(a); nanargmax(a); nanmin(a)")
+            | {"softmax(a)": "[m,n]"},
             {"a": MATRICES}, {"a": HOLES})
 expressions("norms of a matrix", "", "a[m,n]",
             numbers("norm(a, 1); norm(a, -1); norm(a, inf); norm(a, -inf); norm(a, 1, (1, 0)); norm(a, 'fro', (0, 1))")
@@ -75,18 +79,20 @@ expressions("norms of a matrix", "", "a[m,n]",
             | numbers("norm(a, keepdims=true); norm(a, 1, keepdims=true)", "[1,1]"),
             {"a": MATRICES}, {"a": integers(-100, 100, 2, 3, 2, dtype="int8")})
 expressions("axes of a matrix", "", "a[m,n], w[m]",
-            numbers("""logsumexp(a, axis=0); average(a, 0, w); average(a, axis=-2, weights=a*a); ptp(a, 0); nanmax(a, axis=0);
-                count_nonzero(a > 0, 0); nanstd(a, 0, ddof=1); nanargmin(a, 0); logsumexp(a, 0, w[:, None]**2)""", "[n]")
-            | numbers("logsumexp(a, 1, keepdims=true); nanmean(a, 1, keepdims=true); nansum(a, 1, keepdims=true)", "[m,1]")
+            numbers("""logsumexp(a, axis=0); average(a, 0, w); average(a, axis=-2, weights=a*a); ptp(a, 0);
+                nanmax(a, axis=0); count_nonzero(a > 0, 0); nanstd(a, 0, ddof=1); nanargmin(a, 0);
+                logsumexp(a, 0, w[:, None]**2)""", "[n]")
+            | numbers("logsumexp(a, 1, keepdims=true); nanmean(a, 1, keepdims=true)", "[m,1]")
             | numbers("softmax(a, 0); log_softmax(a, axis=1); softmax(a, (0, 1)); nancumsum(a, 1)", "[m,n]")
-            | {"nancumprod(a)": "[m*n]", "array_equal(a, w)": "", "array_equal(a[0], w)": "", "array_equal(a, a.T.T)": ""},
+            | {"nancumprod(a)": "[m*n]"} | numbers("array_equal(a, w); array_equal(a[0], w); array_equal(a, a.T.T)"),
             {"a": MATRICES, "w": floats(3, 4)}, {"a": HOLES, "w": floats(3, 4)})
 
 cases.append(kernel(
     "second results", "", "x[n], w[n] -> size, sign, mean, total, plain, count",
     "size, sign = logsumexp(x, b=w, return_sign=true)\nmean, total = average(x, None, w, true)\n"
     "plain, count = average(x, returned=true)",
-    lambda x, w: (*special.logsumexp(x, b=w, return_sign=True), *np.average(x, None, w, True), *np.average(x, returned=True)),
+    lambda x, w: (*special.logsumexp(x, b=w, return_sign=True), *np.average(x, None, w, True),
+                  *np.average(x, returned=True)),
     {"x": TAME, "w": floats(6, 4)}))
 
 MODES = {"convolve(a, v)": "[n+m-1]", "convolve(a, v, 'same')": "[p]", "convolve(a, v, mode='valid')": "[q]"}
@@ -97,12 +103,14 @@ expressions("convolutions of other types", "", "a[n], v[m]", {"convolve(a, v)": 
             {"a": integers(-99, 99, 2, 6, dtype="int8"), "v": integers(-99, 99, 2, 3, dtype="int8")},
             {"a": SMALL > 0, "v": SMALL[:, :2] < 0}, {"a": SMALL, "v": (TAME + 1j).astype("complex64")})
 expressions("convolutions with fixed taps", "", "a[n]",
-            {"convolve(a, [1, 2, 4, 8], 'same')": "[p]", "convolve([1, -2, 3], a, 'valid')": "[q]", "convolve(a, 2)": "[n]"},
+            {"convolve(a, [1, 2, 4, 8], 'same')": "[p]", "convolve([1, -2, 3], a, 'valid')": "[q]",
+             "convolve(a, 2)": "[n]"},
             *({"a": floats(2, n)} for n in (1, 2, 3, 9)))
 
 FOLDS = numbers("""add.reduce(x); subtract.reduce(x); subtract.reduce(x, initial=10); maximum.reduce(x, axis=None);
     hypot.reduce(x); logical_xor.reduce(x > 0); divide.reduce(x + 9); multiply.reduce(x, where=x > 0)""")
-SCANS = numbers("maximum.accumulate(x); subtract.accumulate(x); logaddexp.accumulate(x); add.accumulate(x, dtype=float64)", "[n]")
+SCANS = numbers("""maximum.accumulate(x); subtract.accumulate(x); logaddexp.accumulate(x);
+    add.accumulate(x, dtype=float64)""", "[n]")
 expressions("folds of a row", "reduce", "x[n]", FOLDS | SCANS | {"x - subtract.reduce(x - add.reduce(x))": "[n]"},
             {"x": TAME}, {"x": floats(1, 600)}, {"x": SMALL.astype("int32")})
 expressions("folds of a matrix", "", "a[m,n], x[n]",

@@ -60,7 +60,8 @@ class Writer:
             return nested(header, then) + (nested(same("else"), otherwise) if roll < 0.62 else [])
         self.loops += 1
         i, count = f"i{self.loops}", choose.choice("abs") + " % 4"
-        return nested((f"for {i} := range {count}", f"for {i} in range({count})"), self.block([*names, i], depth - 1, True))
+        loop = f"for {i} := range {count}", f"for {i} in range({count})"
+        return nested(loop, self.block([*names, i], depth - 1, True))
 
 
 def case(name: str, kind: str, signature: str, of_x: list[str], x: np.ndarray) -> Case:
@@ -78,7 +79,11 @@ def case(name: str, kind: str, signature: str, of_x: list[str], x: np.ndarray) -
     outputs = ", ".join(f"int64 r{number}" for number in range(5))
     body = "\n".join([ours for ours, _ in lines] + [f"r{number} = {f}(a, b, x)" for number, f in enumerate(callees)])
     inputs = {"a": integers(0, 11, len(x)), "b": integers(0, 11, len(x)), "x": x}
-    return kernel(name, kind, f"{signature} -> {outputs}", body, lambda *core: tuple(space[f](*core) for f in callees), inputs)
+
+    def results(*core: Any) -> tuple[Any, ...]:
+        return tuple(space[f](*core) for f in callees)
+
+    return kernel(name, kind, f"{signature} -> {outputs}", body, results, inputs)
 
 
 cases = [

@@ -16,7 +16,8 @@ def case(name: str, *, axis: Any = None, keepdims: bool = False, dtype: str = ""
     function, _, mode = name.partition("_") if name.startswith("convolve") else (name, "", "")
     want = quietly(NAMES[function], **inputs, **given, **({"mode": mode} if mode else {}))
     cases.append({
-        "name": name, "axes": None if axis is None else np.atleast_1d(axis).tolist(), "keepdims": keepdims, "dtype": dtype,
+        "name": name, "axes": None if axis is None else np.atleast_1d(axis).tolist(),
+        "keepdims": keepdims, "dtype": dtype,
         "inputs": {key: encode(value) for key, value in inputs.items() if isinstance(value, np.ndarray)},
         "scalars": {key: value for key, value in inputs.items() if not isinstance(value, np.ndarray)},
         "outputs": [encode(want)],
