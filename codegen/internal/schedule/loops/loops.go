@@ -106,14 +106,18 @@ func rectangularLoops(outer *ir.Range) []*ir.Range {
 	}
 }
 
-// isIndependent reports whether a loop's iterations may run in any order, or together.
 func isIndependent(loop *ir.Range) bool {
+	return IsIndependent(loop, func(a *ir.Array) bool { return a.Arg >= 0 })
+}
+
+// IsIndependent reports whether a loop's iterations may run in any order, or together, given which arrays threads share.
+func IsIndependent(loop *ir.Range, isShared func(*ir.Array) bool) bool {
 	if loop.Carries || ir.Contains[*ir.Assert](loop) {
 		return false
 	}
 	accesses, stored := map[*ir.Array][]*ir.Access{}, map[*ir.Array]bool{}
 	ir.Accesses(loop, func(a *ir.Access, stores bool) {
-		accesses[a.Array], stored[a.Array] = append(accesses[a.Array], a), stored[a.Array] || stores && a.Array.Arg >= 0
+		accesses[a.Array], stored[a.Array] = append(accesses[a.Array], a), stored[a.Array] || stores && isShared(a.Array)
 	})
 	for array, list := range accesses {
 		if stored[array] && !hasDisjointAccesses(loop, list) {

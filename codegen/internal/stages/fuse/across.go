@@ -1,0 +1,102 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
+)
+
+// This file lets a group that goes along rows also fold down their columns, so that the two read the rows once.
+
+const maxFoldsAcross = 4
+
+// shareReads merges such pairs of groups.
+func shareReads(g *graph.Graph, groups []*group) []*group {
+	for i := 0; i < len(groups); i++ {
+		for j := i + 1; j < min(len(groups), i+maxCandidates); j++ {
+			first, between, last := groups[i], groups[i+1:j], groups[j]
+			canGoFirst := !slices.ContainsFunc(between, last.needs)
+			canGoLast := !slices.ContainsFunc(between, func(other *group) bool { return other.needs(first) })
+			if !canGoFirst && !canGoLast || slices.ContainsFunc(groups[i:j+1], (*group).hasUpdates) {
+				continue
+			}
+			merged := merge(g, first, last)
+			switch {
+			case merged == nil:
+				continue
+			case canGoFirst:
+				groups = slices.Concat(groups[:i], merged, between, groups[j+1:])
+			default:
+				groups = slices.Concat(groups[:i], between, merged, groups[j+1:])
+			}
+			break
+		}
+	}
+	return groups
+}
+
+// needs reports whether the group reads an array of another's.
+func (gr *group) needs(other *group) bool {
+	return slices.ContainsFunc(gr.reads, func(read *graph.Node) bool { return other.byArray[read.Array] != nil })
+}
+
+func (gr *group) hasUpdates() bool {
+	return slices.ContainsFunc(gr.members, func(m *member) bool { return m.Updates != nil })
+}
+
+// merge returns a group that does the work of two, and then any that finish the columns' results. If it can't, it returns nil.
+func merge(g *graph.Graph, first, last *group) []*group {
+	rows, columns := first, last
+	if !rows.goesAlongRows() {
+		rows, columns = last, first
+	}
+	if !rows.goesAlongRows() || columns.along == nil || columns.passes() > 1 || columns.folds > maxFoldsAcross ||
+		columns.apart != nil || rows.apart != nil || rows.scans > 0 || rows.needs(columns) {
+		return nil
+	}
+	merged := rows.clone()
+	var folding, finishing []*root
+	for _, m := range columns.members {
+		if m.perRow && m.Along == nil {
+			finishing = append(finishing, m.root)
+			continue
+		}
+		folding = append(folding, m.root)
+		if m.Along == nil && !merged.join(m.root, maxPasses) || m.Along != nil && !merged.joinAcross(m.root) {
+			return nil
+		}
+	}
+	merged.apart = append([]*group{rows}, groupRoots(g, folding, 1)...)
+	return append([]*group{merged}, groupRoots(g, finishing, 1)...)
+}
+
+// goesAlongRows reports whether the group's folds go along the last axis of an array that it reads whole.
+func (gr *group) goesAlongRows() bool {
+	return gr.along != nil && slices.ContainsFunc(gr.reads, func(read *graph.Node) bool {
+		return len(read.Counters) == len(withElements(gr.axes)) && len(read.Index) > 0 &&
+			gr.g.CountersIn(read.Index[len(read.Index)-1]).Has(gr.along[len(gr.along)-1])
+	})
+}
+
+// joinAcross adds a reduction that keeps the axes which the group goes along.
+func (gr *group) joinAcross(r *root) bool {
+	fold := r.Fold().Fold
+	hasInitial := len(r.Fold().Args) > 2
+	if fold.Scan || fold.Kind != ir.ByOperator || fold.Order != ir.AnyOrder || fold.Neutral == nil || hasInitial {
+		return false
+	}
+	m, axes := gr.align(r)
+	if m == nil || len(axes) < len(withElements(gr.axes)) {
+		return false
+	}
+	folded := m.axesOf(r.Along)
+	differs := func(other *member) bool { return other.foldsAcross && !sameSet(folded, other.axesOf(other.Along)) }
+	if len(folded) == 0 || slices.ContainsFunc(gr.along, graph.Counters(folded).Has) ||
+		slices.ContainsFunc(gr.members, differs) || !gr.admits(m) {
+		return false
+	}
+	m.foldsAcross = true
+	gr.add(m)
+	return true
+}

@@ -1,0 +1,275 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
+)
+
+// This file decides which arrays are inlined. The unit of cost is about an instruction.
+
+const (
+	readCost   = 2
+	costlyCost = 20 // of a function such as exp
+
+	maxFreeCost = 12 // of an array that only moves elements about
+	// maxExtraCost is what inlining may add for each element, which the time to store and load it would hide.
+	maxExtraCost = 40
+	// An array that is repeated more than this is broadcast. Storing it then costs only a launch.
+	broadcastRepeats  = 32
+	maxBroadcastCost  = 24
+	maxBroadcastReads = 3
+	maxNumberCost     = 64 // likewise for one with no axes, which a thread computes just once
+	// maxReads keeps a stage within the arguments that a kernel can have.
+	maxReads = 24
+)
+
+// estimate describes one element of an elementwise array, with all that is inlined in it.
+type estimate struct {
+	cost    float64
+	reads   int
+	leaves  []*graph.Array // the stored arrays that those are of
+	hasWork bool           // besides moving elements about
+}
+
+// use is a read of an array by another.
+type use struct {
+	by   *graph.Array
+	read *graph.Node
+}
+
+type inliner struct {
+	g         *graph.Graph
+	sizes     Sizes
+	uses      map[*graph.Array][]use
+	updatedBy map[*graph.Array]*graph.Array
+	isResult  map[*graph.Array]bool
+	inlined   map[*graph.Array]*estimate
+}
+
+// findRoots returns the arrays that are not inlined, from the earliest.
+func findRoots(g *graph.Graph, results []*graph.Array, sizes Sizes) []*root {
+	in := &inliner{
+		g: g, sizes: sizes,
+		uses:      map[*graph.Array][]use{},
+		updatedBy: map[*graph.Array]*graph.Array{},
+		isResult:  map[*graph.Array]bool{},
+		inlined:   map[*graph.Array]*estimate{},
+	}
+	arrays := graph.Reachable(results...)
+	for _, a := range results {
+		in.isResult[a] = true
+	}
+	for _, a := range arrays {
+		for _, read := range a.Reads {
+			in.uses[read.Array] = append(in.uses[read.Array], use{a, read})
+		}
+		if a.Updates != nil {
+			in.updatedBy[a.Updates] = a
+		}
+	}
+	for _, a := range arrays {
+		switch {
+		case a.IsElementwise():
+			if e := in.estimate(a); in.inlines(a, e) {
+				in.inlined[a] = e
+			}
+		case a.Updates != nil && in.overwritesItsOperands(a):
+			delete(in.inlined, a.X.Array)
+		}
+	}
+	return in.roots(arrays)
+}
+
+// roots expands those that the results need.
+func (in *inliner) roots(arrays []*graph.Array) (roots []*root) {
+	readers := map[*graph.Array][]*root{}
+	for _, a := range slices.Backward(arrays) {
+		if a.X == nil || !in.isResult[a] && readers[a] == nil {
+			continue
+		}
+		r := in.expand(a)
+		r.readers, r.isResult = readers[a], in.isResult[a]
+		for _, operand := range r.operands() {
+			if list := readers[operand]; len(list) == 0 || list[len(list)-1] != r {
+				readers[operand] = append(list, r)
+			}
+		}
+		roots = append(roots, r)
+	}
+	slices.Reverse(roots)
+	return roots
+}
+
+func (in *inliner) expand(a *graph.Array) *root {
+	inliner := in.g.NewInliner(func(operand *graph.Array) bool { return in.inlined[operand] != nil })
+	r := &root{Array: a, x: inliner.Node(a.X)}
+	graph.Walk(func(n *graph.Node) {
+		r.nodes++
+		if n.Op == graph.Read {
+			r.reads = append(r.reads, n)
+		}
+	}, r.x)
+	for _, part := range append(inliner.Inlined, a) {
+		r.places = append(r.places, part.At)
+	}
+	return r
+}
+
+func (r *root) operands() (arrays []*graph.Array) {
+	for _, read := range r.reads {
+		arrays = append(arrays, read.Array)
+	}
+	if r.Updates != nil {
+		arrays = append(arrays, r.Updates)
+	}
+	return arrays
+}
+
+func (in *inliner) estimate(a *graph.Array) *estimate {
+	e, repeats := &estimate{}, map[*ir.Symbol]float64{}
+	graph.Walk(func(n *graph.Node) {
+		if n.Op == graph.Loop {
+			repeats[n.Counter] = in.sizes.elements(n.Index)
+		}
+	}, a.X)
+	graph.Walk(func(n *graph.Node) {
+		cost := float64(indexCost(n.Index))
+		switch operand := in.inlined[n.Array]; {
+		case operand != nil:
+			cost += operand.cost
+			e.reads, e.hasWork = e.reads+operand.reads, e.hasWork || operand.hasWork
+			e.addLeaves(operand.leaves...)
+		case n.Op == graph.Read:
+			cost += readCost
+			e.reads++
+			e.addLeaves(n.Array)
+		case n.Op == graph.Faults || n.Op == graph.Loop || n.Name() != "" && n.Name() != "logical_not":
+			cost += workCost(n)
+			e.hasWork = true
+		case len(n.Args) > 0:
+			cost++
+		}
+		for _, counter := range n.Counters {
+			cost *= max(repeats[counter], 1)
+		}
+		e.cost += cost
+	}, a.X)
+	return e
+}
+
+func (e *estimate) addLeaves(arrays ...*graph.Array) {
+	for _, a := range arrays {
+		if !slices.Contains(e.leaves, a) {
+			e.leaves = append(e.leaves, a)
+		}
+	}
+}
+
+func workCost(n *graph.Node) float64 {
+	if apply, isApply := n.Expr.(*ir.Apply); isApply && apply.IsCostly() {
+		return costlyCost
+	}
+	return 1
+}
+
+// indexCost counts the steps of an index that are not those of a view.
+func indexCost(index []ir.Affine) (cost int) {
+	for _, a := range index {
+		for _, t := range a.Terms {
+			if !t.Uniform && t.Var == nil && t.Kind != ir.Product {
+				cost++
+			}
+		}
+	}
+	return cost
+}
+
+func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
+	uses := in.uses[a]
+	if len(uses) == 0 || in.updatedBy[a] != nil || in.outlivesALeaf(e, uses) {
+		return false
+	}
+	if !e.hasWork && e.reads <= 1 && e.cost <= maxFreeCost {
+		return true
+	}
+	if in.isResult[a] || e.reads > maxReads {
+		return false
+	}
+	size, repeats, readers := in.sizes.elements(a.Shape), 0.0, 0.0
+	for i, u := range uses {
+		repeats += in.sizes.elements(graph.Extents(u.by.AllCounters())) / size
+		if i == 0 || uses[i-1].by != u.by {
+			readers++
+		}
+	}
+	switch {
+	case repeats <= 1.25: // a pad makes it a little more than 1
+		return true
+	case repeats >= broadcastRepeats || len(a.Shape) == 0 && repeats > readers:
+		return in.inlinesBroadcast(a, e)
+	}
+	leafBytes := 0.0
+	for _, leaf := range e.leaves {
+		leafBytes += min(in.sizes.elements(leaf.Shape), size*float64(e.reads)) * float64(leaf.Memory.Size())
+	}
+	storedBytes := size * float64(a.Memory.Size()) * (readers + 1)
+	return (repeats-1)*e.cost <= maxExtraCost && leafBytes*(readers-1) <= storedBytes
+}
+
+// outlivesALeaf reports whether an array is read after one of its leaves has been updated in place.
+func (in *inliner) outlivesALeaf(e *estimate, uses []use) bool {
+	return slices.ContainsFunc(e.leaves, func(leaf *graph.Array) bool {
+		update := in.updatedBy[leaf]
+		return update != nil && update.ID < uses[len(uses)-1].by.ID
+	})
+}
+
+func (in *inliner) inlinesBroadcast(a *graph.Array, e *estimate) bool {
+	// What follows a reduction is done for nothing in that one's stage.
+	if slices.ContainsFunc(e.leaves, func(leaf *graph.Array) bool { return leaf.Along != nil }) {
+		return false
+	}
+	if len(a.Shape) == 0 {
+		return e.cost <= maxNumberCost
+	}
+	return e.cost <= maxBroadcastCost && e.reads <= maxBroadcastReads &&
+		!slices.ContainsFunc(in.uses[a], func(u use) bool { return !in.streams(u.by) })
+}
+
+// streams reports whether an array moves memory for each of its iterations, which hides some arithmetic.
+func (in *inliner) streams(a *graph.Array) bool {
+	iterations := in.sizes.elements(graph.Extents(a.AllCounters()))
+	return a.Along == nil || slices.ContainsFunc(a.Reads, func(read *graph.Node) bool {
+		return in.sizes.elements(read.Array.Shape) >= iterations/2
+	})
+}
+
+// overwritesItsOperands reports whether an update, with its value inlined, would read elements that it may have written.
+func (in *inliner) overwritesItsOperands(update *graph.Array) bool {
+	return slices.ContainsFunc(in.expand(update).reads, func(read *graph.Node) bool {
+		return read.Array == update.Updates && conflicts(in.g, read.Index, update.Place)
+	})
+}
+
+// otherCounters is an axis from which on no array has counters.
+const otherCounters = 32
+
+// conflicts reports whether one iteration may read a place that another writes.
+func conflicts(g *graph.Graph, read, written []ir.Affine) bool {
+	if graph.SameIndex(read, written) {
+		return false
+	}
+	counters := g.CountersIn(written...)
+	others := make([]ir.Affine, len(counters))
+	for i, counter := range counters {
+		others[i] = g.Counter(otherCounters+i, counter.B).Affine()
+	}
+	for axis, place := range g.Substitute(counters, others).Index(written) {
+		if apart := place.Minus(read[axis]); g.Proves(apart.Shift(-1)) || g.Proves(apart.Scale(-1).Shift(-1)) {
+			return false
+		}
+	}
+	return true
+}
