@@ -39,7 +39,8 @@ type Sizes []int64
 // minTypicalExtent is for one such as n-k, which typical values make too short.
 const minTypicalExtent = 8
 
-func (s Sizes) elements(shape []ir.Affine) float64 {
+// Elements returns how many an array of some shape typically has.
+func (s Sizes) Elements(shape []ir.Affine) float64 {
 	count := 1.0
 	for _, extent := range shape {
 		if extent.IsConst() {

@@ -131,7 +131,7 @@ func (in *inliner) estimate(a *graph.Array) *estimate {
 	e, repeats := &estimate{}, map[*ir.Symbol]float64{}
 	graph.Walk(func(n *graph.Node) {
 		if n.Op == graph.Loop {
-			repeats[n.Counter] = in.sizes.elements(n.Index)
+			repeats[n.Counter] = in.sizes.Elements(n.Index)
 		}
 	}, a.X)
 	graph.Walk(func(n *graph.Node) {
@@ -197,9 +197,9 @@ func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
 	if in.isResult[a] || e.reads > maxReads {
 		return false
 	}
-	size, repeats, readers := in.sizes.elements(a.Shape), 0.0, 0.0
+	size, repeats, readers := in.sizes.Elements(a.Shape), 0.0, 0.0
 	for i, u := range uses {
-		repeats += in.sizes.elements(graph.Extents(u.by.AllCounters())) / size
+		repeats += in.sizes.Elements(graph.Extents(u.by.AllCounters())) / size
 		if i == 0 || uses[i-1].by != u.by {
 			readers++
 		}
@@ -212,7 +212,7 @@ func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
 	}
 	leafBytes := 0.0
 	for _, leaf := range e.leaves {
-		leafBytes += min(in.sizes.elements(leaf.Shape), size*float64(e.reads)) * float64(leaf.Memory.Size())
+		leafBytes += min(in.sizes.Elements(leaf.Shape), size*float64(e.reads)) * float64(leaf.Memory.Size())
 	}
 	storedBytes := size * float64(a.Memory.Size()) * (readers + 1)
 	return (repeats-1)*e.cost <= maxExtraCost && leafBytes*(readers-1) <= storedBytes
@@ -234,16 +234,21 @@ func (in *inliner) inlinesBroadcast(a *graph.Array, e *estimate) bool {
 	if len(a.Shape) == 0 {
 		return e.cost <= maxNumberCost
 	}
-	return e.cost <= maxBroadcastCost && e.reads <= maxBroadcastReads &&
-		!slices.ContainsFunc(in.uses[a], func(u use) bool { return !in.streams(u.by) })
+	return e.reads <= maxBroadcastReads &&
+		!slices.ContainsFunc(in.uses[a], func(u use) bool { return e.cost > in.hiddenCost(u.by) })
 }
 
-// streams reports whether an array moves memory for each of its iterations, which hides some arithmetic.
-func (in *inliner) streams(a *graph.Array) bool {
-	iterations := in.sizes.elements(graph.Extents(a.AllCounters()))
-	return a.Along == nil || slices.ContainsFunc(a.Reads, func(read *graph.Node) bool {
-		return in.sizes.elements(read.Array.Shape) >= iterations/2
-	})
+// hiddenCost returns how much arithmetic the memory traffic of each of an array's iterations hides.
+func (in *inliner) hiddenCost(a *graph.Array) float64 {
+	iterations := in.sizes.Elements(graph.Extents(a.AllCounters()))
+	isNew := func(read *graph.Node) bool { return in.sizes.Elements(read.Array.Shape) >= iterations/2 }
+	switch {
+	case a.Along == nil:
+		return maxBroadcastCost
+	case slices.ContainsFunc(a.Reads, isNew):
+		return maxBroadcastCost / 3
+	}
+	return 0 // as in a matrix product
 }
 
 // overwritesItsOperands reports whether an update, with its value inlined, would read elements that it may have written.

@@ -213,12 +213,13 @@ func (b *builder) hostLoop(s *ir.Loop) {
 func (b *builder) repeat(s ir.Stmt, body, post, done *ir.Block, start func(iteration ir.Affine, loop *hostLoop) []int) {
 	b.endSegment()
 	id := len(b.program.Gufunc.Dims) + len(b.loops)
-	loop, invariant := &hostLoop{remaining: ir.Fixed(1)}, b.unchangedBy(s)
+	loop, invariant := &hostLoop{remaining: ir.Fixed(ir.TypicalCount)}, b.unchangedBy(s)
 	top := b.add(Instruction{Op: StartLoop, Counter: id}) + 1
 	b.land(nil, invariant)
 
 	b.loops = append(b.loops, loop)
 	exits := start(b.hostCounter(id).Affine(), loop)
+	b.Code[top-1].Trips = loop.remaining.Shift(1)
 	b.block(body)
 	if loop.continues != nil {
 		b.land(loop.continues, invariant)

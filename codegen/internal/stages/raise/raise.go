@@ -28,8 +28,9 @@ type Instruction struct {
 	Op      Op
 	Segment *Segment
 	Test    *Test
-	Counter int // its place among the host's values
-	Target  int // the instruction that a jump goes to
+	Counter int       // its place among the host's values
+	Target  int       // the instruction that a jump goes to
+	Trips   ir.Affine // how many iterations a loop that starts may have, or a typical count
 }
 
 // Op is what an instruction does.
@@ -139,6 +140,8 @@ func (b *builder) bindArguments(zeroesOutputs bool) {
 		}
 		b.Inputs = append(b.Inputs, input)
 		switch {
+		case arg.Coordinate: // which has no memory, and so must not pass for a slot's value
+			b.set(arg.Var, value{number: b.g.Apply(&ir.Convert{Typed: arg.Var.Typed}, b.g.Read(input, nil, true))})
 		case arg.In && array == nil:
 			b.set(arg.Var, value{number: b.g.Read(input, nil, true)})
 		case arg.In:

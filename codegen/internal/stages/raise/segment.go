@@ -121,7 +121,7 @@ func (b *builder) findLiveSlots() {
 		changed = false
 		for i, in := range slices.Backward(b.Code) {
 			slots := after(i)
-			if s := in.segment(); s != nil {
+			if s := in.Runs(); s != nil {
 				slots = s.liveBefore(slots)
 			}
 			changed = changed || len(slots) > len(live[i])
@@ -129,17 +129,27 @@ func (b *builder) findLiveSlots() {
 		}
 	}
 	for i, in := range b.Code {
-		if s := in.segment(); s != nil {
+		if s := in.Runs(); s != nil {
 			s.dropUnread(after(i))
 		}
 	}
 }
 
-func (in *Instruction) segment() *Segment {
+// Runs returns the segment that an instruction may run, or nil.
+func (in *Instruction) Runs() *Segment {
 	if in.Test != nil {
 		return in.Test.Segment
 	}
 	return in.Segment
+}
+
+// Results lists the arrays that a segment is there to compute.
+func (s *Segment) Results() []*graph.Array {
+	results := slices.Clone(s.Effects)
+	for _, move := range s.Moves {
+		results = append(results, move.Value)
+	}
+	return results
 }
 
 // values lists the effects, and what the segment moves to some slots.
