@@ -8,6 +8,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/pointwise"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/reduce"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/scatter"
+	"github.com/gpuelem/gpuelem/codegen/internal/kinds/staged"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/take"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/topk"
 )
@@ -17,6 +18,7 @@ var kinds = []*kind.Kind{
 	&scatter.Kind,
 	&pointwise.Kind,
 	&reduce.Kind,
+	staged.NewKind(staged.Kinds{Elementwise: &pointwise.Kind, Rows: &reduce.Kind, Gufunc: &gufunc.Kind}),
 	&gufunc.Kind,
 	&topk.Kind,
 	&take.Kind,

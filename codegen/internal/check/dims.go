@@ -68,7 +68,19 @@ var (
 
 // lowerUntyped checks what does not depend on the operands. It corrects choosePath, which sees only the syntax.
 func (k *Kernel) lowerUntyped() (*Program, error) {
-	lower := func() (*Program, error) { return k.lower(make([]Operand, len(k.Args)), Options{}, nil, forced{}) }
+	operands := make([]Operand, len(k.Args))
+	lower := func() (*Program, error) {
+		if !k.Gufunc {
+			return k.lower(operands, Options{}, nil, forced{})
+		}
+		p, err := k.lower(operands, Options{Storage: ForStages}, nil, forced{})
+		if err != nil {
+			if lazy, lazyErr := k.lower(operands, Options{}, nil, forced{}); lazyErr == nil {
+				return lazy, nil
+			}
+		}
+		return p, err
+	}
 	p, asRows := lower()
 	problem, _ := errors.AsType[*syntax.Error](asRows)
 	needsGufunc := problem != nil && (errors.Is(problem.Cause, errNeedsMemory) || errors.Is(problem.Cause, errNeedsAxes))

@@ -12,6 +12,7 @@ import (
 // remap returns the array whose element at an index is v's at another. A view stays one.
 func (c *checker) remap(v value, s shape, index func([]ir.Affine) []ir.Affine) value {
 	checkRank(len(s), v.at)
+	v = c.storedIfComputed(v)
 	x := c.snapshot(v.expr)
 	mapped := c.arrayOf(v.valueType, s, func(i []ir.Affine) ir.Expr { return c.at(x, index(i)) }, x)
 	if outer := v.view; outer != nil {

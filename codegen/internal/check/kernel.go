@@ -31,6 +31,8 @@ type Kernel struct {
 	// With core dimensions, either all of them make one row, which RowDim names, or Gufunc is set. See choosePath.
 	RowDim string
 	Gufunc bool
+	// HasLargeArrays is as a [Program] has it, for any operands.
+	HasLargeArrays bool
 	// UsesIndex says that the body calls index, and so depends on where its element is.
 	UsesIndex bool
 	// Inferred names the dimensions whose sizes the body gives, whatever its operands are.
@@ -116,7 +118,7 @@ func newKernel(sig syntax.Signature, body string, preamble *syntax.Library) (_ *
 	if err != nil {
 		return nil, err
 	}
-	k.UsesIndex = untyped.Coordinates != nil
+	k.UsesIndex, k.HasLargeArrays = untyped.Coordinates != nil, untyped.HasLargeArrays
 	for _, found := range untyped.Inferred {
 		k.Inferred = append(k.Inferred, k.Dims[found.Dim])
 	}

@@ -40,6 +40,16 @@ func (c *checker) isStored(s shape) bool { return c.Storage != Lazy && !s.isSmal
 // hasMemory reports whether it gets that, or is kept by a thread.
 func (c *checker) hasMemory(s shape) bool { return s.isSmall() || c.isStored(s) }
 
+// storedIfComputed is for an array whose elements may each be picked many times, as by a window.
+func (c *checker) storedIfComputed(v value) value {
+	if _, isLeaf := v.expr.(*element); isLeaf || !c.isStored(v.shape) || !hasLeaves(v.expr) || len(c.scopes) > 0 {
+		return v
+	}
+	stored := c.copied(v)
+	stored.sources = v.sources
+	return stored
+}
+
 // storeAs gives a name new memory with v's elements. It takes over that of a copy which the statement has just made.
 func (c *checker) storeAs(name string, v value) value {
 	s := c.copies[v.expr]

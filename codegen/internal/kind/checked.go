@@ -32,6 +32,15 @@ type TypedArg struct {
 
 // Check lowers a kernel's body for the types of some operands.
 func Check(k *Kernel, operands []Operand, options CheckOptions) (*Checked, error) {
+	body, err := k.Check(ForChecker(operands, options))
+	if err != nil {
+		return nil, Public(err)
+	}
+	return NewChecked(k, body), nil
+}
+
+// ForChecker returns operands and options as package check takes them.
+func ForChecker(operands []Operand, options CheckOptions) ([]check.Operand, check.Options) {
 	types := make([]check.Operand, len(operands))
 	var scalars uint64
 	for i, o := range operands {
@@ -40,14 +49,10 @@ func Check(k *Kernel, operands []Operand, options CheckOptions) (*Checked, error
 			scalars |= 1 << i
 		}
 	}
-	body, err := k.Check(types, check.Options{
+	return types, check.Options{
 		DType: options.DType, Casting: options.Casting, Masked: options.Masked, FastMath: options.FastMath,
 		Scalars: scalars,
-	})
-	if err != nil {
-		return nil, Public(err)
 	}
-	return NewChecked(k, body), nil
 }
 
 // Declare is [Check] for a primitive that has no body. It takes the type of each argument, and refuses

@@ -18,6 +18,8 @@ type Plan struct {
 
 	// Work counts the operations, loads and stores that the steps do, roughly.
 	Work float64
+	// Time is about how long a gufunc's steps take, in launches that do nothing. Other kinds leave it 0.
+	Time float64
 
 	// Alignment is how much of the operands' addresses the plan depends on: an array can move by
 	// any multiple of it. If it is 0, a call with other addresses is planned again.

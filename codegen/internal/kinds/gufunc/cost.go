@@ -88,39 +88,7 @@ func (m *costModel) iteration(work *loops.Work, at placement) float64 {
 	return cost
 }
 
-// operations counts those of one iteration, or of the whole body, with its loads and stores.
-func (p *planner) operations(work *loops.Work) float64 {
-	count := float64(work.Ops)
-	for i := range work.Accesses {
-		count += float64(work.Accesses[i].Count)
-	}
-	for _, inner := range work.Inner {
-		count += p.trips(inner) * p.operations(inner)
-	}
-	return count
-}
-
-func (p *planner) trips(work *loops.Work) float64 {
-	switch {
-	case work.Loop == nil:
-		return ir.TypicalCount
-	case work.Nest == nil:
-		return p.loopTrips(work.Loop)
-	}
-	return p.nestTrips(work.Nest)
-}
-
-func (p *planner) loopTrips(loop *ir.Range) float64 {
-	return float64(max(0, loop.Counter.Trips().Value(p.dims)))
-}
-
-func (p *planner) nestTrips(nest *loops.ParallelNest) float64 {
-	trips := 1.0
-	for _, loop := range nest.Loops {
-		trips *= p.loopTrips(loop)
-	}
-	return trips
-}
+func (p *planner) trips(work *loops.Work) float64 { return work.Trips(p.dims) }
 
 // parallelNest gives each iteration to a thread, a warp or several blocks, whichever costs least.
 func (m *costModel) parallelNest(work *loops.Work, threads int) float64 {

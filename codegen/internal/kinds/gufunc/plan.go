@@ -52,9 +52,10 @@ func (p *planner) PlanStage(plan *kind.Plan, stage *kind.Stage) error {
 		return err
 	}
 	p.Coalesce(stage.Shape, p.Largest())
-	plan.Work = float64(p.Count) * p.operations(p.loops.Work)
+	plan.Work = float64(p.Count) * p.loops.Work.Operations(p.dims)
 	generic := stage.Generic || !p.canTune()
 	s := p.chooseStrategy(generic)
+	plan.Time = 1 + p.cost(new(s), generic)/launchCost
 	p.blocksPerCore = s.blocksPerCore
 	p.groupThreads = s.groupThreads()
 
@@ -100,7 +101,7 @@ func (p *planner) splitCores(plan *kind.Plan, function *kind.Function, v *varian
 			}
 		case stage.Shared:
 		case nest != nil:
-			blocks = int(p.nestTrips(nest))
+			blocks = int(nest.Trips(p.dims))
 		default:
 			blocks = 1
 		}

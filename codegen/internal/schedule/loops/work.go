@@ -22,6 +22,42 @@ type Access struct {
 	Stores bool
 }
 
+// Operations counts those of one iteration, or of the whole body, with its loads and stores.
+func (w *Work) Operations(dims []int64) float64 {
+	count := float64(w.Ops)
+	for i := range w.Accesses {
+		count += float64(w.Accesses[i].Count)
+	}
+	for _, inner := range w.Inner {
+		count += inner.Trips(dims) * inner.Operations(dims)
+	}
+	return count
+}
+
+// Trips returns how many iterations a loop has, or a typical count.
+func (w *Work) Trips(dims []int64) float64 {
+	switch {
+	case w.Loop == nil:
+		return ir.TypicalCount
+	case w.Nest == nil:
+		return tripsOf(w.Loop, dims)
+	}
+	return w.Nest.Trips(dims)
+}
+
+// Trips returns how many iterations the nest has in all.
+func (s *ParallelNest) Trips(dims []int64) float64 {
+	trips := 1.0
+	for _, loop := range s.Loops {
+		trips *= tripsOf(loop, dims)
+	}
+	return trips
+}
+
+func tripsOf(loop *ir.Range, dims []int64) float64 {
+	return float64(max(0, loop.Counter.Trips().Value(dims)))
+}
+
 const maxAccesses = 32 // past which they count as operations
 
 func (b *Body) measure(stmt ir.Stmt, w *Work) {

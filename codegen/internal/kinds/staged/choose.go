@@ -1,0 +1,176 @@
+package staged
+
+import (
+	"cmp"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
+	"github.com/gpuelem/gpuelem/codegen/internal/stages/raise"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// This file chooses, for each call, between one launch and stages. Like all planning, it does not ask about the device.
+
+const (
+	// A thread, or a warp, takes a core whose arrays have up to so many elements better than a stage would.
+	threadElements = 64
+	warpElements   = 1024
+	productWork    = 32 // for each element, from which on a body is bound by its products
+
+	lazyWork     = 4 // how many times the stored body's work the lazy one may do
+	waitLaunches = 4 // how many launches take as long as a wait for a value
+
+	// maxKnownSize is the largest dimension that is compiled in, if a reduction or a loop goes along it.
+	maxKnownSize = 16
+)
+
+// known has each dimension's size if that is compiled in, and otherwise 0.
+type known [syntax.MaxDims]uint8
+
+func (k known) values() []int64 {
+	values := make([]int64, len(k))
+	for dim, size := range k {
+		values[dim] = int64(size)
+	}
+	return values
+}
+
+// sizeRules is what the choice needs to know of a body.
+type sizeRules struct {
+	shapes   [][]ir.Affine // of its arrays
+	counting ir.DimSet     // the dimensions that are by themselves the extent of a reduction or a loop
+}
+
+func newSizeRules(body *check.Program) (rules sizeRules) {
+	seen := map[*ir.Array]bool{}
+	ir.Accesses(body.Body, func(a *ir.Access, _ bool) {
+		if !seen[a.Array] {
+			seen[a.Array], rules.shapes = true, append(rules.shapes, a.Array.Shape)
+		}
+	})
+	ir.Walk(body.Body, func(stmt ir.Stmt) bool {
+		if loop, isRange := stmt.(*ir.Range); isRange && !loop.Elements {
+			terms := loop.Counter.Trips().Terms
+			if len(terms) == 1 && terms[0].Kind == ir.Dimension && terms[0].ID < syntax.MaxDims {
+				rules.counting = rules.counting.With(terms[0].ID)
+			}
+		}
+		return true
+	})
+	return rules
+}
+
+// largestArray returns how many elements that of a core has.
+func (r *sizeRules) largestArray(dims []int64) (largest float64) {
+	for _, shape := range r.shapes {
+		size := 1.0
+		for _, extent := range shape {
+			size *= float64(extent.Value(dims))
+		}
+		largest = max(largest, size)
+	}
+	return largest
+}
+
+func (r *sizeRules) known(dims []int64) (sizes known) {
+	for dim, size := range dims {
+		if r.counting.Has(dim) && size <= maxKnownSize {
+			sizes[dim] = uint8(size)
+		}
+	}
+	return sizes
+}
+
+type planner struct {
+	*program
+	shapes shapes.Dims
+	lazy   kind.Planner // may be nil
+	runner runner
+}
+
+func newPlanner(p *program) *planner {
+	pl := &planner{program: p, shapes: shapes.NewDims(p.Checked), runner: newRunner(p)}
+	if p.lazy != nil {
+		pl.lazy = p.lazy.NewPlanner()
+	}
+	return pl
+}
+
+func (p *planner) Resolve(c *kind.Call) error { return p.shapes.Resolve(c) }
+
+func (p *planner) OutputLayout(out int) layout.Layout { return p.shapes.OutputLayout(out) }
+
+func (p *planner) Plan(plan *kind.Plan) error {
+	plan.Reset()
+	dims, err := p.shapes.Sizes()
+	if err != nil {
+		return err
+	}
+	call, cores := p.shapes.Call, float64(layout.Size(p.shapes.Shape))
+	if err := p.runner.start(call, p.shapes.Shape, p.shapes.Split(), dims); err != nil || cores == 0 {
+		return err
+	}
+	elements, work := p.sizes.largestArray(dims), p.work.Operations(dims)
+	isLazy := p.planLazily(plan) && plan.Work <= cores*lazyWork*(work+threadElements)
+	if isLazy && elements <= threadElements {
+		return nil
+	}
+
+	s := p.splitFor(known{})
+	if sizes := p.sizes.known(dims); !call.Generic && s != nil && elements > threadElements && sizes != (known{}) {
+		s = cmp.Or(p.splitFor(sizes), s)
+	}
+	if s == nil {
+		return p.lazy.Plan(plan)
+	}
+	launches, waits := p.runner.estimate(s)
+	if waits > 0 {
+		launches = cores * (launches + waitLaunches*waits) // since the host takes the cores one by one
+	}
+	isSmall := elements <= threadElements || s.onlyRegions ||
+		isLazy && elements <= warpElements && (launches > 1 || work >= productWork*elements)
+	mayBeWhole := !isLazy && (s.hasJumps || isSmall && launches > 1 && !call.Generic) && p.whole() != nil
+	if mayBeWhole {
+		if err := p.runner.run(plan, p.whole(), false); err != nil {
+			return err
+		}
+	}
+	if (isLazy || mayBeWhole) && (isSmall || plan.Time < launches) {
+		return nil
+	}
+	return p.runner.run(plan, s, waits > 0 || launches > maxPartSteps)
+}
+
+// planLazily reports whether the body can run with no arrays stored, and plans that.
+func (p *planner) planLazily(plan *kind.Plan) bool {
+	return p.lazy != nil && p.lazy.Resolve(p.shapes.Call) == nil && p.lazy.Plan(plan) == nil
+}
+
+// estimate returns about how many stages a core runs, and how many times the host waits for it.
+func (r *runner) estimate(s *split) (launches, waits float64) {
+	r.reset(s)
+	repeats := []float64{1}
+	for _, in := range s.Code {
+		times := repeats[len(repeats)-1]
+		switch in.Op {
+		case raise.StartLoop:
+			repeats = append(repeats, times*float64(max(in.Trips.Value(r.values), 1)))
+		case raise.NextIteration:
+			repeats = repeats[:len(repeats)-1]
+		case raise.JumpUnless:
+			if _, isKnown := r.evaluateTest(in.Test); !isKnown {
+				waits += times
+			}
+		case raise.Run:
+			for _, stage := range s.Stages[in.Segment] {
+				if stage.Unless == nil {
+					launches += times
+				}
+			}
+		}
+	}
+	return launches, waits
+}

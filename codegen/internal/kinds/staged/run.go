@@ -1,0 +1,216 @@
+package staged
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
+	"github.com/gpuelem/gpuelem/codegen/internal/stages/raise"
+	"github.com/gpuelem/gpuelem/internal/layout"
+)
+
+// maxPartSteps is about how many steps are planned at a time, so that a long loop takes no more memory than a short one.
+const maxPartSteps = 4096
+
+// runner follows a split's instructions, and adds the steps of each stage that it meets to a plan.
+type runner struct {
+	*split
+	program *program
+	call    *kind.Call
+	args    kind.Iterator // the call's operands, with their scalars converted
+	shape   []int         // of the call's cores
+	dims    []int64
+
+	plan *kind.Plan
+	// inParts says that the plan may have a Rest. No output is then written before the
+	// last part, so that a part which finds no memory leaves them all as they were.
+	inParts bool
+	ran     []ranStage
+	state
+
+	planners  map[*compiled]kind.StagePlanner
+	stagePlan kind.Plan
+}
+
+// state is all that changes as the instructions run.
+type state struct {
+	next   int     // instruction
+	core   int     // among the call's, if the host takes them one by one; otherwise -1
+	values []int64 // of the host's symbols
+	memory
+}
+
+func (s *state) clone() state {
+	return state{s.next, s.core, slices.Clone(s.values), s.memory.clone()}
+}
+
+func newRunner(p *program) runner {
+	return runner{program: p, args: kind.Iterator{Checked: p.Checked}, planners: map[*compiled]kind.StagePlanner{}}
+}
+
+func (r *runner) start(call *kind.Call, shape []int, operands []kind.Operand, dims []int64) error {
+	r.call, r.shape, r.dims = call, shape, dims
+	return r.args.Start(shape, operands)
+}
+
+// reset goes to the start of a split.
+func (r *runner) reset(s *split) {
+	r.split = s
+	r.state = state{core: -1, values: append(slices.Clone(r.dims), make([]int64, s.Symbols-len(r.dims))...)}
+	r.bindArguments()
+}
+
+// run plans a call, or its first part.
+func (r *runner) run(plan *kind.Plan, s *split, inParts bool) error {
+	plan.Reset()
+	r.reset(s)
+	r.plan, r.inParts = plan, inParts
+	if _, waits := r.estimate(s); waits > 0 && layout.Size(r.shape) > 1 {
+		r.core = 0
+		r.bindArguments()
+	}
+	return r.planPart()
+}
+
+// planPart goes on until the call ends, or the rest of it has to wait.
+func (r *runner) planPart() error {
+	temporaries := r.plan.Temporaries
+	r.plan.Reset()
+	r.plan.Temporaries, r.plan.Alignment, r.plan.Summaries = temporaries, 1, r.summaries
+	r.ran, r.fixedTemporaries = r.ran[:0], len(temporaries)
+	for r.plan.Rest == nil {
+		if r.next == len(r.Code) {
+			if err := r.storeOutputs(); err != nil || !r.nextCore() {
+				return r.unlessTooLarge(err)
+			}
+			continue
+		}
+		r.next++
+		if err := r.execute(&r.Code[r.next-1]); err != nil {
+			return r.unlessTooLarge(err)
+		}
+	}
+	return nil
+}
+
+// nextCore reports whether there is one to run by itself, and goes to its start.
+func (r *runner) nextCore() bool {
+	if r.core < 0 || r.core+1 == layout.Size(r.shape) {
+		return false
+	}
+	r.core, r.next = r.core+1, 0
+	r.bindArguments()
+	return true
+}
+
+func (r *runner) execute(in *raise.Instruction) error {
+	switch in.Op {
+	case raise.Run:
+		return r.runSegment(in.Segment)
+	case raise.Jump:
+		r.next = in.Target
+	case raise.JumpUnless:
+		return r.test(in)
+	case raise.StartLoop:
+		r.values[in.Counter] = 0
+	case raise.NextIteration:
+		r.values[in.Counter]++
+		after := r.next
+		r.next = in.Target
+		if r.inParts && len(r.plan.Steps) >= maxPartSteps {
+			r.endPart(&kind.Rest{}, func(bool) {})
+			r.plan.Rest.Skip = func() error {
+				r.next = after
+				return r.planPart()
+			}
+		}
+	}
+	return nil
+}
+
+func (r *runner) test(in *raise.Instruction) error {
+	jumpUnless := func(holds bool) {
+		if !holds {
+			r.next = in.Target
+		}
+	}
+	if holds, isKnown := r.evaluateTest(in.Test); isKnown {
+		jumpUnless(holds)
+		return nil
+	}
+	if in.Test.Segment != nil {
+		if err := r.runSegment(in.Test.Segment); err != nil {
+			return err
+		}
+	}
+	flag := r.buffers[r.locations[in.Test.Flag].buffer].memory
+	r.endPart(&kind.Rest{Waits: true, Flag: flag, At: in.Test.At}, jumpUnless)
+	return nil
+}
+
+// endPart gives the plan a Rest, which starts by calling resume.
+func (r *runner) endPart(rest *kind.Rest, resume func(flag bool)) {
+	var start state
+	rest.Plan = func(flag bool) error {
+		resume(flag)
+		start = r.state.clone()
+		return r.planPart()
+	}
+	rest.Again = func() error {
+		r.state = start.clone()
+		return r.planPart()
+	}
+	r.plan.Rest = rest
+}
+
+func (r *runner) runSegment(segment *raise.Segment) error {
+	for a := range r.locations {
+		if !segment.Live[a] {
+			r.release(a)
+		}
+	}
+	isLast := !slices.ContainsFunc(segment.Remaining, func(a ir.Affine) bool { return a.Value(r.values) > 0 })
+	r.mayWriteOutputs, r.isLastIteration = !r.inParts || r.next == len(r.Code), isLast
+	if err := r.runStages(r.Stages[segment]); err != nil {
+		return err
+	}
+	moved := make([]*location, len(segment.Moves))
+	for i, move := range segment.Moves {
+		moved[i] = r.hold(r.locations[move.Value])
+	}
+	isKept := func(a *graph.Array) bool {
+		return segment.Kept[a] || segment.Region != nil && slices.ContainsFunc(segment.Region.Operands,
+			func(o raise.RegionOperand) bool { return o.Out && o.Slot == a })
+	}
+	for a := range r.locations {
+		if !isKept(a) {
+			r.release(a)
+		}
+	}
+	for i, move := range segment.Moves {
+		r.place(move.Slot, moved[i])
+	}
+	return nil
+}
+
+// storeOutputs copies those that are not in their operands' memory yet.
+func (r *runner) storeOutputs() error {
+	for arg, output := range r.Outputs {
+		if output == nil || r.locations[output].buffer == arg {
+			continue
+		}
+		// A body that swaps two arguments leaves each in the other's memory.
+		for _, other := range r.Outputs[arg+1:] {
+			if other != nil && r.locations[other].buffer == arg {
+				if err := r.moveToScratch(other); err != nil {
+					return err
+				}
+			}
+		}
+		if err := r.copy(output, r.locations[output], r.argument(arg)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

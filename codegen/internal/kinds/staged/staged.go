@@ -1,0 +1,205 @@
+// Package staged is the kind of kernel whose body has array expressions of any size. Package stages splits
+// such a body, and other kinds plan the stages. This one runs the host's part: it goes round the loops, finds
+// memory for the arrays, and gives each stage its operands. Where cores are small, it picks one launch instead.
+package staged
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
+	"github.com/gpuelem/gpuelem/codegen/internal/stages"
+	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
+	"github.com/gpuelem/gpuelem/codegen/internal/stages/raise"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+// Kinds are those that run the stages.
+type Kinds struct{ Elementwise, Rows, Gufunc *kind.Kind }
+
+// NewKind returns the kind. It takes the gufuncs in which some statement is worth several threads.
+func NewKind(kinds Kinds) *kind.Kind {
+	return &kind.Kind{
+		Name:  "staged",
+		Takes: func(k *check.Kernel, _ kind.CheckOptions) bool { return k.Gufunc && k.HasLargeArrays },
+		Check: func(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
+			return newProgram(kinds, k, operands, options)
+		},
+	}
+}
+
+// program has up to three ways to run a body: lazily in one launch, in one launch
+// with its arrays stored, and in stages.
+type program struct {
+	*kind.Checked // with its arrays stored
+	kinds         Kinds
+
+	lazy  kind.Program // may be nil
+	whole func() *split
+	work  *loops.Work // of the stored body, which is about NumPy's
+	sizes sizeRules
+
+	generic func() []kind.Variant
+
+	mutex    sync.Mutex
+	splits   map[known]*split
+	compiled map[stageKey]*compiled
+}
+
+func newProgram(kinds Kinds, k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
+	types, checkOptions := kind.ForChecker(operands, options)
+	ways, err := k.CheckGufunc(types, checkOptions)
+	if err != nil {
+		return nil, kind.Public(err)
+	}
+	p := &program{kinds: kinds, splits: map[known]*split{}, compiled: map[stageKey]*compiled{}}
+	if ways.Lazy != nil {
+		p.lazy = kinds.Gufunc.Stage(kind.NewChecked(k, ways.Lazy)).(kind.Program)
+		if ways.Stored == nil || !haveSameTypes(ways.Stored, ways.Lazy) {
+			return p.lazy, nil
+		}
+		ways.Stored.Faults = ways.Lazy.Faults
+	}
+	p.Checked = kind.NewChecked(k, ways.Stored)
+	p.work, p.sizes = loops.Of(&ways.Stored.Program).Work, newSizeRules(ways.Stored)
+	p.generic = sync.OnceValue(p.findGenericVariants)
+	p.whole = sync.OnceValue(func() *split {
+		checkOptions.Storage = check.Stored
+		body, err := k.Check(types, checkOptions)
+		if err != nil {
+			return nil
+		}
+		return p.newSplit(body, raise.Options{OneRegion: true})
+	})
+	if p.lazy == nil && p.splitFor(known{}) == nil {
+		return nil, p.Locate(tooManyOperands(), kind.ErrArgs)
+	}
+	return p, nil
+}
+
+// haveSameTypes reports whether two lowerings agree on their outputs'. Only one that reads an output
+// before that has a type could differ.
+func haveSameTypes(a, b *check.Program) bool {
+	return slices.EqualFunc(a.Args, b.Args, func(x, y ir.Arg) bool { return !x.Out || x.Var.DType == y.Var.DType })
+}
+
+func tooManyOperands() syntax.Problem {
+	return syntax.Problemf(syntax.Span{}, "a statement here needs more arrays at once than the %d that a launch can take", syntax.MaxArgs)
+}
+
+func (p *program) NewPlanner() kind.Planner { return newPlanner(p) }
+
+func (p *program) GenericVariants() []kind.Variant { return p.generic() }
+
+func (p *program) findGenericVariants() (variants []kind.Variant) {
+	if p.lazy != nil {
+		variants = p.lazy.GenericVariants()
+	}
+	s := p.splitFor(known{})
+	if s == nil {
+		return variants
+	}
+	all := s.genericPrograms()
+	if s.hasJumps && p.whole() != nil {
+		all = append(all, p.whole().genericPrograms()...)
+	}
+	for _, c := range all {
+		for _, v := range c.GenericVariants() {
+			if v := c.rename(v); !slices.Contains(variants, v) {
+				variants = append(variants, v)
+			}
+		}
+	}
+	return variants
+}
+
+func (p *program) Source(v kind.Variant) (string, error) {
+	own, isOwn := v.(variant)
+	if !isOwn {
+		return p.lazy.Source(v)
+	}
+	p.mutex.Lock()
+	c := p.compiled[own.stage]
+	p.mutex.Unlock()
+	return c.Source(own.Variant)
+}
+
+// splitFor returns the stages for some small sizes, or nil if there can be none.
+func (p *program) splitFor(sizes known) *split {
+	p.mutex.Lock()
+	s, isKnown := p.splits[sizes]
+	p.mutex.Unlock()
+	if !isKnown {
+		s = p.newSplit(p.Body, raise.Options{Known: sizes.values()})
+		p.mutex.Lock()
+		p.splits[sizes] = s
+		p.mutex.Unlock()
+	}
+	return s
+}
+
+// split is a body's stages, with their programs.
+type split struct {
+	*stages.Split
+	programs map[*stages.Stage]programs
+	copies   map[dtype.Type]*compiled
+
+	hasJumps, onlyRegions bool
+}
+
+// programs are a stage's with indices of 64 bits, and any with 32.
+type programs struct{ wide, narrow *compiled }
+
+func (p *program) newSplit(body *check.Program, options raise.Options) *split {
+	inStages, err := stages.Of(body, options)
+	if err != nil {
+		return nil
+	}
+	s := &split{Split: inStages, programs: map[*stages.Stage]programs{}, copies: map[dtype.Type]*compiled{}}
+	s.hasJumps = slices.ContainsFunc(s.Code, func(in raise.Instruction) bool { return in.Op != raise.Run })
+	mayCopy := func(a *graph.Array) {
+		if a != nil {
+			s.copies[a.Memory] = p.compile(stages.Elementwise, stages.Copy(a.Memory))
+		}
+	}
+	hasRegion, hasLoops := false, false
+	for stage := range s.All() {
+		s.programs[stage] = programs{p.compile(stage.Kind, stage.Program), p.compile(stage.Kind, stage.Narrow)}
+		for _, result := range stage.Results {
+			mayCopy(result.Updates)
+		}
+		hasRegion = hasRegion || stage.Kind == stages.Region
+		hasLoops = hasLoops || len(stage.Across)+len(stage.Along) > 0 && len(stage.Reads()) > 0
+	}
+	for _, output := range s.Outputs {
+		mayCopy(output)
+	}
+	s.onlyRegions = hasRegion && !hasLoops && !s.hasJumps
+	return s
+}
+
+// genericPrograms lists those that a generic call may use.
+func (s *split) genericPrograms() (list []*compiled) {
+	var add func(all []*stages.Stage)
+	add = func(all []*stages.Stage) {
+		for _, stage := range all {
+			if wide := s.programs[stage].wide; len(wide.GenericVariants()) > 0 {
+				list = append(list, wide)
+			} else {
+				add(stage.Otherwise)
+			}
+		}
+	}
+	for _, in := range s.Code {
+		add(s.Stages[in.Runs()])
+	}
+	for _, t := range slices.Sorted(maps.Keys(s.copies)) {
+		list = append(list, s.copies[t])
+	}
+	return list
+}
