@@ -30,9 +30,8 @@ func TestEachClassOfCoreGetsItsStrategy(t *testing.T) {
 		want     string
 	}{
 		{"tiny cores", matvec, products(1<<20, 3, 4), "thread-cores(3,4) staged,staged,staged"},
-		{"middling cores", matvec, products(1<<15, 50, 64), "warp-cores unit,unit,unit"},
-		{"few large cores", matvec, products(3, 4000, 4000), "split-cores unit,unit,unit"},
-		{"a loop whose iterations are independent", loops, products(3, 4000, 4000), "split-cores unit,unit,unit"},
+		{"middling cores", loops, products(1<<15, 50, 64), "warp-cores unit,unit,unit"},
+		{"few large cores", loops, products(3, 4000, 4000), "split-cores unit,unit,unit"},
 		{"long series", walk, series(f32(1<<17, 1000)), "thread-cores windowed,windowed"},
 		{"short series", walk, series(misaligned), "thread-cores(20) copied,copied"},
 		{"series down columns", walk, series(columns), "thread-cores strided,strided"},

@@ -145,7 +145,7 @@ func (e *expansion) leaf(x *element) ir.Expr {
 	if e.program.expanded > e.expansionLimit() {
 		panic(syntax.Problemf(e.statement,
 			"spelling out the arrays up to here is past the limit of %d elements", maxExpanded).
-			Hintf("an array is computed again wherever it is used, unless it is stored in an output"))
+			Hintf(notKeptHint))
 	}
 	index := make([]ir.Affine, len(x.repeats))
 	var exists []ir.Expr

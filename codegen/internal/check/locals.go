@@ -16,8 +16,8 @@ import (
 // maxLocal is the most elements that are kept.
 const maxLocal = 256
 
-const notKeptHint = "only an array of a fixed shape with up to 256 elements is kept; " +
-	"make it an output, which can be written and read back"
+const notKeptHint = "an array is kept only if the sizes and the scalar operands bound its shape, " +
+	"and that is the same on every path; make it a slice of such an array"
 
 // isSmall reports whether a thread can keep an array of this shape.
 func (s shape) isSmall() bool { return s.hasAtMost(maxLocal) }
@@ -138,8 +138,7 @@ func (c *checker) checkFresh(r reading) {
 	for _, s := range reads(r.expr) {
 		if r.view == nil && s.written > r.born {
 			panic(syntax.Problemf(r.name.Span, "%q comes from %q, which has changed since", r.name.Text, s.Var.Name).
-				Hintf("an array is computed where it is used, unless it has a fixed shape of up to %d elements; "+
-					"use it first, or store it in an output", maxLocal))
+				Hintf(notKeptHint))
 		}
 	}
 }

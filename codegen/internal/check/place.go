@@ -85,7 +85,7 @@ func (c *checker) fill(to *view, s shape, v value) {
 	v.shape = s
 	if !c.hasMemory(s) {
 		panic(syntax.Problemf(v.at, "this reads elements of %q that the assignment has by then overwritten", to.Var.Name).
-			Hintf("store it in another output first, or swap the elements in a loop"))
+			Hintf(notKeptHint))
 	}
 	v.valueType = valueType{DType: v.expr.Type()}
 	c.fill(to, s, c.copied(v))

@@ -64,11 +64,7 @@ func TestADimensionThatNothingSizesIsNamed(t *testing.T) {
 func TestBadBodiesAreRefusedAtTheirPlace(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ name, signature, body string }{
-		{"reversing in place", "x[n] -> x[n]", "x[:] = x[::-1]"},
-		{"transposing in place", "a[n,n] -> a[n,n]", "a = a.T"},
-		{"writing a local of any size", "x[n] -> y[n]", "t = zeros(n); t[0] = 1; y = t * x"},
-		{"writing a local of 257 elements", "x[n] -> out", "t = zeros(257); t[x[0]] = 1; out = sum(t)"},
-		{"writing a lazy local", "x[n] -> y[n]", "t = 2*x; t[0] = 1; y = t"},
+		{"writing a local whose size depends on the data", "x[n] -> out", "t = zeros(x[0]); t[0] = 1; out = sum(t)"},
 		{"writing an input", "x[n] -> out", "x[0] = 1; out = sum(x)"},
 		{"too many indices", "x[n] -> out", "out = x[0,0]"},
 		{"a float for an index", "x[n] -> out", "out = x[n/2]"},

@@ -32,6 +32,9 @@ func (r *runner) runStages(list []*stages.Stage) error {
 }
 
 func (r *runner) runStage(stage *stages.Stage) error {
+	if foldsAcross(stage) {
+		return kind.ErrNoStrategy
+	}
 	u, err := r.newUse(stage)
 	if err != nil {
 		return err

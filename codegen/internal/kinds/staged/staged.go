@@ -188,10 +188,10 @@ func (s *split) genericPrograms() (list []*compiled) {
 	var add func(all []*stages.Stage)
 	add = func(all []*stages.Stage) {
 		for _, stage := range all {
-			if wide := s.programs[stage].wide; len(wide.GenericVariants()) > 0 {
-				list = append(list, wide)
-			} else {
+			if foldsAcross(stage) {
 				add(stage.Otherwise)
+			} else {
+				list = append(list, s.programs[stage].wide)
 			}
 		}
 	}

@@ -222,20 +222,16 @@ case("i[n] -> out: start = i[0] << 50; out = sum(arange(start, start + 3))", "wr
 
 # Arrays that are written.
 case("u[n] -> out: u[0] = 1; out = sum(u)", "work on an output or a copy, or put {} after the arrow too, to update it in place", "u[n] -> {1}[n]: u[0] = 1", "[1, *u[1:]]")
-case(TO_ROW + "t = 2*u; t[0] = 1; out = t", "only an array of a fixed shape with up to 256 elements is kept; make it an output, which can be written and read back",
-     "u[n] -> t[n]: t = 2*u; t[0] = 1", "[1, *2*u[1:]]")
+case("i[n] -> out: t = zeros(i[0]); t[0] = 1; out = sum(t)", "an array is kept only if {}; make it a slice of such an array",
+     "t = zeros(n)[:i[0]]; t[0] = 1; out = sum(t)", "1.0")
 case("x[n], i[n] -> y[n]: y[i] = x", "write a loop, as in {}", "{1}", "x[[1, 2, 0]]")
-case("u[n] -> u[n]: u[:] = u[::-1]", "store it in another output first, or swap the elements in a loop", "for j := range n//2 { u[j], u[n-1-j] = u[n-1-j], u[j] }", "u[::-1]")
-case("u[n] -> u[n]: t = 2*u; u[0] = 1; u += t", "an array is computed where it is used, unless {}; use it first, or store it in an output",
-     "u[n] -> u[n], t[n]: t = 2*u; u[0] = 1; u += t", "[1, *u[1:]] + 2*u")
 case("u[3] -> out[3]: t = zeros_like(out); t[0] = u[1]; out = t", 'give the output a type in the signature, as in "{}"', "args {1}: t = zeros_like(y); t[0] = x[1]; y = t", "[x[1], 0, 0]")
-case(TO_ROW + "t = 2*u; s = t[1:]; s += 1; out = t", "as in NumPy, {}; to keep them apart, take a {}", "t = 2*u; s = t[1:]{2}; s += 1; out = t", "2*u")
+case(TO_ROW + "s = u; s += 1; out = u", "as in NumPy, {}; to keep them apart, take a {}", "s = u{2}; s += 1; out = u", "u")
 case("u[3] -> out[2]: t = 2*u; t[0] = 1; old = t[1:]; t = -t; out = old", "to keep the old elements, take a {}", "t = 2*u; t[0] = 1; old = t[1:]{1}; t = -t; out = old", "2*u[1:]")
 case("u[n] -> y[2,n]: row = y[0]; y = 1; row += u", "to keep the old elements, store them in another output; to see the new ones, assign to {}",
      "row = y[0]; {1} = 1; row += u", "[1 + u, ones(3)]")
 case("u[n], k -> old[n], u[n]: t = u; if k > 0 { u = u - u[0] }; old = t", "to keep the old elements, store them in another output; {}",
      "old = u; if k > 0 { u = u - u[0] }", "u")
-case(TO_ROW + "t = u" + "; t = t[::2] + t[1::2]" * 24 + "; out[0] = t[0]", "an array is computed again wherever it is used, unless it is stored in an output")
 
 # Functions.
 TIMES = "func f(x, y) { return x*y }; "
