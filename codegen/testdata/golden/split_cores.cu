@@ -4,19 +4,7 @@ using index_t = unsigned long long;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
 
-// Helpers left out: Accumulator, CoreGroup, CoreView, NestIterator, PartialSlot, Words, float_max, i64, infinity, int_max, int_min, repeat_batched, shuffled, sign_bit, sync_warp, u32, u64
-
-struct MaximumState {
-  double value;
-  static __device__ __forceinline__ void apply(double a, double b, double& out, u32* status) {
-    out = float_max(a, b);
-  }
-  __device__ __forceinline__ MaximumState combine(MaximumState b, u32* status) const {
-    double arg2 = {};
-    apply(value, b.value, arg2, status);
-    return {arg2};
-  }
-};
+// Helpers left out: Accumulator, CoreGroup, CoreView, NestIterator, PartialSlot, Words, i64, int_max, int_min, repeat_batched, shuffled, sync_warp, u32, u64
 
 struct AddState {
   double value;
@@ -31,36 +19,24 @@ struct AddState {
 };
 
 __device__ __forceinline__ void body(CoreView<const double, 2> a, CoreView<const double, 1> x, CoreView<double, 1> y, i64 m, i64 n, const CoreGroup& group) {
-  Accumulator<MaximumState, false> max_x;
   Accumulator<AddState, true> matmul_a;
-  double t2 = {};
-  max_x.start({-double(infinity())});
-  if (group.stage < 0) return;
-  if (group.stage == 0) {
-    NestIterator<1>({n}, group.thread_rank(), group.size()).for_each<8>([&](const i64* iter) {
-      const i64 i = iter[0];
-      max_x.add({fabs(x(i))});
-    });
-    return group.store_partial(max_x);
-  }
-  group.reduce_partials(max_x, 0);
-  double t = max_x.total().value;
-  if (group.stage == 2) {
+  double t = {};
+  if (group.stage == 1) {
     NestIterator<1>({m}, group.thread_rank() / 32, group.size() / 32).for_each<1>([&](const i64* iter) {
-      const i64 i2 = iter[0];
+      const i64 i = iter[0];
       matmul_a.start({0.0});
       NestIterator<1>({n}, group.warp().thread_rank(), group.warp().size()).for_each<8>([&](const i64* iter) {
-        const i64 j = iter[0];
-        matmul_a.add({a(i2, j) * x(j)});
+        const i64 i2 = iter[0];
+        matmul_a.add({a(i, i2) * x(i2)});
       });
       group.warp().all_reduce(matmul_a);
-      t2 = matmul_a.total().value;
-      if (group.warp().is_leader()) y(i2) = t2 / t;
+      t = matmul_a.total().value;
+      if (group.warp().is_leader()) y(i) = t;
     });
   }
 }
 
-constexpr u32 LAST_STAGE = 2;
+constexpr u32 LAST_STAGE = 1;
 
 // Several blocks share each core, and are launched once for each stage. Up to max_blocks leave partials in each.
 extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
