@@ -237,3 +237,36 @@ change = 0.0
 if k < 0 { return }
 change = max(abs(x - old))
 """, leaving, {"x": floats(8, 5), "k": floats(8)}))
+
+
+def halved(x: np.ndarray, limit: float) -> tuple[np.ndarray, int]:
+    for turn in range(3):
+        if abs(x).max() < limit:
+            return x, turn
+        x = x / 2
+    return -x, 3
+
+
+def large(a: np.ndarray, k: float) -> tuple[Any, ...]:
+    t = 2 * a
+    t -= t.mean(axis=0)
+    return t + t, *halved(a[0], 0.6), (a @ a.T).sum(axis=1) if k > 0 else a[:, 0]
+
+
+cases.append(kernel("arrays that need memory", "", "a[m,n], k -> centred[m,n], y[n], turns, z[m]", """
+func centre(x) { x -= mean(x, axis=0); return x }
+func halved(x, limit) {
+    for turn := range 3 {
+        if max(abs(x)) < limit { return x, turn }
+        x = x / 2
+    }
+    return -x, 3
+}
+func gram_sums(a) { g = a @ a.T; return sum(g, axis=1) }
+t = 2*a
+u = centre(t)
+centred = u + t
+y, turns = halved(a[0], 0.6)
+z = k > 0 ? gram_sums(a) : a[:, 0]
+""", large, {"a": floats(6, 3, 4), "k": floats(6)}, {"a": floats(1, 6, 300), "k": np.ones(1)},
+    {"a": floats(1, 6, 300) / 4, "k": -np.ones(1)}))
