@@ -166,7 +166,7 @@ func (r *runner) summaries() (list []kind.StageSummary) {
 		}
 		for _, at := range slices.Compact(slices.SortedFunc(slices.Values(places), func(a, b syntax.Span) int { return a.Start - b.Start })) {
 			if at != (syntax.Span{}) {
-				summary.Lines = append(summary.Lines, r.program.Body.Source.Locate(syntax.Problem{Span: at}).Line)
+				summary.Lines = append(summary.Lines, r.program.Body.Source.Line(at))
 			}
 		}
 		summary.Lines, summary.Reads, summary.Stores = slices.Compact(summary.Lines), namesOf(reads), namesOf(stores)
@@ -177,8 +177,8 @@ func (r *runner) summaries() (list []kind.StageSummary) {
 
 func namesOf(arrays []*graph.Array) (names []string) {
 	for _, a := range arrays {
-		if !slices.Contains(names, a.Name) {
-			names = append(names, a.Name)
+		if name := syntax.AsWritten(a.Name); !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return names
