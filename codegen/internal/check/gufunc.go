@@ -33,6 +33,7 @@ type gufunc struct {
 	copies     map[ir.Expr]*storage // that it has made of large arrays, by their values
 	rest       *[]syntax.Stmt       // of its block
 	deferrals  []*deferred
+	sides      []*formula.Formula // the condition of each side of an if that it is in, or nil
 	bounds     []knownBound
 	ranges     []openRange
 	wholeLoops []*ir.Symbol // the counters of those that have no break or continue

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/gpuelem/gpuelem/codegen/internal/formula"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -12,9 +13,10 @@ import (
 // equation is a place where such a dimension meets another size.
 type equation struct {
 	Inferred
-	isSolved  bool // the host can compute Size, if it is given the other dimensions
-	isReached bool // by every core
-	stretches bool // Size is at most 1, and is broadcast along the dimension
+	isSolved  bool             // the host can compute Size, if it is given the other dimensions
+	isReached bool             // by every core
+	when      *formula.Formula // it is reached, if the host can tell
+	stretches bool             // Size is at most 1, and is broadcast along the dimension
 }
 
 // noteEqual records what two sizes' being equal says, and reports whether it may give a dimension its size.
@@ -32,6 +34,7 @@ func (c *checker) noteEqual(a, b ir.Affine, at syntax.Span) (noted bool) {
 			isSolved := size.Uniform() && size.Modest() && size.Size() <= maxSymbols
 			c.program.equations = append(c.program.equations, equation{
 				Inferred: Inferred{Dim: t.ID, Size: size, At: at}, isSolved: isSolved, isReached: c.conditional == 0,
+				when: c.whenReached(),
 			})
 			noted = true
 		}
@@ -72,7 +75,8 @@ func (s *sizes) addDefaults() {
 	}
 }
 
-// solve takes the first size that every core holds a dimension to, or else the one that all places agree on.
+// solve takes the first size that every core holds a dimension to, or else the one that all places agree on,
+// or else that of the place which a call reaches.
 func (s *sizes) solve(dim int) (Inferred, bool) {
 	c := s.latest
 	c.prover.Facts = nil
@@ -98,6 +102,9 @@ func (s *sizes) solve(dim int) (Inferred, bool) {
 		return inferred, ok
 	}
 	inferred, ok := s.agreed(held)
+	if !ok {
+		return s.chosen(held)
+	}
 	inferred.IsDefault = c.comparesWith(dim) // to choose what it does for each size that it may be given
 	return inferred, ok
 }

@@ -33,6 +33,8 @@ func (c *checker) formulaOf(expr ir.Expr) *formula.Formula {
 		return formula.New(formula.Convert, t, nil, c.formulaOf(x.X))
 	case *ir.Select:
 		return formula.New(formula.Choose, t, nil, c.formulaOf(x.Cond), c.formulaOf(x.Then), c.formulaOf(x.Else))
+	case *ir.Logic:
+		return c.logicFormula(x)
 	case *ir.Apply:
 		return c.applied(x, nil)
 	case *ir.Exact:
@@ -48,7 +50,8 @@ func (c *checker) formulaOf(expr ir.Expr) *formula.Formula {
 func (c *checker) applied(x *ir.Apply, problem *syntax.Problem) *formula.Formula {
 	operands := make([]*formula.Formula, len(x.Args))
 	for i, arg := range x.Args {
-		if operands[i] = c.formulaOf(arg); operands[i] == nil {
+		operands[i] = c.formulaOf(arg)
+		if operands[i] == nil {
 			return nil
 		}
 	}

@@ -235,12 +235,13 @@ func (c *checker) ifStmt(s *syntax.If) (branches bool) {
 }
 
 func (c *checker) bothSides(s *syntax.If, cond ir.Expr) {
-	stmt := &ir.If{Cond: cond}
+	stmt, known := &ir.If{Cond: cond}, c.formulaOf(cond)
 	mark := c.env.mark()
 	var paths []path
 	facts, after := c.prover.Facts, c.prover.Facts
 	side := func(list []syntax.Stmt, truth bool) *ir.Block {
 		return c.within(func() {
+			defer c.takeSide(known, truth)()
 			c.addFacts(stmt.Cond, truth)
 			c.stmts(list)
 			if !c.unreachable {
@@ -257,5 +258,5 @@ func (c *checker) bothSides(s *syntax.If, cond ir.Expr) {
 		c.prover.Facts = after
 	}
 	c.block.Add(stmt)
-	c.merge(paths)
+	c.mergeSides(known, paths)
 }

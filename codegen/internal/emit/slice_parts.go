@@ -121,7 +121,8 @@ func (r *rowWriter) callPart(w *bodyWriter, part *ir.Block) {
 	}
 	inner.statements(part)
 	w.before.WriteString(inner.before.String())
-	definition := "(" + strings.Join(params, ", ") + ") {\n" + strings.Join(inner.hoisted, "") + inner.text.String() + "}\n"
+	body := strings.Join(inner.hoisted, "") + inner.text.String()
+	definition := fmt.Sprintf("(%s) {\n%s}\n", strings.Join(params, ", "), body)
 	if r.parts.functions[definition] == "" {
 		r.parts.functions[definition] = fmt.Sprint("part_", len(r.parts.functions))
 		w.before.WriteString("__device__ __noinline__ void " + r.parts.functions[definition] + definition)

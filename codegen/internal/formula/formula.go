@@ -1,4 +1,4 @@
-// Package formula has arithmetic on a gufunc's sizes and scalar operands, which the host does in the place of the device.
+// Package formula has arithmetic on a gufunc's sizes and scalar operands, which the host does for the device.
 package formula
 
 import (

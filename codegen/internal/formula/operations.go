@@ -27,6 +27,7 @@ var operations = map[string]operation{
 	"right_shift":   func(a, b int64) (int64, bool) { return a >> uint64(b), b >= 0 },
 	"bitwise_and":   func(a, b int64) (int64, bool) { return a & b, true },
 	"bitwise_or":    func(a, b int64) (int64, bool) { return a | b, true },
+	"logical_not":   func(a, _ int64) (int64, bool) { return oneIf(a == 0), true },
 	"less":          func(a, b int64) (int64, bool) { return oneIf(a < b), true },
 	"less_equal":    func(a, b int64) (int64, bool) { return oneIf(a <= b), true },
 	"greater":       func(a, b int64) (int64, bool) { return oneIf(a > b), true },

@@ -49,7 +49,7 @@ const (
 	Wrapped              // A, or A+B if A is negative
 	Product              // A times B. Each is one symbol, and B is the latest factor and no product.
 	Remainder            // what the Quotient of A and B leaves, or 0 if B is not positive
-	Parameter            // what the host computes from scalar operands, from A up to but not B. Unlike a Dimension, it may be negative.
+	Parameter            // what the host computes from scalar operands, from A up to but not B, so maybe negative
 )
 
 // MaxSize is the largest core dimension. With [Affine.Modest], it keeps sums far from overflow.

@@ -163,7 +163,7 @@ func (d *Dims) solveAxis(arg, place int, length int64) error {
 
 // errUnsized is the error for a dimension that is left unknown. It names one that the body does not compute.
 func (d *Dims) errUnsized(dim int) error {
-	for other := len(d.Core) - 1; other >= 0; other-- {
+	for other := range slices.Backward(d.Core) {
 		isInferred := func(found check.Inferred) bool { return found.Dim == other }
 		if !d.known.Has(other) && !slices.ContainsFunc(d.body.Body.Inferred, isInferred) {
 			dim = other

@@ -26,7 +26,7 @@ func ParseSize(text string) (_ *Size, err error) {
 }
 
 // IsNumber reports whether the size is one literal.
-func (s *Size) IsNumber() bool { return s.Op == "" && strings.Contains(".0123456789", s.Text[:1]) }
+func (s *Size) IsNumber() bool { return s.Op == "" && strings.IndexByte(".0123456789", s.Text[0]) >= 0 }
 
 // Leaves shows visit the names and the numbers in a size, from the left.
 func (s *Size) Leaves(visit func(*Size)) {

@@ -1,9 +1,13 @@
 package gufunctest_test
 
 import (
+	"fmt"
 	"math"
 	"math/big"
+	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpuelem/gpuelem/elemwise"
 )
@@ -88,4 +92,28 @@ func TestABoundFaultsOnlyWhereItIsReached(t *testing.T) {
 	wantElements(t, must(k.Call(counting(9), 2, 1)), int64(4))
 	wantElements(t, must(k.Call(counting(9), 0, 1)), int64(-1))
 	wantError(t, must(k.Call(counting(9), 0, 0)).Wait(t.Context()), elemwise.ErrFault, "divides by 0")
+}
+
+// The host computes a bound from scalars, and the device from arrays.
+func TestTheHostComputesBoundsAsTheDeviceDoes(t *testing.T) {
+	t.Parallel()
+	bounds := []string{
+		"a + b", "a - b", "a*b", "a // b", "a % b", "-a", "abs(a)", "a**2", "a**(b & 7)", "min(a, b)", "max(a, b)",
+		"a << b", "a >> b", "a & b", "a | b", "int8(a)", "uint8(a) - uint8(b)", "uint64(a)", "int64(a) - n",
+		"a < b ? a : b + 1", "a >= b || b == 3 ? 1 : 2", "a != b && not (a > 0) ? 3 : 4",
+	}
+	var body strings.Builder
+	for i, bound := range bounds {
+		fmt.Fprintf(&body, "lengths[%d] = len(x[:(%s)])\n", i, bound)
+	}
+	k, x := newKernel(t, fmt.Sprintf("x[n], int32 a, int32 b -> lengths[%d]", len(bounds)), body.String()), counting(300)
+	values := []int32{0, 1, -1, 3, -7, 31, 32, 200, 1 << 16, math.MaxInt32, math.MinInt32}
+	for _, a := range values {
+		for _, b := range values {
+			want := elements[int64](t, must(k.Call(x, []int32{a}, []int32{b})))
+			if diff := cmp.Diff(want, elements[int64](t, must(k.Call(x, a, b)))); diff != "" {
+				t.Fatalf("a = %d and b = %d (-device +host):\n%s", a, b, diff)
+			}
+		}
+	}
 }

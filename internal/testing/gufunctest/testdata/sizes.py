@@ -145,3 +145,21 @@ def scalar_in_signature(x: Array, k: int) -> tuple[Array, Array, Array]:
 
 for k in 3, 1, 20:
     scalar_in_signature(array("f", 5, 20), k)
+
+
+@kernel.like(
+    "x[n], k -> y[m], z[p]",
+    """
+    if k > 0 && k < n { y = x[k:] } else if not (k < 0) { y = x[::2] } else { y = x }
+    width = k
+    if width < 1 { width = 1 } else if width > n // 2 { width = n // 2 }
+    z = x[:width]
+    """,
+)
+def chosen_by_scalar(x: Array, k: int) -> tuple[Array, Array]:
+    y = x[k:] if 0 < k < len(x) else x[::2] if k >= 0 else x
+    return y, x[: min(max(k, 1), len(x) // 2)]
+
+
+for k in 3, -2, 0, 8, 11:
+    chosen_by_scalar(array("f", 2, 11), k)
