@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/formula"
@@ -93,8 +92,11 @@ func (s *sizes) chosen(equations []equation) (Inferred, bool) {
 		if !e.isSolved || e.when == nil || !e.when.IsUniform() || s.dependencies(e.when.Dims()).Has(e.Dim) {
 			return Inferred{}, false
 		}
-		size := formula.Integer(e.Size)
-		f = choose(e.when, size, cmp.Or(f, size), dtype.Int64)
+		if f == nil {
+			f = formula.Integer(e.Size)
+			continue
+		}
+		f = choose(e.when, formula.Integer(e.Size), f, dtype.Int64)
 		if f == nil {
 			return Inferred{}, false
 		}

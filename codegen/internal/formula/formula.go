@@ -38,7 +38,7 @@ const (
 const Limit = 2 * ir.MaxSize
 
 // maxNodes bounds a formula, which doubles with each line of a = a + a.
-const maxNodes = 64
+const maxNodes = 256
 
 // Integer returns one that is made of a gufunc's symbols.
 func Integer(a ir.Affine) *Formula {
