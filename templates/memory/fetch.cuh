@@ -32,3 +32,28 @@ __device__ __forceinline__ T fetch_at(u64 address, Offset offset, bool where = t
   return where ? *p : T{};
 #endif
 }
+
+//: BadIndex
+// Stands for the status, and keeps a thread's first bad index until the end. Raising it at
+// once would put a branch before each look-up, so that no two could be in flight together.
+struct BadIndex {
+  u32* status;
+  u32 number;  // of the fault, or 0
+  i64 index, size;
+
+  __device__ __forceinline__ operator u32*() const { return status; }  // for the other faults
+  __device__ __forceinline__ void raise() const {
+    if (number != 0) raise_detailed(status, number, index, size);
+  }
+};
+
+template <class T>
+__device__ __forceinline__ i64 checked_index(T index, i64 size, BadIndex& first, u32 number) {
+  const u64 place = index > 0 || index == 0 ? u64(index) : u64(index) + size;
+  const bool is_bad = place >= u64(size);
+  const bool is_first = is_bad & (first.number == 0);
+  first.number = is_first ? number : first.number;
+  first.index = is_first ? i64(index) : first.index;
+  first.size = is_first ? size : first.size;
+  return is_bad ? -1 : i64(place);
+}

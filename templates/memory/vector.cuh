@@ -70,6 +70,14 @@ struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
   T element[N];
 };
 
+//: load_run
+template <int N, class T>
+__device__ Run<T, N> load_run(const T* p) { return *reinterpret_cast<const Run<T, N>*>(p); }
+
+//: store_run
+template <int N, class T>
+__device__ void store_run(T* p, const Run<T, N>& run) { *reinterpret_cast<Run<T, N>*>(p) = run; }
+
 //: Packed
 // A vector as whole words. Otherwise the compiler spreads narrow elements over a register each
 // as soon as they arrive.

@@ -15,11 +15,13 @@ const (
 	RepeatTwoRows                // Repeat, where a vector can cross into the next row
 	StridedTwoRows               // Strided, likewise
 	EachElem                     // rows are shorter than a vector
+	Interleaved                  // with other views, which together fill aligned rows
 )
 
 func (a Access) String() string {
 	return [...]string{
 		"Scalar", "Flat", "Shifted", "Rows", "Repeat", "Strided", "RepeatTwoRows", "StridedTwoRows", "EachElem",
+		"Interleaved",
 	}[a]
 }
 

@@ -1,8 +1,10 @@
 // Package pointwise is the kind of kernel whose body takes one element of each operand, as a ufunc does.
 //
-// It has three strategies, each with a planner and a skeleton in files of its name:
+// It has five strategies, each with a planner and a skeleton in files of its name:
 //
 //   - vector: threads load and store vectors along the outputs' fastest axis.
+//   - interleaved: the same skeleton, where several views together fill one array's rows.
+//   - strip: threads take elements along a slower axis, for stencils and bodies that fetch.
 //   - tiled: blocks first copy the inputs to shared memory, for layouts that do not line up.
 //   - generic: a thread takes one element, and reads the layout from a table.
 package pointwise
@@ -24,12 +26,20 @@ var Kind = kind.Kind{
 	Takes: func(k *check.Kernel, _ kind.CheckOptions) bool { return !k.HasCore() },
 	Check: func(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
 		checked, err := kind.Check(k, operands, options)
-		return &program{checked}, err
+		if err != nil {
+			return nil, err
+		}
+		return newProgram(checked), nil
 	},
-	Stage: func(checked *kind.Checked) kind.StageProgram { return &program{checked} },
+	Stage: func(checked *kind.Checked) kind.StageProgram { return newProgram(checked) },
 }
 
-type program struct{ *kind.Checked }
+type program struct {
+	*kind.Checked
+	traits
+}
+
+func newProgram(checked *kind.Checked) *program { return &program{checked, traitsOf(checked)} }
 
 func (p *program) InPlace(_, _ int, in, out layout.Layout) bool { return layout.InStep(in, out) }
 
@@ -38,7 +48,7 @@ func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
 func (p *program) NewStagePlanner() kind.StagePlanner { return p.newPlanner() }
 
 func (p *program) newPlanner() *planner {
-	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}}
+	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, traits: p.traits}
 	pl.shapes.Kernel = p.Kernel
 	pl.tiles = tile.NewPlanner(&pl.Iterator, pl)
 	pl.generic = kind.Function{Variant: kind.Generic{}, Params: pl.TableParams()}
@@ -48,16 +58,23 @@ func (p *program) newPlanner() *planner {
 
 type planner struct {
 	kind.Iterator
-	shapes shapes.Broadcast
-	tiles  *tile.Planner
+	traits
+	memories []kind.Memory // of a stage's operands
+	guide    layout.Layout // if it has one, which is then the last of the loop's operands
+	shapes   shapes.Broadcast
+	tiles    *tile.Planner
 
-	vector vectorVariant
-	tiled  tiledVariant
+	vector   vectorVariant
+	channels channels
+	strip    stripVariant
+	tiled    tiledVariant
 
-	generic         kind.Function
-	table           func() *kind.Table // which that reads, and which most planners never need
-	vectorFunctions kind.Functions[vectorVariant]
-	tiledFunctions  kind.Functions[tiledVariant]
+	generic              kind.Function
+	table                func() *kind.Table // which that reads, and which most planners never need
+	vectorFunctions      kind.Functions[vectorVariant]
+	interleavedFunctions kind.Functions[interleavedVariant]
+	stripFunctions       kind.Functions[stripVariant]
+	tiledFunctions       kind.Functions[tiledVariant]
 }
 
 func (p *planner) Resolve(c *kind.Call) error { return p.shapes.Resolve(c) }
@@ -75,7 +92,13 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 		return err
 	}
 	plan.Work = float64(p.Count) * float64(p.Body.Weight+len(p.Args))
-	p.Coalesce(s.Shape, p.Lead)
+	p.memories = s.Memories
+	if s.Guide.DType != 0 {
+		p.guide = s.Guide.Layout
+		p.Coalesce(s.Shape, p.Lead, &p.guide)
+	} else {
+		p.Coalesce(s.Shape, p.Lead)
+	}
 
 	function, blocks := p.choose(plan, s.Generic)
 	if blocks > gpu.MaxBlocks {
@@ -88,15 +111,27 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 // choose picks the strategy for the coalesced loop.
 func (p *planner) choose(plan *kind.Plan, generic bool) (function *kind.Function, blocks int) {
 	rank := len(p.Loop.Shape)
-	hasManyStrides := rank > 1 && rank*len(p.Operands) > kind.MaxStrides
-	if generic || rank > kind.MaxRank || hasManyStrides || len(p.Args) > len(p.vector.Access) {
+	if generic || rank > kind.MaxRank {
+		return p.planGeneric(plan)
+	}
+	isLarge := p.Count >= tile.MinElements
+	hasManyOperands := rank > 1 && rank*len(p.Args) > kind.MaxStrides || len(p.Args) > len(p.vector.Access)
+	if isLarge && !hasManyOperands {
+		if vec := p.chooseInterleaved(); vec > 0 {
+			return p.planInterleaved(plan, vec)
+		}
+	}
+	if isLarge && (hasManyOperands || p.wantsStrips()) && p.chooseStrips() {
+		return p.planStrips(plan)
+	}
+	if hasManyOperands {
 		return p.planGeneric(plan)
 	}
 
 	widest := p.widestAlongRows()
 	vec := p.vectorLength(widest)
 	storesVectors := p.classify(vec)
-	wantsTiles := p.Count >= tile.MinElements && (!storesVectors || p.needsTiles())
+	wantsTiles := isLarge && (!storesVectors || p.needsTiles())
 	if wantsTiles && p.chooseTiled(vec, widest) {
 		return p.planTiled(plan)
 	}

@@ -16,21 +16,25 @@ var files embed.FS
 var (
 	genericSkeleton = emit.NewSkeleton(files, "generic.cu.tmpl")
 	vectorSkeleton  = emit.NewSkeleton(files, "vector.cu.tmpl")
+	stripSkeleton   = emit.NewSkeleton(files, "strip.cu.tmpl")
 	tiledSkeleton   = tile.Skeleton.With(files, "tiled.cu.tmpl")
 )
 
 func (p *program) Source(variant kind.Variant) (string, error) {
 	source, planner := p.NewSource(), p.newPlanner()
-	body := source.ElementBody()
 	switch v := variant.(type) {
 	case vectorVariant:
-		return source.Assemble(vectorSkeleton, body, p.newVectorData(v, planner.vectorParams(v)))
+		return source.Assemble(vectorSkeleton, source.ElementBody(), p.newVectorData(interleavedVariant{vectorVariant: v}, planner.vectorParams(v)))
+	case interleavedVariant:
+		return source.Assemble(vectorSkeleton, source.ElementBody(), p.newVectorData(v, planner.interleavedParams(v)))
+	case stripVariant:
+		return source.Assemble(stripSkeleton, source.ElementBodyWith(p.stripStatus()), p.newStripData(v, planner.stripParams(v)))
 	case tiledVariant:
-		return source.Assemble(tiledSkeleton, body, p.newTiledData(v, planner.tiledParams(v)))
+		return source.Assemble(tiledSkeleton, source.ElementBody(), p.newTiledData(v, planner.tiledParams(v)))
 	}
 	d := p.NewData(planner.generic.Params, gpu.BlockSize, nil)
 	d.Table = planner.table()
-	return source.Assemble(genericSkeleton, body, d)
+	return source.Assemble(genericSkeleton, source.ElementBody(), d)
 }
 
 // tunedData is what the vector and tiled skeletons both see.
@@ -44,6 +48,7 @@ type tunedData struct {
 
 type arrayData struct {
 	kind.ArgData
+	Type   string // of a vector
 	Vector string // its first value, from element i on
 }
 
@@ -61,7 +66,11 @@ func (p *program) newTunedData(params *kind.Params, access *kind.Accesses[Access
 
 // addArray takes the expression that loads a vector, in case the array is an input.
 func (d *tunedData) addArray(arg kind.ArgData, load string) {
-	a := arrayData{ArgData: arg, Vector: "{}"}
+	d.addArrayOf(arg, "Vec<"+arg.CType+">", load)
+}
+
+func (d *tunedData) addArrayOf(arg kind.ArgData, vectorType, load string) {
+	a := arrayData{ArgData: arg, Type: vectorType, Vector: "{}"}
 	if arg.In {
 		a.Vector = spell(load, arg)
 	}

@@ -54,29 +54,30 @@ func (p *planner) vectorLength(widest int) int {
 // false if an output could not be stored a vector at a time.
 func (p *planner) classify(vec int) bool {
 	for i := range p.Args {
-		access := Scalar
-		if !p.Operands[i].Scalar {
-			access = p.vectorAccess(i, vec)
-		}
-		if p.Args[i].Out && access != Flat && access != Rows {
+		if !p.classifyArg(i, vec) {
 			return false
 		}
-		p.vector.Access[i] = access
 	}
 	return true
 }
 
+func (p *planner) classifyArg(i, vec int) bool {
+	access := Scalar
+	if !p.Operands[i].Scalar {
+		access = p.vectorAccess(i, vec)
+	}
+	p.vector.Access[i] = access
+	return !p.Args[i].Out || access == Flat || access == Rows
+}
+
 // vectorAccess classifies one array. Its elements' size and vec are powers of two.
 func (p *planner) vectorAccess(i, vec int) Access {
-	size := p.Args[i].Size
-	alignment := min(size*vec, gpu.VectorBytes)
-	misaligned := func(bytes int) bool { return bytes&(alignment-1) != 0 }
-
+	alignment := min(p.Args[i].Size*vec, gpu.VectorBytes)
 	row, stride := p.Loop.Shape[0], p.Loop.Stride(0, i)
 	isFlat := p.Loop.IsFlat(i)
 	crossesRows := len(p.Loop.Shape) > 1 && row&(vec-1) != 0
 	switch {
-	case isFlat && misaligned(int(p.Addresses[i])):
+	case isFlat && int(p.Addresses[i])&(alignment-1) != 0:
 		return Shifted
 	case isFlat:
 		return Flat
@@ -90,19 +91,28 @@ func (p *planner) vectorAccess(i, vec int) Access {
 		return StridedTwoRows
 	case stride == 0:
 		return Repeat
-	case stride != 1 || misaligned(int(p.Addresses[i])):
+	case stride != 1 || !p.rowsAreAligned(i, alignment):
 		return Strided
-	}
-	for axis := 1; axis < len(p.Loop.Shape); axis++ {
-		if misaligned(p.Loop.Stride(axis, i) * size) {
-			return Strided
-		}
 	}
 	return Rows
 }
 
-// planVector completes the variant whose accesses classify has set.
+// rowsAreAligned reports whether each of an array's starts at a multiple of some bytes, which are a power of two.
+func (p *planner) rowsAreAligned(i, bytes int) bool {
+	offsetBits := int(p.Addresses[i])
+	for axis := 1; axis < len(p.Loop.Shape); axis++ {
+		offsetBits |= p.Loop.Stride(axis, i) * p.Args[i].Size
+	}
+	return offsetBits&(bytes-1) == 0
+}
+
 func (p *planner) planVector(plan *kind.Plan, vec int) (function *kind.Function, blocks int) {
+	blocks = p.completeVector(plan, vec)
+	return p.vectorFunctions.Of(p.vector, p.vectorParams), blocks
+}
+
+// completeVector completes the variant whose accesses classify has set.
+func (p *planner) completeVector(plan *kind.Plan, vec int) (blocks int) {
 	v := &p.vector
 	v.Rank = uint8(len(p.Loop.Shape))
 	v.Vec = uint8(vec)
@@ -115,7 +125,7 @@ func (p *planner) planVector(plan *kind.Plan, vec int) (function *kind.Function,
 
 	plan.Alignment = gpu.VectorBytes
 	threads := (p.Count-1)>>bits.TrailingZeros8(v.Vec*v.Unroll) + 1
-	return p.vectorFunctions.Of(*v, p.vectorParams), gpu.BlocksFor(threads)
+	return gpu.BlocksFor(threads)
 }
 
 // hasWideCoordinates reports whether the value of some coordinate may need 64 bits.
@@ -150,6 +160,10 @@ func (p *planner) unroll(vec int) int {
 }
 
 func (p *planner) vectorParams(v vectorVariant) *kind.Params {
+	return p.interleavedParams(interleavedVariant{vectorVariant: v})
+}
+
+func (p *planner) interleavedParams(v interleavedVariant) *kind.Params {
 	ps := &kind.Params{}
 	ps.NewLine()
 	ps.Int("index_t n", func() int { return p.Count })
@@ -157,6 +171,9 @@ func (p *planner) vectorParams(v vectorVariant) *kind.Params {
 		ps.Divisor(axis, v.Wide, func() int { return p.Loop.Shape[axis] })
 	}
 	for i, arg := range p.Args {
+		if v.Channels[i].isLater() {
+			continue
+		}
 		how := kind.ArgParams{Scalar: v.Access[i] == Scalar}
 		if v.Access[i].IsView() || arg.IsCoordinate {
 			how.Strides = int(v.Rank)

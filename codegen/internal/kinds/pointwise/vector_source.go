@@ -1,7 +1,10 @@
 package pointwise
 
 import (
+	"fmt"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
+	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
@@ -23,6 +26,8 @@ type vectorData struct {
 	vectorVariant
 	Views      []viewData // the arrays that have strides, and the coordinates
 	HasOffsets bool       // some helper needs offset_t
+	// ExchangeBytes is the shared memory through which a warp stores channels, if their runs take several accesses.
+	ExchangeBytes int
 }
 
 type viewData struct {
@@ -30,12 +35,15 @@ type viewData struct {
 	Strides string
 }
 
-func (p *program) newVectorData(v vectorVariant, params *kind.Params) *vectorData {
-	d := &vectorData{tunedData: p.newTunedData(params, &v.Access), vectorVariant: v}
+func (p *program) newVectorData(v interleavedVariant, params *kind.Params) *vectorData {
+	d := &vectorData{tunedData: p.newTunedData(params, &v.Access), vectorVariant: v.vectorVariant}
 	element := "$_vec" + d.Current() + ".elem[k]"
 	for i, arg := range d.Args {
 		access := v.Access[i]
 		switch {
+		case access == Interleaved:
+			d.addChannel(arg, v.Channels[i])
+			continue
 		case arg.IsCoordinate:
 			d.passToBody(arg, "$_vec.elem[k]", "$_view.at(i)")
 		case access == Scalar:
@@ -49,11 +57,31 @@ func (p *program) newVectorData(v vectorVariant, params *kind.Params) *vectorDat
 			d.addArray(arg, vectorLoads[access])
 		}
 		if access.IsView() || arg.IsCoordinate {
-			d.Views = append(d.Views, viewData{arg, emit.Numbered(arg.Stem+"_stride%d", 0, int(v.Rank))})
+			d.addView(arg)
 		}
 		d.HasOffsets = d.HasOffsets || access > Flat || arg.IsCoordinate
 	}
 	return d
+}
+
+func (d *vectorData) addView(arg kind.ArgData) {
+	d.Views = append(d.Views, viewData{arg, emit.Numbered(arg.Stem+"_stride%d", 0, int(d.Rank))})
+}
+
+// addChannel has the first of an array's channels stand for them all.
+func (d *vectorData) addChannel(arg kind.ArgData, c channel) {
+	inVector := fmt.Sprintf("$_vec%s.element[%d * k + %d]", d.Current(), c.Count, c.Number)
+	d.passToBody(d.Args[c.First], inVector, fmt.Sprintf("$_view.at(i)[%d]", c.Number))
+	if c.isLater() {
+		return
+	}
+	length := int(c.Count) * int(d.Vec)
+	d.addView(arg)
+	d.addArrayOf(arg, fmt.Sprintf("Run<%s, %d>", arg.CType, length), fmt.Sprintf("load_run<%d>($_view.at(i))", length))
+	d.HasOffsets = true
+	if bytes := length * arg.Size; arg.Out && bytes > runAlignment(bytes) {
+		d.ExchangeBytes = max(d.ExchangeBytes, gpu.WarpSize*bytes)
+	}
 }
 
 func (d *vectorData) Unrolls() bool { return d.Unroll > 1 }

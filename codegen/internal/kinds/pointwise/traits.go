@@ -1,0 +1,30 @@
+package pointwise
+
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+)
+
+// traits is what planners need to know of a body, besides its arguments.
+type traits struct {
+	fetches       int
+	widestFetched int // the size of an element
+	checksIndices bool
+	// mayRepeat is set if it does no harm to run the body on any values, and drop the results.
+	mayRepeat bool
+}
+
+func traitsOf(c *kind.Checked) traits {
+	t := traits{mayRepeat: !c.CanFault() && c.Body.CUDA == nil && !ir.Contains[*ir.Loop](c.Body.Body)}
+	ir.Inspect(c.Body.Body, func(x ir.Expr) bool {
+		switch x.(type) {
+		case *ir.Fetch:
+			t.fetches++
+			t.widestFetched = max(t.widestFetched, x.Type().Size())
+		case *ir.CheckIndex:
+			t.checksIndices = true
+		}
+		return true
+	})
+	return t
+}
