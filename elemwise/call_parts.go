@@ -105,6 +105,9 @@ func (c *call) checkStillOpen() error {
 	if c.device.calls.isClosed() {
 		return errs.Newf(ErrClosed, "the device was closed while the call ran")
 	}
+	if c.scope != nil && c.scope.closed.Load() {
+		return errs.Newf(ErrClosed, "the scope was closed while the call ran")
+	}
 	return c.given.on.check()
 }
 
