@@ -46,3 +46,15 @@ func TestARepeatedCallAllocatesOnlyItsResult(t *testing.T) {
 		}
 	}
 }
+
+// The two inputs take turns, so each call moves the plan.
+func TestARepeatedStagedRunAllocatesNothing(t *testing.T) {
+	c := staged(t, "counted")
+	first, second := c.Calls[0].input(dev), c.Calls[1].input(dev)
+	out := arrayOf(c.Calls[0].Want...)
+	run := func() { noError(t, cmp.Or(c.kernel.Run(first, out), c.kernel.Run(second, out))) }
+	if allocs := testing.AllocsPerRun(10, run); allocs != 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+	wantElements(t, out, c.Calls[1].Want...)
+}

@@ -81,7 +81,8 @@ func (p *loadedPlan) load(l loader, steps []codegen.Step) (failed *specializatio
 		p.steps = append(p.steps, loadedStep{specialization: specialization{l.program, steps[i].Variant}})
 		step := &p.steps[i]
 		if i > 0 && step.variant == p.steps[i-1].variant {
-			step.function, step.isRepeat, step.isLoaded = p.steps[i-1].function, true, p.steps[i-1].isLoaded
+			*step = p.steps[i-1]
+			step.isRepeat = true
 			continue
 		}
 		if step.function, step.isLoaded, err = l.device.modules.Lookup(step.id(), &step.specialization); err != nil {

@@ -48,7 +48,9 @@ func inParallel(missing []*missingCode, f func(*missingCode) error) (failed *mis
 	var next atomic.Int64
 	work := func() {
 		for i := next.Add(1) - 1; i < int64(len(missing)); i = next.Add(1) - 1 {
-			if missing[i].err = f(missing[i]); missing[i].err != nil {
+			code := missing[i]
+			code.err = f(code)
+			if code.err != nil {
 				next.Store(int64(len(missing)))
 			}
 		}

@@ -48,7 +48,8 @@ func (k *Kernel) Explain(args ...any) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Kind, e.IR, e.Types = c.program.Kind(), c.program.IR(), c.program.Types()[:len(k.args)]
+	e.Kind, e.IR = c.program.Kind(), c.program.IR()
+	e.Types = c.program.Types()[:len(k.args)]
 	return e, nil
 }
 

@@ -124,7 +124,8 @@ func TestExplainReachesTheStagesAfterAVeryLongLoop(t *testing.T) {
 	c := staged(t, "counted")
 	x := c.Calls[0].placeholder()
 	short := must(c.kernel.Explain(x))
-	long := must(elemwise.MustKernel(stagedSignature, strings.Replace(c.Body, "range 5", "range 1000000000", 1)).Explain(x))
+	body := strings.Replace(c.Body, "range 5", "range 1000000000", 1)
+	long := must(elemwise.MustKernel(stagedSignature, body).Explain(x))
 	if short.IsCut || !long.IsCut || len(long.Stages) != len(short.Stages) {
 		t.Errorf("the short loop has %+v, and the long one %+v", short.Stages, long.Stages)
 	}
