@@ -20,9 +20,6 @@ const (
 // eachPart follows a dry run. It calls visit while each part is the call's plan, with the number
 // of its path. It reports whether it left out some of any path.
 func (c *call) eachPart(visit func(path int) error) (isCut bool, err error) {
-	if c.plan.Rest == nil {
-		return false, visit(0)
-	}
 	search := pathSearch{paths: []path{nil}, isMet: map[codegen.Span]bool{}}
 	for i := 0; i < min(len(search.paths), maxPaths); i++ {
 		if i > 0 {
@@ -30,7 +27,13 @@ func (c *call) eachPart(visit func(path int) error) (isCut bool, err error) {
 				return false, err
 			}
 		}
-		if err := search.follow(&c.plan, search.paths[i], func() error { return visit(i) }); err != nil {
+		visitPart := func() error {
+			if err := c.refuseHugeTemporaries(); err != nil {
+				return err
+			}
+			return visit(i)
+		}
+		if err := search.follow(&c.plan, search.paths[i], visitPart); err != nil {
 			return false, err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // queue loads the plan's variants, and submits its steps.
 func (c *call) queue() error {
 	if len(c.plan.Steps) == 0 && c.plan.Rest == nil {
-		return nil
+		return c.refuseHugeTemporaries() // at which planning stops
 	}
 	if c.isPlainCopy() {
 		c.task.addCopy(c.arrays[1], c.arrays[0])
