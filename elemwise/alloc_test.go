@@ -47,14 +47,17 @@ func TestARepeatedCallAllocatesOnlyItsResult(t *testing.T) {
 	}
 }
 
-// The two inputs take turns, so each call moves the plan.
+// The two inputs take turns, so each call moves the plan. The stream is held, since the CPU device allocates as it runs.
 func TestARepeatedStagedRunAllocatesNothing(t *testing.T) {
-	c := staged(t, "counted")
-	first, second := c.Calls[0].input(dev), c.Calls[1].input(dev)
-	out := arrayOf(c.Calls[0].Want...)
+	c, d := staged(t, "chain"), open(t)
+	stream := newStream(t, d)
+	first, second := c.Calls[0].input(stream), c.Calls[1].input(stream)
+	out := must(c.kernel.Call(first))
+	release := newGate(t, d).hold(t, stream)
 	run := func() { noError(t, cmp.Or(c.kernel.Run(first, out), c.kernel.Run(second, out))) }
-	if allocs := testing.AllocsPerRun(10, run); allocs != 0 {
+	if allocs := testing.AllocsPerRun(30, run); allocs != 0 {
 		t.Errorf("%v allocations", allocs)
 	}
+	release()
 	wantElements(t, out, c.Calls[1].Want...)
 }

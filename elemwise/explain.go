@@ -15,7 +15,7 @@ type Explanation struct {
 	IR    string       // the body with its types, from which the CUDA C is made
 
 	Kernels      []ExplainedKernel // no two the same; the generic ones, if the call has no elements
-	Stages       []ExplainedStage  // of a body that has them, each once, in the order that they first run
+	Stages       []ExplainedStage  // of a body that has them, each once, in order
 	ScratchBytes int               // with the arrays that stages pass on
 
 	// Launches are in order. Where the call waits for a condition, they are those of one way
@@ -76,7 +76,7 @@ func (k *Kernel) Source(args ...any) (string, error) {
 func (c *call) explain() (*Explanation, error) {
 	e := new(Explanation)
 	kernels := kernelList{program: c.program, byVariant: map[codegen.Variant]int{}, bySource: map[string]int{}}
-	stages := stageList{program: c.program, byKey: map[string]int{}}
+	stages := stageList{program: c.program, byKey: map[string]*ExplainedStage{}}
 	var err error
 	e.IsCut, err = c.eachPart(func(path int) error {
 		launches, err := kernels.launches(c.plan.Steps)

@@ -24,57 +24,83 @@ type ExplainedStage struct {
 // stageList collects the distinct stages of a dry run.
 type stageList struct {
 	program *program
-	list    []ExplainedStage
-	byKey   map[string]int // places in the list
-	runs    []map[int]int  // for each path, how often it has the stage at each place
+	byKey   map[string]*ExplainedStage
+	paths   [][]*ExplainedStage // the runs on each
 }
 
 // add notes the stages of one part of a path, whose steps are described by launches.
 func (sl *stageList) add(part *codegen.Plan, launches []ExplainedLaunch, path int) {
-	if path == len(sl.runs) {
-		sl.runs = append(sl.runs, map[int]int{})
+	if path == len(sl.paths) {
+		sl.paths = append(sl.paths, nil)
 	}
 	if part.Summaries == nil {
 		return
 	}
-	steps, last := part.Steps, -1
+	var last *ExplainedStage
+	steps := part.Steps
 	for _, summary := range part.Summaries() {
-		last = sl.place(summary, steps[:summary.Steps], launches[:summary.Steps])
-		sl.runs[path][last]++
+		last = sl.find(summary, steps[:summary.Steps], launches[:summary.Steps])
+		sl.paths[path] = append(sl.paths[path], last)
 		steps, launches = steps[summary.Steps:], launches[summary.Steps:]
 	}
-	if rest := part.Rest; rest != nil && rest.Waits && last >= 0 {
-		sl.list[last].WaitLine = sl.program.Line(rest.At)
+	if rest := part.Rest; rest != nil && rest.Waits && last != nil {
+		last.WaitLine = sl.program.Line(rest.At)
 	}
 }
 
-// place returns where a stage is in the list, and adds it if need be.
-func (sl *stageList) place(s codegen.StageSummary, steps []codegen.Step, launches []ExplainedLaunch) int {
+// find returns the same stage for each run that has the same summary and variants.
+func (sl *stageList) find(s codegen.StageSummary, steps []codegen.Step, launches []ExplainedLaunch) *ExplainedStage {
 	key := fmt.Sprintf("%s %d %q %q", s.Kind, s.Lines, s.Reads, s.Stores)
 	for _, step := range steps {
 		key += " " + step.Variant.String()
 	}
-	if _, isListed := sl.byKey[key]; !isListed {
-		sl.byKey[key] = len(sl.list)
-		sl.list = append(sl.list, ExplainedStage{
+	if sl.byKey[key] == nil {
+		sl.byKey[key] = &ExplainedStage{
 			Kind:     s.Kind,
 			Lines:    slices.Clone(s.Lines),
 			Reads:    slices.Clone(s.Reads),
 			Stores:   slices.Clone(s.Stores),
 			Launches: slices.Clone(launches),
-		})
+		}
 	}
 	return sl.byKey[key]
 }
 
-// finish returns the list, with the counts. Paths that were cut short differ in those for no other reason.
-func (sl *stageList) finish(isCut bool) []ExplainedStage {
-	for i := range sl.list {
-		stage := &sl.list[i]
-		stage.Runs = sl.runs[0][i]
-		stage.DependsOnData = slices.ContainsFunc(sl.runs, func(runs map[int]int) bool {
-			return runs[i] == 0 || !isCut && runs[i] != stage.Runs
-		})
+// finish returns the stages, with their counts. Paths that were cut short may differ in those for no other reason.
+func (sl *stageList) finish(isCut bool) (list []ExplainedStage) {
+	var order []*ExplainedStage
+	var counts []map[*ExplainedStage]int
+	for _, runs := range sl.paths {
+		count := map[*ExplainedStage]int{}
+		var distinct []*ExplainedStage
+		for _, stage := range runs {
+			count[stage]++
+			if count[stage] == 1 {
+				distinct = append(distinct, stage)
+			}
+		}
+		order, counts = mergeStages(order, distinct), append(counts, count)
 	}
-	return sl.list
+	for _, stage := range order {
+		stage.Runs = counts[0][stage]
+		stage.DependsOnData = slices.ContainsFunc(counts, func(count map[*ExplainedStage]int) bool {
+			return count[stage] == 0 || !isCut && count[stage] != stage.Runs
+		})
+		list = append(list, *stage)
+	}
+	return list
+}
+
+// mergeStages adds another path's. Each new one goes before the one that follows it there, so
+// both branches of an if come before what is after it.
+func mergeStages(order, path []*ExplainedStage) []*ExplainedStage {
+	next := len(order)
+	for _, stage := range slices.Backward(path) {
+		if i := slices.Index(order, stage); i >= 0 {
+			next = i
+		} else {
+			order = slices.Insert(order, next, stage)
+		}
+	}
+	return order
 }

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
@@ -111,10 +114,14 @@ func TestAGraphRefusesWhatItCannotHold(t *testing.T) {
 	record := func(k *elemwise.Kernel) error {
 		return errorOf(elemwise.NewGraph(d, func(r elemwise.Place) error { return errorOf(k.Call(x, elemwise.On(r))) }))
 	}
-	wantCaret(t, record(until.kernel), elemwise.ErrArgs, 2, "a fixed count of iterations", "where(")
+	for _, c := range []stagedCase{until, staged(t, "either")} {
+		wantCaret(t, record(c.kernel), elemwise.ErrArgs, 2, "a fixed count of iterations", "where(")
+	}
 	if !testing.Short() {
-		endless := elemwise.MustKernel(stagedSignature, strings.Replace(counted.Body, "range 5", "range 1000000000", 1))
-		wantCaret(t, record(endless), elemwise.ErrArgs, 2, "262144 launches")
+		endless := elemwise.MustKernel(stagedSignature, strings.Replace(counted.Body, "range 6", "range 1000000000", 1))
+		if err := record(endless); !errors.Is(err, elemwise.ErrArgs) || !strings.Contains(err.Error(), "262144 launches") {
+			t.Errorf("got %v, want the limit on launches", err)
+		}
 	}
 	wantInUse(t, d, before)
 }
@@ -122,11 +129,15 @@ func TestAGraphRefusesWhatItCannotHold(t *testing.T) {
 func TestExplainReachesTheStagesAfterAVeryLongLoop(t *testing.T) {
 	t.Parallel()
 	c := staged(t, "counted")
-	x := c.Calls[0].placeholder()
-	short := must(c.kernel.Explain(x))
-	body := strings.Replace(c.Body, "range 5", "range 1000000000", 1)
-	long := must(elemwise.MustKernel(stagedSignature, body).Explain(x))
-	if short.IsCut || !long.IsCut || len(long.Stages) != len(short.Stages) {
-		t.Errorf("the short loop has %+v, and the long one %+v", short.Stages, long.Stages)
+	explain := func(loop string) *elemwise.Explanation {
+		k := elemwise.MustKernel(stagedSignature, strings.Replace(c.Body, "range 6", loop, 1))
+		return must(k.Explain(c.Calls[0].placeholder()))
+	}
+	short, long := explain("range 100"), explain("range 1000000000")
+	if short.IsCut || !long.IsCut {
+		t.Errorf("IsCut is %v for the short loop, and %v for the long one", short.IsCut, long.IsCut)
+	}
+	if diff := cmp.Diff(short.Stages, long.Stages, cmpopts.IgnoreFields(elemwise.ExplainedStage{}, "Runs")); diff != "" {
+		t.Errorf("stages (-short +long):\n%s", diff)
 	}
 }

@@ -3,7 +3,6 @@ package elemwise_test
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"sync"
 	"testing"
@@ -201,7 +200,7 @@ func TestALongLoopRunsInParts(t *testing.T) {
 	wantElements(t, out, call.Want...)
 
 	// Only the first part faults, and each read reports it.
-	early := strings.Replace(c.Body, "v = sum(x, axis=0)", "v = sum(x, axis=0); assert(max(v) < 0)", 1)
+	early := strings.Replace(c.Body, "v = x[:8]", "v = x[:8]; assert(max(v) < 0)", 1)
 	out = must(elemwise.MustKernel(stagedSignature, early).Call(x))
 	for range 2 {
 		wantCaret(t, out.Wait(t.Context()), elemwise.ErrFault, 1)
@@ -258,7 +257,7 @@ func TestAHugeTemporaryIsRefusedBeforeAnyCompile(t *testing.T) {
 	d := open(t)
 	k := elemwise.MustKernel(stagedSignature, fmt.Sprintf(smoothing, 30))
 	one := must(elemwise.FromSlice(d, []int64{1}, 1, 1))
-	for _, rows := range []int{1 << 34, math.MaxInt >> 12} {
+	for _, rows := range []int{1 << 34, 1 << 48} {
 		wantCaret(t, errorOf(k.Call(one.BroadcastTo(rows, 512))), elemwise.ErrOutOfMemory, 3)
 	}
 	wantStats(t, d, elemwise.CacheStats{})

@@ -27,11 +27,18 @@ def step(x: np.ndarray, v: np.ndarray) -> np.ndarray:
     return (x * w[:, None]).sum(0) % 1013
 
 
-def counted(x: np.ndarray, count: int) -> np.ndarray:
+def counted(x: np.ndarray) -> np.ndarray:
     v = x.sum(0)
-    for _ in range(count):
+    for _ in range(6):
         v = step(x, v)
     return v - v.max()
+
+
+def long(x: np.ndarray) -> np.ndarray:
+    v = x[:8]
+    for i in range(9000):
+        v = (v + 3 * v[::-1, ::-1] + i) % 1013
+    return v.sum(0)
 
 
 def until(x: np.ndarray) -> np.ndarray:
@@ -43,7 +50,7 @@ def until(x: np.ndarray) -> np.ndarray:
 
 def either(x: np.ndarray) -> np.ndarray:
     v = x.sum(0)
-    return step(x, v) if v.sum() > x.size // 2 else (x * (x * v).max(1)[:, None]).min(0)
+    return step(x, v) if v.sum() > x.size // 2 else (x * v[x.max(1)][:, None]).min(0)
 
 
 def gather(x: np.ndarray) -> np.ndarray:
@@ -57,15 +64,16 @@ def case(body: str, formula: Callable[[np.ndarray], np.ndarray]) -> dict:
 
 
 STEP = "  w = sum(x * v, axis=1) % 1009\n  {} = sum(x * w[:, None], axis=0) % 1013\n"
-COUNTED = "v = sum(x, axis=0)\nfor i := range {} {{\n" + STEP.format("v") + "}}\nout = v - max(v)"
 cases = {
-    "chain": case("columns = sum(x, axis=0)\nrows = sum(x * columns, axis=1)\nout = sum(x * rows[:, None], axis=0)", chain),
-    "counted": case(COUNTED.format(5), lambda x: counted(x, 5)),
-    "long": case(COUNTED.format(3000), lambda x: counted(x, 3000)),
+    "chain": case("columns = sum(x, axis=0)\nrows = sum(x * columns, axis=1)\n"
+                  "out = sum(x * rows[:, None], axis=0)", chain),
+    "counted": case("v = sum(x, axis=0)\nfor i := range 6 {\n" + STEP.format("v") + "}\nout = v - max(v)", counted),
+    "long": case("v = x[:8]\nfor i := range 9000 {\n  v = (v + 3 * v[::-1, ::-1] + i) % 1013\n}\n"
+                 "out = sum(v, axis=0)", long),
     "until": case("v = sum(x * x, axis=0)\nfor max(v) > 40 {\n" + STEP.format("u") + "  v = v // 2 + u % 3\n}\n"
                   "out = v - min(v)", until),
     "either": case("v = sum(x, axis=0)\nif sum(v) > m * n // 2 {\n" + STEP.format("out") + "} else {\n"
-                   "  top = max(x * v, axis=1)\n  out = min(x * top[:, None], axis=0)\n}", either),
+                   "  top = v[max(x, axis=1)]\n  out = min(x * top[:, None], axis=0)\n}", either),
     "gather": case("columns = sum(x, axis=0)\npicked = columns[max(x, axis=1) + 5]\n"
                    "out = sum(x * picked[:, None], axis=0)", gather),
 }
