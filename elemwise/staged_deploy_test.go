@@ -62,6 +62,23 @@ func TestStagedBodiesRunFromABundle(t *testing.T) {
 	}
 }
 
+func TestStagesCountEachLaunchAndShareOneEntry(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "kernels.toml")
+	c, d := staged(t, "counted"), open(t, elemwise.WithRecord(path))
+	x := c.Calls[0].input(d)
+	e := must(c.kernel.Explain(x))
+	must(c.kernel.Call(x))
+	stats := d.CacheStats()
+	loads := int(stats.Compiles + stats.DiskHits)
+	if loads != len(e.Kernels) || loads+int(stats.MemoryHits) != len(e.Launches) {
+		t.Errorf("got %+v for %d launches of %d kernels", stats, len(e.Launches), len(e.Kernels))
+	}
+	if text := string(must(os.ReadFile(path))); strings.Count(text, "[[kernel]]") != 1 {
+		t.Errorf("want one entry, and got:\n%s", text)
+	}
+}
+
 // Only the last stage sees the output's layout.
 func TestALaterPartFallsBackByItself(t *testing.T) {
 	c := staged(t, "until")

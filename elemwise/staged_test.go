@@ -122,7 +122,6 @@ func TestStagedCallsFromManyGoroutines(t *testing.T) {
 
 // The first call has not run when the second, on another stream, asks the pool for the same sizes.
 func TestTemporariesAreNotSharedWithUnfinishedWork(t *testing.T) {
-	t.Parallel()
 	c, d := staged(t, "chain"), open(t)
 	held, free := newStream(t, d), newStream(t, d)
 	first, second := c.Calls[0].input(held), c.Calls[1].input(free)
@@ -257,7 +256,7 @@ func TestAHugeTemporaryIsRefusedBeforeAnyCompile(t *testing.T) {
 	d := open(t)
 	k := elemwise.MustKernel(stagedSignature, fmt.Sprintf(smoothing, 30))
 	one := must(elemwise.FromSlice(d, []int64{1}, 1, 1))
-	for _, rows := range []int{1 << 34, 1 << 48} {
+	for _, rows := range []int{1 << 34, 1 << 46} {
 		wantCaret(t, errorOf(k.Call(one.BroadcastTo(rows, 512))), elemwise.ErrOutOfMemory, 3)
 	}
 	wantStats(t, d, elemwise.CacheStats{})

@@ -72,8 +72,8 @@ cases = {
                  "out = sum(v, axis=0)", long),
     "until": case("v = sum(x * x, axis=0)\nfor max(v) > 40 {\n" + STEP.format("u") + "  v = v // 2 + u % 3\n}\n"
                   "out = v - min(v)", until),
-    "either": case("v = sum(x, axis=0)\nif sum(v) > m * n // 2 {\n" + STEP.format("out") + "} else {\n"
-                   "  top = v[max(x, axis=1)]\n  out = min(x * top[:, None], axis=0)\n}", either),
+    "either": case("v = sum(x, axis=0)\nif sum(v) > m * n // 2 {\n" + STEP.format("v") + "} else {\n"
+                   "  top = v[max(x, axis=1)]\n  v = min(x * top[:, None], axis=0)\n}\nout = v", either),
     "gather": case("columns = sum(x, axis=0)\npicked = columns[max(x, axis=1) + 5]\n"
                    "out = sum(x * picked[:, None], axis=0)", gather),
 }
