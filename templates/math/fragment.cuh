@@ -45,7 +45,7 @@ __device__ __forceinline__ void for_each_vector(Fragment<Item>& items, Span span
   for (int u = 0; u < UNROLL; u++) {
     Fragment<Item, 1> vector;
     for_each_item<1>([&](int, int c, int k) { vector[0][c][k] = items[u][c][k]; });
-    visit(vector, Span{span.index(u, 0), span.step, span.end});
+    visit(vector, Span{span.index(u, 0), span.step, span.end}, u);
   }
 }
 
@@ -56,8 +56,16 @@ __device__ __forceinline__ void compute_all(Fragment<Item, N>& items, const Core
   for_each_item<N>([&](int u, int c, int k) { part(cores[c], items[u][c][k]); });
 }
 
+//: compute_masked
+// The same for a body that fetches. It reads nothing for an item that is not valid.
+template <auto part, class Core, class Item, int N>
+__device__ __forceinline__ void compute_masked(Fragment<Item, N>& items, const Core (&cores)[CORES], Span span) {
+  for_each_item<N>([&](int u, int c, int k) { items[u][c][k].is_valid = span.has(u, k); });
+  compute_all<part>(items, cores);
+}
+
 //: compute_valid
-// The same only where it has one, for a body that could otherwise fault or run for ever.
+// Runs it only where the core has an element, for a body that could otherwise fault or run for ever.
 template <auto part, class Core, class Item, int N>
 __device__ __forceinline__ void compute_valid(Fragment<Item, N>& items, const Core (&cores)[CORES], Span span) {
   for_each_item<N>([&](int u, int c, int k) {

@@ -10,7 +10,7 @@ struct Strides {
   // Along one axis, all but the first of these sums can be constants in the access.
   template <class T>
   __device__ __forceinline__ T* find(T* data, Span span, int u, int k) const {
-    if (RANK > 1) return data + offset(span.index(u, k));
+    if (RANK > 1) return data + offset(span.index(u, 0)) + k * stride[0];  // a vector lies along one axis
     return data + offset(span.first) + u * offset_t(span.step) * stride[0] + k * stride[0];
   }
 };
@@ -72,31 +72,32 @@ __device__ __forceinline__ void load_strided(Fragment<Item, N>& items, T Item::*
 }
 
 //: unpack
-template <class Item, class T, class Loaded, int N>
+template <bool REVERSED = false, class Item, class T, class Loaded, int N>
 __device__ __forceinline__ void unpack(Fragment<Item, N>& items, T Item::*field, const Loaded (&loaded)[N]) {
   Run<T, CORES * VEC> vector;
   for_each_item<N>([&](int u, int c, int k) {
     if (c + k == 0) memcpy(&vector, &loaded[u], sizeof vector);
-    items[u][c][k].*field = vector.element[c * VEC + k];
+    items[u][c][k].*field = vector.element[c * VEC + (REVERSED ? VEC - 1 - k : k)];
   });
 }
 
 //: load_flat
 // A vector at either end of a core is loaded whole, which is safe as it is aligned.
-template <class Item, class T, class Array, int N>
+// If the core is REVERSED, a vector's last element comes first in memory.
+template <bool REVERSED = false, class Item, class T, class Array, int N>
 __device__ __forceinline__ void load_flat(Fragment<Item, N>& items, T Item::*field, const Array& row, Span span) {
   using Vector = Packed<Run<T, CORES * VEC>>;
-  const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % VEC : 0);
+  const T* const first = row.data - (TAIL ? u64(row.data) / sizeof(T) % VEC : REVERSED ? VEC - 1 : 0);
   Vector loaded[N] = {};
 #pragma unroll
   for (int u = 0; u < N; u++) {
     // Past the end, loading the first narrow elements again costs less than zeroing each.
     const bool is_valid = TAIL ? span.has_any(u) : span.has(u, 0);
     if (is_valid || sizeof(T) < 4) {
-      loaded[u] = *reinterpret_cast<const Vector*>(is_valid ? row.at(span, u, 0, 0) : first);
+      loaded[u] = *reinterpret_cast<const Vector*>(is_valid ? row.at(span, u, 0, REVERSED ? VEC - 1 : 0) : first);
     }
   }
-  unpack(items, field, loaded);
+  unpack<REVERSED>(items, field, loaded);
 }
 
 //: load_shifted
@@ -130,6 +131,13 @@ __device__ __forceinline__ void prefetch_fragment(const Fragment<Item, N>&, cons
   }
 }
 
+//: prefetch_cores
+// Prefetches the first element of each of a thread's cores. Its neighbours' make up the rest.
+template <class T>
+__device__ __forceinline__ void prefetch_cores(const T* first, offset_t next) {
+  for_each_core([&](int c) { prefetch_line(first + c * next); });
+}
+
 //: store_strided
 template <class Item, class T, class Array, int N>
 __device__ __forceinline__ void store_strided(const Fragment<Item, N>& items, T Item::*field, const Array& row,
@@ -140,14 +148,16 @@ __device__ __forceinline__ void store_strided(const Fragment<Item, N>& items, T 
 }
 
 //: store_flat
-template <class Item, class T, class Array, int N>
+template <bool REVERSED = false, class Item, class T, class Array, int N>
 __device__ __forceinline__ void store_flat(const Fragment<Item, N>& items, T Item::*field, const Array& row,
                                            Span span) {
+  int lowest = REVERSED ? VEC - 1 : 0;
+  if constexpr (REVERSED) asm("" : "+r"(lowest));  // as a constant, it has NVRTC cut each store into three
   Run<T, CORES * VEC> vector;
   for_each_item<N>([&](int u, int c, int k) {
-    vector.element[c * VEC + k] = items[u][c][k].*field;
+    vector.element[c * VEC + k] = items[u][c][REVERSED ? VEC - 1 - k : k].*field;
     if (c == CORES - 1 && k == VEC - 1 && span.has_all(u)) {
-      *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, 0)) = vector;
+      *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, lowest)) = vector;
     }
   });
   // A vector at either end of the core is stored an element at a time.

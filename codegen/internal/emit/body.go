@@ -19,7 +19,8 @@ type bodyWriter struct {
 	hoisted  []string           // declarations of variables first met inside a block or an expression
 	gufunc   *GufuncWriter      // nil for any other body
 
-	sharesDivisors bool // whether a thread divides enough of a core's elements to be worth a reciprocal
+	sharesDivisors bool   // whether a thread divides enough of a core's elements to be worth a reciprocal
+	fetchMask      string // if set, what must also be true for a fetch to read anything
 
 	body     *ir.Block       // if it may be cut into parts
 	uses     map[*ir.Var]int // how often that has each variable

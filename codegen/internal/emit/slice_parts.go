@@ -119,6 +119,10 @@ func (r *rowWriter) callPart(w *bodyWriter, part *ir.Block) {
 	if r.faults {
 		pass("u32* status", "status")
 	}
+	if w.fetchMask != "" {
+		inner.fetchMask = "is_valid"
+		pass("bool is_valid", w.fetchMask)
+	}
 	inner.statements(part)
 	w.before.WriteString(inner.before.String())
 	body := strings.Join(inner.hoisted, "") + inner.text.String()

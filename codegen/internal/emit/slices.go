@@ -17,8 +17,9 @@ type RowBody struct {
 
 // RowOptions are what such a body depends on.
 type RowOptions struct {
-	Ascending   bool // threads meet a core's elements in the order of their positions
-	Reciprocals bool // a thread divides enough of them by one number to be worth its reciprocal
+	Ascending    bool // threads meet a core's elements in the order of their positions
+	Reciprocals  bool // a thread divides enough of them by one number to be worth its reciprocal
+	MasksFetches bool // an Item says whether it is valid, and nothing is fetched for one that is not
 }
 
 // rowWriter spells a RowBody.
@@ -26,7 +27,7 @@ type rowWriter struct {
 	*Source
 	RowOptions
 	folds  *folds
-	steps  []*Step
+	steps  []*Step // those along a core
 	stepOf map[*ir.Fold]*Step
 	text   strings.Builder
 
@@ -48,6 +49,9 @@ func (s *Source) RowBody(schedule *passes.Schedule, options RowOptions) RowBody 
 	for _, scheduled := range schedule.Steps {
 		body.Steps[scheduled] = r.addStep(scheduled)
 	}
+	for _, scheduled := range schedule.Across {
+		body.Steps[scheduled] = r.defineStep(scheduled)
+	}
 	r.structs(schedule.Position)
 	for _, step := range r.steps {
 		r.stepFunctions(step)
@@ -64,12 +68,18 @@ func (s *Source) RowBody(schedule *passes.Schedule, options RowOptions) RowBody 
 	return body
 }
 
+// addStep defines one that goes along a core.
 func (r *rowWriter) addStep(scheduled *passes.Step) *Step {
-	step := newStep(r.folds, scheduled)
+	step := r.defineStep(scheduled)
 	r.steps = append(r.steps, step)
 	for _, fold := range step.Folds {
 		r.stepOf[fold] = step
 	}
+	return step
+}
+
+func (r *rowWriter) defineStep(scheduled *passes.Step) *Step {
+	step := newStep(r.folds, scheduled)
 	r.folds.text.WriteString(step.definition())
 	return step
 }
@@ -80,11 +90,14 @@ func (r *rowWriter) structs(hasPosition bool) {
 		core = append(core, "u32* status;")
 	}
 	var item []string
+	if r.MasksFetches {
+		item = append(item, "bool is_valid;")
+	}
 	if hasPosition {
 		item = append(item, "index_t at_position;")
 	}
 	for _, arg := range r.program.Args {
-		field := storedType(arg.Var.DType) + " " + r.names.local(arg.Var) + ";"
+		field := fieldType(arg) + " " + r.names.local(arg.Var) + ";"
 		if arg.Array {
 			item = append(item, field)
 		} else {
@@ -102,12 +115,20 @@ func (r *rowWriter) structs(hasPosition bool) {
 	fmt.Fprintf(&r.text, "struct Item {\n  %s\n};\n\n", strings.Join(item, "\n  "))
 }
 
+// fieldType returns the type of an argument's field. Terms that are folded across the cores are not rounded first.
+func fieldType(arg ir.Arg) string {
+	if arg.Across != nil {
+		return computeType(arg.Across.Types[0])
+	}
+	return storedType(arg.Var.DType)
+}
+
 func (r *rowWriter) stepFunctions(step *Step) {
 	if step.Start != nil {
-		w := r.slice(step.Start)
+		w := r.slice(step.Start, false)
 		r.text.WriteString(w.function(step.Name+"_start", "const Core& core", step.Type+"& terms") + "\n")
 	}
-	w := r.slice(step.Terms)
+	w := r.slice(step.Terms, true)
 	w.hoist("%s& terms = item.%s;", step.Type, step.Name)
 	w.hoist("terms = %s::identity();", step.Type)
 	r.text.WriteString(w.function(step.Name+"_terms", "const Core& core", "Item& item") + "\n")
@@ -115,18 +136,21 @@ func (r *rowWriter) stepFunctions(step *Step) {
 
 // outputFunction writes one that ends with the outputs that are arrays, or with the others.
 func (r *rowWriter) outputFunction(name, params string, slice *passes.Slice, arrays bool) {
-	w := r.slice(slice)
+	w := r.slice(slice, arrays)
 	for _, arg := range r.program.Args {
 		if arg.Out && arg.Array == arrays {
-			w.line("%s = %s(%s);", r.field(arg), storedType(arg.Var.DType), w.variable(arg.Var))
+			w.line("%s = %s(%s);", r.field(arg), fieldType(arg), w.variable(arg.Var))
 		}
 	}
 	r.text.WriteString(w.function(name, params) + "\n")
 }
 
 // slice returns a writer that has read a slice's inputs, and spelled its statements.
-func (r *rowWriter) slice(slice *passes.Slice) *bodyWriter {
+func (r *rowWriter) slice(slice *passes.Slice, ofItem bool) *bodyWriter {
 	w := r.newWriter()
+	if r.MasksFetches && ofItem {
+		w.fetchMask = "item.is_valid"
+	}
 	if r.faults {
 		w.line("u32* const status = core.status;")
 	}

@@ -50,18 +50,34 @@ func (p *directPlanner) trim(vectors int) {
 		v.Unroll = roundUnroll(intmath.CeilDiv(vectors, p.group.size))
 	}
 	v.Split = p.chunks > 1
-	switch {
-	case v.Split:
-	case p.group.size == 1:
-		v.Scope = kind.ThreadScope
-	case p.group.threads() < gpu.WarpSize:
-		v.Scope = kind.SubWarpScope
-	case p.group.threads() == gpu.WarpSize:
-		v.Scope = kind.WarpScope
+	if !v.Split {
+		v.Scope = scopeOf(p.group)
 	}
 	keepsRows := v.RegResident && !v.Columns && p.prog.isMultiPass()
-	v.Prefetches = v.Split && p.schedule.HasScans || keepsRows && v.Rank == 1
+	v.Prefetches = p.schedule.HasScans && (v.Split || p.streamsInFewBlocks()) || keepsRows && v.Rank == 1
 	v.ByVectors = keepsRows && v.Scope >= kind.WarpScope && p.hasWeights()
+}
+
+// streamsInFewBlocks reports whether groups loop over their cores, in too few blocks to keep the memory busy
+// between their loads. With more, prefetches would only crowd the cache.
+func (p *directPlanner) streamsInFewBlocks() bool {
+	v := &p.variant
+	loaded, stored := p.prog.widestElements()
+	items := p.blocksPerChunk(p.group) * v.blockSize() * v.vectorSize() * int(v.Unroll)
+	return !v.RegResident && v.IsShared() && items*(loaded+stored) <= gpu.CachedBytes
+}
+
+// scopeOf returns the narrowest that a group fits in.
+func scopeOf(g group) kind.Scope {
+	switch {
+	case g.size == 1:
+		return kind.ThreadScope
+	case g.threads() < gpu.WarpSize:
+		return kind.SubWarpScope
+	case g.threads() == gpu.WarpSize:
+		return kind.WarpScope
+	}
+	return kind.BlockScope
 }
 
 // roundUnroll rounds up to a power of two, or three quarters of one. That wastes little, and keeps the variants few.
@@ -179,10 +195,10 @@ func (p *directPlanner) splitReduction() {
 }
 
 func (p *directPlanner) isWorthSplittingScan() bool {
-	if p.variant.Columns {
+	if p.variant.Columns || !p.prog.emits() {
 		return p.blocksPerChunk(p.group) < enoughScanBlocks
 	}
-	return p.blocksPerChunk(p.group) < 3*enoughScanBlocks // along rows the waits are shorter
+	return p.blocksPerChunk(p.group) < 3*enoughScanBlocks // along rows the waits are shorter, and stores hide them
 }
 
 // splitScan makes a chunk of each iteration, once it has traded columns for a longer group.

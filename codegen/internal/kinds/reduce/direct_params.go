@@ -11,7 +11,11 @@ import (
 func (p *directPlanner) params(v directVariant) *kind.Params {
 	ps := &kind.Params{}
 	ps.NewLine()
-	p.addGridParams(ps, &v)
+	if v.Across {
+		p.addAcrossParams(ps, &v)
+	} else {
+		p.addGridParams(ps, &v)
+	}
 
 	across, rank := int(v.Rank), int(v.Rank+v.CoreRank)
 	if len(p.schedule.Passes) == 0 {
@@ -78,8 +82,11 @@ func (p *directPlanner) addGridParams(ps *kind.Params, v *directVariant) {
 	if v.Split {
 		ps.Int("index_t blocks_per_chunk", func() int { return p.blocksPerChunk(p.group) })
 	}
-	if v.isSmemResident() && v.Rank == 1 || v.Prefetches && p.loadsArrays(v) {
+	if v.isSmemResident() && v.Rank == 1 || v.Prefetches && p.loadsArrays(v) || v.Prefetched != 0 {
 		ps.Int("index_t ahead", p.ahead)
+	}
+	if v.Windows && v.Cores > 1 {
+		ps.Int("offset_t spread", func() int { return p.spread })
 	}
 }
 

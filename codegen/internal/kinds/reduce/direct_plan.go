@@ -17,6 +17,9 @@ type directPlanner struct {
 	slots  int // the most elements that a core's vectors cover
 	anchor int // the array that those are aligned in, if a core may start inside one
 
+	spread int // the steps between a thread's windows
+	folded int // how many cores are folded into each place of the outputs that are across them
+
 	generic   kind.Function
 	table     func() *kind.Table // which that reads, and which most planners never need
 	segments  int                // see planGeneric
@@ -84,7 +87,7 @@ func (p *directPlanner) addStages(plan *kind.Plan, f *kind.Function, blocks int)
 	}
 }
 
-// ahead returns how far ahead a block prefetches: in elements along a split core, and otherwise in cores.
+// ahead returns how far ahead a block prefetches: in cores if they stay on the chip, and otherwise in elements.
 func (p *directPlanner) ahead() int {
 	bytes := p.leadSize()
 	for i, arg := range p.Args {
@@ -94,10 +97,14 @@ func (p *directPlanner) ahead() int {
 	}
 	elements := prefetchBytes / bytes
 	switch {
+	case p.variant.Windows:
+		return elements / p.Loop.Stride(0, p.lead) &^ (maxWindowCores - 1)
 	case p.variant.isSmemResident():
 		return max(1, 2*elements/p.n) // since more of the memory waits on the chip
 	case p.chunks > 1:
 		return elements / p.Count &^ (gpu.VectorBytes - 1)
+	case !p.variant.RegResident:
+		return p.group.size * p.variant.fragmentLength() // its own next iteration
 	}
 	return elements / p.n
 }

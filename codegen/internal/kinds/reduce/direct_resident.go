@@ -60,7 +60,7 @@ func (p *directPlanner) keepInSmem(vectors int) bool {
 	v.Unroll = 1 // more would take registers that other blocks need
 	for i, arg := range p.Args {
 		hasFullVectors := arg.Size*int(v.Vec) == gpu.VectorBytes
-		if p.prog.rereads[i] && hasFullVectors && (p.isFlat(i) || v.Vec == 1 && p.along.Stride(0, i) == 1) {
+		if p.prog.rereads[i] && hasFullVectors && p.along.Stride(0, i) == 1 && (p.isFlat(i) || v.Vec == 1) {
 			v.SmemArrays |= 1 << i
 		}
 	}
@@ -75,6 +75,21 @@ func (p *directPlanner) keepInSmem(vectors int) bool {
 	p.variant = v
 	p.grid = grid{group: rowGroup(gpu.BlockSize), iters: intmath.CeilDiv(iters, chunks), chunks: chunks}
 	return true
+}
+
+// gainsNothingByFusing reports whether a body's passes would be quicker as stages, each with a variant to suit it.
+// That is so if every pass reads the cores from memory again, or if each element must be found by divisions.
+func (p *directPlanner) gainsNothingByFusing() bool {
+	v := &p.variant
+	if !p.prog.isMultiPass() || p.schedule.HasScans || v.Windows {
+		return false
+	}
+	isCached := p.Count*p.n*p.leadSize() <= gpu.CachedBytes
+	if isCached && !v.Split {
+		return false // one launch costs less than several
+	}
+	isOnChip := v.RegResident || v.isSmemResident()
+	return !isOnChip || v.CoreRank > 1 && v.vectorSize()*p.leadSize() < gpu.VectorBytes/2
 }
 
 // smemBlocksPerSM returns how many such blocks fit on a multiprocessor of an H100, and so must share its registers.

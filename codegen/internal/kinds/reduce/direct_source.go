@@ -16,6 +16,9 @@ func (p *directPlanner) tunedSource(v directVariant) (string, error) {
 	case v.isSmemResident():
 		d.MaxSmemIters, d.BlocksPerSM = v.maxSmemIters(), p.prog.smemBlocksPerSM(&v)
 		return d.assemble(smemResidentSkeleton, d)
+	case v.Across:
+		d.BlocksPerSM = v.acrossBlocksPerSM()
+		return d.assemble(acrossSkeleton, d)
 	case v.RegResident:
 		return d.assemble(regResidentSkeleton, d)
 	case v.Split:
@@ -45,8 +48,9 @@ type directData struct {
 	kind.Data
 	bodyData
 	directVariant
-	Args   []directArg
-	Passes []directPass
+	Args       []directArg
+	AcrossArgs []directArg // the outputs that are folded across the cores
+	Passes     []directPass
 
 	MaxGroup   int
 	WholeWarps bool
@@ -55,24 +59,32 @@ type directData struct {
 	IsGeneric bool
 	Segment   string // for ReduceAt, finds the group's
 
-	MaxSmemIters, BlocksPerSM int // for rows in shared memory
+	MaxSmemIters int // for rows in shared memory
+	BlocksPerSM  int // that must share its registers, for a skeleton that says so
 
-	isHarmless bool // the body cannot fault, run for ever or read out of bounds, whatever it is given
+	isHarmless bool // the body can neither fault nor run for ever, whatever it is given
 }
 
 func (p *program) newDirectData(v directVariant, params *kind.Params) *directData {
+	isHarmless := !p.CanFault() && !p.schedule.HasLoops
 	d := &directData{
 		Data:          p.NewData(params, v.blockSize(), func(arg int) string { return v.Access[arg].String() }),
-		bodyData:      p.writeBody(v.traits),
+		bodyData:      p.writeBody(v.traits, isHarmless && p.fetches),
 		directVariant: v,
 		MaxGroup:      v.maxGroupThreads(),
 		HasConfig:     v.needsConfig(),
-		isHarmless:    !p.CanFault() && !p.schedule.HasLoops && !p.fetches,
+		isHarmless:    isHarmless,
 	}
-	for _, arg := range d.Data.Args {
-		d.Args = append(d.Args, directArg{arg, &d.directVariant})
+	across := p.schedule.Across
+	for i, described := range d.Data.Args {
+		arg := directArg{ArgData: described, variant: &d.directVariant}
+		if p.isAcross(i) {
+			arg.Fold, across = d.body.Steps[across[0]], across[1:]
+			d.AcrossArgs = append(d.AcrossArgs, arg)
+		}
+		d.Args = append(d.Args, arg)
 	}
-	for _, pass := range p.describePasses(d.body, v.RegResident) {
+	for _, pass := range p.describePasses(d.body, v.RegResident, v.Reloaded) {
 		d.Passes = append(d.Passes, directPass{d, pass, pick(d.Args, pass.loads)})
 	}
 	return d
@@ -105,16 +117,23 @@ func (d *directData) Bounds() string {
 	case !d.Tail:
 		return "0, n"
 	}
-	aligned := d.Args[slices.IndexFunc(d.Args, func(a directArg) bool { return a.Array && a.Is("Flat") })]
-	return fmt.Sprintf("-index_t(u64(%s_data) / sizeof(%s) %% VEC), n", aligned.Stem, aligned.CType)
+	aligned := d.Args[slices.IndexFunc(d.Args, func(a directArg) bool { return a.Array && a.isAligned() })]
+	address := fmt.Sprintf("u64(%s_data)", aligned.Stem)
+	if aligned.Is("Reversed") {
+		address = "~" + address
+	}
+	return fmt.Sprintf("-index_t(%s / sizeof(%s) %% VEC), n", address, aligned.CType)
 }
 
 // Compute spells the call that runs one of the body's functions on a fragment.
 func (d *directData) Compute(function string) string {
-	if d.isHarmless {
-		return "compute_all<" + function + ">(items, cores)"
+	switch {
+	case !d.isHarmless:
+		return "compute_valid<" + function + ">(items, cores, span)"
+	case d.masksFetches:
+		return "compute_masked<" + function + ">(items, cores, span)"
 	}
-	return "compute_valid<" + function + ">(items, cores, span)"
+	return "compute_all<" + function + ">(items, cores)"
 }
 
 // StatusLayout spells the offset of a core's first status in a look-back, and the stride to its next.
@@ -169,16 +188,29 @@ func (p directPass) TakesVectors() bool {
 // directArg is an argument, as a direct variant reaches it.
 type directArg struct {
 	kind.ArgData
+	Fold    *emit.Step // set if it is folded across the cores
 	variant *directVariant
 }
 
 // InSmem reports whether it is kept in shared memory between passes.
 func (a directArg) InSmem() bool { return a.variant.keepsInSmem(a.Number) }
 
+// IsPrefetched reports whether the part of it that a later core has is prefetched.
+func (a directArg) IsPrefetched() bool { return a.variant.Prefetched>>a.Number&1 != 0 }
+
+// IsHeld reports whether it is loaded once for all of a group's cores.
+func (a directArg) IsHeld() bool { return a.variant.Held>>a.Number&1 != 0 }
+
+// isAligned reports whether it moves in aligned vectors.
+func (a directArg) isAligned() bool { return a.Is("Flat") || a.Is("Reversed") }
+
 // Next spells the stride from one of a thread's cores to the next, or is empty if that is 0.
 func (a directArg) Next() string {
-	if a.variant.Cores == 1 || a.Is("Repeat") {
+	switch v := a.variant; {
+	case v.Cores == 1 || a.Is("Repeat"):
 		return ""
+	case v.Windows:
+		return fmt.Sprint("spread * ", a.Stem, "_stride", v.SpreadAxis)
 	}
 	return a.Stem + "_stride0"
 }
@@ -202,6 +234,8 @@ func (a directArg) LoadFunction() string {
 	switch a.variant.Access[a.Number] {
 	case Flat:
 		return "load_flat"
+	case Reversed:
+		return "load_flat</*REVERSED=*/true>"
 	case Shifted:
 		return "load_shifted"
 	default:
@@ -211,21 +245,34 @@ func (a directArg) LoadFunction() string {
 
 // StoreFunction names the one that stores it from a fragment.
 func (a directArg) StoreFunction() string {
-	if a.Is("Flat") {
+	switch a.variant.Access[a.Number] {
+	case Flat:
 		return "store_flat"
+	case Reversed:
+		return "store_flat</*REVERSED=*/true>"
+	default:
+		return "store_strided"
 	}
-	return "store_strided"
 }
 
 // CoreOffset spells that of its first element in the thread's first core.
-func (a directArg) CoreOffset() string {
-	return "offset_of(group.core, " + axesAndStrides("across", strideNames(a.Stem, 0, int(a.variant.Rank))) + ")"
+func (a directArg) CoreOffset() string { return a.OffsetOf("group.core") }
+
+// OffsetOf is likewise for another thread's.
+func (a directArg) OffsetOf(core string) string {
+	if a.variant.Windows {
+		core += " / CORES"
+	}
+	return "offset_of(" + core + ", " + axesAndStrides("across", strideNames(a.Stem, 0, int(a.variant.Rank))) + ")"
 }
 
 // Along spells its Strides along a core.
 func (a directArg) Along() string {
 	names := strideNames(a.Stem, int(a.variant.Rank), int(a.variant.CoreRank))
-	if a.variant.hasUnitStride(a.Number) {
+	switch {
+	case a.Is("Reversed"):
+		names[0] = "-1"
+	case a.variant.hasUnitStride(a.Number):
 		names[0] = "1"
 	}
 	return alongStrides(names)

@@ -39,8 +39,18 @@ type directVariant struct {
 	SmemArrays  uint64 // a bit for each array that blocks keep in shared memory between passes
 	Split       bool   // several blocks may share a core
 
-	Prefetches bool // each block starts the loads of a later one
-	ByVectors  bool // the last pass loads its weights a vector at a time, as all at once would take too many registers
+	// With Across, a group keeps many cores in registers in turn, and the totals of the outputs that are across them.
+	Across   bool
+	Held     uint64 // a bit for each array that those cores share, and that stays in registers
+	Reloaded uint64 // a bit for each array that is loaded again by each pass, to save registers
+
+	// With Windows, neighbouring cores overlap. Each thread has its own, which lie far apart along SpreadAxis.
+	Windows    bool
+	SpreadAxis uint8
+
+	Prefetched uint64 // with either of those, a bit for each array in which a later core is prefetched
+	Prefetches bool   // each fragment's loads start those of a later one
+	ByVectors  bool   // the last pass loads its weights a vector at a time, as all at once would take too many registers
 }
 
 func (v directVariant) String() string {
@@ -48,6 +58,10 @@ func (v directVariant) String() string {
 	switch {
 	case v.isSmemResident():
 		strategy = "smem"
+	case v.Across:
+		strategy = "folded"
+	case v.Windows:
+		strategy = "window"
 	case v.Fixed:
 		strategy = "short"
 	case v.Split:
@@ -73,12 +87,16 @@ func (v *directVariant) fragmentLength() int { return int(v.Vec) * int(v.Unroll)
 // needsConfig reports whether the shape of a group, or the stage, is known only at the launch.
 func (v *directVariant) needsConfig() bool {
 	isWarpPerRow := v.Scope == kind.WarpScope && !v.Columns && !v.Split
-	return v.IsShared() && !isWarpPerRow
+	return v.Across || v.IsShared() && !isWarpPerRow
 }
 
-// hasUnitStride reports whether an array is loaded in vectors along its cores, so that its first stride there is 1.
+// hasUnitStride reports whether an array is known to be contiguous along its cores, so that its first stride there is ±1.
 func (v *directVariant) hasUnitStride(arg int) bool {
-	return v.Vec > 1 && (v.Access[arg] == Flat || v.Access[arg] == Shifted)
+	switch v.Access[arg] {
+	case Flat, Shifted, Reversed:
+		return v.Vec > 1
+	}
+	return v.Access[arg] == Window
 }
 
 func (v *directVariant) isSmemResident() bool { return v.SmemArrays != 0 }
@@ -95,13 +113,15 @@ type Access uint8
 
 // The kinds of access.
 const (
-	Scalar  Access = iota // a launch parameter
-	Flat                  // its part of each vector is contiguous and aligned
-	Shifted               // contiguous, but misaligned
-	Repeat                // a thread's cores all have the same
-	Strided               // any steps
+	Scalar   Access = iota // a launch parameter
+	Flat                   // its part of each vector is contiguous and aligned
+	Shifted                // contiguous, but misaligned
+	Repeat                 // a thread's cores all have the same
+	Strided                // any steps
+	Reversed               // as Flat, but the core runs backwards through memory
+	Window                 // contiguous, and loaded an element at a time, since neighbouring threads share most of them
 )
 
 func (a Access) String() string {
-	return [...]string{"Scalar", "Flat", "Shifted", "Repeat", "Strided"}[a]
+	return [...]string{"Scalar", "Flat", "Shifted", "Repeat", "Strided", "Reversed", "Window"}[a]
 }

@@ -20,25 +20,12 @@ const (
 // choose picks a tuned variant, and arranges its threads.
 func (p *directPlanner) choose() {
 	v := &p.variant
-	*v = directVariant{Rank: uint8(len(p.Loop.Shape)), Vec: 1, Cores: 1}
-	v.CoreRank, v.Unroll = uint8(len(p.along.Shape)), 1
-	v.Columns = p.isColumns(p.lead)
-	v.Fixed = !v.Columns && v.CoreRank == 1 && p.n <= min(maxFixed, p.prog.maxItems)
-	v.Wide = p.needsWideIndices()
-	v.Ascending = p.schedule.Position && p.schedule.Order != ir.FromLeft && p.along.IsFlat(p.position())
-	p.slots = p.n
-
-	widest := p.widestInVectors()
-	v.Reciprocals = p.n >= 32 && widest <= 4
-	if p.hasOnlyWideWeights(widest) {
-		widest /= 2
-	}
+	widest := p.startVariant()
 	items := p.itemsInRegisters(widest)
-	vector := min(gpu.VectorBytes/widest, items)
-	if !p.isArray(p.lead) {
-		vector = 1 // so that the fetches of neighbouring threads coalesce
-	}
+	vector := p.longestVector(widest, items)
 	switch {
+	case p.hasWindows():
+		p.arrangeWindows()
 	case v.Fixed:
 		p.vectorizeShortRows(vector, items)
 	case v.Columns:
@@ -48,8 +35,40 @@ func (p *directPlanner) choose() {
 		p.vectorizeRows(vector)
 		p.chooseGrid(widest, items)
 	}
+	p.chooseAccesses()
+}
+
+// startVariant gives the variant the traits that follow from the layouts, and returns
+// the size of the elements that are to fill a vector.
+func (p *directPlanner) startVariant() (widest int) {
+	v := &p.variant
+	*v = directVariant{Rank: uint8(len(p.Loop.Shape)), Vec: 1, Cores: 1}
+	v.CoreRank, v.Unroll = uint8(len(p.along.Shape)), 1
+	v.Columns = p.isColumns(p.lead)
+	v.Fixed = !v.Columns && v.CoreRank == 1 && p.n <= min(maxFixed, p.prog.maxItems)
+	v.Wide = p.needsWideIndices()
+	v.Ascending = p.schedule.Position && p.schedule.Order != ir.FromLeft && p.along.IsFlat(p.position())
+	p.slots = p.n
+
+	widest = p.widestInVectors()
+	v.Reciprocals = p.n >= 32 && widest <= 4
+	if p.hasOnlyWideWeights(widest) {
+		widest /= 2
+	}
+	return widest
+}
+
+// longestVector returns how many of a thread's items, whose elements have some size, may move together.
+func (p *directPlanner) longestVector(size, items int) int {
+	if !p.isArray(p.lead) {
+		return 1 // so that the fetches of neighbouring threads coalesce
+	}
+	return min(gpu.VectorBytes/size, items)
+}
+
+func (p *directPlanner) chooseAccesses() {
 	for i := range p.Args {
-		v.Access[i] = p.access(i)
+		p.variant.Access[i] = p.access(i)
 	}
 }
 
@@ -72,7 +91,7 @@ func (p *directPlanner) widestInVectors() int {
 		widest = p.leadSize()
 	}
 	for i, arg := range p.Args {
-		if !p.Operands[i].Scalar && (arg.Array || p.variant.Fixed) {
+		if p.isArray(i) || p.variant.Fixed && !p.Operands[i].Scalar {
 			widest = max(widest, arg.Size)
 		}
 	}
@@ -86,7 +105,7 @@ func (p *directPlanner) itemsInRegisters(size int) int {
 		items = min(items, registerBytes/max(size, 4))
 	}
 	if p.schedule.HasScans {
-		items = min(items, intmath.FloorPow2(registerBytes/p.prog.maxStateBytes))
+		items = min(items, intmath.FloorPow2(registerBytes/p.prog.maxScanBytes))
 	}
 	return items
 }
@@ -96,13 +115,14 @@ func (p *directPlanner) itemsInRegisters(size int) int {
 func (p *directPlanner) hasOnlyWideWeights(widest int) bool {
 	const minRowBytes = 1024 // with fewer, a warp has several rows, and the weights' loads scatter
 	vec := 2 * gpu.VectorBytes / widest
-	isOneReduction := len(p.schedule.Passes) == 1 && !p.schedule.HasScans && p.isArray(p.lead)
+	isOneReduction := len(p.schedule.Passes) == 1 && !p.schedule.HasScans
+	mayWiden := (isOneReduction || p.prog.foldsAcross()) && p.isArray(p.lead)
 	hasLongRows := !p.variant.Columns && p.variant.CoreRank == 1 && p.n*widest >= minRowBytes
-	if !isOneReduction || !hasLongRows || widest == 1 || p.n%vec != 0 {
+	if !mayWiden || !hasLongRows || widest == 1 || p.n%vec != 0 {
 		return false
 	}
 	for i, arg := range p.Args {
-		if !arg.Array || p.Operands[i].Scalar {
+		if !p.isArray(i) {
 			continue
 		}
 		if arg.Size == widest && !p.isBroadcast(i) || !p.hasAlignedVectors(i, vec, 1) {
@@ -134,11 +154,11 @@ func (p *directPlanner) vectorizeColumns(vector int) {
 func (p *directPlanner) vectorizeRows(vector int) {
 	v := &p.variant
 	anchor := p.prog.firstOutputArray()
-	if anchor < 0 || p.along.Stride(0, anchor) != 1 {
+	if anchor < 0 || !p.isContiguous(anchor) {
 		anchor = p.lead
 	}
 	isAligned := p.hasAlignedVectors(anchor, vector, 1)
-	isContiguous := v.CoreRank == 1 && p.along.Stride(0, anchor) == 1
+	isContiguous := v.CoreRank == 1 && p.isContiguous(anchor)
 	switch {
 	case isAligned && p.along.Shape[0]%vector == 0:
 		v.Vec = uint8(vector)
@@ -156,6 +176,12 @@ func (p *directPlanner) access(i int) Access {
 	switch {
 	case p.Operands[i].Scalar:
 		return Scalar
+	case p.prog.isAcross(i):
+		return Strided
+	case v.Windows:
+		return p.windowAccess(i)
+	case p.isFlat(i) && v.Vec > 1 && p.isReversed(i):
+		return Reversed
 	case p.isFlat(i):
 		return Flat
 	case p.isWorthShifting(i):
@@ -186,9 +212,18 @@ func (p *directPlanner) isFlat(i int) bool {
 	return p.hasAlignedVectors(i, vec, cores)
 }
 
+// isReversed reports whether an operand's cores run backwards through memory, with no gaps.
+func (p *problem) isReversed(i int) bool { return p.along.Stride(0, i) == -1 }
+
+// isContiguous reports whether they run either way with none.
+func (p *problem) isContiguous(i int) bool { return intmath.Abs(p.along.Stride(0, i)) == 1 }
+
 // hasContiguousVectors reports whether vec elements of each of some cores are a run of memory, longer than one.
 func (p *problem) hasContiguousVectors(i, vec, cores int) bool {
-	return vec*cores > 1 && (vec == 1 || p.along.Stride(0, i) == 1) && (cores == 1 || p.Loop.Stride(0, i) == vec)
+	if cores == 1 {
+		return vec > 1 && p.isContiguous(i)
+	}
+	return (vec == 1 || p.along.Stride(0, i) == 1) && p.Loop.Stride(0, i) == vec
 }
 
 // hasAlignedVectors reports whether each such run also starts at a multiple of its size.
@@ -197,7 +232,11 @@ func (p *problem) hasAlignedVectors(i, vec, cores int) bool {
 		return false
 	}
 	size := p.Args[i].Size
-	offsets := int(p.Addresses[i]) | strideBits(&p.Loop, i, cores)*size | strideBits(&p.along, i, vec)*size
+	lowest := int(p.Addresses[i])
+	if p.isReversed(i) {
+		lowest -= (vec - 1) * size
+	}
+	offsets := lowest | strideBits(&p.Loop, i, cores)*size | strideBits(&p.along, i, vec)*size
 	bytes := vec * cores * size
 	return offsets&(min(bytes&-bytes, gpu.VectorBytes)-1) == 0
 }
@@ -215,10 +254,19 @@ func strideBits(loop *layout.Loop, operand, inVector int) (set int) {
 
 // isInPhaseWithAnchor reports whether each of an array's rows starts as far into a vector as the anchor's does.
 func (p *directPlanner) isInPhaseWithAnchor(i, vec int) bool {
-	phases := int(p.Addresses[i])/p.Args[i].Size - int(p.Addresses[p.anchor])/p.Args[p.anchor].Size
+	phase := func(i int) (first, direction int) {
+		first = int(p.Addresses[i]) / p.Args[i].Size
+		if p.isReversed(i) {
+			return ^first, -1
+		}
+		return first, 1
+	}
+	first, direction := phase(i)
+	anchorFirst, anchorDirection := phase(p.anchor)
+	phases := first - anchorFirst
 	for axis, n := range p.Loop.Shape {
 		if n > 1 {
-			phases |= p.Loop.Stride(axis, i) - p.Loop.Stride(axis, p.anchor)
+			phases |= direction*p.Loop.Stride(axis, i) - anchorDirection*p.Loop.Stride(axis, p.anchor)
 		}
 	}
 	return phases&(vec-1) == 0

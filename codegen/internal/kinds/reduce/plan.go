@@ -49,6 +49,9 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 	if p.n == 0 && p.Body.IfEmpty != nil {
 		return p.emptyError()
 	}
+	if p.prog.foldsAcross() && (s.Generic || p.Count == 0 || p.n == 0) {
+		return kind.ErrNoStrategy
+	}
 	if p.Count == 0 {
 		return nil
 	}
@@ -60,13 +63,23 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 	plan.Work = float64(p.Count) * (float64(p.n/segments)*float64(p.prog.elementWork) + float64(p.prog.coreWork))
 	p.coalesce(s.Shape, s.Core, segmentAxis)
 
+	if p.prog.foldsAcross() {
+		if !p.canTune() || !p.direct.chooseAcross() {
+			return kind.ErrNoStrategy
+		}
+		return p.direct.planAcross(plan)
+	}
 	if s.Generic || !p.canTune() {
 		return p.direct.planGeneric(plan, segments)
 	}
 	p.direct.choose()
-	if p.Count*p.n >= tile.MinElements && p.direct.wastesBandwidth() && p.tiled.choose(&p.direct.variant) {
+	isLarge := p.Count*p.n >= tile.MinElements
+	switch {
+	case isLarge && p.direct.wastesBandwidth() && p.tiled.choose(&p.direct.variant):
 		p.tiled.plan(plan)
 		return nil
+	case isLarge && s.Divisible && p.direct.gainsNothingByFusing():
+		return kind.ErrNoStrategy
 	}
 	return p.direct.planTuned(plan)
 }

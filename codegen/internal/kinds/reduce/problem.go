@@ -35,9 +35,9 @@ func (p *problem) position() int { return len(p.Args) }
 // isGuided reports whether the lead is the guide, so that most of the traffic is the body's fetches.
 func (p *problem) isGuided() bool { return p.guide.DType != 0 }
 
-// isArray reports whether an operand has elements in memory along the cores.
+// isArray reports whether an operand is loaded or stored for each element of each core.
 func (p *problem) isArray(i int) bool {
-	return i < len(p.Args) && p.Args[i].Array && !p.Operands[i].Scalar
+	return i < len(p.Args) && p.Args[i].Array && !p.Operands[i].Scalar && !p.prog.isAcross(i)
 }
 
 // size returns that of an element of an argument or of the guide, in bytes.
@@ -66,6 +66,9 @@ func (p *problem) coalesce(kept, core []int, segmentAxis int) {
 	if p.prog.isReduceAt() {
 		p.positionAcross.Strides[segmentAxis] = 1
 		largest = p.Lead // since the arrays do not move along that axis
+	}
+	if p.prog.foldsAcross() {
+		largest = p.prog.firstAcross() // which puts first the axes that are folded
 	}
 	p.layouts = append(p.layouts[:0], &p.positionAcross)
 	if p.isGuided() {
@@ -96,7 +99,7 @@ func (p *problem) largest(onlyArrays bool) (operand int) {
 	maxBytes := -1
 	for i := range p.Operands {
 		bytes := 0
-		if o := &p.Operands[i]; !o.Scalar {
+		if o := &p.Operands[i]; !o.Scalar && !p.prog.isAcross(i) {
 			bytes = p.Args[i].Size * o.Distinct()
 		}
 		if bytes > maxBytes && (p.Args[i].Array || !onlyArrays) {
@@ -136,6 +139,18 @@ func (p *problem) isColumns(i int) bool {
 
 // isBroadcast reports whether neighbouring cores read the same elements of an array, which then come from the cache.
 func (p *problem) isBroadcast(i int) bool { return p.Count > 1 && p.Loop.Stride(0, i) == 0 }
+
+// mayUpdate reports whether an output lies in the same array as an input.
+func (p *problem) mayUpdate() bool {
+	for i, out := range p.Args {
+		for j, in := range p.Args {
+			if out.Out && in.In && !p.Operands[j].Scalar && p.Operands[i].Base == p.Operands[j].Base {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // addPositionParams is for a body that reads the position. No argument's stem ends in
 // an underscore, so none can clash with these.

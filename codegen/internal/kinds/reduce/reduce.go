@@ -4,6 +4,7 @@
 // A row is called a core, as in NumPy, and the threads that share one are a group. There are two
 // families of variants. In a direct one, threads load vectors from global memory into registers. In a
 // tiled one, which is for layouts that have no whole vectors, blocks copy tiles to shared memory first.
+// A stage of a longer body may also fold some outputs across its cores, as in the sums of a matrix's columns.
 package reduce
 
 import (
@@ -43,6 +44,7 @@ type program struct {
 	fetches bool // the body has pointers, which it loads from by itself
 
 	maxStateBytes, allStateBytes int // of the largest step's state, and of them all
+	maxScanBytes                 int // of the largest scan's
 	elementWork, coreWork        int // the operations, loads and stores for each element in all passes, and for each core
 
 	indices    int // the argument that has ReduceAt's, or 0
@@ -65,6 +67,9 @@ func newProgram(checked *kind.Checked) *program {
 	for _, step := range p.schedule.Steps {
 		p.maxStateBytes = max(p.maxStateBytes, step.Bytes)
 		p.allStateBytes += step.Bytes
+		if step.Folds[0].Scan {
+			p.maxScanBytes = max(p.maxScanBytes, step.Bytes)
+		}
 	}
 	if p.isReduceAt() {
 		p.indexFault = checked.AddFault("an index of ReduceAt is out of range")
@@ -111,6 +116,23 @@ func (p *program) NewPlanner() kind.Planner { return newPlanner(p) }
 
 func (p *program) NewStagePlanner() kind.StagePlanner { return newPlanner(p) }
 
+// GenericVariants has none for a body that folds across its cores, which runs as several stages instead.
+func (p *program) GenericVariants() []kind.Variant {
+	if p.foldsAcross() {
+		return nil
+	}
+	return p.Checked.GenericVariants()
+}
+
+// foldsAcross reports whether some outputs are folded across the cores, and isAcross whether an argument is one.
+func (p *program) foldsAcross() bool     { return len(p.schedule.Across) > 0 }
+func (p *program) isAcross(arg int) bool { return p.Body.Args[arg].Across != nil }
+
+// firstAcross returns the first such output, or -1.
+func (p *program) firstAcross() int {
+	return slices.IndexFunc(p.Body.Args, func(a ir.Arg) bool { return a.Across != nil })
+}
+
 func (p *program) isReduceAt() bool { return p.indices > 0 }
 
 func (p *program) isMultiPass() bool { return len(p.schedule.Passes) > 1 }
@@ -124,9 +146,9 @@ func (p *program) emits() bool {
 	return len(all) > 0 && all[len(all)-1].Emit != nil
 }
 
-// firstOutputArray returns the first output that has the core dimension, or -1.
+// firstOutputArray returns the first output that has an element for each of a core's, or -1.
 func (p *program) firstOutputArray() int {
-	return slices.IndexFunc(p.Args, func(a kind.TypedArg) bool { return a.Out && a.Array })
+	return slices.IndexFunc(p.Body.Args, func(a ir.Arg) bool { return a.Out && a.Array && a.Across == nil })
 }
 
 // widestElements returns the sizes of the widest that are loaded along a core, and that are stored, or 0 if none is.

@@ -26,6 +26,7 @@ var (
 	regResidentSkeleton   = directPieces.With(files, "skeletons/reg_resident.cu.tmpl")
 	smemResidentSkeleton  = directPieces.With(files, "skeletons/smem_resident.cu.tmpl")
 	splitSkeleton         = directPieces.With(files, "skeletons/split.cu.tmpl")
+	acrossSkeleton        = directPieces.With(files, "skeletons/across.cu.tmpl")
 	genericSkeleton       = directPieces.With(files, "skeletons/generic.cu.tmpl")
 	genericSerialSkeleton = directPieces.With(files, "skeletons/generic_serial.cu.tmpl")
 	reduceAtSkeleton      = directPieces.With(files, "skeletons/reduce_at.cu.tmpl")
@@ -53,19 +54,23 @@ type bodyData struct {
 	Position           bool
 	Finishes           bool
 
+	masksFetches bool // the body also runs where a core has no element, and must read nothing there
+
 	source *emit.Source
 	body   emit.RowBody
 }
 
 // writeBody starts on the source of a variant.
-func (p *program) writeBody(t traits) bodyData {
+func (p *program) writeBody(t traits, masksFetches bool) bodyData {
 	s, source := p.schedule, p.NewSource()
+	options := emit.RowOptions{Ascending: t.Ascending, Reciprocals: t.Reciprocals, MasksFetches: masksFetches}
 	return bodyData{
 		HasSteps: len(s.Steps) > 0, HasScans: s.HasScans,
 		InOrder: s.Order == ir.InOrder, FromLeft: s.Order == ir.FromLeft,
 		Position: s.Position, Finishes: s.Finish != nil,
-		source: source,
-		body:   source.RowBody(s, emit.RowOptions{Ascending: t.Ascending, Reciprocals: t.Reciprocals}),
+		masksFetches: masksFetches,
+		source:       source,
+		body:         source.RowBody(s, options),
 	}
 }
 
@@ -87,7 +92,8 @@ type passData struct {
 }
 
 // describePasses takes whether items stay in registers, so that only the first pass to need one loads or scans it.
-func (p *program) describePasses(body emit.RowBody, regResident bool) (all []passData) {
+// Even then, the arrays that have a bit in reloaded are loaded by each.
+func (p *program) describePasses(body emit.RowBody, regResident bool, reloaded uint64) (all []passData) {
 	kept := map[any]bool{}
 	isNew := func(what any) bool {
 		wasKept := kept[what]
@@ -101,7 +107,7 @@ func (p *program) describePasses(body emit.RowBody, regResident bool) (all []pas
 			Emits: pass.Emit != nil, IsLast: i == len(p.schedule.Passes)-1,
 		}
 		for j, arg := range p.Body.Args {
-			if arg.Array && pass.Reads[arg.Var] && isNew(arg.Var) {
+			if arg.Array && pass.Reads[arg.Var] && (isNew(arg.Var) || reloaded>>j&1 != 0) {
 				d.loads = append(d.loads, j)
 			}
 		}

@@ -17,6 +17,9 @@ import (
 // wastesBandwidth reports whether the direct variant that has been chosen would fall well short of the memory's speed.
 func (p *directPlanner) wastesBandwidth() bool {
 	v := &p.variant
+	if v.Windows {
+		return false // a tile would have a copy of each window
+	}
 	for i := range p.Args {
 		if p.isArray(i) && p.Loop.Stride(0, i) != 0 && p.along.Stride(0, i) != 0 && p.isColumns(i) != v.Columns {
 			return true // it is transposed against the lead
@@ -85,8 +88,17 @@ func (p *tiledPlanner) choose(direct *directVariant) bool {
 	if !p.assignCopies() || !p.chooseTile() || p.tiles.CountTiles(tile.AllAxes) > gpu.MaxBlocks {
 		return false
 	}
+	if p.prog.isMultiPass() && p.hasTooFewColumns() {
+		return false
+	}
 	p.arrange()
 	return true
+}
+
+// hasTooFewColumns reports whether a tile has so few cores side by side that it uses little of each sector.
+func (p *tiledPlanner) hasTooFewColumns() bool {
+	columns := p.tiles.Extent[0]
+	return !p.variant.InCore(0) && columns < p.domain.Shape[0] && columns*p.leadSize() < gpu.VectorBytes
 }
 
 // assignCopies gives the arrays theirs in shared memory. It reports false if the outputs have no runs in common.

@@ -89,12 +89,8 @@ func (p *tiledPlanner) planSplit(plan *kind.Plan, f *kind.Function) {
 // its neighbour had stored there. The copies keep their places, which suit both.
 func (p *tiledPlanner) dropHaloInPlace() {
 	p.tiles.DependsOnAliasing = p.tiles.Extent != p.tiles.Spacing
-	for i, out := range p.Args {
-		for j, in := range p.Args {
-			if out.Out && in.In && !p.Operands[j].Scalar && p.Operands[i].Base == p.Operands[j].Base {
-				p.tiles.Spacing = p.tiles.Extent
-			}
-		}
+	if p.mayUpdate() {
+		p.tiles.Spacing = p.tiles.Extent
 	}
 }
 

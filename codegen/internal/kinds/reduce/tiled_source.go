@@ -45,7 +45,7 @@ type tiledData struct {
 func (p *program) newTiledData(v tiledVariant, params *kind.Params) *tiledData {
 	d := &tiledData{
 		Data:         p.NewData(params, gpu.BlockSize, func(arg int) string { return v.access(arg).String() }),
-		bodyData:     p.writeBody(v.traits),
+		bodyData:     p.writeBody(v.traits, false),
 		tiledVariant: v,
 		StoresArrays: p.emits(),
 		MaxGroup:     v.Scope.MaxThreads(gpu.BlockSize),
@@ -57,7 +57,7 @@ func (p *program) newTiledData(v tiledVariant, params *kind.Params) *tiledData {
 			d.LoadedCopies = append(d.LoadedCopies, arg)
 		}
 	}
-	for _, pass := range p.describePasses(d.body, false) {
+	for _, pass := range p.describePasses(d.body, false, 0) {
 		d.Passes = append(d.Passes, tiledPass{d, pass, pick(d.Args, pass.loads)})
 	}
 	return d

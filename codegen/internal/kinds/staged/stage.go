@@ -32,9 +32,6 @@ func (r *runner) runStages(list []*stages.Stage) error {
 }
 
 func (r *runner) runStage(stage *stages.Stage) error {
-	if foldsAcross(stage) {
-		return kind.ErrNoStrategy
-	}
 	u, err := r.newUse(stage)
 	if err != nil {
 		return err

@@ -24,6 +24,8 @@ type Schedule struct {
 	Steps  []*Step
 	Passes []Pass
 	Finish *Slice // computes the outputs that are not arrays, and checks asserts; may be nil
+	// Across has a step for each output that is folded across the cores, in order. The last pass emits its terms.
+	Across []*Step
 
 	Order    ir.Order // the strictest of the folds'
 	HasScans bool
@@ -76,6 +78,10 @@ func Of(p *ir.Program) (_ *Schedule, excess *ir.Fold) {
 			arrays = append(arrays, g.holder[arg.Var])
 		} else if arg.Out {
 			numbers = append(numbers, g.holder[arg.Var])
+		}
+		if arg.Across != nil {
+			folds := []*ir.Fold{arg.Across}
+			s.Across = append(s.Across, &Step{Folds: folds, Bytes: stateBytes(folds)})
 		}
 	}
 	if g.asserts != nil {

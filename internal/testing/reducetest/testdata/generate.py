@@ -19,9 +19,12 @@ import bodies
 import folds
 import functions
 import result_types
+import stages
 import sweep
+import views
 
 with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-    answers = {module.__name__: list(module.cases()) for module in (sweep, axes, result_types, functions, folds, bodies)}
+    modules = sweep, axes, result_types, functions, folds, bodies, views, stages
+    answers = {module.__name__: list(module.cases()) for module in modules}
 
 pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))
