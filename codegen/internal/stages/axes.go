@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -9,7 +10,17 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
 )
 
-// This file changes a stage's loops so that more of its reads are views, which the kinds load in vectors.
+// This file rearranges a stage's loops so that more of its reads are views, which the kinds load in vectors.
+// It splits a loop whose counter a reshape divides, and writes out a short one that a join chooses by.
+
+// freedom says how much a rearrangement may leave for the host to check on each call.
+type freedom uint8
+
+const (
+	provenSplits freedom = iota // nothing
+	anySplits                   // that a loop divides evenly, and that the axes of an array nest
+	merges                      // the same, where loops are first merged as a reshape has them
+)
 
 const (
 	maxAxes           = 6
@@ -17,11 +28,44 @@ const (
 	maxUnrolledStores = 16
 )
 
-// simplifyAxes splits an axis that a reshape divides, and writes out a short one that a join chooses by.
-func (l *lowerer) simplifyAxes(s *fuse.Stage) {
-	for changed := true; changed; {
-		changed = len(s.Across)+len(s.Along) < maxAxes && l.splitAtQuotient(s) || s.Along == nil && l.unrollChoice(s)
+type rearranger struct {
+	*reads
+	freedom freedom
+}
+
+// rearranged returns the reads of a stage like s.
+func (l *lowerer) rearranged(s fuse.Stage, freedom freedom) *reads {
+	defer l.assume(nil)()
+	r := rearranger{&reads{lowerer: l, stage: &s, mergesAxes: freedom > provenSplits}, freedom}
+	r.classify()
+	if freedom == merges && r.mergeLoops() {
+		r.classify()
 	}
+	for len(r.axes) < maxAxes && r.splitAtQuotient() || s.Along == nil && r.unrollChoice() {
+		r.classify()
+	}
+	return r.reads
+}
+
+// assume adds facts, until the returned function is called.
+func (l *lowerer) assume(facts []ir.Affine) (end func()) {
+	before := l.g.Facts
+	l.g.Facts = slices.Concat(before, facts)
+	return func() { l.g.Facts = before }
+}
+
+// holdEqual reports whether two sizes are equal, or may be taken to be.
+func (r *rearranger) holdEqual(a, b ir.Affine) bool {
+	difference := a.Minus(b)
+	switch {
+	case r.g.Equal(a, b):
+		return true
+	case r.freedom == provenSplits || difference.IsConst():
+		return false
+	}
+	facts := []ir.Affine{difference, difference.Scale(-1)}
+	r.assumes, r.g.Facts = append(r.assumes, facts...), slices.Concat(r.g.Facts, facts)
+	return true
 }
 
 func nodesOf(s *fuse.Stage) (nodes []*graph.Node) {
@@ -33,11 +77,10 @@ func nodesOf(s *fuse.Stage) (nodes []*graph.Node) {
 	return nodes
 }
 
-// splitAtQuotient finds an axis whose counter is divided by a factor of its extent. It takes the largest such factor.
-func (l *lowerer) splitAtQuotient(s *fuse.Stage) bool {
-	var axis *ir.Symbol
-	var inner ir.Affine
-	axes, seen := slices.Concat(s.Across, s.Along), map[*ir.Symbol]bool{}
+// divisions lists the quotients and the remainders, by what the host knows, that the stage's body would compute.
+// Those by the largest divisors come first.
+func (r *reads) divisions() (list []*ir.Symbol) {
+	seen := map[*ir.Symbol]bool{}
 	var visit func(index ...ir.Affine)
 	visit = func(index ...ir.Affine) {
 		for _, a := range index {
@@ -47,35 +90,88 @@ func (l *lowerer) splitAtQuotient(s *fuse.Stage) bool {
 				}
 				seen[t.Symbol] = true
 				visit(t.A, t.B)
-				i := slices.IndexFunc(axes, func(c *ir.Symbol) bool { return t.A.Equal(c.Affine()) })
-				divides := (t.Kind == ir.Quotient || t.Kind == ir.Remainder) && t.B.Uniform() && i >= 0
-				if divides && (axis == nil || t.B.Value(l.sizes) > inner.Value(l.sizes)) && l.isFactor(t.B, axes[i].B) {
-					axis, inner = axes[i], t.B
+				if (t.Kind == ir.Quotient || t.Kind == ir.Remainder) && t.B.Uniform() {
+					list = append(list, t.Symbol)
 				}
 			}
 		}
 	}
-	for _, n := range nodesOf(s) {
-		visit(n.Index...)
+	for _, n := range nodesOf(r.stage) {
+		if n.Op != graph.Read || !r.isView(n) {
+			visit(n.Index...)
+		}
 	}
-	if axis != nil {
-		l.split(s, axis, l.g.Divide(axis.B, inner), inner)
-	}
-	return axis != nil
+	slices.SortStableFunc(list, func(a, b *ir.Symbol) int { return cmp.Compare(b.B.Value(r.sizes), a.B.Value(r.sizes)) })
+	return list
 }
 
-func (l *lowerer) isFactor(factor, of ir.Affine) bool {
-	quotient := l.g.Divide(of, factor)
-	return l.g.Proves(factor) && prove.CanMultiply(quotient, factor) && l.g.Equal(l.g.Product(quotient, factor), of)
+// splitAtQuotient finds a loop whose counter is divided by a factor of its extent.
+func (r *rearranger) splitAtQuotient() bool {
+	for _, division := range r.divisions() {
+		i := slices.IndexFunc(r.axes, func(c *ir.Symbol) bool { return division.A.Equal(c.Affine()) })
+		if i < 0 {
+			continue
+		}
+		axis, inner := r.axes[i], division.B
+		outer := r.g.Divide(axis.B, inner)
+		if prove.CanMultiply(outer, inner) && r.holdEqual(r.g.Product(outer, inner), axis.B) &&
+			r.holdEqual(r.g.Max(inner, ir.Affine{}), inner) {
+			r.split(axis, outer, inner)
+			return true
+		}
+	}
+	return false
+}
+
+func (r *rearranger) counter(like *ir.Symbol, extent ir.Affine) *ir.Symbol {
+	return r.g.Symbol(ir.Counter, like.Var.Name, ir.Affine{}, extent)
 }
 
 // split puts two loops in the place of one, and returns the outer one's counter.
-func (l *lowerer) split(s *fuse.Stage, axis *ir.Symbol, outer, inner ir.Affine) *ir.Symbol {
-	high := l.g.Symbol(ir.Counter, axis.Var.Name, ir.Affine{}, outer)
-	low := l.g.Symbol(ir.Counter, axis.Var.Name, ir.Affine{}, inner)
-	s.Stores = l.substituted(s.Stores, axis, l.g.Product(graph.Place(high), inner).Plus(graph.Place(low)))
+func (r *rearranger) split(axis *ir.Symbol, outer, inner ir.Affine) *ir.Symbol {
+	high, low := r.counter(axis, outer), r.counter(axis, inner)
+	s, value := r.stage, r.g.Product(graph.Place(high), inner).Plus(graph.Place(low))
+	s.Stores = r.substituted(s.Stores, []*ir.Symbol{axis}, value)
 	s.Across, s.Along = replaced(s.Across, axis, high, low), replaced(s.Along, axis, high, low)
 	return high
+}
+
+// mergeLoops finds neighbouring loops whose place in C order is divided, and makes one of them.
+func (r *rearranger) mergeLoops() bool {
+	s := r.stage
+	for _, division := range r.divisions() {
+		for _, loops := range []*[]*ir.Symbol{&s.Across, &s.Along} {
+			counters := r.g.CountersIn(division.A)
+			first := slices.IndexFunc(*loops, counters.Has)
+			if first < 0 || len(counters) < 2 || first+len(counters) > len(*loops) {
+				continue
+			}
+			axes := (*loops)[first:][:len(counters)]
+			if flat, extent := r.flattened(axes); flat.Equal(division.A) {
+				merged, values := r.counter(axes[0], extent), make([]ir.Affine, len(axes))
+				values[0] = merged.Affine()
+				for i := len(axes) - 1; i > 0; i-- {
+					values[0], values[i] = r.g.Derive(ir.Quotient, values[0], axes[i].B), r.g.Derive(ir.Remainder, values[0], axes[i].B)
+				}
+				s.Stores = r.substituted(s.Stores, axes, values...)
+				*loops = slices.Concat((*loops)[:first], []*ir.Symbol{merged}, (*loops)[first+len(axes):])
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// flattened returns the place in C order that some counters make, and how many places there are.
+func (r *rearranger) flattened(axes []*ir.Symbol) (flat, extent ir.Affine) {
+	extent = ir.Fixed(1)
+	for _, axis := range axes {
+		if !prove.CanMultiply(flat, axis.B) || !prove.CanMultiply(extent, axis.B) {
+			return ir.Affine{}, extent
+		}
+		flat, extent = r.g.Product(flat, axis.B).Plus(axis.Affine()), r.g.Product(extent, axis.B)
+	}
+	return flat, extent
 }
 
 func replaced(axes []*ir.Symbol, axis *ir.Symbol, with ...*ir.Symbol) []*ir.Symbol {
@@ -85,8 +181,8 @@ func replaced(axes []*ir.Symbol, axis *ir.Symbol, with ...*ir.Symbol) []*ir.Symb
 	return axes
 }
 
-func (l *lowerer) substituted(stores []fuse.Store, axis *ir.Symbol, value ir.Affine) []fuse.Store {
-	w := l.g.Substitute([]*ir.Symbol{axis}, []ir.Affine{value})
+func (r *rearranger) substituted(stores []fuse.Store, axes []*ir.Symbol, values ...ir.Affine) []fuse.Store {
+	w := r.g.Substitute(axes, values)
 	stores = slices.Clone(stores)
 	for i := range stores {
 		stores[i].Place, stores[i].X = w.Index(stores[i].Place), w.Node(stores[i].X)
@@ -94,34 +190,35 @@ func (l *lowerer) substituted(stores []fuse.Store, axis *ir.Symbol, value ir.Aff
 	return stores
 }
 
-// unrollChoice finds a choice by an axis that has a few equal parts, and gives each part stores of its own.
-func (l *lowerer) unrollChoice(s *fuse.Stage) bool {
+// unrollChoice finds a choice by a loop that has a few equal parts, and gives each part stores of its own.
+func (r *rearranger) unrollChoice() bool {
+	s := r.stage
 	for _, n := range nodesOf(s) {
 		if n.Op != graph.Holds && n.Op != graph.IsZero || len(n.Counters) != 1 || !slices.Contains(s.Across, n.Counters[0]) {
 			continue
 		}
 		axis := n.Counters[0]
-		parts, length := l.equalParts(n, axis)
-		if parts == 0 || parts*len(s.Stores) > maxUnrolledStores {
+		parts, length := r.equalParts(n, axis)
+		if parts < 2 || int(parts)*len(s.Stores) > maxUnrolledStores || !r.holdEqual(length.Scale(parts), axis.B) {
 			continue
 		}
 		if !length.Is(1) {
-			axis = l.split(s, axis, ir.Fixed(int64(parts)), length)
+			axis = r.split(axis, ir.Fixed(parts), length)
 		}
 		whole := s.Stores
 		s.Stores, s.Across = nil, replaced(s.Across, axis)
-		for part := range int64(parts) {
-			s.Stores = append(s.Stores, l.substituted(whole, axis, ir.Fixed(part))...)
+		for part := range parts {
+			s.Stores = append(s.Stores, r.substituted(whole, []*ir.Symbol{axis}, ir.Fixed(part))...)
 		}
 		return true
 	}
 	return false
 }
 
-// equalParts returns how many an axis has, if a condition changes only where the first ends, and their length.
-func (l *lowerer) equalParts(cond *graph.Node, axis *ir.Symbol) (parts int, length ir.Affine) {
+// equalParts returns how many a loop is likely to have, if a condition changes where the first ends, and their length.
+func (r *rearranger) equalParts(cond *graph.Node, axis *ir.Symbol) (parts int64, length ir.Affine) {
 	if axis.B.IsConst() && axis.B.Const <= maxUnrolledAxis {
-		return int(axis.B.Const), ir.Fixed(1)
+		return axis.B.Const, ir.Fixed(1)
 	}
 	length = cond.Index[0].Replace(axis, ir.Affine{})
 	switch step := cond.Index[0].Times(axis); {
@@ -132,10 +229,9 @@ func (l *lowerer) equalParts(cond *graph.Node, axis *ir.Symbol) (parts int, leng
 	default:
 		length = length.Shift(1)
 	}
-	for parts := 2; parts <= maxUnrolledAxis; parts++ {
-		if l.g.Equal(length.Scale(int64(parts)), axis.B) {
-			return parts, length
-		}
+	whole, part := axis.B.Value(r.sizes), length.Value(r.sizes)
+	if part <= 0 || whole%part != 0 || whole/part > maxUnrolledAxis {
+		return 0, length
 	}
-	return 0, length
+	return whole / part, length
 }

@@ -2,6 +2,7 @@ package stages
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -14,10 +15,9 @@ import (
 
 // indexWriter is the part of a writer that is for that.
 type indexWriter struct {
-	index           ir.Typed
-	indices         []ir.Affine // that it has written
-	computesIndices bool
-	needsWide       bool // some depend on the data, and have no bound
+	index             ir.Typed
+	indices, divisors []ir.Affine // as a Form has them
+	needsWide         bool        // some depend on the data, and have no bound
 }
 
 func (w *writer) constant(n int64) ir.Expr {
@@ -28,7 +28,7 @@ func (w *writer) constant(n int64) ir.Expr {
 }
 
 func (w *writer) affine(a ir.Affine) ir.Expr {
-	w.computesIndices, w.indices = true, append(w.indices, a)
+	w.indices = append(w.indices, a)
 	var sum ir.Expr
 	add := func(x ir.Expr, times int64) {
 		if times*times != 1 {
@@ -98,6 +98,9 @@ func (w *writer) computeSymbol(s *ir.Symbol) ir.Expr {
 		w.needsWide = w.needsWide || s.Kind != ir.Checked
 		return as(w.index.DType, w.variable(value))
 	}
+	if x := w.fastDivmod(s); x != nil {
+		return x
+	}
 	a, b := w.assign("place", w.isAlong(s.A), w.affine(s.A)), w.affine(s.B)
 	switch s.Kind {
 	case ir.Min:
@@ -119,6 +122,41 @@ func (w *writer) computeSymbol(s *ir.Symbol) ir.Expr {
 		return as(w.index.DType, ir.Call("floor_divide", a, b))
 	}
 	return as(w.index.DType, ir.Call("remainder", a, b))
+}
+
+// fastDivmod returns a quotient or a remainder by a multiplication and a shift, or nil if it cannot.
+func (w *writer) fastDivmod(s *ir.Symbol) ir.Expr {
+	divides := s.Kind == ir.Quotient || s.Kind == ir.Remainder
+	if !divides || w.index.DType != dtype.Int32 || !s.B.Uniform() || s.B.IsConst() {
+		return nil
+	}
+	dividend := s.A
+	if s.Kind == ir.Remainder && !w.g.Proves(dividend) {
+		dividend = dividend.Plus(s.B)
+	}
+	if !w.g.Proves(dividend) {
+		return nil
+	}
+	w.indices, w.divisors = append(w.indices, s.B), append(w.divisors, s.B)
+	input := func(role Role, name string) ir.Expr {
+		key, v := operandKey{role: role, element: element{index: prove.Key(s.B)}}, &ir.Var{Typed: ir.Typed{DType: dtype.Uint32}, Name: name}
+		return as(dtype.Uint64, w.input(key, Operand{Role: role, Value: s.B}, ir.Arg{Var: v}))
+	}
+	a := w.assign("place", w.isAlong(dividend), w.affine(dividend))
+	// The mask tells the compiler that the shift needs no test of its range.
+	shift := ir.Call("bitwise_and", input(Shift, "shift"), &ir.Const{Typed: ir.Typed{DType: dtype.Uint64}, Int: 63})
+	product := ir.Call("multiply", as(dtype.Uint64, w.unsigned(a)), input(Magic, "magic"))
+	quotient := as(w.index.DType, ir.Call("right_shift", product, shift))
+	if s.Kind == ir.Quotient {
+		return quotient
+	}
+	return ir.Call("subtract", a, ir.Call("multiply", quotient, w.affine(s.B)))
+}
+
+// Divisor returns the values of the operands Magic and Shift for a positive one (Granlund and Montgomery, 1994).
+func Divisor(value int64) (magic, shift int) {
+	shift = 31 + bits.Len64(uint64(value-1))
+	return int((1<<shift + uint64(value) - 1) / uint64(value)), shift
 }
 
 func (w *writer) unsigned(x ir.Expr) ir.Expr {
@@ -163,8 +201,10 @@ func (w *writer) fetch(read *graph.Node) ir.Expr {
 // FitsNarrow reports whether 32 bits hold every index that the stage computes, at some values of the
 // host's symbols. The caller sees to the offsets of what it fetches.
 func (s *Stage) FitsNarrow(values []int64) bool {
-	return s.Narrow != nil &&
-		!slices.ContainsFunc(s.indices, func(a ir.Affine) bool { return magnitude(a, values) > math.MaxInt32 })
+	isTooLarge := func(a ir.Affine) bool { return magnitude(a, values) > math.MaxInt32 }
+	isNoDivisor := func(a ir.Affine) bool { return a.Value(values) < 1 }
+	return s.Narrow != nil && !slices.ContainsFunc(s.Narrow.indices, isTooLarge) &&
+		!slices.ContainsFunc(s.Narrow.divisors, isNoDivisor)
 }
 
 // magnitude bounds an integer, and each step of computing it.

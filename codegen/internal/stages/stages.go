@@ -47,23 +47,35 @@ const (
 // Stage is a program, and how it meets the arrays.
 type Stage struct {
 	Kind Kind
-	// Narrow is the same as Program with indices of 32 bits, if it has any. It serves where FitsNarrow holds.
-	Program, Narrow *ir.Program
+	Form
+	// Narrow is the same with indices of 32 bits, if it computes any. It serves where FitsNarrow holds.
+	Narrow *Form
 	// The extents of its loops, after those over the call's cores.
 	Across, Along []ir.Affine
 
-	Operands []Operand // for each of the program's arguments
-	Guide    *Operand  // roughly how it fetches from the array that it fetches most from, if that matters
-	Results  []Result
-	Dead     []*graph.Array // which no later stage reads
-	Places   []syntax.Span
+	Guide   *Operand // roughly how it fetches from the array that it fetches most from, if that matters
+	Results []Result
+	Dead    []*graph.Array // which no later stage reads
+	Places  []syntax.Span
 
 	// Unless is set for a stage that only checks sizes. It need not run if none of these is negative.
 	Unless []ir.Affine
-	// Otherwise is stages that do the same, for when the kind has no strategy for this one.
+	// Otherwise is stages that do the same. They run if the kind has no strategy for this one,
+	// if one of Assumes is negative, or if the axes that one of its views merges do not nest.
 	Otherwise []*Stage
+	Assumes   []ir.Affine
+	// IsSpecial says that it cannot serve every call, so the generic plan has Otherwise.
+	IsSpecial bool
+	// IsDivisible says that Otherwise comes to a stage for each of its passes.
+	IsDivisible bool
+}
 
-	indices []ir.Affine // that Narrow computes
+// Form is a stage's program for one width of index.
+type Form struct {
+	Program  *ir.Program
+	Operands []Operand // for each of its arguments
+
+	indices, divisors []ir.Affine // that it computes, and that must be positive
 }
 
 // Operand says what a stage's argument is given.
@@ -73,6 +85,8 @@ type Operand struct {
 	// These give, for each of a view's axes, its first index and the step for each of the stage's loops.
 	Start []ir.Affine
 	Steps [][]ir.Affine
+	// Merged lists those whose index is 0, since the next axis's runs on through them.
+	Merged []int
 
 	Axis  int
 	Value ir.Affine
@@ -91,6 +105,8 @@ const (
 	Stride                 // of Array, along Axis
 	Coordinate             // the counter of the loop numbered Axis
 	Size                   // Value
+	Magic                  // what an integer below 2**31 is multiplied by, to divide it by Value
+	Shift                  // and how far the product is then moved down
 )
 
 // Result is an array that a stage stores.
@@ -168,7 +184,7 @@ func (l *lowerer) segment(segment *raise.Segment) (stages []*Stage) {
 }
 
 func regionStage(region *raise.Region) *Stage {
-	stage := &Stage{Kind: Region, Program: region.Program, Places: region.Places}
+	stage := &Stage{Kind: Region, Form: Form{Program: region.Program}, Places: region.Places}
 	for _, o := range region.Operands {
 		operand := Operand{Role: Core, Array: o.Slot, IsNew: o.Out}
 		if o.Slot == nil {

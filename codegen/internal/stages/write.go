@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
-	"github.com/gpuelem/gpuelem/codegen/internal/stages/fuse"
 	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
 	"github.com/gpuelem/gpuelem/dtype"
 )
@@ -44,11 +43,12 @@ type operandKey struct {
 // maxNesting is how deep an expression gets before a part of it is given a variable.
 const maxNesting = 4
 
-func newWriter(l *lowerer, s *fuse.Stage, reads *reads, index dtype.Type) *writer {
+func newWriter(reads *reads, index dtype.Type) *writer {
+	s := reads.stage
 	w := &writer{
 		reads:       reads,
 		indexWriter: indexWriter{index: ir.Typed{DType: index}},
-		program:     &ir.Program{Body: &ir.Block{}, FastMath: l.fastMath},
+		program:     &ir.Program{Body: &ir.Block{}, FastMath: reads.fastMath},
 		args:        map[operandKey]*ir.Var{},
 		uses:        map[*graph.Node]int{},
 		varies:      map[*graph.Node]bool{},
@@ -90,7 +90,7 @@ func (w *writer) isAlong(index ...ir.Affine) bool {
 	return slices.ContainsFunc(w.stage.Along, w.g.CountersIn(index...).Has)
 }
 
-func (w *writer) write() *ir.Program {
+func (w *writer) write() Form {
 	values := make([]ir.Expr, len(w.stage.Stores))
 	for i, store := range w.stage.Stores {
 		x := store.X
@@ -108,7 +108,7 @@ func (w *writer) write() *ir.Program {
 		w.block.Add(&ir.Assign{Var: out, X: as(out.DType, values[i])})
 	}
 	w.program.Weight = ir.WeightOf(w.program.Body)
-	return w.program
+	return Form{w.program, w.operands, w.indices, w.divisors}
 }
 
 func (w *writer) addArg(operand Operand, arg ir.Arg) {

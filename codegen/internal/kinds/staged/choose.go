@@ -1,14 +1,11 @@
 package staged
 
 import (
-	"cmp"
-
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
 	"github.com/gpuelem/gpuelem/codegen/internal/stages/raise"
-	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -23,25 +20,15 @@ const (
 	lazyWork     = 4 // how many times the stored body's work the lazy one may do
 	waitLaunches = 4 // how many launches take as long as a wait for a value
 
-	// maxKnownSize is the largest dimension that is compiled in, if a reduction or a loop goes along it.
-	maxKnownSize = 16
+	// A dimension that a reduction or a loop goes along is compiled in up to this size. If the
+	// largest array lacks it, as an image lacks a filter's taps, that goes on up to raise.Large.
+	maxKnownSize = 8
 )
-
-// known has each dimension's size if that is compiled in, and otherwise 0.
-type known [syntax.MaxDims]uint8
-
-func (k known) values() []int64 {
-	values := make([]int64, len(k))
-	for dim, size := range k {
-		values[dim] = int64(size)
-	}
-	return values
-}
 
 // sizeRules is what the choice needs to know of a body.
 type sizeRules struct {
 	shapes   [][]ir.Affine // of its arrays
-	counting ir.DimSet     // the dimensions that are by themselves the extent of a reduction or a loop
+	counting ir.DimSet     // the dimensions that the extent of a reduction or a loop depends on
 }
 
 func newSizeRules(body *check.Program) (rules sizeRules) {
@@ -53,32 +40,35 @@ func newSizeRules(body *check.Program) (rules sizeRules) {
 	})
 	ir.Walk(body.Body, func(stmt ir.Stmt) bool {
 		if loop, isRange := stmt.(*ir.Range); isRange && !loop.Elements {
-			terms := loop.Counter.Trips().Terms
-			if len(terms) == 1 && terms[0].Kind == ir.Dimension && terms[0].ID < syntax.MaxDims {
-				rules.counting = rules.counting.With(terms[0].ID)
-			}
+			rules.counting |= loop.Counter.Trips().Dims()
 		}
 		return true
 	})
 	return rules
 }
 
-// largestArray returns how many elements that of a core has.
-func (r *sizeRules) largestArray(dims []int64) (largest float64) {
+// largestArray returns how many elements that of a core has, and the dimensions that it has as axes.
+func (r *sizeRules) largestArray(dims []int64) (elements float64, axes ir.DimSet) {
 	for _, shape := range r.shapes {
-		size := 1.0
+		size, own := 1.0, ir.DimSet(0)
 		for _, extent := range shape {
 			size *= float64(extent.Value(dims))
+			if len(extent.Terms) == 1 && extent.Terms[0].Kind == ir.Dimension {
+				own |= extent.Dims()
+			}
 		}
-		largest = max(largest, size)
+		if size > elements {
+			elements, axes = size, own
+		}
 	}
-	return largest
+	return elements, axes
 }
 
-func (r *sizeRules) known(dims []int64) (sizes known) {
+// known returns what stages may take for granted of some named dimensions.
+func (r *sizeRules) known(dims []int64, ofLargest ir.DimSet) (sizes raise.KnownSizes) {
 	for dim, size := range dims {
-		if r.counting.Has(dim) && size <= maxKnownSize {
-			sizes[dim] = uint8(size)
+		if size >= raise.Large || r.counting.Has(dim) && (size <= maxKnownSize || !ofLargest.Has(dim)) {
+			sizes[dim] = uint8(min(size, raise.Large))
 		}
 	}
 	return sizes
@@ -113,15 +103,19 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	if err := p.runner.start(call, p.shapes.Shape, p.shapes.Split(), dims); err != nil || cores == 0 {
 		return err
 	}
-	elements, work := p.sizes.largestArray(dims), p.work.Operations(dims)
+	elements, ofLargest := p.sizes.largestArray(dims)
+	work := p.work.Operations(dims)
 	isLazy := p.planLazily(plan) && plan.Work <= cores*lazyWork*(work+threadElements)
 	if isLazy && elements <= threadElements {
 		return nil
 	}
 
-	s := p.splitFor(known{})
-	if sizes := p.sizes.known(dims); !call.Generic && s != nil && elements > threadElements && sizes != (known{}) {
-		s = cmp.Or(p.splitFor(sizes), s)
+	var s *split
+	if !call.Generic && elements > threadElements {
+		s = p.splitFor(p.sizes.known(dims[:len(p.Kernel.Dims)], ofLargest))
+	}
+	if s == nil {
+		s = p.splitFor(raise.KnownSizes{})
 	}
 	if s == nil {
 		return p.lazy.Plan(plan)

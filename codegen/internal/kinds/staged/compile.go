@@ -31,9 +31,6 @@ type variant struct {
 func (c *compiled) rename(v kind.Variant) kind.Variant { return variant{v, c.key} }
 
 func (p *program) compile(sort stages.Kind, body *ir.Program) *compiled {
-	if body == nil {
-		return nil
-	}
 	hash := sha256.Sum256([]byte(body.String()))
 	key := stageKey(hash[:len(stageKey{})])
 	p.mutex.Lock()

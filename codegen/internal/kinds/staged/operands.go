@@ -95,7 +95,7 @@ func (u *use) orderFor(a *graph.Array) *layout.Layout {
 			lead, _ = u.stridesOf(o, u.reads[o.Array])
 		}
 	}
-	if own == nil || lead == nil || a.Updates != nil || u.Guide != nil {
+	if own == nil || own.Merged != nil || lead == nil || a.Updates != nil || u.Guide != nil {
 		return nil
 	}
 	order := &layout.Layout{Strides: lead[:len(u.cores):len(u.cores)]}
@@ -109,6 +109,23 @@ func (u *use) orderFor(a *graph.Array) *layout.Layout {
 		order.Strides = append(order.Strides, stride)
 	}
 	return order
+}
+
+func (u *use) locationOf(o *stages.Operand) *location {
+	if o.IsNew {
+		return u.results[o.Array]
+	}
+	return u.reads[o.Array]
+}
+
+// axesNest reports whether the axes that the views of the results merge, or those of the reads, lie as in C order.
+func (u *use) axesNest(ofResults bool) bool {
+	return !slices.ContainsFunc(u.Operands, func(o stages.Operand) bool {
+		return o.IsNew == ofResults && slices.ContainsFunc(o.Merged, func(axis int) bool {
+			along := u.locationOf(&o).Along
+			return along.Strides[axis] != along.Strides[axis+1]*along.Shape[axis+1]
+		})
+	})
 }
 
 // fetchesFitNarrow reports whether 32 bits hold the offsets of all that the stage fetches.
@@ -128,22 +145,19 @@ func (u *use) fetchesFitNarrow() bool {
 }
 
 // forKind returns the stage as its kind takes it.
-func (u *use) forKind() *kind.Stage {
+func (u *use) forKind(form *stages.Form) *kind.Stage {
 	across := len(u.Across)
 	s := &kind.Stage{
 		Shape: slices.Concat(u.cores, u.extents[:across]), Core: u.extents[across:], Dims: u.r.dims,
-		Divisible: u.Otherwise != nil && !u.r.call.Generic && !foldsAcross(u.Stage),
+		Divisible: u.IsDivisible && !u.r.call.Generic,
 	}
-	for i := range u.Operands {
-		o := &u.Operands[i]
-		l, memory := u.reads[o.Array], kind.ScratchMemory
-		if o.IsNew {
-			l = u.results[o.Array]
-		}
+	for i := range form.Operands {
+		o := &form.Operands[i]
+		l, memory := u.locationOf(o), kind.ScratchMemory
 		if l != nil {
 			memory = u.r.buffers[l.buffer].memory
 		}
-		s.Operands, s.Memories = append(s.Operands, u.operand(s, o, l, u.Program.Args[i])), append(s.Memories, memory)
+		s.Operands, s.Memories = append(s.Operands, u.operand(s, o, l, form.Program.Args[i])), append(s.Memories, memory)
 	}
 	if u.Guide != nil {
 		s.Guide = u.operand(s, u.Guide, u.reads[u.Guide.Array], ir.Arg{Array: u.Kind == stages.Rows})
@@ -159,6 +173,12 @@ func (u *use) operand(s *kind.Stage, o *stages.Operand, l *location, arg ir.Arg)
 	switch o.Role {
 	case stages.Size:
 		return integer(int(o.Value.Value(u.r.values)))
+	case stages.Magic, stages.Shift:
+		magic, shift := stages.Divisor(o.Value.Value(u.r.values))
+		if o.Role == stages.Magic {
+			return integer(magic)
+		}
+		return integer(shift)
 	case stages.Stride:
 		return integer(l.Along.Strides[o.Axis])
 	case stages.Address:
@@ -188,10 +208,16 @@ func (u *use) operand(s *kind.Stage, o *stages.Operand, l *location, arg ir.Arg)
 
 // isOutside reports whether a view starts outside its array. That can be only where the rows have no elements to use it.
 func (u *use) isOutside(view *stages.Operand, l *location) bool {
+	size := 1
 	for axis, start := range view.Start {
-		if i := int(start.Value(u.r.values)); i < 0 || i >= l.Along.Shape[axis] {
+		size *= l.Along.Shape[axis]
+		if slices.Contains(view.Merged, axis) {
+			continue
+		}
+		if i := int(start.Value(u.r.values)); i < 0 || i >= size {
 			return true
 		}
+		size = 1
 	}
 	return false
 }

@@ -36,16 +36,26 @@ func (r *runner) runStage(stage *stages.Stage) error {
 	if err != nil {
 		return err
 	}
+	isNegative := func(a ir.Affine) bool { return a.Value(r.values) < 0 }
+	if stage.IsSpecial && r.call.Generic || slices.ContainsFunc(stage.Assumes, isNegative) || !u.axesNest(false) {
+		return kind.ErrNoStrategy
+	}
+	if foldsAcross(stage) {
+		return kind.ErrNoStrategy
+	}
 	for _, result := range stage.Results {
 		if u.results[result.Array], err = r.placeResult(u, result); err != nil {
 			return err
 		}
 	}
-	program := r.programs[stage].wide
+	form, program := &stage.Form, r.programs[stage].wide
 	if !r.call.Generic && stage.FitsNarrow(r.values) && u.fetchesFitNarrow() {
-		program = r.programs[stage].narrow
+		form, program = stage.Narrow, r.programs[stage].narrow
 	}
-	err = r.launch(program, u.forKind(), ranStage{stage: stage}, u.at())
+	err = kind.ErrNoStrategy
+	if u.axesNest(true) {
+		err = r.launch(program, u.forKind(form), ranStage{stage: stage}, u.at())
+	}
 	if err == nil {
 		for _, a := range stage.Dead {
 			r.release(a)

@@ -47,7 +47,7 @@ type program struct {
 	generic func() []kind.Variant
 
 	mutex    sync.Mutex
-	splits   map[known]*split
+	splits   map[raise.KnownSizes]*split
 	compiled map[stageKey]*compiled
 }
 
@@ -57,7 +57,7 @@ func newProgram(kinds Kinds, k *kind.Kernel, operands []kind.Operand, options ki
 	if err != nil {
 		return nil, kind.Public(err)
 	}
-	p := &program{kinds: kinds, splits: map[known]*split{}, compiled: map[stageKey]*compiled{}}
+	p := &program{kinds: kinds, splits: map[raise.KnownSizes]*split{}, compiled: map[stageKey]*compiled{}}
 	if ways.Lazy != nil {
 		p.lazy = kinds.Gufunc.Stage(kind.NewChecked(k, ways.Lazy)).(kind.Program)
 		if ways.Stored == nil || !haveSameTypes(ways.Stored, ways.Lazy) {
@@ -76,7 +76,7 @@ func newProgram(kinds Kinds, k *kind.Kernel, operands []kind.Operand, options ki
 		}
 		return p.newSplit(body, raise.Options{OneRegion: true})
 	})
-	if p.lazy == nil && p.splitFor(known{}) == nil {
+	if p.lazy == nil && p.splitFor(raise.KnownSizes{}) == nil {
 		return nil, p.Locate(tooManyOperands(), kind.ErrArgs)
 	}
 	return p, nil
@@ -100,7 +100,7 @@ func (p *program) findGenericVariants() (variants []kind.Variant) {
 	if p.lazy != nil {
 		variants = p.lazy.GenericVariants()
 	}
-	s := p.splitFor(known{})
+	s := p.splitFor(raise.KnownSizes{})
 	if s == nil {
 		return variants
 	}
@@ -130,12 +130,12 @@ func (p *program) Source(v kind.Variant) (string, error) {
 }
 
 // splitFor returns the stages for some small sizes, or nil if there can be none.
-func (p *program) splitFor(sizes known) *split {
+func (p *program) splitFor(sizes raise.KnownSizes) *split {
 	p.mutex.Lock()
 	s, isKnown := p.splits[sizes]
 	p.mutex.Unlock()
 	if !isKnown {
-		s = p.newSplit(p.Body, raise.Options{Known: sizes.values()})
+		s = p.newSplit(p.Body, raise.Options{Sizes: sizes})
 		p.mutex.Lock()
 		p.splits[sizes] = s
 		p.mutex.Unlock()
@@ -169,7 +169,11 @@ func (p *program) newSplit(body *check.Program, options raise.Options) *split {
 	}
 	hasRegion, hasLoops := false, false
 	for stage := range s.All() {
-		s.programs[stage] = programs{p.compile(stage.Kind, stage.Program), p.compile(stage.Kind, stage.Narrow)}
+		forms := programs{wide: p.compile(stage.Kind, stage.Program)}
+		if stage.Narrow != nil {
+			forms.narrow = p.compile(stage.Kind, stage.Narrow.Program)
+		}
+		s.programs[stage] = forms
 		for _, result := range stage.Results {
 			mayCopy(result.Updates)
 		}
@@ -188,7 +192,7 @@ func (s *split) genericPrograms() (list []*compiled) {
 	var add func(all []*stages.Stage)
 	add = func(all []*stages.Stage) {
 		for _, stage := range all {
-			if foldsAcross(stage) {
+			if stage.IsSpecial {
 				add(stage.Otherwise)
 			} else {
 				list = append(list, s.programs[stage].wide)

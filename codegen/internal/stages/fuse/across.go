@@ -7,12 +7,13 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
 )
 
-// This file lets a group that goes along rows also fold down their columns, so that the two read the rows once.
+// This file merges groups that read the same large array. If one goes along rows and the
+// other down their columns, the first also folds across its rows.
 
 const maxFoldsAcross = 4
 
-// shareReads merges such pairs of groups.
-func shareReads(g *graph.Graph, groups []*group) []*group {
+// mergePairs puts what merge makes of two groups in their place, wherever that is not nil.
+func mergePairs(groups []*group, merge func(first, last *group) []*group) []*group {
 	for i := 0; i < len(groups); i++ {
 		for j := i + 1; j < min(len(groups), i+maxCandidates); j++ {
 			first, between, last := groups[i], groups[i+1:j], groups[j]
@@ -21,7 +22,7 @@ func shareReads(g *graph.Graph, groups []*group) []*group {
 			if !canGoFirst && !canGoLast || slices.ContainsFunc(groups[i:j+1], (*group).hasUpdates) {
 				continue
 			}
-			merged := merge(g, first, last)
+			merged := merge(first, last)
 			switch {
 			case merged == nil:
 				continue
@@ -30,10 +31,40 @@ func shareReads(g *graph.Graph, groups []*group) []*group {
 			default:
 				groups = slices.Concat(groups[:i], between, merged, groups[j+1:])
 			}
-			break
+			j = i // since what is there now may merge again
 		}
 	}
 	return groups
+}
+
+// mergeAlike returns one group for two that have the same loops, if that reads less. The roots of the first
+// had nothing to do with those of the last until a later one joined.
+func mergeAlike(first, last *group) []*group {
+	before := first.largeReads() + last.largeReads()
+	if len(first.axes) != len(last.axes) || before < 2 {
+		return nil
+	}
+	merged := newGroup(first.g, first.members[0].root)
+	merged.takesAny = true
+	for _, r := range slices.Concat(first.roots()[1:], last.roots()) {
+		if !merged.join(r, maxPasses) {
+			return nil
+		}
+	}
+	if merged.largeReads() >= before {
+		return nil
+	}
+	return []*group{merged}
+}
+
+// largeReads counts those that differ at every iteration.
+func (gr *group) largeReads() (count int) {
+	for _, read := range gr.reads {
+		if len(read.Counters) > 0 && len(read.Counters) == len(withElements(gr.axes)) {
+			count++
+		}
+	}
+	return count
 }
 
 // needs reports whether the group reads an array of another's.
@@ -45,9 +76,9 @@ func (gr *group) hasUpdates() bool {
 	return slices.ContainsFunc(gr.members, func(m *member) bool { return m.Updates != nil })
 }
 
-// merge returns a group that does the work of two, and then any that finish the columns' results. If it can't, it returns nil.
-func merge(g *graph.Graph, first, last *group) []*group {
-	rows, columns := first, last
+// mergeAcross returns a group that does the work of two, and then any that finish the columns' results.
+func mergeAcross(first, last *group) []*group {
+	g, rows, columns := first.g, first, last
 	if !rows.goesAlongRows() {
 		rows, columns = last, first
 	}

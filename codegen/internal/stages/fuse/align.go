@@ -31,7 +31,7 @@ func (gr *group) align(r *root) (*member, []*ir.Symbol) {
 		return nil, nil
 	}
 	a := alignment{g: gr.g, values: map[*ir.Symbol]ir.Affine{}}
-	isRelated := len(counters) == 0 && len(withElements(gr.axes)) == 0
+	isRelated := gr.takesAny || len(counters) == 0 && len(withElements(gr.axes)) == 0
 	for _, read := range r.reads {
 		if other := gr.byArray[read.Array]; other != nil {
 			isRelated = true

@@ -55,10 +55,11 @@ func (s Sizes) Elements(shape []ir.Affine) float64 {
 // root is an array that is not inlined.
 type root struct {
 	*graph.Array
-	x      *graph.Node // with all that is inlined in it
-	reads  []*graph.Node
-	nodes  int
-	places []syntax.Span
+	x       *graph.Node // with all that is inlined in it
+	reads   []*graph.Node
+	nodes   int
+	hasLoop bool
+	places  []syntax.Span
 
 	readers  []*root
 	isResult bool
@@ -67,7 +68,8 @@ type root struct {
 // Segment returns stages, in their order, that store some arrays.
 func Segment(g *graph.Graph, results []*graph.Array, sizes Sizes) []*Stage {
 	roots := findRoots(g, results, sizes)
-	return stagesOf(shareReads(g, groupRoots(g, roots, maxPasses)))
+	groups := mergePairs(groupRoots(g, roots, maxPasses), mergeAlike)
+	return stagesOf(mergePairs(groups, mergeAcross))
 }
 
 func stagesOf(groups []*group) (stages []*Stage) {

@@ -32,6 +32,8 @@ type group struct {
 	reads   []*graph.Node // of other arrays, by the axes
 
 	nodes, folds, scans int
+	hasLoop             bool     // which the passes of a stage with folds would each go round
+	takesAny            bool     // root that has its loops, whatever that reads
 	apart               []*group // that it is made of, if it folds across rows too
 }
 
@@ -109,6 +111,7 @@ func (gr *group) passes() (passes int) {
 func (gr *group) add(m *member) {
 	gr.members, gr.byArray[m.Array] = append(gr.members, m), m
 	gr.nodes, gr.ordered = gr.nodes+m.nodes, gr.ordered || m.needsOrder()
+	gr.hasLoop = gr.hasLoop || m.hasLoop
 	if m.Along != nil {
 		gr.folds++
 	}
@@ -218,6 +221,9 @@ func (gr *group) admits(m *member) bool {
 	limit := maxNodes
 	if gr.along != nil || m.Along != nil {
 		limit = maxRowNodes
+		if gr.hasLoop || m.hasLoop && !m.perRow {
+			return false
+		}
 	}
 	return operands <= maxOperands && gr.nodes+m.nodes <= limit && gr.takesChecks(m)
 }

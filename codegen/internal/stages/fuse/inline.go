@@ -14,8 +14,8 @@ const (
 	costlyCost = 20 // of a function such as exp
 
 	maxFreeCost = 12 // of an array that only moves elements about
-	// maxExtraCost is what inlining may add for each element, which the time to store and load it would hide.
-	maxExtraCost = 40
+	// maxExtraCost is what inlining may add for each element of 4 bytes, which the time to store and load it would hide.
+	maxExtraCost = 50
 	// An array that is repeated more than this is broadcast. Storing it then costs only a launch.
 	broadcastRepeats  = 32
 	maxBroadcastCost  = 24
@@ -106,7 +106,7 @@ func (in *inliner) expand(a *graph.Array) *root {
 	inliner := in.g.NewInliner(func(operand *graph.Array) bool { return in.inlined[operand] != nil })
 	r := &root{Array: a, x: inliner.Node(a.X)}
 	graph.Walk(func(n *graph.Node) {
-		r.nodes++
+		r.nodes, r.hasLoop = r.nodes+1, r.hasLoop || n.Op == graph.Loop
 		if n.Op == graph.Read {
 			r.reads = append(r.reads, n)
 		}
@@ -174,11 +174,11 @@ func workCost(n *graph.Node) float64 {
 	return 1
 }
 
-// indexCost counts the steps of an index that are not those of a view.
+// indexCost counts the steps of an index that no rearranging of loops can remove.
 func indexCost(index []ir.Affine) (cost int) {
 	for _, a := range index {
 		for _, t := range a.Terms {
-			if !t.Uniform && t.Var == nil && t.Kind != ir.Product {
+			if !t.Uniform && (t.Kind == ir.Min || t.Kind == ir.Max || t.Kind == ir.Wrapped) {
 				cost++
 			}
 		}
@@ -215,7 +215,7 @@ func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
 		leafBytes += min(in.sizes.Elements(leaf.Shape), size*float64(e.reads)) * float64(leaf.Memory.Size())
 	}
 	storedBytes := size * float64(a.Memory.Size()) * (readers + 1)
-	return (repeats-1)*e.cost <= maxExtraCost && leafBytes*(readers-1) <= storedBytes
+	return (repeats-1)*e.cost <= maxExtraCost*min(1, float64(a.Memory.Size())/4) && leafBytes*(readers-1) <= storedBytes
 }
 
 // outlivesALeaf reports whether an array is read after one of its leaves has been updated in place.

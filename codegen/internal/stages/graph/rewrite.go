@@ -37,7 +37,7 @@ func (w *Rewriter) Affine(a ir.Affine) ir.Affine {
 	for _, t := range a.Terms {
 		sum = sum.PlusTimes(w.symbol(t.Symbol), t.Times)
 	}
-	return sum
+	return w.g.Recombined(sum)
 }
 
 // Index rewrites several.

@@ -171,6 +171,43 @@ func (g *Graph) AreEqual(a, b []ir.Affine) bool {
 	return slices.EqualFunc(a, b, func(x, y ir.Affine) bool { return x.Equal(y) || g.Equal(x, y) })
 }
 
+// Recombined puts together the quotients and the remainders in an index that one reshape took apart and another
+// joins again. The index is of an element, so no divisor is 0.
+func (g *Graph) Recombined(a ir.Affine) ir.Affine {
+	isRemainder := func(s *ir.Symbol) bool { return s.Kind == ir.Remainder && !s.Uniform }
+	if !slices.ContainsFunc(a.Terms, func(t ir.Term) bool { return slices.ContainsFunc(t.Factors(), isRemainder) }) {
+		return a
+	}
+	quotient := func(s *ir.Symbol) ir.Affine {
+		facts := g.Facts
+		defer func() { g.Facts = facts }()
+		g.Facts = append(slices.Clip(facts), s.B.Shift(-1))
+		return g.Derive(ir.Quotient, s.A, s.B)
+	}
+	sum := ir.Fixed(a.Const)
+	for _, t := range a.Terms {
+		product := ir.Fixed(t.Times)
+		for _, s := range t.Factors() {
+			factor := s.Affine()
+			switch {
+			case s.Kind == ir.Quotient && !s.Uniform:
+				factor = quotient(s)
+			case isRemainder(s) && prove.CanMultiply(s.B, quotient(s)):
+				factor = s.A.Minus(g.Product(s.B, quotient(s)))
+			}
+			if !prove.CanMultiply(product, factor) {
+				return a
+			}
+			product = g.Product(product, factor)
+		}
+		sum = sum.Plus(product)
+	}
+	if sum.Size() < a.Size() {
+		return sum
+	}
+	return a
+}
+
 // Linear returns how far an index moves for a step of each counter, and where it starts. It
 // reports whether the host knows all of those, which makes the index that of a view.
 func (g *Graph) Linear(index ir.Affine, counters []*ir.Symbol) (start ir.Affine, steps []ir.Affine, ok bool) {

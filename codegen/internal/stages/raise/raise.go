@@ -76,11 +76,16 @@ type Test struct {
 
 // Options say how to raise a body.
 type Options struct {
-	// Known has the sizes of some dimensions, to be taken as constants, and 0 for the others.
-	Known []int64
+	Sizes KnownSizes
 	// OneRegion leaves the whole body as it is. It must zero its outputs itself.
 	OneRegion bool
 }
+
+// KnownSizes has a class for each named dimension. It is the size itself, 0 for any size, or Large.
+type KnownSizes [syntax.MaxDims]uint8
+
+// Large is the class of all sizes from that one on. Knowing it settles most of the bounds of slices and pads.
+const Large = 33
 
 // Of raises a program that was checked with [check.ForStages], or for one region [check.Stored].
 func Of(p *check.Program, options Options) *Body {
@@ -88,7 +93,7 @@ func Of(p *check.Program, options Options) *Body {
 	g := graph.New(symbols)
 	b := &builder{
 		Body:    &Body{Graph: g, Symbols: symbols},
-		raiser:  newRaiser(g, p, options.Known),
+		raiser:  newRaiser(g, p, options.Sizes),
 		program: p,
 		uses:    countUses(p),
 

@@ -54,7 +54,7 @@ func require(holds bool) {
 // maxFacts is how many of the conditions on the sizes the prover is told.
 const maxFacts = 48
 
-func newRaiser(g *graph.Graph, p *check.Program, known []int64) *raiser {
+func newRaiser(g *graph.Graph, p *check.Program, sizes KnownSizes) *raiser {
 	r := &raiser{
 		g:        g,
 		env:      env{values: map[*ir.Var]value{}, slots: map[*ir.Var]value{}},
@@ -69,20 +69,22 @@ func newRaiser(g *graph.Graph, p *check.Program, known []int64) *raiser {
 		clear(r.uniform)
 		for i, dim := range p.Gufunc.Dims {
 			r.uniform[dim] = dim.Affine()
-			if i < len(known) && known[i] > 0 {
-				r.uniform[dim] = ir.Fixed(known[i])
+			if i < len(sizes) && 0 < sizes[i] && sizes[i] < Large {
+				r.uniform[dim] = ir.Fixed(int64(sizes[i]))
 			}
 		}
 	}
 	bindDims()
-	var facts []ir.Affine
-	for _, need := range p.Needs {
-		fact := r.affine(need.Holds)
-		if need.Trips == nil && !fact.IsConst() && !slices.ContainsFunc(facts, fact.Equal) && len(facts) < maxFacts {
-			facts = append(facts, fact)
+	for dim, class := range sizes {
+		if class == Large {
+			g.Facts = append(g.Facts, p.Gufunc.Dims[dim].Affine().Shift(-Large))
 		}
 	}
-	g.Facts = facts
+	for _, need := range p.Needs {
+		if fact := r.affine(need.Holds); need.Trips == nil && len(g.Facts) < maxFacts && !g.Proves(fact) {
+			g.Facts = append(slices.Clip(g.Facts), fact)
+		}
+	}
 	bindDims() // since the facts make some sizes simpler
 	return r
 }
