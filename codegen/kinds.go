@@ -1,7 +1,7 @@
 package codegen
 
 import (
-	"slices"
+	"iter"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/gufunc"
@@ -17,19 +17,21 @@ import (
 var kinds = []*kind.Kind{
 	&scatter.Kind,
 	&pointwise.Kind,
-	&reduce.Kind,
 	staged.NewKind(staged.Kinds{Elementwise: &pointwise.Kind, Rows: &reduce.Kind, Gufunc: &gufunc.Kind}),
+	&reduce.Kind,
 	&gufunc.Kind,
 	&topk.Kind,
 	&take.Kind,
 }
 
-// kindFor returns the first kind that takes a kernel. Between them they take every one.
-func (k *Kernel) kindFor(options CheckOptions) *kind.Kind {
-	if k.kind != nil {
-		return k.kind
+// kindsFor yields the kinds that take a kernel, from the first. Between them they take every one.
+func (k *Kernel) kindsFor(options CheckOptions) iter.Seq[*kind.Kind] {
+	return func(yield func(*kind.Kind) bool) {
+		for _, candidate := range kinds {
+			takes := k.kind == nil && candidate.Takes != nil && candidate.Takes(k.parsed.Kernel, options)
+			if (takes || candidate == k.kind) && !yield(candidate) {
+				return
+			}
+		}
 	}
-	return kinds[slices.IndexFunc(kinds, func(candidate *kind.Kind) bool {
-		return candidate.Takes != nil && candidate.Takes(k.parsed.Kernel, options)
-	})]
 }

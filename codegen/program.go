@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
@@ -27,12 +28,17 @@ func (k *Kernel) Check(operands []Operand, options CheckOptions) (*Program, erro
 	case len(operands) != len(k.parsed.Args):
 		return nil, fmt.Errorf("%d operands were given for %d arguments", len(operands), len(k.parsed.Args))
 	}
-	chosen := k.kindFor(options)
-	program, err := chosen.Check(&k.parsed, operands, options)
-	if err != nil {
-		return nil, err
+	for chosen := range k.kindsFor(options) {
+		program, err := chosen.Check(&k.parsed, operands, options)
+		if errors.Is(err, kind.ErrNoStrategy) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		return &Program{chosen, program, program.Common()}, nil
 	}
-	return &Program{chosen, program, program.Common()}, nil
+	panic("codegen: no kind takes the kernel")
 }
 
 // Kind names the kind of kernel that it is, for people.

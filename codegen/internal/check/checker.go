@@ -106,7 +106,7 @@ func (c *checker) materialize(v value) value {
 	case v.shape != nil && c.hasMemory(v.shape):
 		return c.copied(v)
 	case v.shape != nil:
-		return c.lazy(v)
+		return c.keptOrLazy("t", v).detached()
 	}
 	known := c.formulaFor(v)
 	v, steps := temporary(v)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -73,13 +74,9 @@ func (k *Kernel) lowerUntyped() (*Program, error) {
 		if !k.Gufunc {
 			return k.lower(operands, Options{}, nil, forced{})
 		}
-		p, err := k.lower(operands, Options{Storage: ForStages}, nil, forced{})
-		if err != nil {
-			if lazy, lazyErr := k.lower(operands, Options{}, nil, forced{}); lazyErr == nil {
-				return lazy, nil
-			}
-		}
-		return p, err
+		lowerWith := func(options Options) (*Program, error) { return k.lower(operands, options, nil, forced{}) }
+		ways, err := lowerBothWays(Options{}, lowerWith, false)
+		return cmp.Or(ways.Stored, ways.Lazy), err
 	}
 	p, asRows := lower()
 	problem, _ := errors.AsType[*syntax.Error](asRows)

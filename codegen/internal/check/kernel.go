@@ -22,6 +22,9 @@ var ErrType = errors.New("wrong type")
 // ErrArgs is the cause of errors about an option that a kernel does not take.
 var ErrArgs = errors.New("wrong arguments")
 
+// ErrTooManySteps is the cause of the error of a body that has too many passes to run as rows.
+var ErrTooManySteps = errors.New("too many steps")
+
 // Kernel is a kernel whose names are resolved, and that is right as far as is
 // known without its operands. It is immutable.
 type Kernel struct {
@@ -33,6 +36,8 @@ type Kernel struct {
 	Gufunc bool
 	// HasLargeArrays is as a [Program] has it, for any operands.
 	HasLargeArrays bool
+	// MayRepeatWork says that it is rows with a loop and a reduction, or with several reductions.
+	MayRepeatWork bool
 	// UsesIndex says that the body calls index, and so depends on where its element is.
 	UsesIndex bool
 	// Inferred names the dimensions whose sizes the body gives, whatever its operands are.
@@ -119,6 +124,8 @@ func newKernel(sig syntax.Signature, body string, preamble *syntax.Library) (_ *
 		return nil, err
 	}
 	k.UsesIndex, k.HasLargeArrays = untyped.Coordinates != nil, untyped.HasLargeArrays
+	k.MayRepeatWork = k.Rowwise() &&
+		(untyped.reductions >= manyReductions || untyped.reductions > 0 && ir.Contains[*ir.Loop](untyped.Body))
 	for _, found := range untyped.Inferred {
 		k.Inferred = append(k.Inferred, k.Dims[found.Dim])
 	}
@@ -144,6 +151,19 @@ func Ready(f *builtin.Function) (*Kernel, error) {
 	}
 	k.ready = f
 	return k, nil
+}
+
+// manyReductions is the fewest whose passes could do a body's work several times over.
+const manyReductions = 4
+
+// AsGufunc returns a kernel of rows as one that is lowered as a gufunc.
+func (k *Kernel) AsGufunc() *Kernel {
+	gufunc := *k
+	gufunc.RowDim, gufunc.Gufunc, gufunc.overloads = "", true, nil
+	for _, overload := range k.overloads {
+		gufunc.overloads = append(gufunc.overloads, overload.AsGufunc())
+	}
+	return &gufunc
 }
 
 // HasCore reports whether any argument has core dimensions.

@@ -94,12 +94,12 @@ func (c *checker) canKeep(name string, v value) bool {
 
 func (c *checker) bindArray(name string, v value) {
 	switch {
-	case c.isStored(v.shape) && v.view == nil:
+	case c.isStored(v.shape) && (v.view == nil || c.outlivesItsOutput(name, v.view)):
 		v = c.storeAs(name, v)
 	case c.canKeep(name, v) && (v.view == nil || v.view.isLocal()):
 		v = c.save(name, v, c.block)
 	case v.view == nil:
-		v = c.lazy(v)
+		v = c.keptOrLazy(name, v)
 	case v.view.isLocal() && !v.view.isInThread():
 		v.view.isShared = true
 	}
@@ -107,6 +107,14 @@ func (c *checker) bindArray(name string, v value) {
 		c.arrayNames, c.isArrayName[name] = append(c.arrayNames, name), true
 	}
 	c.env.set(name, binding{value: v, born: c.tick()})
+}
+
+// keptOrLazy is for an array whose shape gives it no memory of its own.
+func (c *checker) keptOrLazy(name string, v value) value {
+	if kept, ok := c.storeBounded(name, v); ok {
+		return kept
+	}
+	return c.lazy(v)
 }
 
 // reading is a use of a name that holds an array.

@@ -18,7 +18,14 @@ type Options struct {
 	Storage  Storage
 	Scalars  uint64 // a bit for each operand that is one number on the host. A weak one needs none.
 
-	after *Program // another lowering of the same gufunc, whose faults come first
+	after         *Program // another lowering of the same kernel, whose faults come first
+	storesBounded bool     // see storeBounded
+}
+
+// After returns the options for a program whose faults are numbered after another's, so that one status serves both.
+func (o Options) After(other *Program) Options {
+	o.after = other
+	return o
 }
 
 // casting returns the rule for a conversion that has the given one by default.

@@ -83,12 +83,17 @@ func (c *checker) fill(to *view, s shape, v value) {
 		return
 	}
 	v.shape = s
-	if !c.hasMemory(s) {
+	v.valueType = valueType{DType: v.expr.Type()}
+	if c.hasMemory(s) {
+		c.fill(to, s, c.copied(v))
+		return
+	}
+	kept, ok := c.storeBounded("t", v)
+	if !ok {
 		panic(syntax.Problemf(v.at, "this reads elements of %q that the assignment has by then overwritten", to.Var.Name).
 			Hintf(notKeptHint))
 	}
-	v.valueType = valueType{DType: v.expr.Type()}
-	c.fill(to, s, c.copied(v))
+	c.fill(to, s, kept)
 }
 
 // storeLoops builds them in the current nesting, and reports whether they read nothing that they have written.

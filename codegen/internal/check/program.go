@@ -39,7 +39,7 @@ type Program struct {
 	// Places has the text that each statement comes from, unless the gufunc is Lazy.
 	Places map[ir.Stmt]syntax.Span
 
-	expanded int
+	expanded, reductions int
 }
 
 // Limit says that the body converts a weak operand to an integer type, which must

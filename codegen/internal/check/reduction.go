@@ -210,6 +210,7 @@ func (c *checker) reduce(r *builtin.Reduction, use reductionUse) value {
 	if r.Kind == builtin.Length {
 		return c.length()
 	}
+	c.program.reductions++
 	c.skipIfUnreached(&use)
 	if use.x.known() {
 		use.x = c.convert(use.x, valueType{DType: use.x.DType}) // an array is never weak

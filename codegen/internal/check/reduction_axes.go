@@ -78,6 +78,7 @@ func (c *checker) reduceAlong(r *builtin.Reduction, use reductionUse) value {
 	if len(over.axes) > 1 && !builtin.Named(r.Of).Folding().Reorderable {
 		panic(syntax.Problemf(use.Span, "%s folds from the left, so it can take only one axis", use.Text))
 	}
+	c.program.HasLargeArrays = c.program.HasLargeArrays || over.shape.isLarge()
 	use.x.shape = nil // from here on it stands for one term
 	c.along = over
 	total := c.reduce(r, use)

@@ -252,6 +252,7 @@ func (c *checker) schedule() {
 	c.program.Passes = schedule
 	if excess != nil {
 		panic(syntax.Problemf(c.folds[excess],
-			"this is past the limit of %d reductions and scans that each wait for the one before", passes.MaxSteps))
+			"this is past the limit of %d reductions and scans that each wait for the one before", passes.MaxSteps).
+			Because(ErrTooManySteps))
 	}
 }

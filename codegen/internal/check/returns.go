@@ -118,6 +118,10 @@ func (c *checker) bindResults(s *syntax.Return, values []value) {
 		if c.loop == c.frame.loop || b.shape == nil || isWhole {
 			continue
 		}
+		if c.isStored(b.shape) {
+			c.env.set(name.Text, binding{value: c.storeAs(name.Text, b.value), born: c.tick()})
+			continue
+		}
 		if !b.shape.isSmall() {
 			panic(syntax.Problemf(s.Span, "this array cannot be returned from inside a loop").
 				Hintf("break, and return it after the loop").Because(errNeedsMemory))

@@ -61,6 +61,33 @@ func (c *checker) storeAs(name string, v value) value {
 	return c.wholeAs(s, v)
 }
 
+// storeBounded stores an array whose shape depends on a counter or on the data, in memory for the largest
+// that it can be. That keeps a loop around it from being shared among threads, so it is the last resort.
+func (c *checker) storeBounded(name string, v value) (_ value, ok bool) {
+	if !c.storesBounded || v.shape.isUniform() {
+		return v, false
+	}
+	largest := slices.Clone(v.shape)
+	for axis, size := range v.shape {
+		if largest[axis], ok = c.prover.UpperBound(size); !ok {
+			return v, false
+		}
+		largest[axis] = c.prover.Max(largest[axis], zero)
+	}
+	part := &view{newLocal(name, value{valueType: v.valueType, shape: largest}), slices.Clone[[]ir.Affine]}
+	v.expr = c.convert(v, v.valueType).expr
+	c.guarded(func() { c.fill(part, v.shape, v) })
+	held := c.viewed(part, v.shape)
+	held.traits, held.at = v.traits, v.at
+	return held, true
+}
+
+// outlivesItsOutput reports whether a name that is given a view of an output is better a copy. Assigning
+// the output then leaves it as it is, and nothing changes the elements that the two would share.
+func (c *checker) outlivesItsOutput(name string, v *view) bool {
+	return !v.isLocal() && v.writable && !c.uses.named(name).changed && !c.uses.named(v.Var.Name).changed
+}
+
 // storeIn gives a local v's elements at the end of a block, and returns it.
 func (c *checker) storeIn(s *storage, v value, in *ir.Block) value {
 	if v.view == nil || v.view.storage != s || v.view.index != nil {
@@ -121,8 +148,9 @@ func (c *checker) notePlaces(first int, at syntax.Span) {
 
 // Lowerings are the ways to run a gufunc that has large arrays.
 type Lowerings struct {
-	Stored *Program // for stages; nil if the body has only small arrays, or only Lazy can lower it
-	Lazy   *Program // nil if the body needs memory, or is far longer without it
+	Stored  *Program // for stages; nil if the body has only small arrays, or only Lazy can lower it
+	Lazy    *Program // nil if the body needs memory, or is far longer without it
+	Options Options  // that Stored was checked with
 }
 
 // lazyGrowth is how many times as many elements a lazy body may spell out as the stored one does.
@@ -131,25 +159,34 @@ const lazyGrowth = 8
 // CheckGufunc is [Kernel.Check] for both ways to lower a gufunc. Their faults have different numbers,
 // and Lazy's list starts with Stored's.
 func (k *Kernel) CheckGufunc(operands []Operand, options Options) (Lowerings, error) {
-	options.Storage = ForStages
-	stored, err := k.Check(operands, options)
-	if err == nil && !stored.HasLargeArrays {
-		return Lowerings{Lazy: stored}, nil
+	return lowerBothWays(options, func(options Options) (*Program, error) { return k.Check(operands, options) }, true)
+}
+
+// lowerBothWays stops at the first that succeeds, unless it needs both.
+func lowerBothWays(options Options, lower func(Options) (*Program, error), needsBoth bool) (ways Lowerings, err error) {
+	ways.Options = options
+	ways.Options.Storage = ForStages
+	ways.Stored, err = lower(ways.Options)
+	switch {
+	case err == nil && (!needsBoth || !ways.Stored.HasLargeArrays):
+		return Lowerings{Lazy: ways.Stored}, nil
+	case err == nil:
+		ways.Lazy, _ = lower(options.After(ways.Stored))
+		return ways, nil
 	}
-	options.Storage = Lazy
-	if err == nil {
-		options.after = stored
+	if ways.Lazy, _ = lower(options); ways.Lazy != nil {
+		return ways, nil
 	}
-	lazy, lazyErr := k.Check(operands, options)
-	if err != nil && lazyErr != nil {
+	ways.Options.storesBounded = true
+	if ways.Stored, err = lower(ways.Options); err != nil {
 		return Lowerings{}, err
 	}
-	return Lowerings{stored, lazy}, nil
+	return ways, nil
 }
 
 // expansionLimit is the most elements that the body may spell out.
 func (c *checker) expansionLimit() int {
-	if c.after == nil {
+	if c.after == nil || c.Storage != Lazy {
 		return maxExpanded
 	}
 	return min(maxExpanded, lazyGrowth*(c.after.expanded+maxThreadElements))

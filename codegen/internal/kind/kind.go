@@ -19,7 +19,7 @@ type Kind struct {
 	Primitives []Primitive
 	// Takes reports whether it runs a kernel that is no primitive. It may be nil, for none.
 	Takes func(k *check.Kernel, options CheckOptions) bool
-	// Check specialises a kernel for the types of its operands.
+	// Check specialises a kernel for the types of its operands. It may leave it to a later kind, with [ErrNoStrategy].
 	Check func(k *Kernel, operands []Operand, options CheckOptions) (Program, error)
 	// Stage makes a stage of a body that is checked already. It is nil for a kind that runs none.
 	Stage func(checked *Checked) StageProgram

@@ -76,9 +76,10 @@ func (r *sizeRules) known(dims []int64, ofLargest ir.DimSet) (sizes raise.KnownS
 
 type planner struct {
 	*program
-	shapes shapes.Dims
-	lazy   kind.Planner // may be nil
-	runner runner
+	shapes     shapes.Dims
+	lazy, rows kind.Planner // those of the program's that it has
+	asRows     bool         // the call is theirs
+	runner     runner
 }
 
 func newPlanner(p *program) *planner {
@@ -86,14 +87,32 @@ func newPlanner(p *program) *planner {
 	if p.lazy != nil {
 		pl.lazy = p.lazy.NewPlanner()
 	}
+	if p.rows != nil {
+		pl.rows = p.rows.NewPlanner()
+	}
 	return pl
 }
 
-func (p *planner) Resolve(c *kind.Call) error { return p.shapes.Resolve(c) }
+// Resolve leaves a call to the kind for rows if its rows are short, or if several axes stand for one of them.
+func (p *planner) Resolve(c *kind.Call) error {
+	err := p.shapes.Resolve(c)
+	if p.asRows = p.rows != nil && (err != nil || layout.Size(p.shapes.Core) <= threadElements); p.asRows {
+		return p.rows.Resolve(c)
+	}
+	return err
+}
 
-func (p *planner) OutputLayout(out int) layout.Layout { return p.shapes.OutputLayout(out) }
+func (p *planner) OutputLayout(out int) layout.Layout {
+	if p.asRows {
+		return p.rows.OutputLayout(out)
+	}
+	return p.shapes.OutputLayout(out)
+}
 
 func (p *planner) Plan(plan *kind.Plan) error {
+	if p.asRows {
+		return p.rows.Plan(plan)
+	}
 	plan.Reset()
 	dims, err := p.shapes.Sizes()
 	if err != nil {

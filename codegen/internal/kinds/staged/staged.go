@@ -4,6 +4,7 @@
 package staged
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -22,13 +23,20 @@ import (
 // Kinds are those that run the stages.
 type Kinds struct{ Elementwise, Rows, Gufunc *kind.Kind }
 
-// NewKind returns the kind. It takes the gufuncs in which some statement is worth several threads.
+// NewKind returns the kind. It takes the gufuncs in which some statement is worth several threads, and
+// the bodies of rows that would repeat much of their work.
 func NewKind(kinds Kinds) *kind.Kind {
 	return &kind.Kind{
-		Name:  "staged",
-		Takes: func(k *check.Kernel, _ kind.CheckOptions) bool { return k.Gufunc && k.HasLargeArrays },
+		Name: "staged",
+		Takes: func(k *check.Kernel, _ kind.CheckOptions) bool {
+			return k.Gufunc && k.HasLargeArrays || k.MayRepeatWork
+		},
 		Check: func(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
-			return newProgram(kinds, k, operands, options)
+			types, checkOptions := kind.ForChecker(operands, options)
+			if k.Rowwise() {
+				return newRowsProgram(kinds, k, types, checkOptions)
+			}
+			return newProgram(kinds, k, types, checkOptions)
 		},
 	}
 }
@@ -39,7 +47,9 @@ type program struct {
 	*kind.Checked // with its arrays stored
 	kinds         Kinds
 
-	lazy  kind.Program // may be nil
+	// At most one of these is set. Both run the body with nothing stored.
+	lazy, rows kind.Program
+
 	whole func() *split
 	work  *loops.Work // of the stored body, which is about NumPy's
 	sizes sizeRules
@@ -51,35 +61,42 @@ type program struct {
 	compiled map[stageKey]*compiled
 }
 
-func newProgram(kinds Kinds, k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
-	types, checkOptions := kind.ForChecker(operands, options)
-	ways, err := k.CheckGufunc(types, checkOptions)
+func newProgram(kinds Kinds, k *kind.Kernel, operands []check.Operand, options check.Options) (kind.Program, error) {
+	ways, err := k.CheckGufunc(operands, options)
 	if err != nil {
 		return nil, kind.Public(err)
 	}
-	p := &program{kinds: kinds, splits: map[raise.KnownSizes]*split{}, compiled: map[stageKey]*compiled{}}
+	var lazy kind.Program
 	if ways.Lazy != nil {
-		p.lazy = kinds.Gufunc.Stage(kind.NewChecked(k, ways.Lazy)).(kind.Program)
+		lazy = kinds.Gufunc.Stage(kind.NewChecked(k, ways.Lazy)).(kind.Program)
 		if ways.Stored == nil || !haveSameTypes(ways.Stored, ways.Lazy) {
-			return p.lazy, nil
+			return lazy, nil
 		}
 		ways.Stored.Faults = ways.Lazy.Faults
 	}
-	p.Checked = kind.NewChecked(k, ways.Stored)
-	p.work, p.sizes = loops.Of(&ways.Stored.Program).Work, newSizeRules(ways.Stored)
-	p.generic = sync.OnceValue(p.findGenericVariants)
-	p.whole = sync.OnceValue(func() *split {
-		checkOptions.Storage = check.Stored
-		body, err := k.Check(types, checkOptions)
-		if err != nil {
-			return nil
-		}
-		return p.newSplit(body, raise.Options{OneRegion: true})
-	})
-	if p.lazy == nil && p.splitFor(raise.KnownSizes{}) == nil {
+	p := withStages(kinds, k, ways.Stored, operands, ways.Options)
+	if p.lazy = lazy; lazy == nil && p.splitFor(raise.KnownSizes{}) == nil {
 		return nil, p.Locate(tooManyOperands(), kind.ErrArgs)
 	}
 	return p, nil
+}
+
+// withStages returns the program for a body that was checked, with some options, for stages.
+func withStages(kinds Kinds, k *kind.Kernel, body *check.Program, operands []check.Operand, options check.Options) *program {
+	p := &program{
+		Checked: kind.NewChecked(k, body), kinds: kinds, work: loops.Of(&body.Program).Work, sizes: newSizeRules(body),
+		splits: map[raise.KnownSizes]*split{}, compiled: map[stageKey]*compiled{},
+	}
+	p.generic = sync.OnceValue(p.findGenericVariants)
+	p.whole = sync.OnceValue(func() *split {
+		options.Storage = check.Stored
+		whole, err := k.Check(operands, options)
+		if err != nil {
+			return nil
+		}
+		return p.newSplit(whole, raise.Options{OneRegion: true})
+	})
+	return p
 }
 
 // haveSameTypes reports whether two lowerings agree on their outputs'. Only one that reads an output
@@ -97,8 +114,8 @@ func (p *program) NewPlanner() kind.Planner { return newPlanner(p) }
 func (p *program) GenericVariants() []kind.Variant { return p.generic() }
 
 func (p *program) findGenericVariants() (variants []kind.Variant) {
-	if p.lazy != nil {
-		variants = p.lazy.GenericVariants()
+	if unstored := cmp.Or(p.lazy, p.rows); unstored != nil {
+		variants = unstored.GenericVariants()
 	}
 	s := p.splitFor(raise.KnownSizes{})
 	if s == nil {
@@ -121,7 +138,7 @@ func (p *program) findGenericVariants() (variants []kind.Variant) {
 func (p *program) Source(v kind.Variant) (string, error) {
 	own, isOwn := v.(variant)
 	if !isOwn {
-		return p.lazy.Source(v)
+		return cmp.Or(p.lazy, p.rows).Source(v)
 	}
 	p.mutex.Lock()
 	c := p.compiled[own.stage]

@@ -31,6 +31,7 @@ type estimate struct {
 	reads   int
 	leaves  []*graph.Array // the stored arrays that those are of
 	hasWork bool           // besides moving elements about
+	isView  bool           // it only converts a constant, a counter or a view
 }
 
 // use is a read of an array by another.
@@ -128,7 +129,7 @@ func (r *root) operands() (arrays []*graph.Array) {
 }
 
 func (in *inliner) estimate(a *graph.Array) *estimate {
-	e, repeats := &estimate{}, map[*ir.Symbol]float64{}
+	e, repeats := &estimate{isView: true}, map[*ir.Symbol]float64{}
 	graph.Walk(func(n *graph.Node) {
 		if n.Op == graph.Loop {
 			repeats[n.Counter] = in.sizes.Elements(n.Index)
@@ -136,6 +137,7 @@ func (in *inliner) estimate(a *graph.Array) *estimate {
 	}, a.X)
 	graph.Walk(func(n *graph.Node) {
 		cost := float64(indexCost(n.Index))
+		e.isView = e.isView && len(n.Inputs) <= 1 && !graph.HasSteps(n.Index) && (in.inlined[n.Array] == nil || in.inlined[n.Array].isView)
 		switch operand := in.inlined[n.Array]; {
 		case operand != nil:
 			cost += operand.cost
@@ -191,7 +193,9 @@ func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
 	if len(uses) == 0 || in.updatedBy[a] != nil || in.outlivesALeaf(e, uses) {
 		return false
 	}
-	if !e.hasWork && e.reads <= 1 && e.cost <= maxFreeCost {
+	// In a product even an index that wraps, or a pad's choice, would be much of the work.
+	isInProduct := slices.ContainsFunc(uses, func(u use) bool { return in.hiddenCost(u.by) == 0 })
+	if !e.hasWork && e.reads <= 1 && e.cost <= maxFreeCost && (e.isView || !isInProduct) {
 		return true
 	}
 	if in.isResult[a] || e.reads > maxReads {

@@ -9,7 +9,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// Array is a value with a shape, which may have no axes. It is immutable.
+// Array is a value with a shape, which may have no axes. Only its name ever changes.
 type Array struct {
 	ID     int // it reads only arrays with lower ones
 	Name   string
@@ -28,6 +28,18 @@ type Array struct {
 	Updates *Array
 
 	Reads []*Node // those in X
+
+	isNamed bool // by the body
+}
+
+// Temporary is the name of an array that the body gives none.
+const Temporary = "t"
+
+// Rename gives an array the first name that the body holds it by, which is for people.
+func (a *Array) Rename(name string) {
+	if a.X != nil && !a.isNamed && name != Temporary {
+		a.Name, a.isNamed = name, true
+	}
 }
 
 // IsElementwise reports whether X alone gives any element.

@@ -151,7 +151,20 @@ func (g *Graph) assuming(list ...ir.Affine) (end func()) {
 // Derive is the prover's, for an integer that is computed only where its counters have a value.
 func (g *Graph) Derive(kind ir.SymbolKind, a, b ir.Affine) ir.Affine {
 	defer g.assuming(a, b)()
+	if g.isModulo(kind, a, b) {
+		// A roll of a roll is one roll, so two ways to reach an element give one read.
+		for _, t := range a.Terms {
+			if !t.Uniform && t.B.Equal(b) && g.isModulo(t.Kind, t.A, b) {
+				return g.Derive(ir.Remainder, a.Replace(t.Symbol, t.A), b)
+			}
+		}
+	}
 	return g.Prover.Derive(kind, a, b)
+}
+
+// isModulo reports whether a symbol of some kind is a modulo b.
+func (g *Graph) isModulo(kind ir.SymbolKind, a, b ir.Affine) bool {
+	return kind == ir.Remainder || kind == ir.Wrapped && g.Prover.Proves(a.Plus(b)) && g.Less(a, b)
 }
 
 // Proves is likewise.
@@ -206,6 +219,14 @@ func (g *Graph) Recombined(a ir.Affine) ir.Affine {
 		return sum
 	}
 	return a
+}
+
+// HasSteps reports whether an index takes more to compute than sums and products of the counters.
+func HasSteps(index []ir.Affine) bool {
+	isStep := func(s *ir.Symbol) bool { return !s.Uniform && s.Kind != ir.Counter }
+	return slices.ContainsFunc(index, func(a ir.Affine) bool {
+		return slices.ContainsFunc(a.Terms, func(t ir.Term) bool { return slices.ContainsFunc(t.Factors(), isStep) })
+	})
 }
 
 // Linear returns how far an index moves for a step of each counter, and where it starts. It

@@ -17,16 +17,18 @@ func (r *raiser) withBroadcastPartsApart(x *graph.Node, counters []*ir.Symbol) *
 	w.Replace = func(n *graph.Node) *graph.Node {
 		own := slices.DeleteFunc(slices.Clone(counters), func(c *ir.Symbol) bool { return !n.Counters.Has(c) })
 		isRepeated := slices.ContainsFunc(counters, func(c *ir.Symbol) bool { return !n.Counters.Has(c) && !c.B.Is(1) })
-		if !isRepeated || n.Op != graph.Pure || len(own) < len(n.Counters) || !isWork(n) {
+		if !isRepeated || n.Op != graph.Pure && n.Op != graph.Read || len(own) < len(n.Counters) || !isWork(n) {
 			return nil
 		}
-		return r.g.Read(r.define(graph.Array{Name: "t", X: n, Counters: own}), graph.Places(own), true)
+		return r.g.Read(r.define(graph.Array{Name: graph.Temporary, X: n, Counters: own}), graph.Places(own), true)
 	}
 	return w.Node(x)
 }
 
-// isWork reports whether an expression does arithmetic, and does not only pick an element.
+// isWork reports whether an expression does arithmetic on elements, or to find them.
 func isWork(x *graph.Node) (found bool) {
-	graph.Walk(func(n *graph.Node) { found = found || n.Name() != "" && n.Name() != "logical_not" }, x)
+	graph.Walk(func(n *graph.Node) {
+		found = found || n.Name() != "" && n.Name() != "logical_not" || n.Op == graph.Read && (!n.InRange || graph.HasSteps(n.Index))
+	}, x)
 	return found
 }

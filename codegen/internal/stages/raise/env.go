@@ -32,6 +32,11 @@ func (e *env) get(v *ir.Var) value {
 }
 
 func (e *env) set(v *ir.Var, to value) {
+	if a := to.array; a != nil {
+		a.Rename(v.Name)
+	} else if n := to.number; n != nil && n.Op == graph.Read && len(n.Index) == 0 {
+		n.Array.Rename(v.Name)
+	}
 	e.changes = append(e.changes, change{v, e.values[v]})
 	e.values[v] = to
 }

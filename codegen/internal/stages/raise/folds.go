@@ -21,6 +21,7 @@ type openFold struct {
 const (
 	maxWrittenTerms  = 8
 	maxWrittenWindow = 64 // if its terms are not a row, which a group of threads would load better
+	maxWindowDepth   = 8  // how many arrays are looked through for one
 )
 
 func (r *raiser) feed(s *ir.Feed) {
@@ -100,16 +101,16 @@ func (r *raiser) isFewTerms(fold *ir.Fold, f *openFold) bool {
 }
 
 // hasWindow reports whether a fold's counter is added to another in some index, also through the arrays that it reads.
-func (r *raiser) hasWindow(f *openFold) bool {
-	isView := func(a *graph.Array) bool { return a.IsElementwise() && a.X.Op == graph.Read }
-	for _, read := range graph.Reads(r.g.NewInliner(isView).Node(f.term[0])) {
+func (r *raiser) hasWindow(f *openFold) (found bool) {
+	inliner := r.g.NewInliner(nil)
+	inliner.Inlines = func(a *graph.Array) bool { return a.IsElementwise() && len(inliner.Inlined) < maxWindowDepth }
+	for _, read := range graph.Reads(inliner.Node(f.term[0])) {
 		for _, index := range read.Index {
-			if counters := r.g.CountersIn(index); len(counters) > 1 && counters.Has(f.along[0]) {
-				return true
-			}
+			counters := r.g.CountersIn(index)
+			found = found || len(counters) > 1 && counters.Has(f.along[0])
 		}
 	}
-	return false
+	return found
 }
 
 // writtenOut combines a fold's terms one after another, and returns the parts of its last state.
