@@ -147,14 +147,14 @@ func (p *planner) Plan(plan *kind.Plan) error {
 		isLazy && elements <= warpElements && (launches > 1 || work >= productWork*elements)
 	mayBeWhole := !isLazy && (s.hasJumps || isSmall && launches > 1 && !call.Generic) && p.whole() != nil
 	if mayBeWhole {
-		if err := p.runner.run(plan, p.whole(), false); err != nil {
+		if err := p.runner.run(plan, p.whole(), false, false); err != nil {
 			return err
 		}
 	}
 	if (isLazy || mayBeWhole) && (isSmall || plan.Time < launches) {
 		return nil
 	}
-	return p.runner.run(plan, s, waits > 0 || launches > maxPartSteps)
+	return p.runner.run(plan, s, waits > 0, waits > 0 || launches > maxPartSteps)
 }
 
 // planLazily reports whether the body can run with no arrays stored, and plans that.
@@ -164,8 +164,9 @@ func (p *planner) planLazily(plan *kind.Plan) bool {
 
 // estimate returns about how many stages a core runs, and how many times the host waits for it.
 func (r *runner) estimate(s *split) (launches, waits float64) {
-	r.reset(s)
-	repeats := []float64{1}
+	r.split = s
+	r.resetValues()
+	repeats := append(make([]float64, 0, 8), 1)
 	for _, in := range s.Code {
 		times := repeats[len(repeats)-1]
 		switch in.Op {

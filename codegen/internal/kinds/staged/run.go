@@ -54,23 +54,25 @@ func (r *runner) start(call *kind.Call, shape []int, operands []kind.Operand, di
 	return r.args.Start(shape, operands)
 }
 
-// reset goes to the start of a split.
-func (r *runner) reset(s *split) {
-	r.split = s
-	r.state = state{core: -1, values: append(slices.Clone(r.dims), make([]int64, s.Symbols-len(r.dims))...)}
+// run plans a call, or its first part. If the host is to wait for values, it takes the cores one by one.
+func (r *runner) run(plan *kind.Plan, s *split, waits, inParts bool) error {
+	plan.Reset()
+	r.split, r.plan, r.inParts = s, plan, inParts
+	r.state = state{core: -1, values: r.values}
+	r.resetValues()
+	if waits && layout.Size(r.shape) > 1 {
+		r.core = 0
+	}
 	r.bindArguments()
+	return r.planPart()
 }
 
-// run plans a call, or its first part.
-func (r *runner) run(plan *kind.Plan, s *split, inParts bool) error {
-	plan.Reset()
-	r.reset(s)
-	r.plan, r.inParts = plan, inParts
-	if _, waits := r.estimate(s); waits > 0 && layout.Size(r.shape) > 1 {
-		r.core = 0
-		r.bindArguments()
+// resetValues gives the host's symbols those that they have before any loop.
+func (r *runner) resetValues() {
+	r.values = append(r.values[:0], r.dims...)
+	for len(r.values) < r.Symbols {
+		r.values = append(r.values, 0)
 	}
-	return r.planPart()
 }
 
 // planPart goes on until the call ends, or the rest of it has to wait.

@@ -230,7 +230,7 @@ case(TO_ROW + "s = u; s += 1; out = u", "as in NumPy, {}; to keep them apart, ta
 case("u[3] -> out[2]: t = 2*u; t[0] = 1; old = t[1:]; t = -t; out = old", "to keep the old elements, take a {}", "t = 2*u; t[0] = 1; old = t[1:]{1}; t = -t; out = old", "2*u[1:]")
 case("u[n] -> y[2,n]: row = y[0]; y = 1; row += u", "to keep the old elements, store them in another output; to see the new ones, assign to {}",
      "row = y[0]; {1} = 1; row += u", "[1 + u, ones(3)]")
-case("u[n], k -> old[n], u[n]: t = u; if k > 0 { u = u - u[0] }; old = t", "to keep the old elements, store them in another output; {}",
+case("u[3], k -> old[3], u[3]: t = u; if k > 0 { u = u - u[0] }; old = t", "to keep the old elements, store them in another output; {}",
      "old = u; if k > 0 { u = u - u[0] }", "u")
 
 # Functions.
