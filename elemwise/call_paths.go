@@ -21,7 +21,7 @@ const (
 // of its path. It reports whether it left out some of any path.
 func (c *call) eachPart(visit func(path int) error) (isCut bool, err error) {
 	search := pathSearch{paths: []path{nil}, isMet: map[codegen.Span]bool{}}
-	for i := 0; i < min(len(search.paths), maxPaths); i++ {
+	for i := 0; i < len(search.paths) && i < maxPaths; i++ { // following one adds others
 		if i > 0 {
 			if err := c.makePlan(); err != nil {
 				return false, err

@@ -50,10 +50,11 @@ func (sl *stageList) add(part *codegen.Plan, launches []ExplainedLaunch, path in
 
 // find returns the same stage for each run that has the same summary and variants.
 func (sl *stageList) find(s codegen.StageSummary, steps []codegen.Step, launches []ExplainedLaunch) *ExplainedStage {
-	key := fmt.Sprintf("%s %d %q %q", s.Kind, s.Lines, s.Reads, s.Stores)
-	for _, step := range steps {
-		key += " " + step.Variant.String()
+	variants := make([]string, len(steps))
+	for i, step := range steps {
+		variants[i] = step.Variant.String()
 	}
+	key := fmt.Sprintf("%s %d %q %q %q", s.Kind, s.Lines, s.Reads, s.Stores, variants)
 	if sl.byKey[key] == nil {
 		sl.byKey[key] = &ExplainedStage{
 			Kind:     s.Kind,

@@ -39,7 +39,9 @@ func staged(t *testing.T, name string) stagedCase {
 	return c
 }
 
-func (c stagedCall) placeholder() *elemwise.Array { return elemwise.Placeholder(dtype.Int64, c.Shape...) }
+func (c stagedCall) placeholder() *elemwise.Array {
+	return elemwise.Placeholder(dtype.Int64, c.Shape...)
+}
 
 // values is the script's pattern.
 func (c stagedCall) values() (x []int64) {

@@ -65,16 +65,16 @@ func formatLines(lines []int) string {
 	if len(lines) == 1 {
 		return "line " + strconv.Itoa(lines[0])
 	}
-	text := "lines"
+	text := []byte("lines")
 	for i, line := range lines {
 		continues := i > 0 && lines[i-1] == line-1
 		goesOn := i+1 < len(lines) && lines[i+1] == line+1
 		switch {
 		case !continues:
-			text += " " + strconv.Itoa(line)
+			text = fmt.Appendf(text, " %d", line)
 		case !goesOn:
-			text += "-" + strconv.Itoa(line)
+			text = fmt.Appendf(text, "-%d", line)
 		}
 	}
-	return text
+	return string(text)
 }

@@ -79,7 +79,8 @@ func (p *Plan) Join(part *Plan) {
 func (p *Plan) extend(other *Plan, translate func(pointer Pointer, words []uint64) Pointer) {
 	tableStart := len(p.Table) + len(p.Table)%2 // which keeps its records aligned
 	if len(other.Table) > 0 {
-		p.Table = append(append(p.Table, 0)[:tableStart], other.Table...)
+		p.Table = append(p.Table, 0)[:tableStart]
+		p.Table = append(p.Table, other.Table...)
 	}
 	move := func(pointer Pointer, words []uint64) Pointer {
 		if pointer.Into == TableMemory {
