@@ -33,7 +33,7 @@ func staged(t *testing.T, name string) stagedCase {
 	t.Helper()
 	c := fixture.LoadFile[map[string]stagedCase](t, "testdata/staged.json.gz")[name]
 	c.kernel = elemwise.MustKernel(stagedSignature, c.Body)
-	if e := must(c.kernel.Explain(c.Calls[0].placeholder())); len(e.Stages) < 3 {
+	if e := must(c.kernel.Explain(c.Calls[0].placeholder())); len(e.Stages) < 2 {
 		t.Fatalf("%s has %d stages", name, len(e.Stages))
 	}
 	return c

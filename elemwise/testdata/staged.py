@@ -55,7 +55,8 @@ def either(x: np.ndarray) -> np.ndarray:
 
 def gather(x: np.ndarray) -> np.ndarray:
     picked = x.sum(0)[x.max(1) + 5]
-    return (x * picked[:, None]).sum(0)
+    total = (x * picked[:, None]).sum(0)
+    return total - total.max()
 
 
 def case(body: str, formula: Callable[[np.ndarray], np.ndarray]) -> dict:
@@ -75,7 +76,7 @@ cases = {
     "either": case("v = sum(x, axis=0)\nif sum(v) > m * n // 2 {\n" + STEP.format("v") + "} else {\n"
                    "  top = v[max(x, axis=1)]\n  v = min(x * top[:, None], axis=0)\n}\nout = v", either),
     "gather": case("columns = sum(x, axis=0)\npicked = columns[max(x, axis=1) + 5]\n"
-                   "out = sum(x * picked[:, None], axis=0)", gather),
+                   "total = sum(x * picked[:, None], axis=0)\nout = total - max(total)", gather),
 }
 assert [pattern(shape, seed).sum() > np.prod(shape) // 2 for shape, seed in INPUTS] == [False, True, False]
 pathlib.Path(__file__).with_name("staged.json.gz").write_bytes(gzip.compress(json.dumps(cases).encode(), mtime=0))
