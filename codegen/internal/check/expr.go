@@ -123,7 +123,7 @@ func (c *checker) name(name *syntax.Name) value {
 			Hintf(copyHint))
 	case b.lost != "":
 		panic(syntax.Problemf(name.Span, "%q cannot be used here, since %s", name.Text, b.lost).
-			Hintf(notKeptHint))
+			Hintf(notKeptHint).Because(errNotKept))
 	case bound && !b.partial:
 		return c.read(name, b)
 	}

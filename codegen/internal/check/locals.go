@@ -157,7 +157,7 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 	small, born := true, c.clock
 	values := make([]value, len(bindings))
 	for i, b := range bindings {
-		if s != nil && b.shape != nil && !slices.EqualFunc(s, b.shape, c.areAlike) {
+		if s != nil && b.shape != nil && !c.keepsShape(name, s, b.shape, b.at) {
 			return binding{partial: true, lost: "its shape depends on the path"}
 		}
 		if b.isStaleView(name) {

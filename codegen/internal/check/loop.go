@@ -286,7 +286,8 @@ func (c *checker) endIteration(s *syntax.For, carried []string, start []carriedT
 	c.copyCarriedViews(carried, start)
 	for i, name := range carried {
 		end := c.carriedTypeOf(name)
-		if start[i].memory != nil && slices.EqualFunc(start[i].shape, end.shape, c.areAlike) {
+		isKept := start[i].memory != nil || c.checksPathSizes && !start[i].lost
+		if isKept && c.keepsShape(name, start[i].shape, end.shape, c.env.bindings[name].at) {
 			end.shape = start[i].shape
 		}
 		switch wider := start[i].join(end); {

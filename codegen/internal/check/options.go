@@ -18,8 +18,9 @@ type Options struct {
 	Storage  Storage
 	Scalars  uint64 // a bit for each operand that is one number on the host. A weak one needs none.
 
-	after         *Program // another lowering of the same kernel, whose faults come first
-	storesBounded bool     // see storeBounded
+	after           *Program // another lowering of the same kernel, whose faults come first
+	storesBounded   bool     // see storeBounded
+	checksPathSizes bool     // see path_sizes.go
 }
 
 // After returns the options for a program whose faults are numbered after another's, so that one status serves both.

@@ -99,6 +99,10 @@ func (k *Kernel) lower(
 		if k.Gufunc && s.infer() {
 			continue
 		}
+		if wasNotKept(err) && options.Storage != Lazy && !options.checksPathSizes {
+			options.checksPathSizes = true
+			continue
+		}
 		if k.Gufunc && err == nil {
 			s.addDefaults()
 			p.Inferred, p.Formulas = s.inferred, s.formulas
