@@ -43,9 +43,8 @@ __device__ __forceinline__ void store_total(const Row<T, Along>& row, index_t co
 
 //: combine_strided
 // Combines every step-th of count states, from the first-th on. They lie stride apart.
-template <class S>
+template <int AT_ONCE = 8, class S>
 __device__ __forceinline__ S combine_strided(const S* states, u64 stride, u32 first, u32 step, u32 count, u32* status) {
-  constexpr int AT_ONCE = 8;
   S total = S::identity();
 #pragma unroll 1
   for (u32 i = first; i < count; i += AT_ONCE * step) {
@@ -100,7 +99,10 @@ struct TotalGroup {
 
   template <class S, class Put>
   __device__ __forceinline__ void combine(const S* partials, u32 chunks, S* slots, Put put) const {
-    if (has_place()) slots[threadIdx.x] = combine_strided(partials + place, places, rank, size, chunks, status);
+    constexpr int AT_ONCE = 128 / sizeof(Words<S>);  // which is usually all that a thread has
+    if (has_place()) {
+      slots[threadIdx.x] = combine_strided<AT_ONCE>(partials + place, places, rank, size, chunks, status);
+    }
     __syncthreads();
     if (has_place() && rank == 0) put(combine_strided(slots + threadIdx.x, columns, 0, 1, size, status));
     __syncthreads();

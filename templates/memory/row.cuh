@@ -151,13 +151,13 @@ __device__ __forceinline__ void store_strided(const Fragment<Item, N>& items, T 
 template <bool REVERSED = false, class Item, class T, class Array, int N>
 __device__ __forceinline__ void store_flat(const Fragment<Item, N>& items, T Item::*field, const Array& row,
                                            Span span) {
-  int lowest = REVERSED ? VEC - 1 : 0;
-  if constexpr (REVERSED) asm("" : "+r"(lowest));  // as a constant, it has NVRTC cut each store into three
   Run<T, CORES * VEC> vector;
   for_each_item<N>([&](int u, int c, int k) {
     vector.element[c * VEC + k] = items[u][c][REVERSED ? VEC - 1 - k : k].*field;
     if (c == CORES - 1 && k == VEC - 1 && span.has_all(u)) {
-      *reinterpret_cast<decltype(vector)*>(row.at(span, u, 0, lowest)) = vector;
+      // Given the sums that at makes, NVRTC would cut a reversed store into three.
+      T* const lowest = REVERSED ? row.data + row.along.offset(span.index(u, k)) : row.at(span, u, 0, 0);
+      *reinterpret_cast<decltype(vector)*>(lowest) = vector;
     }
   });
   // A vector at either end of the core is stored an element at a time.

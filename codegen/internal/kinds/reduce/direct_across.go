@@ -59,8 +59,9 @@ func (p *directPlanner) chooseLoads() {
 	isEven := p.hasEvenlySpacedRows()
 	rows, weights := p.registerBytes()
 	holds := isEven && (rows+weights)*v.fragmentLength() <= 4*maxRegisters
-	// Where two blocks are both soon done with a row, they keep the memory busy, and prefetches only crowd the cache.
-	prefetches := isEven && v.CoreRank == 1 && (p.leadSize() < 4 || v.acrossBlocksPerSM() == 1)
+	// The later passes would leave the memory idle. The next rows of all the groups must fit in the cache.
+	allBytes := acrossSMs * acrossThreadsPerSM * v.fragmentLength() * p.loadedBytes()
+	prefetches := isEven && v.CoreRank == 1 && p.prog.isMultiPass() && allBytes <= 2*prefetchBytes
 	for i, arg := range p.Args {
 		switch {
 		case !arg.In || !p.isArray(i):
@@ -192,7 +193,8 @@ func (v directVariant) Slots() int {
 func (p *directPlanner) planAcross(plan *kind.Plan) error {
 	const maxCombining = 32 // threads for each place, which leaves a block a sector of each chunk's totals
 	threads, batches := p.variant.blockSize(), p.Count/p.folded
-	combining := rowGroup(min(intmath.CeilPow2(intmath.CeilDiv(p.chunks, 8)), maxCombining))
+	inOneWave := intmath.FloorPow2(max(1, acrossSMs*acrossThreadsPerSM/p.places()))
+	combining := rowGroup(min(intmath.CeilPow2(intmath.CeilDiv(p.chunks, 8)), inOneWave, maxCombining))
 	blocks, combiningBlocks := batches*p.chunks, intmath.CeilDiv(p.places(), threads/combining.size)
 	if max(blocks, combiningBlocks) > gpu.MaxBlocks {
 		return kind.ErrNoStrategy

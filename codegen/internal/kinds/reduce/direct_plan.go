@@ -87,15 +87,20 @@ func (p *directPlanner) addStages(plan *kind.Plan, f *kind.Function, blocks int)
 	}
 }
 
-// ahead returns how far ahead a block prefetches: in cores if they stay on the chip, and otherwise in elements.
-func (p *directPlanner) ahead() int {
+// loadedBytes returns how many come from memory for each element, leaving out the arrays that the cores share.
+func (p *problem) loadedBytes() int {
 	bytes := p.leadSize()
 	for i, arg := range p.Args {
-		if i != p.lead && arg.In && arg.Array && p.Loop.Stride(0, i) != 0 && p.variant.Access[i] != Scalar {
+		if i != p.lead && arg.In && p.isArray(i) && p.Loop.Stride(0, i) != 0 {
 			bytes += arg.Size
 		}
 	}
-	elements := prefetchBytes / bytes
+	return bytes
+}
+
+// ahead returns how far ahead a block prefetches: in cores if they stay on the chip, and otherwise in elements.
+func (p *directPlanner) ahead() int {
+	elements := prefetchBytes / p.loadedBytes()
 	switch {
 	case p.variant.Windows:
 		return elements / p.Loop.Stride(0, p.lead) &^ (maxWindowCores - 1)
