@@ -10,7 +10,7 @@ constexpr int CORES = 1;  // that a thread works on together
 constexpr int VEC = 4, UNROLL = 8;  // of each it takes UNROLL vectors of VEC elements at a time
 constexpr bool TAIL = false;  // whether a core may start or end inside a vector
 
-// Helpers left out: FastDivmod, Fragment, Packed, Row, RowGroup, Run, Scratch, Span, Strides, TotalGroup, Words, add_terms, clear_totals, combine_groups, combine_strided, compute_all, copy_field, divide_by_common, for_each_core, for_each_item, load_flat, offset_of, reduce_in_group, scan_warp_totals, shuffled, store_total, striped_span, thread_reduce, u32, u64, unpack
+// Helpers left out: FastDivmod, Fragment, Packed, Row, RowGroup, Run, Scratch, Span, Strides, TotalGroup, Words, add_terms, clear_totals, combine_groups, combine_strided, compute_all, copy_field, divide_by_common, for_each_core, for_each_item, load_flat, offset_of, prefetch_line, prefetch_row, reduce_in_group, scan_warp_totals, shuffled, store_total, striped_span, thread_reduce, u32, u64, unpack
 
 struct AddState {
   float value;
@@ -50,14 +50,14 @@ static_assert(sizeof(MatmulX2) <= 4, "the planner counts on this");
 
 struct Core {
   index_t core_size;
-  float matmul_x_;
+  float rows_;
   MatmulX matmul_x;
 };
 
 struct Item {
   float x;
   float w;
-  float sum_x_;
+  float columns;
   MatmulX matmul_x;
 };
 
@@ -72,30 +72,30 @@ __device__ __forceinline__ void matmul_x_terms(const Core& core, Item& item) {
 __device__ __forceinline__ void emit(const Core& core, Item& item) {
   float x = item.x;
   float t = core.matmul_x.value;
-  float sum_x_ = divide_by_common(x, t);
-  item.sum_x_ = float(sum_x_);
+  float columns = divide_by_common(x, t);
+  item.columns = float(columns);
 }
 
 __device__ __forceinline__ void finish(Core& core) {
   float t = core.matmul_x.value;
-  float matmul_x_ = t;
-  core.matmul_x_ = float(matmul_x_);
+  float rows_ = t;
+  core.rows_ = float(rows_);
 }
 
 // Cores are rows, and the outputs that are folded across them are the totals of columns. In stage 0 a block has a chunk
 // of one batch's rows. Its groups keep each in registers in turn, and every thread keeps the totals of its own columns.
 // If a batch has several chunks, stage 1 combines their totals.
 extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
-    index_t rows, char* scratch, u32 config, index_t n, index_t places, index_t chunks,
+    index_t rows, char* scratch, u32 config, index_t n, index_t places, index_t chunks, index_t ahead,
     const float* x_data, offset_t x_stride0,
     const float* w_data, offset_t w_stride0,
-    float* matmul_x_data, offset_t matmul_x_stride0,
-    float* sum_x_data, offset_t sum_x_stride0, offset_t sum_x_stride1) {
+    float* rows_data, offset_t rows_stride0,
+    float* columns_data, offset_t columns_stride0, offset_t columns_stride1) {
   u32* const status = nullptr;
   Scratch memory = {scratch};
-  auto* const sum_x_partials = memory.take<MatmulX2>(u64(chunks) * places);
+  auto* const columns_partials = memory.take<MatmulX2>(u64(chunks) * places);
   __shared__ union {
-    MatmulX2 sum_x_slots[8192];
+    MatmulX2 columns_slots[8192];
   } smem;
   RowGroup group(0, BLOCK, status, config);
 
@@ -106,11 +106,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
     [[maybe_unused]] const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
     w_data += offset_of(group.core, nullptr, {w_stride0});
     [[maybe_unused]] const Row<const float, Strides<1>> w_row = {w_data, 0, Strides<1>{nullptr, {1}}};
-    matmul_x_data += offset_of(group.core, nullptr, {matmul_x_stride0});
-    sum_x_data += offset_of(group.core, nullptr, {sum_x_stride0});
-    [[maybe_unused]] const Row<float, Strides<1>> sum_x_row = {sum_x_data, 0, Strides<1>{nullptr, {sum_x_stride1}}};
-    sharing.combine(sum_x_partials, chunks, smem.sum_x_slots, [&](auto total) {
-      store_total(sum_x_row, sharing.place % n, total);
+    rows_data += offset_of(group.core, nullptr, {rows_stride0});
+    columns_data += offset_of(group.core, nullptr, {columns_stride0});
+    [[maybe_unused]] const Row<float, Strides<1>> columns_row = {columns_data, 0, Strides<1>{nullptr, {columns_stride1}}};
+    sharing.combine(columns_partials, chunks, smem.columns_slots, [&](auto total) {
+      store_total(columns_row, sharing.place % n, total);
     });
     return;
   }
@@ -119,8 +119,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
   const index_t count = (batch + 1) * rows;  // where the batch's cores end
   const u32 groups = BLOCK >> group.log2_size, own = group.core;
   const index_t first = batch * rows + chunk * groups;
-  Fragment<MatmulX2> sum_x_columns;
-  clear_totals(sum_x_columns);
+  Fragment<MatmulX2> columns_columns;
+  clear_totals(columns_columns);
   Fragment<Item> weights = {};  // which all the rows share
   group.core = first + own;
   [=, &weights]() mutable {
@@ -128,9 +128,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
     [[maybe_unused]] const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
     w_data += offset_of(group.core, nullptr, {w_stride0});
     [[maybe_unused]] const Row<const float, Strides<1>> w_row = {w_data, 0, Strides<1>{nullptr, {1}}};
-    matmul_x_data += offset_of(group.core, nullptr, {matmul_x_stride0});
-    sum_x_data += offset_of(group.core, nullptr, {sum_x_stride0});
-    [[maybe_unused]] const Row<float, Strides<1>> sum_x_row = {sum_x_data, 0, Strides<1>{nullptr, {sum_x_stride1}}};
+    rows_data += offset_of(group.core, nullptr, {rows_stride0});
+    columns_data += offset_of(group.core, nullptr, {columns_stride0});
+    [[maybe_unused]] const Row<float, Strides<1>> columns_row = {columns_data, 0, Strides<1>{nullptr, {columns_stride1}}};
     const Span span = striped_span(group, 0, 1, 0, n);
     load_flat(weights, &Item::w, w_row, span);
   }();
@@ -139,15 +139,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
     group.has_core = next + own < count;
     group.core = group.has_core ? next + own : first + own;
     // Each row starts from a copy of the parameters, since it moves the pointers.
-    [=, &sum_x_columns, &weights]() mutable {
+    [=, &columns_columns, &weights]() mutable {
       [[maybe_unused]] constexpr int first_vector = 0;  // of the items, unless a pass takes one at a time
       x_data += offset_of(group.core, nullptr, {x_stride0});
       [[maybe_unused]] const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
       w_data += offset_of(group.core, nullptr, {w_stride0});
       [[maybe_unused]] const Row<const float, Strides<1>> w_row = {w_data, 0, Strides<1>{nullptr, {1}}};
-      matmul_x_data += offset_of(group.core, nullptr, {matmul_x_stride0});
-      sum_x_data += offset_of(group.core, nullptr, {sum_x_stride0});
-      [[maybe_unused]] const Row<float, Strides<1>> sum_x_row = {sum_x_data, 0, Strides<1>{nullptr, {sum_x_stride1}}};
+      rows_data += offset_of(group.core, nullptr, {rows_stride0});
+      columns_data += offset_of(group.core, nullptr, {columns_stride0});
+      [[maybe_unused]] const Row<float, Strides<1>> columns_row = {columns_data, 0, Strides<1>{nullptr, {columns_stride1}}};
       Core cores[CORES] = {};
       for_each_core([&](int c) {
         cores[c].core_size = n;
@@ -164,14 +164,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
       thread_reduce(matmul_x_totals, items, &Item::matmul_x, span, status);
       reduce_in_group(matmul_x_totals, group);
       for_each_core([&](int c) { cores[c].matmul_x = matmul_x_totals[c]; });
+      if (group.core + ahead < count) prefetch_row(x_data + offset_t(ahead) * x_stride0, n, group);
 
       // Pass 2 stores the arrays.
       compute_all<emit>(items, cores);
-      if (group.has_core) add_terms(sum_x_columns + first_vector, items, &Item::sum_x_, status);
+      if (group.has_core) add_terms(columns_columns + first_vector, items, &Item::columns, status);
 
       if (!group.is_leader()) return;
       for_each_core([&](int c) { finish(cores[c]); });
-      for_each_core([&](int c) { *matmul_x_data = cores[c].matmul_x_; });
+      for_each_core([&](int c) { *rows_data = cores[c].rows_; });
     }();
   }
 
@@ -182,12 +183,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
   [[maybe_unused]] const Row<const float, Strides<1>> x_row = {x_data, 0, Strides<1>{nullptr, {1}}};
   w_data += offset_of(group.core, nullptr, {w_stride0});
   [[maybe_unused]] const Row<const float, Strides<1>> w_row = {w_data, 0, Strides<1>{nullptr, {1}}};
-  matmul_x_data += offset_of(group.core, nullptr, {matmul_x_stride0});
-  sum_x_data += offset_of(group.core, nullptr, {sum_x_stride0});
-  [[maybe_unused]] const Row<float, Strides<1>> sum_x_row = {sum_x_data, 0, Strides<1>{nullptr, {sum_x_stride1}}};
+  rows_data += offset_of(group.core, nullptr, {rows_stride0});
+  columns_data += offset_of(group.core, nullptr, {columns_stride0});
+  [[maybe_unused]] const Row<float, Strides<1>> columns_row = {columns_data, 0, Strides<1>{nullptr, {columns_stride1}}};
   const Span span = striped_span(group, 0, 1, 0, n);
-  combine_groups(sum_x_columns, span, smem.sum_x_slots, group, [&](index_t column, auto total) {
-    if (chunks == 1) store_total(sum_x_row, column, total);
-    else sum_x_partials[u64(chunk) * places + batch * n + column] = total;
+  combine_groups(columns_columns, span, smem.columns_slots, group, [&](index_t column, auto total) {
+    if (chunks == 1) store_total(columns_row, column, total);
+    else columns_partials[u64(chunk) * places + batch * n + column] = total;
   });
 }

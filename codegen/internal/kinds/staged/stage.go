@@ -40,9 +40,6 @@ func (r *runner) runStage(stage *stages.Stage) error {
 	if stage.IsSpecial && r.call.Generic || slices.ContainsFunc(stage.Assumes, isNegative) || !u.axesNest(false) {
 		return kind.ErrNoStrategy
 	}
-	if foldsAcross(stage) {
-		return kind.ErrNoStrategy
-	}
 	for _, result := range stage.Results {
 		if u.results[result.Array], err = r.placeResult(u, result); err != nil {
 			return err
