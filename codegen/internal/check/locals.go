@@ -165,7 +165,11 @@ func (c *checker) mergeArrays(name string, bindings []binding, paths []path) bin
 		}
 		values[i] = b.value
 		if b.shape != nil {
-			s, small = b.shape, small && c.canKeep(name, b.value)
+			small = small && c.canKeep(name, b.value)
+		}
+		// A shape that is stored wins over a small one that the host finds equal, so that the name has memory.
+		if b.shape != nil && (!c.isStored(s) || c.isStored(b.shape)) {
+			s = b.shape
 		}
 	}
 	if c.isStored(s) {

@@ -18,6 +18,12 @@ def shifted(_: Any, u: np.ndarray, v: np.ndarray) -> np.ndarray:
     return u
 
 
+def written(_: Any, x: np.ndarray) -> np.ndarray:
+    a = np.where(x[:, :1] > 50, x[:, :2] * 2, 0)
+    a[:, 0] = 1
+    return a
+
+
 JOBS = {
     "padded in a loop": Job(
         "u[m,n] -> out[m,n]", "a = u; for i := range 3 { a = pad(a[2:, 1:-1] + a[:-2, 1:-1], 1) }; out = a",
@@ -32,6 +38,9 @@ JOBS = {
     "a small array or a slice": Job(
         "x[n] -> out[3]", "a = zeros(3, dtype=int32); for i := range 2 { a = x[-3:] + a[::-1] * 2 }; out = a",
         lambda d: dict(x=d.below(100, 5, 67)), lambda _, x: x[:, -3:] + x[:, :-4:-1] * 2, None),
+    "written after an if": Job(
+        "x[n] -> out[2]", "a = zeros(2, dtype=int32); if x[0] > 50 { a = x[:2] * 2 }; a[0] = 1; out = a",
+        lambda d: dict(x=d.below(100, 9, 67)), written, None),
 }
 
 
