@@ -71,12 +71,12 @@ struct alignas(BYTES % 16 ? BYTES & -BYTES : 16) Run {
 };
 
 //: load_run
-template <int N, class T>
-__device__ Run<T, N> load_run(const T* p) { return *reinterpret_cast<const Run<T, N>*>(p); }
+template <int N, int BYTES, class T>
+__device__ Run<T, N, BYTES> load_run(const T* p) { return *reinterpret_cast<const Run<T, N, BYTES>*>(p); }
 
 //: store_run
-template <int N, class T>
-__device__ void store_run(T* p, const Run<T, N>& run) { *reinterpret_cast<Run<T, N>*>(p) = run; }
+template <int N, int BYTES, class T>
+__device__ void store_run(T* p, const Run<T, N, BYTES>& run) { *reinterpret_cast<Run<T, N, BYTES>*>(p) = run; }
 
 //: Packed
 // A vector as whole words. Otherwise the compiler spreads narrow elements over a register each

@@ -3,10 +3,10 @@
 //: store_interleaved
 // Stores the run that has the vectors of several outputs, from element i of n on. A run that takes several accesses
 // would leave gaps in each of a warp's stores, so its lanes first exchange the pieces through shared memory.
-template <class T, int N, class Exchange>
-__device__ __forceinline__ void store_interleaved(const View<T>& view, index_t i, index_t n, const Run<T, N>& run,
-                                                  Exchange (&exchange)[BLOCK / 32]) {
-  constexpr u32 PIECE = alignof(Run<T, N>) / sizeof(T), PIECES = N / PIECE;
+template <class T, int N, int BYTES, class Exchange>
+__device__ __forceinline__ void store_interleaved(const View<T>& view, index_t i, index_t n,
+                                                  const Run<T, N, BYTES>& run, Exchange (&exchange)[BLOCK / 32]) {
+  constexpr u32 PIECE = BYTES / sizeof(T), PIECES = N / PIECE;
   using Piece = Packed<Run<T, PIECE>>;
   const u32 lane = threadIdx.x % 32;
   const index_t first = i - lane * VEC;

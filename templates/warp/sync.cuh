@@ -8,3 +8,13 @@ __device__ __forceinline__ void sync_warp() {
   __shfl_sync(~0u, 0u, 0);
 #endif
 }
+
+//: for_whole_warp
+// Whether something holds for this lane, and on a GPU for all those that run with it.
+__device__ __forceinline__ bool for_whole_warp(bool holds) {
+#ifdef __CUDA_ARCH__
+  return __all_sync(__activemask(), holds);
+#else
+  return holds;
+#endif
+}

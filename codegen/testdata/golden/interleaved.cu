@@ -24,9 +24,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   const View<float> out_view = {out_data, nullptr, {out_stride0}};
   const index_t i = (index_t(blockIdx.x) * BLOCK + threadIdx.x) * VEC;
   if (i + VEC <= n) {
-    const Run<float, 4> x_vec = load_run<4>(x_view.at(i));
+    const Run<float, 4, 16> x_vec = load_run<4, 16>(x_view.at(i) - 0);
     const Vec<float> y_vec = load(y_data + i);
-    Run<float, 6> out_vec = {};
+    Run<float, 6, 8> out_vec = {};
 #pragma unroll
     for (int k = 0; k < VEC; k++) body(x_vec.element[2 * k + 0], x_vec.element[2 * k + 1], y_vec.elem[k], out_vec.element[3 * k + 0], out_vec.element[3 * k + 1], out_vec.element[3 * k + 2]);
     store_interleaved(out_view, i, n, out_vec, exchange);

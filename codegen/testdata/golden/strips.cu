@@ -6,8 +6,8 @@ constexpr int BLOCK = 256;  // threads in a block
 constexpr int RANK = 2;  // axes left after merging
 constexpr int VEC = 1;  // elements in a vector
 constexpr int LENGTH = 8;  // vectors in a strip
-constexpr int SPACING = 1;  // from one of those to the next
-constexpr int AXIS = 1;  // that a strip lies along
+constexpr int SPACING = 32;  // from one of those to the next
+constexpr int AXIS = 0;  // that a strip lies along
 constexpr bool MAY_REPEAT = false;  // whether the body may also run on another thread's elements
 
 // Helpers left out: BadIndex, FastDivmod, Strip, Vec, checked_index, fetch_at, i16, i32, i64, load, raise_detailed, raise_fault, store, u16, u32, u64, u8, wrap_add, wrap_mul, wrap_sub
@@ -51,6 +51,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
   if (thread >= threads) return;
   const FastDivmod axes[] = {{size0, magic0, shift0}};
   const Strip strip(thread, axes, last_band);
+  if (!strip.owns(LENGTH - 1)) return;
   const offset_t j_strides[] = {1, 0};
   const offset_t i_strides[] = {0, 1};
   const offset_t u_core_strides[] = {0, 0};

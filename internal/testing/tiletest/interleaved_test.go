@@ -22,6 +22,12 @@ var (
 	grey = whole{"x[n,3] -> out[n]", "out = x[:, 0] + 2*x[:, 1] + 4*x[:, 2]", func(in []grid, at []int) int {
 		return in[0].at(at[0], 0) + 2*in[0].at(at[0], 1) + 4*in[0].at(at[0], 2)
 	}}
+	twoColours = whole{"x[n,4] -> out[n]", "out = x[:, 1] + 2*x[:, 2]", func(in []grid, at []int) int {
+		return in[0].at(at[0], 1) + 2*in[0].at(at[0], 2)
+	}}
+	taps = whole{"x[n] -> out[m]", "out = x[9:] + 2*x[1:-8] + 3*x[4:-5]", func(in []grid, at []int) int {
+		return in[0].near(at, 9) + 2*in[0].near(at, 1) + 3*in[0].near(at, 4)
+	}}
 	addAlpha = whole{
 		"x[n,3] -> out[n,4]", "out = stack((x[:, 0], x[:, 1], x[:, 2], x[:, 0] + x[:, 2]), axis=1)",
 		func(in []grid, at []int) int {
@@ -52,10 +58,12 @@ func TestInterleavedViewsAgreeWithGo(t *testing.T) {
 		{"eight outputs", stack8, dtype.Float64, [][]int{{n}}, "store_interleaved(|VEC = 1"},
 		{"outputs that fill a vector", stack8, dtype.Int8, [][]int{{n}}, "store_run(out_view|VEC = 2"},
 		{"outputs and a fetch", stackRolled, dtype.Int32, [][]int{{n}}, "store_run(out_view|fetch_at<"},
-		{"three inputs", grey, dtype.Uint8, [][]int{{n, 3}}, "load_run<48>"},
-		{"inputs and outputs", addAlpha, dtype.Float16, [][]int{{n, 3}}, "load_run<6>|store_run("},
-		{"pooling", pool2, dtype.Float32, [][]int{{1031, 1028}}, "load_run<4>"},
-		{"pooling of rows that end inside a vector", pool2, dtype.Int16, [][]int{{1031, 1030}}, "load_run<2>"},
+		{"three inputs", grey, dtype.Uint8, [][]int{{n, 3}}, "load_run<48, 16>"},
+		{"some of the colours", twoColours, dtype.Uint8, [][]int{{n, 4}}, "load_run<16, 16>(x_view.at(i) - 1)"},
+		{"a filter", taps, dtype.Float32, [][]int{{n}}, "load_run<16, 16>(|_view.at(i) - 1)"},
+		{"inputs and outputs", addAlpha, dtype.Float16, [][]int{{n, 3}}, "load_run<6, 4>|store_run("},
+		{"pooling", pool2, dtype.Float32, [][]int{{1031, 1028}}, "load_run<4, 16>"},
+		{"pooling of rows that end inside a vector", pool2, dtype.Int16, [][]int{{1031, 1030}}, "load_run<2, 4>"},
 	}) {
 		t.Run(c.name, c.check)
 	}

@@ -15,7 +15,7 @@ const (
 	RepeatTwoRows                // Repeat, where a vector can cross into the next row
 	StridedTwoRows               // Strided, likewise
 	EachElem                     // rows are shorter than a vector
-	Interleaved                  // with other views, which together fill aligned rows
+	Interleaved                  // in one run with other views of its array
 )
 
 func (a Access) String() string {

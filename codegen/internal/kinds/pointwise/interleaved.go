@@ -2,132 +2,181 @@ package pointwise
 
 import (
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
 const (
-	maxChannels = 16
-	// A thread moves at most this much of an array at a time, or twice as much if that is one element of each channel.
-	maxRunBytes = 64
+	maxStep = 16 // elements from one of a member's to the next
+	// The members of a run start within this many bytes. Their vectors are as long as keeps those to half of it.
+	maxRunSpan = 128
 )
 
-// interleavedVariant is a vector variant in which some arguments are channels: views that together
-// fill the rows of one array, as a pixel's colours do. A thread moves the vectors of all of them as one run.
+// interleavedVariant is a vector variant in which some views of one array lie among one another along the rows, as a
+// pixel's colours or a filter's taps do. They are the members of a run, which a thread moves in aligned pieces.
 type interleavedVariant struct {
 	vectorVariant
-	Channels channels
+	Members [syntax.MaxArgs]member
 }
 
-type channels [syntax.MaxArgs]channel
-
-// channel is zero for an argument that is none.
-type channel struct {
-	First         uint8 // the argument whose elements come first, and which alone has parameters
-	Number, Count uint8
+// member is zero for an argument that is none. All but Piece count elements.
+type member struct {
+	First  uint8 // the argument that starts lowest, and which alone has parameters
+	Place  uint8 // of its first element in the run
+	Step   uint8
+	Length uint8 // of the run
+	Piece  uint8 // bytes in each access
 }
 
-// isLater reports whether the argument is a channel, but not the first of its array.
-func (c channel) isLater() bool { return c.Number > 0 }
+// run is a set of members.
+type run struct {
+	first, step int
+	span        int    // how many elements after the first the last one starts
+	members     uint64 // a bit for each
+}
+
+func (r run) has(arg int) bool { return r.members>>arg&1 != 0 }
 
 // chooseInterleaved chooses the accesses and the length of the vectors, which is 0 if the variant does not suit.
 func (p *planner) chooseInterleaved() (vec int) {
 	if p.memories == nil {
 		return 0
 	}
-	p.channels = channels{}
-	loads, stores, isScattered := false, false, false
+	all := p.findRuns()
+	stores, suitsLoads := false, len(p.runs) > 0 && p.fetches == 0
 	for i := range p.Args {
-		if p.findChannels(i) {
-			loads = loads || p.Args[i].In
-			stores = stores || p.Args[i].Out
+		if p.Operands[i].Scalar {
+			continue
 		}
-		isScattered = isScattered || !p.Operands[i].Scalar && p.isScattered(i)
+		stores = stores || p.Args[i].Out && all.has(i)
+		suitsLoads = suitsLoads && !p.isScattered(i) && (all.has(i) || p.Loop.Stride(0, i) <= 1)
 	}
-	if !stores && (!loads || isScattered || p.fetches > 0 || p.hasOtherSteps()) {
+	if !stores && !suitsLoads {
 		return 0
 	}
-	vec = p.interleavedVectorLength()
+	longest := p.interleavedVectorLength()
+	vec = longest
 	for vec > 0 && !p.classifyInterleaved(vec) {
 		vec /= 2
+	}
+	if !stores && vec == 1 && longest > 1 && p.runs[0].step == 1 {
+		return 0 // strips do better with single elements
 	}
 	return vec
 }
 
-// findChannels reports whether an argument is the first of a full set of them, and notes those.
-func (p *planner) findChannels(first int) bool {
-	count := p.Loop.Stride(0, first)
-	if count < 2 || count > maxChannels || count*p.Args[first].Size > 2*maxRunBytes {
+// findRuns lists them, and returns one that has all their members.
+func (p *planner) findRuns() (all run) {
+	p.runs = p.runs[:0]
+	for i := range p.Args {
+		if r := p.runFrom(i); r.members&all.members == 0 && p.isWorthARun(r) {
+			p.runs = append(p.runs, r)
+			all.members |= r.members
+		}
+	}
+	return all
+}
+
+// runFrom gathers the views that start soon after one. It is empty if another starts just before.
+func (p *planner) runFrom(first int) run {
+	r := run{first: first, step: p.Loop.Stride(0, first)}
+	if r.step < 1 || r.step > maxStep {
+		return run{}
+	}
+	reach := min(maxRunSpan/p.Args[first].Size, 2*maxStep)
+	if p.Args[first].Out {
+		reach = min(reach, r.step)
+	}
+	for i := range p.Args {
+		if !p.areOneArray(first, i) {
+			continue
+		}
+		switch distance := p.distance(first, i); {
+		case distance < 0 && distance > -reach:
+			return run{}
+		case distance >= 0 && distance < reach:
+			r.span = max(r.span, distance)
+			r.members |= 1 << i
+		}
+	}
+	return r
+}
+
+// isWorthARun reports whether some outputs leave no gaps, or some inputs are not better served by strips.
+func (p *planner) isWorthARun(r run) bool {
+	var places uint64
+	hasOtherRows := false
+	for i := range p.Args {
+		if r.has(i) {
+			places |= 1 << p.distance(r.first, i)
+		} else if p.areOneArray(r.first, i) {
+			hasOtherRows = true
+		}
+	}
+	switch {
+	case r.span == 0:
 		return false
+	case p.Args[r.first].Out:
+		return places == 1<<r.step-1
 	}
-	var found [maxChannels]int
-	for number := range count {
-		found[number] = p.findView(first, number)
-		if found[number] < 0 {
-			return false
-		}
-	}
-	for number, arg := range found[:count] {
-		p.channels[arg] = channel{uint8(found[0]), uint8(number), uint8(count)}
-	}
-	return true
-}
-
-// findView returns the view that starts some elements after another and is no channel yet, or else -1.
-func (p *planner) findView(from, distance int) int {
-	for i := range p.Args {
-		if p.channels[i].Count == 0 && p.areOneArray(from, i) && p.distance(from, i) == distance {
-			return i
-		}
-	}
-	return -1
-}
-
-// hasOtherSteps reports whether some array with gaps along its rows is no channel, as where windows overlap.
-func (p *planner) hasOtherSteps() bool {
-	for i := range p.Args {
-		if !p.Operands[i].Scalar && p.channels[i].Count == 0 && p.Loop.Stride(0, i) > 1 {
-			return true
-		}
-	}
-	return false
+	return r.span < r.step || !hasOtherRows
 }
 
 // interleavedVectorLength returns the shortest with which the widest operand moves in whole 16 bytes.
 func (p *planner) interleavedVectorLength() int {
 	widest := p.widestAlongRows()
-	for i := range p.Args {
-		if count := int(p.channels[i].Count); count > 0 {
-			widest = max(widest, runAlignment(count*p.Args[i].Size))
-		}
+	for _, r := range p.runs {
+		widest = max(widest, pieceBytes(r.step*p.Args[r.first].Size))
 	}
 	return p.vectorLength(widest)
 }
 
-// runAlignment returns that of the device's Run.
-func runAlignment(bytes int) int { return min(bytes&-bytes, gpu.VectorBytes) }
+// pieceBytes returns the widest access that is aligned wherever some bytes are.
+func pieceBytes(bytes int) int { return min(bytes&-bytes, gpu.VectorBytes) }
 
-// classifyInterleaved is classify, for a loop that has channels.
+// classifyInterleaved is classify, for a loop that has runs.
 func (p *planner) classifyInterleaved(vec int) bool {
-	crossesRows := len(p.Loop.Shape) > 1 && p.Loop.Shape[0]%vec != 0
-	for i := range p.Args {
-		c := p.channels[i]
-		if c.Count == 0 {
-			if !p.classifyArg(i, vec) {
-				return false
-			}
-			continue
-		}
-		runBytes := vec * int(c.Count) * p.Args[i].Size
-		if crossesRows || vec > 1 && runBytes > maxRunBytes || !p.rowsAreAligned(int(c.First), runAlignment(runBytes)) {
+	members := &p.interleaved.Members
+	clear(members[:])
+	for _, r := range p.runs {
+		if !p.layOutRun(r, vec) {
 			return false
 		}
-		p.vector.Access[i] = Interleaved
+	}
+	for i := range p.Args {
+		if members[i].Step > 0 {
+			p.vector.Access[i] = Interleaved
+		} else if !p.classifyArg(i, vec) {
+			return false
+		}
+	}
+	return true
+}
+
+// layOutRun places a run's members, and reports whether it can be moved with vectors of some length.
+func (p *planner) layOutRun(r run, vec int) bool {
+	size := p.Args[r.first].Size
+	piece := pieceBytes(vec * r.step * size)
+	phase := int(p.Addresses[r.first]) & (piece - 1) / size
+
+	crossesRows := len(p.Loop.Shape) > 1 && p.Loop.Shape[0]%vec != 0
+	isTooLong := vec > 1 && vec*r.step*size > maxRunSpan/2
+	if crossesRows || isTooLong || p.rowOffsetBits(r.first)&(piece-1) != 0 || phase != 0 && p.Args[r.first].Out {
+		return false
+	}
+	length := intmath.RoundUp(phase+r.span+(vec-1)*r.step+1, piece/size)
+	for i := range p.Args {
+		if r.has(i) {
+			place := phase + p.distance(r.first, i)
+			p.interleaved.Members[i] = member{uint8(r.first), uint8(place), uint8(r.step), uint8(length), uint8(piece)}
+		}
 	}
 	return true
 }
 
 func (p *planner) planInterleaved(plan *kind.Plan, vec int) (function *kind.Function, blocks int) {
 	blocks = p.completeVector(plan, vec)
-	return p.interleavedFunctions.Of(interleavedVariant{p.vector, p.channels}, p.interleavedParams), blocks
+	p.interleaved.vectorVariant = p.vector
+	return p.interleavedFunctions.Of(p.interleaved, p.interleavedParams), blocks
 }

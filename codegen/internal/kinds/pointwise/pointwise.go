@@ -1,9 +1,9 @@
 // Package pointwise is the kind of kernel whose body takes one element of each operand, as a ufunc does.
 //
-// It has five strategies, each with a planner and a skeleton in files of its name:
+// It has five strategies, each in files of its name:
 //
 //   - vector: threads load and store vectors along the outputs' fastest axis.
-//   - interleaved: the same skeleton, where several views together fill one array's rows.
+//   - interleaved: the same skeleton, where views of one array lie among one another along the rows.
 //   - strip: threads take elements along a slower axis, for stencils and bodies that fetch.
 //   - tiled: blocks first copy the inputs to shared memory, for layouts that do not line up.
 //   - generic: a thread takes one element, and reads the layout from a table.
@@ -15,6 +15,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/interior"
 	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
 	"github.com/gpuelem/gpuelem/codegen/internal/tile"
 	"github.com/gpuelem/gpuelem/internal/layout"
@@ -64,10 +65,13 @@ type planner struct {
 	shapes   shapes.Broadcast
 	tiles    *tile.Planner
 
-	vector   vectorVariant
-	channels channels
-	strip    stripVariant
-	tiled    tiledVariant
+	vector      vectorVariant
+	interleaved interleavedVariant
+	strip       stripVariant
+	tiled       tiledVariant
+
+	runs    []run             // of the interleaved variant
+	samples []interior.Sample // of the arguments, for the strip variant
 
 	generic              kind.Function
 	table                func() *kind.Table // which that reads, and which most planners never need

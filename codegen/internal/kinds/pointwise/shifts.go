@@ -6,8 +6,9 @@ import "github.com/gpuelem/gpuelem/codegen/internal/intmath"
 // as constants, the compiler loads each element once for all of a strip.
 
 const (
-	maxShiftSteps = 8
-	maxShiftRest  = 16
+	minStencilViews = 3
+	maxShiftSteps   = 8
+	maxShiftRest    = 16
 )
 
 // shift says that an operand is its Origin, moved by some Steps along a strip's axis, and by Rest more elements.
@@ -29,33 +30,52 @@ func (p *planner) distance(from, to int) int {
 	return int(p.Addresses[to]-p.Addresses[from]) / p.Args[from].Size
 }
 
+// isStencil reports whether several inputs are one of them, shifted along the first two axes.
+func (p *planner) isStencil() bool {
+	for origin := range p.Args {
+		views := 0
+		for i := range p.Args {
+			if _, ok := p.shiftFrom(origin, i, p.Loop.Stride(1, i)); ok {
+				views++
+			}
+		}
+		if views >= minStencilViews {
+			return true
+		}
+	}
+	return false
+}
+
 // findShifts gives each operand of the strip variant its origin, which is mostly itself.
 func (p *planner) findShifts() {
-	operands := p.strip.Operands[:len(p.Args)]
-	for i := range operands {
-		operands[i].shift = shift{Origin: uint8(i)}
+	v := &p.strip
+	for i := range p.Args {
+		stride := 0
+		if v.Spacing == 1 {
+			stride = p.Loop.Stride(int(v.Axis), i)
+		}
+		v.Operands[i].shift = shift{Origin: uint8(i)}
 		for origin := range i {
-			if int(operands[origin].Origin) != origin {
-				continue
-			}
-			if s, ok := p.shiftFrom(origin, i); ok {
-				operands[i].shift = s
+			if s, ok := p.shiftFrom(origin, i, stride); ok && int(v.Operands[origin].Origin) == origin {
+				v.Operands[i].shift = s
 				break
 			}
 		}
 	}
 }
 
-func (p *planner) shiftFrom(origin, arg int) (s shift, ok bool) {
+// shiftFrom reports whether an input is near another, in steps of some stride.
+func (p *planner) shiftFrom(origin, arg, stride int) (s shift, ok bool) {
 	if p.Args[arg].Out || !p.areOneArray(origin, arg) {
 		return s, false
 	}
 	steps, rest := 0, p.distance(origin, arg)
-	if stride := p.Loop.Stride(int(p.strip.Axis), arg); stride != 0 && p.strip.Spacing == 1 {
+	if stride != 0 {
 		steps = rest/stride + 2*(rest%stride)/stride // the nearest
 		rest -= steps * stride
 	}
-	return shift{uint8(origin), int8(steps), int8(rest)}, intmath.Abs(steps) <= maxShiftSteps && intmath.Abs(rest) <= maxShiftRest
+	isNear := intmath.Abs(steps) <= maxShiftSteps && intmath.Abs(rest) <= maxShiftRest
+	return shift{uint8(origin), int8(steps), int8(rest)}, isNear
 }
 
 // followsAnother reports whether all but the first of an operand's vectors in a strip are also another's.

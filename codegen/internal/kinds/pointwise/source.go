@@ -28,7 +28,8 @@ func (p *program) Source(variant kind.Variant) (string, error) {
 	case interleavedVariant:
 		return source.Assemble(vectorSkeleton, source.ElementBody(), p.newVectorData(v, planner.interleavedParams(v)))
 	case stripVariant:
-		return source.Assemble(stripSkeleton, source.ElementBodyWith(p.stripStatus()), p.newStripData(v, planner.stripParams(v)))
+		bodies := source.ElementBodyWith(p.stripStatus()) + p.interiorBodies(v)
+		return source.Assemble(stripSkeleton, bodies, p.newStripData(v, planner.stripParams(v)))
 	case tiledVariant:
 		return source.Assemble(tiledSkeleton, source.ElementBody(), p.newTiledData(v, planner.tiledParams(v)))
 	}

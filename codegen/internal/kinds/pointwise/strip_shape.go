@@ -4,22 +4,24 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // This file chooses when threads take strips, and their shape.
 
 const (
-	minStencilViews = 3
-	wordBytes       = 4
+	wordBytes = 4
 
 	// A thread that loads single elements takes up to so many bytes along a row, and about so many in all.
 	gatheredBytes  = 8
+	maxGathered    = 4 // elements
 	stripBytes     = 32
 	minStripLength = 4
 
 	maxStripLength = 8
 	maxStripWords  = 64 // the registers that a thread's loads from views may take
 	maxStripOps    = 2 * kind.MaxInlinedOps
+	opsForOffset   = 6 // of a fetch
 	// The last band may repeat up to this part of an axis.
 	overlapShare = 8
 )
@@ -31,33 +33,15 @@ func (p *planner) wantsStrips() bool {
 			return false
 		}
 	}
-	return p.fetches > 0 || p.isStencil()
-}
-
-// isStencil reports whether several inputs are known to be views of one array, which lie along more than one axis.
-func (p *planner) isStencil() bool {
-	if p.memories == nil || len(p.Loop.Shape) == 1 {
-		return false
-	}
-	for first := range p.Args {
-		views := 0
-		for i := first; i < len(p.Args); i++ {
-			if p.Args[i].In && p.areOneArray(first, i) {
-				views++
-			}
-		}
-		if views >= minStencilViews {
-			return true
-		}
-	}
-	return false
+	// Only a stage says which views are of one array. Without that, tiles serve a stencil as well.
+	return p.fetches > 0 || p.memories != nil && len(p.Loop.Shape) > 1 && (p.isStencil() || p.hasLargeBroadcast())
 }
 
 // stripVectorLength returns the longest that would pay. Loads of single elements coalesce only if neighbouring
 // threads are close.
 func (p *planner) stripVectorLength() int {
-	vec := p.vectorLength(p.widestAlongRows())
-	gathered := func(size int) int { return min(gatheredBytes/size, wordBytes) }
+	vec := min(gpu.VectorBytes/p.widestAlongRows(), kind.MaxInlinedOps/p.stripWeight())
+	gathered := func(size int) int { return min(gatheredBytes/size, maxGathered) }
 	if p.fetches > 0 && p.guideStride(0) != 0 {
 		vec = min(vec, gathered(p.widestFetched))
 	}
@@ -75,6 +59,9 @@ func (p *planner) stripVectorLength() int {
 	return intmath.FloorPow2(vec)
 }
 
+// stripWeight counts the body's operations, without those for its fetches' offsets, which a strip mostly shares.
+func (p *planner) stripWeight() int { return max(p.Body.Weight-opsForOffset*p.fetches, p.fetches, 1) }
+
 // guideStride returns how far the body's fetches move with a step along an axis, as far as is known.
 func (p *planner) guideStride(axis int) int {
 	switch {
@@ -91,7 +78,7 @@ func (p *planner) shapeStrips() {
 	v := &p.strip
 	longest := stripBytes / (int(v.Vec) * p.widestAlongRows())
 	for v.Length = uint8(min(max(longest, minStripLength), maxStripLength)); v.Length > 1; v.Length /= 2 {
-		ops := int(v.Length) * int(v.Vec) * p.Body.Weight
+		ops := int(v.Length) * int(v.Vec) * p.stripWeight()
 		if ops <= maxStripOps && p.chooseStripAxis() && p.stripWords() <= maxStripWords {
 			return
 		}
@@ -100,9 +87,16 @@ func (p *planner) shapeStrips() {
 	p.findShifts()
 }
 
-// chooseStripAxis takes the second axis if it can, or else a slower one, or else the first.
+// chooseStripAxis looks for one along which something costly stays the same. Otherwise it takes
+// the second axis if it can, or else a slower one, or else the first.
 func (p *planner) chooseStripAxis() bool {
 	rank := len(p.Loop.Shape)
+	if p.hasLargeBroadcast() && p.tryStripAxis(rank-1) {
+		return true
+	}
+	if p.looksUpRows() && p.tryStripAxis(0) {
+		return true
+	}
 	for axis := 1; axis < rank; axis++ {
 		// Fetches that are transposed get whole sectors along this one.
 		if p.guideStride(axis) == 1 && p.guideStride(0) > 1 && p.tryStripAxis(axis) {
@@ -117,6 +111,16 @@ func (p *planner) chooseStripAxis() bool {
 	return false
 }
 
+// looksUpRows reports whether the body checks indices, and some array that may hold them has one value for each row.
+func (p *planner) looksUpRows() bool {
+	for i := range p.Args {
+		if p.checksIndices && !p.Operands[i].Scalar && p.Type(i).Kind() < dtype.Float && p.Loop.Stride(0, i) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // tryStripAxis lays the strips along an axis, and reports whether few of their elements would be repeats.
 func (p *planner) tryStripAxis(axis int) bool {
 	v := &p.strip
@@ -125,7 +129,7 @@ func (p *planner) tryStripAxis(axis int) bool {
 	for faster := range axis {
 		inner *= p.vectorsAlong(faster)
 	}
-	if inner < gpu.WarpSize {
+	if inner < gpu.WarpSize/2 {
 		v.Spacing = gpu.WarpSize
 	}
 	n := p.vectorsAlong(axis)

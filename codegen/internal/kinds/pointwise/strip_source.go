@@ -48,10 +48,13 @@ func (p *program) stripStatus() string {
 	return "u32*"
 }
 
+// Elements spells the operands of the k-th element of the u-th vector.
+func (d *stripData) Elements() string { return strings.Join(d.vectorArgs, ", ") }
+
 // BodyArgs spells what the body is called with.
 func (d *stripData) BodyArgs() string {
 	if d.ChecksIndices {
-		return strings.Join(d.vectorArgs, ", ") + ", bad_index"
+		return d.Elements() + ", bad_index"
 	}
 	return d.VectorArgs()
 }
@@ -95,3 +98,6 @@ func (d *stripData) load(arg int) string {
 
 // Divisors lists those of the threads along the loop's axes.
 func (d *stripData) Divisors() string { return kind.Divisors(0, int(d.Rank)) }
+
+// Bands spells the divisor of those, if blocks take them in turn.
+func (d *stripData) Bands() string { return kind.Divisors(int(d.Axis), 2) }

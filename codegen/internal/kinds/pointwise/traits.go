@@ -3,6 +3,7 @@ package pointwise
 import (
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/schedule/interior"
 )
 
 // traits is what planners need to know of a body, besides its arguments.
@@ -12,6 +13,7 @@ type traits struct {
 	checksIndices bool
 	// mayRepeat is set if it does no harm to run the body on any values, and drop the results.
 	mayRepeat bool
+	decisions *interior.Decisions // nil unless it has enough fetches for neighbours to share some
 }
 
 func traitsOf(c *kind.Checked) traits {
@@ -26,5 +28,8 @@ func traitsOf(c *kind.Checked) traits {
 		}
 		return true
 	})
+	if t.fetches > t.widestFetched+1 { // with fewer for their bytes, the loads keep up with the memory
+		t.decisions = interior.Of(&c.Body.Program)
+	}
 	return t
 }

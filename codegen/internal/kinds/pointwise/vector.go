@@ -99,11 +99,15 @@ func (p *planner) vectorAccess(i, vec int) Access {
 
 // rowsAreAligned reports whether each of an array's starts at a multiple of some bytes, which are a power of two.
 func (p *planner) rowsAreAligned(i, bytes int) bool {
-	offsetBits := int(p.Addresses[i])
+	return (int(p.Addresses[i])|p.rowOffsetBits(i))&(bytes-1) == 0
+}
+
+// rowOffsetBits returns the bitwise or of the bytes between an array's rows.
+func (p *planner) rowOffsetBits(i int) (offsetBits int) {
 	for axis := 1; axis < len(p.Loop.Shape); axis++ {
 		offsetBits |= p.Loop.Stride(axis, i) * p.Args[i].Size
 	}
-	return offsetBits&(bytes-1) == 0
+	return offsetBits
 }
 
 func (p *planner) planVector(plan *kind.Plan, vec int) (function *kind.Function, blocks int) {
@@ -171,7 +175,7 @@ func (p *planner) interleavedParams(v interleavedVariant) *kind.Params {
 		ps.Divisor(axis, v.Wide, func() int { return p.Loop.Shape[axis] })
 	}
 	for i, arg := range p.Args {
-		if v.Channels[i].isLater() {
+		if m := v.Members[i]; m.Step > 0 && int(m.First) != i {
 			continue
 		}
 		how := kind.ArgParams{Scalar: v.Access[i] == Scalar}

@@ -26,7 +26,7 @@ type vectorData struct {
 	vectorVariant
 	Views      []viewData // the arrays that have strides, and the coordinates
 	HasOffsets bool       // some helper needs offset_t
-	// ExchangeBytes is the shared memory through which a warp stores channels, if their runs take several accesses.
+	// ExchangeBytes is the shared memory through which a warp stores any runs that take several accesses.
 	ExchangeBytes int
 }
 
@@ -42,7 +42,7 @@ func (p *program) newVectorData(v interleavedVariant, params *kind.Params) *vect
 		access := v.Access[i]
 		switch {
 		case access == Interleaved:
-			d.addChannel(arg, v.Channels[i])
+			d.addMember(arg, v.Members[i], v.Members[v.Members[i].First])
 			continue
 		case arg.IsCoordinate:
 			d.passToBody(arg, "$_vec.elem[k]", "$_view.at(i)")
@@ -68,18 +68,18 @@ func (d *vectorData) addView(arg kind.ArgData) {
 	d.Views = append(d.Views, viewData{arg, emit.Numbered(arg.Stem+"_stride%d", 0, int(d.Rank))})
 }
 
-// addChannel has the first of an array's channels stand for them all.
-func (d *vectorData) addChannel(arg kind.ArgData, c channel) {
-	inVector := fmt.Sprintf("$_vec%s.element[%d * k + %d]", d.Current(), c.Count, c.Number)
-	d.passToBody(d.Args[c.First], inVector, fmt.Sprintf("$_view.at(i)[%d]", c.Number))
-	if c.isLater() {
+// addMember has the first member of a run stand for them all.
+func (d *vectorData) addMember(arg kind.ArgData, m, first member) {
+	inVector := fmt.Sprintf("$_vec%s.element[%d * k + %d]", d.Current(), m.Step, m.Place)
+	d.passToBody(d.Args[m.First], inVector, fmt.Sprintf("$_view.at(i)[%d]", m.Place-first.Place))
+	if arg.Number != int(m.First) {
 		return
 	}
-	length := int(c.Count) * int(d.Vec)
 	d.addView(arg)
-	d.addArrayOf(arg, fmt.Sprintf("Run<%s, %d>", arg.CType, length), fmt.Sprintf("load_run<%d>($_view.at(i))", length))
 	d.HasOffsets = true
-	if bytes := length * arg.Size; arg.Out && bytes > runAlignment(bytes) {
+	runType := fmt.Sprintf("Run<%s, %d, %d>", arg.CType, m.Length, m.Piece)
+	d.addArrayOf(arg, runType, fmt.Sprintf("load_run<%d, %d>($_view.at(i) - %d)", m.Length, m.Piece, m.Place))
+	if bytes := int(m.Length) * arg.Size; arg.Out && bytes > int(m.Piece) {
 		d.ExchangeBytes = max(d.ExchangeBytes, gpu.WarpSize*bytes)
 	}
 }
