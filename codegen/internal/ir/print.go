@@ -8,8 +8,16 @@ import (
 
 // String returns the program as text for people to read: its arguments, its folds and its body.
 // Variables and folds that share a name are told apart by a number, as t and t.2 are.
-func (p *Program) String() string {
+func (p *Program) String() string { return p.print(newPrinter()) }
+
+// Outline is [Program.String] with numbers for names, so that programs which do the same have the same.
+func (p *Program) Outline() string {
 	w := newPrinter()
+	w.isAnonymous = true
+	return p.print(w)
+}
+
+func (p *Program) print(w *printer) string {
 	w.program("program", p)
 	if p.CUDA != nil {
 		w.cuda(p.CUDA)
@@ -21,8 +29,9 @@ type printer struct {
 	lines []string
 	depth int
 
-	names  map[any]string // of each *Var and *Fold
-	counts map[string]int // how many of those have each name
+	names       map[any]string // of each *Var and *Fold
+	isAnonymous bool
+	counts      map[string]int // how many of those have each name
 }
 
 func newPrinter() *printer { return &printer{names: map[any]string{}, counts: map[string]int{}} }
@@ -45,6 +54,9 @@ func (w *printer) name(owner any, wanted string) string {
 		return name
 	}
 	name := strings.ReplaceAll(wanted, " ", "_")
+	if w.isAnonymous {
+		name = "v"
+	}
 	w.counts[name]++
 	if n := w.counts[name]; n > 1 {
 		name += "." + strconv.Itoa(n)
@@ -72,6 +84,11 @@ func (w *printer) program(title string, p *Program) {
 		}
 		if p.Body == nil {
 			return
+		}
+		for _, arg := range p.Args {
+			if arg.Across != nil {
+				w.declareFold(arg.Across)
+			}
 		}
 		for _, f := range foldsOf(p.Body) {
 			w.declareFold(f)
@@ -106,8 +123,12 @@ func (w *printer) arg(p *Program, i int) {
 	}
 	flags := flag(arg.Coordinate, "coordinate") +
 		flag(p.Masked && arg.Var == p.Mask(), "mask") +
+		flag(arg.Pointer, "address") +
 		flag(arg.Kept, "kept where masked") +
 		flag(p.Core != nil && p.Core.Indices == i && i > 0, "start indices")
+	if arg.Across != nil {
+		flags += ", folded across the rows by " + w.fold(arg.Across)
+	}
 	w.line("%s %s: %s%s%s", direction, w.variable(arg.Var), arg.Var.DType, shape, flags)
 }
 

@@ -74,6 +74,14 @@ func (r *sizeRules) known(dims []int64, ofLargest ir.DimSet) (sizes raise.KnownS
 	return sizes
 }
 
+// allLarge is the class of sizes of a large call.
+func (p *program) allLarge() (sizes raise.KnownSizes) {
+	for dim := range p.Kernel.Dims {
+		sizes[dim] = raise.Large
+	}
+	return sizes
+}
+
 type planner struct {
 	*program
 	shapes     shapes.Dims
@@ -129,17 +137,19 @@ func (p *planner) Plan(plan *kind.Plan) error {
 		return nil
 	}
 
-	var s *split
-	if !call.Generic && elements > threadElements {
-		s = p.splitFor(p.sizes.known(dims[:len(p.Kernel.Dims)], ofLargest))
-	}
-	if s == nil {
-		s = p.splitFor(raise.KnownSizes{})
-	}
+	s := p.splitFor(raise.KnownSizes{})
 	if s == nil {
 		return p.lazy.Plan(plan)
 	}
 	launches, waits := p.runner.estimate(s)
+	inParts := waits > 0 || launches > maxPartSteps
+	if sizes := p.sizes.known(dims[:len(p.Kernel.Dims)], ofLargest); !call.Generic && elements > threadElements {
+		// A later part may find no code, and must then run the generic variants of the same stages.
+		if tuned := p.splitFor(sizes); tuned != nil && (!inParts || sizes == p.allLarge()) {
+			s = tuned
+			launches, waits = p.runner.estimate(s)
+		}
+	}
 	if waits > 0 {
 		launches = cores * (launches + waitLaunches*waits) // since the host takes the cores one by one
 	}
@@ -154,7 +164,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	if (isLazy || mayBeWhole) && (isSmall || plan.Time < launches) {
 		return nil
 	}
-	return p.runner.run(plan, s, waits > 0, waits > 0 || launches > maxPartSteps)
+	return p.runner.run(plan, s, waits > 0, inParts || waits > 0)
 }
 
 // planLazily reports whether the body can run with no arrays stored, and plans that.

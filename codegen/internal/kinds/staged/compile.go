@@ -2,7 +2,6 @@ package staged
 
 import (
 	"crypto/sha256"
-	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -11,8 +10,7 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/stages"
 )
 
-// compiled is a stage's program, in the hands of its kind. Stages that do the same share one,
-// as those of a loop that is unrolled do.
+// compiled is a stage's program, in the hands of its kind.
 type compiled struct {
 	kind.StageProgram
 	kind string
@@ -84,9 +82,4 @@ func canFault(body *ir.Block) (found bool) {
 		return !found
 	})
 	return found || ir.Contains[*ir.Assert](body) || ir.Contains[*ir.Check](body)
-}
-
-// foldsAcross reports whether a stage has a fold over its rows.
-func foldsAcross(stage *stages.Stage) bool {
-	return slices.ContainsFunc(stage.Program.Args, func(arg ir.Arg) bool { return arg.Across != nil })
 }

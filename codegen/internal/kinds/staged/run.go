@@ -121,7 +121,7 @@ func (r *runner) execute(in *raise.Instruction) error {
 		after := r.next
 		r.next = in.Target
 		if r.inParts && len(r.plan.Steps) >= maxPartSteps {
-			r.endPart(&kind.Rest{}, func(bool) {})
+			r.endPart(&kind.Rest{At: in.At}, func(bool) {})
 			r.plan.Rest.Skip = func() error {
 				r.next = after
 				return r.planPart()

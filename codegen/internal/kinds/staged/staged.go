@@ -122,8 +122,8 @@ func (p *program) findGenericVariants() (variants []kind.Variant) {
 		return variants
 	}
 	all := s.genericPrograms()
-	if s.hasJumps && p.whole() != nil {
-		all = append(all, p.whole().genericPrograms()...)
+	if s.hasJumps {
+		all = slices.Concat(all, p.splitFor(p.allLarge()).genericPrograms(), p.whole().genericPrograms())
 	}
 	for _, c := range all {
 		for _, v := range c.GenericVariants() {
@@ -184,11 +184,20 @@ func (p *program) newSplit(body *check.Program, options raise.Options) *split {
 			s.copies[a.Memory] = p.compile(stages.Elementwise, stages.Copy(a.Memory))
 		}
 	}
+	// Stages that differ only in their names share the first one's program, as those of an unrolled loop do.
+	byOutline := map[string]*compiled{}
+	compile := func(sort stages.Kind, body *ir.Program) *compiled {
+		outline := body.Outline()
+		if byOutline[outline] == nil {
+			byOutline[outline] = p.compile(sort, body)
+		}
+		return byOutline[outline]
+	}
 	hasRegion, hasLoops := false, false
 	for stage := range s.All() {
-		forms := programs{wide: p.compile(stage.Kind, stage.Program)}
+		forms := programs{wide: compile(stage.Kind, stage.Program)}
 		if stage.Narrow != nil {
-			forms.narrow = p.compile(stage.Kind, stage.Narrow.Program)
+			forms.narrow = compile(stage.Kind, stage.Narrow.Program)
 		}
 		s.programs[stage] = forms
 		for _, result := range stage.Results {
@@ -204,8 +213,11 @@ func (p *program) newSplit(body *check.Program, options raise.Options) *split {
 	return s
 }
 
-// genericPrograms lists those that a generic call may use.
+// genericPrograms lists those that a generic call may use. s may be nil.
 func (s *split) genericPrograms() (list []*compiled) {
+	if s == nil {
+		return nil
+	}
 	var add func(all []*stages.Stage)
 	add = func(all []*stages.Stage) {
 		for _, stage := range all {

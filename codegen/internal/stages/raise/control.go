@@ -211,6 +211,7 @@ func (b *builder) hostLoop(s *ir.Loop) {
 
 // repeat writes a loop. start begins an iteration, and returns the jumps to done.
 func (b *builder) repeat(s ir.Stmt, body, post, done *ir.Block, start func(iteration ir.Affine, loop *hostLoop) []int) {
+	at := b.at
 	b.endSegment()
 	id := len(b.program.Gufunc.Dims) + len(b.loops)
 	loop, invariant := &hostLoop{remaining: ir.Fixed(ir.TypicalCount)}, b.unchangedBy(s)
@@ -226,7 +227,7 @@ func (b *builder) repeat(s ir.Stmt, body, post, done *ir.Block, start func(itera
 	}
 	b.block(post)
 	b.endSegment()
-	b.add(Instruction{Op: NextIteration, Counter: id, Target: top})
+	b.add(Instruction{Op: NextIteration, Counter: id, Target: top, At: at})
 	b.loops = b.loops[:len(b.loops)-1]
 
 	b.land(exits, invariant)

@@ -28,9 +28,10 @@ type Instruction struct {
 	Op      Op
 	Segment *Segment
 	Test    *Test
-	Counter int       // its place among the host's values
-	Target  int       // the instruction that a jump goes to
-	Trips   ir.Affine // how many iterations a loop that starts may have, or a typical count
+	Counter int         // its place among the host's values
+	Target  int         // the instruction that a jump goes to
+	At      syntax.Span // of the loop that goes round
+	Trips   ir.Affine   // how many iterations a loop that starts may have, or a typical count
 }
 
 // Op is what an instruction does.

@@ -83,7 +83,8 @@ def case(name: str, kind: str, signature: str, of_x: list[str], x: np.ndarray) -
     def results(*core: Any) -> tuple[Any, ...]:
         return tuple(space[f](*core) for f in callees)
 
-    return kernel(name, kind, f"{signature} -> {outputs}", body, results, inputs)
+    # Rows whose passes would each go round a loop get stages.
+    return kernel(name, "" if kind == "reduce" else kind, f"{signature} -> {outputs}", body, results, inputs)
 
 
 cases = [
