@@ -142,7 +142,18 @@ func (c *checker) concatenated(parts []value, axis int) value {
 			func() ir.Expr { return among(middle, end, index) })
 	}
 	at := func(index []ir.Affine) ir.Expr { return among(0, len(parts), index) }
-	v := c.arrayOf(t, parts[0].shape.with(axis, starts[len(parts)]), at, elements...)
+	v := c.arrayOf(t, parts[0].shape.with(axis, c.simplestSize(starts[len(parts)])), at, elements...)
 	v.at, v.mayBeUniform = parts[0].at, commonTraits(parts...).mayBeUniform
 	return v
+}
+
+// simplestSize finds that the parts of an axis add up to the whole, as x[1:] and x[:1] do.
+func (c *checker) simplestSize(sum ir.Affine) ir.Affine {
+	dims := sum.Dims()
+	for _, dim := range c.program.Gufunc.Dims {
+		if dims.Has(dim.ID) && sum.Size() > 1 && c.prover.Equal(sum, dim.Affine()) {
+			return dim.Affine()
+		}
+	}
+	return sum
 }

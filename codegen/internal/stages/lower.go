@@ -12,10 +12,11 @@ import (
 
 // lowerer makes a Stage of each of package fuse's.
 type lowerer struct {
-	g           *graph.Graph
-	sizes       fuse.Sizes
-	fastMath    bool
-	coordinates map[*graph.Array]bool // the inputs that stand for index(axis)
+	g               *graph.Graph
+	sizes           fuse.Sizes
+	fastMath        bool
+	passesConstants bool                  // see maxStagesWithConstants
+	coordinates     map[*graph.Array]bool // the inputs that stand for index(axis)
 }
 
 func (l *lowerer) stages(fused []*fuse.Stage) (stages []*Stage) {

@@ -105,6 +105,7 @@ const (
 	Stride                 // of Array, along Axis
 	Coordinate             // the counter of the loop numbered Axis
 	Size                   // Value
+	Constant               // a float, whose bits are Value
 	Magic                  // what an integer below 2**31 is multiplied by, to divide it by Value
 	Shift                  // and how far the product is then moved down
 )
@@ -127,6 +128,10 @@ const (
 	typicalParameter = 8
 )
 
+// A body with more stages than this was likely written by a program, and repeats itself but for its
+// constants. Those are then operands, so that such stages are compiled once.
+const maxStagesWithConstants = 16
+
 // Of splits a checked gufunc.
 func Of(p *check.Program, options raise.Options) (*Split, error) {
 	s := &Split{Body: raise.Of(p, options), Stages: map[*raise.Segment][]*Stage{}}
@@ -141,9 +146,17 @@ func Of(p *check.Program, options raise.Options) (*Split, error) {
 	for i, arg := range p.Args {
 		l.coordinates[s.Inputs[i]] = arg.Coordinate
 	}
+	fused, count := map[*raise.Segment][]*fuse.Stage{}, 0
 	for _, in := range s.Code {
 		if segment := in.Runs(); segment != nil {
-			s.Stages[segment] = l.segment(segment)
+			fused[segment] = fuse.Segment(s.Graph, segment.Results(), sizes)
+			count += len(fused[segment])
+		}
+	}
+	l.passesConstants = count > maxStagesWithConstants
+	for _, in := range s.Code {
+		if segment := in.Runs(); segment != nil {
+			s.Stages[segment] = l.segment(segment, fused[segment])
 		}
 	}
 	for stage := range s.All() {
@@ -169,12 +182,10 @@ func (s *Split) All() func(yield func(*Stage) bool) {
 	}
 }
 
-func (l *lowerer) segment(segment *raise.Segment) (stages []*Stage) {
-	needed := maps.Clone(segment.Kept)
+func (l *lowerer) segment(segment *raise.Segment, fused []*fuse.Stage) []*Stage {
+	stages, needed := l.stages(fused), maps.Clone(segment.Kept)
 	if segment.Region != nil {
-		stages = []*Stage{regionStage(segment.Region)}
-	} else {
-		stages = l.stages(fuse.Segment(l.g, segment.Results(), l.sizes))
+		stages = append(stages, regionStage(segment.Region))
 	}
 	for _, move := range segment.Moves {
 		needed[move.Value] = true

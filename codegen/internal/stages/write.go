@@ -2,6 +2,7 @@ package stages
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -13,9 +14,10 @@ import (
 type writer struct {
 	*reads
 	indexWriter
-	program  *ir.Program
-	operands []Operand
-	args     map[operandKey]*ir.Var
+	program   *ir.Program
+	operands  []Operand
+	args      map[operandKey]*ir.Var
+	constants int // how many of those are
 
 	uses   map[*graph.Node]int
 	varies map[*graph.Node]bool // along a row
@@ -192,8 +194,30 @@ func (w *writer) withOperands(n *graph.Node, depth int) ir.Expr {
 	next := 0
 	return ir.WithOperands(n.Expr, func(ir.Expr) ir.Expr {
 		next++
+		if x := w.passedConstant(n, n.Args[next-1]); x != nil {
+			return x
+		}
 		return w.expr(n.Args[next-1], depth)
 	})
+}
+
+// maxPassedConstants leaves room among a kernel's arguments.
+const maxPassedConstants = 12
+
+// passedConstant returns the argument for a float that arithmetic uses, or nil if it is to be compiled in.
+func (w *writer) passedConstant(user, operand *graph.Node) ir.Expr {
+	c, isConst := operand.Expr.(*ir.Const)
+	isArithmetic := slices.Contains([]string{"add", "subtract", "multiply", "divide"}, user.Name())
+	if !w.passesConstants || !isConst || !isArithmetic || c.DType.Kind() != dtype.Float || w.constants == maxPassedConstants {
+		return nil
+	}
+	t, bits := ir.ComputeType(c.DType), math.Float64bits(c.Float)
+	if t == dtype.Float32 {
+		bits = uint64(math.Float32bits(float32(c.Float)))
+	}
+	w.constants++
+	key, v := operandKey{role: Constant, axis: w.constants}, &ir.Var{Typed: ir.Typed{DType: t}, Name: "constant"}
+	return as(c.DType, w.input(key, Operand{Role: Constant, Value: ir.Fixed(int64(bits))}, ir.Arg{Var: v}))
 }
 
 func (w *writer) read(n *graph.Node) ir.Expr {

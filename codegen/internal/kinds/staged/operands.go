@@ -171,7 +171,7 @@ func (u *use) operand(s *kind.Stage, o *stages.Operand, l *location, arg ir.Arg)
 	}
 	operand, strides, offset := integer(0), make([]int, len(u.cores)+len(u.extents)), 0
 	switch o.Role {
-	case stages.Size:
+	case stages.Size, stages.Constant:
 		return integer(int(o.Value.Value(u.r.values)))
 	case stages.Magic, stages.Shift:
 		magic, shift := stages.Divisor(o.Value.Value(u.r.values))

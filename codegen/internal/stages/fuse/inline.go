@@ -11,11 +11,13 @@ import (
 
 const (
 	readCost   = 2
+	divideCost = 14 // since it is rounded correctly
 	costlyCost = 20 // of a function such as exp
 
 	maxFreeCost = 12 // of an array that only moves elements about
 	// maxExtraCost is what inlining may add for each element of 4 bytes, which the time to store and load it would hide.
-	maxExtraCost = 50
+	// A reduction stores nothing, and so hides less.
+	maxExtraCost, maxExtraCostInFold = 50, 32
 	// An array that is repeated more than this is broadcast. Storing it then costs only a launch.
 	broadcastRepeats  = 32
 	maxBroadcastCost  = 24
@@ -173,6 +175,9 @@ func workCost(n *graph.Node) float64 {
 	if apply, isApply := n.Expr.(*ir.Apply); isApply && apply.IsCostly() {
 		return costlyCost
 	}
+	if n.Name() == "divide" {
+		return divideCost
+	}
 	return 1
 }
 
@@ -219,7 +224,11 @@ func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
 		leafBytes += min(in.sizes.Elements(leaf.Shape), size*float64(e.reads)) * float64(leaf.Memory.Size())
 	}
 	storedBytes := size * float64(a.Memory.Size()) * (readers + 1)
-	return (repeats-1)*e.cost <= maxExtraCost*min(1, float64(a.Memory.Size())/4) && leafBytes*(readers-1) <= storedBytes
+	budget := float64(maxExtraCost)
+	if slices.ContainsFunc(uses, func(u use) bool { return u.by.Along != nil }) {
+		budget = maxExtraCostInFold
+	}
+	return (repeats-1)*e.cost <= budget*min(1, float64(a.Memory.Size())/4) && leafBytes*(readers-1) <= storedBytes
 }
 
 // outlivesALeaf reports whether an array is read after one of its leaves has been updated in place.
