@@ -192,10 +192,7 @@ var mistakes = [][3]string{
 	{"a[n], k -> out", "t = a; if k > 0 { t = a[1:] }; out = sum(t)"},
 	{"float32 a[n] -> int32 y[n]", "y[0] = a[0]"},
 	{"a[3] -> y[3]", "t = zeros_like(y); t[0] = a[1]; y = t", "float32"},
-	{"a[3] -> y[3]", "t = 2*a; old = t; t += 1; y = old"},
-	{"a[3] -> y[3]", "t = 2*a; best = a; for range 3 { t += 1; best = t }; y = best"},
 	{"a[3], k -> y[2,3]", "row = k > 0 ? y[0] : y[1]; row[0] = a[0]"},
-	{"a[3], k -> y[2]", "t = 2*a; t[0] = 1; u = t[:2]; if k > 0 { t = -t } else { u = a[:2] }; y = u"},
 
 	// Text that would run, and mean something else than it does in NumPy or in Go.
 	{"x[n] -> out[n]", "w = exp(x - max(x, -1)); out = w / sum(w, -1)"},
@@ -222,8 +219,6 @@ var mistakes = [][3]string{
 	{"x[n] -> y[n]", "a = x*1; b = x*2; y = x; for range 2 { a += 1; y += b; b = a }"},
 	{"x[n] -> y[n]", "a, b = x*1, x*2; a, b, c = b, a, b; a *= 2; y = c"},
 	{"z[n] -> y[n]", "a = z*1; r = a.real; r += 1; y = a"},
-	{"x[3], k -> x[3], d", "old = x; if k > 0 { x = x - x[0] }; d = max(x - old)"},
-	{"x[3] -> x[3], d", "old = x[1:]; d = 0; for range 2 { d += sum(old); x = 2*x }"},
 	{"x[n] -> y[2,n]", "row = y[0]; y = 0; row += x"},
 	{"x[3], k -> out", "s = 1; if k > 0 { s = x }; out = sum(s)"},
 	{"a[m,3] -> out", "s = 0; for i := range m { s = s + a[i] }; out = prod(s + 1)"},

@@ -54,7 +54,7 @@ func newChecker(k *Kernel, options Options, typeVars map[string]valueType) *chec
 		c.program.Faults = slices.Clip(options.after.Faults)
 	}
 	if options.Storage != Lazy {
-		c.program.Places = map[ir.Stmt]syntax.Span{}
+		c.program.Places, c.program.HasLargeArrays = map[ir.Stmt]syntax.Span{}, options.storesAll
 	}
 	if k.Rowwise() {
 		c.program.Core = &ir.Core{

@@ -55,7 +55,7 @@ func (c *checker) copied(v value) value {
 	c.guarded(func() { c.fill(&view{storage: s}, v.shape, v) })
 	kept := c.finished(s, v.at)
 	kept.traits = v.traits
-	if !s.isInThread() {
+	if c.isStored(s.Shape) {
 		c.copies[kept.expr] = s
 	}
 	return kept
@@ -96,11 +96,11 @@ func (c *checker) bindArray(name string, v value) {
 	switch {
 	case c.isStored(v.shape) && (v.view == nil || c.outlivesItsOutput(name, v.view)):
 		v = c.storeAs(name, v)
-	case c.canKeep(name, v) && (v.view == nil || v.view.isLocal()):
+	case !c.isStored(v.shape) && c.canKeep(name, v) && (v.view == nil || v.view.isLocal()):
 		v = c.save(name, v, c.block)
 	case v.view == nil:
 		v = c.keptOrLazy(name, v)
-	case v.view.isLocal() && !v.view.isInThread():
+	case v.view.isLocal() && c.isStored(v.view.Shape):
 		v.view.isShared = true
 	}
 	if !c.isArrayName[name] {
@@ -140,8 +140,7 @@ func (c *checker) readArray(name *syntax.Name, b binding) value {
 // checkFresh refuses an array that would no longer be what it was when it was assigned.
 func (c *checker) checkFresh(r reading) {
 	if r.isStaleView(r.name.Text) {
-		panic(syntax.Problemf(r.name.Span, "%q is a view of %q, which has been assigned since", r.name.Text, r.view.Var.Name).
-			Hintf("to keep the old elements, take a .copy()"))
+		panic(syntax.Problemf(r.name.Span, "%q is a view of %q, which has been assigned since", r.name.Text, r.view.Var.Name))
 	}
 	for _, s := range reads(r.expr) {
 		if r.view == nil && s.written > r.born {

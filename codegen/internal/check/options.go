@@ -18,9 +18,11 @@ type Options struct {
 	Storage  Storage
 	Scalars  uint64 // a bit for each operand that is one number on the host. A weak one needs none.
 
-	after           *Program // another lowering of the same kernel, whose faults come first
-	storesBounded   bool     // see storeBounded
-	checksPathSizes bool     // see path_sizes.go
+	after *Program // another lowering of the same kernel, whose faults come first
+	// storesAll gives small arrays memory of their own too, and those whose shapes only have a bound. That can
+	// keep a loop from being shared among threads, so it is for a body that would otherwise be refused.
+	storesAll       bool
+	checksPathSizes bool // see path_sizes.go
 }
 
 // After returns the options for a program whose faults are numbered after another's, so that one status serves both.

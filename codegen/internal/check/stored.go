@@ -35,7 +35,9 @@ func (s shape) isUniform() bool {
 }
 
 // isStored reports whether an array of this shape gets scratch memory.
-func (c *checker) isStored(s shape) bool { return c.Storage != Lazy && !s.isSmall() && s.isUniform() }
+func (c *checker) isStored(s shape) bool {
+	return c.Storage != Lazy && s != nil && (c.storesAll || !s.isSmall()) && s.isUniform()
+}
 
 // hasMemory reports whether it gets that, or is kept by a thread.
 func (c *checker) hasMemory(s shape) bool { return s.isSmall() || c.isStored(s) }
@@ -61,10 +63,9 @@ func (c *checker) storeAs(name string, v value) value {
 	return c.wholeAs(s, v)
 }
 
-// storeBounded stores an array whose shape depends on a counter or on the data, in memory for the largest
-// that it can be. That keeps a loop around it from being shared among threads, so it is the last resort.
+// storeBounded stores an array whose shape depends on a counter or on the data, in memory for the largest that it can be.
 func (c *checker) storeBounded(name string, v value) (_ value, ok bool) {
-	if !c.storesBounded || v.shape.isUniform() {
+	if !c.storesAll || v.shape.isUniform() {
 		return v, false
 	}
 	largest := slices.Clone(v.shape)
@@ -92,7 +93,7 @@ func (c *checker) outlivesItsOutput(name string, v *view) bool {
 func (c *checker) storeIn(s *storage, v value, in *ir.Block) value {
 	if v.view == nil || v.view.storage != s || v.view.index != nil {
 		outer := c.block
-		if s.isInThread() {
+		if !c.isStored(s.Shape) {
 			s.rebound = c.tick()
 		}
 		v.expr = c.convert(v, v.valueType).expr
@@ -177,7 +178,7 @@ func lowerBothWays(options Options, lower func(Options) (*Program, error), needs
 	if ways.Lazy, _ = lower(options); ways.Lazy != nil {
 		return ways, nil
 	}
-	ways.Options.storesBounded = true
+	ways.Options.storesAll = true
 	if ways.Stored, err = lower(ways.Options); err != nil {
 		return Lowerings{}, err
 	}

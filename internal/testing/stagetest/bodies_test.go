@@ -74,7 +74,8 @@ func TestRandomBodiesPlanLittleMoreWorkThanNumPys(t *testing.T) {
 func TestMostRandomBodiesRunInStages(t *testing.T) {
 	all, staged := bodies(t), 0
 	for _, c := range all {
-		if c.explain(t, func(in input) []int { return in.Shape }).Kind == "staged" {
+		isSplit := func(s elemwise.ExplainedStage) bool { return s.Kind != "gufunc" }
+		if slices.ContainsFunc(c.explain(t, func(in input) []int { return in.Shape }).Stages, isSplit) {
 			staged++
 		}
 	}

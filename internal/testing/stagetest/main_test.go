@@ -14,7 +14,7 @@ var dev *elemwise.Device
 
 func TestMain(m *testing.M) { devicetest.Main(m, &dev) }
 
-type answers struct{ Workloads, Paths, Bodies []testCase }
+type answers struct{ Workloads, Paths, Memory, Bodies []testCase }
 
 // testCase is a kernel, one call of it, and what NumPy gives for each output.
 type testCase struct {

@@ -44,10 +44,10 @@ func mergeAlike(first, last *group) []*group {
 	if len(first.axes) != len(last.axes) || before < 2 {
 		return nil
 	}
-	merged := newGroup(first.g, first.members[0].root)
+	merged := newGroup(first.g, first.members[0].root, first.limit)
 	merged.takesAny = true
 	for _, r := range slices.Concat(first.roots()[1:], last.roots()) {
-		if !merged.join(r, maxPasses) {
+		if !merged.join(r) {
 			return nil
 		}
 	}
@@ -94,12 +94,12 @@ func mergeAcross(first, last *group) []*group {
 			continue
 		}
 		folding = append(folding, m.root)
-		if m.Along == nil && !merged.join(m.root, maxPasses) || m.Along != nil && !merged.joinAcross(m.root) {
+		if m.Along == nil && !merged.join(m.root) || m.Along != nil && !merged.joinAcross(m.root) {
 			return nil
 		}
 	}
-	merged.apart = append([]*group{rows}, groupRoots(g, folding, 1)...)
-	return append([]*group{merged}, groupRoots(g, finishing, 1)...)
+	merged.apart = append([]*group{rows}, groupRoots(g, folding, onePass)...)
+	return append([]*group{merged}, groupRoots(g, finishing, onePass)...)
 }
 
 // goesAlongRows reports whether the group's folds go along the last axis of an array that it reads whole.

@@ -68,8 +68,34 @@ type root struct {
 // Segment returns stages, in their order, that store some arrays.
 func Segment(g *graph.Graph, results []*graph.Array, sizes Sizes) []*Stage {
 	roots := findRoots(g, results, sizes)
-	groups := mergePairs(groupRoots(g, roots, maxPasses), mergeAlike)
-	return stagesOf(mergePairs(groups, mergeAcross))
+	grouped := func(limit passLimit) []*group {
+		return mergePairs(mergePairs(groupRoots(g, roots, limit), mergeAlike), mergeAcross)
+	}
+	// A second pass down columns saves a launch, but may take a root from a stage that would have saved a read.
+	groups := grouped(anyPasses)
+	if slices.ContainsFunc(groups, (*group).rereads) {
+		if other := grouped(passesAlongRows); traffic(other, sizes) < traffic(groups, sizes) {
+			groups = other
+		}
+	}
+	return stagesOf(groups)
+}
+
+// traffic returns about how many elements some groups load and store.
+func traffic(groups []*group, sizes Sizes) (elements float64) {
+	for _, gr := range groups {
+		arrays := gr.largeReads()
+		if gr.rereads() {
+			arrays *= gr.passes()
+		}
+		for _, m := range gr.members {
+			if !m.perRow && !m.foldsAcross && gr.stores(m) {
+				arrays++
+			}
+		}
+		elements += float64(arrays) * sizes.Elements(graph.Extents(gr.axes))
+	}
+	return elements
 }
 
 func stagesOf(groups []*group) (stages []*Stage) {
@@ -96,7 +122,7 @@ func (gr *group) stage() *Stage {
 			store.X, store.Folds = gr.g.Select(fold.Args[0], fold.Args[1], gr.g.Const(fold.Fold.Neutral)), fold.Fold
 		}
 		values[m.Array], s.Places = store.X, append(s.Places, m.places...)
-		if m.isResult || slices.ContainsFunc(m.readers, func(r *root) bool { return gr.needsStored(m, r) }) {
+		if gr.stores(m) {
 			s.Stores = append(s.Stores, store)
 		}
 	}
@@ -104,11 +130,13 @@ func (gr *group) stage() *Stage {
 	case gr.apart != nil:
 		s.Otherwise = stagesOf(gr.apart)
 	case gr.passes() > 1 && gr.scans == 0:
-		s.Otherwise = stagesOf(groupRoots(gr.g, gr.roots(), 1))
+		s.Otherwise = stagesOf(groupRoots(gr.g, gr.roots(), onePass))
 	}
 	return s
 }
 
-func (gr *group) needsStored(m *member, reader *root) bool {
-	return gr.byArray[reader.Array] == nil || reader.Updates == m.Array
+// stores reports whether anything but the group itself needs a member.
+func (gr *group) stores(m *member) bool {
+	return m.isResult ||
+		slices.ContainsFunc(m.readers, func(r *root) bool { return gr.byArray[r.Array] == nil || r.Updates == m.Array })
 }

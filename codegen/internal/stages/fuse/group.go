@@ -20,9 +20,19 @@ const (
 	maxCandidates = 8 // the latest stages, which a root tries to join
 )
 
+// passLimit says which groups may make several passes.
+type passLimit uint8
+
+const (
+	onePass passLimit = iota
+	passesAlongRows
+	anyPasses
+)
+
 // group is the roots of a stage in the making.
 type group struct {
 	g       *graph.Graph
+	limit   passLimit
 	axes    []*ir.Symbol
 	along   []*ir.Symbol // those of them that its folds go along, from the slowest
 	ordered bool         // some fold needs that order, and each of them forwards
@@ -47,7 +57,7 @@ type member struct {
 }
 
 // groupRoots puts each in the first group that it can join, and returns those in their order.
-func groupRoots(g *graph.Graph, roots []*root, passes int) (groups []*group) {
+func groupRoots(g *graph.Graph, roots []*root, limit passLimit) (groups []*group) {
 	storedBy, lastReadBy := map[*graph.Array]int{}, map[*graph.Array]int{}
 	for _, r := range roots {
 		earliest := max(0, len(groups)-maxCandidates)
@@ -58,11 +68,11 @@ func groupRoots(g *graph.Graph, roots []*root, passes int) (groups []*group) {
 			earliest = max(earliest, lastReadBy[r.Updates]) // or it would have to copy that
 		}
 		i := earliest
-		for i < len(groups) && !groups[i].join(r, passes) {
+		for i < len(groups) && !groups[i].join(r) {
 			i++
 		}
 		if i == len(groups) {
-			groups = append(groups, newGroup(g, r))
+			groups = append(groups, newGroup(g, r, limit))
 		}
 		storedBy[r.Array] = i
 		for _, operand := range r.operands() {
@@ -72,8 +82,8 @@ func groupRoots(g *graph.Graph, roots []*root, passes int) (groups []*group) {
 	return groups
 }
 
-func newGroup(g *graph.Graph, r *root) *group {
-	gr := &group{g: g, axes: r.AllCounters(), along: r.Along, byArray: map[*graph.Array]*member{}}
+func newGroup(g *graph.Graph, r *root, limit passLimit) *group {
+	gr := &group{g: g, limit: limit, axes: r.AllCounters(), along: r.Along, byArray: map[*graph.Array]*member{}}
 	gr.add(&member{root: r, at: graph.Places(gr.axes), perRow: r.isReduction()})
 	return gr
 }
@@ -138,8 +148,18 @@ func (gr *group) placeOf(m *member) []ir.Affine {
 	return gr.g.Substitute(m.AllCounters(), m.at).Index(m.Place)
 }
 
-// join adds a root if that is right, pays, and keeps to some passes.
-func (gr *group) join(r *root, passes int) bool {
+// rereads reports whether the group makes several passes over arrays that are unlikely to stay on the chip.
+func (gr *group) rereads() bool { return gr.passes() > 1 && !gr.goesAlongRows() }
+
+func (gr *group) maxPasses() int {
+	if gr.limit == onePass || gr.limit == passesAlongRows && !gr.goesAlongRows() {
+		return 1
+	}
+	return maxPasses
+}
+
+// join adds a root if that is right, and pays.
+func (gr *group) join(r *root) bool {
 	m, axes := gr.align(r)
 	if m == nil {
 		return false
@@ -160,7 +180,7 @@ func (gr *group) join(r *root, passes int) bool {
 			return false
 		}
 	}
-	if !gr.admits(m) || m.pass >= passes && (!m.perRow || m.Along != nil) {
+	if !gr.admits(m) || m.pass >= gr.maxPasses() && (!m.perRow || m.Along != nil) {
 		return false
 	}
 	if gr.along == nil && along != nil || r.needsOrder() {

@@ -52,7 +52,7 @@ case("out = (a ≤ b)", "write {}", "out = a {1} b", "a <= b")
 case("out = (a ≥ b)", "write {}", "out = b {1} a", "a <= b")
 case("out = (a ≠ b)", "write {}", "out = a {1} b", "a != b")
 product("args a, b → out: out = a*b", "write {}", "args a, b {1} out: out = a*b")
-case("out = 'a'", "a kernel has no strings")
+case("out = 'a'", "a kernel has no strings; a word only chooses an option, as in {}")
 case("out = a + 010", "drop the leading zero, or write {} for octal", "out = a + {1}10", "a + 8")
 case("out = a * 2i", "write {} for an imaginary number", "out = a * {1}", "a * 2j")
 case("x -> out: out = 2x", "write {} to multiply, and {} to give a number a type", "out = {1} + {2}", "2*x + uint32(2)")
@@ -227,11 +227,8 @@ case("i[n] -> out: t = zeros(i[0]); t[0] = 1; out = sum(t)", "an array is kept o
 case("x[n], i[n] -> y[n]: y[i] = x", "write a loop, as in {}", "{1}", "x[[1, 2, 0]]")
 case("u[3] -> out[3]: t = zeros_like(out); t[0] = u[1]; out = t", 'give the output a type in the signature, as in "{}"', "args {1}: t = zeros_like(y); t[0] = x[1]; y = t", "[x[1], 0, 0]")
 case(TO_ROW + "s = u; s += 1; out = u", "as in NumPy, {}; to keep them apart, take a {}", "s = u{2}; s += 1; out = u", "u")
-case("u[3] -> out[2]: t = 2*u; t[0] = 1; old = t[1:]; t = -t; out = old", "to keep the old elements, take a {}", "t = 2*u; t[0] = 1; old = t[1:]{1}; t = -t; out = old", "2*u[1:]")
 case("u[n] -> y[2,n]: row = y[0]; y = 1; row += u", "to keep the old elements, store them in another output; to see the new ones, assign to {}",
      "row = y[0]; {1} = 1; row += u", "[1 + u, ones(3)]")
-case("u[3], k -> old[3], u[3]: t = u; if k > 0 { u = u - u[0] }; old = t", "to keep the old elements, store them in another output; {}",
-     "old = u; if k > 0 { u = u - u[0] }", "u")
 
 # Functions.
 TIMES = "func f(x, y) { return x*y }; "

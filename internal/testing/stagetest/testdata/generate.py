@@ -9,6 +9,7 @@ import pathlib
 import sys
 
 import bodies
+import memory
 import paths
 import workloads
 
@@ -17,7 +18,7 @@ if len(sys.argv) == 4:
     answers = {}
 else:
     first, count, path = 0, 40, pathlib.Path(__file__).with_name("numpy.json.gz")
-    answers = {"Workloads": workloads.cases(), "Paths": paths.cases()}
+    answers = {"Workloads": workloads.cases(), "Paths": paths.cases(), "Memory": memory.cases()}
 answers["Bodies"] = [bodies.case(seed) for seed in range(first, first + count)]
 
 path.write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))

@@ -1,0 +1,54 @@
+package stagetest_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
+)
+
+// outcome calls a kernel on 100,000 sevens, and returns the first line of its error, if any.
+func outcome(t *testing.T, body string) string {
+	t.Helper()
+	scope := elemwise.NewScope(dev)
+	defer func() { fixture.NoError(t, scope.Close()) }()
+	k := testCase{Signature: "x[n] -> out", Body: body}.kernel(t)
+	out, err := k.Call(elemwise.On(scope), slices.Repeat([]int32{7}, 100_000))
+	if err == nil {
+		_, err = elemwise.ToSlice[int64](out)
+	}
+	if err == nil {
+		return ""
+	}
+	if !errors.Is(err, elemwise.ErrFault) {
+		t.Fatal(err)
+	}
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line[strings.Index(line, "body:"):]
+}
+
+func TestAStageFaultsJustWhereTheBodyDoes(t *testing.T) {
+	const badIndex = `index 700000 is out of range for axis 0 of "x", which has size 100000`
+	for body, want := range map[string]string{
+		"y = x[x * n]; out = sum(y - max(y))":                                 "body:1:7: " + badIndex,
+		"out = sum(x[::-1]); _ = x[x[0] * n]":                                 "body:1:27: " + badIndex,
+		"out = sum(where(x > 7, x[x * n], 0))":                                "",
+		"y = x; if x[0] > 7 { y = x[x * n] }; out = sum(y)":                   "",
+		"y = x ** (x - 7); out = sum(pad(y, 5) * 2 ** pad(x - 1, 5))":         "",
+		"y = x ** (x - 1 - 6 * x // x); out = sum(concatenate((y, x, y)))":    "",
+		"s = sum(x[1:]); if s < 0 { assert s < -5 }; out = s":                 "",
+		"s = sum(x[1:]) * 0; assert s > 0; out = 0; for out < 9 { out += s }": "body:1:21: assertion failed",
+	} {
+		t.Run(body, func(t *testing.T) {
+			t.Parallel()
+			if diff := cmp.Diff(want, outcome(t, body)); diff != "" {
+				t.Errorf("the fault (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
