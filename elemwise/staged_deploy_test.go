@@ -71,7 +71,9 @@ func TestStagesCountEachLaunchAndShareOneEntry(t *testing.T) {
 	must(c.kernel.Call(x))
 	stats := d.CacheStats()
 	loads := int(stats.Compiles + stats.DiskHits)
-	if loads != len(e.Kernels) || loads+int(stats.MemoryHits) != len(e.Launches) {
+	// Launches of one kernel in a row look for it once.
+	lookups := slices.CompactFunc(slices.Clone(e.Launches), func(a, b elemwise.ExplainedLaunch) bool { return a.Kernel == b.Kernel })
+	if loads != len(e.Kernels) || loads+int(stats.MemoryHits) != len(lookups) {
 		t.Errorf("got %+v for %d launches of %d kernels", stats, len(e.Launches), len(e.Kernels))
 	}
 	if text := string(must(os.ReadFile(path))); strings.Count(text, "[[kernel]]") != 1 {

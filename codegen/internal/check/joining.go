@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
@@ -151,7 +152,8 @@ func (c *checker) concatenated(parts []value, axis int) value {
 func (c *checker) simplestSize(sum ir.Affine) ir.Affine {
 	dims := sum.Dims()
 	for _, dim := range c.program.Gufunc.Dims {
-		if dims.Has(dim.ID) && sum.Size() > 1 && c.prover.Equal(sum, dim.Affine()) {
+		excess := sum.Minus(dim.Affine())
+		if dims.Has(dim.ID) && sum.Size() > 1 && prove.Always(excess) && prove.Always(excess.Scale(-1)) {
 			return dim.Affine()
 		}
 	}
