@@ -14,6 +14,8 @@ from statements import Block, Text
 from values import Shape, Size, Unfit, Value, computed, require
 
 STEPS = 3
+# Each with whether a body of it is exact.
+TYPES = [("int64", True), ("int64", True), ("int32", True), ("float64", True), ("float32", False)]
 TOLERANCE = 1e-4  # of an output's largest element, for the bodies that round
 
 NUMPY = vars(np) | dict(sliding_window_view=np.lib.stride_tricks.sliding_window_view,
@@ -95,7 +97,7 @@ def declaration(s: Block, name: str, shape: Shape) -> str:
 
 
 def generate(rng: random.Random) -> Body:
-    dtype, exact = rng.choice([("int64", True), ("int64", True), ("int32", True), ("float64", True), ("float32", False)])
+    dtype, exact = rng.choice(TYPES)
     whole_vectors = rng.random() < 0.3
     sizes = [Size(rng.randint(48, 67), 2053), Size(rng.randint(72, 99), 3083), Size(rng.randint(24, 39), 521)]
     m, n, k = (size.map(lambda count: count // 4 * 4) if whole_vectors else size for size in sizes)
