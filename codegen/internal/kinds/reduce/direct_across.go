@@ -43,7 +43,8 @@ func (p *directPlanner) chooseAcross() bool {
 	}
 	p.vectorizeRows(p.longestVector(widest, usualItems))
 	if v.Tail && !p.hasEvenlySpacedRows() {
-		v.Vec, v.Tail, p.slots = 1, false, p.n // a thread's columns would change from row to row
+		v.Vec, v.Tail = 1, false // or a thread's columns would change from row to row
+		p.slots = p.n
 	}
 	p.chooseAccesses()
 	if !p.arrangeAcross(usualItems, maxItems) {
@@ -179,6 +180,7 @@ func (p *directPlanner) divideBatches() bool {
 	return p.chunks <= rounds
 }
 
+// acrossBlocksPerSM returns how many blocks must share a multiprocessor's registers.
 func (v *directVariant) acrossBlocksPerSM() int { return acrossThreadsPerSM / v.blockSize() }
 
 // Slots returns how many totals a block has room for in shared memory.

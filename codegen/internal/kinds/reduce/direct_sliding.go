@@ -45,7 +45,8 @@ func (p *directPlanner) hasWindows() bool {
 // arrangeWindows gives each thread some whole windows.
 func (p *directPlanner) arrangeWindows() {
 	v := &p.variant
-	v.Windows, v.Fixed, v.Columns = true, false, false
+	v.Windows = true
+	v.Fixed, v.Columns = false, false
 	items := min(p.prog.maxItems, windowBytes/max(p.leadSize(), 4))
 	if side := p.along.Shape[0]; side <= min(maxWindowVector, items) {
 		v.Vec = uint8(side)

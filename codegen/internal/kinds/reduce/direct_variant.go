@@ -90,7 +90,7 @@ func (v *directVariant) needsConfig() bool {
 	return v.Across || v.IsShared() && !isWarpPerRow
 }
 
-// hasUnitStride reports whether an array is known to be contiguous along its cores, so that its first stride there is ±1.
+// hasUnitStride reports whether an array must be contiguous along its cores, so that its first stride is ±1.
 func (v *directVariant) hasUnitStride(arg int) bool {
 	switch v.Access[arg] {
 	case Flat, Shifted, Reversed:
