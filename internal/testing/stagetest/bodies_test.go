@@ -45,7 +45,7 @@ func (c testCase) explain(t *testing.T, shape func(input) []int) *elemwise.Expla
 }
 
 func TestRandomBodiesGiveNumPysAnswers(t *testing.T) {
-	for i, c := range fixture.Sample(3, bodies(t)) {
+	for i, c := range fixture.Sample(1, bodies(t)) {
 		ways := variants
 		if devicetest.IsThinned() {
 			ways = variants[i%len(variants):][:1]

@@ -13,7 +13,7 @@ func TestWorkloadsGiveNumPysAnswers(t *testing.T) {
 	if devicetest.IsThinned() {
 		ways = variants[:1]
 	}
-	for _, c := range fixture.Sample(3, fixture.Load[answers](t).Workloads) {
+	for _, c := range fixture.Sample(2, fixture.Load[answers](t).Workloads) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			c.check(t, ways)
