@@ -21,9 +21,10 @@ var (
 			return u.around(at, -1, 0) + 2*u.around(at, 1, 0) + 3*u.around(at, 0, -1) + 4*u.at(at...)
 		},
 	}
-	rolledPlanes = whole{"u[b,h,w] -> out[b,h,w]", "out = roll(u, (1, -1), axis=(1, 2)) + u", func(in []grid, at []int) int {
-		return in[0].around(at, -1, 1) + in[0].at(at...)
-	}}
+	rolledPlanes = whole{
+		"u[b,h,w] -> out[b,h,w]", "out = roll(u, (1, -1), axis=(1, 2)) + u",
+		func(in []grid, at []int) int { return in[0].around(at, -1, 1) + in[0].at(at...) },
+	}
 	rolledAndScaled = whole{"u[h,w], s[w] -> out[h,w]", "out = roll(u, 1, axis=1) * s", func(in []grid, at []int) int {
 		return in[0].around(at, -1) * in[1].at(at...)
 	}}
@@ -43,7 +44,8 @@ var (
 		"u[h,w] -> out[h,w]", "p = pad(u, 1, mode='edge'); out = p[:-2, :-2] + 2*p[2:, 1:-1] + 3*p[1:-1, 2:]",
 		func(in []grid, at []int) int {
 			u, i, j := in[0], at[0], at[1]
-			return u.at(max(i-1, 0), max(j-1, 0)) + 2*u.at(min(i+1, u.shape[0]-1), j) + 3*u.at(i, min(j+1, u.shape[1]-1))
+			below, right := min(i+1, u.shape[0]-1), min(j+1, u.shape[1]-1)
+			return u.at(max(i-1, 0), max(j-1, 0)) + 2*u.at(below, j) + 3*u.at(i, right)
 		},
 	}
 	zerosAround = whole{
@@ -119,7 +121,7 @@ func TestStripsAgreeWithGo(t *testing.T) {
 		{"few rows", rolled, dtype.Int32, [][]int{{3, 90_001}}, "AXIS = 0|SPACING = 32"},
 		{"small planes", rolledPlanes, dtype.Complex128, [][]int{{7603, 5, 7}}, "AXIS = 2|SPACING = 1;"},
 		{"batches", rolled, dtype.Int16, [][]int{{61, 67, 65}}, "const Strip strip"},
-		{"blocks in turn", rotated, dtype.Float64, [][]int{{15, 1001, 127}, {1001, 127}}, "= block_in_turn(|AXIS = 2"},
+		{"in turn", rotated, dtype.Float64, [][]int{{15, 1001, 127}, {1001, 127}}, "= block_in_turn(|AXIS = 2"},
 		{"two outputs", halvesSwapped, dtype.Float32, [][]int{{4, 1101, 128}, {1101, 64}}, "AXIS = 2|VEC = 4"},
 		{"a look-up of long rows", lookedUp, dtype.Int32, [][]int{{5, 1000}, {301}}, "BadIndex&|AXIS = 0"},
 		{"bytes", rolledAndScaled, dtype.Uint8, [][]int{{531, 508}, {508}}, "const Strip strip"},
@@ -135,7 +137,7 @@ func TestStripsAgreeWithGo(t *testing.T) {
 		{"nine views of bytes", box(2), dtype.Uint8, [][]int{{523, 510}}, "u_data + strip.offset(u_strides, u, 2)"},
 		{"nine views of short rows", box(2), dtype.Int32, [][]int{{90_001, 5}}, "const Strip strip"},
 		{"27 views", box(3), dtype.Float32, [][]int{{2, 33, 69, 71}}, "u_data + strip.offset(u_strides, u, 2)"},
-		{"views with steps", overlappingPool, dtype.Float32, [][]int{{1047, 1019}}, "x_data + strip.offset(x_strides, u, 1)"},
+		{"steps", overlappingPool, dtype.Float32, [][]int{{1047, 1019}}, "x_data + strip.offset(x_strides, u, 1)"},
 	}) {
 		t.Run(c.name, c.check)
 	}

@@ -2,6 +2,7 @@ package tiletest_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,7 +81,8 @@ func (c wholeCall) check(t *testing.T) {
 	var args []any
 	for _, shape := range c.shapes {
 		g := randomGrid(r, shape)
-		grids, args = append(grids, g), append(args, converted(t, must(elemwise.FromSlice(dev, g.values, shape...)), c.dtype))
+		grids = append(grids, g)
+		args = append(args, converted(t, must(elemwise.FromSlice(dev, g.values, shape...)), c.dtype))
 	}
 	k := elemwise.MustKernel(c.signature, c.body)
 	wantMarks(t, k, args, c.marks)
@@ -115,8 +117,8 @@ func wantElements(t *testing.T, out *elemwise.Array, element func(at []int) int)
 		if want := element(at); int(got) != want {
 			t.Fatalf("at %v of %v (-want +got):\n%s", at, shape, cmp.Diff(want, int(got)))
 		}
-		for axis := len(at) - 1; axis >= 0; axis-- {
-			at[axis] = (at[axis] + 1) % shape[axis]
+		for axis, n := range slices.Backward(shape) {
+			at[axis] = (at[axis] + 1) % n
 			if at[axis] != 0 {
 				break
 			}

@@ -21,10 +21,11 @@ var (
 )
 
 func (p *program) Source(variant kind.Variant) (string, error) {
+	if v, ok := variant.(vectorVariant); ok {
+		variant = interleavedVariant{vectorVariant: v} // that has no runs
+	}
 	source, planner := p.NewSource(), p.newPlanner()
 	switch v := variant.(type) {
-	case vectorVariant:
-		return source.Assemble(vectorSkeleton, source.ElementBody(), p.newVectorData(interleavedVariant{vectorVariant: v}, planner.vectorParams(v)))
 	case interleavedVariant:
 		return source.Assemble(vectorSkeleton, source.ElementBody(), p.newVectorData(v, planner.interleavedParams(v)))
 	case stripVariant:
