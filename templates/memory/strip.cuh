@@ -52,10 +52,3 @@ struct Strip {
     return first + (vector * SPACING * UNIT + steps) * stride[AXIS];
   }
 };
-
-//: block_in_turn
-// Numbers the blocks so that neighbours in the launch are at the same point of different bands.
-__device__ __forceinline__ index_t block_in_turn(const FastDivmod& bands, index_t blocks_per_band) {
-  const index_t in_band = bands.divide(index_t(blockIdx.x));
-  return (blockIdx.x - in_band * bands.size) * blocks_per_band + in_band;
-}

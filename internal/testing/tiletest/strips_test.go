@@ -28,9 +28,6 @@ var (
 	rolledAndScaled = whole{"u[h,w], s[w] -> out[h,w]", "out = roll(u, 1, axis=1) * s", func(in []grid, at []int) int {
 		return in[0].around(at, -1) * in[1].at(at...)
 	}}
-	rotated = whole{"x[n], s[n] -> out[n]", "out = roll(x, 5) * s", func(in []grid, at []int) int {
-		return in[0].around(at, -5) * in[1].at(at...)
-	}}
 	rolledAcross = whole{"u[h,w] -> out[w,h]", "out = roll(u.T, 1, axis=0) + 1", func(in []grid, at []int) int {
 		return in[0].around([]int{at[1], at[0]}, -1) + 1
 	}}
@@ -63,15 +60,6 @@ var (
 				return 0
 			}
 			return in[0].around(at, -1, 0) + in[0].around(at, -1) + in[0].around(at, 1)
-		},
-	}
-	halvesSwapped = whole{
-		"x[128], c[64] -> out[128]", "out = concatenate((x[64:] * c, x[:64] + c))",
-		func(in []grid, at []int) int {
-			if at[2] < 64 {
-				return in[0].near(at, 64) * in[1].at(at...)
-			}
-			return in[0].near(at, -64) + in[1].near(at, -64)
 		},
 	}
 	lookedUp = whole{"table[v,d], ids[n] -> out[n,d]", "out = table[ids - 4] * 2", func(in []grid, at []int) int {
@@ -121,8 +109,6 @@ func TestStripsAgreeWithGo(t *testing.T) {
 		{"few rows", rolled, dtype.Int32, [][]int{{3, 90_001}}, "AXIS = 0|SPACING = 32"},
 		{"small planes", rolledPlanes, dtype.Complex128, [][]int{{7603, 5, 7}}, "AXIS = 2|SPACING = 1;"},
 		{"batches", rolled, dtype.Int16, [][]int{{61, 67, 65}}, "const Strip strip"},
-		{"in turn", rotated, dtype.Float64, [][]int{{15, 1001, 127}, {1001, 127}}, "= block_in_turn(|AXIS = 2"},
-		{"two outputs", halvesSwapped, dtype.Float32, [][]int{{4, 1101, 128}, {1101, 64}}, "AXIS = 2|VEC = 4"},
 		{"a look-up of long rows", lookedUp, dtype.Int32, [][]int{{5, 1000}, {301}}, "BadIndex&|AXIS = 0"},
 		{"bytes", rolledAndScaled, dtype.Uint8, [][]int{{531, 508}, {508}}, "const Strip strip"},
 		{"odd rows of halves", rolledAndScaled, dtype.Float16, [][]int{{531, 509}, {509}}, "const Strip strip|VEC = 1"},
@@ -131,6 +117,7 @@ func TestStripsAgreeWithGo(t *testing.T) {
 		{"one axis of bytes", padded, dtype.Int8, [][]int{{1<<18 + 76}}, "RANK = 1|AXIS = 0"},
 		{"clamped indices", edgesRepeated, dtype.Int8, [][]int{{261, 1028}}, "interior::body("},
 		{"masked fetches", zerosAround, dtype.Uint8, [][]int{{261, 1028}}, "interior::body("},
+		{"masked fetches of floats", zerosAround, dtype.Float32, [][]int{{261, 1028}}, "interior::body("},
 		{"a bad guess", triangle, dtype.Uint8, [][]int{{523, 523}}, "interior::body("},
 		{"a look-up", lookedUp, dtype.Int32, [][]int{{5, 36}, {7603}}, "BadIndex&"},
 		{"nine views", box(2), dtype.Float32, [][]int{{523, 509}}, "u_data + strip.offset(u_strides, u, 2)"},

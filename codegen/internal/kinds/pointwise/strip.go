@@ -21,7 +21,6 @@ const (
 // move along that axis is worked out or loaded once, and a stencil's neighbouring rows are at hand.
 type stripVariant struct {
 	Wide     bool  // indices and offsets have 64 bits
-	InTurns  bool  // blocks take the bands in turn
 	Rank     uint8 // of the loop
 	Axis     uint8
 	Length   uint8 // vectors in a strip
@@ -75,7 +74,6 @@ func (p *planner) chooseStrips() bool {
 	v.Vec = uint8(vec)
 	p.shapeStrips()
 	v.Outcomes = p.guessOutcomes()
-	v.InTurns = p.takesTurns()
 
 	v.Wide = p.Count >= tile.WideSpan || p.hasWideCoordinates()
 	for i := range p.Args {
@@ -140,11 +138,7 @@ func (p *planner) classifyStrips(vec int) bool {
 // planStrips gives a thread to each of the strips that chooseStrips has chosen.
 func (p *planner) planStrips(plan *kind.Plan) (function *kind.Function, blocks int) {
 	plan.Alignment = gpu.VectorBytes
-	blocks = gpu.BlocksFor(p.stripThreads())
-	if p.strip.InTurns {
-		blocks = p.bands() * p.blocksPerBand()
-	}
-	return p.stripFunctions.Of(p.strip, p.stripParams), blocks
+	return p.stripFunctions.Of(p.strip, p.stripParams), gpu.BlocksFor(p.stripThreads())
 }
 
 func (p *planner) stripThreads() int {
@@ -178,10 +172,6 @@ func (p *planner) stripParams(v stripVariant) *kind.Params {
 	ps.Int("offset_t last_band", func() int { return p.vectorsAlong(int(v.Axis)) - p.bandLength() })
 	for axis := range int(v.Rank) - 1 {
 		ps.Divisor(axis, v.Wide, func() int { return p.threadsAlong(axis) })
-	}
-	if v.InTurns {
-		ps.Divisor(int(v.Axis), v.Wide, p.bands)
-		ps.Int("index_t blocks_per_band", p.blocksPerBand)
 	}
 	for i, arg := range p.Args {
 		operand := &v.Operands[i]

@@ -34,7 +34,7 @@ func (p *planner) wantsStrips() bool {
 		}
 	}
 	// Only a stage says which views are of one array. Without that, tiles serve a stencil as well.
-	return p.fetches > 0 || p.memories != nil && len(p.Loop.Shape) > 1 && (p.isStencil() || p.hasLargeBroadcast())
+	return p.fetches > 0 || p.memories != nil && len(p.Loop.Shape) > 1 && p.isStencil()
 }
 
 // stripVectorLength returns the longest that would pay. Loads of single elements coalesce only if neighbouring
@@ -91,9 +91,6 @@ func (p *planner) shapeStrips() {
 // the second axis if it can, or else a slower one, or else the first.
 func (p *planner) chooseStripAxis() bool {
 	rank := len(p.Loop.Shape)
-	if p.hasLargeBroadcast() && p.tryStripAxis(rank-1) {
-		return true
-	}
 	if p.looksUpRows() && p.tryStripAxis(0) {
 		return true
 	}

@@ -98,6 +98,3 @@ func (d *stripData) load(arg int) string {
 
 // Divisors lists those of the threads along the loop's axes.
 func (d *stripData) Divisors() string { return kind.Divisors(0, int(d.Rank)) }
-
-// Bands spells the divisor of those, if blocks take them in turn.
-func (d *stripData) Bands() string { return kind.Divisors(int(d.Axis), 2) }

@@ -18,17 +18,21 @@ type traits struct {
 
 func traitsOf(c *kind.Checked) traits {
 	t := traits{mayRepeat: !c.CanFault() && c.Body.CUDA == nil && !ir.Contains[*ir.Loop](c.Body.Body)}
+	masks := 0
 	ir.Inspect(c.Body.Body, func(x ir.Expr) bool {
-		switch x.(type) {
+		switch e := x.(type) {
 		case *ir.Fetch:
 			t.fetches++
-			t.widestFetched = max(t.widestFetched, x.Type().Size())
+			t.widestFetched = max(t.widestFetched, e.DType.Size())
+			if e.Where != nil {
+				masks++
+			}
 		case *ir.CheckIndex:
 			t.checksIndices = true
 		}
 		return true
 	})
-	if t.fetches > t.widestFetched+1 { // with fewer for their bytes, the loads keep up with the memory
+	if t.fetches+masks > t.widestFetched+1 { // with fewer for their bytes, the loads keep up with the memory
 		t.decisions = interior.Of(&c.Body.Program)
 	}
 	return t
