@@ -98,8 +98,13 @@ func (r *reads) isView(read *graph.Node) bool { return r.views[elementOf(read)] 
 // a stage that has folds, it returns nil unless they are at least half of what it reads.
 func (r *reads) guide() *Operand {
 	var largest *graph.Node
+	perRow := r.perRowNodes()
 	bytesOf := func(read *graph.Node) float64 {
-		return r.sizes.Elements(graph.Extents(read.Counters)) * float64(read.Array.Memory.Size())
+		counters := read.Counters
+		if perRow[read] {
+			counters = counters.Without(r.stage.Along...)
+		}
+		return r.sizes.Elements(graph.Extents(counters)) * float64(read.Array.Memory.Size())
 	}
 	viewed, fetched := map[*graph.Array]float64{}, 0.0
 	for _, read := range r.all {
@@ -126,6 +131,30 @@ func (r *reads) guide() *Operand {
 		guide.Steps = append(guide.Steps, steps)
 	}
 	return guide
+}
+
+// perRowNodes finds those that depend on the loops along only through reductions, as t[argmax(x)] does.
+func (r *reads) perRowNodes() map[*graph.Node]bool {
+	perRow := map[*graph.Node]bool{}
+	varies := func(n *graph.Node) bool { return !perRow[n] }
+	for _, n := range nodesOf(r.stage) {
+		isReduction := n.Op == graph.Fold && !n.Fold.Scan
+		perRow[n] = isReduction || !slices.ContainsFunc(n.Inputs, varies) && !r.countsAlong(n.Index...)
+	}
+	return perRow
+}
+
+// countsAlong reports whether some integers have a counter of a loop along, other than in a value from the data.
+func (r *reads) countsAlong(index ...ir.Affine) bool {
+	for _, a := range index {
+		for _, t := range a.Terms {
+			isDerived := !t.Uniform && t.Var == nil
+			if slices.Contains(r.stage.Along, t.Symbol) || isDerived && r.countsAlong(t.A, t.B) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // inStepWith lists the arrays that the stage reads only at the place where it makes a store.

@@ -29,7 +29,8 @@ func (p *directPlanner) keepOnChip(vectors, maxVectors int) {
 
 	// A large block has registers for full fragments of just one float32 array and its result.
 	prefersRegisters := true
-	if size := p.leadSize(); scale > 0 && (size != 4 || p.prog.arrays > 2) {
+	isOneArray := p.prog.arrays <= 2 && p.prog.rereadArrays <= 1
+	if size := p.leadSize(); scale > 0 && (size != 4 || !isOneArray) {
 		prefersRegisters = size >= 4 && scale < maxLog2BlockScale
 		if prefersRegisters {
 			scale++

@@ -37,9 +37,10 @@ type program struct {
 	*kind.Checked
 	schedule *passes.Schedule
 
-	arrays   int    // how many arguments have the core dimension, and are no coordinates
-	rereads  []bool // for each argument, whether several passes load it
-	maxItems int    // elements that a thread may work on at once, as the body is copied for each
+	arrays       int    // how many arguments have the core dimension, and are no coordinates
+	rereads      []bool // for each argument, whether several passes load it
+	rereadArrays int    // how many of those there are
+	maxItems     int    // elements that a thread may work on at once, as the body is copied for each
 
 	fetches bool // the body has pointers, which it loads from by itself
 
@@ -57,10 +58,14 @@ func newProgram(checked *kind.Checked) *program {
 	p.maxItems = min(64, intmath.FloorPow2(2*kind.MaxInlinedOps/max(p.copiedWeight(), len(p.Args))))
 	for _, arg := range body.Args {
 		isArray := arg.Array && !arg.Coordinate
-		p.rereads = append(p.rereads, isArray && p.schedule.Readers(arg.Var) > 1)
+		isReread := isArray && p.schedule.Readers(arg.Var) > 1
+		p.rereads = append(p.rereads, isReread)
 		p.fetches = p.fetches || arg.Pointer
 		if isArray {
 			p.arrays++
+		}
+		if isReread {
+			p.rereadArrays++
 		}
 	}
 	p.countWork()
