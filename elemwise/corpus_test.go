@@ -78,7 +78,7 @@ func traceAll(t *testing.T, entries []kernelfile.Entry) (launches string, source
 		}
 		fixture.NoError(t, dev.Close())
 		runtime.KeepAlive(used) // or the collector would decide which addresses come again
-		for i, source := range device.Sources {
+		for i, source := range device.Launched {
 			sources[fmt.Sprintf("%s.%d.cu", e.Name, i+1)] = source
 		}
 	}

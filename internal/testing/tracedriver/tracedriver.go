@@ -18,10 +18,15 @@ type Device struct {
 
 	// Sources has what was loaded. Function i+1 is Sources[i].
 	Sources []string
+	// Launched has the sources in the order of their first launches, and the log counts them from 1.
+	// The order of Sources may vary, since a call loads its kernels side by side.
+	Launched []string
 
 	mu   sync.Mutex
 	log  io.Writer
 	next uint64 // the address of the next allocation
+
+	numbers map[driver.Function]int // in the log
 }
 
 // alignment is that of CUDA's allocations.
@@ -30,7 +35,7 @@ const alignment = 256
 // New returns a device that writes a line to log for each operation.
 func New(log io.Writer) *Device {
 	streams, _ := cpu.Open()
-	return &Device{Device: streams, log: log, next: 1 << 40}
+	return &Device{Device: streams, log: log, next: 1 << 40, numbers: map[driver.Function]int{}}
 }
 
 // Info claims so much memory that the pool never runs the collector.
@@ -58,6 +63,15 @@ func (d *Device) Load(image []byte, _ string) (driver.Function, error) {
 	return driver.Function(len(d.Sources)), nil
 }
 
+// number returns what the log calls a function that is being launched.
+func (d *Device) number(f driver.Function) int {
+	if d.numbers[f] == 0 {
+		d.Launched = append(d.Launched, d.Sources[f-1])
+		d.numbers[f] = len(d.Launched)
+	}
+	return d.numbers[f]
+}
+
 // Unload does nothing.
 func (d *Device) Unload(driver.Function) error { return nil }
 
@@ -67,7 +81,7 @@ func (d *Device) Queue(s driver.Stream, op *driver.Op) error {
 	defer d.mu.Unlock()
 	switch op.Kind {
 	case driver.Launch:
-		fmt.Fprintf(d.log, "launch %d <<<%d, %d>>> %x\n", op.Function, op.Blocks, op.Threads, op.Params)
+		fmt.Fprintf(d.log, "launch %d <<<%d, %d>>> %x\n", d.number(op.Function), op.Blocks, op.Threads, op.Params)
 	case driver.Upload:
 		words := make([]uint64, len(op.Data)/8)
 		if _, err := binary.Decode(op.Data, binary.LittleEndian, words); err != nil {
