@@ -75,6 +75,37 @@ linters:
             - github.com/gpuelem/gpuelem/codegen/internal/schedule
           deny:
             - pkg: github.com/gpuelem/gpuelem/
+        # From a stored body to the IR of its stages. It knows no kind, and writes no C.
+        stages:
+          list-mode: lax
+          files:
+            - "${base-path}/codegen/internal/stages/**"
+            - "!$test"
+          allow:
+            - github.com/gpuelem/gpuelem/dtype
+            - github.com/gpuelem/gpuelem/codegen/internal/syntax
+            - github.com/gpuelem/gpuelem/codegen/internal/ir
+            - github.com/gpuelem/gpuelem/codegen/internal/prove
+            - github.com/gpuelem/gpuelem/codegen/internal/check
+            - github.com/gpuelem/gpuelem/codegen/internal/schedule
+            - github.com/gpuelem/gpuelem/codegen/internal/stages/
+          deny:
+            - pkg: github.com/gpuelem/gpuelem/
+        # The graph of arrays and its fusion know neither the checker nor how the graph was raised.
+        graph:
+          list-mode: lax
+          files:
+            - "${base-path}/codegen/internal/stages/graph/**"
+            - "${base-path}/codegen/internal/stages/fuse/**"
+            - "!$test"
+          allow:
+            - github.com/gpuelem/gpuelem/dtype
+            - github.com/gpuelem/gpuelem/codegen/internal/syntax
+            - github.com/gpuelem/gpuelem/codegen/internal/ir
+            - github.com/gpuelem/gpuelem/codegen/internal/prove
+            - github.com/gpuelem/gpuelem/codegen/internal/stages/graph
+          deny:
+            - pkg: github.com/gpuelem/gpuelem/
         # From the IR to C. It knows neither the checker nor any kind.
         emit:
           list-mode: lax
@@ -135,6 +166,14 @@ linters:
             - github.com/gpuelem/gpuelem/codegen/internal/
           deny:
             - pkg: github.com/gpuelem/gpuelem/
+        # The kind that runs stages is handed the other kinds, and imports none.
+        staged:
+          list-mode: lax
+          files:
+            - "${base-path}/codegen/internal/kinds/staged/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/gpuelem/gpuelem/codegen/internal/kinds/
         # Running code, with no knowledge of how it was made.
         device:
           list-mode: lax
