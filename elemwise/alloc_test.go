@@ -47,7 +47,8 @@ func TestARepeatedCallAllocatesOnlyItsResult(t *testing.T) {
 	}
 }
 
-// The two inputs take turns, so each call moves the plan. The stream is held, since the CPU device allocates as it runs.
+// The two inputs take turns, so each call moves the plan.
+// The stream is held, since the CPU device allocates as it runs.
 func TestARepeatedStagedRunAllocatesNothing(t *testing.T) {
 	c, d := staged(t, "chain"), open(t)
 	stream := newStream(t, d)

@@ -72,7 +72,8 @@ func TestStagesCountEachLaunchAndShareOneEntry(t *testing.T) {
 	stats := d.CacheStats()
 	loads := int(stats.Compiles + stats.DiskHits)
 	// Launches of one kernel in a row look for it once.
-	lookups := slices.CompactFunc(slices.Clone(e.Launches), func(a, b elemwise.ExplainedLaunch) bool { return a.Kernel == b.Kernel })
+	sameKernel := func(a, b elemwise.ExplainedLaunch) bool { return a.Kernel == b.Kernel }
+	lookups := slices.CompactFunc(slices.Clone(e.Launches), sameKernel)
 	if loads != len(e.Kernels) || loads+int(stats.MemoryHits) != len(lookups) {
 		t.Errorf("got %+v for %d launches of %d kernels", stats, len(e.Launches), len(e.Kernels))
 	}

@@ -19,7 +19,8 @@ const TypicalSize = 3
 // Shapes returns a shape for each argument, or nil for one that takes [TypicalSize]. It also returns a size for each
 // named dimension that no input gives, and the body does not. The sizes in given count before any that it would choose.
 func (t Typical) Shapes(args []codegen.Arg, given map[string]int) (shapes [][]int, dims map[string]int) {
-	usual, inInput, isInferred := t.Columns, map[string]bool{}, map[string]bool{}
+	usual := t.Columns
+	inInput, isInferred := map[string]bool{}, map[string]bool{}
 	for _, arg := range args {
 		if rank := len(arg.Dims); rank > 1 {
 			usual = min(usual, 1<<(8/rank)) // so that no core has over 256 elements

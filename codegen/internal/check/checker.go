@@ -140,6 +140,7 @@ func (c *checker) within(check func()) *ir.Block {
 	c.block = inner
 	c.conditional++
 	check()
-	c.block, c.bounds, c.conditional = outer, bounds, conditional
+	c.block, c.bounds = outer, bounds
+	c.conditional = conditional
 	return inner
 }

@@ -159,7 +159,8 @@ const manyReductions = 4
 // AsGufunc returns a kernel of rows as one that is lowered as a gufunc.
 func (k *Kernel) AsGufunc() *Kernel {
 	gufunc := *k
-	gufunc.RowDim, gufunc.Gufunc, gufunc.overloads = "", true, nil
+	gufunc.RowDim, gufunc.Gufunc = "", true
+	gufunc.overloads = nil
 	for _, overload := range k.overloads {
 		gufunc.overloads = append(gufunc.overloads, overload.AsGufunc())
 	}

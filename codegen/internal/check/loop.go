@@ -109,7 +109,8 @@ func (c *checker) forStmt(s *syntax.For) {
 	carried, started := c.carried(s), c.tick()
 	// What a failed try must take back.
 	mark, before := c.env.mark(), *c.program
-	stmts, readings, returns := len(c.block.Stmts), len(c.readings), len(c.frame.returns)
+	stmts, readings := len(c.block.Stmts), len(c.readings)
+	returns := len(c.frame.returns)
 	for range maxTries {
 		if header != nil && c.tryRange(s, carried, header) || header == nil && c.tryLoop(s, carried, counter) {
 			for _, r := range c.readings[readings:] {
@@ -188,7 +189,8 @@ func (c *checker) startIteration(s *syntax.For, carried []string) []carriedType 
 
 // tryLoop lowers a loop, and reports false if an iteration widened one of its types.
 func (c *checker) tryLoop(s *syntax.For, carried []string, counter *rangeState) (settled bool) {
-	start, facts, returns := c.startIteration(s, carried), c.prover.Facts, len(c.frame.returns)
+	start := c.startIteration(s, carried)
+	facts, returns := c.prover.Facts, len(c.frame.returns)
 
 	loop := &ir.Loop{}
 	outer, state := c.loop, c.newLoopState(s)

@@ -24,8 +24,10 @@ func (c *checker) stmts(list []syntax.Stmt) {
 		if !c.inFunction() {
 			c.topStart = stmt.Pos().Start
 		}
-		c.statement, c.evaluated, *c.rest = stmt.Pos(), nil, list[i+1:]
-		at, first, returns := c.body.Outermost(stmt.Pos()), len(c.block.Stmts), len(c.frame.returns)
+		c.statement, c.evaluated = stmt.Pos(), nil
+		*c.rest = list[i+1:]
+		at := c.body.Outermost(stmt.Pos())
+		first, returns := len(c.block.Stmts), len(c.frame.returns)
 		clear(c.copies)
 		c.storeBefore(stmt)
 		if c.stmt(stmt) && len(c.frame.returns) > returns {

@@ -63,7 +63,8 @@ func (c *checker) storeAs(name string, v value) value {
 	return c.wholeAs(s, v)
 }
 
-// storeBounded stores an array whose shape depends on a counter or on the data, in memory for the largest that it can be.
+// storeBounded stores an array whose shape depends on a counter or on the data.
+// Its memory is for the largest that it can be.
 func (c *checker) storeBounded(name string, v value) (_ value, ok bool) {
 	if !c.storesAll || v.shape.isUniform() {
 		return v, false
@@ -175,7 +176,8 @@ func lowerBothWays(options Options, lower func(Options) (*Program, error), needs
 		ways.Lazy, _ = lower(options.After(ways.Stored))
 		return ways, nil
 	}
-	if ways.Lazy, _ = lower(options); ways.Lazy != nil {
+	ways.Lazy, _ = lower(options)
+	if ways.Lazy != nil {
 		return ways, nil
 	}
 	ways.Options.storesAll = true

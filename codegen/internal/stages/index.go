@@ -139,7 +139,8 @@ func (w *writer) fastDivmod(s *ir.Symbol) ir.Expr {
 	}
 	w.indices, w.divisors = append(w.indices, s.B), append(w.divisors, s.B)
 	input := func(role Role, name string) ir.Expr {
-		key, v := operandKey{role: role, element: element{index: prove.Key(s.B)}}, &ir.Var{Typed: ir.Typed{DType: dtype.Uint32}, Name: name}
+		key := operandKey{role: role, element: element{index: prove.Key(s.B)}}
+		v := &ir.Var{Typed: ir.Typed{DType: dtype.Uint32}, Name: name}
 		return as(dtype.Uint64, w.input(key, Operand{Role: role, Value: s.B}, ir.Arg{Var: v}))
 	}
 	a := w.assign("place", w.isAlong(dividend), w.affine(dividend))

@@ -52,7 +52,10 @@ func (l *lowerer) stage(s *fuse.Stage) *Stage {
 func (l *lowerer) lower(reads *reads) *Stage {
 	defer l.assume(reads.assumes)()
 	s := reads.stage
-	stage := &Stage{Across: graph.Extents(s.Across), Along: graph.Extents(s.Along), Places: s.Places, Assumes: reads.assumes}
+	stage := &Stage{
+		Across: graph.Extents(s.Across), Along: graph.Extents(s.Along),
+		Places: s.Places, Assumes: reads.assumes,
+	}
 	if s.Along != nil {
 		stage.Kind = Rows
 	}

@@ -36,7 +36,8 @@ const maxViews = 32
 // classify finds the views among the reads of the stage as it is now.
 func (r *reads) classify() {
 	s := r.stage
-	r.axes, r.all, r.views = slices.Concat(s.Across, s.Along), nil, map[element]*Operand{}
+	r.axes = slices.Concat(s.Across, s.Along)
+	r.all, r.views = nil, map[element]*Operand{}
 	count := map[*graph.Array]int{}
 	for _, n := range nodesOf(s) {
 		if n.Op == graph.Read {
@@ -124,7 +125,8 @@ func (r *reads) guide() *Operand {
 	for _, index := range largest.Index {
 		steps := make([]ir.Affine, len(r.axes))
 		for i, axis := range r.axes {
-			if steps[i] = r.g.Coefficient(index, axis); !steps[i].Uniform() || steps[i].Is(0) && r.g.CountersIn(index).Has(axis) {
+			steps[i] = r.g.Coefficient(index, axis)
+			if !steps[i].Uniform() || steps[i].Is(0) && r.g.CountersIn(index).Has(axis) {
 				steps[i] = ir.Fixed(1)
 			}
 		}

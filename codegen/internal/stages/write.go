@@ -1,7 +1,6 @@
 package stages
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -63,7 +62,10 @@ func newWriter(reads *reads, index dtype.Type) *writer {
 	}
 	if s.Along != nil {
 		integer := ir.Typed{DType: dtype.Int64}
-		w.program.Core = &ir.Core{Length: &ir.Var{Typed: integer, Name: "n"}, Position: &ir.Var{Typed: integer, Name: "position"}}
+		w.program.Core = &ir.Core{
+			Length:   &ir.Var{Typed: integer, Name: "n"},
+			Position: &ir.Var{Typed: integer, Name: "position"},
+		}
 	}
 	for _, n := range nodesOf(s) {
 		w.varies[n] = w.variesByItself(n)
@@ -208,7 +210,8 @@ const maxPassedConstants = 12
 func (w *writer) passedConstant(user, operand *graph.Node) ir.Expr {
 	c, isConst := operand.Expr.(*ir.Const)
 	isArithmetic := slices.Contains([]string{"add", "subtract", "multiply", "divide"}, user.Name())
-	if !w.passesConstants || !isConst || !isArithmetic || c.DType.Kind() != dtype.Float || w.constants == maxPassedConstants {
+	hasRoom := w.passesConstants && w.constants < maxPassedConstants
+	if !hasRoom || !isConst || !isArithmetic || c.DType.Kind() != dtype.Float {
 		return nil
 	}
 	t, bits := ir.ComputeType(c.DType), math.Float64bits(c.Float)
@@ -226,121 +229,6 @@ func (w *writer) read(n *graph.Node) ir.Expr {
 		return w.assign(n.Array.Name, w.varies[n], w.fetch(n))
 	}
 	v := &ir.Var{Typed: ir.Typed{DType: n.Array.Memory}, Name: n.Array.Name, Array: w.varies[n]}
-	return w.input(operandKey{role: View, element: elementOf(n)}, *view, ir.Arg{Var: v, Coordinate: w.coordinates[n.Array]})
-}
-
-func (w *writer) faulting(n *graph.Node) ir.Expr {
-	x, unreached := w.withOperands(n, maxNesting), &ir.Const{Typed: ir.Typed{DType: n.DType}}
-	if check, isIndex := x.(*ir.CheckIndex); isIndex {
-		size, step := w.asSymbol(n.Index[0])
-		check.Size, unreached.Int = size, ^uint64(0)
-		x = &ir.Let{Typed: check.Typed, Steps: []*ir.Assign{step}, X: check}
-	}
-	if where := n.Args[len(n.Args)-1]; !where.Is(true) {
-		x = &ir.Select{Typed: unreached.Typed, Cond: w.variable(where), Then: x, Else: unreached}
-	}
-	return w.assign("t", w.varies[n], x)
-}
-
-// asSymbol returns an integer as the IR's checks take it, and the step that must come first.
-func (w *writer) asSymbol(a ir.Affine) (ir.Affine, *ir.Assign) {
-	v := &ir.Var{Typed: ir.Typed{DType: dtype.Int64}, Name: "size"}
-	symbol := &ir.Symbol{Kind: ir.Opaque, Var: v, Size: 1}
-	return symbol.Affine(), &ir.Assign{Var: v, X: as(v.DType, w.affine(a))}
-}
-
-func (w *writer) check(n *graph.Node) {
-	integers := make([]ir.Affine, len(n.Index))
-	for i, a := range n.Index {
-		var step *ir.Assign
-		integers[i], step = w.asSymbol(a)
-		w.block.Add(step)
-	}
-	details := len(integers) - 2
-	check := &ir.Check{Holds: integers[:details], Details: [2]ir.Affine(integers[details:]), Fault: n.Part}
-	w.block.Add(&ir.If{Cond: w.variable(n.Args[0]), Then: &ir.Block{Stmts: []ir.Stmt{check}}, Else: &ir.Block{}})
-}
-
-// fold feeds one its terms, the first time.
-func (w *writer) fold(n *graph.Node) *ir.Fold {
-	if w.folds[n] != nil {
-		return w.folds[n]
-	}
-	fold := new(*n.Fold)
-	w.folds[n] = fold
-	term, initial := n.Args[1:], []*graph.Node(nil)
-	if parts := len(fold.Types); fold.Kind == ir.ByOperator {
-		term, initial = term[:parts], term[parts:]
-	}
-	exprs := func(nodes []*graph.Node) (list []ir.Expr) {
-		for _, part := range nodes {
-			list = append(list, w.expr(part, 0))
-		}
-		return list
-	}
-	if len(initial) > 0 {
-		w.block.Add(&ir.Feed{Fold: fold, Term: exprs(initial), First: true})
-	}
-	feed := &ir.Feed{Fold: fold}
-	if fold.IsArg() {
-		feed.Term = append(exprs(term[:1]), w.program.Core.Position)
-	} else {
-		feed.Term = exprs(term)
-	}
-	if where := n.Args[0]; !where.Is(true) {
-		feed.Where = w.expr(where, 0)
-	}
-	w.block.Add(feed)
-	return fold
-}
-
-// loop writes one, the first time, and returns its variables.
-func (w *writer) loop(n *graph.Node) []*ir.Var {
-	if w.carried[n] != nil {
-		return w.carried[n]
-	}
-	first, next := n.Args[:len(n.Args)/2], n.Args[len(n.Args)/2:]
-	variables := make([]*ir.Var, len(first))
-	for i, x := range first {
-		variables[i] = &ir.Var{Typed: ir.Typed{DType: x.DType}, Name: "carried", Array: w.varies[n]}
-		w.block.Add(&ir.Assign{Var: variables[i], X: w.expr(x, 0)})
-	}
-	w.hoist(next)
-	counter := &ir.Var{Typed: w.index, Name: n.Counter.Var.Name}
-	w.block.Add(&ir.Assign{Var: counter, X: w.constant(0)})
-	loop := &ir.Loop{Cond: ir.Call("less", counter, w.affine(n.Index[0])), Body: &ir.Block{}, Post: &ir.Block{}, Counted: true}
-	loop.Post.Add(&ir.Assign{Var: counter, X: ir.Call("add", counter, w.constant(1))})
-
-	outer := w.scope
-	w.scope = scope{
-		loop.Body, maps.Clone(w.values), maps.Clone(w.symbols), maps.Clone(w.carried),
-		append(slices.Clip(w.counters), n.Counter), maps.Clone(w.current),
-	}
-	w.symbols[n.Counter], w.current[n.Counter] = counter, variables
-	values := make([]*ir.Var, len(next))
-	for i, x := range next {
-		values[i] = &ir.Var{Typed: variables[i].Typed, Name: "next", Array: w.varies[n]}
-		w.block.Add(&ir.Assign{Var: values[i], X: w.expr(x, 0)})
-	}
-	for i, v := range variables {
-		w.block.Add(&ir.Assign{Var: v, X: values[i]})
-	}
-	w.scope = outer
-	w.block.Add(loop)
-	w.carried[n] = variables
-	return variables
-}
-
-// hoist computes now what some nodes of a loop need from outside it.
-func (w *writer) hoist(nodes []*graph.Node) {
-	seen := map[*graph.Node]bool{}
-	for pending := slices.Clone(nodes); len(pending) > 0; pending = pending[1:] {
-		switch n := pending[0]; {
-		case seen[n]:
-		case len(n.Counters.Without(w.counters...)) == 0 && n.Op != graph.Loop:
-			w.variable(n)
-		default:
-			seen[n], pending = true, append(pending, n.Inputs...)
-		}
-	}
+	key := operandKey{role: View, element: elementOf(n)}
+	return w.input(key, *view, ir.Arg{Var: v, Coordinate: w.coordinates[n.Array]})
 }

@@ -104,7 +104,8 @@ func newPlanner(p *program) *planner {
 // Resolve leaves a call to the kind for rows if its rows are short, or if several axes stand for one of them.
 func (p *planner) Resolve(c *kind.Call) error {
 	err := p.shapes.Resolve(c)
-	if p.asRows = p.rows != nil && (err != nil || layout.Size(p.shapes.Core) <= threadElements); p.asRows {
+	p.asRows = p.rows != nil && (err != nil || layout.Size(p.shapes.Core) <= threadElements)
+	if p.asRows {
 		return p.rows.Resolve(c)
 	}
 	return err

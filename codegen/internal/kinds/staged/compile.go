@@ -59,7 +59,8 @@ func (p *program) asChecked(sort stages.Kind, body *ir.Program) *kind.Checked {
 		k.Dims = []string{k.RowDim}
 		checked.Passes, _ = passes.Of(body) // a stage has far fewer steps than the limit
 	case stages.Region:
-		k.Gufunc, k.Dims, checked.Sizing = true, p.Kernel.Dims, p.Body.Sizing
+		k.Gufunc, k.Dims = true, p.Kernel.Dims
+		checked.Sizing = p.Body.Sizing
 	}
 	if k.Outputs == nil { // a region may only check something
 		k.Outputs = []int{0}

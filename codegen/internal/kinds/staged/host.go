@@ -29,7 +29,8 @@ const maxExact = 1 << 53
 func (r *runner) evaluate(n *graph.Node) float64 {
 	args := make([]float64, len(n.Args))
 	for i, arg := range n.Args {
-		if args[i] = r.evaluate(arg); math.IsNaN(args[i]) {
+		args[i] = r.evaluate(arg)
+		if math.IsNaN(args[i]) {
 			return args[i]
 		}
 	}

@@ -145,7 +145,8 @@ func (r *runner) destination(a *graph.Array) *location {
 	return r.hold(r.argument(d.Arg))
 }
 
-// errTooLarge ends a plan whose last temporary no device could hold. The caller refuses it, as it does any that doesn't fit.
+// errTooLarge ends a plan whose last temporary no device could hold.
+// The caller refuses it, as it does any that doesn't fit.
 var errTooLarge = errors.New("a temporary is too large")
 
 func (r *runner) unlessTooLarge(err error) error {
@@ -156,7 +157,8 @@ func (r *runner) unlessTooLarge(err error) error {
 	return nil
 }
 
-// allocate finds scratch memory for an array of some cores. Its axes are in the order of like's strides, if that is set.
+// allocate finds scratch memory for an array of some cores.
+// Its axes are in the order of like's strides, if that is set.
 func (r *runner) allocate(a *graph.Array, cores []int, like *layout.Layout) (*location, error) {
 	shape, bytes := slices.Clone(cores), float64(a.Memory.Size())
 	for _, extent := range a.Shape {

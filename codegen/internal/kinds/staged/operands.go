@@ -169,7 +169,8 @@ func (u *use) operand(s *kind.Stage, o *stages.Operand, l *location, arg ir.Arg)
 	integer := func(value int) kind.Operand {
 		return kind.Operand{DType: dtype.Int64, Scalar: true, Bits: [2]uint64{uint64(value)}}
 	}
-	operand, strides, offset := integer(0), make([]int, len(u.cores)+len(u.extents)), 0
+	operand := integer(0)
+	strides, offset := make([]int, len(u.cores)+len(u.extents)), 0
 	switch o.Role {
 	case stages.Size, stages.Constant:
 		return integer(int(o.Value.Value(u.r.values)))
@@ -199,14 +200,16 @@ func (u *use) operand(s *kind.Stage, o *stages.Operand, l *location, arg ir.Arg)
 		strides, offset = u.stridesOf(o, l)
 	}
 	across := len(s.Shape)
-	operand.Layout, operand.Along = layout.Layout{Shape: s.Shape, Strides: strides[:across], Offset: offset}, layout.Layout{}
+	operand.Layout = layout.Layout{Shape: s.Shape, Strides: strides[:across], Offset: offset}
+	operand.Along = layout.Layout{}
 	if arg.Array {
 		operand.Along = layout.Layout{Shape: s.Core, Strides: strides[across:]}
 	}
 	return operand
 }
 
-// isOutside reports whether a view starts outside its array. That can be only where the rows have no elements to use it.
+// isOutside reports whether a view starts outside its array.
+// That can be only where the rows have no elements to use it.
 func (u *use) isOutside(view *stages.Operand, l *location) bool {
 	size := 1
 	for axis, start := range view.Start {

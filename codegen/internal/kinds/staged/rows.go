@@ -19,7 +19,9 @@ const (
 )
 
 // newRowsProgram returns [kind.ErrNoStrategy] for a body that is best left to the kind for rows.
-func newRowsProgram(kinds Kinds, k *kind.Kernel, operands []check.Operand, options check.Options) (kind.Program, error) {
+func newRowsProgram(
+	kinds Kinds, k *kind.Kernel, operands []check.Operand, options check.Options,
+) (kind.Program, error) {
 	rows, err := k.Check(operands, options)
 	if err == nil && !repeatsWork(rows) || err != nil && !errors.Is(kind.Public(err), check.ErrTooManySteps) {
 		return nil, kind.ErrNoStrategy

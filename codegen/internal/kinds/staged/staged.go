@@ -75,14 +75,17 @@ func newProgram(kinds Kinds, k *kind.Kernel, operands []check.Operand, options c
 		ways.Stored.Faults = ways.Lazy.Faults
 	}
 	p := withStages(kinds, k, ways.Stored, operands, ways.Options)
-	if p.lazy = lazy; lazy == nil && p.splitFor(raise.KnownSizes{}) == nil {
+	p.lazy = lazy
+	if lazy == nil && p.splitFor(raise.KnownSizes{}) == nil {
 		return nil, p.Locate(tooManyOperands(), kind.ErrArgs)
 	}
 	return p, nil
 }
 
 // withStages returns the program for a body that was checked, with some options, for stages.
-func withStages(kinds Kinds, k *kind.Kernel, body *check.Program, operands []check.Operand, options check.Options) *program {
+func withStages(
+	kinds Kinds, k *kind.Kernel, body *check.Program, operands []check.Operand, options check.Options,
+) *program {
 	p := &program{
 		Checked: kind.NewChecked(k, body), kinds: kinds, work: loops.Of(&body.Program).Work, sizes: newSizeRules(body),
 		splits: map[raise.KnownSizes]*split{}, compiled: map[stageKey]*compiled{},
@@ -106,7 +109,8 @@ func haveSameTypes(a, b *check.Program) bool {
 }
 
 func tooManyOperands() syntax.Problem {
-	return syntax.Problemf(syntax.Span{}, "a statement here needs more arrays at once than the %d that a launch can take", syntax.MaxArgs)
+	return syntax.Problemf(syntax.Span{},
+		"a statement here needs more arrays at once than the %d that a launch can take", syntax.MaxArgs)
 }
 
 func (p *program) NewPlanner() kind.Planner { return newPlanner(p) }

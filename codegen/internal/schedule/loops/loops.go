@@ -110,7 +110,8 @@ func isIndependent(loop *ir.Range) bool {
 	return IsIndependent(loop, func(a *ir.Array) bool { return a.Arg >= 0 })
 }
 
-// IsIndependent reports whether a loop's iterations may run in any order, or together, given which arrays threads share.
+// IsIndependent reports whether a loop's iterations may run in any order, or together,
+// given which arrays threads share.
 func IsIndependent(loop *ir.Range, isShared func(*ir.Array) bool) bool {
 	if loop.Carries || ir.Contains[*ir.Assert](loop) {
 		return false

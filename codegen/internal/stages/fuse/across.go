@@ -16,7 +16,8 @@ const maxFoldsAcross = 4
 func mergePairs(groups []*group, merge func(first, last *group) []*group) []*group {
 	for i := 0; i < len(groups); i++ {
 		for j := i + 1; j < min(len(groups), i+maxCandidates); j++ {
-			first, between, last := groups[i], groups[i+1:j], groups[j]
+			first, last := groups[i], groups[j]
+			between := groups[i+1 : j]
 			canGoFirst := !slices.ContainsFunc(between, last.needs)
 			canGoLast := !slices.ContainsFunc(between, func(other *group) bool { return other.needs(first) })
 			if !canGoFirst && !canGoLast || slices.ContainsFunc(groups[i:j+1], (*group).hasUpdates) {
@@ -78,7 +79,8 @@ func (gr *group) hasUpdates() bool {
 
 // mergeAcross returns a group that does the work of two, and then any that finish the columns' results.
 func mergeAcross(first, last *group) []*group {
-	g, rows, columns := first.g, first, last
+	g := first.g
+	rows, columns := first, last
 	if !rows.goesAlongRows() {
 		rows, columns = last, first
 	}

@@ -139,8 +139,10 @@ func (in *inliner) estimate(a *graph.Array) *estimate {
 	}, a.X)
 	graph.Walk(func(n *graph.Node) {
 		cost := float64(indexCost(n.Index))
-		e.isView = e.isView && len(n.Inputs) <= 1 && !graph.HasSteps(n.Index) && (in.inlined[n.Array] == nil || in.inlined[n.Array].isView)
-		switch operand := in.inlined[n.Array]; {
+		operand := in.inlined[n.Array]
+		isView := len(n.Inputs) <= 1 && !graph.HasSteps(n.Index) && (operand == nil || operand.isView)
+		e.isView = e.isView && isView
+		switch {
 		case operand != nil:
 			cost += operand.cost
 			e.reads, e.hasWork = e.reads+operand.reads, e.hasWork || operand.hasWork
@@ -206,7 +208,8 @@ func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
 	if in.isResult[a] || e.reads > maxReads {
 		return false
 	}
-	size, repeats, readers := in.sizes.Elements(a.Shape), 0.0, 0.0
+	size := in.sizes.Elements(a.Shape)
+	var repeats, readers float64
 	for i, u := range uses {
 		repeats += in.sizes.Elements(graph.Extents(u.by.AllCounters())) / size
 		if i == 0 || uses[i-1].by != u.by {
@@ -264,7 +267,8 @@ func (in *inliner) hiddenCost(a *graph.Array) float64 {
 	return 0 // as in a matrix product
 }
 
-// overwritesItsOperands reports whether an update, with its value inlined, would read elements that it may have written.
+// overwritesItsOperands reports whether an update, with its value inlined,
+// would read elements that it may have written.
 func (in *inliner) overwritesItsOperands(update *graph.Array) bool {
 	return slices.ContainsFunc(in.expand(update).reads, func(read *graph.Node) bool {
 		return read.Array == update.Updates && conflicts(in.g, read.Index, update.Place)

@@ -104,7 +104,8 @@ func (g *Graph) Define(a Array) *Array {
 		}
 	}
 	a.Counters = shared[:len(a.Counters)]
-	a.DType, a.Shape, a.Place = a.X.DType, Extents(a.Counters), Places(a.Counters)
+	a.DType = a.X.DType
+	a.Shape, a.Place = Extents(a.Counters), Places(a.Counters)
 	if x := a.X; x.Op == Read && x.Array.Memory == a.Memory &&
 		SameIndex(x.Index, a.Place) && g.AreEqual(x.Array.Shape, a.Shape) {
 		return x.Array

@@ -107,7 +107,8 @@ func (g *Graph) intern(n Node) *Node {
 		return known
 	}
 	inIndex := g.dependenceOf(n.Index...)
-	n.ID, n.Inputs, n.Counters = len(g.nodes), slices.Concat(n.Args, inIndex.nodes), inIndex.counters
+	n.ID = len(g.nodes)
+	n.Inputs, n.Counters = slices.Concat(n.Args, inIndex.nodes), inIndex.counters
 	for _, arg := range n.Args {
 		n.Counters = n.Counters.with(arg.Counters)
 	}

@@ -28,7 +28,9 @@ func (r *raiser) withBroadcastPartsApart(x *graph.Node, counters []*ir.Symbol) *
 // isWork reports whether an expression does arithmetic on elements, or to find them.
 func isWork(x *graph.Node) (found bool) {
 	graph.Walk(func(n *graph.Node) {
-		found = found || n.Name() != "" && n.Name() != "logical_not" || n.Op == graph.Read && (!n.InRange || graph.HasSteps(n.Index))
+		computes := n.Name() != "" && n.Name() != "logical_not"
+		fetches := n.Op == graph.Read && (!n.InRange || graph.HasSteps(n.Index))
+		found = found || computes || fetches
 	}, x)
 	return found
 }

@@ -166,7 +166,8 @@ func (b *builder) branch(s *ir.Branch) {
 func (b *builder) jumpUnless(cond *graph.Node) (jump int) {
 	test := &Test{At: b.at, Flag: b.given(&ir.Var{Typed: ir.Typed{DType: dtype.Bool}, Name: "condition"}, nil)}
 	// It must be in memory of its own, even if it is only an input's element.
-	flag := Move{test.Flag, b.g.Add(graph.Array{Name: "condition", At: b.at, DType: dtype.Bool, Memory: dtype.Bool, X: cond})}
+	stored := b.g.Add(graph.Array{Name: "condition", At: b.at, DType: dtype.Bool, Memory: dtype.Bool, X: cond})
+	flag := Move{test.Flag, stored}
 	if b.costOf(flag.Value) <= maxKeptNumberCost {
 		b.endSegment()
 		test.Cond, test.Segment = cond, b.newSegment()

@@ -156,9 +156,11 @@ func (r *raiser) symbol(s *ir.Symbol) ir.Affine {
 		}
 		return derived
 	}
-	kind, low, high := ir.Opaque, ir.Fixed(-2*ir.MaxSize), ir.Fixed(2*ir.MaxSize)
+	kind := ir.Opaque
+	low, high := ir.Fixed(-2*ir.MaxSize), ir.Fixed(2*ir.MaxSize)
 	if s.Kind != ir.Counter && s.A.Uniform() && s.B.Uniform() {
-		kind, low, high = s.Kind, r.affine(s.A), r.affine(s.B)
+		kind = s.Kind
+		low, high = r.affine(s.A), r.affine(s.B)
 	}
 	return r.g.AsIndex(r.number(s.Var), kind, low, high)
 }

@@ -41,7 +41,8 @@ func (r *raiser) feed(s *ir.Feed) {
 		require(len(along) == 1 && r.isForward)
 		fallthrough
 	default:
-		f.along, f.term, f.where = along, term, r.g.And(r.conds[f.conds:]...)
+		f.along, f.term = along, term
+		f.where = r.g.And(r.conds[f.conds:]...)
 	}
 }
 
@@ -52,7 +53,8 @@ func (r *raiser) result(e *ir.Result) *graph.Node {
 	a := graph.Array{Name: e.Fold.Name}
 	if e.Fold.Scan {
 		require(len(r.counters) == f.depth+1)
-		a.X, a.Counters, a.Along = r.g.Folded(e.Fold, e.Part, args...), slices.Clone(r.counters), f.along
+		a.X = r.g.Folded(e.Fold, e.Part, args...)
+		a.Counters, a.Along = slices.Clone(r.counters), f.along
 		return r.g.Read(r.define(a), graph.Places(a.Counters), true)
 	}
 

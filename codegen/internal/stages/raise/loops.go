@@ -43,7 +43,8 @@ func (r *raiser) rangeStmt(loop *ir.Range) {
 
 // arrayLoop goes forwards whichever way the checker chose, since the graph's arrays do not change under it.
 func (r *raiser) arrayLoop(loop *ir.Range, trips ir.Affine) {
-	mark, counters, wasForward := len(r.changes), r.counters, r.isForward
+	mark := len(r.changes)
+	counters, wasForward := r.counters, r.isForward
 	counter := r.g.Counter(len(counters), trips)
 	r.counters = append(slices.Clip(counters), counter)
 	r.isForward = loop.Elements && !loop.Down
@@ -118,7 +119,8 @@ type carried struct {
 
 // fuseLoop raises a loop in which each element of an array needs only the same element of the last iteration.
 func (r *raiser) fuseLoop(loop *ir.Range, trips ir.Affine) {
-	g, mark, effects, firstID := r.g, len(r.changes), r.segmentEffects, r.g.LastID()
+	g, firstID := r.g, r.g.LastID()
+	mark, effects := len(r.changes), r.segmentEffects
 	var variables []*carried
 	for _, v := range assignedIn(loop) {
 		if held := r.get(v); held != (value{}) {

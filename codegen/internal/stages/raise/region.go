@@ -69,9 +69,12 @@ func (b *builder) endRegion() {
 // addVariables passes in and out those that the rest of the body names too.
 func (w *regionWriter) addVariables(body *ir.Block) {
 	var variables []*ir.Var
-	uses, arrays, isAssigned := map[*ir.Var]int{}, map[*ir.Var]*ir.Array{}, map[*ir.Var]bool{}
+	uses := map[*ir.Var]int{}
+	arrays := map[*ir.Var]*ir.Array{}
+	isAssigned := map[*ir.Var]bool{}
 	mentions(body, func(v *ir.Var, array *ir.Array) {
-		if uses[v]++; uses[v] == 1 {
+		uses[v]++
+		if uses[v] == 1 {
 			variables, arrays[v] = append(variables, v), array
 		}
 	})
@@ -79,7 +82,9 @@ func (w *regionWriter) addVariables(body *ir.Block) {
 		isAssigned[v] = true
 	}
 	for _, v := range variables {
-		array, isShared, hasValue := arrays[v], uses[v] < w.uses[v], w.get(v) != (value{})
+		array := arrays[v]
+		isShared := uses[v] < w.uses[v]
+		hasValue := w.get(v) != (value{})
 		switch {
 		case array != nil && (isShared || !isInThread(array)):
 			w.addArray(array, hasValue || !isAssigned[v], isAssigned[v])
@@ -188,7 +193,9 @@ func (w *regionWriter) clone(stmt ir.Stmt) ir.Stmt {
 		return &ir.Loop{Cond: w.cloneExpr(s.Cond), Body: w.cloneBlock(s.Body), Post: w.cloneBlock(s.Post), Counted: s.Counted}
 	case *ir.Range:
 		loop := *s
-		loop.Body, loop.Post, loop.Done = *w.cloneBlock(&s.Body), *w.cloneBlock(&s.Post), *w.cloneBlock(&s.Done)
+		loop.Body = *w.cloneBlock(&s.Body)
+		loop.Post = *w.cloneBlock(&s.Post)
+		loop.Done = *w.cloneBlock(&s.Done)
 		return &loop
 	case *ir.Feed:
 		feed := &ir.Feed{Fold: s.Fold, Where: w.cloneExpr(s.Where), First: s.First}

@@ -91,7 +91,8 @@ func newRaiser(g *graph.Graph, p *check.Program, sizes KnownSizes) *raiser {
 
 // try reports whether raise succeeds. If not, nothing has changed.
 func (r *raiser) try(raise func()) (succeeded bool) {
-	mark, effects, place := len(r.changes), r.segmentEffects, r.position
+	mark := len(r.changes)
+	effects, place := r.segmentEffects, r.position
 	defer func() {
 		switch failure := recover(); failure {
 		case nil:
