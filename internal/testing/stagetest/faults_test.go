@@ -29,7 +29,11 @@ func outcome(t *testing.T, body string) string {
 		t.Fatal(err)
 	}
 	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line[strings.Index(line, "body:"):]
+	_, fault, found := strings.Cut(line, "body:")
+	if !found {
+		t.Fatalf("the fault names no place in the body: %v", err)
+	}
+	return "body:" + fault
 }
 
 func TestAStageFaultsJustWhereTheBodyDoes(t *testing.T) {

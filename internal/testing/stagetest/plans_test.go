@@ -83,11 +83,12 @@ func TestTheSourceOfALongBodyGrowsNoFasterThanItsText(t *testing.T) {
 		"stores":    "y[1:-1] = y[2:] + y[:-2] * %d",
 	} {
 		sourceBytes := func(statements int) (bytes int) {
-			body := "y = x[::-1].copy()\n"
+			lines := []string{"y = x[::-1].copy()"}
 			for i := range statements {
-				body += fmt.Sprintf(line+"\n", i)
+				lines = append(lines, fmt.Sprintf(line, i))
 			}
-			e, err := testCase{Signature: "x[m,n] -> out[m,n]", Body: body + "out = y"}.kernel(t).Explain(f32(1000, 1000))
+			body := strings.Join(append(lines, "out = y"), "\n")
+			e, err := testCase{Signature: "x[m,n] -> out[m,n]", Body: body}.kernel(t).Explain(f32(1000, 1000))
 			fixture.NoError(t, err)
 			for _, k := range e.Kernels {
 				bytes += len(k.Source)

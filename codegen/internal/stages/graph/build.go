@@ -239,7 +239,8 @@ func (g *Graph) Read(a *Array, index []ir.Affine, inRange bool) *Node {
 
 // Folded returns a part of a fold's state. args are as a [Fold] node has them.
 func (g *Graph) Folded(fold *ir.Fold, part int, args ...*Node) *Node {
-	key := fmt.Sprint(fold.Kind, fold.Scan, fold.Order, fold.Types, fold.Neutral, fold.Narrow, fold.Operator)
+	key := fmt.Sprintf("%v %v %v %v %v %v %v",
+		fold.Kind, fold.Scan, fold.Order, fold.Types, fold.Neutral, fold.Narrow, fold.Operator)
 	if g.folds[key] == nil {
 		g.folds[key] = fold
 	}

@@ -1,6 +1,8 @@
 package raise
 
 import (
+	"slices"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
 )
@@ -62,7 +64,7 @@ func (r *raiser) exprWhere(cond *graph.Node, expr ir.Expr) *graph.Node {
 func (r *raiser) assume(cond *graph.Node) (end func()) {
 	conds := r.conds
 	if !cond.Is(true) {
-		r.conds = append(conds[:len(conds):len(conds)], cond)
+		r.conds = append(slices.Clip(conds), cond)
 	}
 	return func() { r.conds = conds }
 }

@@ -25,8 +25,8 @@ const (
 )
 
 func (r *raiser) feed(s *ir.Feed) {
-	f := r.folds[s.Fold]
-	require(f != nil && s.Where == nil)
+	f, isOpen := r.folds[s.Fold]
+	require(isOpen && s.Where == nil)
 	term := make([]*graph.Node, len(s.Term))
 	for i, part := range s.Term {
 		term[i] = r.expr(part)
