@@ -16,12 +16,14 @@
 //   - [Wrap] and [Array.Export] share device memory with other libraries, and [HostView] host memory.
 //
 // The kernel language is described in docs/language.md, reductions and scans in
-// docs/reductions.md, and a call's options in docs/calls.md.
+// docs/reductions.md, how a large body is split into launches in docs/stages.md,
+// and a call's options in docs/calls.md.
 //
 // # Waiting
 //
-// Calls queue their work and return. [ToSlice], [Array.Wait] and whatever else reads an
-// array wait for it. Every type here may be shared between goroutines, and calls on the
+// Calls queue their work and return, unless a large body has to wait for a condition on its
+// data. [ToSlice], [Array.Wait] and whatever else reads an array wait for that work.
+// Every type here may be shared between goroutines, and calls on the
 // same array take effect in the order that they return, on whichever [Stream] they run.
 // docs/services.md has more on concurrency, lifetime and interop.
 //
