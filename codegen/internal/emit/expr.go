@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -118,7 +119,17 @@ func (w *bodyWriter) exprs(list []ir.Expr) []string {
 // hasCommonDivisor reports whether e divides, in float32, each element of a row by one number.
 func hasCommonDivisor(e *ir.Apply) bool {
 	isDivision := e.Op.Name() == "divide" && ir.ComputeType(e.DType) == dtype.Float32
-	return isDivision && varies(e.Args[0]) && !varies(e.Args[1])
+	return isDivision && varies(e.Args[0]) && !varies(e.Args[1]) && !isPowerOfTwo(e.Args[1])
+}
+
+// isPowerOfTwo reports whether e is such a constant, by whose reciprocal the compiler multiplies anyway.
+func isPowerOfTwo(e ir.Expr) bool {
+	c, isConst := e.(*ir.Const)
+	if !isConst {
+		return false
+	}
+	fraction, _ := math.Frexp(c.Float)
+	return math.Abs(fraction) == 0.5
 }
 
 func (w *bodyWriter) exact(e *ir.Exact) code {

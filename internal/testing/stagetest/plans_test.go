@@ -59,6 +59,8 @@ func TestABodyIsSplitWhereStoringBeatsRecomputing(t *testing.T) {
 			[]any{f32(n * n), 100}, "pointwise y"},
 		{"a loop over whole arrays", "x[n], k -> out[n]", "y = x; for range k { y = y - roll(y, 1) }; out = y",
 			[]any{f32(n * n), 100}, "pointwise y ×100"},
+		{"slices by powers of a counter", "x[n] -> out[n]",
+			"y = x.copy(); for i := range 1 { y[2**i:] += x[:-(1 << i)] }; out = y", []any{f32(n * n)}, "pointwise y"},
 		{"an if on the data", "g[n] -> out[n]", "out = g; size = sqrt(g @ g[::-1]); if size > 1 { out = g / size }",
 			[]any{f32(n, n)}, "reduce out"},
 		{"a loop that the data ends", "x[n] -> out[n]", settle, []any{f32(n * n)},
@@ -73,6 +75,15 @@ func TestABodyIsSplitWhereStoringBeatsRecomputing(t *testing.T) {
 	}
 }
 
+func TestAChainOfReshapesInOneExpressionHasAShortIndex(t *testing.T) {
+	body := "out = x" + strings.Repeat(".reshape(-1, 2).T.ravel()", 40)
+	e, err := testCase{Signature: "x[n] -> out[n]", Body: body}.kernel(t).Explain(f32(1 << 20))
+	fixture.NoError(t, err)
+	if size := len(e.Kernels[0].Source); size > 100_000 {
+		t.Errorf("the source has %d bytes", size)
+	}
+}
+
 // The time to compile a body is about that of its kernels' text, which a test can count.
 func TestTheSourceOfALongBodyGrowsNoFasterThanItsText(t *testing.T) {
 	for name, line := range map[string]string{
@@ -80,6 +91,7 @@ func TestTheSourceOfALongBodyGrowsNoFasterThanItsText(t *testing.T) {
 		"functions": "y = sin(y) + x * %d",
 		"means":     "y = y - y.mean(axis=0) * %d - y.mean(axis=1, keepdims=true)",
 		"joins":     "y = concatenate((y[1:], y[:1] + %d))",
+		"reshapes":  "y = y.reshape(-1, 2).T.reshape(m, n) + %d",
 		"stores":    "y[1:-1] = y[2:] + y[:-2] * %d",
 	} {
 		sourceBytes := func(statements int) (bytes int) {

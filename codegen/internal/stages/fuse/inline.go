@@ -25,12 +25,16 @@ const (
 	maxNumberCost     = 64 // likewise for one with no axes, which a thread computes just once
 	// maxReads keeps a stage within the arguments that a kernel can have.
 	maxReads = 24
+	// maxNesting is for the steps in an index. Each may use the one before it twice, so the
+	// time to work with an index can double with each.
+	maxNesting = 6
 )
 
 // estimate describes one element of an elementwise array, with all that is inlined in it.
 type estimate struct {
 	cost    float64
 	reads   int
+	nesting int            // of the steps in those reads' indices
 	leaves  []*graph.Array // the stored arrays that those are of
 	hasWork bool           // besides moving elements about
 	isView  bool           // it only converts a constant, a counter or a view
@@ -142,8 +146,10 @@ func (in *inliner) estimate(a *graph.Array) *estimate {
 		operand := in.inlined[n.Array]
 		isView := len(n.Inputs) <= 1 && !graph.HasSteps(n.Index) && (operand == nil || operand.isView)
 		e.isView = e.isView && isView
+		e.nesting = max(e.nesting, nesting(n.Index...))
 		switch {
 		case operand != nil:
+			e.nesting = max(e.nesting, nesting(n.Index...)+operand.nesting)
 			cost += operand.cost
 			e.reads, e.hasWork = e.reads+operand.reads, e.hasWork || operand.hasWork
 			e.addLeaves(operand.leaves...)
@@ -195,9 +201,21 @@ func indexCost(index []ir.Affine) (cost int) {
 	return cost
 }
 
+// nesting returns how deep the steps in some integers go.
+func nesting(index ...ir.Affine) (depth int) {
+	for _, a := range index {
+		for _, t := range a.Terms {
+			if !t.Uniform && t.Var == nil {
+				depth = max(depth, 1+nesting(t.A, t.B))
+			}
+		}
+	}
+	return depth
+}
+
 func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
 	uses := in.uses[a]
-	if len(uses) == 0 || in.updatedBy[a] != nil || in.outlivesALeaf(e, uses) {
+	if len(uses) == 0 || in.updatedBy[a] != nil || e.nesting > maxNesting || in.outlivesALeaf(e, uses) {
 		return false
 	}
 	// In a product even an index that wraps, or a pad's choice, would be much of the work.

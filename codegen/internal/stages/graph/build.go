@@ -218,6 +218,10 @@ func (g *Graph) Faulting(expr ir.Expr, args []*Node, size []ir.Affine, where *No
 		if folded := g.foldIntegers(e.Wrapping.Op.Name(), args); folded != nil {
 			return folded
 		}
+	case *ir.Guard:
+		if isBetween(args[0].Expr, e.Min, e.Max) {
+			return args[0]
+		}
 	case *ir.CheckIndex:
 		if index, ok := args[0].Affine(); ok && g.IsWithin(index.Plus(size[0]), size[0].Scale(2)) {
 			return g.Integer(g.Derive(ir.Wrapped, index, size[0]))

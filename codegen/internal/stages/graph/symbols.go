@@ -80,10 +80,13 @@ func Extents(counters []*ir.Symbol) []ir.Affine {
 	return shape
 }
 
-// AsIndex returns an int64 node as an index. Unless it is a sum of symbols already, it becomes
+// maxIndexSymbols keeps a chain of reshapes, each of which uses its index twice, from doubling the size of one.
+const maxIndexSymbols = 200
+
+// AsIndex returns an int64 node as an index. Unless it is a short sum of symbols already, it becomes
 // a symbol of some kind, which is from low up to but not high.
 func (g *Graph) AsIndex(n *Node, kind ir.SymbolKind, low, high ir.Affine) ir.Affine {
-	if a, ok := n.Affine(); ok {
+	if a, ok := n.Affine(); ok && (a.Uniform() || a.Size() <= maxIndexSymbols) {
 		return a
 	}
 	if g.symbols[n] == nil {
