@@ -2,6 +2,7 @@ package elemwise_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -144,6 +145,21 @@ func TestAGraphRefusesWhatItCannotHold(t *testing.T) {
 		}
 	}
 	wantInUse(t, d, before)
+}
+
+func TestLoopsOfUnknownLengthArePlannedInParts(t *testing.T) {
+	t.Parallel()
+	for _, loop := range []string{
+		"for i := range k { for j := range i { %s } }",
+		"for i := range k { for j := range k { %s } }",
+		"for k > 0 { %s }",
+	} {
+		body := "y = x; " + fmt.Sprintf(loop, "y = roll(y, 1) + x") + "; out = y"
+		k := elemwise.MustKernel("x[n], k -> out[n]", body)
+		if !must(k.Explain(elemwise.Placeholder(dtype.Float32, 1<<20), 1_000_000)).IsCut {
+			t.Errorf("%s: the dry run followed it to its end", body)
+		}
+	}
 }
 
 func TestExplainReachesTheStagesAfterAVeryLongLoop(t *testing.T) {

@@ -116,8 +116,8 @@ type Rest struct {
 	// Again, which may follow Plan, plans the same part once more. The call has become generic
 	// meanwhile, since there is no code for some variant. No step of the part has run.
 	Again func() error
-	// Skip is Plan for a dry run of a Rest that does not wait. It leaves out the loop's remaining
-	// iterations. If it is nil, a dry run ends in the loop.
+	// Skip is Plan for a dry run of a Rest that does not wait. From there on, each loop ends with
+	// its present iteration. If it is nil, a dry run ends in the loop.
 	Skip func() error
 }
 

@@ -151,7 +151,9 @@ func (r *rearranger) mergeLoops() bool {
 				merged, values := r.counter(axes[0], extent), make([]ir.Affine, len(axes))
 				values[0] = merged.Affine()
 				for i := len(axes) - 1; i > 0; i-- {
-					values[0], values[i] = r.g.Derive(ir.Quotient, values[0], axes[i].B), r.g.Derive(ir.Remainder, values[0], axes[i].B)
+					rest := values[0]
+					values[0] = r.g.Derive(ir.Quotient, rest, axes[i].B)
+					values[i] = r.g.Derive(ir.Remainder, rest, axes[i].B)
 				}
 				s.Stores = r.substituted(s.Stores, axes, values...)
 				*loops = slices.Concat((*loops)[:first], []*ir.Symbol{merged}, (*loops)[first+len(axes):])

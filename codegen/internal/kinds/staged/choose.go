@@ -1,6 +1,8 @@
 package staged
 
 import (
+	"errors"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
@@ -133,20 +135,23 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	}
 	elements, ofLargest := p.sizes.largestArray(dims)
 	work := p.work.Operations(dims)
-	isLazy := p.planLazily(plan) && plan.Work <= cores*lazyWork*(work+threadElements)
+	isLazy := p.lazy != nil && p.planLazily(plan) == nil && plan.Work <= cores*lazyWork*(work+threadElements)
 	if isLazy && elements <= threadElements {
 		return nil
 	}
 
-	s := p.splitFor(raise.KnownSizes{})
-	if s == nil {
-		return p.lazy.Plan(plan)
+	forAll := p.splitFor(raise.KnownSizes{})
+	if forAll == nil {
+		return p.planLazily(plan)
 	}
+	s := forAll
 	launches, waits := p.runner.estimate(s)
 	inParts := waits > 0 || launches > maxPartSteps
-	if sizes := p.sizes.known(dims[:len(p.Kernel.Dims)], ofLargest); !call.Generic && elements > threadElements {
-		// A later part may find no code, and must then run the generic variants of the same stages.
-		if tuned := p.splitFor(sizes); tuned != nil && (!inParts || sizes == p.allLarge()) {
+	sizes := p.sizes.known(dims[:len(p.Kernel.Dims)], ofLargest)
+	// A later part may find no code, and must then run the generic variants of the same stages.
+	suitsParts := sizes == p.allLarge()
+	if !call.Generic && elements > threadElements && (!inParts || suitsParts) {
+		if tuned := p.splitFor(sizes); tuned != nil {
 			s = tuned
 			launches, waits = p.runner.estimate(s)
 		}
@@ -165,12 +170,22 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	if (isLazy || mayBeWhole) && (isSmall || plan.Time < launches) {
 		return nil
 	}
-	return p.runner.run(plan, s, waits > 0, inParts || waits > 0)
+	err = p.runner.run(plan, s, waits > 0, inParts || waits > 0)
+	if errors.Is(err, errNeedsParts) { // the estimate knows only the first trips of each loop
+		if !suitsParts {
+			s = forAll
+		}
+		return p.runner.run(plan, s, false, true)
+	}
+	return err
 }
 
-// planLazily reports whether the body can run with no arrays stored, and plans that.
-func (p *planner) planLazily(plan *kind.Plan) bool {
-	return p.lazy != nil && p.lazy.Resolve(p.shapes.Call) == nil && p.lazy.Plan(plan) == nil
+// planLazily plans the body with no arrays stored, which it must allow.
+func (p *planner) planLazily(plan *kind.Plan) error {
+	if err := p.lazy.Resolve(p.shapes.Call); err != nil {
+		return err
+	}
+	return p.lazy.Plan(plan)
 }
 
 // estimate returns about how many stages a core runs, and how many times the host waits for it.

@@ -40,10 +40,7 @@ func (r *runner) evaluate(n *graph.Node) float64 {
 	case n.Op == graph.Read:
 		return r.scalarValue(n.Array)
 	case len(n.Index) == 1 && n.Index[0].Uniform():
-		value := n.Index[0].Value(r.values)
-		return map[graph.Op]float64{
-			graph.Integer: exactly(float64(value), n.DType), graph.Holds: truth(value >= 0), graph.IsZero: truth(value == 0),
-		}[n.Op]
+		return ofInteger(n, n.Index[0].Value(r.values))
 	}
 	switch e := n.Expr.(type) {
 	case *ir.Const:
@@ -59,6 +56,19 @@ func (r *runner) evaluate(n *graph.Node) float64 {
 		return slices.Max(args)
 	case *ir.Apply:
 		return compared(e.Op.Name(), args)
+	}
+	return math.NaN()
+}
+
+// ofInteger evaluates a node that has one index, given that.
+func ofInteger(n *graph.Node, value int64) float64 {
+	switch n.Op {
+	case graph.Integer:
+		return exactly(float64(value), n.DType)
+	case graph.Holds:
+		return truth(value >= 0)
+	case graph.IsZero:
+		return truth(value == 0)
 	}
 	return math.NaN()
 }

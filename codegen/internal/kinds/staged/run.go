@@ -1,6 +1,7 @@
 package staged
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -10,8 +11,11 @@ import (
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// maxPartSteps is about how many steps are planned at a time, so that a long loop takes no more memory than a short one.
+// maxPartSteps is about how many are planned at a time, so that a long loop takes no more memory than a short one.
 const maxPartSteps = 4096
+
+// errNeedsParts says that a call which was to be planned whole has too many steps for that.
+var errNeedsParts = errors.New("the call must be planned in parts")
 
 // runner follows a split's instructions, and adds the steps of each stage that it meets to a plan.
 type runner struct {
@@ -25,8 +29,9 @@ type runner struct {
 	plan *kind.Plan
 	// inParts says that the plan may have a Rest. No output is then written before the
 	// last part, so that a part which finds no memory leaves them all as they were.
-	inParts bool
-	ran     []ranStage
+	inParts    bool
+	skipsLoops bool // each ends with its present iteration, for a dry run that has seen enough
+	ran        []ranStage
 	state
 
 	planners  map[*compiled]kind.StagePlanner
@@ -50,14 +55,16 @@ func newRunner(p *program) runner {
 }
 
 func (r *runner) start(call *kind.Call, shape []int, operands []kind.Operand, dims []int64) error {
-	r.call, r.shape, r.dims = call, shape, dims
+	r.call = call
+	r.shape, r.dims = shape, dims
 	return r.args.Start(shape, operands)
 }
 
 // run plans a call, or its first part. If the host is to wait for values, it takes the cores one by one.
 func (r *runner) run(plan *kind.Plan, s *split, waits, inParts bool) error {
 	plan.Reset()
-	r.split, r.plan, r.inParts = s, plan, inParts
+	r.split, r.plan = s, plan
+	r.inParts, r.skipsLoops = inParts, false
 	r.state = state{core: -1, values: r.values}
 	r.resetValues()
 	if waits && layout.Size(r.shape) > 1 {
@@ -79,7 +86,8 @@ func (r *runner) resetValues() {
 func (r *runner) planPart() error {
 	temporaries := r.plan.Temporaries
 	r.plan.Reset()
-	r.plan.Temporaries, r.plan.Alignment, r.plan.Summaries = temporaries, 1, r.summaries
+	r.plan.Temporaries, r.plan.Summaries = temporaries, r.summaries
+	r.plan.Alignment = 1
 	r.ran, r.fixedTemporaries = r.ran[:0], len(temporaries)
 	for r.plan.Rest == nil {
 		if r.next == len(r.Code) {
@@ -117,16 +125,29 @@ func (r *runner) execute(in *raise.Instruction) error {
 	case raise.StartLoop:
 		r.values[in.Counter] = 0
 	case raise.NextIteration:
-		r.values[in.Counter]++
-		after := r.next
-		r.next = in.Target
-		if r.inParts && len(r.plan.Steps) >= maxPartSteps {
-			r.endPart(&kind.Rest{At: in.At}, func(bool) {})
-			r.plan.Rest.Skip = func() error {
-				r.next = after
-				return r.planPart()
-			}
-		}
+		return r.goRound(in)
+	}
+	return nil
+}
+
+// goRound starts a loop's next iteration, in a new part if this one is full.
+func (r *runner) goRound(in *raise.Instruction) error {
+	if r.skipsLoops {
+		return nil
+	}
+	r.values[in.Counter]++
+	after := r.next
+	r.next = in.Target
+	if len(r.plan.Steps) < maxPartSteps {
+		return nil
+	}
+	if !r.inParts {
+		return errNeedsParts
+	}
+	r.endPart(&kind.Rest{At: in.At}, func(bool) {})
+	r.plan.Rest.Skip = func() error {
+		r.next, r.skipsLoops = after, true
+		return r.planPart()
 	}
 	return nil
 }
@@ -156,7 +177,7 @@ func (r *runner) endPart(rest *kind.Rest, resume func(flag bool)) {
 	var start state
 	rest.Plan = func(flag bool) error {
 		resume(flag)
-		start = r.state.clone()
+		start = r.clone()
 		return r.planPart()
 	}
 	rest.Again = func() error {

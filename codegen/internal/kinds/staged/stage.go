@@ -21,7 +21,7 @@ func (r *runner) runStages(list []*stages.Stage) error {
 			continue
 		}
 		err := r.runStage(stage)
-		if errors.Is(err, kind.ErrNoStrategy) {
+		if errors.Is(err, kind.ErrNoStrategy) && stage.Otherwise != nil {
 			err = r.runStages(stage.Otherwise)
 		}
 		if err != nil {
@@ -68,7 +68,8 @@ func (r *runner) runStage(stage *stages.Stage) error {
 	return err
 }
 
-// placeResult returns a location that is held for one. It prefers an output's memory, and then that of an array which dies here.
+// placeResult returns a location that is held for one.
+// It prefers an output's memory, and then that of an array which dies here.
 func (r *runner) placeResult(u *use, result stages.Result) (*location, error) {
 	canTakeOver := func(a *graph.Array) bool {
 		return (a == result.Array || slices.Contains(u.Dead, a)) && r.isWritable(u.reads[a], u.cores)
@@ -117,7 +118,8 @@ func (r *runner) copy(a *graph.Array, from, to *location) error {
 	}
 	for _, l := range []*location{from, to} {
 		o := l.Operand
-		o.Layout = layout.Layout{Shape: s.Shape, Strides: slices.Concat(l.Layout.Strides, l.Along.Strides), Offset: l.Layout.Offset}
+		strides := slices.Concat(l.Layout.Strides, l.Along.Strides)
+		o.Layout = layout.Layout{Shape: s.Shape, Strides: strides, Offset: l.Layout.Offset}
 		o.Along = layout.Layout{}
 		s.Operands, s.Memories = append(s.Operands, o), append(s.Memories, r.buffers[l.buffer].memory)
 	}
@@ -141,7 +143,8 @@ func (r *runner) launch(program *compiled, s *kind.Stage, ran ranStage, at synta
 		scratch = r.buffers[r.temporary(r.stagePlan.Scratch, at)].memory
 	}
 	r.plan.Append(&r.stagePlan, s.Memories, scratch, program.rename)
-	r.plan.Work, r.plan.Time = r.plan.Work+r.stagePlan.Work, r.plan.Time+r.stagePlan.Time
+	r.plan.Work += r.stagePlan.Work
+	r.plan.Time += r.stagePlan.Time
 	if ran.kind, ran.steps = program.kind, len(r.stagePlan.Steps); ran.steps > 0 {
 		r.ran = append(r.ran, ran)
 	}
@@ -159,21 +162,25 @@ type ranStage struct {
 func (r *runner) summaries() (list []kind.StageSummary) {
 	for _, ran := range r.ran {
 		summary := kind.StageSummary{Kind: ran.kind, Steps: ran.steps}
-		reads, stores, places := []*graph.Array{ran.copies}, []*graph.Array{ran.copies}, []syntax.Span(nil)
+		var reads, stores []*graph.Array
+		var places []syntax.Span
 		if ran.stage == nil {
-			places = append(places, ran.copies.At)
+			reads = []*graph.Array{ran.copies}
+			stores, places = reads, []syntax.Span{ran.copies.At}
 		} else {
-			reads, stores, places = ran.stage.Reads(), nil, ran.stage.Places
+			reads, places = ran.stage.Reads(), ran.stage.Places
 			for _, result := range ran.stage.Results {
 				stores = append(stores, result.Array)
 			}
 		}
-		for _, at := range slices.Compact(slices.SortedFunc(slices.Values(places), func(a, b syntax.Span) int { return a.Start - b.Start })) {
+		byStart := func(a, b syntax.Span) int { return a.Start - b.Start }
+		for _, at := range slices.SortedFunc(slices.Values(places), byStart) {
 			if at != (syntax.Span{}) {
 				summary.Lines = append(summary.Lines, r.program.Body.Source.Line(at))
 			}
 		}
-		summary.Lines, summary.Reads, summary.Stores = slices.Compact(summary.Lines), namesOf(reads), namesOf(stores)
+		summary.Lines = slices.Compact(summary.Lines)
+		summary.Reads, summary.Stores = namesOf(reads), namesOf(stores)
 		list = append(list, summary)
 	}
 	return list

@@ -97,7 +97,8 @@ func (r *root) needsOrder() bool {
 
 func (gr *group) clone() *group {
 	clone := *gr
-	clone.members, clone.reads, clone.byArray = slices.Clone(gr.members), slices.Clone(gr.reads), maps.Clone(gr.byArray)
+	clone.members, clone.reads = slices.Clone(gr.members), slices.Clone(gr.reads)
+	clone.byArray = maps.Clone(gr.byArray)
 	return &clone
 }
 
@@ -210,7 +211,8 @@ func (gr *group) canGoAlong(m *member, along []*ir.Symbol) bool {
 	return sameSet(along, gr.along)
 }
 
-// admits holds a member that is aligned to the group's limits and to what its updates overwrite. It also finds its pass.
+// admits holds a member that is aligned to the group's limits and to what its updates overwrite.
+// It also finds its pass.
 func (gr *group) admits(m *member) bool {
 	operands, reads := len(gr.reads), gr.readsOf(m)
 	for _, read := range reads {
