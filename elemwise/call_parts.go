@@ -116,7 +116,7 @@ const maxRecordedLaunches = 1 << 18
 
 var (
 	errWaitsInGraph = errs.Newf(ErrArgs, "this depends on the data, so the call has to wait for it, "+
-		"which a graph cannot: give a loop a fixed count of iterations, or choose with where(condition, a, b)")
+		"which a graph cannot: give a loop a fixed count of iterations, or name both results and then choose between them")
 	errLongInGraph = errs.Newf(ErrArgs, "this loop takes the call past the %d launches that it may have in a graph: "+
 		"record fewer iterations, and replay them several times", maxRecordedLaunches)
 )

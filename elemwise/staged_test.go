@@ -261,5 +261,7 @@ func TestAHugeTemporaryIsRefusedBeforeAnyCompile(t *testing.T) {
 	for _, rows := range []int{1 << 34, 1 << 46} {
 		wantCaret(t, errorOf(k.Call(one.BroadcastTo(rows, 512))), elemwise.ErrOutOfMemory, 3)
 	}
+	outer := elemwise.MustKernel("x[n] -> out", "d = outer(x, x)\nfor range 40 { d = d - d.T }\nout = sum(d)")
+	wantCaret(t, errorOf(outer.Call(one.BroadcastTo(1, 1<<24))), elemwise.ErrOutOfMemory, 1)
 	wantStats(t, d, elemwise.CacheStats{})
 }

@@ -178,5 +178,5 @@ func (c *checker) storeOnLeaving(isDue func(*deferred) bool) {
 
 func viewOfReassigned(name *syntax.Name, output string) syntax.Problem {
 	return syntax.Problemf(name.Span, "%q is a view of %q, which has been assigned since", name.Text, output).
-		Hintf("to keep the old elements, store them in another output; to see the new ones, assign to %s[:]", output)
+		Hintf("to keep the old elements, use .copy(); to see the new ones, assign to %s[:]", output)
 }

@@ -220,7 +220,7 @@ func (c *checker) list(e *syntax.List) value {
 	}
 	if len(items) == 0 || !v.shape.isSmall() || len(v.shape) > maxRank {
 		panic(syntax.Problemf(e.Span, "a list must have a fixed shape of 1 to %d elements", maxLocal).
-			Hintf("assign to slices of an output instead"))
+			Hintf("join larger arrays with stack((a, b))"))
 	}
 	s := newLocal("list", v)
 	for i, item := range items {

@@ -63,6 +63,8 @@ func TestABodyIsSplitWhereStoringBeatsRecomputing(t *testing.T) {
 			"y = x.copy(); for i := range 1 { y[2**i:] += x[:-(1 << i)] }; out = y", []any{f32(n * n)}, "pointwise y"},
 		{"an if on the data", "g[n] -> out[n]", "out = g; size = sqrt(g @ g[::-1]); if size > 1 { out = g / size }",
 			[]any{f32(n, n)}, "reduce out"},
+		{"an if on a scalar", "a[n,n], k -> out[n]", "out = a[0]; if 2*k > 0.5 { out = a @ (a @ a[0]) }",
+			[]any{f32(n, n), 0.125}, "pointwise out"},
 		{"a loop that the data ends", "x[n] -> out[n]", settle, []any{f32(n * n)},
 			"reduce condition ×3, pointwise a ×2, pointwise out"},
 		{"the same with many cores", "x[n] -> out[n]", settle, []any{f32(n, n)}, "gufunc a out"},

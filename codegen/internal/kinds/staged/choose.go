@@ -166,6 +166,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 		if err := p.runner.run(plan, p.whole(), false, false); err != nil {
 			return err
 		}
+		mayBeWhole = !p.runner.isTooLarge // stages may store less
 	}
 	if (isLazy || mayBeWhole) && (isSmall || plan.Time < launches) {
 		return nil

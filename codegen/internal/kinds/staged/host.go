@@ -55,6 +55,9 @@ func (r *runner) evaluate(n *graph.Node) float64 {
 		}
 		return slices.Max(args)
 	case *ir.Apply:
+		if n.DType == dtype.Float64 {
+			return computed(e.Op.Name(), args)
+		}
 		return compared(e.Op.Name(), args)
 	}
 	return math.NaN()
@@ -120,6 +123,18 @@ func converted(x float64, to dtype.Type) float64 {
 		return float64(float32(x))
 	}
 	return math.NaN()
+}
+
+// computed does the float64 arithmetic that Go rounds as a device does.
+func computed(function string, args []float64) float64 {
+	a, b := args[0], args[len(args)-1]
+	result, isArithmetic := map[string]float64{
+		"add": a + b, "subtract": a - b, "multiply": a * b, "divide": a / b, "negative": -a, "absolute": math.Abs(a),
+	}[function]
+	if !isArithmetic {
+		return math.NaN()
+	}
+	return result
 }
 
 func compared(function string, args []float64) float64 {

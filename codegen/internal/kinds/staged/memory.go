@@ -153,7 +153,7 @@ func (r *runner) unlessTooLarge(err error) error {
 	if !errors.Is(err, errTooLarge) {
 		return err
 	}
-	r.plan.Rest = nil
+	r.plan.Rest, r.isTooLarge = nil, true
 	return nil
 }
 

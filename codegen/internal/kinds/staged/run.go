@@ -31,6 +31,7 @@ type runner struct {
 	// last part, so that a part which finds no memory leaves them all as they were.
 	inParts    bool
 	skipsLoops bool // each ends with its present iteration, for a dry run that has seen enough
+	isTooLarge bool // the plan ends at a temporary that no device has room for
 	ran        []ranStage
 	state
 
@@ -64,7 +65,8 @@ func (r *runner) start(call *kind.Call, shape []int, operands []kind.Operand, di
 func (r *runner) run(plan *kind.Plan, s *split, waits, inParts bool) error {
 	plan.Reset()
 	r.split, r.plan = s, plan
-	r.inParts, r.skipsLoops = inParts, false
+	r.inParts = inParts
+	r.skipsLoops, r.isTooLarge = false, false
 	r.state = state{core: -1, values: r.values}
 	r.resetValues()
 	if waits && layout.Size(r.shape) > 1 {

@@ -1,6 +1,7 @@
 package raise
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
@@ -37,6 +38,7 @@ type regionWriter struct {
 	*builder
 	Region
 	arrays             map[*ir.Array]*ir.Array // the region's for the body's
+	assignedAt         map[*ir.Var]syntax.Span // the first place, at which an error about a variable's memory points
 	prologue, epilogue []ir.Stmt
 }
 
@@ -48,11 +50,14 @@ func (b *builder) endRegion() {
 	body := &ir.Block{Stmts: b.region}
 	b.region = nil
 	b.moveToSlots()
-	w := &regionWriter{builder: b, arrays: map[*ir.Array]*ir.Array{}}
+	w := &regionWriter{builder: b, arrays: map[*ir.Array]*ir.Array{}, assignedAt: map[*ir.Var]syntax.Span{}}
 	w.Program = &ir.Program{FastMath: b.program.FastMath, Gufunc: &ir.Gufunc{Dims: b.program.Gufunc.Dims}}
 	ir.Walk(body, func(stmt ir.Stmt) bool {
 		if at, isKnown := b.places[stmt]; isKnown {
 			b.at, w.Places = at, append(w.Places, at)
+			for _, v := range assignedIn(stmt) {
+				w.assignedAt[v] = cmp.Or(w.assignedAt[v], at)
+			}
 		}
 		return true
 	})
@@ -83,6 +88,7 @@ func (w *regionWriter) addVariables(body *ir.Block) {
 	}
 	for _, v := range variables {
 		array := arrays[v]
+		w.at = cmp.Or(w.assignedAt[v], w.at)
 		isShared := uses[v] < w.uses[v]
 		hasValue := w.get(v) != (value{})
 		switch {

@@ -212,7 +212,7 @@ case("x[n], k -> out[n]: j = k - 18; out = x * x[j:j+1]",
      "an axis is broadcast only if it can never be longer than 1, as in x[k{}]", "out = x * x[k - 18{1}]", "x * x[1]")
 case("a[m,n] -> out[m]: out = a", "reduce it, as in {}(...), or assign to a slice", "out = {1}(a, axis=1)", "a.sum(1)")
 case("u[n] -> out[2]: out = (u[0], u[1])", "in a kernel with core dimensions, {} is an array; to assign several names, leave the brackets out", "a, b = u[0], u[1]; out = {1}", "u[:2]")
-case("u[n] -> out[2,n]: out = [u, -u]", "assign to slices of an output instead", "out[0] = u; out[1] = -u", "[u, -u]")
+case("u[n] -> out[2,n]: out = [u, -u]", "join larger arrays with stack((a, b))", "out = stack((u, -u))", "[u, -u]")
 case("u[n], i[n], k -> out: out = sum(k > n ? u[:i[0]] : 0)", "assign the size or the slice's bound to a name first", "m = i[0]; out = sum(k > n ? u[:m] : 0)", "u[:2].sum()")
 case("u[n] -> out[m]: out = concatenate((0, u))", "put it in a list, as in {}", "x = u; out = {1}", "concatenate(([0], u))")
 case("a[n,m] -> out: out = sum(sliding_window_view(a, 3))", "name the ones to slide along, as in {}",
@@ -227,7 +227,7 @@ case("i[n] -> out: t = zeros(i[0]); t[0] = 1; out = sum(t)", "an array is kept o
 case("x[n], i[n] -> y[n]: y[i] = x", "write a loop, as in {}", "{1}", "x[[1, 2, 0]]")
 case("u[3] -> out[3]: t = zeros_like(out); t[0] = u[1]; out = t", 'give the output a type in the signature, as in "{}"', "args {1}: t = zeros_like(y); t[0] = x[1]; y = t", "[x[1], 0, 0]")
 case(TO_ROW + "s = u; s += 1; out = u", "as in NumPy, {}; to keep them apart, take a {}", "s = u{2}; s += 1; out = u", "u")
-case("u[n] -> y[2,n]: row = y[0]; y = 1; row += u", "to keep the old elements, store them in another output; to see the new ones, assign to {}",
+case("u[n] -> y[2,n]: row = y[0]; y = 1; row += u", "to keep the old elements, use .copy(); to see the new ones, assign to {}",
      "row = y[0]; {1} = 1; row += u", "[1 + u, ones(3)]")
 
 # Functions.
