@@ -14,6 +14,10 @@ const (
 	busyIters = 4
 	// How much shared memory a block's warps may combine their states in, of the 48 KB that it gets without asking.
 	maxCombineBytes = 40 << 10
+
+	// Each fetch takes registers, and may wait by itself. More threads hide that better than long fragments do,
+	// and short chunks keep the blocks near enough to share what they fetch in the cache.
+	maxFetchingUnroll, fetchingBlockScale = 2, 8
 )
 
 // chooseGrid arranges a tuned variant's threads, and trims the variant to what they need. A thread
@@ -24,6 +28,10 @@ func (p *directPlanner) chooseGrid(widest, items int) {
 	v.Unroll = uint8(max(1, min(maxUnroll, inFlightBytes/widest/v.vectorSize(), maxVectors)))
 	if p.schedule.HasScans {
 		v.Unroll = uint8(maxVectors)
+	}
+	if p.fetchesBesideVectors() {
+		maxVectors = min(maxVectors, maxFetchingUnroll)
+		v.Unroll = min(v.Unroll, maxFetchingUnroll)
 	}
 	v.Scope = p.prog.widestScope(v)
 	p.arrange(p.slots)
@@ -40,6 +48,12 @@ func (p *directPlanner) chooseGrid(widest, items int) {
 	if !v.isSmemResident() {
 		p.trim(vectors)
 	}
+}
+
+// fetchesBesideVectors reports whether one pass over rows loads vectors, and also fetches for their elements.
+func (p *directPlanner) fetchesBesideVectors() bool {
+	v := &p.variant
+	return p.prog.fetchesEach && v.Vec > 1 && !v.Columns && len(p.schedule.Passes) == 1 && !p.schedule.HasScans
 }
 
 // trim leaves the variant only what its grid needs, for cores of some vectors.
@@ -187,7 +201,11 @@ func (p *directPlanner) wantsMoreThreads(g group, fragments int) bool {
 func (p *directPlanner) splitReduction() {
 	iterBytes := p.group.size * p.variant.fragmentLength() * p.leadSize()
 	minIters := max(busyIters, intmath.CeilDiv(chunkRatio*p.prog.maxStateBytes, iterBytes))
-	chunks := min(p.iters/minIters, intmath.CeilDiv(enoughBlocks, p.blocksPerChunk(p.group)))
+	blocks := enoughBlocks
+	if p.fetchesBesideVectors() {
+		blocks *= fetchingBlockScale
+	}
+	chunks := min(p.iters/minIters, intmath.CeilDiv(blocks, p.blocksPerChunk(p.group)))
 	if p.schedule.Order == ir.InOrder && p.group.columns == 1 && !p.prog.isReduceAt() {
 		chunks = p.iters / max(minIters/2, 1) // threads with runs of their own must stay near one another
 	}

@@ -42,7 +42,8 @@ type program struct {
 	rereadArrays int    // how many of those there are
 	maxItems     int    // elements that a thread may work on at once, as the body is copied for each
 
-	fetches bool // the body has pointers, which it loads from by itself
+	fetches     bool // the body has pointers, which it loads from by itself
+	fetchesEach bool // for each element, and not just for each core
 
 	maxStateBytes, allStateBytes int // of the largest step's state, and of them all
 	maxScanBytes                 int // of the largest scan's
@@ -61,6 +62,7 @@ func newProgram(checked *kind.Checked) *program {
 		isReread := isArray && p.schedule.Readers(arg.Var) > 1
 		p.rereads = append(p.rereads, isReread)
 		p.fetches = p.fetches || arg.Pointer
+		p.fetchesEach = p.fetchesEach || arg.Pointer && p.schedule.Readers(arg.Var) > 0
 		if isArray {
 			p.arrays++
 		}
