@@ -136,7 +136,7 @@ func TestAGraphRefusesWhatItCannotHold(t *testing.T) {
 		return errorOf(elemwise.NewGraph(d, func(r elemwise.Place) error { return errorOf(k.Call(x, elemwise.On(r))) }))
 	}
 	for _, c := range []stagedCase{until, staged(t, "either")} {
-		wantCaret(t, record(c.kernel), elemwise.ErrArgs, 2, "a fixed count of iterations", "where(")
+		wantCaret(t, record(c.kernel), elemwise.ErrArgs, 2, "a fixed count of iterations", "name both results")
 	}
 	if !testing.Short() {
 		endless := elemwise.MustKernel(stagedSignature, strings.Replace(counted.Body, "range 6", "range 1000000000", 1))
