@@ -41,20 +41,22 @@ func compilers(t *testing.T) (found []driver.Compiler) {
 	return found
 }
 
-func wantCompiles(t *testing.T, compilers []driver.Compiler, p program) (source string) {
+func wantCompiles(t *testing.T, compilers []driver.Compiler, p program) (allSources string) {
 	t.Helper()
-	source, err := p.source()
+	sources, err := p.sources()
 	if err != nil {
 		t.Fatalf("%s%v", p, err)
 	}
 	for _, c := range compilers {
-		// With -fsyntax-only, success leaves no library to read.
-		if _, err := c.Compile(source, p.FastMath); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			log, _, _ := strings.Cut(err.Error(), "The source was:")
-			t.Fatalf("%s%.2000s", p, log)
+		for _, source := range sources {
+			// With -fsyntax-only, success leaves no library to read.
+			if _, err := c.Compile(source, p.FastMath); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				log, _, _ := strings.Cut(err.Error(), "The source was:")
+				t.Fatalf("%s%.2000s", p, log)
+			}
 		}
 	}
-	return source
+	return strings.Join(sources, "\n")
 }
 
 func TestGeneratedProgramsCompile(t *testing.T) {

@@ -22,7 +22,8 @@ func (g *generator) rename() {
 	if g.oneIn(4) {
 		return
 	}
-	source, _ := g.source()
+	sources, _ := g.sources()
+	source := strings.Join(sources, "\n")
 	words := identifier.FindAllString(comment.ReplaceAllString(source, ""), -1)
 	seen := map[string]bool{}
 	for _, old := range plainName.FindAllString(g.Args+" "+g.Body, -1) {

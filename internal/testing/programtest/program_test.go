@@ -24,8 +24,8 @@ type program struct {
 // String returns a table for testdata/found.toml, or for `gpuelem warm`.
 func (p program) String() string { return fmt.Sprintf("%s# generic: %t\n", p.Entry, p.generic) }
 
-// source takes p through the checker, the planner and the renderer.
-func (p program) source() (source string, err error) {
+// sources takes p through the checker, the planner and the renderer.
+func (p program) sources() (sources []string, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
@@ -33,17 +33,24 @@ func (p program) source() (source string, err error) {
 	}()
 	job, err := workload.Check(p.Entry)
 	if err != nil {
-		return "", errors.Join(elemwise.ErrArgs, err)
+		return nil, errors.Join(elemwise.ErrArgs, err)
 	}
 	operands, err := job.Placeholders()
 	if err != nil {
-		return "", errors.Join(elemwise.ErrArgs, err) // the operands' text is wrong, whatever the body
+		return nil, errors.Join(elemwise.ErrArgs, err) // the operands' text is wrong, whatever the body
 	}
 	args := operands.Args()
 	if p.generic {
 		args = append(args, elemwise.Generic())
 	}
-	return job.Kernel.Source(args...)
+	e, err := job.Kernel.Explain(args...)
+	if err != nil {
+		return nil, err
+	}
+	for _, kernel := range e.Kernels {
+		sources = append(sources, kernel.Source)
+	}
+	return sources, nil
 }
 
 // isRefusal tells the errors that blame a program from those that blame the compiler.
@@ -141,7 +148,7 @@ func (g *generator) share(seed int) (share []codegen.Function) {
 // try makes p the program, if it is accepted.
 func (g *generator) try(p program) bool {
 	g.tried++
-	_, err := p.source()
+	_, err := p.sources()
 	switch {
 	case err == nil:
 		g.program = p

@@ -3,6 +3,7 @@ package reducetest_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -72,5 +73,15 @@ func TestWindowsThatOverlap(t *testing.T) {
 			c.check(t, filter, "window-rows", c.view(scope), weights)
 			noError(t, scope.Close())
 		})
+	}
+}
+
+// Placeholders all have one address, which must not make a bundle's variant differ from the call's.
+func TestADryRunOfWindowsFindsTheirVariant(t *testing.T) {
+	x := elemwise.Placeholder(dtype.Float32, 5, 100_000, 3)
+	e, err := elemwise.MustKernel("x[n] -> out", "out = sum(x)").Explain(x, elemwise.Axis(0, 2))
+	fixture.NoError(t, err)
+	if got := e.Kernels[0].Variant; !strings.HasPrefix(got, "window-rows ") {
+		t.Errorf("got the variant %q, want window-rows", got)
 	}
 }

@@ -32,7 +32,8 @@ func TestIndexInLargeVariants(t *testing.T) {
 		{"columns", "x[n] -> out", "out = sum(x * @)", []int{700, 3, 2, 64}, []int{0, 1, 2, 3}, ":", 0, "block-columns ", "CORES = 4"},
 		{"windows", "x[n] -> out", "s = 0; for i := range n { s = s*3 + x[i] + @ }; out = s", []int{1, 1, 4001, 100}, []int{0, 1, 2, 3}, ":", 3, "thread-cores", "Rows rows"},
 		{"staged", "x[n] -> out", "out = sum(x * x[::-1]) * @", []int{50, 60, 70, 8}, []int{0, 1, 2, 3}, ":", 3, "thread-cores", "StagedTile<"},
-		{"a group", "x[n] -> out", "out = sum(x[1:] * @)", []int{2, 3, 2, 30000}, []int{0, 1, 2, 3}, "::-1", 3, "split-cores", ""},
+		{"a group", "x[n] -> out", "out = sum(x[x[0] % 2:] * @)", []int{2, 3, 2, 30000}, []int{0, 1, 2, 3}, "::-1", 3, "split-cores", ""},
+		{"a stage", "x[n] -> out", "out = sum(x[1:] * @)", []int{2, 3, 2, 30000}, []int{0, 1, 2, 3}, "::-1", 3, "block-rows ", ""},
 	}) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

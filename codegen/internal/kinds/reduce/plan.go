@@ -45,7 +45,8 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 	if err := p.Start(s.Shape, s.Operands); err != nil {
 		return err
 	}
-	p.n, p.guide = layout.Size(s.Core), s.Guide
+	p.n = layout.Size(s.Core)
+	p.guide, p.memories = s.Guide, s.Memories
 	if p.n == 0 && p.Body.IfEmpty != nil {
 		return p.emptyError()
 	}

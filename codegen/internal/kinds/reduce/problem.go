@@ -18,10 +18,11 @@ type problem struct {
 	prog     *program
 	schedule *passes.Schedule
 
-	along layout.Loop
-	n     int // elements in a core
-	lead  int // the guide, or else the array that has the most bytes
-	guide kind.Operand
+	along    layout.Loop
+	n        int // elements in a core
+	lead     int // the guide, or else the array that has the most bytes
+	guide    kind.Operand
+	memories []kind.Memory // of a stage's operands
 
 	// These are kept only so that planning allocates nothing.
 	positionAcross, positionAlong layout.Layout
@@ -140,11 +141,13 @@ func (p *problem) isColumns(i int) bool {
 // isBroadcast reports whether neighbouring cores read the same elements of an array, which then come from the cache.
 func (p *problem) isBroadcast(i int) bool { return p.Count > 1 && p.Loop.Stride(0, i) == 0 }
 
-// mayUpdate reports whether an output lies in the same array as an input.
+// mayUpdate reports whether an output is an input too, or lies in the same memory as one.
+// A call's own operands do not overlap, since any input that would is copied first.
 func (p *problem) mayUpdate() bool {
 	for i, out := range p.Args {
 		for j, in := range p.Args {
-			if out.Out && in.In && !p.Operands[j].Scalar && p.Operands[i].Base == p.Operands[j].Base {
+			isShared := i == j || p.memories != nil && p.memories[i] == p.memories[j]
+			if out.Out && in.In && !p.Operands[j].Scalar && isShared {
 				return true
 			}
 		}
