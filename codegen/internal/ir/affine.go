@@ -206,6 +206,8 @@ func (s *Symbol) value(dims []int64) int64 {
 		return (a - b + 1) / b
 	case s.Kind == Quotient:
 		return a / b
+	case slices.ContainsFunc(s.A.Terms, func(t Term) bool { return t.Kind == Opaque }):
+		return a + b/2 // a slice's bound from the data. Too many threads cost far less than too few
 	case a < 0:
 		return a + b
 	default:

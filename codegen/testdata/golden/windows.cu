@@ -3,19 +3,14 @@
 using index_t = unsigned int;
 using offset_t = int;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int RANK = 2;  // axes left after merging
-constexpr int SMEM_BYTES = 36 << 10;  // for copies of tiles
-constexpr bool BULK = true;  // whether any of those can go by BulkCopy
-constexpr int CORE_AXES = 0b1, CORE_RANK = 1;  // the axes along a core, and how many
-constexpr bool WHOLE_CORES = true;  // whether a tile has all of its cores' elements
 constexpr int MAX_GROUP = 1;  // the most threads that share a core, times the columns
 constexpr bool WHOLE_WARPS = false;  // whether those are never fewer than a warp
 constexpr bool COLUMNS = false;  // whether neighbouring threads may have neighbouring cores
-constexpr int CORES = 1;  // that a thread works on together
-constexpr bool BLOCKED = false;  // whether each thread's elements must follow one another
-constexpr int BATCH = 8;  // elements that a thread reads before it uses any
+constexpr int CORES = 4;  // that a thread works on together
+constexpr int VEC = 5, UNROLL = 1;  // of each it takes UNROLL vectors of VEC elements at a time
+constexpr bool TAIL = false;  // whether a core may start or end inside a vector
 
-// Helpers left out: BulkCopy, CopyDesc, Line, LineIterator, RowGroup, SharedStorage, SmallDivmod, SmemSlot, Sweep, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, for_each_line, i32, int_max, int_min, is_core_axis, locate_core, prefetch_line, start_copy, sweep_line, u16, u32, u64, wait_for_copies
+// Helpers left out: FastDivmod, Fragment, Row, RowGroup, Span, Strides, compute_all, for_each_core, for_each_item, load_strided, offset_of, prefetch_cores, prefetch_line, striped_span, thread_reduce, u32, u64
 
 struct AddState {
   float value;
@@ -64,71 +59,39 @@ __device__ __forceinline__ void finish(Core& core) {
   core.out = float(out);
 }
 
-// Each block copies a tile that has whole cores to shared memory, and its groups take those in turn.
-// The parameters fill a TileAxis for each axis, and a CopyDesc for each array that is copied: see those structs.
+// Each group has its own cores, which fit in its registers. So an element is loaded only once.
 extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(
-    index_t count, index_t iters,
-    u64 raster0, TileSpacing spacing0, index_t last0, SmallDivmod extent0,
-    u64 raster1, TileSpacing spacing1, index_t last1, SmallDivmod extent1,
-    const float* x_data, offset_t x_stride0, offset_t x_stride1,
-    SmemSlot x_slot, SmallDivmod x_granules, offset_t x_corner, offset_t x_lowest, index_t x_range,
-    SmallDivmod x_runs0, i32 x_pitch0, SmallDivmod x_runs1, i32 x_pitch1,
+    index_t count, index_t ahead, offset_t spread,
+    const float* x_data, offset_t x_stride0,
     const float* w_data, offset_t w_stride0, offset_t w_stride1,
-    SmemSlot w_slot, SmallDivmod w_granules, offset_t w_corner, offset_t w_lowest, index_t w_range,
-    SmallDivmod w_runs0, i32 w_pitch0, SmallDivmod w_runs1, i32 w_pitch1,
-    float* out_data, offset_t out_stride0, offset_t out_stride1) {
-  __shared__ SharedStorage smem;
-  BulkCopy::init();
-  const TileAxis tile_axes[] = {{raster0, spacing0, last0, extent0}, {raster1, spacing1, last1, extent1}};
-  const offset_t x_strides[] = {x_stride0, x_stride1};
-  const CopyDesc x_desc = {
-      x_slot, x_granules, x_corner, x_lowest, x_range,
-      {x_runs0, x_runs1}, {x_pitch0, x_pitch1}};
-  const offset_t w_strides[] = {w_stride0, w_stride1};
-  const CopyDesc w_desc = {
-      w_slot, w_granules, w_corner, w_lowest, w_range,
-      {w_runs0, w_runs1}, {w_pitch0, w_pitch1}};
-  const offset_t out_strides[] = {out_stride0, out_stride1};
+    float* out_data, offset_t out_stride0) {
   u32* const status = nullptr;
-  const Sweep sweep = {{}, {}, {}, {}};
-  const Tile tile(tile_axes, blockIdx.x, 0);
-  const TileCopy<float, false> x_copy(smem, tile, x_data, x_strides, x_desc);
-  const TileCopy<float, false> w_copy(smem, tile, w_data, w_strides, w_desc);
-  x_copy.start_load();
-  w_copy.start_load();
-  BulkCopy::wait();
+  constexpr index_t n = 5;
+  const RowGroup group(blockIdx.x, count, status);
+  if (!group.has_core) return;
+  if (group.core + ahead < count) prefetch_cores(x_data + offset_of((group.core + ahead) / CORES, nullptr, {x_stride0}), spread * x_stride0);
+  x_data += offset_of(group.core / CORES, nullptr, {x_stride0});
+  const Row<const float, Strides<1>> x_row = {x_data, spread * x_stride0, Strides<1>{nullptr, {1}}};
+  w_data += offset_of(group.core / CORES, nullptr, {w_stride0});
+  const Row<const float, Strides<1>> w_row = {w_data, 0, Strides<1>{nullptr, {w_stride1}}};
+  out_data += offset_of(group.core / CORES, nullptr, {out_stride0});
+  Core cores[CORES] = {};
+  for_each_core([&](int c) {
+    cores[c].core_size = n;
+  });
+  const Span span = striped_span(group, 0, 1, 0, n);
+  Fragment<Item> items = {};
 
-#pragma unroll 1
-  for (u32 iter = 0; iter < iters; iter++) {
-    RowGroup group(iter, count, status);
-    const TileCoord origin = locate_core(group, tile);
-    Core core = {5};
+  // Pass 1 reduces sum_x.
+  SumX sum_x_totals[CORES];
+  for_each_core([&](int c) { sum_x_totals[c] = SumX::identity(); });
+  load_strided(items, &Item::x, x_row, span);
+  load_strided(items, &Item::w, w_row, span);
+  compute_all<sum_x_terms>(items, cores);
+  thread_reduce(sum_x_totals, items, &Item::sum_x, span, status);
+  for_each_core([&](int c) { cores[c].sum_x = sum_x_totals[c]; });
 
-    {  // Pass 1 reduces sum_x.
-      SumX sum_x_totals[] = {SumX::identity()};
-      for_each_line(tile, origin, sweep, group, [&](const Line& line) {
-        LineIterator<float> x_line(x_copy, line);
-        LineIterator<float> w_line(w_copy, line);
-        const auto read = [&](Item& item, int k) {
-          item.x = x_line[k];
-          item.w = w_line[k];
-        };
-        const auto work = [&](Item& item, int k) {
-          sum_x_terms(core, item);
-          return item.sum_x;
-        };
-        const auto advance = [&](int steps) {
-          x_line.advance(steps);
-          w_line.advance(steps);
-        };
-        sweep_line<Item>(sum_x_totals[0], 5, status, read, work, advance, nullptr);
-      });
-      core.sum_x = sum_x_totals[0];
-    }
-
-    if (group.is_leader()) {
-      finish(core);
-      out_data[tile.offset(out_strides) + origin.offset(out_strides)] = core.out;
-    }
-  }
+  if (!group.is_leader()) return;
+  for_each_core([&](int c) { finish(cores[c]); });
+  for_each_core([&](int c) { out_data[c * spread * out_stride0] = cores[c].out; });
 }

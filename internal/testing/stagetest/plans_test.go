@@ -2,6 +2,7 @@ package stagetest_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,6 +75,18 @@ func TestABodyIsSplitWhereStoringBeatsRecomputing(t *testing.T) {
 				t.Errorf("stages (-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestASliceThatTheDataEndsGetsManyBlocks(t *testing.T) {
+	for _, slice := range []string{"x[:j]", "x[j:]", "x[-j:]"} {
+		k := testCase{Signature: "x[n] -> out", Body: "j = argmax(x); out = sum(" + slice + ")"}.kernel(t)
+		e, err := k.Explain(f32(1 << 24))
+		fixture.NoError(t, err)
+		isSplit := func(k elemwise.ExplainedKernel) bool { return strings.HasPrefix(k.Variant, "split-cores") }
+		if !slices.ContainsFunc(e.Kernels, isSplit) {
+			t.Errorf("the sum of %s is not split among blocks", slice)
+		}
 	}
 }
 
