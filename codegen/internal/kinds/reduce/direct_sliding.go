@@ -31,7 +31,7 @@ func (p *directPlanner) hasWindows() bool {
 	if !overlaps && !isPool || step*p.leadSize() > gpu.VectorBytes {
 		return false
 	}
-	if len(p.schedule.Passes) == 0 || p.schedule.HasScans || p.prog.emits() || p.mayUpdate() {
+	if len(p.schedule.Passes) == 0 || p.schedule.HasScans || p.prog.emits() || p.updates(p.haveOneMemory) {
 		return false
 	}
 	for i := range p.Args {

@@ -141,18 +141,25 @@ func (p *problem) isColumns(i int) bool {
 // isBroadcast reports whether neighbouring cores read the same elements of an array, which then come from the cache.
 func (p *problem) isBroadcast(i int) bool { return p.Count > 1 && p.Loop.Stride(0, i) == 0 }
 
-// mayUpdate reports whether an output is an input too, or lies in the same memory as one.
-// A call's own operands do not overlap, since any input that would is copied first.
-func (p *problem) mayUpdate() bool {
+// updates reports whether some output and some input are in one place, by a test of that.
+func (p *problem) updates(isShared func(out, in int) bool) bool {
 	for i, out := range p.Args {
 		for j, in := range p.Args {
-			isShared := i == j || p.memories != nil && p.memories[i] == p.memories[j]
-			if out.Out && in.In && !p.Operands[j].Scalar && isShared {
+			if out.Out && in.In && !p.Operands[j].Scalar && isShared(i, j) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// haveOneBase must not choose a variant, since it holds for all of a dry run's placeholders.
+func (p *problem) haveOneBase(i, j int) bool { return p.Operands[i].Base == p.Operands[j].Base }
+
+// haveOneMemory holds for one argument, and for a stage's views of one array. It leaves
+// out a call's own operands, which overlap only where rows are stored in place.
+func (p *problem) haveOneMemory(i, j int) bool {
+	return i == j || p.memories != nil && p.memories[i] == p.memories[j]
 }
 
 // addPositionParams is for a body that reads the position. No argument's stem ends in

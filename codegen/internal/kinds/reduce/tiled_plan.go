@@ -89,7 +89,7 @@ func (p *tiledPlanner) planSplit(plan *kind.Plan, f *kind.Function) {
 // its neighbour had stored there. The copies keep their places, which suit both.
 func (p *tiledPlanner) dropHaloInPlace() {
 	p.tiles.DependsOnAliasing = p.tiles.Extent != p.tiles.Spacing
-	if p.mayUpdate() {
+	if p.updates(p.haveOneBase) {
 		p.tiles.Spacing = p.tiles.Extent
 	}
 }
