@@ -19,7 +19,9 @@ const maxLocal = 256
 const notKeptHint = "an array is kept only if the sizes and the scalar operands bound its shape, " +
 	"and that is the same on every path; make it a slice of such an array"
 
-// isSmall reports whether a thread can keep an array of this shape.
+// IsSmall reports whether a thread can keep an array of some shape.
+func IsSmall(sizes []ir.Affine) bool { return shape(sizes).isSmall() }
+
 func (s shape) isSmall() bool { return s.hasAtMost(maxLocal) }
 
 // hasAtMost reports whether the shape is fixed, with no more than some elements.
@@ -29,7 +31,7 @@ func (s shape) hasAtMost(elements int64) bool {
 		if !n.IsConst() || n.Const > elements || size*n.Const > elements {
 			return false
 		}
-		size *= n.Const
+		size *= max(n.Const, 0)
 	}
 	return true
 }

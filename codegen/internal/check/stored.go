@@ -26,7 +26,9 @@ const (
 // maxThreadElements is the most that a statement may have for one thread to be the best way to run it.
 const maxThreadElements = 64
 
-// isLarge reports whether an array of this shape may be worth several threads.
+// IsLarge reports whether an array of some shape may be worth several threads.
+func IsLarge(sizes []ir.Affine) bool { return shape(sizes).isLarge() }
+
 func (s shape) isLarge() bool { return !s.hasAtMost(maxThreadElements) }
 
 // isUniform reports whether the host knows the shape.

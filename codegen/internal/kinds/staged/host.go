@@ -55,10 +55,7 @@ func (r *runner) evaluate(n *graph.Node) float64 {
 		}
 		return slices.Max(args)
 	case *ir.Apply:
-		if n.DType == dtype.Float64 {
-			return computed(e.Op.Name(), args)
-		}
-		return compared(e.Op.Name(), args)
+		return applied(e.Op.Name(), n.DType, args)
 	}
 	return math.NaN()
 }
@@ -125,26 +122,41 @@ func converted(x float64, to dtype.Type) float64 {
 	return math.NaN()
 }
 
-// computed does the float64 arithmetic that Go rounds as a device does.
-func computed(function string, args []float64) float64 {
+// applied evaluates a comparison, or the float64 arithmetic that Go rounds as a device does.
+func applied(function string, t dtype.Type, args []float64) float64 {
 	a, b := args[0], args[len(args)-1]
-	result, isArithmetic := map[string]float64{
-		"add": a + b, "subtract": a - b, "multiply": a * b, "divide": a / b, "negative": -a, "absolute": math.Abs(a),
-	}[function]
-	if !isArithmetic {
+	switch function {
+	case "less":
+		return truth(a < b)
+	case "less_equal":
+		return truth(a <= b)
+	case "greater":
+		return truth(a > b)
+	case "greater_equal":
+		return truth(a >= b)
+	case "equal":
+		return truth(a == b)
+	case "not_equal":
+		return truth(a != b)
+	case "logical_not":
+		return truth(a == 0)
+	}
+	if t != dtype.Float64 {
 		return math.NaN()
 	}
-	return result
-}
-
-func compared(function string, args []float64) float64 {
-	a, b := args[0], args[len(args)-1]
-	holds, isComparison := map[string]bool{
-		"less": a < b, "less_equal": a <= b, "greater": a > b, "greater_equal": a >= b,
-		"equal": a == b, "not_equal": a != b, "logical_not": a == 0,
-	}[function]
-	if !isComparison {
-		return math.NaN()
+	switch function {
+	case "add":
+		return a + b
+	case "subtract":
+		return a - b
+	case "multiply":
+		return a * b
+	case "divide":
+		return a / b
+	case "negative":
+		return -a
+	case "absolute":
+		return math.Abs(a)
 	}
-	return truth(holds)
+	return math.NaN()
 }

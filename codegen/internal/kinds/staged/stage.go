@@ -16,8 +16,7 @@ import (
 
 func (r *runner) runStages(list []*stages.Stage) error {
 	for _, stage := range list {
-		isNegative := func(a ir.Affine) bool { return a.Value(r.values) < 0 }
-		if stage.Unless != nil && !slices.ContainsFunc(stage.Unless, isNegative) {
+		if stage.Unless != nil && !r.anyNegative(stage.Unless) {
 			continue
 		}
 		err := r.runStage(stage)
@@ -31,13 +30,16 @@ func (r *runner) runStages(list []*stages.Stage) error {
 	return nil
 }
 
+func (r *runner) anyNegative(list []ir.Affine) bool {
+	return slices.ContainsFunc(list, func(a ir.Affine) bool { return a.Value(r.values) < 0 })
+}
+
 func (r *runner) runStage(stage *stages.Stage) error {
 	u, err := r.newUse(stage)
 	if err != nil {
 		return err
 	}
-	isNegative := func(a ir.Affine) bool { return a.Value(r.values) < 0 }
-	if stage.IsSpecial && r.call.Generic || slices.ContainsFunc(stage.Assumes, isNegative) || !u.axesNest(false) {
+	if stage.IsSpecial && r.call.Generic || r.anyNegative(stage.Assumes) || !u.axesNest(false) {
 		return kind.ErrNoStrategy
 	}
 	for _, result := range stage.Results {

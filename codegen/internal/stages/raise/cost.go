@@ -1,14 +1,13 @@
 package raise
 
-import "github.com/gpuelem/gpuelem/codegen/internal/ir"
+import (
+	"github.com/gpuelem/gpuelem/codegen/internal/check"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+)
 
 // This file judges statements by their loops, with no sizes at hand.
 
-const (
-	maxThreadElements = 64 // of an array expression that is no work for several threads
-	maxLocalElements  = 256
-	maxCheapNests     = 8
-)
+const maxCheapNests = 8
 
 // nests shows visit the extents of the loops around each innermost statement of an array expression.
 func (r *raiser) nests(stmt ir.Stmt, outer []ir.Affine, visit func(extents []ir.Affine)) {
@@ -28,27 +27,16 @@ func (r *raiser) hasLargeArrays(stmt ir.Stmt) bool { return r.largeNests(stmt) >
 
 func (r *raiser) largeNests(stmt ir.Stmt) (count int) {
 	r.nests(stmt, nil, func(extents []ir.Affine) {
-		if !hasAtMost(extents, maxThreadElements) {
+		if check.IsLarge(extents) {
 			count++
 		}
 	})
 	return count
 }
 
-func hasAtMost(shape []ir.Affine, elements int64) bool {
-	size := int64(1)
-	for _, extent := range shape {
-		if !extent.IsConst() || extent.Const > elements || size*extent.Const > elements {
-			return false
-		}
-		size *= max(extent.Const, 0)
-	}
-	return true
-}
-
 // isInThread reports whether an array is one that each thread of a gufunc keeps for itself.
 func isInThread(array *ir.Array) bool {
-	return array.Arg < 0 && hasAtMost(array.Shape, maxLocalElements)
+	return array.Arg < 0 && check.IsSmall(array.Shape)
 }
 
 // degreeOf returns the power of the sizes that a statement's work grows as.
