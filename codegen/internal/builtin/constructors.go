@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// ArrayFunction makes an array in a body, or joins or rearranges the elements of others. Package check has
-// the code of each.
+// ArrayFunction makes an array in a body, or joins, rearranges or sorts the elements of others. Package check
+// has the code of each.
 type ArrayFunction struct {
 	Name   string
 	Params []Param // those that the result takes its type from are Joined
@@ -23,6 +23,11 @@ func ArrayFunctionNamed(name string) *ArrayFunction {
 	}
 	return nil
 }
+
+const (
+	sortOptions      = "axis=-1, kind=None, *, stable=None, descending=false"
+	partitionOptions = "kth, axis=-1, kind='introselect'"
+)
 
 var arrayFunctions = []*ArrayFunction{
 	arrayFn("zeros", "", "shape, dtype=None", "zeros"),
@@ -67,6 +72,13 @@ var arrayFunctions = []*ArrayFunction{
 	arrayFn("diag", "a", "k=0", "a matrix's diagonal `k`, or the matrix that has a vector there"),
 	arrayFn("trace", "a", "offset=0, axis1=0, axis2=1", "the sum of a diagonal"),
 	arrayFn("outer", "a, b", "", "the product of each element of `a` with each of `b`"),
+
+	arrayFn("sort", "a", sortOptions, "the elements in order along an axis, with NaN last and ties as they were"),
+	arrayFn("argsort", "", "a, "+sortOptions, "the indices that sort `a`"),
+	arrayFn("lexsort", "", "keys, axis=-1", "the indices that sort by the last key, and its ties by the earlier ones"),
+	arrayFn("partition", "a", partitionOptions, "`a` with each `kth` element in its sorted place, and no larger before"),
+	arrayFn("argpartition", "", "a, "+partitionOptions, "the indices that partition `a`"),
+	arrayFn("searchsorted", "", "a, v, side='left', sorter=None", "where each of `v` belongs in the sorted vector `a`"),
 }
 
 // arrayFn takes two lists of parameters in Python's notation: those that give the result its type, and the rest.

@@ -11,8 +11,11 @@ import (
 // This file has the functions that join arrays.
 
 // parts checks the arrays that are to be joined.
-func (s shaping) parts() []value {
-	parts, isList := s.several(s.args["arrays"])
+func (s shaping) parts() []value { return s.arraysIn(s.args["arrays"]) }
+
+// arraysIn checks a tuple or a list of arrays, or an array whose rows they are.
+func (s shaping) arraysIn(e syntax.Expr) []value {
+	parts, isList := s.several(e)
 	if !isList {
 		v := parts[0]
 		if v.shape == nil || !v.shape[0].IsConst() || v.shape[0].Const > maxParts {
@@ -21,7 +24,7 @@ func (s shaping) parts() []value {
 		parts = s.rows(v, int(v.shape[0].Const))
 	}
 	if len(parts) == 0 {
-		panic(syntax.Problemf(s.args["arrays"].Pos(), "%s needs at least one array", s.function))
+		panic(syntax.Problemf(e.Pos(), "%s needs at least one array", s.function))
 	}
 	for i, part := range parts {
 		parts[i] = s.asArray(part)

@@ -53,10 +53,20 @@ func newLocal(name string, v value) *storage {
 
 // copied computes an array now.
 func (c *checker) copied(v value) value {
-	s := newLocal("t", v)
-	c.guarded(func() { c.fill(&view{storage: s}, v.shape, v) })
-	kept := c.finished(s, v.at)
+	kept := c.asCopy(c.inNewLocal("t", v), v.at)
 	kept.traits = v.traits
+	return kept
+}
+
+func (c *checker) inNewLocal(name string, v value) *storage {
+	s := newLocal(name, v)
+	c.guarded(func() { c.fill(&view{storage: s}, v.shape, v) })
+	return s
+}
+
+// asCopy is finished for a local whose memory a name may take over.
+func (c *checker) asCopy(s *storage, at syntax.Span) value {
+	kept := c.finished(s, at)
 	if c.isStored(s.Shape) {
 		c.copies[kept.expr] = s
 	}

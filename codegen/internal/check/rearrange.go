@@ -97,6 +97,11 @@ func (s shaping) takeAlongAxis() value {
 		panic(syntax.Problemf(indices.at,
 			"the indices have %s, and the array has %d", countAxes(len(indices.shape)), len(v.shape)))
 	}
+	return s.takenAlong(v, indices, axis)
+}
+
+// takenAlong picks from v, which is made of the operand a, with indices that have as many axes.
+func (s shaping) takenAlong(v, indices value, axis int) value {
 	picks := s.integerSubscript(indices, v.shape[axis], s.args["a"], axis)
 	sizes := s.broadcast(s.Span, value{shape: v.shape.with(axis, one)}, value{shape: indices.shape.with(axis, one)})
 	taken := s.mapped(v, sizes.with(axis, indices.shape[axis]), func(index []ir.Affine) []ir.Affine {

@@ -48,6 +48,9 @@ func init() {
 		"roll": shaping.roll, "pad": shaping.pad, "tile": shaping.tile, "repeat": shaping.repeat,
 		"take_along_axis": shaping.takeAlongAxis, "diff": shaping.diff, "tril": shaping.triangle,
 		"triu": shaping.triangle, "diag": shaping.diag, "trace": shaping.trace, "outer": shaping.outer,
+
+		"sort": shaping.sort, "argsort": shaping.sort, "lexsort": shaping.lexsort, "partition": shaping.partition,
+		"argpartition": shaping.partition, "searchsorted": shaping.searchSorted,
 	}
 }
 

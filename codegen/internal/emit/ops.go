@@ -30,6 +30,7 @@ var intrinsicSpellings = [ir.IntrinsicCount]string{
 	ir.WithBinade:         "with_binade($0, $1)",
 	ir.AddBinades:         "add_binades($0, $1, $2)",
 	ir.BitCast:            "$S($0)", // and then see bitCast
+	ir.OrderKey:           "order_key<$S>($0)",
 }
 
 // bitCast finishes an ir.BitCast, from its operand as that is in memory.

@@ -54,6 +54,9 @@ const (
 	AddBinades
 	// BitCast(x) has the bits that x has in memory, as another type of that size.
 	BitCast
+	// OrderKey(x) is a uint32, or a uint64 for an x of 8 bytes, that compares as x does in an [Ordering].
+	// It has no more bits than x.
+	OrderKey
 
 	// IntrinsicCount is how many there are.
 	IntrinsicCount
@@ -73,6 +76,7 @@ var intrinsics = [IntrinsicCount]struct {
 	WithBinade:         {name: "with_binade"},
 	AddBinades:         {name: "add_binades", cheap: true},
 	BitCast:            {name: "bit_cast", cheap: true},
+	OrderKey:           {name: "order_key", cheap: true},
 }
 
 // Name implements [Op].

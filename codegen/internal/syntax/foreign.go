@@ -36,12 +36,17 @@ func (p *parser) refuseNamespace() {
 	}
 }
 
+// inPlaceMethods has the function to call for each.
+var inPlaceMethods = map[string]string{"sort": "sort(x)", "partition": "partition(x, k)"}
+
 // unknownMember explains a member of the value that begins at start.
 func (p *parser) unknownMember(start Span, dot, member token) Problem {
 	problem := Problemf(dot.Span, "this value has no such field or method")
 	switch {
 	case member.kind != nameToken:
 		return problem
+	case inPlaceMethods[member.text] != "":
+		return problem.Hintf("NumPy's method works in place; write y = %s", inPlaceMethods[member.text])
 	case slices.Contains(arrayFields, member.text):
 		return problem.Hintf("only an array has %s: "+
 			`give the argument a core dimension in the signature, as in "a[n] -> out"`, member.text)

@@ -11,7 +11,7 @@ var (
 	arrayFields = strings.Fields("T size shape")
 	methods     = strings.Fields(`conj conjugate clip round sum prod min max all any argmin argmax mean var std
 		cumsum cumprod cummin cummax dot copy astype view
-		reshape ravel flatten transpose swapaxes squeeze repeat diagonal trace`)
+		reshape ravel flatten transpose swapaxes squeeze repeat diagonal trace argsort argpartition searchsorted`)
 )
 
 // suffixes parses what follows x, which starts at start.

@@ -35,9 +35,9 @@ func TestARealNameNeverGetsANeighbour(t *testing.T) {
 
 func TestNamesWithNoRecipeAreNotSupported(t *testing.T) {
 	t.Parallel()
-	calls := strings.Fields(`sort(x) median(x) argsort(x) fft(x) det(x) erfcx(x) erfi(x) i0(x) i1(x) isin(x,x) nanmedian(x) sinl(x) roundl(x) lround(x) remainderf(x,x)
-		sinpi(x) elu(x) Remainder(x,x) Modf(x) sorted(x) float128(x) np.sort(x) np.linalg.det(x) np.fft.fft(x) np.random.normal(0,1) np.emath.sqrt(x)
-		math.remainder(x,x) math.isclose(x,x) torch.cummax(x,0) std::norm(x) std::remainder(x,x) cmath.sqrt(x) stats.norm.pdf(x) x.sort() x.itemsize x.where(x,x) x.abs(x)
+	calls := strings.Fields(`median(x) fft(x) det(x) erfcx(x) erfi(x) i0(x) i1(x) isin(x,x) nanmedian(x) sinl(x) roundl(x) lround(x) remainderf(x,x)
+		sinpi(x) elu(x) Remainder(x,x) Modf(x) sorted(x) float128(x) np.linalg.det(x) np.fft.fft(x) np.random.normal(0,1) np.emath.sqrt(x)
+		math.remainder(x,x) math.isclose(x,x) torch.cummax(x,0) std::norm(x) std::remainder(x,x) cmath.sqrt(x) stats.norm.pdf(x) x.itemsize x.where(x,x) x.abs(x)
 		torch.var(x,0) torch.max(x,0) complex() FLT_MIN MaxUint8 math.MaxUint8`)
 	for name, right := range tableRows() {
 		if right == "unsupported" {

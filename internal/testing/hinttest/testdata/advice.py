@@ -251,6 +251,16 @@ case("out = a.kind", "write {}", "func f(x) { return {1} == 'f' }; out = f(a)", 
 case("out = a.dtype", "call it to convert, as in {}", "x -> out: out = {1}", "x")
 case("k = None; if a > 0 { k = 1 }; out = k", "assign those only under conditions on constants, in a function")
 
+# Sorting and searching.
+case(TO_ROW + "out = u.sort()", "NumPy's method works in place; write y = {}", "x = u; out = {1}", "sort(u)")
+case("z[n] -> out[n]: out = argsort(z)", "{} gives the indices that sort by real parts, and then by imaginary ones",
+     "u[n] -> out[n]: z = u; out = {1}", "argsort(u, stable=True)", ["complex64"])
+case(ROW + "out = sum(sort(arange(int64(u[0]))))", "make it a slice of an array whose shape the sizes and the scalar operands give",
+     "out = sum(sort(arange(n)[:int64(u[0] > 0) + 2]))", "sum(arange(int(u[0] > 0) + 2))")
+case("u[3] -> out[3]: out = lexsort(u)", "give several arrays, as in {}", "u[n], v[n] -> out[n]: a, b = u, v; out = {1}", "lexsort((u, v))")
+case("a[n,n] -> out: out = searchsorted(a, 1)", 'to search each row, declare just one core dimension, as in "a[n], v -> out"',
+     "a[n] -> out: out = searchsorted(sort(a), 1)", "(a < 1).sum(-1)")
+
 # CUDA C.
 cuda("T x -> T y: y += x;", "to start from zero, write {} first. To start from the array's values, name {} on both sides of the arrow", "{1} y += x;", "x")
 cuda("T x -> T y: y += x;", "{}, name {} on both sides of the arrow", "T x, T {2} -> T y: y += x;", "x + y")

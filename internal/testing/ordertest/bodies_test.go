@@ -1,0 +1,165 @@
+package ordertest_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/gpuelem/gpuelem/elemwise"
+	"github.com/gpuelem/gpuelem/internal/testing/fixture"
+)
+
+// bodyCase is a kernel of testdata/bodies.py.
+type bodyCase struct {
+	Name, Signature, Body string
+	IsQuick               bool // it is one of those that -short runs
+	Calls                 []bodyCall
+}
+
+type bodyCall struct {
+	Inputs []bodyInput
+	Wants  []fixture.Array
+}
+
+// bodyInput is an array, or else a Go scalar.
+type bodyInput struct {
+	fixture.Array
+	Int   *int
+	Float *float64
+}
+
+func (in bodyInput) operand(t *testing.T, on elemwise.Place) any {
+	t.Helper()
+	switch {
+	case in.Int != nil:
+		return *in.Int
+	case in.Float != nil:
+		return *in.Float
+	}
+	a, err := elemwise.FromBytes(on, fixture.Type(t, in.Type), in.Data, elemwise.OrderC, in.Shape...)
+	fixture.NoError(t, err)
+	return a
+}
+
+// spelt is an array with a text for each element, which tells -0.0 from 0.0.
+type spelt struct {
+	Type     string
+	Shape    []int
+	Elements []string
+}
+
+func (c bodyCall) check(t *testing.T, k *elemwise.Kernel) {
+	t.Helper()
+	scope := elemwise.NewScope(dev)
+	t.Cleanup(func() { fixture.NoError(t, scope.Close()) })
+	args := []any{elemwise.On(scope), elemwise.Generic()}
+	for _, in := range c.Inputs {
+		args = append(args, in.operand(t, scope))
+	}
+	outputs, err := k.CallAll(args...)
+	fixture.NoError(t, err)
+	for i, answer := range c.Wants {
+		data, err := outputs[i].Bytes()
+		fixture.NoError(t, err)
+		want := spelt{answer.Type, answer.Shape, fixture.Texts(fixture.Type(t, answer.Type), answer.Data)}
+		got := spelt{outputs[i].DType().String(), outputs[i].Shape(), fixture.Texts(outputs[i].DType(), data)}
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("%s (-NumPy +got):\n%s", k.Outputs()[i], diff)
+		}
+	}
+}
+
+func TestBodiesGiveNumPysAnswers(t *testing.T) {
+	t.Parallel()
+	for _, c := range fixture.LoadFile[[]bodyCase](t, "testdata/bodies.json.gz") {
+		t.Run(c.Name, func(t *testing.T) {
+			if testing.Short() && !c.IsQuick {
+				t.Skip("-short leaves out the bodies that have many launches")
+			}
+			t.Parallel()
+			k, err := elemwise.NewKernel(c.Signature, c.Body)
+			fixture.NoError(t, err)
+			for i, call := range c.Calls {
+				t.Run(fmt.Sprint(i), func(t *testing.T) { call.check(t, k) })
+			}
+		})
+	}
+}
+
+func TestBodiesThatAreRefused(t *testing.T) {
+	t.Parallel()
+	matrix, err := elemwise.FromSlice(dev, []float32{1, 2, 3, 4}, 2, 2)
+	fixture.NoError(t, err)
+	var all strings.Builder
+	for line := range strings.Lines(`sort(s)
+sort(x * 1j)
+sort(a, axis=2)
+sort(x, kind='radix')
+sort(x, descending=s)
+sort(x, order='name')
+sort(arange(int64(x[0])))
+x.sort()
+x.partition(1)
+lexsort(x)
+lexsort([])
+lexsort((x, s))
+lexsort((x, a))
+lexsort((x, x[1:]))
+lexsort((x, x * 1j))
+partition(x)
+partition(x, [])
+partition(x, s)
+partition(x, true)
+partition(x, 5)
+partition(x, (0, -6))
+partition(x, k)
+partition(x, int64(a))
+argpartition(x, 1, kind='stable')
+searchsorted(a, s)
+searchsorted(s, x)
+searchsorted(x, 1j)
+searchsorted(x, s, 'middle')
+searchsorted(x, x, sorter=x)
+searchsorted(x, s, sorter=int64(a))
+searchsorted(x, x, sorter=arange(3))
+_quantiles(x, x)`) {
+		body := "out = sum(" + strings.TrimSpace(line) + ")"
+		k, err := elemwise.NewKernel("x[n], a[h,w], s, k -> out", body)
+		if err == nil {
+			_, err = k.Call(make([]float32, 5), matrix, 1.5, 7, elemwise.On(dev))
+		}
+		if err == nil {
+			t.Fatalf("%s is not refused", body)
+		}
+		all.WriteString(err.Error() + "\n\n")
+	}
+	fixture.Golden(t, "testdata/bodies_errors.txt", all.String())
+}
+
+func TestIndicesFromTheDataFault(t *testing.T) {
+	t.Parallel()
+	k, err := elemwise.NewKernel("x[n], kth[m], sorter[n] -> out",
+		"out = partition(x, kth)[0] + searchsorted(x, 0, sorter=sorter)")
+	fixture.NoError(t, err)
+	for _, c := range []struct {
+		kth, sorter []int32
+		want        string
+	}{
+		{[]int32{0, 3}, []int32{0, 1, 2}, "kth 3 is out of range for an axis of size 3"},
+		{[]int32{-4}, []int32{0, 1, 2}, "kth -4 is out of range for an axis of size 3"},
+		{[]int32{-3}, slices.Repeat([]int32{9}, 3), `index 9 is out of range for axis 0 of "x", which has size 3`},
+	} {
+		out, err := k.Call([]float32{1, 2, 3}, c.kth, c.sorter, elemwise.On(dev), elemwise.Generic())
+		if err == nil {
+			err = out.Wait(t.Context())
+		}
+		if !errors.Is(err, elemwise.ErrFault) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want the fault %q", err, c.want)
+		}
+	}
+}

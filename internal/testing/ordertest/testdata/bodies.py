@@ -1,0 +1,149 @@
+#!/usr/bin/env python3
+"""Writes bodies.json.gz: what NumPy 2.5 gives for bodies that sort and search. The same text is run as Python.
+
+NumPy leaves the order within a partition open, so those cases look only at what it settles.
+"""
+import base64
+import functools
+import gzip
+import json
+import pathlib
+import re
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+NAMES = vars(np) | {
+    "true": True, "sort": functools.partial(np.sort, stable=True), "argsort": functools.partial(np.argsort, stable=True),
+    "bfloat16": lambda x: x.astype(ml_dtypes.bfloat16).astype(np.float32),
+}
+Operand = np.ndarray | int | float
+random = np.random.default_rng(1)
+cases: list[dict[str, Any]] = []
+
+
+def stored(x: Operand) -> dict[str, Any]:
+    if not isinstance(x, np.ndarray):
+        return {"Int" if isinstance(x, int) else "Float": x}
+    return {"Type": x.dtype.name, "Shape": x.shape, "Data": base64.b64encode(x.tobytes()).decode()}
+
+
+def as_python(body: str) -> str:
+    """Rewrites the braces of ifs and loops, whose lines are indented already."""
+    body = re.sub(r"for (\w+) := range (.*) {", r"for \1 in range(\2):", body)
+    body = re.sub(r"kind='\w+'", "kind=None", body)
+    return body.replace("} else {", "else:").replace(" {", ":").replace("}", "").replace(".argsort()", ".argsort(stable=True)")
+
+
+def declared(side: str) -> dict[str, list[str]]:
+    return {name: re.findall(r"\w+", dims) for name, dims in re.findall(r"(\w+)(\[.*?\])?", side)}
+
+
+def answers(signature: str, body: str, call: tuple[Operand, ...]) -> list[np.ndarray]:
+    """Runs a body once for each core. Only the first operand may have more than one."""
+    inputs, outputs = map(declared, signature.split("->"))
+    first = np.asarray(call[0])
+    if first.ndim > len(next(iter(inputs.values()))):
+        return [np.stack(parts) for parts in zip(*(answers(signature, body, (core, *call[1:])) for core in first))]
+    names = NAMES | dict(zip(inputs, call))
+    for dims, operand in zip(inputs.values(), call):
+        names |= dict(zip(dims, np.shape(operand)))
+    exec(as_python(body), names)
+    return [np.asarray(names[name]) for name in outputs]
+
+
+def case(name: str, signature: str, body: str, calls: list[tuple[Operand, ...]], is_quick: bool = False) -> None:
+    recorded = [{"Inputs": list(map(stored, call)), "Wants": list(map(stored, answers(signature, body, call)))} for call in calls]
+    cases.append({"Name": name, "Signature": signature, "Body": body, "IsQuick": is_quick, "Calls": recorded})
+
+
+def floats(*shape: int) -> np.ndarray:
+    """Has many ties, zeros and NaNs of both signs, and values that only a half type makes equal."""
+    pool = [0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1e-45, -1e-45, 1, 1.0001, 1.002, -1, -1.0001, 0.7, -2.5, 300]
+    return random.choice(np.array(pool, np.float32), shape)
+
+
+def ints(*shape: int) -> np.ndarray:
+    return random.choice(np.array([-2**31, -129, -3, -1, 0, 1, 2, 3, 128, 2**31 - 1], np.int32), shape)
+
+
+case("short_rows", "x[9], a[3,4] -> s[9], d[9], h[9], b[9], columns[3,4], lex[4], one[1], at[3,4], middle", """
+s = sort(x)
+d = sort(x, descending=true)
+h = argsort(float16(x))
+b = argsort(bfloat16(x), descending=true)
+columns = sort(a, axis=0)
+lex = lexsort(a)
+one = sort(x[0], axis=None)
+at = searchsorted(sort(x), a, side='right')
+middle = partition(x[:3], 1)[1] + 0
+""", [(floats(20, 9), ints(3, 4))], is_quick=True)
+
+case("packed_keys", "x[6], i[6] -> narrow[6], wide[6], rows[2,3]", """
+narrow = lexsort((int8(i), float16(x), x > 0))
+wide = lexsort((uint64(i), int16(i), x, uint8(i), float64(x > 1)))
+rows = lexsort([i.reshape(2, 3), bfloat16(x).reshape(2, 3)], axis=0)
+""", [(floats(30, 6), ints(6))], is_quick=True)
+
+case("vectors", "x[n] -> s[n], order[n], top[k]", """
+s = sort(x, kind='quicksort')
+order = argsort(x, descending=true)
+top = sort(x)[::-1][:5]
+""", [(floats(*shape),) for shape in [(0,), (1,), (2,), (7,), (64,), (300,), (5, 33)]])
+
+case("axes", "a[p,q,r] -> s[p,q,r], flat[k]", """
+t = sort(a, -3, descending=true)
+t[:1] = 7
+s = t
+flat = argsort(a > 0, axis=None)
+""", [(ints(*shape),) for shape in [(5, 3, 7), (0, 2, 3), (2, 1, 0), (2, 11, 2, 1)]])
+
+case("lexsort", "x[n], i[n] -> order[n]", "order = lexsort((i, x, float64(i < 0)))",
+     [(floats(n), ints(n)) for n in (0, 1, 150)])
+
+case("partition", "i[n], k, ranks[m] -> at[j], below[l], several[u]", """
+p = partition(i, (k, -1))
+at = concatenate((p[k:][:1], p[-1:]))
+below = sort(p[:k])
+several = i[argpartition(i, ranks)[ranks[:n]]]
+""", [(ints(n), k, np.array(ranks, np.int32)) for n, k, ranks in [(90, 40, [3, -2, 50]), (5, -2, []), (1, 0, [-1]), (0, 4, [9])]])
+
+case("search", "x[n], v[h,w], s -> left[h,w], right[h,w], number", """
+order = x.argsort()
+left = searchsorted(x, v, sorter=order)
+right = x[order].searchsorted(float64(v), 'right')
+number = searchsorted(x[order], s)
+""", [(floats(n), floats(h, 9), 0.7) for n, h in [(0, 2), (1, 1), (100, 12), (4, 0)]])
+
+case("search_in_one_launch", "i[n], v[m] -> wide, own[m], part[m]", """
+wide = searchsorted(i, 2**40)
+own = searchsorted(i, v, 'right')
+part = searchsorted(i[:v[0] % 7], v)
+""", [(np.sort(ints(3, n)), ints(8)) for n in (0, 1, 20)], is_quick=True)
+
+case("search_in_a_scan", "p[n], u -> at", "at = searchsorted(cumsum(p), u)",
+     [(random.integers(0, 4, shape), 70) for shape in [(200,), (3, 90)]])
+
+case("unknown_lengths", "x[n], j[2] -> total[n], last", """
+total = zeros(n, dtype=int64)
+for i := range n {
+    total[i] = sum(argsort(x[:i]) * arange(i))
+}
+last = sort(x[j[0]:j[1]])[-1]
+""", [(floats(*shape), np.array([2, 9])) for shape in [(12,), (40, 12)]])
+
+case("branches_and_loops", "i[n] -> out[n], turns", """
+y = i.copy()
+turns = 0
+for turn := range 5 {
+    if y[0] == min(y) {
+        break
+    }
+    y = sort(y % 7, descending=true)[::-1] ^ y
+    turns += 1
+}
+out = y
+""", [(ints(*shape),) for shape in [(80,), (40, 11)]])
+
+pathlib.Path(__file__).with_name("bodies.json.gz").write_bytes(gzip.compress(json.dumps(cases).encode(), mtime=0))
