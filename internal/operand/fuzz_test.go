@@ -35,6 +35,7 @@ func FuzzOperand(f *testing.F) {
 		{"bfloat16(1e38)", "(1_0-nanj)"},
 		{"uint64(18446744073709551615)", "[-128, 0b11, 1e2, False, inf]"},
 		{"b", "a"},
+		{"int16[3,4].below(9).descending(-1).T", "bool[2].ascending(0)"},
 	} {
 		f.Add(seed[0], seed[1], uint8(0))
 		f.Add(seed[1], seed[0], uint8(i+1))

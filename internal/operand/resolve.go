@@ -40,12 +40,6 @@ type Data struct {
 	Bytes []byte // in C order
 }
 
-// Random is an array whose elements are left to chance.
-type Random struct {
-	DType dtype.Type
-	Shape []int
-}
-
 func (f File) describe() (dtype.Type, layout.Layout, error) {
 	onlyHeader := func(h npyformat.Header, _ io.Reader) (npyformat.Header, error) { return h, nil }
 	h, err := npyformat.WithFile(string(f), onlyHeader)
@@ -53,10 +47,6 @@ func (f File) describe() (dtype.Type, layout.Layout, error) {
 }
 
 func (d Data) describe() (dtype.Type, layout.Layout, error) { return d.DType, layout.C(d.Shape), nil }
-
-func (r Random) describe() (dtype.Type, layout.Layout, error) {
-	return r.DType, layout.C(r.Shape), layout.CheckShape(r.Shape)
-}
 
 // Opener makes the array of the operand root, and says what it is.
 type Opener func(root string, source Source) (dtype.Type, layout.Layout, error)

@@ -64,8 +64,7 @@ func parseSource(text string, names []string) (source any, rest string, err erro
 		v, err := n.typed(t)
 		return v, afterDigits, err
 	case typeErr == nil && bracketed:
-		shape, err := parseInts(sizes)
-		return Random{t, shape}, afterSizes, err
+		return parseRandom(t, sizes, afterSizes)
 	case slices.Contains(names, name):
 		return reference(name), rest, nil
 	case typeErr == nil:

@@ -25,7 +25,12 @@ const (
 // the parts of complex numbers are standard normal; other types take each of
 // their values equally often.
 func Random(dev *elemwise.Device, seed string, t dtype.Type, shape ...int) (*elemwise.Array, error) {
-	a, err := elemwise.Empty(dev, t, shape...)
+	return generate(dev, seed, operand.Random{DType: t, Shape: shape})
+}
+
+func generate(dev *elemwise.Device, seed string, r operand.Random) (*elemwise.Array, error) {
+	t := r.DType
+	a, err := elemwise.Empty(dev, t, r.Shape...)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +41,7 @@ func Random(dev *elemwise.Device, seed string, t dtype.Type, shape ...int) (*ele
 		var runs sync.WaitGroup
 		for i := 0; i < count; i += runElements {
 			run := buffer[i*t.Size() : min(i+runElements, count)*t.Size()]
-			runs.Go(func() { fill(run, t, generator(seed, start+i)) })
+			runs.Go(func() { fill(run, r, start+i, generator(seed, start+i)) })
 		}
 		runs.Wait()
 		if err := upload(dev, flat.Index(elemwise.Range(start, start+count)), buffer[:count*t.Size()]); err != nil {
@@ -51,8 +56,12 @@ func generator(seed string, firstElement int) *rand.Rand {
 	return rand.New(rand.NewPCG(binary.LittleEndian.Uint64(sum[:]), binary.LittleEndian.Uint64(sum[8:])))
 }
 
-func fill(data []byte, t dtype.Type, rng *rand.Rand) {
-	switch t.Kind() {
+func fill(data []byte, r operand.Random, first int, rng *rand.Rand) {
+	if r.Pattern != (operand.Pattern{}) {
+		fillPattern(data, r, first, rng)
+		return
+	}
+	switch t := r.DType; t.Kind() {
 	case dtype.Boolean:
 		for i := range data {
 			data[i] = byte(rng.Uint64() & 1)

@@ -25,23 +25,28 @@ type Set struct {
 
 // Load makes the operands on dev. The caller closes the result.
 func (j Job) Load(dev *elemwise.Device) (*Set, error) {
-	return j.load(dev, func(seed string, t dtype.Type, shape ...int) (*elemwise.Array, error) {
-		return Random(dev, seed, t, shape...)
-	})
+	return j.load(dev, func(seed string, r operand.Random) (*elemwise.Array, error) { return generate(dev, seed, r) })
 }
 
 // LoadEmpty is Load that leaves the elements of random operands unset.
 func (j Job) LoadEmpty(dev *elemwise.Device) (*Set, error) {
-	return j.load(dev, func(_ string, t dtype.Type, shape ...int) (*elemwise.Array, error) {
-		return elemwise.Empty(dev, t, shape...)
+	return j.load(dev, func(_ string, r operand.Random) (*elemwise.Array, error) {
+		return elemwise.Empty(dev, r.DType, r.Shape...)
 	})
 }
 
-// LoadTiled is Load with random operands that come from tiles, on their device.
-func (j Job) LoadTiled(tiles *Tiles) (*Set, error) { return j.load(tiles.dev, tiles.Random) }
+// LoadTiled is Load with random operands that come from tiles, on their device, unless they have a pattern.
+func (j Job) LoadTiled(tiles *Tiles) (*Set, error) {
+	return j.load(tiles.dev, func(seed string, r operand.Random) (*elemwise.Array, error) {
+		if r.Pattern != (operand.Pattern{}) {
+			return generate(tiles.dev, seed, r)
+		}
+		return tiles.Random(seed, r.DType, r.Shape...)
+	})
+}
 
 // randomMaker makes the array of a random operand.
-type randomMaker func(seed string, t dtype.Type, shape ...int) (*elemwise.Array, error)
+type randomMaker func(seed string, r operand.Random) (*elemwise.Array, error)
 
 func (j Job) load(dev *elemwise.Device, random randomMaker) (_ *Set, err error) {
 	s := &Set{job: j, dev: dev, random: random, roots: map[string]*elemwise.Array{}}
@@ -70,7 +75,7 @@ func (s *Set) open(root string, source operand.Source) (_ dtype.Type, _ layout.L
 	case operand.File:
 		a, err = npy.Load(s.dev, string(source))
 	case operand.Random:
-		a, err = s.random(root, source.DType, source.Shape...)
+		a, err = s.random(root, source)
 	case operand.Data:
 		a, err = elemwise.FromBytes(s.dev, source.DType, source.Bytes, elemwise.OrderC, source.Shape...)
 	}
