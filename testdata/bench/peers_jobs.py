@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks and times the workloads in jobs/ on gpuelem, and times them on CuPy, PyTorch, torch.compile and JAX.
+"""Checks and times the workloads in jobs/ on gpuelem, and times them on CuPy, PyTorch, torch.compile, JAX and CUB.
 
     peers_jobs.py --gpuelem PATH -o all.json                 everything, on a GPU
     peers_jobs.py --gpuelem PATH --peers-from all.json wave  gpuelem alone, beside the peers' earlier figures
@@ -9,25 +9,25 @@
 Figures are microseconds a call, the median of 5 batches. "floor" is the inputs read once and the outputs written once
 at the rate of a 1 GiB copy. TF32 is off for everyone. Workers check and compile side by side, and then one workload
 is timed at a time. The peers tune their kernels as they compile, so `--workers 1` gives them the quietest GPU.
+CUB is timed on the sorts, once nvcc has compiled it in the background.
 """
 import argparse
-import itertools
 import os
 import pathlib
 import shutil
-import sys
-import tempfile
 import threading
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from harness import catalogue, ours
+from harness import catalogue, cub, ours
 from harness.catalogue import Workload
-from harness.report import PEERS, Report
+from harness.report import Report
 from harness.workers import Failure, Worker, share
 
+EAGER_PEERS, COMPILING_PEERS = ["cupy", "torch"], ["torch_compile", "jax"]
 CHECKS_AT_ONCE = 8  # an answer in float64 can take several GB of the GPU's memory
-TIMED_AT_ONCE = 8  # in one gpuelem process, since starting one takes longer than timing a workload
+TIMED_AT_ONCE = 8  # in one gpuelem process
 SHARED_MEMORY_BYTES = 600 << 20  # for each workload's operands
 
 
@@ -47,9 +47,15 @@ class Run:
         device = "cpu" if options.cpu else "cuda:0"
         self.command = ours.Command(options.gpuelem, pathlib.Path(folder), device, options.timeout)
         self.workers = [Worker(options.timeout + 90) for _ in range(min(options.workers, len(workloads)))]
-        self.peers = [] if options.no_peers else list(PEERS[2:] if options.no_eager else PEERS)
+        eager_peers = [] if options.no_eager else EAGER_PEERS
+        self.peers = [] if options.no_peers else eager_peers + COMPILING_PEERS
+        self.cub_library = pathlib.Path(options.cub or f"{folder}/cub.so").resolve()
+        self.cub_build: Future | None = None
         self.operands: dict[Workload, dict[str, str]] = {}  # of the workloads that gpuelem gets right
         self.compiled: dict[Worker, list[Workload]] = {worker: [] for worker in self.workers}
+
+    def start_cub_build(self) -> None:
+        self.cub_build = ThreadPoolExecutor(1).submit(cub.build, self.cub_library)
 
     def dump(self) -> None:
         for workload in self.workloads:
@@ -102,21 +108,20 @@ class Run:
                     self.report.add(workload.name, peer, result)
             worker.stop()
 
+    def time_cub(self) -> None:
+        for workload in self.workloads:
+            if not workload.job.cub:
+                continue
+            try:
+                self.cub_build.result()
+                figure = self.workers[0].call(cub.measure, self.cub_library, workload, self.options.shrink)
+            except (Failure, OSError) as failure:
+                figure = str(failure)
+            self.report.add(workload.name, "cub", figure)
+
     def time_ours(self) -> None:
-        right = [workload for workload in self.workloads if workload in self.operands]
-        batches = list(itertools.batched(right, TIMED_AT_ONCE))
-        while batches:
-            batch = batches.pop(0)
-            figures, errors = self.command.bench({workload: self.operands[workload] for workload in batch})
-            rows = figures.pop("us")
-            self.report.json.update(figures)
-            for workload in batch:
-                for who, figure in rows.get(workload.name, {}).items():
-                    self.report.add(workload.name, who, figure)
-                if workload.name not in rows and len(batch) > 1:
-                    batches.append((workload,))
-                elif workload.name not in rows:
-                    self.report.add(workload.name, "gpuelem", errors)
+        right = {workload: self.operands[workload] for workload in self.workloads if workload in self.operands}
+        self.command.time_all(right, TIMED_AT_ONCE, self.report)
 
     def stop(self) -> None:
         share(self.workers, lambda _, worker: worker.stop(), self.workers)
@@ -129,6 +134,8 @@ class Run:
         steps = [self.check] if self.options.gpuelem else []
         if self.peers:
             steps += [self.compile_peers, self.time_peers]
+        if self.peers and any(workload.job.cub for workload in self.workloads):
+            steps = [self.start_cub_build, *steps, self.time_cub]
         return [*steps, self.stop, self.time_ours]
 
 
@@ -139,6 +146,7 @@ def parse() -> tuple[argparse.Namespace, list[Workload]]:
     add("--gpuelem", metavar="PATH", help="the binary; without it, only the peers are timed")
     add("-o", "--out", metavar="FILE.json", help="where to write the figures")
     add("--extra", metavar="FILE.py", help="a module with more workloads, in GROUPS as jobs/__init__.py has them")
+    add("--cub", metavar="FILE.so", help="harness/cub.cu, compiled; it is built there if it is missing")
     add("--no-eager", action="store_true", help="skip CuPy and eager PyTorch")
     add("--no-peers", action="store_true", help="check and time gpuelem alone")
     add("--peers-from", metavar="FILE.json", help="likewise, and take the peers' figures from an earlier run")
@@ -163,8 +171,7 @@ def parse() -> tuple[argparse.Namespace, list[Workload]]:
 
 def main() -> None:
     options, workloads = parse()
-    fits = os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > SHARED_MEMORY_BYTES * len(workloads)
-    with tempfile.TemporaryDirectory(dir="/dev/shm" if fits else None) as folder:
+    with ours.operand_folder(SHARED_MEMORY_BYTES * len(workloads)) as folder:
         run = Run(options, workloads, folder)
         if options.peers_from:
             run.report.borrow_peers(options.peers_from, workloads)
@@ -177,8 +184,7 @@ def main() -> None:
             run.stop()
     if not options.cpu and not options.dump:
         run.report.print_table(workloads)
-    if failed := [name for name, errors in run.report.json["errors"].items() if "gpuelem" in errors]:
-        sys.exit(f"gpuelem failed on {len(failed)} of {len(workloads)}: {' '.join(failed)}")
+    run.report.exit_if_failed(len(workloads))
 
 
 if __name__ == "__main__":

@@ -1,16 +1,20 @@
 """Runs, checks and times workloads through the gpuelem command."""
-import importlib
+import itertools
 import json
+import os
 import pathlib
+import shutil
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from jobs.job import Array, Data, Inputs, arrays
+from jobs.job import Array, Data, Inputs, Library, arrays
 
 from .catalogue import Workload
+from .report import Report
 from .workers import Failure
 
 
@@ -32,8 +36,21 @@ def scalars(inputs: Inputs) -> dict[str, str]:
 
 
 def words(workload: Workload, operands: dict[str, str]) -> list[str]:
-    job = workload.job
-    return ["--args", job.args, job.body.strip(), *(f"{name}={value}" for name, value in operands.items())]
+    entry = workload.job.entry()
+    flags = [f"--{key}={entry[key]}" for key in ("args", "axis") if key in entry]
+    flags += [f"--dim={name}={size}" for name, size in entry.get("dim", {}).items()]
+    return [*flags, entry.get("ufunc") or entry["body"], *(f"{name}={value}" for name, value in operands.items())]
+
+
+def table(keys: dict[str, Any]) -> list[str]:
+    """The lines of an entry in a kernel file."""
+    lines = ["[[kernel]]"]
+    for key, value in keys.items():
+        if isinstance(value, dict):
+            lines += [f"{key}.{name} = {json.dumps(item)}" for name, item in value.items()]
+        else:
+            lines.append(f"{key} = {json.dumps(value)}")
+    return lines
 
 
 @dataclass(frozen=True)
@@ -62,9 +79,11 @@ class Command:
         operands = {name: f"{a.dtype}[{','.join(map(str, a.shape))}]" for name, a in arrays(inputs).items()}
         return self.output("dump", "--emit", form, *words(workload, operands | scalars(inputs)))
 
-    def check(self, workload: Workload, shrink: int) -> dict[str, str]:
-        """Compares one run with NumPy's answers, or CuPy's on a GPU. Returns the operands, whose files stay."""
-        xp = importlib.import_module("numpy" if self.device == "cpu" else "cupy")
+    def input_path(self, workload: Workload, name: str) -> pathlib.Path:
+        return self.folder / workload.name / f"{name}.npy"
+
+    def check(self, workload: Workload, shrink: int, xp: Library = np) -> dict[str, str]:
+        """Compares one run with the answers of NumPy or CuPy. Returns the operands, whose files stay."""
         job = workload.job
         folder = self.folder / workload.name
         folder.mkdir(exist_ok=True)
@@ -73,7 +92,7 @@ class Command:
             inputs = job.inputs(Data(xp, shrink))
             operands = scalars(inputs)
             for name, array in arrays(inputs).items():
-                operands[name] = str(folder / f"{name}.npy")
+                operands[name] = str(self.input_path(workload, name))
                 xp.save(operands[name], array)
             flags = [f"-o{name}={path}" for name, path in saved.items()]
             self.output("run", "--device", self.device, *flags, *words(workload, operands))
@@ -87,9 +106,7 @@ class Command:
         """Times several workloads in one process. Returns the JSON of those that ran, and the others' errors."""
         lines = []
         for workload, operands in calls.items():
-            keys = dict(name=workload.name, args=workload.job.args, body=workload.job.body.strip())
-            keys |= {f"operands.{name}": value for name, value in operands.items()}
-            lines += ["[[kernel]]", *(f"{key} = {json.dumps(value)}" for key, value in keys.items())]
+            lines += table(dict(name=workload.name, **workload.job.entry(), operands=operands))
         path = self.folder / "kernels.toml"
         path.write_text("\n".join(lines))
         try:
@@ -98,13 +115,35 @@ class Command:
             return {"us": {}}, str(failure)
         return json.loads(done.stdout) if done.stdout.strip() else {"us": {}}, done.stderr.strip()
 
+    def time_all(self, calls: dict[Workload, dict[str, str]], at_once: int, report: Report) -> None:
+        """Starting a process takes longer than timing a workload. Those that a shared one loses get their own."""
+        batches = list(itertools.batched(calls, at_once))
+        while batches:
+            batch = batches.pop(0)
+            figures, errors = self.bench({workload: calls[workload] for workload in batch})
+            rows = figures.pop("us")
+            report.json.update(figures)
+            for workload in batch:
+                for who, figure in rows.get(workload.name, {}).items():
+                    report.add(workload.name, who, figure)
+                if workload.name not in rows and len(batch) > 1:
+                    batches.append((workload,))
+                elif workload.name not in rows:
+                    report.add(workload.name, "gpuelem", errors)
+
+
+def operand_folder(size: int) -> tempfile.TemporaryDirectory:
+    """In memory, if so many bytes fit there."""
+    fits = os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > size
+    return tempfile.TemporaryDirectory(dir="/dev/shm" if fits else None)
+
 
 def check_on_gpu(command: Command, workload: Workload, shrink: int) -> dict[str, str]:
-    """Command.check, after which the worker holds no GPU memory."""
+    """Command.check with CuPy, after which the worker holds no GPU memory."""
     import cupy
 
     try:
-        return command.check(workload, shrink)
+        return command.check(workload, shrink, cupy)
     finally:
         cupy.get_default_memory_pool().free_all_blocks()
         cupy.get_default_pinned_memory_pool().free_all_blocks()

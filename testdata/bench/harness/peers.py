@@ -1,8 +1,6 @@
 """Compiles and times workloads on CuPy, PyTorch and JAX. Only workers import this."""
 import functools
 import os
-import statistics
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +17,7 @@ import torch._dynamo
 from jobs.job import Data, Inputs, arrays
 
 from .catalogue import Workload
+from .timing import microseconds
 
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_default_matmul_precision", "highest")
@@ -29,20 +28,9 @@ torch._dynamo.config.recompile_limit = 200  # past it, a function that workloads
 compiled: dict[tuple[str, Workload], Callable] = {}
 
 
-def microseconds(call: Callable[[], Any]) -> float:
-    def batch(n: int) -> float:
-        start = time.perf_counter()
-        for _ in range(n):
-            result = call()
-        jax.block_until_ready(result)
-        torch.cuda.synchronize()
-        return (time.perf_counter() - start) / n * 1e6
-
-    batch(1)
-    once = batch(1)
-    if once > 200_000:
-        return once
-    return statistics.median(batch(max(1, min(20, int(30_000 / once)))) for _ in range(5))
+def wait(result: Any) -> None:
+    jax.block_until_ready(result)
+    torch.cuda.synchronize()
 
 
 def prepare(peer: str, workload: Workload, inputs: Inputs) -> Callable[[], Any]:
@@ -78,7 +66,7 @@ def attempt(workload: Workload, peers: list[str], shrink: int, timed: bool) -> d
         try:
             call = prepare(peer, workload, inputs)
             if timed:
-                row[peer] = microseconds(call)
+                row[peer] = microseconds(call, wait)
         except Exception as error:  # one peer's failure should not lose the others' figures
             row[peer] = f"{type(error).__name__}: {error}"
     return row

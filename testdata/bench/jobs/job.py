@@ -24,6 +24,9 @@ class Data:
     def uniform(self, *shape: int, dtype: str = "f4", low: float = 0, high: float = 1) -> Array:
         return (self.rng.random(shape, dtype="f4") * (high - low) + low).astype(dtype)
 
+    def ascending(self, n: int) -> Array:
+        return self.xp.sort(self.normal(n))
+
     def below(self, limit: int, *shape: int, dtype: str = "i4") -> Array:
         return self.rng.integers(0, limit, shape).astype(dtype)
 
@@ -48,6 +51,15 @@ class Job:
     jax: Callable | None = None
     static: bool = True  # whether the shapes are known before the data is, as jax.jit needs
     tolerance: float = 2e-5  # of the largest result, against float64; 0 for the very bits of the inputs' precision
+    cub: str | None = None  # the function of harness/cub.cu that does the same work
+
+    def entry(self) -> dict[str, Any]:
+        """The keys of a kernel file's table, but for the name and the operands."""
+        return dict(args=self.args, body=self.body.strip())
+
+    def note(self) -> str:
+        """What a table of figures adds to the name."""
+        return ""
 
     def outputs(self) -> list[str]:
         return re.findall(r"\w+", re.sub(r"\[.*?\]", "", self.args.split("->")[1]))
