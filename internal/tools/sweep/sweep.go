@@ -91,10 +91,7 @@ func Generate(seed uint64, minBytes int) ([]Case, error) {
 	}
 	var cases []Case
 	for _, c := range classes {
-		// Each class has a stream of its own, so a change to one leaves the others' cases alone.
-		stream := fnv.New64a()
-		fmt.Fprint(stream, c.name)
-		rng := rand.New(rand.NewPCG(seed, stream.Sum64()))
+		rng := stream(seed, c.name)
 		for i := range c.count {
 			t := c.types[i%len(c.types)]
 			if others := standIns[t]; len(c.types) == len(everySize) && others != nil && rng.IntN(5) == 0 {
@@ -110,6 +107,13 @@ func Generate(seed uint64, minBytes int) ([]Case, error) {
 		}
 	}
 	return cases, nil
+}
+
+// stream gives a class numbers of its own, so that a change to one leaves the others' cases alone.
+func stream(seed uint64, className string) *rand.Rand {
+	hash := fnv.New64a()
+	fmt.Fprint(hash, className)
+	return rand.New(rand.NewPCG(seed, hash.Sum64()))
 }
 
 // fit draws a call of the right size. It scales a call that is not, and draws another only if

@@ -13,6 +13,8 @@ from jobs.job import Job
 def groups(extra: str | None) -> dict[str, dict[str, Job]]:
     if not extra:
         return jobs.GROUPS
+    if extra.endswith(".toml"):
+        return importlib.import_module(".cases", __package__).load(extra)  # which alone needs ml_dtypes
     path = pathlib.Path(extra).resolve()
     sys.path.append(str(path.parent))
     return jobs.GROUPS | importlib.import_module(path.stem).GROUPS
@@ -24,7 +26,7 @@ class Workload:
 
     group: str
     name: str
-    extra: str | None
+    extra: str | None  # a module with more workloads, or a sweep's file with others
 
     @property
     def job(self) -> Job:
