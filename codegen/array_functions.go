@@ -5,7 +5,7 @@ import (
 	"github.com/gpuelem/gpuelem/dtype"
 )
 
-// ArrayFunctions lists the functions that make, join and rearrange arrays in a body that has core dimensions.
+// ArrayFunctions lists the functions that make, join, rearrange and sort arrays in a body that has core dimensions.
 // Those that have a Signature are ready kernels too.
 func ArrayFunctions() []Function {
 	var list []Function
@@ -25,5 +25,5 @@ func describeArrayFunction(f *builtin.ArrayFunction) Function {
 	})
 	kernel, _ := f.Kernel()
 	described.Types, described.Signature = dtype.All(), kernel.Signature
-	return described
+	return withOrderKernel(described)
 }

@@ -53,6 +53,12 @@ type (
 	Generic = kind.Generic
 )
 
+// Copier is a [Planner] that cannot take every layout. Before Plan, the caller asks it for an input
+// to swap for a copy, and for the layout of that.
+type Copier interface {
+	CopyFirst() (arg int, to Layout, isNeeded bool)
+}
+
 // The memory that a plan's steps point into, besides the operands'.
 const (
 	TableMemory   = kind.TableMemory

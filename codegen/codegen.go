@@ -27,7 +27,8 @@ const Entry = emit.Entry
 // It is immutable.
 type Kernel struct {
 	parsed kind.Kernel
-	kind   *kind.Kind // of a primitive; any other's is chosen when it is checked
+	kind   *kind.Kind   // of a primitive; any other's is chosen when it is checked
+	order  *orderKernel // if it is one of those, which has no body until then
 }
 
 // Parse reads a kernel. With an empty signature, the arguments are found from the
@@ -101,7 +102,9 @@ func (k *Kernel) Initials() (initials []int) {
 
 // AxisFollowsInputs reports whether NumPy's function of this name takes an axis after its inputs, as sum does.
 // A further operand is then likely to be meant as that, and so optional inputs must be named.
-func (k *Kernel) AxisFollowsInputs() bool { return k.parsed.IsReduction() }
+func (k *Kernel) AxisFollowsInputs() bool {
+	return k.parsed.IsReduction() || k.order != nil && k.order.function != "interp"
+}
 
 // Target returns the index of the input that a call with [Options.Indices] updates. The call
 // gives the output the same operand.

@@ -42,12 +42,12 @@ func parseComposite(name string) (*Kernel, error) {
 func describeComposite(f *syntax.Func) Function {
 	files := builtin.Prelude()
 	file := files[slices.IndexFunc(files, func(file builtin.PreludeFile) bool { return file.Name == f.File() })]
-	return Function{
+	return withOrderKernel(Function{
 		Name:    f.Name.Text,
 		Group:   file.Group,
 		Inputs:  f.Inputs(),
 		Outputs: []string{"out"},
 		Types:   dtype.All(),
 		Doc:     f.Doc,
-	}
+	})
 }

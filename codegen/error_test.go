@@ -144,7 +144,7 @@ var mistakes = [][3]string{
 	{"a[n] -> out", "out = max(a, where=a > 0)"},
 	{"a[n] -> out", "out = sum(sum(a))"},
 	{"a[n] -> out", "out = a @ a @ a"},
-	{"a[n] -> out", "out = nanmedian(a)"},
+	{"a[n] -> out", "out = polyfit(a)"},
 	{"a[n] -> out[n]", "if a > 0 { out = a } else { out = 0 }"},
 	{"a[n] -> out", "assert a > 0; out = sum(a)"},
 	{"a[n], k -> out", "t = 1; if k > 0 { t = a }; out = sum(t)"},

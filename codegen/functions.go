@@ -23,7 +23,7 @@ type Function struct {
 	Outputs []string
 	Types   []dtype.Type // it computes in the first of these that holds all its operands
 	Doc     string       // what it gives, with any code between backquotes
-	// Signature is that of its ready kernel, for one of the [ArrayFunctions].
+	// Signature is that of its ready kernel, for one of the [ArrayFunctions], or one that sorts or searches.
 	Signature string
 }
 
@@ -63,6 +63,9 @@ func Lookup(name string) (Function, error) {
 	if p, found := primitiveNamed(name); found {
 		return describePrimitive(p), nil
 	}
+	if o, found := orderKernelNamed(name); found {
+		name = o.function
+	}
 	if f := builtin.ArrayFunctionNamed(name); f != nil {
 		return describeArrayFunction(f), nil
 	}
@@ -80,6 +83,9 @@ func Lookup(name string) (Function, error) {
 func ParseFunction(name string) (*Kernel, error) {
 	if name == check.IndexName {
 		return nil, errors.New(`index can be used only in a body, as in "out = index(0)"`)
+	}
+	if o, found := orderKernelNamed(name); found {
+		return o.parse()
 	}
 	if r := builtin.ReductionNamed(name); r != nil && !strings.Contains(name, ".") {
 		return newKernel(check.ReadyReduction(r))

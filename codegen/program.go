@@ -18,7 +18,7 @@ type Program struct {
 }
 
 // Check specialises k for one operand for each argument. Only their DType and Weak
-// matter here, and for an integer in a kernel with core dimensions, Scalar.
+// matter here, and in a kernel with core dimensions, Scalar.
 func (k *Kernel) Check(operands []Operand, options CheckOptions) (*Program, error) {
 	switch {
 	case options.DType != 0 && options.DType.Size() == 0 || options.Casting > dtype.Unsafe:
@@ -27,6 +27,8 @@ func (k *Kernel) Check(operands []Operand, options CheckOptions) (*Program, erro
 		return nil, fmt.Errorf("with its mask, the call is past the limit of %d arguments", MaxArgs)
 	case len(operands) != len(k.parsed.Args):
 		return nil, fmt.Errorf("%d operands were given for %d arguments", len(operands), len(k.parsed.Args))
+	case k.order != nil:
+		return k.order.check(k.Args(), operands, options)
 	}
 	for chosen := range k.kindsFor(options) {
 		program, err := chosen.Check(&k.parsed, operands, options)

@@ -17,6 +17,7 @@ type call struct {
 
 	task        task
 	temporaries []uint64 // their addresses. The first of the task's blocks are theirs
+	skippedCopy []any    // in a dry run, the operands of any copy that the planner asked for
 
 	// These outlast the call, since the next one is likely to need the same.
 	program  *program
@@ -75,6 +76,9 @@ func (c *call) prepare(args []any) error {
 	if err := c.addOutputs(); err != nil {
 		return err
 	}
+	if err := c.copyForPlanner(); err != nil {
+		return err
+	}
 	return c.planAndRemember(args)
 }
 
@@ -87,6 +91,9 @@ func (c *call) dryRun(args []any) error {
 		return err
 	}
 	if err := c.addOutputs(); err != nil {
+		return err
+	}
+	if err := c.copyForPlanner(); err != nil {
 		return err
 	}
 	return c.makePlan()
@@ -146,7 +153,7 @@ func (c *call) release() {
 	clear(c.values)
 	clear(c.arrays)
 	c.task.reset()
-	c.temporaries = c.temporaries[:0]
+	c.temporaries, c.skippedCopy = c.temporaries[:0], nil
 	c.retained, c.owned = emptied(c.retained), emptied(c.owned)
 	c.execContext, c.stream = execContext{}, nil
 }

@@ -1,6 +1,7 @@
 package elemwise
 
 import (
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/internal/errs"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
@@ -90,4 +91,29 @@ func (c *call) copyInput(i int) error {
 	c.owned = append(c.owned, copied)
 	c.setArray(i, copied.BroadcastTo(c.arrays[i].layout.Shape...))
 	return nil
+}
+
+// copyForPlanner swaps an input for a copy, if the planner cannot take its layout.
+func (c *call) copyForPlanner() error {
+	copier, isCopier := c.planner.(codegen.Copier)
+	if !isCopier {
+		return nil
+	}
+	i, to, isNeeded := copier.CopyFirst()
+	if !isNeeded {
+		return nil
+	}
+	from := c.arrays[i]
+	if c.stream == nil {
+		c.setArray(i, &Array{dtype: from.dtype, layout: to})
+		c.skippedCopy = []any{from, Named("dst", c.arrays[i]), genericIfSmall(from.Size())}
+		return nil
+	}
+	copied, err := c.allocate(c.stream, from.dtype, to)
+	if err != nil {
+		return c.about(i, err)
+	}
+	c.owned = append(c.owned, copied)
+	c.setArray(i, copied)
+	return copyKernel().Run(from, copied, genericIfSmall(from.Size()), c.forTemporaries())
 }

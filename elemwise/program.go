@@ -4,7 +4,6 @@ import (
 	"unique"
 
 	"github.com/gpuelem/gpuelem/codegen"
-	"github.com/gpuelem/gpuelem/internal/scalar"
 )
 
 // program is a kernel checked for some operand types.
@@ -34,13 +33,13 @@ type programKey struct {
 // operandTypes has a typeByte for each operand.
 type operandTypes [codegen.MaxArgs]uint8
 
-// typeByte packs all that checking depends on: the type, whether it is weak, and whether it is an integer that
-// the size of a core may come from.
+// typeByte packs all that checking depends on: the type, whether it is weak, and whether it is a scalar that
+// the size of a core may come from, or that stands for a vector.
 func typeByte(o *codegen.Operand, hasCore bool) uint8 {
 	switch {
 	case o.Weak:
 		return uint8(o.DType) | 0x80
-	case hasCore && o.Scalar && scalar.IsInteger(o.DType):
+	case hasCore && o.Scalar:
 		return uint8(o.DType) | 0x40
 	}
 	return uint8(o.DType)

@@ -127,11 +127,12 @@ func (c *call) swapPrograms() []*program {
 	programs := c.sizePrograms(given)
 	types := c.program.Types()
 	for i, arg := range c.kernel.args {
-		if arg.Out || arg.Dims != nil || arg.Type != 0 || c.values[i] == nil || c.Indices > 0 && i == c.target {
+		isArray := arg.Dims != nil && !given[i].Weak
+		if arg.Out || isArray || arg.Type != 0 || c.values[i] == nil || c.Indices > 0 && i == c.target {
 			continue
 		}
 		swaps := weak
-		if given[i].Weak {
+		if given[i].Weak && arg.Dims == nil {
 			swaps = slices.Concat(weak, arrays)
 		} else if len(arrays) == 1 && !c.Operands[i].Scalar {
 			continue // without its only array, the call has none of its types

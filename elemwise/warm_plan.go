@@ -91,6 +91,11 @@ func (p *warmPlan) add(e *kernelfile.Entry, k *Kernel, args ...any) error {
 		return err
 	}
 	p.addGeneric(e, c.program)
+	if c.skippedCopy != nil {
+		if err := p.add(nil, copyKernel(), c.skippedCopy...); err != nil {
+			return err
+		}
+	}
 	if e != nil && !p.swapped[c.program.id] {
 		p.swapped[c.program.id] = true
 		for _, swapped := range c.swapPrograms() {

@@ -86,3 +86,22 @@ func Example_reductions() {
 	// [ 3  4  8  9 14 23] <nil>
 	// [3 4 9] <nil>
 }
+
+func Example_order() {
+	dev, _ := elemwise.Open("auto")
+	defer dev.Close()
+
+	x, _ := elemwise.FromSlice(dev, []float32{7, 1, 4, 2, 9, 3}, 2, 3)
+	fmt.Println(ufunc.Sort.Call(x))
+	fmt.Println(ufunc.Median.Call(x))
+	fmt.Println(ufunc.Quantile.Call(x, []float64{0.25, 0.5}, elemwise.Axis(1)))
+	fmt.Println(ufunc.SearchSorted.Call([]float32{2, 4, 6}, x))
+	// Output:
+	// [[1. 4. 7.]
+	//  [2. 3. 9.]] <nil>
+	// 3.5 <nil>
+	// [[2.5 2.5]
+	//  [4.  3. ]] <nil>
+	// [[3 0 1]
+	//  [0 3 1]] <nil>
+}

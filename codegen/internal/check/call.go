@@ -32,6 +32,8 @@ func (c *checker) call(call *syntax.Call) value {
 		return c.outerProduct(outerOf(call), call)
 	case name == "_is_constant" && c.inPrelude():
 		return c.isConstant(call)
+	case name == "_constants_within" && c.inPrelude():
+		return c.constantsWithin(call)
 	case name == quantilesFunction.Name && c.inPrelude():
 		return c.newShaping(quantilesFunction, call).quantiles()
 	case changesType(call):

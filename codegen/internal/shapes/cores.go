@@ -158,10 +158,12 @@ func (c *Cores) CheckCount() error {
 }
 
 // CheckOutput holds an output that was given to the shape of its result.
-func (c *Cores) CheckOutput(out int, shape []int) error {
-	if o := &c.Call.Operands[out]; o.IsArray() && !slices.Equal(o.Layout.Shape, shape) {
+func (c *Cores) CheckOutput(out int, shape []int) error { return checkOutput(c.Call, out, shape) }
+
+func checkOutput(c *kind.Call, out int, shape []int) error {
+	if o := &c.Operands[out]; o.IsArray() && !slices.Equal(o.Layout.Shape, shape) {
 		return Errorf("output %q has shape %s, but its result has %s",
-			c.Call.Args[out].Name, layout.Format(o.Layout.Shape), layout.Format(shape))
+			c.Args[out].Name, layout.Format(o.Layout.Shape), layout.Format(shape))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package functest_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,10 +21,10 @@ func TestCompositesInBodiesAgreeWithNumPy(t *testing.T) {
 
 type readyCase struct {
 	call
-	Name, DType string
-	Axes        []int
-	KeepDims    bool
-	Scalars     map[string]any
+	Name, DType       string
+	Axes              []int
+	AllAxes, KeepDims bool
+	Scalars           map[string]any
 }
 
 func (c readyCase) options(t *testing.T) (options []any) {
@@ -33,6 +34,9 @@ func (c readyCase) options(t *testing.T) (options []any) {
 	}
 	if c.Axes != nil {
 		options = append(options, elemwise.Axis(c.Axes...))
+	}
+	if c.AllAxes {
+		options = append(options, elemwise.AllAxes())
 	}
 	if c.KeepDims {
 		options = append(options, elemwise.KeepDims())
@@ -54,8 +58,10 @@ func TestReadyCompositesAgreeWithNumPy(t *testing.T) {
 
 func TestEveryCompositeHasAReadyCase(t *testing.T) {
 	tested := map[string]bool{}
-	for _, c := range fixture.Load[answers](t).Ready {
-		tested[c.Name] = true
+	all := fixture.Load[answers](t)
+	for _, c := range slices.Concat(all.Ready, all.Order.Ready) {
+		function, _, _ := strings.Cut(c.Name, "_") // as in digitize_right
+		tested[c.Name], tested[function] = true, true
 	}
 	for _, f := range codegen.Composites() {
 		if !tested[f.Name] || f.Doc == "" {

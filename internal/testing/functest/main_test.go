@@ -23,6 +23,7 @@ func must[T any](value T, err error) T { return fixture.Must(value, err) }
 type answers struct {
 	Language, Control, Composites []kernelCase
 	Ready                         []readyCase
+	Order                         orderAnswers
 }
 
 type kernelCase struct {
@@ -33,12 +34,23 @@ type kernelCase struct {
 type call struct {
 	Inputs  map[string]fixture.Array
 	Outputs []fixture.Array
+
+	isExact bool                                  // floats must be equal
+	on      *elemwise.Device                      // if not dev
+	arrange func(*elemwise.Array) *elemwise.Array // if set, it gives each input another layout
 }
 
 func (c call) operands(t *testing.T) (operands []any) {
 	t.Helper()
+	on := dev
+	if c.on != nil {
+		on = c.on
+	}
 	for name, a := range c.Inputs {
-		array := must(elemwise.FromBytes(dev, fixture.Type(t, a.Type), a.Data, elemwise.OrderC, a.Shape...))
+		array := must(elemwise.FromBytes(on, fixture.Type(t, a.Type), a.Data, elemwise.OrderC, a.Shape...))
+		if c.arrange != nil {
+			array = c.arrange(array)
+		}
 		if name == "where" {
 			operands = append(operands, elemwise.Where(array))
 		} else {
@@ -54,7 +66,7 @@ func (c call) check(t *testing.T, k *elemwise.Kernel, options ...any) {
 	results, err := k.CallAll(append(c.operands(t), options...)...)
 	fixture.NoError(t, err)
 	for i, want := range c.Outputs {
-		if diff := differences(t, want, results[i]); diff != "" {
+		if diff := c.differences(t, want, results[i]); diff != "" {
 			t.Errorf("output %s of %s (-want +got):\n%s", k.Outputs()[i], want.Type, diff)
 		}
 	}
@@ -74,7 +86,7 @@ func (c kernelCase) run(t *testing.T) {
 
 var tolerances = map[dtype.Type]float64{dtype.Float16: 4e-3, dtype.Float32: 1e-5, dtype.Float64: 1e-12}
 
-func differences(t *testing.T, want fixture.Array, got *elemwise.Array) string {
+func (c call) differences(t *testing.T, want fixture.Array, got *elemwise.Array) string {
 	t.Helper()
 	gotType := got.DType()
 	diff := cmp.Diff([]any{want.Type, want.Shape}, []any{gotType.String(), got.Shape()}, cmpopts.EquateEmpty())
@@ -93,5 +105,8 @@ func differences(t *testing.T, want fixture.Array, got *elemwise.Array) string {
 		return list
 	}
 	tolerance := tolerances[gotType.Real()]
+	if c.isExact {
+		tolerance = 0
+	}
 	return cmp.Diff(parts(want.Data), parts(data), cmpopts.EquateApprox(tolerance, tolerance), cmpopts.EquateNaNs())
 }

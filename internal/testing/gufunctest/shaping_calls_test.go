@@ -96,7 +96,9 @@ func TestShapingKernelsAgreeWithNumPy(t *testing.T) {
 		"tile": {x, 2}, "repeat": {x, 2}, "take_along_axis": {x, v}, "diag": {v}, "outer": {v, v},
 	}
 	answers := loadShaping(t).Ready
-	ready := slices.DeleteFunc(codegen.ArrayFunctions(), func(f codegen.Function) bool { return f.Signature == "" })
+	ready := slices.DeleteFunc(codegen.ArrayFunctions(), func(f codegen.Function) bool {
+		return f.Signature == "" || f.Group != "Joining and shaping"
+	})
 	for _, f := range fixture.Sample(2, ready) {
 		args, found := operands[f.Name]
 		if !found {

@@ -35,7 +35,7 @@ func TestARealNameNeverGetsANeighbour(t *testing.T) {
 
 func TestNamesWithNoRecipeAreNotSupported(t *testing.T) {
 	t.Parallel()
-	calls := strings.Fields(`median(x) fft(x) det(x) erfcx(x) erfi(x) i0(x) i1(x) isin(x,x) nanmedian(x) sinl(x) roundl(x) lround(x) remainderf(x,x)
+	calls := strings.Fields(`fft(x) det(x) erfcx(x) erfi(x) i0(x) i1(x) isin(x,x) sinl(x) roundl(x) lround(x) remainderf(x,x)
 		sinpi(x) elu(x) Remainder(x,x) Modf(x) sorted(x) float128(x) np.linalg.det(x) np.fft.fft(x) np.random.normal(0,1) np.emath.sqrt(x)
 		math.remainder(x,x) math.isclose(x,x) torch.cummax(x,0) std::norm(x) std::remainder(x,x) cmath.sqrt(x) stats.norm.pdf(x) x.itemsize x.where(x,x) x.abs(x)
 		torch.var(x,0) torch.max(x,0) complex() FLT_MIN MaxUint8 math.MaxUint8`)
@@ -120,8 +120,8 @@ func TestAnUnknownUfuncGetsItsRecipe(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]string{
 		"amax": "write max", "mul": "write multiply", "relu": "in a body, relu(x) is maximum(x, 0)",
-		"flipud": "in a body, flipud(a) is a[::-1]",
-		"median": `median is not supported; "gpuelem info" lists the functions`,
+		"flipud":  "in a body, flipud(a) is a[::-1]",
+		"polyfit": `polyfit is not supported; "gpuelem info" lists the functions`,
 	} {
 		if diff := cmp.Diff(fmt.Sprintf("no function is named %q: %s", name, want), fmt.Sprint(elemwise.Ufunc(name).Err())); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)

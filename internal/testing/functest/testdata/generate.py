@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes numpy.json.gz: what NumPy 2.5 and SciPy give for functions, and for the prelude's composite reductions."""
+"""Writes numpy.json.gz: what NumPy 2.5 and SciPy give for functions, and for those of the prelude."""
 import gzip
 import json
 import pathlib
@@ -7,8 +7,9 @@ import pathlib
 import composites
 import control
 import language
+import order
 import ready
 
-answers = {module.__name__: module.cases for module in (composites, control, language, ready)}
+answers = {module.__name__: module.cases for module in (composites, control, language, order, ready)}
 
 pathlib.Path(__file__).with_name("numpy.json.gz").write_bytes(gzip.compress(json.dumps(answers).encode(), mtime=0))
