@@ -25,6 +25,8 @@ type Function struct {
 	Doc     string       // what it gives, with any code between backquotes
 	// Signature is that of its ready kernel, for one of the [ArrayFunctions], or one that sorts or searches.
 	Signature string
+	// Variations names the further ready kernels that fix an option, such as "quantile_lower".
+	Variations []string
 }
 
 // String returns the function's name and inputs, such as "round(x, decimals=0)".

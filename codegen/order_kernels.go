@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -90,6 +91,9 @@ func withOrderKernel(f Function) Function {
 		return f
 	}
 	f.Group, f.Signature = orderGroup, o.signature
+	for _, word := range slices.Sorted(maps.Keys(o.words)) {
+		f.Variations = append(f.Variations, f.Name+"_"+word)
+	}
 	if o.function != "interp" {
 		f.Types = slices.DeleteFunc(dtype.All(), func(t dtype.Type) bool { return t.Kind() == dtype.Complex })
 	}

@@ -114,6 +114,7 @@ func (s *sheet) function(name string) error {
 	s.add("aliases", wrap(f.Aliases))
 	s.add("operator", f.Operator)
 	s.add("kernel", f.Signature)
+	s.add("also as", wrap(f.Variations))
 	s.add("outputs", strings.Join(f.Outputs, ", "))
 	s.add("types", wrap(types))
 	s.add("gives", wrap(strings.Fields(f.Doc)))
