@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/elemwise/ufunc"
@@ -65,6 +67,20 @@ func withGaps(a *elemwise.Array) *elemwise.Array {
 	}
 	part := must(elemwise.Zeros(dev, a.DType(), shape...)).Slice(strings.Repeat("1:,", len(shape)) + "...").Flip(0)
 	return must(ufunc.Positive.Call(a, elemwise.Named("out", part), elemwise.Generic()))
+}
+
+func TestAGraphCopiesAxesThatDoNotMergeAtEachLaunch(t *testing.T) {
+	t.Parallel()
+	x, out := must(elemwise.Zeros(dev, dtype.Float32, 2, 2, 2)), must(elemwise.Empty(dev, dtype.Float32, 2))
+	graph := must(elemwise.NewGraph(dev, func(r elemwise.Place) error {
+		return ufunc.Median.Run(x, out, elemwise.Axis(0, 2), elemwise.Generic(), elemwise.On(r))
+	}))
+	defer graph.Close()
+	fixture.NoError(t, x.CopyFrom([]float32{9, 1, 0, 8, 2, 4, 7, 5}))
+	fixture.NoError(t, graph.Replay(dev))
+	if diff := cmp.Diff([]float32{3, 6}, must(elemwise.ToSlice[float32](out))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
 }
 
 func TestOrderKernelsRunFromABundleAtOtherSizes(t *testing.T) {

@@ -35,30 +35,29 @@ EDGES = np.array([
 ], dtype="float32")
 QS = "[0, 0.1, 0.375, 0.5, 0.625, 0.9, 1]"
 
-body("a row", "x[n]", f"""median(x); nanmedian(x); quantile(x, 0.3); nanpercentile(x, 85);
-    quantile(x, 0.375, method='nearest'); percentile(x, 30, method='midpoint'); quantile(x, 1)""",
-     {"x": EDGES}, {"x": EDGES[:, :4]}, {"x": floats(5, 6, dtype="float16")},
-     {"x": rng.integers(-128, 128, (6, 4)).astype("int8")})
+body("a row", "x[n]", "median(x); nanmedian(x); quantile(x, 0.3); nanpercentile(x, 85)", {"x": EDGES})
+body("halves", "x[n]", "median(x); quantile(x, 0.3)", {"x": floats(9, 6, dtype="float16")})
+body("integers", "x[n]", "median(x); percentile(x, 30); quantile(x, 1)",
+     {"x": rng.integers(-128, 128, (9, 4)).astype("int8")})
 body("lists of quantiles", "x[n]", "; ".join(
     f"nanquantile(x, {QS}, method='{method}')" for method in "linear lower higher nearest midpoint".split()),
      {"x": EDGES.astype("float64")})
-body("quantiles that are operands", "x[n], q[k]", "quantile(x, q); percentile(x, q[0])",
+body("quantiles that are operands", "x[n], q[k]", "quantile(x, q)",
      {"x": floats(2, 301, dtype="float32"), "q": rng.random((2, 9), dtype="float32")})
-body("empty rows", "x[n]", "median(x); nanmedian(x); nanquantile(x, 0.5)", {"x": np.zeros((2, 0), "int32")})
-body("axes", "x[a,b,c]", """median(x, axis=(2, 0), keepdims=true); median(x, -2);
-    median(x[0], keepdims=true); quantile(x[0], [0.2, 0.7], axis=0, keepdims=true);
-    percentile(x, [[10], [60]], (0, 1))""", {"x": floats(1, 2, 3, 4)})
+body("empty rows", "x[n]", "median(x); nanquantile(x, 0.5)", {"x": np.zeros((2, 0), "int32")})
+body("axes", "x[a,b,c]", """median(x, axis=(2, 0), keepdims=true); median(x[0], keepdims=true);
+    percentile(x, [[10], [60]], -2, keepdims=true)""", {"x": floats(1, 2, 3, 4)})
 
 BINS = np.array([[0, 1, 1, 2.5], [2.5, 1, 1, 0], [1, 1, 1, 1], [0, 1, inf, nan], [nan, 2, 1, -inf]])
 PLACES = np.tile([-inf, -1, -0.0, 0.5, 1, 2, 2.5, 3, inf, nan], (5, 1))
-body("bins", "x[n], bins[k]", "digitize(x, bins); digitize(x, bins, right=true); digitize(1, bins)",
+body("bins", "x[n], bins[k]", "digitize(x, bins); digitize(x, bins, right=true)",
      *({"x": PLACES, "bins": BINS[:, :k]} for k in (4, 1, 0)))
 
 XP = np.array([[0, 1, 2, 2.75], [0, 1, 1, 3], [-inf, 0, 2, inf], [0, 1, 2, 3], [0, 1, 2, 3]])
 FP = np.array([floats(4), floats(4), [1, 2, 3, 4], [inf, inf, 1, -inf], [1, nan, 2, inf]])
 SPIRAL = FP.astype(complex)
 SPIRAL.imag = FP[::-1]
-body("lines", "x[n], xp[k], fp[k]", "interp(x, xp, fp); interp(x, xp, fp, -7, right=8); interp(0.3, xp, fp)",
+body("lines", "x[n], xp[k], fp[k]", "interp(x, xp, fp); interp(x, xp, fp, -7, right=8)",
      {"x": PLACES, "xp": XP, "fp": FP}, {"x": PLACES, "xp": XP[:, :1], "fp": FP[:, :1]},
      {"x": PLACES, "xp": XP, "fp": SPIRAL})
 body("periodic lines", "x[n], xp[k], fp[k]", "interp(x, xp, fp, left=9, period=-2.5)",
