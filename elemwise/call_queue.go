@@ -102,7 +102,7 @@ func (c *call) addScratch() error {
 	c.task.blocks = append(c.task.blocks, block)
 	c.plan.Relocate(codegen.ScratchMemory, block.Addr)
 	if c.plan.ZeroScratch {
-		c.task.ops = append(c.task.ops, driver.Op{Kind: driver.Zero, Dst: block.Addr, Size: c.plan.Scratch})
+		c.task.ops = append(c.task.ops, driver.Op{Kind: driver.Zero, Dst: block.Addr, Size: c.plan.ZeroBytes()})
 	}
 	return nil
 }

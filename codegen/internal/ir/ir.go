@@ -18,10 +18,11 @@ type Program struct {
 	FastMath bool
 	// Masked makes the last argument that a call gives a bool that the body never sees. Where it
 	// is false, outputs that are In or Kept stay as they are, and the others become 0.
-	Masked bool
-	Core   *Core   // set if the body is that of one element of a row
-	Gufunc *Gufunc // set if it is that of a whole core
-	CUDA   *CUDA   // what an Invoke calls, in Body or in a fold's operator
+	Masked  bool
+	Core    *Core    // set if the body is that of one element of a row
+	Gufunc  *Gufunc  // set if it is that of a whole core
+	Ordered *Ordered // set if it is a stage that sorts, selects or searches
+	CUDA    *CUDA    // what an Invoke calls, in Body or in a fold's operator
 }
 
 // Arg is an argument. Its Var has the operand's own type, holds an input's

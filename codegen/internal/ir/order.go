@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/gpuelem/gpuelem/dtype"
+
 // Ordering is a way to put keys in order, or to find places in that order. It is NumPy's stable one:
 // -0.0 equals 0.0, all NaNs are equal and come last, and equal keys stay as they were.
 type Ordering uint8
@@ -62,4 +64,40 @@ func (o *OrderRows) Arrays(visit func(a *Array, stores bool)) {
 			visit(a, i >= 2)
 		}
 	}
+}
+
+// Ordered is what a stage has besides if it applies an ordering. Its Body is those of the three functions, which run
+// apart. Its loops along a row go over the keys, then over the results unless it searches, and then over a
+// partition's picks.
+type Ordered struct {
+	Ordering Ordering
+	Type     dtype.Type // of the keys, whose Var may be an unsigned integer that has their bits
+
+	Key, Pick Function // Pick is zero for a sort
+	// Emit makes the outputs for one result, from those of the Parts that are not nil.
+	Emit  Function
+	Parts [OrderParts]*Var
+}
+
+// Function is a part of a stage's body. It leaves any value that it gives in Result.
+type Function struct {
+	Body   *Block
+	Result *Var
+}
+
+// Functions lists those that it has.
+func (o *Ordered) Functions() []Function {
+	if o.Pick.Body == nil {
+		return []Function{o.Key, o.Emit}
+	}
+	return []Function{o.Key, o.Pick, o.Emit}
+}
+
+// Body returns that of the stage.
+func (o *Ordered) Body() *Block {
+	body := &Block{}
+	for _, f := range o.Functions() {
+		body.Add(f.Body)
+	}
+	return body
 }

@@ -75,6 +75,8 @@ func (w *printer) program(title string, p *Program) {
 		title = fmt.Sprintf("row %s, at %s of %s", title, w.variable(p.Core.Position), w.variable(p.Core.Length))
 	case p.Gufunc != nil:
 		title = "gufunc " + title
+	case p.Ordered != nil:
+		title = "ordering " + title
 	default:
 		title = "elementwise " + title
 	}
@@ -92,6 +94,10 @@ func (w *printer) program(title string, p *Program) {
 		}
 		for _, f := range foldsOf(p.Body) {
 			w.declareFold(f)
+		}
+		if p.Ordered != nil {
+			w.ordered(p.Ordered)
+			return
 		}
 		w.block("body", p.Body)
 	})
@@ -122,6 +128,7 @@ func (w *printer) arg(p *Program, i int) {
 		shape = "[" + w.variable(p.Core.Length) + "]"
 	}
 	flags := flag(arg.Coordinate, "coordinate") +
+		flag(arg.Array && p.Ordered != nil, "along the row") +
 		flag(p.Masked && arg.Var == p.Mask(), "mask") +
 		flag(arg.Pointer, "address") +
 		flag(arg.Kept, "kept where masked") +
@@ -246,6 +253,8 @@ func (w *printer) stmt(stmt Stmt) {
 		w.line("start %s", w.fold(s.Fold))
 	case *Feed:
 		w.feed(s)
+	case *OrderRows:
+		w.orderRows(s)
 	case *Invoke:
 		w.line("invoke CUDA C body(%s)", join(s.Args, w.variable))
 	default:

@@ -8,7 +8,8 @@ type Plan struct {
 	Table         []uint64  // is uploaded before the first step
 	TablePointers []Pointer // the words of it that are addresses
 	Scratch       int       // bytes
-	ZeroScratch   bool      // those must start as zeros
+	ZeroScratch   bool      // those must start as zeros, but for any that TakeBuffer gave
+	bufferBytes   int
 
 	// These are for a body that has stages, whose plan has temporaries in place of Scratch.
 	Temporaries []Temporary
@@ -95,6 +96,21 @@ func (p *Plan) TakeScratch(bytes int) (offset int) {
 	offset = p.Scratch
 	p.Scratch += (bytes + 15) &^ 15
 	return offset
+}
+
+// TakeBuffer is [Plan.TakeScratch] for bytes that need no zeros. They must come after all that do.
+func (p *Plan) TakeBuffer(bytes int) (offset int) {
+	offset = p.TakeScratch(bytes)
+	p.bufferBytes += p.Scratch - offset
+	return offset
+}
+
+// ZeroBytes returns how many of the first bytes of the scratch memory must start as zeros.
+func (p *Plan) ZeroBytes() int {
+	if !p.ZeroScratch {
+		return 0
+	}
+	return p.Scratch - p.bufferBytes
 }
 
 // Relocate tells the plan where the table, the scratch memory or the status is.

@@ -15,9 +15,10 @@ type StagePlanner interface {
 
 // Stage is one use of a [StageProgram]: a call whose shapes have been found.
 type Stage struct {
-	Shape []int   // of the loop over elements, or over cores
-	Core  []int   // the axes of a row
-	Dims  []int64 // the value of each of a gufunc's dimensions
+	Shape     []int   // of the loop over elements, or over cores
+	Core      []int   // the axes of a row
+	Dims      []int64 // the value of each of a gufunc's dimensions
+	FirstRank int     // that a sort gives
 	// Operands has one for each argument, with its core axes in Along. That of a coordinate is
 	// a scalar with a layout, whose offsets are its values. That of a pointer is a scalar address.
 	Operands []Operand

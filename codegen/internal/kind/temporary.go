@@ -60,7 +60,7 @@ func (p *Plan) Append(stage *Plan, operands []Memory, scratch Memory, rename fun
 		p.Steps[i].Variant = rename(p.Steps[i].Variant)
 	}
 	if stage.ZeroScratch && len(stage.Steps) > 0 {
-		p.Steps[first].Zero, p.Steps[first].ZeroBytes = scratch, stage.Scratch
+		p.Steps[first].Zero, p.Steps[first].ZeroBytes = scratch, stage.ZeroBytes()
 	}
 	if stage.Alignment == 0 && len(stage.Steps) > 0 {
 		p.Alignment = 0

@@ -105,11 +105,16 @@ func (r *reads) divisions() (list []*ir.Symbol) {
 	return list
 }
 
+// isFixed reports whether a loop must stay as it is, as those along an ordering's rows must.
+func (r *rearranger) isFixed(axis *ir.Symbol) bool {
+	return r.order != nil && slices.Contains(r.stage.Along, axis)
+}
+
 // splitAtQuotient finds a loop whose counter is divided by a factor of its extent.
 func (r *rearranger) splitAtQuotient() bool {
 	for _, division := range r.divisions() {
 		i := slices.IndexFunc(r.axes, func(c *ir.Symbol) bool { return division.A.Equal(c.Affine()) })
-		if i < 0 {
+		if i < 0 || r.isFixed(r.axes[i]) {
 			continue
 		}
 		axis, inner := r.axes[i], division.B
@@ -143,7 +148,7 @@ func (r *rearranger) mergeLoops() bool {
 		for _, loops := range []*[]*ir.Symbol{&s.Across, &s.Along} {
 			counters := r.g.CountersIn(division.A)
 			first := slices.IndexFunc(*loops, counters.Has)
-			if first < 0 || len(counters) < 2 || first+len(counters) > len(*loops) {
+			if first < 0 || len(counters) < 2 || first+len(counters) > len(*loops) || r.isFixed((*loops)[first]) {
 				continue
 			}
 			axes := (*loops)[first:][:len(counters)]

@@ -56,7 +56,9 @@ func (l *lowerer) lower(reads *reads) *Stage {
 		Across: graph.Extents(s.Across), Along: graph.Extents(s.Along),
 		Places: s.Places, Assumes: reads.assumes,
 	}
-	if s.Along != nil {
+	if reads.order != nil {
+		stage.Kind, stage.FirstRank = Order, reads.order.Index[0]
+	} else if s.Along != nil {
 		stage.Kind = Rows
 	}
 	stage.IsSpecial = slices.ContainsFunc(s.Stores, func(store fuse.Store) bool { return store.Folds != nil })

@@ -15,6 +15,7 @@ import (
 type reads struct {
 	*lowerer
 	stage *fuse.Stage
+	order *graph.Node // that it applies, if any
 	axes  []*ir.Symbol
 	all   []*graph.Node
 	views map[element]*Operand
@@ -36,7 +37,7 @@ const maxViews = 32
 // classify finds the views among the reads of the stage as it is now.
 func (r *reads) classify() {
 	s := r.stage
-	r.axes = slices.Concat(s.Across, s.Along)
+	r.axes, r.order = slices.Concat(s.Across, s.Along), orderOf(s)
 	r.all, r.views = nil, map[element]*Operand{}
 	count := map[*graph.Array]int{}
 	for _, n := range nodesOf(s) {
@@ -164,7 +165,7 @@ func (r *reads) inStepWith(store fuse.Store) (arrays []*graph.Array) {
 	isOnly := !slices.ContainsFunc(r.stage.Stores, func(other fuse.Store) bool {
 		return other.Array == store.Array && !graph.SameIndex(other.Place, store.Place)
 	})
-	if !isOnly || store.PerRow || store.Array.Updates != nil {
+	if !isOnly || store.PerRow || store.Array.Updates != nil || r.order != nil {
 		return nil
 	}
 	isInStep := map[*graph.Array]bool{}

@@ -42,6 +42,7 @@ const (
 	Elementwise Kind = iota
 	Rows
 	Region // a gufunc
+	Order  // see [ir.Ordered]
 )
 
 // Stage is a program, and how it meets the arrays.
@@ -52,6 +53,7 @@ type Stage struct {
 	Narrow *Form
 	// The extents of its loops, after those over the call's cores.
 	Across, Along []ir.Affine
+	FirstRank     ir.Affine // that a sort gives
 
 	Guide   *Operand // roughly how it fetches from the array that it fetches most from, if that matters
 	Results []Result

@@ -35,6 +35,14 @@ type scope struct {
 	current  map[*ir.Symbol][]*ir.Var  // the variables of the latter
 }
 
+func newScope(block *ir.Block, counters graph.Counters) scope {
+	return scope{
+		block: block, counters: counters,
+		values: map[*graph.Node]ir.Expr{}, symbols: map[*ir.Symbol]ir.Expr{},
+		carried: map[*graph.Node][]*ir.Var{}, current: map[*ir.Symbol][]*ir.Var{},
+	}
+}
+
 type operandKey struct {
 	role Role
 	element
@@ -55,12 +63,8 @@ func newWriter(reads *reads, index dtype.Type) *writer {
 		varies:      map[*graph.Node]bool{},
 		folds:       map[*graph.Node]*ir.Fold{},
 	}
-	w.scope = scope{
-		block: w.program.Body, counters: reads.axes,
-		values: map[*graph.Node]ir.Expr{}, symbols: map[*ir.Symbol]ir.Expr{},
-		carried: map[*graph.Node][]*ir.Var{}, current: map[*ir.Symbol][]*ir.Var{},
-	}
-	if s.Along != nil {
+	w.scope = newScope(w.program.Body, reads.axes)
+	if s.Along != nil && reads.order == nil {
 		integer := ir.Typed{DType: dtype.Int64}
 		w.program.Core = &ir.Core{
 			Length:   &ir.Var{Typed: integer, Name: "n"},
@@ -95,14 +99,29 @@ func (w *writer) isAlong(index ...ir.Affine) bool {
 }
 
 func (w *writer) write() Form {
+	if w.order != nil {
+		w.writeOrdered()
+	} else {
+		w.writeStores()
+	}
+	w.program.Weight = ir.WeightOf(w.program.Body)
+	return Form{w.program, w.operands, w.indices, w.divisors}
+}
+
+// unrounded leaves out a last rounding, which a store to memory of some type does anyway.
+func unrounded(x *graph.Node, memory dtype.Type) *graph.Node {
+	if _, isRound := x.Expr.(*ir.Round); isRound && x.DType == memory && x.Args[0].DType != dtype.Float64 {
+		return x.Args[0]
+	}
+	return x
+}
+
+func (w *writer) writeStores() {
 	values := make([]ir.Expr, len(w.stage.Stores))
 	for i, store := range w.stage.Stores {
-		x := store.X
-		if _, isRound := x.Expr.(*ir.Round); isRound && x.DType == store.Array.Memory && x.Args[0].DType != dtype.Float64 {
-			x = x.Args[0] // as the store does that
-		}
-		values[i] = w.expr(x, 0)
+		values[i] = w.expr(unrounded(store.X, store.Array.Memory), 0)
 	}
+
 	for i, store := range w.stage.Stores {
 		operand := *w.view(store.Array, store.Place)
 		operand.IsNew = true
@@ -111,8 +130,6 @@ func (w *writer) write() Form {
 		w.addArg(operand, ir.Arg{Var: out, Out: true, Array: isArray, Across: store.Folds})
 		w.block.Add(&ir.Assign{Var: out, X: as(out.DType, values[i])})
 	}
-	w.program.Weight = ir.WeightOf(w.program.Body)
-	return Form{w.program, w.operands, w.indices, w.divisors}
 }
 
 func (w *writer) addArg(operand Operand, arg ir.Arg) {
@@ -186,6 +203,9 @@ func (w *writer) compute(n *graph.Node, depth int) ir.Expr {
 	case graph.Part:
 		if n.Args[0].Op == graph.Loop {
 			return w.loop(n.Args[0])[n.Part]
+		}
+		if n.Args[0].Op == graph.Order {
+			return w.orderPart(n)
 		}
 		return &ir.Result{Typed: ir.Typed{DType: n.DType}, Fold: w.fold(n.Args[0]), Part: n.Part}
 	}

@@ -31,6 +31,8 @@ const (
 type sizeRules struct {
 	shapes   [][]ir.Affine // of its arrays
 	counting ir.DimSet     // the dimensions that the extent of a reduction or a loop depends on
+
+	sorts, searches bool
 }
 
 func newSizeRules(body *check.Program) (rules sizeRules) {
@@ -43,6 +45,10 @@ func newSizeRules(body *check.Program) (rules sizeRules) {
 	ir.Walk(body.Body, func(stmt ir.Stmt) bool {
 		if loop, isRange := stmt.(*ir.Range); isRange && !loop.Elements {
 			rules.counting |= loop.Counter.Trips().Dims()
+		}
+		if order, isOrder := stmt.(*ir.OrderRows); isOrder {
+			rules.sorts = rules.sorts || !order.Ordering.IsSearch()
+			rules.searches = rules.searches || order.Ordering.IsSearch()
 		}
 		return true
 	})
@@ -136,7 +142,7 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	elements, ofLargest := p.sizes.largestArray(dims)
 	work := p.work.Operations(dims)
 	isLazy := p.lazy != nil && p.planLazily(plan) == nil && plan.Work <= cores*lazyWork*(work+threadElements)
-	if isLazy && elements <= threadElements {
+	if isLazy && elements <= threadElements && !p.sizes.searches {
 		return nil
 	}
 
@@ -161,6 +167,8 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	}
 	isSmall := elements <= threadElements || s.onlyRegions ||
 		isLazy && elements <= warpElements && (launches > 1 || work >= productWork*elements)
+	// However short the rows, a stage sorts them far quicker than a gufunc, and searches them a little quicker.
+	isSmall = isSmall && !p.sizes.sorts && (!p.sizes.searches || launches > 1)
 	mayBeWhole := !isLazy && (s.hasJumps || isSmall && launches > 1 && !call.Generic) && p.whole() != nil
 	if mayBeWhole {
 		if err := p.runner.run(plan, p.whole(), false, false); err != nil {

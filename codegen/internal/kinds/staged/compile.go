@@ -34,7 +34,7 @@ func (p *program) compile(sort stages.Kind, body *ir.Program) *compiled {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.compiled[key] == nil {
-		runner := [...]*kind.Kind{p.kinds.Elementwise, p.kinds.Rows, p.kinds.Gufunc}[sort]
+		runner := [...]*kind.Kind{p.kinds.Elementwise, p.kinds.Rows, p.kinds.Gufunc, p.kinds.Order}[sort]
 		p.compiled[key] = &compiled{runner.Stage(p.asChecked(sort, body)), runner.Name, key}
 	}
 	return p.compiled[key]

@@ -95,7 +95,7 @@ func (u *use) orderFor(a *graph.Array) *layout.Layout {
 			lead, _ = u.stridesOf(o, u.reads[o.Array])
 		}
 	}
-	if own == nil || own.Merged != nil || lead == nil || a.Updates != nil || u.Guide != nil {
+	if own == nil || own.Merged != nil || lead == nil || a.Updates != nil || u.Guide != nil || u.Kind == stages.Order {
 		return nil
 	}
 	order := &layout.Layout{Strides: lead[:len(u.cores):len(u.cores)]}
@@ -149,7 +149,7 @@ func (u *use) forKind(form *stages.Form) *kind.Stage {
 	across := len(u.Across)
 	s := &kind.Stage{
 		Shape: slices.Concat(u.cores, u.extents[:across]), Core: u.extents[across:], Dims: u.r.dims,
-		Divisible: u.IsDivisible && !u.r.call.Generic,
+		Divisible: u.IsDivisible && !u.r.call.Generic, FirstRank: int(u.FirstRank.Value(u.r.values)),
 	}
 	for i := range form.Operands {
 		o := &form.Operands[i]
@@ -160,7 +160,7 @@ func (u *use) forKind(form *stages.Form) *kind.Stage {
 		s.Operands, s.Memories = append(s.Operands, u.operand(s, o, l, form.Program.Args[i])), append(s.Memories, memory)
 	}
 	if u.Guide != nil {
-		s.Guide = u.operand(s, u.Guide, u.reads[u.Guide.Array], ir.Arg{Array: u.Kind == stages.Rows})
+		s.Guide = u.operand(s, u.Guide, u.reads[u.Guide.Array], ir.Arg{Array: len(u.Along) > 0})
 	}
 	return s
 }

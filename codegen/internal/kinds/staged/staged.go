@@ -21,7 +21,7 @@ import (
 )
 
 // Kinds are those that run the stages.
-type Kinds struct{ Elementwise, Rows, Gufunc *kind.Kind }
+type Kinds struct{ Elementwise, Rows, Gufunc, Order *kind.Kind }
 
 // NewKind returns the kind. It takes the gufuncs in which some statement is worth several threads, and
 // the bodies of rows that would repeat much of their work.

@@ -80,12 +80,31 @@ func (b *Body) measure(stmt ir.Stmt, w *Work) {
 			} else {
 				b.measure(&s.Body, inner)
 			}
+		case *ir.OrderRows:
+			inner = workOfOrdering(s)
 		default:
 			return true
 		}
 		w.Inner = append(w.Inner, inner)
 		return false
 	})
+}
+
+// orderingOps is about how many operations it takes to sort a key, or to search for one.
+const orderingOps = 64
+
+func workOfOrdering(s *ir.OrderRows) *Work {
+	shape := s.Keys.Shape
+	if s.Ordering.IsSearch() {
+		shape = s.Picks.Shape
+	}
+	times := func(trips ir.Affine) *ir.Range { return &ir.Range{Counter: &ir.Symbol{B: trips}} }
+
+	w := &Work{Loop: times(ir.Fixed(1)), Ops: orderingOps}
+	for _, extent := range shape {
+		w = &Work{Loop: times(extent), Inner: []*Work{w}}
+	}
+	return w
 }
 
 const allDims = ^uint32(0)

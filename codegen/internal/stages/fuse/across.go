@@ -20,7 +20,8 @@ func mergePairs(groups []*group, merge func(first, last *group) []*group) []*gro
 			between := groups[i+1 : j]
 			canGoFirst := !slices.ContainsFunc(between, last.needs)
 			canGoLast := !slices.ContainsFunc(between, func(other *group) bool { return other.needs(first) })
-			if !canGoFirst && !canGoLast || slices.ContainsFunc(groups[i:j+1], (*group).hasUpdates) {
+			orders := first.order != nil || last.order != nil
+			if orders || !canGoFirst && !canGoLast || slices.ContainsFunc(groups[i:j+1], (*group).hasUpdates) {
 				continue
 			}
 			merged := merge(first, last)

@@ -31,7 +31,7 @@ func (gr *group) align(r *root) (*member, []*ir.Symbol) {
 		return nil, nil
 	}
 	a := alignment{g: gr.g, values: map[*ir.Symbol]ir.Affine{}}
-	isRelated := gr.takesAny || len(counters) == 0 && len(withElements(gr.axes)) == 0
+	isRelated := gr.takesAny || gr.order == nil && len(counters) == 0 && len(withElements(gr.axes)) == 0
 	for _, read := range r.reads {
 		if other := gr.byArray[read.Array]; other != nil {
 			isRelated = true
@@ -40,7 +40,7 @@ func (gr *group) align(r *root) (*member, []*ir.Symbol) {
 	}
 	for _, read := range r.reads {
 		for _, other := range gr.reads {
-			if read.Array == other.Array && len(counters) > 0 && len(read.Counters) == len(counters) &&
+			if gr.order == nil && read.Array == other.Array && len(counters) > 0 && len(read.Counters) == len(counters) &&
 				len(other.Counters) == len(withElements(gr.axes)) {
 				isRelated = true
 				a.match(read.Index, other.Index)

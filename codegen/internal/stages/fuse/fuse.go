@@ -15,7 +15,7 @@ import (
 
 // Stage is the work of one launch, or of the few that a reduction takes.
 type Stage struct {
-	Across, Along []*ir.Symbol // its loops. It has folds just if it has some along
+	Across, Along []*ir.Symbol // its loops. It has folds, or an ordering, just if it has some along
 	Stores        []Store
 	Places        []syntax.Span
 	// Otherwise, if set, is stages that store the same arrays, for sizes at which this one has no good strategy.
@@ -68,6 +68,7 @@ type root struct {
 // Segment returns stages, in their order, that store some arrays.
 func Segment(g *graph.Graph, results []*graph.Array, sizes Sizes) []*Stage {
 	roots := findRoots(g, results, sizes)
+	narrowSorts(g, roots)
 	grouped := func(limit passLimit) []*group {
 		return mergePairs(mergePairs(groupRoots(g, roots, limit), mergeAlike), mergeAcross)
 	}
@@ -107,6 +108,10 @@ func stagesOf(groups []*group) (stages []*Stage) {
 
 func (gr *group) stage() *Stage {
 	s := &Stage{Across: graph.Counters(gr.axes).Without(gr.along...), Along: gr.along}
+	if gr.order != nil {
+		s.Across, s.Along = gr.orderLoops()
+	}
+
 	values := map[*graph.Array]*graph.Node{}
 	for _, m := range gr.members {
 		w := gr.g.Substitute(m.AllCounters(), m.at)
@@ -117,6 +122,9 @@ func (gr *group) stage() *Stage {
 			return read
 		}
 		store := Store{Array: m.Array, Place: w.Index(m.Place), X: w.Node(m.x), PerRow: m.perRow}
+		if gr.order != nil {
+			store.PerRow = gr.order.Ordering().IsSearch()
+		}
 		if m.foldsAcross {
 			fold := store.X.Args[0]
 			store.X, store.Folds = gr.g.Select(fold.Args[0], fold.Args[1], gr.g.Const(fold.Fold.Neutral)), fold.Fold

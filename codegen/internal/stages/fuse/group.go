@@ -35,6 +35,7 @@ type group struct {
 	limit   passLimit
 	axes    []*ir.Symbol
 	along   []*ir.Symbol // those of them that its folds go along, from the slowest
+	order   *graph.Node  // in place of folds, the ordering that it applies
 	ordered bool         // some fold needs that order, and each of them forwards
 
 	members []*member
@@ -83,16 +84,18 @@ func groupRoots(g *graph.Graph, roots []*root, limit passLimit) (groups []*group
 }
 
 func newGroup(g *graph.Graph, r *root, limit passLimit) *group {
+	if r.order() != nil {
+		return newOrderGroup(g, r)
+	}
 	gr := &group{g: g, limit: limit, axes: r.AllCounters(), along: r.Along, byArray: map[*graph.Array]*member{}}
 	gr.add(&member{root: r, at: graph.Places(gr.axes), perRow: r.isReduction()})
 	return gr
 }
 
-func (r *root) isScan() bool      { return r.Along != nil && r.Fold().Fold.Scan }
-func (r *root) isReduction() bool { return r.Along != nil && !r.isScan() }
+func (r *root) isReduction() bool { return r.Fold() != nil && !r.IsScan() }
 
 func (r *root) needsOrder() bool {
-	return r.Along != nil && (r.isScan() || r.Fold().Fold.IsArg() || r.Fold().Fold.Order != ir.AnyOrder)
+	return r.Fold() != nil && (r.IsScan() || r.Fold().Fold.IsArg() || r.Fold().Fold.Order != ir.AnyOrder)
 }
 
 func (gr *group) clone() *group {
@@ -126,7 +129,7 @@ func (gr *group) add(m *member) {
 	if m.Along != nil {
 		gr.folds++
 	}
-	if m.isScan() {
+	if m.IsScan() {
 		gr.scans++
 	}
 	for _, read := range gr.readsOf(m) {
@@ -161,6 +164,12 @@ func (gr *group) maxPasses() int {
 
 // join adds a root if that is right, and pays.
 func (gr *group) join(r *root) bool {
+	switch {
+	case r.order() != nil:
+		return gr.joinOrder(r)
+	case gr.order != nil && !r.IsElementwise():
+		return false
+	}
 	m, axes := gr.align(r)
 	if m == nil {
 		return false
@@ -201,7 +210,7 @@ func sameSet(a, b []*ir.Symbol) bool {
 // canGoAlong reports whether a fold along some axes can be among the group's.
 func (gr *group) canGoAlong(m *member, along []*ir.Symbol) bool {
 	switch {
-	case gr.folds == maxFolds || m.isScan() && gr.scans == maxScans:
+	case gr.folds == maxFolds || m.IsScan() && gr.scans == maxScans:
 		return false
 	case gr.along == nil:
 		return true

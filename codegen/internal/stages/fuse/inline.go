@@ -46,6 +46,20 @@ type use struct {
 	read *graph.Node
 }
 
+// loops returns the extents of those around the read. Only a search has any to repeat the reads of an ordering.
+func (u use) loops() []ir.Affine {
+	if order := u.by.Order(); order != nil && (!order.Ordering().IsSearch() || u.read != order.Args[0]) {
+		return u.read.Array.Shape
+	}
+	return graph.Extents(u.by.AllCounters())
+}
+
+// mayBeSkipped reports whether it is of a partition's picks. Sorting needs none, and would miss their faults.
+func (u use) mayBeSkipped() bool {
+	order := u.by.Order()
+	return order != nil && order.Ordering() == ir.Partition && u.read == order.Args[1]
+}
+
 type inliner struct {
 	g         *graph.Graph
 	sizes     Sizes
@@ -68,7 +82,12 @@ func findRoots(g *graph.Graph, results []*graph.Array, sizes Sizes) []*root {
 	for _, a := range results {
 		in.isResult[a] = true
 	}
+	isSeen := map[*graph.Node]bool{} // of the orderings, whose results are computed together
 	for _, a := range arrays {
+		if order := a.Order(); order != nil && isSeen[order] {
+			continue
+		}
+		isSeen[a.Order()] = true
 		for _, read := range a.Reads {
 			in.uses[read.Array] = append(in.uses[read.Array], use{a, read})
 		}
@@ -223,13 +242,13 @@ func (in *inliner) inlines(a *graph.Array, e *estimate) bool {
 	if !e.hasWork && e.reads <= 1 && e.cost <= maxFreeCost && (e.isView || !isInProduct) {
 		return true
 	}
-	if in.isResult[a] || e.reads > maxReads {
+	if in.isResult[a] || e.reads > maxReads || e.hasWork && slices.ContainsFunc(uses, use.mayBeSkipped) {
 		return false
 	}
 	size := in.sizes.Elements(a.Shape)
 	var repeats, readers float64
 	for i, u := range uses {
-		repeats += in.sizes.Elements(graph.Extents(u.by.AllCounters())) / size
+		repeats += in.sizes.Elements(u.loops()) / size
 		if i == 0 || uses[i-1].by != u.by {
 			readers++
 		}

@@ -23,6 +23,7 @@ type Array struct {
 	Counters []*ir.Symbol
 	Place    []ir.Affine
 	// Along is set if X is a Part of a Fold. A reduction goes along further counters, and a scan along one of the above.
+	// For a Part of an Order it has a further counter for the keys, and then one for a partition's picks.
 	Along []*ir.Symbol
 	// Updates is set if the elements at all other places are those of another array.
 	Updates *Array
@@ -47,15 +48,25 @@ func (a *Array) IsElementwise() bool { return a.X != nil && a.Along == nil && a.
 
 // Fold returns the node of the reduction or the scan that a is, or nil.
 func (a *Array) Fold() *Node {
-	if a.Along == nil {
+	return a.partOf(Fold)
+}
+
+// Order returns the node of the ordering that a is a result of, or nil.
+func (a *Array) Order() *Node { return a.partOf(Order) }
+
+func (a *Array) partOf(op Op) *Node {
+	if a.Along == nil || a.X.Args[0].Op != op {
 		return nil
 	}
 	return a.X.Args[0]
 }
 
+// IsScan reports whether a is one.
+func (a *Array) IsScan() bool { return a.Fold() != nil && a.Fold().Fold.Scan }
+
 // AllCounters returns those of the loops that compute a.
 func (a *Array) AllCounters() []*ir.Symbol {
-	if a.Along != nil && !a.Fold().Fold.Scan {
+	if a.Along != nil && !a.IsScan() {
 		return slices.Concat(a.Counters, a.Along)
 	}
 	return a.Counters

@@ -207,7 +207,8 @@ func (g *Graph) Apply(expr ir.Expr, args ...*Node) *Node {
 // IsRounded reports whether a value of a half type has no more bits than that type.
 func (n *Node) IsRounded() bool {
 	_, isRound := n.Expr.(*ir.Round)
-	return isRound || n.Op == Read && n.Array.Memory == n.DType
+	isOrdered := n.Op == Part && n.Args[0].Op == Order || n.Op == Read && n.Array.Order() != nil
+	return isRound || isOrdered || n.Op == Read && n.Array.Memory == n.DType
 }
 
 // Faulting returns an expression that can fault, which is evaluated only where a condition holds.
@@ -251,7 +252,15 @@ func (g *Graph) Folded(fold *ir.Fold, part int, args ...*Node) *Node {
 	return g.PartOf(g.intern(Node{Op: Fold, Fold: g.folds[key], Args: args}), part, fold.Types[part])
 }
 
-// PartOf returns a part of a fold, or a variable of a loop.
+// Order returns the results of an ordering, from some rank on. args are as an [Order] node has them.
+func (g *Graph) Order(ordering ir.Ordering, first ir.Affine, args ...*Node) *Node {
+	return g.intern(Node{Op: Order, Args: args, Index: []ir.Affine{first}, Part: int(ordering)})
+}
+
+// Ordering returns that of an [Order] node.
+func (n *Node) Ordering() ir.Ordering { return ir.Ordering(n.Part) }
+
+// PartOf returns a part of a fold or of an ordering, or a variable of a loop.
 func (g *Graph) PartOf(whole *Node, part int, t dtype.Type) *Node {
 	return g.intern(Node{Op: Part, DType: t, Args: []*Node{whole}, Part: part})
 }

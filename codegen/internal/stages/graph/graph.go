@@ -59,7 +59,8 @@ const (
 	Fold              // the state of Fold. Args has a condition, a term, and any initial term
 	Loop              // runs Index[0] iterations. Args has the first value of each variable, and then the next
 	Carried           // variable Part of the loop that Counter counts, as an iteration starts
-	Part              // a part of the Fold's state, or a variable after the Loop, that is Args[0]
+	Order             // the results of an ordering, from rank Index[0] on. Args has a key, and any pick
+	Part              // a part of the Fold's state or of the Order, or a variable after the Loop, that is Args[0]
 )
 
 // Node is an expression. It is immutable.

@@ -123,7 +123,7 @@ func (b *builder) isForHost(u *ir.Block) bool {
 	case *ir.If, *ir.Loop:
 		return true
 	case *ir.Range:
-		return isUsersLoop(s) && !isParallel(s)
+		return isUsersLoop(s) && (!isParallel(s) || ir.Contains[*ir.OrderRows](s))
 	}
 	return false
 }

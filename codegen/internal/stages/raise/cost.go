@@ -23,7 +23,9 @@ func (r *raiser) nests(stmt ir.Stmt, outer []ir.Affine, visit func(extents []ir.
 }
 
 // hasLargeArrays reports whether a statement has an array expression that is worth several threads.
-func (r *raiser) hasLargeArrays(stmt ir.Stmt) bool { return r.largeNests(stmt) > 0 }
+func (r *raiser) hasLargeArrays(stmt ir.Stmt) bool {
+	return r.largeNests(stmt) > 0 || ir.Contains[*ir.OrderRows](stmt)
+}
 
 func (r *raiser) largeNests(stmt ir.Stmt) (count int) {
 	r.nests(stmt, nil, func(extents []ir.Affine) {

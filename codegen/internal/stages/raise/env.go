@@ -92,6 +92,8 @@ func mentions(stmt ir.Stmt, visit func(v *ir.Var, array *ir.Array)) {
 			visit(s.Var, nil)
 		case *ir.Range:
 			symbols(s.Counter.A, s.Counter.B)
+		case *ir.OrderRows:
+			s.Arrays(func(a *ir.Array, _ bool) { visit(a.Var, a) })
 		case *ir.Check:
 			symbols(s.Holds...)
 			symbols(s.Details[:]...)
@@ -118,16 +120,23 @@ func mentions(stmt ir.Stmt, visit func(v *ir.Var, array *ir.Array)) {
 // assignedIn lists the variables that a statement assigns or stores to, once each.
 func assignedIn(stmt ir.Stmt) (variables []*ir.Var) {
 	seen := map[*ir.Var]bool{}
+	add := func(v *ir.Var) {
+		if !seen[v] {
+			seen[v], variables = true, append(variables, v)
+		}
+	}
 	ir.Walk(stmt, func(s ir.Stmt) bool {
-		var v *ir.Var
 		switch s := s.(type) {
 		case *ir.Assign:
-			v = s.Var
+			add(s.Var)
 		case *ir.Store:
-			v = s.Array.Var
-		}
-		if v != nil && !seen[v] {
-			seen[v], variables = true, append(variables, v)
+			add(s.Array.Var)
+		case *ir.OrderRows:
+			s.Arrays(func(a *ir.Array, stores bool) {
+				if stores {
+					add(a.Var)
+				}
+			})
 		}
 		return true
 	})

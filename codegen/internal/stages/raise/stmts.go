@@ -125,6 +125,8 @@ func (r *raiser) stmts(list []ir.Stmt) {
 			r.folds[s.Fold] = &openFold{depth: len(r.counters), conds: len(r.conds)}
 		case *ir.Feed:
 			r.feed(s)
+		case *ir.OrderRows:
+			r.orderRows(s)
 		case *ir.Assert:
 			r.assert(s)
 		case *ir.Check:
@@ -167,6 +169,7 @@ func (r *raiser) bothSides(s *ir.If) {
 		return
 	}
 	require(len(r.counters) > 0 || r.isCheap(s))
+	require(!ir.Contains[*ir.OrderRows](s) || !r.mayBeKnownToHost(cond))
 	cond = r.named("condition", cond)
 	side := func(where *graph.Node, block *ir.Block) (numbers []assignment) {
 		defer r.assume(where)()
