@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/gufunc"
+	"github.com/gpuelem/gpuelem/codegen/internal/kinds/order"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/pointwise"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/reduce"
 	"github.com/gpuelem/gpuelem/codegen/internal/kinds/scatter"
@@ -17,7 +18,7 @@ import (
 var kinds = []*kind.Kind{
 	&scatter.Kind,
 	&pointwise.Kind,
-	staged.NewKind(staged.Kinds{Elementwise: &pointwise.Kind, Rows: &reduce.Kind, Gufunc: &gufunc.Kind}),
+	staged.NewKind(staged.Kinds{Elementwise: &pointwise.Kind, Rows: &reduce.Kind, Gufunc: &gufunc.Kind, Order: &order.Kind}),
 	&reduce.Kind,
 	&gufunc.Kind,
 	&topk.Kind,

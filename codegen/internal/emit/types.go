@@ -30,6 +30,9 @@ func storedType(t dtype.Type) string {
 	return cTypes[t]
 }
 
+// StoredType is storedType, for a skeleton.
+func StoredType(t dtype.Type) string { return storedType(t) }
+
 // literal spells a constant so that C gives it exactly its type.
 func literal(c *ir.Const) string {
 	switch t := ir.ComputeType(c.DType); {

@@ -71,7 +71,7 @@ func (o *OrderRows) Arrays(visit func(a *Array, stores bool)) {
 // partition's picks.
 type Ordered struct {
 	Ordering Ordering
-	Type     dtype.Type // of the keys, whose Var may be an unsigned integer that has their bits
+	KeyType  dtype.Type // of the keys, whose Var may be an unsigned integer that has their bits
 
 	Key, Pick Function // Pick is zero for a sort
 	// Emit makes the outputs for one result, from those of the Parts that are not nil.

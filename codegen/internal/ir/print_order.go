@@ -23,7 +23,7 @@ func (w *printer) orderRows(s *OrderRows) {
 }
 
 func (w *printer) ordered(o *Ordered) {
-	w.block(fmt.Sprintf("%s, by the %s key %s", o.Ordering, o.Type, w.variable(o.Key.Result)), o.Key.Body)
+	w.block(fmt.Sprintf("%s, by the %s key %s", o.Ordering, o.KeyType, w.variable(o.Key.Result)), o.Key.Body)
 	if o.Pick.Body != nil {
 		w.block("with the pick "+w.variable(o.Pick.Result), o.Pick.Body)
 	}

@@ -19,7 +19,7 @@ func orderOf(s *fuse.Stage) *graph.Node {
 
 // writeOrdered writes the three functions of a stage that applies an ordering.
 func (w *writer) writeOrdered() {
-	o := &ir.Ordered{Ordering: w.order.Ordering(), Type: w.order.Args[0].DType}
+	o := &ir.Ordered{Ordering: w.order.Ordering(), KeyType: w.order.Args[0].DType}
 	w.program.Ordered = o
 	o.Key = w.function("key", w.order.Args[0])
 	if len(w.order.Args) > 1 {

@@ -9,7 +9,7 @@ namespace shim {
 constexpr unsigned WARP = 32;
 constexpr u64 SLOT_BYTES = 512 << 10;  // a stack and its guard, aligned to this size
 
-enum class Stop { SHUFFLE, SHUFFLE_XOR, SHUFFLE_UP, BARRIER, END };
+enum class Stop { SHUFFLE, SHUFFLE_XOR, SHUFFLE_UP, MATCH, BARRIER, END };
 
 struct Block {
   // Shuffles take turns with the rows, as one lane offers its next value before others have read its last.
@@ -143,4 +143,12 @@ __forceinline__ unsigned __shfl_xor_sync(unsigned mask, unsigned value, int lane
 __forceinline__ unsigned __shfl_up_sync(unsigned mask, unsigned value, unsigned delta) {
   const unsigned lane = shim::lane(), below = lane - delta % shim::WARP;
   return shim::shuffle(shim::Stop::SHUFFLE_UP, mask, value, below < lane ? below : lane);
+}
+
+__forceinline__ unsigned __match_any_sync(unsigned mask, unsigned value) {
+  const unsigned* offers = shim::self()->offers;
+  shim::shuffle(shim::Stop::MATCH, mask, value, 0);
+  unsigned lanes = 0;
+  for (unsigned lane = 0; lane < shim::WARP; lane++) lanes |= unsigned(offers[lane] == value) << lane;
+  return lanes;
 }

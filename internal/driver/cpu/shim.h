@@ -99,12 +99,17 @@ inline float erfinvf(float y) { return erfinv(y); }
 inline float normcdff(float x) { return normcdf(x); }
 inline float normcdfinvf(float p) { return normcdfinv(p); }
 
-inline void atomicMax(unsigned* p, unsigned x) {
-  unsigned old = __atomic_load_n(p, __ATOMIC_RELAXED);
+template <class T>
+inline T atomicMax(T* p, decltype(+*p) x) {
+  T old = __atomic_load_n(p, __ATOMIC_RELAXED);
   while (old < x && !__atomic_compare_exchange_n(p, &old, x, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+  return old;
 }
 
 inline unsigned atomicAdd(unsigned* p, unsigned x) { return __atomic_fetch_add(p, x, __ATOMIC_RELAXED); }
+inline shim::u64 atomicAdd(shim::u64* p, shim::u64 x) { return __atomic_fetch_add(p, x, __ATOMIC_RELAXED); }
+inline shim::u64 atomicOr(shim::u64* p, shim::u64 x) { return __atomic_fetch_or(p, x, __ATOMIC_RELAXED); }
+inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 inline unsigned atomicCAS(unsigned* p, unsigned old, unsigned x) {
   __atomic_compare_exchange_n(p, &old, x, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

@@ -1,36 +1,16 @@
 package scatter
 
 import (
-	"math"
-	"math/bits"
-
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
-	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
+	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
+	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
-// The stages of scatter.cu.tmpl. All but the first and the last make one pass of its radix sort.
-const (
-	makeKeys = iota
-	countDigits
-	sumSegments
-	scanSegments
-	moveKeys
-	applyRuns
-)
-
-const (
-	digitBits = 4 // how much of a key one pass orders
-	// A thread sorts at least this many keys, so that its counts are a small part of its work.
-	minChunk = 64
-	// With more threads, the ends of all their runs would not stay in the L2 cache.
-	maxSorters = 1 << 16
-)
-
 // A place is what one index for each indexed axis picks in the target, and a position is that of such
-// indices among the others. A key has a place in its high bits, and a position in its low ones.
+// indices among the others.
 type planner struct {
 	kind.Iterator
 	program *program
@@ -39,37 +19,36 @@ type planner struct {
 	indexRank         int // how many of the call's axes are the indices', which come first
 	positions, places int
 	placeSize         int // in elements
-	positionBits      int
-	sort              radixSort
+
+	sort     kind.StagePlanner
+	sortPlan kind.Plan
 
 	function kind.Function
 	table    *kind.Table
-	config   int // the stage and the pass of the step that is being added
+	applies  bool // the step that is being added does, and otherwise it finds the places
 }
 
-// radixSort says how threads share the sort. Each sorter counts the digits in a chunk of the keys.
-// Then other threads scan a segment of those counts each.
-type radixSort struct {
-	chunk, sorters    int
-	counts            int
-	segment, segments int
-}
+// The plan's temporaries, which are in the order of the sort's arguments. Each has a word for each position.
+const (
+	unsortedPlaces = kind.FirstTemporary - iota
+	sortedPlaces
+	sortedPositions
+)
 
-func newRadixSort(keys int) (s radixSort) {
-	s.chunk = max(minChunk, intmath.CeilDiv(keys, maxSorters))
-	s.sorters = intmath.CeilDiv(keys, s.chunk)
-	s.counts = s.sorters << digitBits
-	// A thread first adds up the sums of the segments before its own, which is cheaper than scanning.
-	s.segment = int(math.Sqrt(float64(s.counts))) / 4
-	s.segments = intmath.CeilDiv(s.counts, s.segment)
-	return s
-}
+const wordBytes = 8
 
 func (p *planner) params() *kind.Params {
 	ps := &kind.Params{}
 	ps.Pointer("const Table* table", kind.TableMemory)
-	ps.Pointer("u64* scratch", kind.ScratchMemory)
-	ps.Int("u32 config", func() int { return p.config })
+	ps.Pointer("u64* unsorted", unsortedPlaces)
+	ps.Pointer("const u64* places", sortedPlaces)
+	ps.Pointer("const u64* positions", sortedPositions)
+	ps.Int("u32 applies", func() int {
+		if p.applies {
+			return 1
+		}
+		return 0
+	})
 	p.AddStatus(ps)
 	return ps
 }
@@ -88,32 +67,42 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	if p.positions == 0 {
 		return nil
 	}
-	placeBits := bits.Len(uint(p.places)) // a bad index picks the place after the last
-	p.positionBits = bits.Len(uint(p.positions - 1))
-	if placeBits+p.positionBits > 63 || gpu.BlocksFor(p.positions*max(p.placeSize, 1)) > gpu.MaxBlocks {
+	if gpu.BlocksFor(p.positions*max(p.placeSize, 1)) > gpu.MaxBlocks {
 		return kind.TooMany("indices")
 	}
-	p.sort = newRadixSort(p.positions)
-	plan.Scratch = 8 * (2*p.positions + p.sort.counts + p.sort.segments)
-	plan.WriteTable(p.table)
 
-	pass := 0
-	p.launch(plan, makeKeys, pass, p.positions)
-	for ; pass*digitBits < placeBits && p.positions > 1; pass++ {
-		p.launch(plan, countDigits, pass, p.sort.sorters)
-		p.launch(plan, sumSegments, pass, p.sort.segments)
-		p.launch(plan, scanSegments, pass, p.sort.segments)
-		p.launch(plan, moveKeys, pass, p.sort.sorters)
+	plan.WriteTable(p.table)
+	p.applies = false
+	plan.Launch(&p.function, gpu.BlocksFor(p.positions), gpu.BlockSize)
+	if err := p.addSort(plan); err != nil {
+		return err
 	}
-	p.launch(plan, applyRuns, pass, p.positions*p.placeSize)
+	if p.applies = true; p.placeSize > 0 {
+		plan.Launch(&p.function, gpu.BlocksFor(p.positions*p.placeSize), gpu.BlockSize)
+	}
 	return nil
 }
 
 func (p *planner) targetShape() []int { return p.Operands[p.Lead].Layout.Shape }
 
-func (p *planner) launch(plan *kind.Plan, stage, pass, threads int) {
-	if threads > 0 {
-		p.config = stage | pass<<8
-		plan.Launch(&p.function, gpu.BlocksFor(threads), gpu.BlockSize)
+// addSort adds the temporaries, and the steps that sort the places.
+func (p *planner) addSort(plan *kind.Plan) error {
+	s := &kind.Stage{Core: []int{p.positions, p.positions}, Generic: p.shapes.Call.Generic}
+	for _, strides := range [][]int{{1, 0}, {0, 1}, {0, 1}} {
+		memory := plan.AddTemporary(wordBytes*p.positions, syntax.Nowhere)
+		along := layout.Layout{Shape: s.Core, Strides: strides}
+		s.Operands = append(s.Operands, kind.Operand{DType: dtype.Uint64, Base: memory.Placeholder(), Along: along})
+		s.Memories = append(s.Memories, memory)
 	}
+	s.Operands = append(s.Operands, kind.Operand{DType: dtype.Int64, Scalar: true})
+	if err := p.sort.PlanStage(&p.sortPlan, s); err != nil {
+		return err
+	}
+
+	scratch := kind.ScratchMemory
+	if p.sortPlan.Scratch > 0 {
+		scratch = plan.AddTemporary(p.sortPlan.Scratch, syntax.Nowhere)
+	}
+	plan.Append(&p.sortPlan, s.Memories, scratch, func(v kind.Variant) kind.Variant { return v })
+	return nil
 }

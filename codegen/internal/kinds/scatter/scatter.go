@@ -1,6 +1,6 @@
 // Package scatter is the kind of kernel that updates an array in place at some indices, as NumPy's
 // ufunc.at does. It sorts the indices and uses no atomics, so any elementwise body works, and
-// float results never vary. Its one variant reads all layouts and index types from a table.
+// float results never vary. Its own variant reads all layouts and index types from a table. Its others are the sort's.
 package scatter
 
 import (
@@ -10,6 +10,8 @@ import (
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/kinds/order"
+	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
@@ -40,6 +42,7 @@ func Target(k *check.Kernel) (int, error) {
 
 type program struct {
 	*kind.Checked
+	sort       kind.StageProgram
 	target     int // the input that the output is written back to
 	indexFault int // the number of the fault for a bad index on axis 0, which the other axes' follow
 }
@@ -53,7 +56,7 @@ func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptio
 	if err != nil {
 		return nil, err
 	}
-	p := &program{Checked: checked, target: target}
+	p := &program{Checked: checked, sort: order.Plain(dtype.Uint64, false), target: target}
 	p.Args[p.Lead].In = true // the elements that no index picks stay as they are
 	for axis := range layout.MaxRank {
 		number := p.AddFault(fmt.Sprintf("an index is out of range for axis %d of the array that At updates", axis))
@@ -69,10 +72,14 @@ func (p *program) InPlace(in, _ int, inLayout, outLayout layout.Layout) bool {
 	return in == p.target && layout.InStep(inLayout, outLayout)
 }
 
+func (p *program) GenericVariants() []kind.Variant {
+	return append(p.Checked.GenericVariants(), p.sort.GenericVariants()...)
+}
+
 func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
 
 func (p *program) newPlanner() *planner {
-	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, program: p}
+	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, program: p, sort: p.sort.NewStagePlanner()}
 	pl.shapes.Kernel = p.Kernel
 	pl.function = kind.Function{Variant: kind.Generic{}, Params: pl.params()}
 	pl.table = pl.newTable()

@@ -23,8 +23,8 @@ type data struct {
 	Located []kind.ArgData // the output and those inputs, in the kernel's order
 	Mask    *kind.ArgData
 
-	DigitBits, FirstIndexFault int
-	Batch                      int // updates of one place whose operands are loaded together
+	FirstIndexFault int
+	Batch           int // updates of one place whose operands are loaded together
 
 	isTarget func(arg int) bool
 }
@@ -42,12 +42,15 @@ func (d data) BodyArgs(target, input string) string {
 	return strings.Join(args, ", ")
 }
 
-func (p *program) Source(kind.Variant) (string, error) {
+func (p *program) Source(v kind.Variant) (string, error) {
+	if v != (kind.Generic{}) {
+		return p.sort.Source(v)
+	}
+
 	planner := p.newPlanner()
 	weight := max(p.Body.Weight, len(p.Args))
 	d := data{
 		Data:            p.NewData(planner.function.Params, gpu.BlockSize, nil),
-		DigitBits:       digitBits,
 		FirstIndexFault: p.indexFault,
 		Batch:           max(1, min(16, kind.MaxInlinedOps/8/weight)), // since the body is copied for each
 		isTarget:        p.isTarget,

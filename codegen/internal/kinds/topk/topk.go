@@ -1,17 +1,16 @@
-// Package topk is the kind of kernel that picks the k largest or smallest elements of each row. It has no body,
-// and one variant for each type. It goes in rounds: each cuts the rows into chunks and keeps
-// the best k of each, until one chunk is left.
+// Package topk brings the primitives that pick the k largest or smallest elements of each row. Each is
+// some ranks of a sort, which the kind order selects.
 package topk
 
 import (
-	"embed"
 	"fmt"
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/emit"
-	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/codegen/internal/kinds/order"
+	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
 	"github.com/gpuelem/gpuelem/dtype"
+	"github.com/gpuelem/gpuelem/internal/layout"
 )
 
 // Kind brings two primitives.
@@ -28,11 +27,22 @@ func primitive(name, best string) kind.Primitive {
 		Doc:       "the k " + best + " elements along an axis, in order, and their indices; k is a core dimension",
 		Signature: "x[n] -> values[k], indices[k]",
 		Types:     slices.DeleteFunc(dtype.All(), func(t dtype.Type) bool { return t.Kind() == dtype.Complex }),
-		Hint:      "a body cannot rank: call TopK or BottomK on its result",
+		Hint:      "take a slice of a sort, as in sort(x)[:k] or argsort(x, descending=true)[:k]",
 	}
 }
 
-type program struct{ *kind.Checked }
+// The arguments.
+const (
+	inputArg = iota
+	valuesArg
+	indicesArg
+)
+
+type program struct {
+	*kind.Checked
+	sort      kind.StageProgram
+	isLargest bool
+}
 
 func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
 	if err := k.RefuseMaskAndDType(options); err != nil {
@@ -44,57 +54,54 @@ func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptio
 			kind.ErrType, k.Primitive.Name)
 	}
 	checked, err := kind.Declare(k, operands, t, t, dtype.Int64)
-	return &program{checked}, err
+	if err != nil {
+		return nil, err
+	}
+	isLargest := k.Primitive.Name == "topk"
+	return &program{checked, order.Plain(t, isLargest), isLargest}, nil
 }
 
-func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
+func (p *program) GenericVariants() []kind.Variant { return p.sort.GenericVariants() }
 
-func (p *program) newPlanner() *planner {
-	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}}
-	pl.shapes.Kernel = p.Kernel
-	pl.function = kind.Function{Variant: kind.Generic{}, Params: pl.params()}
-	pl.table = pl.newTable()
+func (p *program) Source(v kind.Variant) (string, error) { return p.sort.Source(v) }
+
+func (p *program) NewPlanner() kind.Planner {
+	pl := &planner{sort: p.sort.NewStagePlanner(), isLargest: p.isLargest}
+	pl.Kernel = p.Kernel
 	return pl
 }
 
-//go:embed topk.cu.tmpl
-var files embed.FS
+type planner struct {
+	shapes.Dims
+	sort      kind.StagePlanner
+	isLargest bool
 
-var skeleton = emit.NewSkeleton(files, "topk.cu.tmpl")
-
-// data is what topk.cu.tmpl sees.
-type data struct {
-	kind.Data
-	Slots, Vec, MaxSelected  int
-	FewBuckets, RereadBatch  int
-	Bits, Key                string // unsigned C types
-	Infinity                 string // its bits, for a float type
-	Signed, IsBool, Smallest bool
+	stage   kind.Stage
+	strides [indicesArg + 1][2]int // of each argument, along the keys and along the results
 }
 
-var infinities = map[dtype.Type]string{
-	dtype.Float16:  "0x7c00",
-	dtype.BFloat16: "0x7f80",
-	dtype.Float32:  "0x7f800000",
-	dtype.Float64:  "0x7ff0000000000000",
-}
-
-func (p *program) Source(kind.Variant) (string, error) {
-	t, planner := p.Type(inputArg), p.newPlanner()
-	d := data{
-		Data:        p.NewData(planner.function.Params, gpu.BlockSize, nil),
-		RereadBatch: rereadBatch,
-		FewBuckets:  fewBuckets,
-		Slots:       slotsPerThread(t.Size()),
-		Vec:         vectorLength(t.Size()),
-		MaxSelected: maxSelected(t.Size()),
-		Bits:        fmt.Sprint("u", 8*t.Size()),
-		Key:         fmt.Sprint("u", 8*max(t.Size(), 4)),
-		Infinity:    infinities[t],
-		Signed:      t.Kind() == dtype.Signed,
-		IsBool:      t == dtype.Bool,
-		Smallest:    p.Kernel.Primitive.Name == "bottomk",
+// Plan takes the largest as the last ranks of the reversed row, reversed. So of equal elements, the earlier wins.
+func (p *planner) Plan(plan *kind.Plan) error {
+	n, k := p.Core[0], p.Core[1]
+	if k > n {
+		return fmt.Errorf("%w: k is %d, but the axis has only %d elements", kind.ErrShape, k, n)
 	}
-	d.Table = planner.table
-	return p.NewSource().Assemble(skeleton, "", d)
+
+	s := &p.stage
+	*s = kind.Stage{Shape: p.Shape, Core: p.Core, Generic: p.Call.Generic, Operands: append(s.Operands[:0], p.Split()...)}
+	for arg := range s.Operands {
+		o, loop := &s.Operands[arg], min(arg, 1)
+		step := o.Along.Strides[0]
+		if p.isLargest {
+			o.Layout.Offset += (p.Core[loop] - 1) * step
+			step = -step
+		}
+		p.strides[arg][loop] = step
+		o.Along = layout.Layout{Shape: p.Core, Strides: p.strides[arg][:]}
+	}
+	if p.isLargest {
+		s.FirstRank = n - k
+	}
+	s.Operands = append(s.Operands, kind.Operand{DType: dtype.Int64, Scalar: true, Bits: [2]uint64{uint64(n - 1)}})
+	return p.sort.PlanStage(plan, s)
 }

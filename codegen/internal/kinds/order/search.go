@@ -1,0 +1,44 @@
+package order
+
+import (
+	"slices"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
+)
+
+const (
+	searchItems = 4
+	treeBytes   = 32 << 10
+
+	// minRun is how many searches of one row make a tree worth building.
+	minRun = gpu.BlockSize
+)
+
+func (p *planner) planSearch(j job) {
+	run := p.searchesOfOneRow()
+	hasTree := run >= minRun
+	if !hasTree {
+		run = p.Count
+	}
+	runs := p.Count / run
+
+	p.now = values{job: j, run: run, chunk: chunkLength(run, runs, searchItems*gpu.BlockSize)}
+	if hasTree {
+		nodes := min(treeBytes/max(p.program.keySize, 4), min(p.now.chunk, run), intmath.CeilPow2(j.n+1))
+		p.now.levels = log2(intmath.FloorPow2(nodes))
+	}
+	p.launch(variant{Kernel: search}, runs*intmath.CeilDiv(run, p.now.chunk))
+}
+
+// searchesOfOneRow returns how many neighbouring iterations of the loop have the same keys.
+func (p *planner) searchesOfOneRow() int {
+	run := 1
+	for axis, length := range p.Loop.Shape {
+		if slices.ContainsFunc(p.program.keyArgs, func(arg int) bool { return p.Loop.Stride(axis, arg) != 0 }) {
+			break
+		}
+		run *= length
+	}
+	return run
+}

@@ -1,0 +1,186 @@
+package order
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+
+	"github.com/gpuelem/gpuelem/codegen/internal/emit"
+	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/kind"
+	"github.com/gpuelem/gpuelem/dtype"
+)
+
+//go:embed *.cu.tmpl
+var files embed.FS
+
+var skeletons = func() (all [search + 1]emit.Skeleton) {
+	for k := range all {
+		all[k] = emit.NewSkeleton(files, "rows.cu.tmpl", kernel(k).String()+".cu.tmpl")
+	}
+	return all
+}()
+
+// data is what the skeletons see.
+type data struct {
+	kind.Data
+	variant
+	Items, EmitUnroll, MinBlocks, LookBack int
+
+	Order                 string // its C type
+	HasPositions, HasTags bool
+	IsQuantiles, IsRight  bool
+
+	Rows              []argRow
+	Divisors          string
+	KeyType, PickType string
+	KeyIsLong         bool
+	// What the three functions are called with.
+	KeyArgs, PickArgs, EmitArgs string
+
+	ClassBits, SelectionBytes, TotalsBytes int
+}
+
+// argRow is an argument's part of the skeleton's ArgRow.
+type argRow struct {
+	Fields, Values string
+	element        string // the i-th along the row
+}
+
+func (p *program) Source(of kind.Variant) (string, error) {
+	v, planner := of.(variant), p.newPlanner()
+	items, minBlocks := p.occupancy(v)
+	d := &data{
+		Data:    p.NewData(planner.params(functionKey{v, kind.ScratchMemory}), p.threads(v), nil),
+		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4, LookBack: tune("look", 4),
+
+		Order: p.orderType(), HasPositions: p.hasPositions, HasTags: p.hasTags(),
+		IsQuantiles: p.Ordering == ir.Quantiles, IsRight: p.Ordering == ir.SearchRight,
+		KeyIsLong: ir.WeightOf(p.Key.Body)*items > kind.MaxInlinedOps,
+
+		ClassBits: classBits(v.Targets), SelectionBytes: selectionBytes, TotalsBytes: totalsBytes(v),
+	}
+	if ir.WeightOf(p.Emit.Body)*items > kind.MaxInlinedOps {
+		d.EmitUnroll = 1
+	}
+	if v.Rank == 0 {
+		d.Table = planner.table()
+	} else {
+		d.Divisors = kind.Divisors(0, int(v.Rank))
+	}
+	for _, arg := range d.Args {
+		d.Rows = append(d.Rows, newArgRow(arg, &v.layout))
+	}
+	return p.NewSource().Assemble(skeletons[v.Kernel], p.writeFunctions(d), d)
+}
+
+func (p *program) threads(v variant) int {
+	if v.Kernel == pass || v.Kernel == partition {
+		return tune("threads", gpu.BlockSize)
+	}
+	return gpu.BlockSize
+}
+
+// occupancy returns how many keys a thread takes, and how many blocks their registers must leave room for.
+func (p *program) occupancy(v variant) (items, blocks int) {
+	switch v.Kernel {
+	case network:
+		return networkItems, tune("netblocks", 3)
+	case pass, partition:
+		return p.sweepItems(&v.layout), tune("blocks", 3)
+	case filter:
+		return p.filterItems(), tune("filterblocks", 4)
+	case search:
+		return searchItems, 4
+	}
+	return countItems, 4
+}
+
+var infinities = map[dtype.Type]uint64{
+	dtype.Float16: 0x7c00, dtype.BFloat16: 0x7f80, dtype.Float32: 0x7f800000, dtype.Float64: 0x7ff0000000000000,
+}
+
+func (p *program) orderType() string {
+	isSigned := p.KeyType.Kind() == dtype.Signed || p.KeyType.Kind() == dtype.Float
+	return fmt.Sprintf("KeyOrder<u%d, %t, %#x>", 8*p.keySize, isSigned, infinities[p.KeyType])
+}
+
+func newArgRow(arg kind.ArgData, l *layout) argRow {
+	access, r := l.Access[arg.Number], argRow{}
+	offset := fmt.Sprintf("offset_of<%d>(row, axes, {%s})", l.Rank, emit.Numbered("$_stride%d", 0, int(l.Rank)))
+	data, first, step := "$_data + "+offset, "$_first + "+offset, "$_step"
+	if l.Rank == 0 {
+		entry := fmt.Sprintf("table->args[%d]", arg.Number)
+		offset = entry + ".across.offset(axes, row)"
+		data, first = "&"+entry+".operand.at<"+arg.CType+">("+offset+")", "i64("+entry+".operand.address) + "+offset
+		access, step = perRow, entry+".step"
+		if arg.Array {
+			access = strided
+		}
+	}
+
+	along := [...]string{perRow: "0", forward: "i", backward: "-i", strided: "i * $_step"}[access]
+	switch {
+	case access == scalar && arg.Size > 8:
+		r = argRow{"c128 $_value", "c128{$_real, $_imag}", "$_value"}
+	case access == scalar:
+		r = argRow{arg.CType + " $_value", "$_value", "$_value"}
+	case arg.IsCoordinate:
+		r = argRow{"offset_t $_first", first, "$_first + " + along}
+	default:
+		r = argRow{arg.Pointee() + "* $_data", data, "$_data[" + along + "]"}
+	}
+	if access == strided {
+		r.Fields, r.Values = r.Fields+"; offset_t $_step", r.Values+", "+step
+	}
+	spell := strings.NewReplacer("$", arg.Stem).Replace
+	return argRow{spell(r.Fields), spell(r.Values), spell(r.element)}
+}
+
+// writeFunctions returns the three, each in a namespace, and gives d their calls.
+func (p *program) writeFunctions(d *data) string {
+	var text strings.Builder
+	// write takes the parameters that follow the function's arguments, and what they are given.
+	write := func(namespace string, f ir.Function, more []ir.Arg, given ...string) (call string) {
+		function := &ir.Program{Body: f.Body, FastMath: p.Checked.Body.FastMath}
+		var args []string
+		for _, i := range p.argsOf(f) {
+			arg := p.Checked.Body.Args[i]
+			arg.Array = false
+			function.Args, args = append(function.Args, arg), append(args, d.Rows[i].element)
+		}
+		function.Args, args = append(function.Args, more...), append(args, given...)
+		if d.Faults {
+			args = append(args, "status")
+		}
+		fmt.Fprintf(&text, "namespace %s {\n%s}\n\n", namespace, emit.NewSource(function, d.Faults).ElementBody())
+		return strings.Join(args, ", ")
+	}
+
+	d.KeyType = emit.StoredType(p.Key.Result.DType)
+	d.KeyArgs = write("keys", p.Key, []ir.Arg{{Var: p.Key.Result, Out: true}}, "key")
+	if p.Pick.Body != nil {
+		d.PickType = emit.StoredType(p.Pick.Result.DType)
+		d.PickArgs = write("picks", p.Pick, []ir.Arg{{Var: p.Pick.Result, Out: true}}, "pick")
+	}
+
+	var parts []ir.Arg
+	var given []string
+	for part, v := range p.Parts {
+		if v != nil {
+			parts, given = append(parts, ir.Arg{Var: v, In: true}), append(given, partValue(part, v))
+		}
+	}
+	d.EmitArgs = write("results", p.Emit, parts, given...)
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// partValue spells one of the results that the skeleton's emit is given.
+func partValue(part int, v *ir.Var) string {
+	name := [ir.OrderParts]string{ir.Values: "value", ir.Indices: "index", ir.Next: "next", ir.Count: "count"}[part]
+	if part == ir.Values || part == ir.Next {
+		return "same_bits<" + emit.StoredType(v.DType) + ">(" + name + ")"
+	}
+	return name
+}
