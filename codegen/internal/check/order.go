@@ -13,9 +13,6 @@ import (
 // This file lowers an ir.Ordering: to one statement for stages, or else to loops. Either way spells out the keys
 // once and then the picks once, so that both number their faults alike.
 
-// stagesTakeOrders says that package stages can raise an ir.OrderRows.
-const stagesTakeOrders = false
-
 // ordering is one use of an ir.Ordering, along the last axis of its keys.
 type ordering struct {
 	shaping
@@ -59,7 +56,7 @@ func (o ordering) lower() orderResults {
 
 func (o ordering) suitsStages() bool {
 	switch {
-	case !stagesTakeOrders || o.Storage != ForStages || !o.keys.shape.isUniform() || !o.picks.shape.isUniform():
+	case o.Storage != ForStages || !o.keys.shape.isUniform() || !o.picks.shape.isUniform():
 		return false
 	case !o.IsSearch():
 		return !o.keys.shape.hasShortRows()
