@@ -3,7 +3,7 @@
 //: RadixSort
 // It starts as zeros, and is followed by each row's histogram of each digit.
 template <class Order>
-struct alignas(64) RadixSort {
+struct RadixSort {
   static constexpr int DIGITS = Order::WIDTH / 8, RADIX = 256;
   u64 ones, zeros;  // the bits that are so in some key
   u32 tickets[8];   // for each pass

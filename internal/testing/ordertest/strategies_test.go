@@ -113,20 +113,11 @@ func (f family) runAll(t *testing.T, u use) map[string]bool {
 	return ran
 }
 
-var (
-	sortKernel   = fixture.Must(elemwise.NewKernel("x[n] -> v[n]", "v = sort(x)"))
-	sliceKernel  = fixture.Must(elemwise.NewKernel("x[n], a, b -> v[m], i[m]", "v = sort(x)[a:b]; i = argsort(x)[a:b]"))
-	pivotsKernel = fixture.Must(elemwise.NewKernel("x[n], kth[k] -> v[n], i[n]", "v = partition(x, kth); i = argpartition(x, kth)"))
-	searchKernel = fixture.Must(elemwise.NewKernel("x[n], v[m] -> left[m], right[m]",
-		"left = searchsorted(x, v); right = searchsorted(x, v, side='right')"))
-	quantileKernel = fixture.Must(elemwise.NewKernel("x[n], q[k] -> low[k], high[k]",
-		"low = nanquantile(x, q, method='lower'); high = nanquantile(x, q, method='higher')"))
-)
-
 func TestSortsOfAnyLength(t *testing.T) {
+	kernel := elemwise.MustKernel("x[n] -> v[n]", "v = sort(x)")
 	onCPU := []use{{dtype.Float32, asRows}, {dtype.Int64, asRows}, {dtype.Float64, asColumns}, {dtype.Float16, asRows}}
 	family{kernels: "network histogram pass", onCPU: onCPU, try: func(t *trial) {
-		got := t.call(sortKernel)
+		got := t.call(kernel)
 		for r, row := range t.rows {
 			wantRow(t.T, fmt.Sprint("row ", r, " of ", t.matrix), gathered(row, t.argsort(row)), got[0][r], t.same)
 		}
@@ -134,6 +125,7 @@ func TestSortsOfAnyLength(t *testing.T) {
 }
 
 func TestSlicesOfSorts(t *testing.T) {
+	kernel := elemwise.MustKernel("x[n], a, b -> v[m], i[m]", "v = sort(x)[a:b]; i = argsort(x)[a:b]")
 	onCPU := []use{{dtype.Float32, asRows}, {dtype.Float64, asColumns}, {dtype.Int32, withManyAxes}, {dtype.Int8, asRows}}
 	family{kernels: "network histogram pass filter select partition", onCPU: onCPU, try: func(t *trial) {
 		few := func(limit int) int { return 1 + t.random.IntN(min(limit, t.n))>>t.random.IntN(3) }
@@ -151,7 +143,7 @@ func TestSlicesOfSorts(t *testing.T) {
 			if devicetest.IsThinned() && t.random.IntN(3) > 0 {
 				continue
 			}
-			got := t.call(sliceKernel, w[0], w[1])
+			got := t.call(kernel, w[0], w[1])
 			for r, row := range t.rows {
 				what, want := fmt.Sprint("ranks ", w, " of row ", r, " of ", t.matrix), orders[r][w[0]:w[1]]
 				wantRow(t.T, "indices of "+what, want, got[1][r], equal)
@@ -162,13 +154,14 @@ func TestSlicesOfSorts(t *testing.T) {
 }
 
 func TestPartitions(t *testing.T) {
+	kernel := elemwise.MustKernel("x[n], kth[k] -> v[n], i[n]", "v = partition(x, kth); i = argpartition(x, kth)")
 	onCPU := []use{{dtype.Float32, asRows}, {dtype.Int64, asColumns}}
 	family{kernels: "network select partition", onCPU: onCPU, try: func(t *trial) {
 		kth := make([]int64, []int{1, 1, 2, 4, 5}[t.random.IntN(5)])
 		for i := range kth {
 			kth[i] = int64([]int{0, t.n - 1, t.random.IntN(t.n), t.n / 2}[t.random.IntN(4)])
 		}
-		got := t.call(pivotsKernel, kth)
+		got := t.call(kernel, kth)
 		for r, row := range t.rows {
 			what, values, indices := fmt.Sprint("kth ", kth, " of row ", r, " of ", t.matrix), got[0][r], got[1][r]
 			order := t.argsort(row)
@@ -186,13 +179,15 @@ func TestPartitions(t *testing.T) {
 }
 
 func TestQuantilesAreTheRowsElements(t *testing.T) {
+	kernel := elemwise.MustKernel("x[n], q[k] -> low[k], high[k]",
+		"low = nanquantile(x, q, method='lower'); high = nanquantile(x, q, method='higher')")
 	onCPU := []use{{dtype.Float32, asRows}, {dtype.Int64, asRows}, {dtype.Float64, withManyAxes}}
 	family{kernels: "network select quantiles", onCPU: onCPU, try: func(t *trial) {
 		q := make([]float64, []int{1, 1, 3, 4, 9, 13, 40}[t.random.IntN(7)])
 		for i := range q {
 			q[i] = []float64{0, 1, 0.5, t.random.Float64(), t.random.Float64()}[t.random.IntN(5)]
 		}
-		got := t.call(quantileKernel, q)
+		got := t.call(kernel, q)
 		for r, row := range t.rows {
 			sorted := gathered(row, t.argsort(row))
 			count := max(sort.Search(t.n, func(i int) bool { return t.isNaN(sorted[i]) }), 1)
@@ -209,6 +204,8 @@ func TestQuantilesAreTheRowsElements(t *testing.T) {
 }
 
 func TestSearches(t *testing.T) {
+	kernel := elemwise.MustKernel("x[n], v[m] -> left[m], right[m]",
+		"left = searchsorted(x, v); right = searchsorted(x, v, side='right')")
 	onCPU := []use{{dtype.Float32, asRows}, {dtype.Int64, asColumns}}
 	family{kernels: "search", onCPU: onCPU, try: func(t *trial) {
 		m := []int{1, 40, 300, 1025, 20000, 1 << 20}[t.random.IntN(6)]
@@ -227,7 +224,7 @@ func TestSearches(t *testing.T) {
 		shape[len(shape)-1] = m
 		fixture.NoError(t, t.array.CopyFrom(newMatrix(t.scope, t.Type, t.rows, asRows).array.Reshape(t.array.Shape()...)))
 
-		got := t.call(searchKernel, newMatrix(t.scope, t.Type, wanted, asRows).array.Reshape(shape...))
+		got := t.call(kernel, newMatrix(t.scope, t.Type, wanted, asRows).array.Reshape(shape...))
 		for r, row := range t.rows {
 			for side := range 2 {
 				want := make([]element, m)
