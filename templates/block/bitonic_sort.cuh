@@ -7,8 +7,9 @@ struct WordSlots {
   static constexpr u32 IN_LINE = 128 / sizeof(Word);
   Word words[ITEMS * BLOCK + ITEMS * BLOCK / IN_LINE];
 
-  __device__ __forceinline__ Word get(u32 slot) const { return words[slot + slot / IN_LINE]; }
-  __device__ __forceinline__ void set(u32 slot, Word word) { words[slot + slot / IN_LINE] = word; }
+  // A thread's i-th word is reached from its first, which takes no arithmetic.
+  __device__ __forceinline__ Word get(u32 slot, int i = 0) const { return (words + (slot + slot / IN_LINE))[i]; }
+  __device__ __forceinline__ void set(u32 slot, Word word, int i = 0) { (words + (slot + slot / IN_LINE))[i] = word; }
 };
 
 template <class Tag>
@@ -16,8 +17,13 @@ struct WordSlots<LongWord, Tag> {
   WordSlots<u64, Tag> keys;
   WordSlots<Tag, Tag> tags;
 
-  __device__ __forceinline__ LongWord get(u32 slot) const { return tagged_word<64, 32>(keys.get(slot), tags.get(slot)); }
-  __device__ __forceinline__ void set(u32 slot, LongWord word) { keys.set(slot, key_in(word)), tags.set(slot, word.tag); }
+  __device__ __forceinline__ LongWord get(u32 slot, int i = 0) const {
+    return tagged_word<64, 32>(keys.get(slot, i), tags.get(slot, i));
+  }
+  __device__ __forceinline__ void set(u32 slot, LongWord word, int i = 0) {
+    keys.set(slot, key_in(word), i);
+    tags.set(slot, word.tag, i);
+  }
 };
 
 //: first_or_last
@@ -36,34 +42,36 @@ __device__ __forceinline__ void compare_exchange(Word& a, Word& b) {
   b = sizeof(Word) == 4 ? first_or_last(first, second, false) : swaps ? first : second;
 }
 
-//: sort_in_thread
-// Batcher's odd-even merge sort, which stops when its runs are as long as the rows.
-template <class Word>
-__device__ __forceinline__ void sort_in_thread(Word (&words)[ITEMS], u32 length) {
+//: merge_runs
+// Batcher's odd-even merge of neighbouring runs, from the step that has some GAP on.
+template <int RUN, int GAP, class Word>
+__device__ __forceinline__ void merge_runs(Word (&words)[ITEMS]) {
 #pragma unroll
-  for (int run = 1; run < ITEMS; run *= 2) {
-    if (run >= length) return;
-#pragma unroll
-    for (int gap = ITEMS / 2; gap > 0; gap /= 2) {
-#pragma unroll
-      for (int i = 0; i + gap < ITEMS; i++) {
-        const bool is_pair = gap == run ? (i & gap) == 0 : gap < run && (i & gap) != 0 && (i ^ i + gap) < 2 * run;
-        if (is_pair) compare_exchange(words[i], words[i + gap]);
-      }
-    }
+  for (int i = 0; i < ITEMS - GAP; i++) {
+    const bool is_pair = GAP == RUN ? (i & GAP) == 0 : (i & GAP) != 0 && (i ^ (i + GAP)) < 2 * RUN;
+    if (is_pair) compare_exchange(words[i], words[i + GAP]);
   }
+  if constexpr (GAP > 1) merge_runs<RUN, GAP / 2>(words);
+}
+
+//: sort_in_thread
+// It stops when the runs are as long as the rows.
+template <int RUN = 1, class Word>
+__device__ __forceinline__ void sort_in_thread(Word (&words)[ITEMS], u32 length) {
+  if (RUN >= length) return;
+  merge_runs<RUN, RUN>(words);
+  if constexpr (2 * RUN < ITEMS) sort_in_thread<2 * RUN>(words, length);
 }
 
 //: merge_in_thread
-template <class Word>
+// Sorts words that rise and then fall.
+template <int GAP = ITEMS / 2, class Word>
 __device__ __forceinline__ void merge_in_thread(Word (&words)[ITEMS]) {
 #pragma unroll
-  for (int gap = ITEMS / 2; gap > 0; gap /= 2) {
-#pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-      if ((i & gap) == 0) compare_exchange(words[i], words[i + gap]);
-    }
+  for (int i = 0; i < ITEMS; i++) {
+    if ((i & GAP) == 0) compare_exchange(words[i], words[i | GAP]);
   }
+  if constexpr (GAP > 1) merge_in_thread<GAP / 2>(words);
 }
 
 //: merge_across_threads
@@ -76,15 +84,16 @@ __device__ __forceinline__ void merge_across_threads(Word (&words)[ITEMS], Slots
   if (bits >= 32) {
     __syncthreads();
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) slots.set(threadIdx.x * ITEMS + i, words[i]);
+    for (int i = 0; i < ITEMS; i++) slots.set(threadIdx.x * ITEMS, words[i], i);
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
-      words[i] = first_or_last(words[i], slots.get(partner * ITEMS + (MIRRORED ? ITEMS - 1 - i : i)), is_first);
+      words[i] = first_or_last(words[i], slots.get(partner * ITEMS, MIRRORED ? ITEMS - 1 - i : i), is_first);
     }
   } else if (has_elements) {
 #pragma unroll
-    for (int i = 0, j = ITEMS - 1; i < j; i++, j--) {
+    for (int i = 0; i < ITEMS / 2; i++) {
+      const int j = ITEMS - 1 - i;
       const Word for_i = shuffled<XOR>(words[MIRRORED ? j : i], bits), for_j = shuffled<XOR>(words[MIRRORED ? i : j], bits);
       words[i] = first_or_last(words[i], for_i, is_first);
       words[j] = first_or_last(words[j], for_j, is_first);
@@ -102,7 +111,7 @@ __device__ __forceinline__ void bitonic_sort(Slots& slots, u32 rows, u32 n, u32 
   decltype(slots.get(0)) words[ITEMS];
   __syncthreads();
 #pragma unroll
-  for (int i = 0; i < ITEMS; i++) words[i] = slots.get(threadIdx.x * ITEMS + i);
+  for (int i = 0; i < ITEMS; i++) words[i] = slots.get(threadIdx.x * ITEMS, i);
   if (has_elements) sort_in_thread(words, length);
 
 #pragma unroll 1
@@ -115,7 +124,7 @@ __device__ __forceinline__ void bitonic_sort(Slots& slots, u32 rows, u32 n, u32 
 
   if (length > 32 * ITEMS) __syncthreads();
 #pragma unroll
-  for (int i = 0; i < ITEMS; i++) slots.set(threadIdx.x * ITEMS + i, words[i]);
+  for (int i = 0; i < ITEMS; i++) slots.set(threadIdx.x * ITEMS, words[i], i);
   __syncthreads();
 }
 
@@ -125,18 +134,16 @@ struct RowPlaces {
   u32 log2_rows, log2_length;
   bool is_columns;
 
-  // Both are sums of their values for the bits of e.
   __device__ __forceinline__ u32 row(u32 e) const { return is_columns ? e & ((1 << log2_rows) - 1) : e >> log2_length; }
   __device__ __forceinline__ u32 place(u32 e) const { return is_columns ? e >> log2_rows : e & ((1 << log2_length) - 1); }
 
   // Visits the first n places of some rows.
   template <class Visit>
   __device__ __forceinline__ void for_each(u32 rows, u32 n, Visit visit) const {
-    const u32 own_row = row(threadIdx.x), own_place = place(threadIdx.x);
 #pragma unroll EMIT_UNROLL
-    for (u32 e = 0; e < 1u << (log2_rows + log2_length); e += BLOCK) {
-      const u32 r = own_row + row(e), i = own_place + place(e);
-      if (r < rows && i < n) visit(r, i);
+    for (u32 first = 0; first < 1u << (log2_rows + log2_length); first += BLOCK) {
+      const u32 e = first + threadIdx.x;
+      if (row(e) < rows && place(e) < n) visit(row(e), place(e));
     }
   }
 };

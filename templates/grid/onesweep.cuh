@@ -134,14 +134,3 @@ struct Onesweep {
     }
   }
 };
-
-//: recomputed
-// Keeps the compiler from reusing what it has computed from x.
-template <class T>
-__device__ __forceinline__ T recomputed(T x) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof x == 4) asm volatile("" : "+r"(x));
-  else asm volatile("" : "+l"(x));
-#endif
-  return x;
-}

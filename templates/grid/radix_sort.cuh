@@ -23,7 +23,7 @@ struct RadixSort {
       const Key key = Order::key_of(bits);
       in_any |= Order::beside_sign(key), in_all &= Order::beside_sign(key);
 #pragma unroll
-      for (int d = 0; d < DIGITS; d++) atomicAdd(&counts[d * RADIX + u8(key >> 8 * d)], 1u);
+      for (int d = 0; d < DIGITS; d++) atomicAdd(&counts[d * RADIX + byte_of(key, d)], 1u);
     });
 
     const ThreadGroup warp(5, false);

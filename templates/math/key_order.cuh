@@ -77,3 +77,24 @@ __device__ __forceinline__ void emit_quantile(const OrderedRow& row, index_t j, 
   }
   row.emit(j, value, 0, next, count);
 }
+
+//: recomputed
+// Keeps the compiler from reusing what it has computed from x.
+template <class T>
+__device__ __forceinline__ T recomputed(T x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof x == 4) asm volatile("" : "+r"(x));
+  else asm volatile("" : "+l"(x));
+#endif
+  return x;
+}
+
+//: byte_of
+template <class Key>
+__device__ __forceinline__ u32 byte_of(Key key, u32 i) {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(sizeof key == 8 && i >= 4 ? u64(key) >> 32 : key, 0, 0x4440 + i % 4);
+#else
+  return u8(key >> 8 * i);
+#endif
+}

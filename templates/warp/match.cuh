@@ -5,14 +5,25 @@
 template <int BITS>
 __device__ __forceinline__ u32 lanes_with_digit(u32 digit) {
 #ifdef __CUDA_ARCH__
-  u32 lanes = ~0u;
+  // ptxas makes predicates of a register's bits in one instruction. With seven at once it can fail to allocate them.
+  const u32 nibbles[] = {digit, recomputed(digit >> 4)};
+  u32 alike[BITS];
 #pragma unroll
   for (int bit = 0; bit < BITS; bit++) {
-    u32 alike;
+#if MATCH == 0
     asm volatile("{.reg .pred p; .reg .b32 t; and.b32 t, %1, %2; setp.ne.u32 p, t, 0;"
                  "vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0;}"
-                 : "=r"(alike) : "r"(digit), "r"(1u << bit));
-    lanes &= alike;
+                 : "=r"(alike[bit]) : "r"(nibbles[bit / 4]), "r"(1u << bit % 4));
+#else
+    asm volatile("{.reg .pred p; .reg .b32 t; and.b32 t, %1, %2; setp.ne.u32 p, t, 0;"
+                 "vote.sync.ballot.b32 %0, p, 0xffffffff; @!p mad.lo.u32 %0, %0, %3, %3;}"
+                 : "=r"(alike[bit]) : "r"(nibbles[bit / 4]), "r"(1u << bit % 4), "r"(0 - gridDim.y));
+#endif
+  }
+  u32 lanes = alike[0] & alike[1];
+#pragma unroll
+  for (int bit = 2; bit < BITS; bit += 2) {
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(lanes) : "r"(alike[bit]), "r"(alike[bit + 1]));
   }
   return lanes;
 #else

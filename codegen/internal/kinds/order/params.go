@@ -84,8 +84,10 @@ func (p *planner) params(key functionKey) *kind.Params {
 	ps.number("index_t n", &now.n)
 	ps.number("index_t first", &now.first)
 	ps.number("index_t results", &now.results)
-	ps.flag("reads_columns", &p.readsColumns)
-	ps.flag("writes_columns", &p.writesColumns)
+	if key.Columns {
+		ps.flag("reads_columns", &p.readsColumns)
+		ps.flag("writes_columns", &p.writesColumns)
+	}
 	if key.FromKept || key.ToKept {
 		ps.scratch("char* kept", &now.kept)
 	}

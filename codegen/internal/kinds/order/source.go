@@ -26,7 +26,7 @@ var skeletons = func() (all [search + 1]emit.Skeleton) {
 type data struct {
 	kind.Data
 	variant
-	Items, EmitUnroll, MinBlocks, LookBack int
+	Items, EmitUnroll, MinBlocks, LookBack, Match int
 
 	Order                 string // its C type
 	HasPositions, HasTags bool
@@ -53,7 +53,7 @@ func (p *program) Source(of kind.Variant) (string, error) {
 	items, minBlocks := p.occupancy(v)
 	d := &data{
 		Data:    p.NewData(planner.params(functionKey{v, kind.ScratchMemory}), p.threads(v), nil),
-		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4, LookBack: tune("look", 4),
+		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4, LookBack: tune("look", 4), Match: tune("match", 0),
 
 		Order: p.orderType(), HasPositions: p.hasPositions, HasTags: p.hasTags(),
 		IsQuantiles: p.Ordering == ir.Quantiles, IsRight: p.Ordering == ir.SearchRight,
@@ -90,7 +90,7 @@ func (p *program) occupancy(v variant) (items, blocks int) {
 	case pass, partition:
 		return p.sweepItems(&v.layout), tune("blocks", 3)
 	case filter:
-		return p.filterItems(), tune("filterblocks", 4)
+		return p.filterItems(), tune("filterblocks", 3)
 	case search:
 		return searchItems, 4
 	}
@@ -106,30 +106,30 @@ func (p *program) orderType() string {
 	return fmt.Sprintf("KeyOrder<u%d, %t, %#x>", 8*p.keySize, isSigned, infinities[p.KeyType])
 }
 
+// newArgRow keeps an array's address apart from the row's offset, so that offsets are added in their own width.
 func newArgRow(arg kind.ArgData, l *layout) argRow {
-	access, r := l.Access[arg.Number], argRow{}
+	access, data, first, step := l.Access[arg.Number], "$_data", "$_first + ", "$_step"
 	offset := fmt.Sprintf("offset_of<%d>(row, axes, {%s})", l.Rank, emit.Numbered("$_stride%d", 0, int(l.Rank)))
-	data, first, step := "$_data + "+offset, "$_first + "+offset, "$_step"
 	if l.Rank == 0 {
 		entry := fmt.Sprintf("table->args[%d]", arg.Number)
-		offset = entry + ".across.offset(axes, row)"
-		data, first = "&"+entry+".operand.at<"+arg.CType+">("+offset+")", "i64("+entry+".operand.address) + "+offset
-		access, step = perRow, entry+".step"
+		data, first = "&"+entry+".operand.at<"+arg.CType+">(0)", "i64("+entry+".operand.address) + "
+		access, offset, step = perRow, entry+".across.offset(axes, row)", entry+".step"
 		if arg.Array {
 			access = strided
 		}
 	}
 
-	along := [...]string{perRow: "0", forward: "i", backward: "-i", strided: "i * $_step"}[access]
+	var r argRow
+	place := "$_first" + [...]string{forward: " + i", backward: " - i", strided: " + i * $_step"}[access]
 	switch {
 	case access == scalar && arg.Size > 8:
 		r = argRow{"c128 $_value", "c128{$_real, $_imag}", "$_value"}
 	case access == scalar:
 		r = argRow{arg.CType + " $_value", "$_value", "$_value"}
 	case arg.IsCoordinate:
-		r = argRow{"offset_t $_first", first, "$_first + " + along}
+		r = argRow{"offset_t $_first", first + offset, place}
 	default:
-		r = argRow{arg.Pointee() + "* $_data", data, "$_data[" + along + "]"}
+		r = argRow{arg.Pointee() + "* $_data; offset_t $_first", data + ", " + offset, "$_data[" + place + "]"}
 	}
 	if access == strided {
 		r.Fields, r.Values = r.Fields+"; offset_t $_step", r.Values+", "+step

@@ -44,11 +44,12 @@ func (v variant) String() string {
 // layout is how a variant reaches its arguments.
 type layout struct {
 	Wide   bool  // indices, offsets and positions have 64 bits
+	Columns bool // the keys or the results may lie as columns
 	Rank   uint8 // of the loop over rows, or 0 if a table has that
 	Access kind.Accesses[access]
 }
 
-var genericLayout = layout{Wide: true}
+var genericLayout = layout{Wide: true, Columns: true}
 
 // indexBytes returns the size of the skeleton's index_t.
 func (l *layout) indexBytes() int {
@@ -84,6 +85,7 @@ func (p *planner) chooseLayout(s *kind.Stage) layout {
 	}
 
 	l := layout{Rank: uint8(rank), Wide: max(p.Count, slices.Max(s.Core)) > maxNarrow}
+	l.Columns = p.readsColumns || p.writesColumns
 	for i := range p.Args {
 		step, extent := p.along(i)
 		l.Access[i] = p.accessOf(i, step, extent)
