@@ -72,8 +72,9 @@ struct SweepItems {
     const bool is_whole = tile.warp_start() + 32 * ITEMS <= tile.length;
     load_keys(bits, row, first, 32, end, is_whole);
     if constexpr (HAS_POSITIONS) {
+      const OrderedRow own = row.from(int_min(first, end - 1));
 #pragma unroll
-      for (int k = 0; k < ITEMS; k++) positions[k] = is_whole || first + 32 * k < end ? row.position(first + 32 * k) : 0;
+      for (int k = 0; k < ITEMS; k++) positions[k] = 32 * k < end - first ? own.position(32 * k) : 0;
     }
     if (is_whole) return;
 #pragma unroll

@@ -66,6 +66,12 @@ struct KeyBuffer {
     constexpr bool POSITIONS_FIRST = HAS_POSITIONS && sizeof(index_t) > sizeof(Bits);
     all_bits = reinterpret_cast<Bits*>(memory + (POSITIONS_FIRST ? rows * n * sizeof(index_t) : 0)) + row * n;
     positions = reinterpret_cast<index_t*>(memory + (POSITIONS_FIRST ? 0 : rows * n * sizeof(Bits))) + row * n;
+    *this = from(0);
+  }
+  __device__ __forceinline__ KeyBuffer from(offset_t i) const {
+    KeyBuffer rest = *this;
+    rest.all_bits = opaque_pointer(all_bits + i), rest.positions = opaque_pointer(positions + i);
+    return rest;
   }
   __device__ __forceinline__ typename Order::Key bits(offset_t i) const { return all_bits[i]; }
   __device__ __forceinline__ index_t position(offset_t i) const { return HAS_POSITIONS ? positions[i] : 0; }

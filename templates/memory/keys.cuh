@@ -6,8 +6,9 @@ template <int N, class Key, class OrderedRow>
 __device__ __forceinline__ void load_keys(Key (&bits)[N], const OrderedRow& row, offset_t first, int step,
                                           offset_t end, bool is_whole) {
   if (is_whole) {
+    const OrderedRow own = row.from(first);
 #pragma unroll
-    for (int k = 0; k < N; k++) bits[k] = row.bits(first + k * step);
+    for (int k = 0; k < N; k++) bits[k] = own.bits(k * step);
   } else {
 #pragma unroll
     for (int k = 0; k < N; k++) bits[k] = row.bits(int_min<offset_t>(first + k * step, end - 1));

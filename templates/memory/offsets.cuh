@@ -36,3 +36,14 @@ __device__ __forceinline__ offset_t offset_of(index_t i, const FastDivmod* axes,
   }
   return sum + offset_t(i) * stride[N - 1];
 }
+
+//: opaque_pointer
+// Hides how a pointer was worked out. Otherwise the compiler does those sums again for each offset from it.
+template <class T>
+__device__ __forceinline__ T* opaque_pointer(T* gmem) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(gmem));
+  __builtin_assume(__isGlobal(gmem));
+#endif
+  return gmem;
+}

@@ -16,17 +16,6 @@ __device__ __forceinline__ void wait_for_warp_copies() {
   sync_warp();
 }
 
-//: opaque_pointer
-// Hides how a pointer was worked out. Otherwise the compiler does those sums again for each offset from it.
-template <class T>
-__device__ __forceinline__ T* opaque_pointer(T* gmem) {
-#ifdef __CUDA_ARCH__
-  asm("" : "+l"(gmem));
-  __builtin_assume(__isGlobal(gmem));
-#endif
-  return gmem;
-}
-
 //: WindowChunk
 // WIDTH iterations of a loop. Each row's chunks are shifted to start a little earlier than the loop, so that
 // in one array they are whole cache lines. Parts of lines would be evicted before the rest were used.

@@ -7,7 +7,7 @@ import (
 
 const (
 	radix          = 256
-	radixSortBytes = 48  // of the device's RadixSort
+	radixSortBytes = 48 // of the device's RadixSort
 
 	// A tile has as many keys as shared memory holds, since each digit's are then stored in longer runs.
 	tileBytes     = 36 << 10

@@ -3,6 +3,7 @@ package order
 import (
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/emit"
@@ -45,6 +46,7 @@ type data struct {
 // argRow is an argument's part of the skeleton's ArgRow.
 type argRow struct {
 	Fields, Values string
+	Move           string // to a later start of the row
 	element        string // the i-th along the row
 }
 
@@ -53,7 +55,7 @@ func (p *program) Source(of kind.Variant) (string, error) {
 	items, minBlocks := p.occupancy(v)
 	d := &data{
 		Data:    p.NewData(planner.params(functionKey{v, kind.ScratchMemory}), p.threads(v), nil),
-		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4, LookBack: tune("look", 4), Match: tune("match", 0),
+		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4, LookBack: tune("look", 4), Match: tune("match", 1),
 
 		Order: p.orderType(), HasPositions: p.hasPositions, HasTags: p.hasTags(),
 		IsQuantiles: p.Ordering == ir.Quantiles, IsRight: p.Ordering == ir.SearchRight,
@@ -70,7 +72,7 @@ func (p *program) Source(of kind.Variant) (string, error) {
 		d.Divisors = kind.Divisors(0, int(v.Rank))
 	}
 	for _, arg := range d.Args {
-		d.Rows = append(d.Rows, newArgRow(arg, &v.layout))
+		d.Rows = append(d.Rows, newArgRow(arg, &v.layout, arg.Array && slices.Contains(p.keyArgs, arg.Number)))
 	}
 	return p.NewSource().Assemble(skeletons[v.Kernel], p.writeFunctions(d), d)
 }
@@ -107,7 +109,7 @@ func (p *program) orderType() string {
 }
 
 // newArgRow keeps an array's address apart from the row's offset, so that offsets are added in their own width.
-func newArgRow(arg kind.ArgData, l *layout) argRow {
+func newArgRow(arg kind.ArgData, l *layout, movesWithKeys bool) argRow {
 	access, data, first, step := l.Access[arg.Number], "$_data", "$_first + ", "$_step"
 	offset := fmt.Sprintf("offset_of<%d>(row, axes, {%s})", l.Rank, emit.Numbered("$_stride%d", 0, int(l.Rank)))
 	if l.Rank == 0 {
@@ -123,19 +125,23 @@ func newArgRow(arg kind.ArgData, l *layout) argRow {
 	place := "$_first" + [...]string{forward: " + i", backward: " - i", strided: " + i * $_step"}[access]
 	switch {
 	case access == scalar && arg.Size > 8:
-		r = argRow{"c128 $_value", "c128{$_real, $_imag}", "$_value"}
+		r = argRow{"c128 $_value", "c128{$_real, $_imag}", "", "$_value"}
 	case access == scalar:
-		r = argRow{arg.CType + " $_value", "$_value", "$_value"}
+		r = argRow{arg.CType + " $_value", "$_value", "", "$_value"}
 	case arg.IsCoordinate:
-		r = argRow{"offset_t $_first", first + offset, place}
+		r = argRow{"offset_t $_first", first + offset, "rest.$_first = " + place, place}
 	default:
-		r = argRow{arg.Pointee() + "* $_data; offset_t $_first", data + ", " + offset, "$_data[" + place + "]"}
+		move := "rest.$_data = opaque_pointer($_data + (" + place + ")), rest.$_first = 0"
+		r = argRow{arg.Pointee() + "* $_data; offset_t $_first", data + ", " + offset, move, "$_data[" + place + "]"}
 	}
 	if access == strided {
 		r.Fields, r.Values = r.Fields+"; offset_t $_step", r.Values+", "+step
 	}
+	if !movesWithKeys {
+		r.Move = ""
+	}
 	spell := strings.NewReplacer("$", arg.Stem).Replace
-	return argRow{spell(r.Fields), spell(r.Values), spell(r.element)}
+	return argRow{spell(r.Fields), spell(r.Values), spell(r.Move), spell(r.element)}
 }
 
 // writeFunctions returns the three, each in a namespace, and gives d their calls.

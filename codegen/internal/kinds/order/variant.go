@@ -43,10 +43,10 @@ func (v variant) String() string {
 
 // layout is how a variant reaches its arguments.
 type layout struct {
-	Wide   bool  // indices, offsets and positions have 64 bits
-	Columns bool // the keys or the results may lie as columns
-	Rank   uint8 // of the loop over rows, or 0 if a table has that
-	Access kind.Accesses[access]
+	Wide    bool  // indices, offsets and positions have 64 bits
+	Columns bool  // the keys or the results may lie as columns
+	Rank    uint8 // of the loop over rows, or 0 if a table has that
+	Access  kind.Accesses[access]
 }
 
 var genericLayout = layout{Wide: true, Columns: true}
