@@ -9,6 +9,7 @@ __device__ __forceinline__ void load_keys(Key (&bits)[N], const OrderedRow& row,
     const OrderedRow own = row.from(first);
 #pragma unroll
     for (int k = 0; k < N; k++) bits[k] = own.bits(k * step);
+    asm volatile("");  // or the compiler makes one set of loads for both cases, and each then computes its address
   } else {
 #pragma unroll
     for (int k = 0; k < N; k++) bits[k] = row.bits(int_min<offset_t>(first + k * step, end - 1));
