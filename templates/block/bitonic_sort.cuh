@@ -102,16 +102,19 @@ __device__ __forceinline__ void merge_across_threads(Word (&words)[ITEMS], Slots
 }
 
 //: bitonic_sort
-// Sorts some rows that follow one another in the slots. Each has n words, and then padding up to its length.
-template <class Slots>
-__device__ __forceinline__ void bitonic_sort(Slots& slots, u32 rows, u32 n, u32 log2_length) {
+// Sorts some rows that follow one another, into the slots. Each has n words, and then padding up to its length.
+// word_at gives the thread's i-th.
+template <class Slots, class WordAt>
+__device__ __forceinline__ void bitonic_sort(Slots& slots, u32 rows, u32 n, u32 log2_length, WordAt word_at) {
   const u32 length = 1 << log2_length, warp_start = threadIdx.x / 32 * 32 * ITEMS;
-  const bool has_elements = warp_start >> log2_length < rows && (warp_start & (length - 1)) < n;
+  const bool has_row = warp_start >> log2_length < rows, has_elements = has_row && (warp_start & (length - 1)) < n;
 
-  decltype(slots.get(0)) words[ITEMS];
+  decltype(slots.get(0)) words[ITEMS] = {};
   __syncthreads();
+  if (has_row) {
 #pragma unroll
-  for (int i = 0; i < ITEMS; i++) words[i] = slots.get(threadIdx.x * ITEMS, i);
+    for (int i = 0; i < ITEMS; i++) words[i] = word_at(i);
+  }
   if (has_elements) sort_in_thread(words, length);
 
 #pragma unroll 1
@@ -122,9 +125,11 @@ __device__ __forceinline__ void bitonic_sort(Slots& slots, u32 rows, u32 n, u32 
     if (has_elements) merge_in_thread(words);
   }
 
-  if (length > 32 * ITEMS) __syncthreads();
+  __syncthreads();
+  if (has_elements) {
 #pragma unroll
-  for (int i = 0; i < ITEMS; i++) slots.set(threadIdx.x * ITEMS, words[i], i);
+    for (int i = 0; i < ITEMS; i++) slots.set(threadIdx.x * ITEMS, words[i], i);
+  }
   __syncthreads();
 }
 

@@ -39,38 +39,46 @@ struct ThreadGroup {
   __device__ u32 size() const { return 1 << log2_size; }
 
   template <class T>
-  __device__ __forceinline__ T least(T x) const {
-    return across_warps(in_warp(x, int_min<T>), int_min<T>);
-  }
+  __device__ __forceinline__ T least(T x) const { return least_over(mask, x); }
   template <class T>
-  __device__ __forceinline__ T most(T x) const { return ~least<T>(~x); }
+  __device__ __forceinline__ T most(T x) const { return ~least_over<T>(mask, ~x); }
+
+  // Cuts the group into equal parts, and returns the largest of their leasts.
+  template <class T>
+  __device__ __forceinline__ T most_of_least(T x, u32 log2_parts) const {
+    const u32 in_part = mask & mask << log2_parts;
+    return ~least_over<T>(mask ^ in_part, ~least_over(in_part, x));
+  }
 
   __device__ __forceinline__ u32 sum(u32 x) const {
     const auto plus = [](u32 a, u32 b) { return a + b; };
 #if __CUDA_ARCH__ >= 800
-    if (mask % 32 == 31) return across_warps(__reduce_add_sync(~0u, x), plus);
+    if (mask % 32 == 31) return across_warps(mask, __reduce_add_sync(~0u, x), plus);
 #endif
-    return across_warps(in_warp(x, plus), plus);
+    return across_warps(mask, across_lanes(mask, x, plus), plus);
+  }
+
+  // Whether something holds in any group that takes its steps together with this one.
+  __device__ __forceinline__ bool any_near(bool holds) const { return mask < 32 ? any_in_warp(holds) : any_in_block(holds); }
+
+  template <class T>
+  __device__ static __forceinline__ T least_over(u32 bits, T x) {
+    const auto lesser = [](T a, T b) { return int_min(a, b); };
+    return across_warps(bits, across_lanes(bits, x, lesser), lesser);
   }
 
   template <class T, class Combine>
-  __device__ __forceinline__ T in_warp(T x, Combine combine) const {
-#pragma unroll
-    for (u32 d = 1; d < 32; d *= 2) {
-      if (mask & d) x = combine(x, shuffled<XOR>(x, d));
-    }
-    return x;
-  }
-
-  template <class T, class Combine>
-  __device__ __forceinline__ T across_warps(T x, Combine combine) const {
-    const u32 warps = mask & ~31u, first = threadIdx.x & ~warps;
-    if (warps == 0) return x;
+  __device__ static __forceinline__ T across_warps(u32 bits, T x, Combine combine) {
+    if (bits < 32) return x;
     T* const all = reinterpret_cast<T*>(exchange());
     all[threadIdx.x] = x;
     __syncthreads();
-    x = all[first];
-    for (u32 other = -warps & warps; other != 0; other = (other - warps) & warps) x = combine(x, all[first | other]);
+    const T* const first = all + (threadIdx.x & ~(bits & ~31u));
+    x = *first;
+#pragma unroll
+    for (u32 other = 32; other < BLOCK; other += 32) {
+      if ((other & ~bits) == 0) x = combine(x, first[other]);
+    }
     __syncthreads();
     return x;
   }

@@ -34,6 +34,26 @@ struct SearchTree {
 #pragma unroll
     for (int k = 0; k < ITEMS; k++) places[k] = (node[k] - (1u << levels)) * part;
 
+#if TMODE == 1
+    if (part > 16 && levels > 2) {
+      for (int k = 0; k < ITEMS; k++) {
+        const u32 i = node[k] - (1u << levels);
+        const auto sample = [&](u32 j) { return nodes[((1u << levels) + j) >> __popc(j ^ (j - 1))]; };
+        index_t low = int_min(places[k], n), high = int_min(places[k] + part - 1, n);
+        int guesses = i > 0 && i + 1 < 1u << levels ? 5 : 0;
+        Key below = sample(int_max(i, 1u)), above = sample(int_min(i + 1, (1u << levels) - 1));
+        while (low < high) {
+          const float share = guesses-- > 0 ? __fdividef(float(wanted[k] - below), float(above - below)) : 0.5f;
+          const index_t probe = low + int_min<index_t>(share * float(high - low), high - low - 1);
+          const Key key = Order::key_of(rows[k].bits(probe));
+          if (comes_before(key, wanted[k])) low = probe + 1, below = key;
+          else high = probe, above = key;
+        }
+        places[k] = low;
+      }
+      return;
+    }
+#endif
 #pragma unroll 1
     for (index_t left = part; left > 1; left -= left / 2) {
       Key bits[ITEMS];

@@ -6,7 +6,7 @@
 // each pass, so that what the last one left reads as nothing yet, and no pass needs new zeros.
 struct DigitStatus {
   enum State : u32 { MISSING, OWN, INCLUSIVE };
-  static constexpr int SHIFT = 8 * sizeof(index_t) - 2, BATCH = LOOK_BACK;
+  static constexpr int SHIFT = 8 * sizeof(index_t) - 2, BATCH = 4;
 
   volatile index_t* word;
   u32 radix, pass;

@@ -100,9 +100,8 @@ struct RadixSelect {
       }
     });
 
-    const ThreadGroup warp(5, false);
     const auto keep_most = [&](u64& kept, Key x) {
-      x = warp.most(x);
+      x = across_lanes(31, x, [](Key a, Key b) { return int_max(a, b); });
       if (threadIdx.x % 32 == 0) atomicMax(&kept, u64(x));
     };
 #pragma unroll

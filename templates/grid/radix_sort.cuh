@@ -26,10 +26,9 @@ struct RadixSort {
       for (int d = 0; d < DIGITS; d++) atomicAdd(&counts[d * RADIX + byte_of(key, d)], 1u);
     });
 
-    const ThreadGroup warp(5, false);
     const auto either = [](Key a, Key b) { return a | b; };
-    add_bits(ones, warp.in_warp(in_any, either));
-    add_bits(zeros, warp.in_warp(~in_all, either));
+    add_bits(ones, across_lanes(31, in_any, either));
+    add_bits(zeros, across_lanes(31, ~in_all, either));
     __syncthreads();
     for (u32 i = threadIdx.x; i < DIGITS * RADIX; i += BLOCK) {
       if (counts[i] != 0) atomicAdd(histograms(number) + i, index_t(counts[i]));

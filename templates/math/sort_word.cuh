@@ -35,22 +35,18 @@ __device__ __forceinline__ u32 tag_in(u64 word) { return u32(word); }
 __device__ __forceinline__ u32 tag_in(LongWord word) { return word.tag; }
 
 //: TaggedWords
-// Words whose tag has the element's position, and then its sign, which a zero's key lacks. No tag is 0 or all ones.
-template <class Order, int TAG_WIDTH>
+// Words for rows of up to 4,096. A tag has the element's position, and then its sign, which a zero's key lacks.
+template <class Order>
 struct TaggedWords {
   using Key = typename Order::Key;
-  using Word = decltype(tagged_word<Order::WIDTH, TAG_WIDTH>(Key(), 0));
-  static constexpr Key LAST = Order::LAST;
+  using Word = decltype(tagged_word<Order::WIDTH, 16>(Key(), 0));
 
-  __device__ static __forceinline__ Word join(Key key, u32 tag) { return tagged_word<Order::WIDTH, TAG_WIDTH>(key, tag); }
-  __device__ static __forceinline__ Word padding() { return join(~Key(0), ~0u); }
-  __device__ static __forceinline__ u32 tag_of(Key bits, u32 position) {
-    return 2 * position + 2 + (Order::IS_FLOAT ? u32(bits >> (Order::WIDTH - 1)) : 0);
-  }
+  __device__ static __forceinline__ Word padding() { return tagged_word<Order::WIDTH, 16>(~Key(0), ~0u); }
   __device__ static __forceinline__ Word word_of(Key bits, u32 position) {
-    return join(Order::key_of(bits), tag_of(bits, position));
+    const u32 sign = Order::IS_FLOAT ? bits >> (Order::WIDTH - 1) : 0;
+    return tagged_word<Order::WIDTH, 16>(Order::key_of(bits), 2 * position + sign);
   }
-  __device__ static __forceinline__ u32 position_in(Word word) { return tag_in(word) / 2 - 1; }
+  __device__ static __forceinline__ u32 position_in(Word word) { return tag_in(word) / 2; }
 
   template <class OrderedRow>
   __device__ static __forceinline__ Key bits_in(Word word, const OrderedRow& row) {
@@ -61,7 +57,7 @@ struct TaggedWords {
 };
 
 //: KeyWords
-// Words with no tag, for rows of up to 4,096 whose positions are not wanted. A float of 32 bits or more has
+// Words with no tag, for such rows whose positions are not wanted. A float of 32 bits or more has
 // far more NaNs than such a row, so its zeros and its NaNs can each have a key for every position.
 template <class Order>
 struct KeyWords {

@@ -28,3 +28,14 @@ __device__ __forceinline__ S shuffled(S state, u32 n) {
   }
   return words.state();
 }
+
+//: across_lanes
+// Combines the values of the lanes whose numbers differ only in some bits. The order must not matter.
+template <class T, class Combine>
+__device__ __forceinline__ T across_lanes(u32 bits, T x, Combine combine) {
+#pragma unroll
+  for (u32 d = 1; d < 32; d *= 2) {
+    if (bits & d) x = combine(x, shuffled<XOR>(x, d));
+  }
+  return x;
+}

@@ -181,7 +181,7 @@ func TestPartitions(t *testing.T) {
 func TestQuantilesAreTheRowsElements(t *testing.T) {
 	kernel := elemwise.MustKernel("x[n], q[k] -> low[k], high[k]",
 		"low = nanquantile(x, q, method='lower'); high = nanquantile(x, q, method='higher')")
-	onCPU := []use{{dtype.Float32, asRows}, {dtype.Int64, asRows}, {dtype.Float64, withManyAxes}}
+	onCPU := []use{{dtype.Float32, asRows}, {dtype.Int64, asColumns}, {dtype.Float64, withManyAxes}}
 	family{kernels: "network select quantiles", onCPU: onCPU, try: func(t *trial) {
 		q := make([]float64, []int{1, 1, 3, 4, 9, 13, 40}[t.random.IntN(7)])
 		for i := range q {

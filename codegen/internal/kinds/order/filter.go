@@ -6,10 +6,11 @@ import (
 )
 
 const (
-	minFilterLength = 32        // of a row, up to which sorting it is quicker
-	maxFilterLength = 1<<31 - 2 // which a tag can count
+	minFilterLength = 32                         // of a row, up to which sorting it is quicker
+	maxFilterLength = 1<<31 - 2*maxNetworkLength // which offsets of 32 bits can count, with a tile to spare
 	minChunkTiles   = 2
 
+	minGroup     = 4  // threads, whose slots always have room for one thread's keys after a selection
 	columnGroups = 16 // in a block, which then loads whole sectors
 )
 
@@ -36,7 +37,7 @@ func (p *planner) suitsFilter(j job) bool {
 	k, _ := j.fromEnd()
 	kept := keptLength(k)
 	hasRoom := 2*kept <= p.program.filterItems()*gpu.BlockSize
-	return hasRoom && j.n > max(minFilterLength, 2*kept) && j.n <= maxFilterLength-maxNetworkLength
+	return hasRoom && j.n > max(minFilterLength, 2*kept) && j.n <= maxFilterLength
 }
 
 // planFilter adds rounds until one has whole rows for its chunks.
@@ -70,13 +71,13 @@ func (p *planner) filterGroup(kept int) int {
 	if p.readsColumns && p.now.round == 0 {
 		group = min(group, gpu.BlockSize/min(intmath.CeilPow2(p.Count), columnGroups))
 	}
-	return max(group, intmath.CeilDiv(2*kept, items))
+	return max(group, intmath.CeilDiv(2*kept, items), minGroup)
 }
 
 // filterChunk returns the length of one. A further round must take far less time than it saves.
 func (p *planner) filterChunk(tile, groups, kept int) int {
 	length := p.now.length
-	chunk := chunkLength(length, intmath.CeilDiv(p.Count, groups), tile)
+	chunk := chunkLength(length, intmath.CeilDiv(p.Count, groups), tune("fblocks", 792), tile)
 	chunk = max(chunk, intmath.RoundUp(8*kept, tile))
 	if length <= max(2*chunk, 2*minChunkTiles*tile) && length <= maxNarrow {
 		return length

@@ -103,7 +103,7 @@ func (p *planner) params(key functionKey) *kind.Params {
 func (p *planner) ownParams(ps *paramList, key functionKey) {
 	now := &p.now
 	switch key.Kernel {
-	case network:
+	case network, transpose:
 		ps.number("u32 log2_length", &now.log2Length)
 	case histogram:
 		ps.scratch("char* counters", &now.counters)

@@ -162,8 +162,8 @@ func (p *program) itemBytes(l *layout) int {
 	return p.keySize
 }
 
-// chunkLength cuts each of some rows into chunks that blocks can share, which are a multiple of some keys.
-func chunkLength(n, rows, multiple int) int {
-	chunk := intmath.CeilDiv(n, intmath.CeilDiv(enoughBlocks, rows))
+// chunkLength cuts each of some rows into chunks for up to some blocks, which are a multiple of some keys.
+func chunkLength(n, rows, blocks, multiple int) int {
+	chunk := intmath.CeilDiv(n, max(blocks/rows, 1))
 	return intmath.RoundUp(min(chunk, maxNarrow), multiple) // since a block counts in 32 bits
 }

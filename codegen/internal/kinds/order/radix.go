@@ -22,12 +22,12 @@ func (p *program) sweepItems(l *layout) int {
 	if p.hasPositions {
 		limit = 18 // since each takes two registers
 	}
-	return tune("items", min(limit, tileBytes/gpu.BlockSize/p.itemBytes(l)))
+	return min(limit, tileBytes/gpu.BlockSize/p.itemBytes(l))
 }
 
 // tiles returns how many a pass has, over rows of some length.
 func (p *planner) tiles(n int) int {
-	return p.Count * intmath.CeilDiv(n, p.program.sweepItems(&p.layout)*p.program.threads(variant{Kernel: pass}))
+	return p.Count * intmath.CeilDiv(n, p.program.sweepItems(&p.layout)*gpu.BlockSize)
 }
 
 func (p *planner) newRadixSorter(j job) sorter {
@@ -42,7 +42,7 @@ func (p *planner) newRadixSorter(j job) sorter {
 // planRadix has a launch for each digit, of which the device leaves out any that all keys share.
 func (p *planner) planRadix(s sorter) {
 	p.now = values{job: s.job, counters: s.counters, statuses: s.statuses}
-	p.now.chunk = chunkLength(s.n, p.Count, countItems*gpu.BlockSize)
+	p.now.chunk = chunkLength(s.n, p.Count, enoughBlocks, countItems*gpu.BlockSize)
 	p.launch(variant{Kernel: histogram}, p.Count*intmath.CeilDiv(s.n, p.now.chunk))
 
 	digits, bytes := p.program.keySize, p.bufferBytes(s.n)

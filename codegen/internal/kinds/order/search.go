@@ -3,16 +3,18 @@ package order
 import (
 	"slices"
 
-	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 )
 
 const (
-	searchItems = 4
-	treeBytes   = 32 << 10
+	// Large blocks have fewer trees between them, which leaves more of the L1 cache for the rest of the row.
+	searchThreads = 1024
+	searchBlocks  = 264
+	searchItems   = 2
+	treeBytes     = 32 << 10
 
 	// minRun is how many searches of one row make a tree worth building.
-	minRun = gpu.BlockSize
+	minRun = searchThreads
 )
 
 func (p *planner) planSearch(j job) {
@@ -23,9 +25,9 @@ func (p *planner) planSearch(j job) {
 	}
 	runs := p.Count / run
 
-	p.now = values{job: j, run: run, chunk: chunkLength(run, runs, searchItems*gpu.BlockSize)}
+	p.now = values{job: j, run: run, chunk: chunkLength(run, runs, tune("sblocks", searchBlocks), tune("threads", searchThreads))}
 	if hasTree {
-		nodes := min(treeBytes/max(p.program.keySize, 4), min(p.now.chunk, run), intmath.CeilPow2(j.n+1))
+		nodes := min(treeBytes/max(p.program.keySize, 4), min(p.now.chunk, run)/2, tune("nodes", 1<<20), intmath.CeilPow2(j.n+1))
 		p.now.levels = log2(intmath.FloorPow2(nodes))
 	}
 	p.launch(variant{Kernel: search}, runs*intmath.CeilDiv(run, p.now.chunk))

@@ -13,7 +13,8 @@ const (
 	selectionBytes = 88 // of the device's Selection
 	maxTargets     = 4  // ranks that a block selects at once
 
-	maxOneChunk = 16 << 10 // keys, which one block goes over again quicker than further launches would
+	minTransposedRows = 4
+	maxOneChunk       = 16 << 10 // keys, which one block goes over again quicker than further launches would
 )
 
 // targetsFor returns how many a variant has.
@@ -36,7 +37,7 @@ func (p *planner) planSelect(j job, ranks int) {
 	now := &p.now
 	*now = values{job: j, targets: ranks, chunk: j.n}
 	if j.n > maxOneChunk && (units < enoughBlocks/2 || j.n > maxNarrow) {
-		now.chunk = chunkLength(j.n, units, countItems*gpu.BlockSize)
+		now.chunk = chunkLength(j.n, units, enoughBlocks, countItems*gpu.BlockSize)
 	}
 	now.chunks = intmath.CeilDiv(j.n, now.chunk)
 
@@ -48,9 +49,24 @@ func (p *planner) planSelect(j job, ranks int) {
 	if now.chunks > 1 || p.program.Ordering != ir.Quantiles {
 		now.selections = p.takeZeros(units * int(v.Targets) * selectionBytes)
 	}
+	if p.program.Ordering == ir.Quantiles && p.readsColumns && p.Count >= minTransposedRows && !p.isGeneric {
+		p.transposeKeys()
+	}
 	for now.pass = range launches {
 		p.launch(v, units*now.chunks)
 	}
+}
+
+// transposeKeys gives p.now a copy of the keys in rows. Each pass down the columns would take longer than that.
+func (p *planner) transposeKeys() {
+	now, results := &p.now, p.now.results
+	rows := min(intmath.CeilPow2(p.Count), gpu.WarpSize)
+	length := maxNetworkLength / rows
+
+	now.kept, now.toKept, now.results = p.plan.TakeBuffer(p.bufferBytes(now.n)), true, now.n
+	now.log2Length = log2(length)
+	p.launch(variant{Kernel: transpose}, intmath.CeilDiv(p.Count, rows)*intmath.CeilDiv(now.n, length))
+	now.fromKept, now.toKept, now.results = true, false, results
 }
 
 // prepareToPartition selects the keys to partition round, and takes the zeros for that pass.

@@ -27,7 +27,7 @@ var skeletons = func() (all [search + 1]emit.Skeleton) {
 type data struct {
 	kind.Data
 	variant
-	Items, EmitUnroll, MinBlocks, LookBack, Match int
+	Items, EmitUnroll, MinBlocks, Mode int
 
 	Order                 string // its C type
 	HasPositions, HasTags bool
@@ -46,7 +46,7 @@ type data struct {
 // argRow is an argument's part of the skeleton's ArgRow.
 type argRow struct {
 	Fields, Values string
-	Move           string // to a later start of the row
+	Move, Prefetch string // its statements in those methods, if the keys come from it
 	element        string // the i-th along the row
 }
 
@@ -55,7 +55,7 @@ func (p *program) Source(of kind.Variant) (string, error) {
 	items, minBlocks := p.occupancy(v)
 	d := &data{
 		Data:    p.NewData(planner.params(functionKey{v, kind.ScratchMemory}), p.threads(v), nil),
-		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4, LookBack: tune("look", 4), Match: tune("match", 1),
+		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4, Mode: tune("mode", 0),
 
 		Order: p.orderType(), HasPositions: p.hasPositions, HasTags: p.hasTags(),
 		IsQuantiles: p.Ordering == ir.Quantiles, IsRight: p.Ordering == ir.SearchRight,
@@ -78,8 +78,8 @@ func (p *program) Source(of kind.Variant) (string, error) {
 }
 
 func (p *program) threads(v variant) int {
-	if v.Kernel == pass || v.Kernel == partition {
-		return tune("threads", gpu.BlockSize)
+	if v.Kernel == search {
+		return tune("threads", searchThreads)
 	}
 	return gpu.BlockSize
 }
@@ -87,14 +87,17 @@ func (p *program) threads(v variant) int {
 // occupancy returns how many keys a thread takes, and how many blocks their registers must leave room for.
 func (p *program) occupancy(v variant) (items, blocks int) {
 	switch v.Kernel {
-	case network:
-		return networkItems, tune("netblocks", 3)
+	case network, transpose:
+		return networkItems, 3
 	case pass, partition:
-		return p.sweepItems(&v.layout), tune("blocks", 3)
+		if p.itemBytes(&v.layout) <= 4 && !v.Wide {
+			return p.sweepItems(&v.layout), 4
+		}
+		return p.sweepItems(&v.layout), 3
 	case filter:
 		return p.filterItems(), tune("filterblocks", 3)
 	case search:
-		return searchItems, 4
+		return tune("items", searchItems), tune("blocks", 2)
 	}
 	return countItems, 4
 }
@@ -121,27 +124,28 @@ func newArgRow(arg kind.ArgData, l *layout, movesWithKeys bool) argRow {
 		}
 	}
 
-	var r argRow
 	place := "$_first" + [...]string{forward: " + i", backward: " - i", strided: " + i * $_step"}[access]
+	r := argRow{Fields: arg.CType + " $_value", Values: "$_value", element: "$_value"}
 	switch {
 	case access == scalar && arg.Size > 8:
-		r = argRow{"c128 $_value", "c128{$_real, $_imag}", "", "$_value"}
+		r.Values = "c128{$_real, $_imag}"
 	case access == scalar:
-		r = argRow{arg.CType + " $_value", "$_value", "", "$_value"}
 	case arg.IsCoordinate:
-		r = argRow{"offset_t $_first", first + offset, "rest.$_first = " + place, place}
+		r = argRow{Fields: "offset_t $_first", Values: first + offset, element: place, Move: "rest.$_first = " + place}
 	default:
-		move := "rest.$_data = opaque_pointer($_data + (" + place + ")), rest.$_first = 0"
-		r = argRow{arg.Pointee() + "* $_data; offset_t $_first", data + ", " + offset, move, "$_data[" + place + "]"}
+		r = argRow{Fields: arg.Pointee() + "* $_data; offset_t $_first", Values: data + ", " + offset}
+		r.element, r.Prefetch = "$_data["+place+"]", "prefetch_line($_data + ("+place+"))"
+		r.Move = "rest.$_data = opaque_pointer($_data + (" + place + ")), rest.$_first = 0"
 	}
 	if access == strided {
-		r.Fields, r.Values = r.Fields+"; offset_t $_step", r.Values+", "+step
+		r.Fields, r.Values, r.Prefetch = r.Fields+"; offset_t $_step", r.Values+", "+step, ""
 	}
 	if !movesWithKeys {
-		r.Move = ""
+		r.Move, r.Prefetch = "", ""
 	}
+
 	spell := strings.NewReplacer("$", arg.Stem).Replace
-	return argRow{spell(r.Fields), spell(r.Values), spell(r.Move), spell(r.element)}
+	return argRow{spell(r.Fields), spell(r.Values), spell(r.Move), spell(r.Prefetch), spell(r.element)}
 }
 
 // writeFunctions returns the three, each in a namespace, and gives d their calls.

@@ -19,11 +19,13 @@ const (
 	selection
 	partition
 	quantiles
+	transpose
 	search
 )
 
 func (k kernel) String() string {
-	return [...]string{"network", "histogram", "pass", "filter", "select", "partition", "quantiles", "search"}[k]
+	names := [...]string{"network", "histogram", "pass", "filter", "select", "partition", "quantiles", "transpose", "search"}
+	return names[k]
 }
 
 type variant struct {
