@@ -125,15 +125,26 @@ func TestEveryFunctionCompiles(t *testing.T) {
 	}
 }
 
-func TestRankingCompiles(t *testing.T) {
+// The golden calls have only the first kernel of each strategy.
+func TestEveryKernelThatOrdersCompiles(t *testing.T) {
 	library := openNVRTC(t)
-	for as, arch := range fixture.SampleMap(1, map[dtype.Type]string{dtype.Bool: "sm_75", dtype.BFloat16: "sm_120", dtype.Int32: "sm_90", dtype.Float64: "sm_75"}) {
-		t.Run(as.String(), func(t *testing.T) {
-			t.Parallel()
-			p := must(must(codegen.ParseFunction("bottomk")).Check([]codegen.Operand{array(as), {}, {}}, codegen.CheckOptions{}))
-			_, err := library.Compile(must(p.Source(codegen.Generic{})), arch, nvrtc.Exact)
-			noError(t, err)
-		})
+	for _, c := range fixture.Sample(1, []struct {
+		body, arch string
+		as         dtype.Type
+	}{
+		{"out = searchsorted(x, x)", "sm_75", dtype.Bool},
+		{"out = argsort(x)", "sm_75", dtype.Float64},
+		{"out = partition(x, 1)", "sm_120", dtype.BFloat16},
+		{"out = quantile(x, linspace(0, 1, n))", "sm_90", dtype.Float16},
+	}) {
+		p := must(must(codegen.Parse("x[n] -> out[n]", c.body)).Check([]codegen.Operand{array(c.as), {}}, codegen.CheckOptions{}))
+		for _, variant := range p.GenericVariants() {
+			t.Run(c.body+", "+variant.String(), func(t *testing.T) {
+				t.Parallel()
+				_, err := library.Compile(must(p.Source(variant)), c.arch, nvrtc.Exact)
+				noError(t, err)
+			})
+		}
 	}
 }
 

@@ -24,6 +24,7 @@ const operandHelp = `BODY is the kernel's text, @FILE, or a function's name. ` +
   float32(2.5)         a scalar of that type
   [[1,2],[3,4]]        an array of the declared type, else of NumPy's default type
   float32[8192,512]    seeded random data of that type and shape
+  int32[9].below(4)    the same in whole numbers, or in order with .ascending(AXIS) or .descending(AXIS)
   a.npy[::-1, ::2]     a view: [...], .T, .transpose(...), .reshape(...) or .as_strided(...)
   x[1:]                a view of the operand named x`
 

@@ -58,8 +58,15 @@ struct ThreadGroup {
     return across_warps(mask, across_lanes(mask, x, plus), plus);
   }
 
-  // Whether something holds in any group that takes its steps together with this one.
-  __device__ __forceinline__ bool any_near(bool holds) const { return mask < 32 ? any_in_warp(holds) : any_in_block(holds); }
+  // Whether something holds in any group that takes its steps together with this one. It is a barrier too.
+  __device__ __forceinline__ bool any_near(bool holds) const {
+    if (mask >= 32) return any_in_block(holds);
+    sync_warp();
+    return any_in_warp(holds);
+  }
+
+
+  __device__ __forceinline__ void sync() const { mask < 32 ? sync_warp() : __syncthreads(); }
 
   template <class T>
   __device__ static __forceinline__ T least_over(u32 bits, T x) {

@@ -95,7 +95,7 @@ struct BlockSelect {
   // Keeps from k to limit words, or all that pass the threshold. A barrier must come before it.
   __device__ __forceinline__ void shrink(u32 limit) {
     const u32 count = count_of(group.number);
-    if (any_in_block(count > capacity() / 4)) shrink_with<ITEMS>(count, limit);
+    if (group.any_near(count > capacity() / 4)) shrink_with<ITEMS>(count, limit);
     else shrink_with<ITEMS / 4>(count, limit);
   }
 
@@ -126,11 +126,11 @@ struct BlockSelect {
       if (has_excess) lower_threshold(word_of(key, tag));
     }
 
-    __syncthreads();
+    group.sync();
     u32 kept = 0;
 #pragma unroll
     for (int i = 0; i < N; i++) kept |= precedes(threshold, word_of(keys[i], own_tags[i])) ? 0 : 1u << i;
     if (kept != 0) append(keys, kept, [&](int i) { return own_tags[i]; });
-    __syncthreads();
+    group.sync();
   }
 };

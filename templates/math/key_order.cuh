@@ -15,12 +15,14 @@ struct KeyOrder {
   // Both zeros of a float have the key SIGN, and every NaN has LAST.
   __device__ static __forceinline__ Key key_of(Key bits) {
     if constexpr (!IS_FLOAT) return IS_SIGNED ? bits ^ SIGN : bits;
-#ifdef __CUDA_ARCH__
-    if constexpr (WIDTH == 32) {
-      u32 sum;  // in which CUDA makes any NaN 0x7fffffff, and which leaves the integer units free
-      asm("add.rn.f32 %0, %1, 0f00000000;" : "=r"(sum) : "r"(u32(bits)));
+#if __CUDA_ARCH__ >= 530
+    // Adding 0 gives every NaN the same bits, 0x7fffffff or 0x7fff, and leaves the integer units free.
+    if constexpr (WIDTH <= 32) {
+      u32 sum;
+      if constexpr (INFINITE == 0x7c00) asm("add.rn.f16x2 %0, %1, %2;" : "=r"(sum) : "r"(bits << 16), "r"(0));
+      else asm("add.rn.f32 %0, %1, 0f00000000;" : "=r"(sum) : "r"(bits << (32 - WIDTH)));
       const u32 minus = i32(sum) >> 31;
-      return (sum ^ (minus | SIGN)) - minus;
+      return ((sum ^ (minus | 1u << 31)) - minus) >> (32 - WIDTH);
     }
 #endif
     const Key size = bits & (SIGN - 1);

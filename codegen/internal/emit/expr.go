@@ -183,6 +183,8 @@ func (w *bodyWriter) fillIn(form string, args []ir.Expr) code {
 			text.WriteString(cTypes[t])
 		case 'S':
 			text.WriteString(storedType(args[0].Type()))
+		case 'K':
+			text.WriteString(KeyOrder(args[0].Type()))
 		case 'f':
 			text.WriteString(suffix)
 		default:

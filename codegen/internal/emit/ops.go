@@ -29,8 +29,8 @@ var intrinsicSpellings = [ir.IntrinsicCount]string{
 	ir.WithoutBinade:      "without_binade($0)",
 	ir.WithBinade:         "with_binade($0, $1)",
 	ir.AddBinades:         "add_binades($0, $1, $2)",
-	ir.BitCast:            "$S($0)", // and then see bitCast
-	ir.OrderKey:           "order_key<$S>($0)",
+	ir.BitCast:            "$S($0)",                                  // and then see bitCast
+	ir.OrderKey:           "$K::key_of(same_bits<$K::Bits>($S($0)))", // where $K is a KeyOrder
 }
 
 // bitCast finishes an ir.BitCast, from its operand as that is in memory.

@@ -33,6 +33,16 @@ func storedType(t dtype.Type) string {
 // StoredType is storedType, for a skeleton.
 func StoredType(t dtype.Type) string { return storedType(t) }
 
+var infinities = map[dtype.Type]uint64{
+	dtype.Float16: 0x7c00, dtype.BFloat16: 0x7f80, dtype.Float32: 0x7f800000, dtype.Float64: 0x7ff0000000000000,
+}
+
+// KeyOrder spells the device's struct of that name, which puts elements of a real type in order.
+func KeyOrder(t dtype.Type) string {
+	isSigned := t.Kind() == dtype.Signed || t.Kind() == dtype.Float
+	return fmt.Sprintf("KeyOrder<u%d, %t, %#x>", 8*t.Size(), isSigned, infinities[t])
+}
+
 // literal spells a constant so that C gives it exactly its type.
 func literal(c *ir.Const) string {
 	switch t := ir.ComputeType(c.DType); {

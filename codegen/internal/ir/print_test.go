@@ -75,6 +75,10 @@ var examples = []example{
 		operands: []check.Operand{f32, i32, allocated},
 	},
 	{
+		name: "ranks", signature: "x[n] -> y[n]", body: "y = searchsorted(sort(x), x)",
+		operands: []check.Operand{f32, allocated}, options: check.Options{Storage: check.ForStages},
+	},
+	{
 		name: "cuda_reduceat", signature: "T a, T b -> T out", body: "T larger = a > b ? a : b;\nout = larger;",
 		cuda: true, fold: check.ReduceAt, operands: []check.Operand{f32, i32, allocated},
 	},

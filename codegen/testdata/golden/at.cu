@@ -2,187 +2,105 @@
 
 using index_t = unsigned long long;
 constexpr int BLOCK = 256;  // threads in a block
-constexpr int DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS;
 constexpr int BATCH = 16;  // updates of one element whose operands load together
 
-// Helpers left out: FastDivmod, OffsetCalc, OffsetCalcAxis, Operand, i64, int_min, raise_fault, u16, u32, u64, u8
+// Helpers left out: FastDivmod, KeyOrder, LongWord, OffsetCalc, OffsetCalcAxis, Operand, RowPlaces, TaggedWords, WordSlots, Words, bit_length, bitonic_sort, compare_exchange, first_or_last, i32, i64, int_max, int_min, key_in, merge_across_threads, merge_in_thread, merge_runs, offset_of, opaque_pointer, precedes, prefetch_line, raise_fault, same_bits, shuffled, sort_in_thread, tag_in, tagged_word, u16, u32, u64, u8
 
-__device__ __forceinline__ void body(float a, float b, float& out, u32* status) {
-  out = a + b;
+namespace keys {
+__device__ __forceinline__ void body(u64 x, u64& key2) {
+  key2 = x;
+}
 }
 
-// A place is what one index for each indexed axis picks in the target. A position is that of such
-// indices among the others.
-struct alignas(16) TableArg {
-  Operand operand;
-  OffsetCalc outer;  // over the target's places, or else over the positions
-  OffsetCalc inner;  // within a place
-};
-static_assert(sizeof(TableArg) == 64);
-
-struct alignas(16) Table {
-  u64 positions;
-  u64 places;
-  u64 position_bits;
-  u64 chunk;  // keys for each thread that sorts
-  u64 sorters;  // those threads
-  u64 segment;  // counts for each thread that scans
-  u64 indexed_axes;  // an Index for each follows the table, and then the OffsetCalcAxis records
-  FastDivmod place_size;
-  TableArg args[3];
-};
-static_assert(sizeof(Table) == 272);
-
-struct alignas(16) Index {
-  Operand operand;
-  OffsetCalc positions;
-  i64 bytes;  // of an element; negative for a signed type
-  u64 size;  // of the axis
-};
-static_assert(sizeof(Index) == 64);
-
-__device__ inline const Index* indices_after(const Table& t) { return reinterpret_cast<const Index*>(&t + 1); }
-
-__device__ inline const OffsetCalcAxis* axes_after(const Table& t) {
-  return reinterpret_cast<const OffsetCalcAxis*>(indices_after(t) + t.indexed_axes);
+namespace results {
+__device__ __forceinline__ void body(u64& values, i64& indices, u64 value, i64 position) {
+  values = value;
+  indices = position;
+}
 }
 
-// The index at a position, counted from the start of its axis. It is the axis's size or more if it is out of range.
-__device__ inline u64 read_index(const Index& index, const OffsetCalcAxis* axes, u64 position) {
-  const i64 at = index.positions.offset(axes, position);
-  const i64 width = index.bytes < 0 ? -index.bytes : index.bytes, unused = 64 - 8 * width;
-  const u64 n = width == 8   ? index.operand.at<u64>(at)
-                : width == 4 ? index.operand.at<u32>(at)
-                : width == 2 ? index.operand.at<u16>(at)
-                             : index.operand.at<u8>(at);
-  return index.bytes < 0 && i64(n << unused) < 0 ? (i64(n << unused) >> unused) + index.size : n;
-}
+using Order = KeyOrder<u64, false, 0x0>;
+using Key = Order::Key;
+[[maybe_unused]] constexpr bool HAS_POSITIONS = true;
+[[maybe_unused]] constexpr bool reads_columns = false, writes_columns = false;
 
-// A key is a place, and then the position that picks it. A bad index picks the place after the last.
-__device__ inline u64 key_of(const Table& t, u64 position, u32* status) {
-  const Index* index = indices_after(t);
-  u64 place = 0;
-  for (u64 axis = 0; axis < t.indexed_axes; axis++, index++) {
-    const u64 picked = read_index(*index, axes_after(t), position);
-    if (picked >= index->size) {
-      raise_fault(status, 1 + axis);
-      place = t.places;
-      break;
+// The arguments along one row.
+struct ArgRow {
+  const u64* x_data; offset_t x_first;
+  u64* values_data; offset_t values_first;
+  i64* indices_data; offset_t indices_first;
+  i64 last_value;
+  offset_t start;
+
+  // The keys from the i-th on, whose loads then have constant offsets.
+  __device__ __forceinline__ ArgRow from(offset_t i) const {
+    ArgRow rest = *this;
+    rest.x_data = opaque_pointer(x_data + (x_first + i)), rest.x_first = 0;
+    rest.start += i;
+    return rest;
+  }
+
+  __device__ __forceinline__ Key bits(offset_t i) const {
+    u64 key;
+    keys::body(x_data[x_first + i], key);
+    return same_bits<Order::Bits>(key);
+  }
+  __device__ __forceinline__ void prefetch(offset_t i) const {
+    prefetch_line(x_data + (x_first + i));
+  }
+  __device__ __forceinline__ index_t position(offset_t i) const { return start + i; }
+
+  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0, i64 count = 0) const {
+    results::body(values_data[values_first + i], indices_data[indices_first + i], same_bits<u64>(value), index);
+  }
+};
+
+extern "C" __global__ void __launch_bounds__(BLOCK, 3) gpuelem_kernel(
+    index_t rows, index_t n, index_t first, index_t results,
+    u32 log2_length,
+    const u64* x_data, offset_t x_stride0,
+    u64* values_data, offset_t values_stride0,
+    i64* indices_data, offset_t indices_stride0,
+    i64 last_value) {
+  const FastDivmod axes[] = {{}};
+  const auto arg_row = [&](index_t row) {
+    return ArgRow{
+        x_data, offset_of<1>(row, axes, {x_stride0}),
+        values_data, offset_of<1>(row, axes, {values_stride0}),
+        indices_data, offset_of<1>(row, axes, {indices_stride0}),
+        last_value,
+    };
+  };
+  [[maybe_unused]] const auto keys_of = arg_row;
+  [[maybe_unused]] const auto results_of = arg_row;
+
+  using Codec = TaggedWords<Order>;
+  __shared__ WordSlots<Codec::Word, u16> slots;
+  const u32 log2_rows = __popc(ITEMS * BLOCK - 1) - log2_length;
+  const index_t first_row = index_t(blockIdx.x) << log2_rows;
+  const u32 own_rows = int_min<index_t>(rows - first_row, 1 << log2_rows);
+
+  if (n > 0) {
+    const RowPlaces places = {log2_rows, log2_length, reads_columns != 0};
+    Key bits[ITEMS];
+#pragma unroll
+    for (int k = 0; k < ITEMS; k++) {
+      const u32 e = k * BLOCK + threadIdx.x;
+      bits[k] = keys_of(first_row + int_min(places.row(e), own_rows - 1)).bits(int_min<u32>(places.place(e), n - 1));
     }
-    place = place * index->size + picked;
-  }
-  return place << t.position_bits | position;
-}
-
-// Finds the first key after the k-th that is at least limit, in steps that double and then halve.
-__device__ inline u64 end_of_run(const u64* keys, u64 count, u64 k, u64 limit) {
-  u64 step = 1;
-  for (; k + step < count && keys[k + step] < limit; step *= 2) k += step;
-  while (step /= 2) {
-    if (k + step < count && keys[k + step] < limit) k += step;
-  }
-  return k + 1;
-}
-
-template <class T>
-__device__ __forceinline__ void load_together(
-    T* batch, const T* data, OffsetCalc outer, const OffsetCalcAxis* axes, const u64* positions) {
-  if (outer.inner_axes == 0) {
 #pragma unroll
-    for (int u = 0; u < BATCH; u++) batch[u] = data[i64(positions[u]) * outer.stride];
-  } else {
-#pragma unroll
-    for (int u = 0; u < BATCH; u++) batch[u] = data[outer.offset(axes, positions[u])];
-  }
-}
-
-// A run is the sorted keys that have one place. The threads that have its first key make all
-// its updates in order, each to one element of the place.
-__device__ inline void apply_run(const Table& t, const u64* keys, u64 i, u32* status) {
-  u64 k = t.place_size.divide(i);
-  if (k >= t.positions) return;
-  const u64 j = i - k * t.place_size.size;
-  const u64 place = keys[k] >> t.position_bits, min_key = place << t.position_bits;
-  if (place == t.places || (k > 0 && keys[k - 1] >= min_key)) return;
-  const u64 end = end_of_run(keys, t.positions, k, (place + 1) << t.position_bits);
-
-  const OffsetCalcAxis* axes = axes_after(t);
-  const TableArg& b_arg = t.args[1];
-  float* const b_data = &b_arg.operand.at<float>(b_arg.inner.offset(axes, j));
-  const OffsetCalc b_outer = b_arg.outer;
-  const TableArg& out_arg = t.args[2];
-  float* const out_data = &out_arg.operand.at<float>(out_arg.inner.offset(axes, j));
-  const OffsetCalc out_outer = out_arg.outer;
-  float& element = out_data[out_outer.offset(axes, place)];
-  float value = element;
-  // One thread has little to hide its loads behind, so it starts many together.
-  for (; k + BATCH <= end; k += BATCH) {
-    u64 positions[BATCH];
-#pragma unroll
-    for (int u = 0; u < BATCH; u++) positions[u] = keys[k + u] - min_key;
-    float b_batch[BATCH];
-    load_together(b_batch, b_data, b_outer, axes, positions);
-#pragma unroll
-    for (int u = 0; u < BATCH; u++) body(value, b_batch[u], value, status);
-  }
-#pragma unroll 1
-  for (; k < end; k++) {
-    body(value, b_data[b_outer.offset(axes, keys[k] - min_key)], value, status);
-  }
-  element = value;
-}
-
-// Visits each word of a range, in order. The compiler would not start a load before an earlier store.
-template <class Visit>
-__device__ __forceinline__ void each_word(u64* words, u64 k, u64 end, Visit visit) {
-  for (; k < end; k += 16) {
-    u64 loaded[16];
-#pragma unroll
-    for (int u = 0; u < 16; u++) loaded[u] = words[int_min(k + u, end - 1)];
-#pragma unroll
-    for (int u = 0; u < 16; u++) {
-      if (k + u < end) visit(loaded[u], words[k + u]);
+    for (int k = 0; k < ITEMS; k++) {
+      const u32 e = k * BLOCK + threadIdx.x, i = places.place(e);
+      const Codec::Word word = i < n ? Codec::word_of(bits[k], i) : Codec::padding();
+      slots.set(reads_columns ? (places.row(e) << log2_length) + i : e, word);
     }
+    bitonic_sort(slots, own_rows, n, log2_length, [&](int i) { return slots.get(threadIdx.x * ITEMS, i); });
   }
-}
 
-enum { MAKE_KEYS, COUNT_DIGITS, SUM_SEGMENTS, SCAN_SEGMENTS, MOVE_KEYS, APPLY_RUNS };
-
-// Atomics would apply repeated indices in another order each time. So a radix sort orders the keys by
-// place, a digit for each pass, which keeps those of one place in the order of their positions.
-extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table, u64* scratch, u32 config, u32* status) {
-  const Table& t = *table;
-  const u64 i = index_t(blockIdx.x) * BLOCK + threadIdx.x;
-  const u64 stage = config & 0xff, pass = config >> 8;
-  u64* keys = scratch + pass % 2 * t.positions;
-  u64* moved = scratch + (pass + 1) % 2 * t.positions;
-  // counts has a row for each digit and a column for each sorting thread. Scanned, it says where their keys go.
-  const u64 sorters = t.sorters, cells = DIGITS * sorters;
-  u64* counts = scratch + 2 * t.positions;
-  u64* sums = counts + cells;  // of its segments
-
-  if (stage == MAKE_KEYS) {
-    if (i < t.positions) keys[i] = key_of(t, i, status);
-  } else if (stage == APPLY_RUNS) {
-    apply_run(t, keys, i, status);
-  } else if (stage == SUM_SEGMENTS || stage == SCAN_SEGMENTS) {
-    const u64 first = i * t.segment, end = int_min(first + t.segment, cells);
-    if (first >= end) return;
-    u64 sum = 0;
-    if (stage == SCAN_SEGMENTS) each_word(sums, 0, i, [&](u64 n, u64&) { sum += n; });
-    each_word(counts, first, end, [&](u64 n, u64& cell) {
-      if (stage == SCAN_SEGMENTS) cell = sum;
-      sum += n;
-    });
-    if (stage == SUM_SEGMENTS) sums[i] = sum;
-  } else if (i < sorters) {  // COUNT_DIGITS or MOVE_KEYS
-    const u64 shift = t.position_bits + pass * DIGIT_BITS;
-    u64 next[DIGITS];
-    for (int d = 0; d < DIGITS; d++) next[d] = stage == MOVE_KEYS ? counts[d * sorters + i] : 0;
-    each_word(keys, i * t.chunk, int_min((i + 1) * t.chunk, t.positions), [&](u64 key, u64&) {
-      const u64 to = next[key >> shift & (DIGITS - 1)]++;
-      if (stage == MOVE_KEYS) moved[to] = key;
-    });
-    for (int d = 0; d < DIGITS && stage == COUNT_DIGITS; d++) counts[d * sorters + i] = next[d];
-  }
+  const RowPlaces places = {log2_rows, bit_length(results - 1), writes_columns != 0};
+  places.for_each(own_rows, results, [&](u32 r, u32 j) {
+    const auto keys = keys_of(first_row + r);
+    const Codec::Word word = slots.get((r << log2_length) + first + j);
+    results_of(first_row + r).emit(j, Codec::bits_in(word, keys), keys.position(Codec::position_in(word)));
+  });
 }

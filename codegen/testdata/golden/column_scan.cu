@@ -15,7 +15,7 @@ constexpr int CORES = 1;  // that a thread works on together
 constexpr bool BLOCKED = true;  // whether each thread's elements must follow one another
 constexpr int BATCH = 4;  // elements that a thread reads before it uses any
 
-// Helpers left out: BulkCopy, CopyDesc, Line, LineIterator, LookBack, NoTerms, OwnedRun, Packed, RowGroup, Run, ScanTotals, Scratch, SharedStorage, SmallDivmod, SmemSlot, Sweep, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, TileStatus, Words, dynamic_block_index, exclusive_scan, for_each_core, for_each_line, for_each_store, i16, i32, int_max, int_min, is_core_axis, locate_core, look_back, look_back_nodes, prefetch_line, reduce_in_group, scan_warp_totals, shuffled, start_copy, store_copy, sweep_line, u16, u32, u64, u8, wait_for_copies, wrap_add
+// Helpers left out: BulkCopy, CopyDesc, Line, LineIterator, LookBack, NoTerms, OwnedRun, Packed, RowGroup, Run, ScanTotals, Scratch, SharedStorage, SmallDivmod, SmemSlot, Sweep, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, TileStatus, Words, byte_of, dynamic_block_index, exclusive_scan, for_each_core, for_each_line, for_each_store, i16, i32, int_max, int_min, is_core_axis, locate_core, look_back, look_back_nodes, prefetch_line, reduce_in_group, scan_warp_totals, shuffled, start_copy, store_copy, sweep_line, u16, u32, u64, u8, wait_for_copies, wrap_add
 
 struct AddState {
   u64 value;

@@ -15,7 +15,7 @@ constexpr int CORES = 1;  // that a thread works on together
 constexpr bool BLOCKED = false;  // whether each thread's elements must follow one another
 constexpr int BATCH = 16;  // elements that a thread reads before it uses any
 
-// Helpers left out: BulkCopy, CopyDesc, Line, LineIterator, RowGroup, SharedStorage, SmallDivmod, SmemSlot, Sweep, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, Words, for_each_core, for_each_line, i16, i32, int_max, int_min, is_core_axis, locate_core, prefetch_line, reduce_chunks, reduce_in_group, scan_warp_totals, shuffled, start_copy, sweep_line, u16, u32, u64, u8, wait_for_copies, wrap_add
+// Helpers left out: BulkCopy, CopyDesc, Line, LineIterator, RowGroup, SharedStorage, SmallDivmod, SmemSlot, Sweep, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, Words, byte_of, for_each_core, for_each_line, i16, i32, int_max, int_min, is_core_axis, locate_core, prefetch_line, reduce_chunks, reduce_in_group, scan_warp_totals, shuffled, start_copy, sweep_line, u16, u32, u64, u8, wait_for_copies, wrap_add
 
 struct AddState {
   u64 value;

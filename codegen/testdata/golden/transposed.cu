@@ -9,7 +9,7 @@ constexpr bool BULK = true;  // whether any of those can go by BulkCopy
 constexpr int VEC = 8;  // elements in a vector
 constexpr int RUN_RANK = 1;  // axes that a vector can move along
 
-// Helpers left out: BulkCopy, CopyDesc, OwnedRun, SharedStorage, SmallDivmod, SmemSlot, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, Vec, f16, for_each_store, gather, i32, int_max, int_min, load_straddling, prefetch_ends, prefetch_line, read_element, read_misaligned, read_strided, start_copy, store, straddled, u16, u32, u64, wait_for_copies
+// Helpers left out: BulkCopy, CopyDesc, OwnedRun, SharedStorage, SmallDivmod, SmemSlot, Tile, TileAxis, TileCoord, TileCopy, TileSpacing, Vec, byte_of, f16, for_each_store, gather, i32, int_max, int_min, load_straddling, prefetch_ends, prefetch_line, read_element, read_misaligned, read_strided, start_copy, store, straddled, u16, u32, u64, u8, wait_for_copies
 
 __device__ __forceinline__ void body(float a, float b, f16& out_element) {
   float out = a + b;

@@ -8,7 +8,10 @@ import (
 const (
 	minFilterLength = 32                         // of a row, up to which sorting it is quicker
 	maxFilterLength = 1<<31 - 2*maxNetworkLength // which offsets of 32 bits can count, with a tile to spare
-	minChunkTiles   = 2
+
+	filterBlocks = enoughBlocks / 2 // all of which run at once, so that chunks are long
+	// groupTiles is how many a group should have, since it pays for a selection and a sort however few they are.
+	groupTiles = 4
 
 	minGroup     = 4  // threads, whose slots always have room for one thread's keys after a selection
 	columnGroups = 16 // in a block, which then loads whole sectors
@@ -67,7 +70,11 @@ func (p *planner) planFilter(j job) {
 // filterGroup returns how many threads share a chunk. They have room for twice what they keep.
 func (p *planner) filterGroup(kept int) int {
 	items := p.program.filterItems()
-	group := min(intmath.CeilPow2(intmath.CeilDiv(p.now.length, items)), gpu.BlockSize)
+	oneTile := intmath.CeilPow2(intmath.CeilDiv(p.now.length, items))
+	fillsDevice := intmath.CeilPow2(intmath.CeilDiv(enoughBlocks*gpu.BlockSize, p.Count))
+	estimates := 2 * intmath.CeilPow2(p.now.k) // a threshold from its threads' best
+	group := max(oneTile/tune("tiles", groupTiles), fillsDevice, estimates, gpu.SectorBytes/p.program.keySize)
+	group = min(group, oneTile, gpu.BlockSize)
 	if p.readsColumns && p.now.round == 0 {
 		group = min(group, gpu.BlockSize/min(intmath.CeilPow2(p.Count), columnGroups))
 	}
@@ -77,9 +84,9 @@ func (p *planner) filterGroup(kept int) int {
 // filterChunk returns the length of one. A further round must take far less time than it saves.
 func (p *planner) filterChunk(tile, groups, kept int) int {
 	length := p.now.length
-	chunk := chunkLength(length, intmath.CeilDiv(p.Count, groups), tune("fblocks", 792), tile)
+	chunk := chunkLength(length, intmath.CeilDiv(p.Count, groups), filterBlocks, tile)
 	chunk = max(chunk, intmath.RoundUp(8*kept, tile))
-	if length <= max(2*chunk, 2*minChunkTiles*tile) && length <= maxNarrow {
+	if length <= max(2*chunk, groupTiles*tile) && length <= maxNarrow {
 		return length
 	}
 	return chunk

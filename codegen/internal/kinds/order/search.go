@@ -13,6 +13,8 @@ const (
 	searchItems   = 2
 	treeBytes     = 32 << 10
 
+	maxLightSearch = 8 // the weight of a body for which two such blocks have registers enough
+
 	// minRun is how many searches of one row make a tree worth building.
 	minRun = searchThreads
 )
@@ -25,9 +27,9 @@ func (p *planner) planSearch(j job) {
 	}
 	runs := p.Count / run
 
-	p.now = values{job: j, run: run, chunk: chunkLength(run, runs, tune("sblocks", searchBlocks), tune("threads", searchThreads))}
+	p.now = values{job: j, run: run, chunk: chunkLength(run, runs, searchBlocks, searchThreads)}
 	if hasTree {
-		nodes := min(treeBytes/max(p.program.keySize, 4), min(p.now.chunk, run)/2, tune("nodes", 1<<20), intmath.CeilPow2(j.n+1))
+		nodes := min(treeBytes/max(p.program.keySize, 4), min(p.now.chunk, run)/2, intmath.CeilPow2(j.n+1))
 		p.now.levels = log2(intmath.FloorPow2(nodes))
 	}
 	p.launch(variant{Kernel: search}, runs*intmath.CeilDiv(run, p.now.chunk))

@@ -10,7 +10,6 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
-	"github.com/gpuelem/gpuelem/dtype"
 )
 
 //go:embed *.cu.tmpl
@@ -27,7 +26,7 @@ var skeletons = func() (all [search + 1]emit.Skeleton) {
 type data struct {
 	kind.Data
 	variant
-	Items, EmitUnroll, MinBlocks, Mode int
+	Items, EmitUnroll, MinBlocks int
 
 	Order                 string // its C type
 	HasPositions, HasTags bool
@@ -55,9 +54,9 @@ func (p *program) Source(of kind.Variant) (string, error) {
 	items, minBlocks := p.occupancy(v)
 	d := &data{
 		Data:    p.NewData(planner.params(functionKey{v, kind.ScratchMemory}), p.threads(v), nil),
-		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4, Mode: tune("mode", 0),
+		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4,
 
-		Order: p.orderType(), HasPositions: p.hasPositions, HasTags: p.hasTags(),
+		Order: emit.KeyOrder(p.KeyType), HasPositions: p.hasPositions, HasTags: p.hasTags(),
 		IsQuantiles: p.Ordering == ir.Quantiles, IsRight: p.Ordering == ir.SearchRight,
 		KeyIsLong: ir.WeightOf(p.Key.Body)*items > kind.MaxInlinedOps,
 
@@ -79,7 +78,7 @@ func (p *program) Source(of kind.Variant) (string, error) {
 
 func (p *program) threads(v variant) int {
 	if v.Kernel == search {
-		return tune("threads", searchThreads)
+		return searchThreads
 	}
 	return gpu.BlockSize
 }
@@ -95,20 +94,14 @@ func (p *program) occupancy(v variant) (items, blocks int) {
 		}
 		return p.sweepItems(&v.layout), 3
 	case filter:
-		return p.filterItems(), tune("filterblocks", 3)
+		return p.filterItems(), 4
 	case search:
-		return tune("items", searchItems), tune("blocks", 2)
+		if p.Checked.Body.Weight > maxLightSearch {
+			return searchItems, 1
+		}
+		return searchItems, 2
 	}
 	return countItems, 4
-}
-
-var infinities = map[dtype.Type]uint64{
-	dtype.Float16: 0x7c00, dtype.BFloat16: 0x7f80, dtype.Float32: 0x7f800000, dtype.Float64: 0x7ff0000000000000,
-}
-
-func (p *program) orderType() string {
-	isSigned := p.KeyType.Kind() == dtype.Signed || p.KeyType.Kind() == dtype.Float
-	return fmt.Sprintf("KeyOrder<u%d, %t, %#x>", 8*p.keySize, isSigned, infinities[p.KeyType])
 }
 
 // newArgRow keeps an array's address apart from the row's offset, so that offsets are added in their own width.
