@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
@@ -100,8 +99,16 @@ func (c *checker) inheritHazards(s *syntax.For) {
 func (c *checker) leaveHazards(s *syntax.For, mark envMark) (settled bool) {
 	left := c.env.hazards.since(mark.hazards)
 	c.env.hazards.undo(mark.hazards)
+	// No tuple outlives the iteration that made it, and its items have other names on each try.
+	added := c.env.addedSince(mark.bindings)
+	isGone := func(name string) bool { return added[name] && namesItem(name) }
+	sharesWithGone := func(h hazard) bool { return h.cause == sharesWith && isGone(h.other) }
 	settled = true
 	for name, list := range left {
+		if isGone(name) {
+			continue
+		}
+		list = slices.DeleteFunc(slices.Clone(list), sharesWithGone)
 		if known := c.hazardsOf(name); len(known.with(list...)) > len(known) {
 			if c.carriedHazards[s] == nil {
 				c.carriedHazards[s] = map[string]hazards{}
@@ -118,7 +125,7 @@ func (c *checker) isUsedLater(name string) bool {
 	if c.loop != nil {
 		from = min(from, c.loop.outermost)
 	}
-	return c.uses.named(name).last >= from || c.isOutput(name) || strings.HasSuffix(name, itemMark)
+	return c.uses.named(name).last >= from || c.isOutput(name) || namesItem(name)
 }
 
 func (k *Kernel) isOutput(name string) bool {

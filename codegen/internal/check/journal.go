@@ -52,3 +52,14 @@ func (j *journal[T]) since(first int) map[string]T {
 	}
 	return changed
 }
+
+// addedSince returns the names that were first bound after the first so many changes.
+func (j *journal[T]) addedSince(first int) map[string]bool {
+	added := map[string]bool{}
+	for _, u := range j.undos[first:] {
+		if u.version == 0 {
+			added[u.name] = true
+		}
+	}
+	return added
+}

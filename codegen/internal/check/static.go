@@ -262,5 +262,7 @@ func lengthOfTuple(call *syntax.Call) (value, bool) {
 // isItem reports whether an expression is one that sequence has checked.
 func isItem(e syntax.Expr) bool {
 	name, isName := e.(*syntax.Name)
-	return isName && strings.HasSuffix(name.Text, itemMark)
+	return isName && namesItem(name.Text)
 }
+
+func namesItem(name string) bool { return strings.HasSuffix(name, itemMark) }

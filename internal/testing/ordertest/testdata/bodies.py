@@ -146,4 +146,21 @@ for turn := range 5 {
 out = y
 """, [(ints(*shape),) for shape in [(80,), (40, 11)]])
 
+case("tuples_in_loops", "a[h,6] -> rows[h], windows[h,4], growing[h], parts[h]", """
+rows = zeros(h)
+windows = zeros((h, 4))
+growing = zeros(h)
+parts = zeros(h)
+for i := range h {
+    rows[i] = median(a[i])
+    for j := range 4 {
+        windows[i, j] = percentile(a[i, j:j+3], 25)
+    }
+    growing[i] += nanmedian(a[:i+1, 0])
+    left, right = split(a[i], 2)
+    pair = (left, right)
+    parts[i] = sum(pair[0] * pair[1])
+}
+""", [(random.integers(-9, 9, (5, 6)).astype(np.float64),)], is_quick=True)
+
 pathlib.Path(__file__).with_name("bodies.json.gz").write_bytes(gzip.compress(json.dumps(cases).encode(), mtime=0))
