@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ func (c *checker) assertStmt(s *syntax.Assert) {
 	if isDecided && truth {
 		return
 	}
-	problem := syntax.Problemf(s.Span, "%s", c.assertMessage(s))
+	problem := syntax.Problemf(c.placeOfAssert(s), "%s", c.assertMessage(s))
 	if isDecided && c.isCertain() {
 		if strings.Contains(c.textOf(s.Cond), "dtype") {
 			problem = problem.Because(ErrType)
@@ -31,6 +32,21 @@ func (c *checker) assertStmt(s *syntax.Assert) {
 	}
 	c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(problem)})
 	c.addFacts(cond, true)
+}
+
+// placeOfAssert is where its failure is shown. In the prelude, a condition on just one name is about that name,
+// so that the caret goes to the user's operand.
+func (c *checker) placeOfAssert(s *syntax.Assert) syntax.Span {
+	if !c.inPrelude() {
+		return s.Span
+	}
+	places := map[string]syntax.Span{}
+	note := func(name *syntax.Name, _ *syntax.Assign) { places[name.Text] = name.Span }
+	syntax.Visitor{Read: note}.Walk([]syntax.Stmt{s})
+	if spans := slices.Collect(maps.Values(places)); len(spans) == 1 {
+		return spans[0]
+	}
+	return s.Span
 }
 
 // ensuresAll leaves a comparison of sizes to the host, so that a wrong shape is an error of the call.

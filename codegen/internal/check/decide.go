@@ -96,7 +96,8 @@ func (c *checker) compare(op syntax.Operator, left, right value) value {
 	at := left.at.To(right.at)
 	isEquality := op.Text == "==" || op.Text == "!="
 	// Only a parameter can be of either sort, so elsewhere x == None is a mistake.
-	if isEquality && (left.isStatic() && right.isStatic() || c.inFunction() && (left.isStatic() || right.isStatic())) {
+	isStatic := left.isStatic() && right.isStatic() || c.inFunction() && (left.isStatic() || right.isStatic())
+	if isEquality && isStatic && !c.comparesElements(left, right) && !c.comparesElements(right, left) {
 		same := c.equalStatics(at, left, right)
 		c.widest = single
 		if op.Text == "!=" {
@@ -112,6 +113,17 @@ func (c *checker) compare(op syntax.Operator, left, right value) value {
 		return boolConst(holds[op.Text], at)
 	}
 	return c.operator(op, at, left, right)
+}
+
+// comparesElements reports whether a is a sequence that NumPy would make an array of, to compare it with b.
+func (c *checker) comparesElements(a, b value) bool {
+	list, isList := a.option.(*syntax.List)
+	if !isList {
+		return false
+	}
+	_, bIsList := b.option.(*syntax.List)
+	isArrayOperand := c.inPrelude() && !list.Tuple
+	return b.shape != nil || isArrayOperand && (bIsList || !b.isStatic())
 }
 
 // orderOf compares constants that foldConstants leaves to the device, and a size with itself.

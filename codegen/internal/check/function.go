@@ -93,7 +93,7 @@ func (c *checker) inline(call *syntax.Inlined) (results []value) {
 }
 
 // pass gives a parameter its operand. A function of the prelude takes a list as a sequence, as NumPy's do, and the
-// list becomes an array only where it is used as one.
+// list becomes an array only where it is used as one. So does a user's tuple, unless it names axes.
 func (c *checker) pass(s *syntax.Assign, keepsLists bool) {
 	param := s.Targets[0]
 	var v value
@@ -101,6 +101,9 @@ func (c *checker) pass(s *syntax.Assign, keepsLists bool) {
 		v = c.sequence(list)
 	} else {
 		v = c.operand(s.Values[0])
+	}
+	if keepsLists && !c.inPrelude() && syntax.AsWritten(param.Text) != "axis" {
+		v.option = tuplesAsLists(v.option)
 	}
 	c.bindOperand(param, v, c.sharedBy(s, []value{v})[0])
 }

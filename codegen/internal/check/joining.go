@@ -18,8 +18,15 @@ func (s shaping) arraysIn(e syntax.Expr) []value {
 	parts, isList := s.several(e)
 	if !isList {
 		v := parts[0]
-		if v.shape == nil || !v.shape[0].IsConst() || v.shape[0].Const > maxParts {
+		switch {
+		case v.shape == nil || len(v.shape) == 1 && !v.shape[0].IsConst():
 			panic(syntax.Problemf(v.at, "this must be several arrays, in brackets, as in %s((a, b))", s.function))
+		case !v.shape[0].IsConst():
+			panic(syntax.Problemf(v.at, "%s takes a fixed number of arrays, and the size of this first axis is not fixed",
+				s.function).Hintf(`give that size as a number in the signature, as in "a[3,n]", or list the arrays in brackets`))
+		case v.shape[0].Const > maxParts:
+			panic(syntax.Problemf(v.at, "%s takes at most %d arrays, and this first axis has %d",
+				s.function, maxParts, v.shape[0].Const))
 		}
 		parts = s.rows(v, int(v.shape[0].Const))
 	}

@@ -118,7 +118,7 @@ func matchByName(params []builtin.Param, call *syntax.Call) []syntax.Expr {
 
 // array checks an operand, which must have at least some axes.
 func (s shaping) array(param string, minRank int) value {
-	v := s.asArray(s.expr(s.args[param]))
+	v := s.asArray(s.expr(tuplesAsLists(s.args[param])))
 	if len(v.shape) < minRank {
 		panic(syntax.Problemf(v.at, "%s needs an array with at least %s, and this has %d",
 			s.function, countAxes(minRank), len(v.shape)))

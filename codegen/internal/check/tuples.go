@@ -61,6 +61,19 @@ func (c *checker) slicedTuple(e *syntax.Index) value {
 	return static(tuple)
 }
 
+// tuplesAsLists is for an operand that NumPy makes an array of, whichever brackets it has.
+func tuplesAsLists(e syntax.Expr) syntax.Expr {
+	given, isList := e.(*syntax.List)
+	if !isList {
+		return e
+	}
+	list := &syntax.List{Span: given.Span}
+	for _, item := range given.Items {
+		list.Items = append(list.Items, tuplesAsLists(item))
+	}
+	return list
+}
+
 // several returns the items of a tuple or a list, or else e's one value.
 func (c *checker) several(e syntax.Expr) (items []value, isList bool) {
 	if list, ok := e.(*syntax.List); ok {

@@ -122,9 +122,13 @@ func (p *parser) operand() Expr {
 		t := p.advance()
 		return &String{t.Span, t.text[1 : len(t.text)-1]}
 	case p.is("("):
+		isOperand := slices.Contains([]string{"(", ","}, p.prev.text)
 		open := p.advance()
 		defer p.nest()()
 		x := p.expr()
+		if !p.hasArrays && isOperand && p.is(",") {
+			panic(needsCoreDimension(open.Span, "tuple"))
+		}
 		if p.hasArrays && p.accept(",") {
 			return p.list(open, ")", x)
 		}
@@ -133,7 +137,9 @@ func (p *parser) operand() Expr {
 			chain.Bracketed = true
 		}
 		return x
-	case p.is("[") && p.hasArrays:
+	case p.is("[") && !p.hasArrays:
+		panic(needsCoreDimension(p.tok.Span, "list"))
+	case p.is("["):
 		open := p.advance()
 		defer p.nest()()
 		return p.list(open, "]")

@@ -100,3 +100,9 @@ func (p *parser) list(open token, closing string, items ...Expr) *List {
 	}
 	return &List{open.To(p.close(open, closing).Span), items, closing == ")"}
 }
+
+// needsCoreDimension refuses a list or a tuple in an elementwise kernel.
+func needsCoreDimension(at Span, noun string) Problem {
+	return Problemf(at, "a %s needs a kernel with core dimensions, and this one is elementwise", noun).
+		Hintf(`declare a core dimension for the inputs and the outputs, as in "x[n] -> out[n]"`)
+}

@@ -258,6 +258,11 @@ case("z[n] -> out[n]: out = argsort(z)", "{} gives the indices that sort by real
 case(ROW + "out = sum(sort(arange(int64(u[0]))))", "make it a slice of an array whose shape the sizes and the scalar operands give",
      "out = sum(sort(arange(n)[:int64(u[0] > 0) + 2]))", "sum(arange(int(u[0] > 0) + 2))")
 case("u[3] -> out[3]: out = lexsort(u)", "give several arrays, as in {}", "u[n], v[n] -> out[n]: a, b = u, v; out = {1}", "lexsort((u, v))")
+case("a[m,n] -> out[n]: out = lexsort(a)", 'give that size as a number in the signature, as in "{}", or list the arrays in brackets',
+     "{1} -> out[n]: out = lexsort(a)", "lexsort(a)")
+for bins in "[1, 3, 4]", "(1, 3, 4)":
+    case(f"x -> out: out = digitize(x, {bins})", 'declare a core dimension for the inputs and the outputs, as in "{}"',
+         "args {1}: out = digitize(x, " + bins + ")", "digitize(x, [1, 3, 4])")
 case("a[n,n] -> out: out = searchsorted(a, 1)", 'to search each row, declare just one core dimension, as in "a[n], v -> out"',
      "a[n] -> out: out = searchsorted(sort(a), 1)", "(a < 1).sum(-1)")
 

@@ -163,4 +163,17 @@ for i := range h {
 }
 """, [(random.integers(-9, 9, (5, 6)).astype(np.float64),)], is_quick=True)
 
+case("tuples_as_arrays", "x[5] -> quartiles[2], grid[2,2], bins[5], line[5], at[2], ordered[2], mean, same, nans", """
+q = (25, 75)
+quartiles = percentile(x, q)
+grid = quantile(x, ((0.25, 0.5), (0, 1)), axis=(0,))
+bins = digitize(x, (1, 3, 4))
+line = interp(x, (1, 3), (0, 1))
+at = searchsorted((4, 1), (x[0], 2), sorter=(1, 0))
+ordered = sort((x[1], x[0]))
+mean = average(x[:2], weights=(1, 3))
+same = array_equal(x[:2], (1, 5))
+nans = array_equal([nan, x[0]], [nan, 1], equal_nan=true)
+""", [(np.array([[1.0, 5, 2, 4, 3], [7, 0, 2.5, 1, 1]]),)], is_quick=True)
+
 pathlib.Path(__file__).with_name("bodies.json.gz").write_bytes(gzip.compress(json.dumps(cases).encode(), mtime=0))
