@@ -25,6 +25,7 @@ type bodyWriter struct {
 	body     *ir.Block       // if it may be cut into parts
 	uses     map[*ir.Var]int // how often that has each variable
 	foldUses map[*ir.Fold]int
+	stored   []*ir.Var // the outputs that are converted and stored after it
 	outliner *outliner
 	before   strings.Builder      // the definitions of the functions that it calls
 	results  map[ir.Result]string // the parameters that a part of a slice has them in
@@ -72,6 +73,7 @@ func (w *bodyWriter) arguments(program *ir.Program) (params, stores []string) {
 		default:
 			params = append(params, stored+"& "+element)
 			stores = append(stores, fmt.Sprintf("%s = %s(%s);", element, stored, name))
+			w.stored = append(w.stored, arg.Var)
 			w.declared[arg.Var] = arg.In
 			if arg.In {
 				w.line("%s %s = %s;", computed, name, element)

@@ -34,6 +34,9 @@ func (w *bodyWriter) statements(block *ir.Block) {
 	if w.uses == nil {
 		w.uses = map[*ir.Var]int{}
 		ir.Variables(w.body, func(v *ir.Var) { w.uses[v]++ })
+		for _, v := range w.stored {
+			w.uses[v]++
+		}
 		w.foldUses = map[*ir.Fold]int{}
 		eachFold(w.body, func(fold *ir.Fold) { w.foldUses[fold]++ })
 	}
