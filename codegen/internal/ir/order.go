@@ -73,7 +73,7 @@ type Ordered struct {
 	Ordering Ordering
 	KeyType  dtype.Type // of the keys, whose Var may be an unsigned integer that has their bits
 
-	Key, Pick Function // Pick is zero for a sort
+	Key, Pick Function // a sort has a Pick only if it gives just the one rank that that names
 	// Emit makes the outputs for one result, from those of the Parts that are not nil.
 	Emit  Function
 	Parts [OrderParts]*Var

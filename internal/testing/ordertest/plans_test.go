@@ -25,6 +25,7 @@ func TestWhatIsFusedAndWhatIsSelected(t *testing.T) {
 		{"out[m]", "out = argsort(x, descending=true)[5:50]", "filter"},
 		{"out", "out = sort(x)[-2]", "filter"},
 		{"out", "out = sort(x)[n // 2]", "select partition"},
+		{"out", "s = sort(x); out = s[-1] - s[0]", "filter"},
 		{"out[m]", "out = sort(x)[:3000]", "select partition network"},
 		{"out[m]", "out = argsort(x)[-100000:]", "select partition " + sorts},
 		{"out[m]", "out = partition(x * x, (10, -10))", "select partition"},

@@ -40,7 +40,7 @@ func (p *planner) suitsFilter(j job) bool {
 	k, _ := j.fromEnd()
 	kept := keptLength(k)
 	hasRoom := 2*kept <= p.program.filterItems()*gpu.BlockSize
-	return hasRoom && j.n > max(minFilterLength, 2*kept) && j.n <= maxFilterLength
+	return hasRoom && !p.program.picksRank() && j.n > max(minFilterLength, 2*kept) && j.n <= maxFilterLength
 }
 
 // planFilter adds rounds until one has whole rows for its chunks.

@@ -39,6 +39,9 @@ func newProgram(checked *kind.Checked) *program {
 	return p
 }
 
+// picksRank reports whether it is a sort that gives one rank, which only the device knows.
+func (p *program) picksRank() bool { return p.Ordering == ir.Sort && p.Pick.Body != nil }
+
 // argsOf lists those that a function reads or stores.
 func (p *program) argsOf(f ir.Function) (args []int) {
 	isUsed := map[*ir.Var]bool{}
@@ -63,13 +66,16 @@ func (p *program) GenericVariants() []kind.Variant {
 	selects := variant{Kernel: selection, layout: genericLayout, Targets: maxTargets}
 	switch p.Ordering {
 	case ir.Sort:
-		all = append(all, generic(filter))
+		if !p.picksRank() {
+			all = append(all, generic(filter))
+		}
 	case ir.Partition:
 		partitions := selects
 		partitions.Kernel = partition
 		all = append(all, selects, partitions)
 	default:
 		all[2].ToKept = true
+		all = append(all, variant{Kernel: network, layout: genericLayout, ToKept: true})
 		all = append(all, selects, variant{Kernel: quantiles, layout: genericLayout, FromKept: true})
 	}
 

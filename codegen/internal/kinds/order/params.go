@@ -2,6 +2,7 @@ package order
 
 import (
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
+	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
@@ -87,6 +88,9 @@ func (p *planner) params(key functionKey) *kind.Params {
 	if key.Columns {
 		ps.flag("reads_columns", &p.readsColumns)
 		ps.flag("writes_columns", &p.writesColumns)
+	}
+	if p.program.Ordering == ir.Quantiles {
+		ps.number("index_t repeats", &now.repeats)
 	}
 	if key.FromKept || key.ToKept {
 		ps.scratch("char* kept", &now.kept)

@@ -1,6 +1,7 @@
 package order
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
@@ -30,6 +31,7 @@ type planner struct {
 // job is what some launches do with each row. They give the results from rank first on.
 type job struct {
 	n, first, results int
+	repeats           int // how many neighbouring rows share the keys that are sorted for quantiles
 	fromKept, toKept  bool
 	kept              int // where that is in the scratch memory
 }
@@ -43,7 +45,7 @@ func (p *program) newPlanner() *planner {
 func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 	plan.Reset()
 	ordering := p.program.Ordering
-	whole := job{n: s.Core[0], first: s.FirstRank, results: 1}
+	whole := job{n: s.Core[0], first: s.FirstRank, results: 1, repeats: 1}
 	if !ordering.IsSearch() {
 		whole.results = s.Core[1]
 	}
@@ -54,6 +56,9 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 
 	p.plan, p.isGeneric, p.hasTooManyBlocks = plan, s.Generic, false
 	p.coalesce(s)
+	if s.Divisible && p.rowsWithSameKeys() > 1 && ordering != ir.Quantiles {
+		return kind.ErrNoStrategy
+	}
 	p.layout = p.chooseLayout(s)
 	if p.layout.Rank == 0 {
 		plan.WriteTable(p.table())
@@ -109,6 +114,18 @@ func (p *planner) largestKeys(s *kind.Stage) (lead, step int) {
 		consider(len(p.Operands), &s.Guide)
 	}
 	return lead, step
+}
+
+// rowsWithSameKeys returns how many neighbouring iterations of the loop have the same keys.
+func (p *planner) rowsWithSameKeys() int {
+	run := 1
+	for axis, length := range p.Loop.Shape {
+		if slices.ContainsFunc(p.program.keyArgs, func(arg int) bool { return p.Loop.Stride(axis, arg) != 0 }) {
+			break
+		}
+		run *= length
+	}
+	return run
 }
 
 // planRanks is for a sort, of which only some ranks may be wanted.

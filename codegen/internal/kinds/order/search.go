@@ -1,8 +1,6 @@
 package order
 
 import (
-	"slices"
-
 	"github.com/gpuelem/gpuelem/codegen/internal/intmath"
 )
 
@@ -20,7 +18,7 @@ const (
 )
 
 func (p *planner) planSearch(j job) {
-	run := p.searchesOfOneRow()
+	run := p.rowsWithSameKeys()
 	hasTree := run >= minRun
 	if !hasTree {
 		run = p.Count
@@ -33,16 +31,4 @@ func (p *planner) planSearch(j job) {
 		p.now.levels = log2(intmath.FloorPow2(nodes))
 	}
 	p.launch(variant{Kernel: search}, runs*intmath.CeilDiv(run, p.now.chunk))
-}
-
-// searchesOfOneRow returns how many neighbouring iterations of the loop have the same keys.
-func (p *planner) searchesOfOneRow() int {
-	run := 1
-	for axis, length := range p.Loop.Shape {
-		if slices.ContainsFunc(p.program.keyArgs, func(arg int) bool { return p.Loop.Stride(axis, arg) != 0 }) {
-			break
-		}
-		run *= length
-	}
-	return run
 }

@@ -110,20 +110,33 @@ func (p *planner) planWindow(j job) {
 
 func (p *planner) planQuantiles(j job) {
 	// A batch of targets takes a read for each 11 bits, and a sort about as long as four reads for each 8.
-	batches := intmath.CeilDiv(j.results, maxTargets)
+	const maxSelections = 3
+	repeats := p.rowsWithSameKeys()
+	if p.isGeneric {
+		repeats = 1
+	}
 	switch {
-	case j.n <= maxNetworkLength && j.results <= maxNetworkLength:
+	case max(j.n, j.results) <= maxNetworkLength && repeats <= maxSelections:
 		p.planNetwork(j)
-	case batches <= 3:
+	case repeats*intmath.CeilDiv(j.results, maxTargets) <= maxSelections:
 		p.planSelect(j, j.results)
 	default:
-		s := p.newRadixSorter(job{n: j.n, results: j.n, toKept: true})
-		s.kept = p.plan.TakeBuffer(p.bufferBytes(j.n))
-		if j.n > 0 {
-			p.planRadix(s)
-		}
-		j.fromKept, j.kept = true, s.kept
+		j.fromKept, j.kept, j.repeats = true, p.sortForQuantiles(j.n, repeats), repeats
 		p.now = values{job: j}
 		p.launch(variant{Kernel: quantiles}, gpu.BlocksFor(p.Count*j.results))
 	}
+}
+
+// sortForQuantiles sorts one in every so many rows into scratch memory, and returns where that is.
+func (p *planner) sortForQuantiles(n, repeats int) (kept int) {
+	if n == 0 {
+		return p.plan.TakeBuffer(gpu.VectorBytes)
+	}
+	p.Count /= repeats
+	defer func() { p.Count *= repeats }()
+
+	s := p.newSorter(job{n: n, results: n, repeats: repeats, toKept: true})
+	s.kept = p.plan.TakeBuffer(p.bufferBytes(n))
+	p.sort(s)
+	return s.kept
 }

@@ -28,9 +28,9 @@ type data struct {
 	variant
 	Items, EmitUnroll, MinBlocks int
 
-	Order                 string // its C type
-	HasPositions, HasTags bool
-	IsQuantiles, IsRight  bool
+	Order                           string // its C type
+	HasPositions, HasTags           bool
+	IsQuantiles, PicksRank, IsRight bool
 
 	Rows              []argRow
 	Divisors          string
@@ -57,7 +57,7 @@ func (p *program) Source(of kind.Variant) (string, error) {
 		variant: v, Items: items, MinBlocks: minBlocks, EmitUnroll: 4,
 
 		Order: emit.KeyOrder(p.KeyType), HasPositions: p.hasPositions, HasTags: p.hasTags(),
-		IsQuantiles: p.Ordering == ir.Quantiles, IsRight: p.Ordering == ir.SearchRight,
+		IsQuantiles: p.Ordering == ir.Quantiles, PicksRank: p.picksRank(), IsRight: p.Ordering == ir.SearchRight,
 		KeyIsLong: ir.WeightOf(p.Key.Body)*items > kind.MaxInlinedOps,
 
 		ClassBits: classBits(v.Targets), SelectionBytes: selectionBytes, TotalsBytes: totalsBytes(v),

@@ -17,7 +17,8 @@ const (
 	// A thread, or a warp, takes a core whose arrays have up to so many elements better than a stage would.
 	threadElements = 64
 	warpElements   = 1024
-	productWork    = 32 // for each element, from which on a body is bound by its products
+	searchWork     = 200 // for each core, up to which a body that searches is better in one launch than in several
+	productWork    = 32  // for each element, from which on a body is bound by its products
 
 	lazyWork     = 4 // how many times the stored body's work the lazy one may do
 	waitLaunches = 4 // how many launches take as long as a wait for a value
@@ -167,8 +168,9 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	}
 	isSmall := elements <= threadElements || s.onlyRegions ||
 		isLazy && elements <= warpElements && (launches > 1 || work >= productWork*elements)
-	// However short the rows, a stage sorts them far quicker than a gufunc, and searches them a little quicker.
-	isSmall = isSmall && !p.sizes.sorts && (!p.sizes.searches || launches > 1)
+	// However short the rows, a stage sorts or searches them quicker than a gufunc. Stages also do
+	// any work on a table once, where a gufunc does it for each core.
+	isSmall = isSmall && !p.sizes.sorts && (!p.sizes.searches || launches > 1 && plan.Work <= searchWork*cores)
 	mayBeWhole := !isLazy && (s.hasJumps || isSmall && launches > 1 && !call.Generic) && p.whole() != nil
 	if mayBeWhole {
 		if err := p.runner.run(plan, p.whole(), false, false); err != nil {

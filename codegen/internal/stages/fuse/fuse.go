@@ -67,8 +67,7 @@ type root struct {
 
 // Segment returns stages, in their order, that store some arrays.
 func Segment(g *graph.Graph, results []*graph.Array, sizes Sizes) []*Stage {
-	roots := findRoots(g, results, sizes)
-	narrowSorts(g, roots)
+	roots := withSelections(g, findRoots(g, results, sizes), sizes)
 	grouped := func(limit passLimit) []*group {
 		return mergePairs(mergePairs(groupRoots(g, roots, limit), mergeAlike), mergeAcross)
 	}
@@ -137,7 +136,7 @@ func (gr *group) stage() *Stage {
 	switch {
 	case gr.apart != nil:
 		s.Otherwise = stagesOf(gr.apart)
-	case gr.passes() > 1 && gr.scans == 0:
+	case gr.passes() > 1 && gr.scans == 0 || gr.worksOnOrder():
 		s.Otherwise = stagesOf(groupRoots(gr.g, gr.roots(), onePass))
 	}
 	return s

@@ -20,7 +20,7 @@ const (
 	maxCandidates = 8 // the latest stages, which a root tries to join
 )
 
-// passLimit says which groups may make several passes.
+// passLimit says which groups may make several passes. Work on an ordering's results counts as a second.
 type passLimit uint8
 
 const (
@@ -85,7 +85,7 @@ func groupRoots(g *graph.Graph, roots []*root, limit passLimit) (groups []*group
 
 func newGroup(g *graph.Graph, r *root, limit passLimit) *group {
 	if r.order() != nil {
-		return newOrderGroup(g, r)
+		return newOrderGroup(g, r, limit)
 	}
 	gr := &group{g: g, limit: limit, axes: r.AllCounters(), along: r.Along, byArray: map[*graph.Array]*member{}}
 	gr.add(&member{root: r, at: graph.Places(gr.axes), perRow: r.isReduction()})
@@ -167,7 +167,7 @@ func (gr *group) join(r *root) bool {
 	switch {
 	case r.order() != nil:
 		return gr.joinOrder(r)
-	case gr.order != nil && !r.IsElementwise():
+	case gr.order != nil && (!r.IsElementwise() || gr.limit == onePass):
 		return false
 	}
 	m, axes := gr.align(r)

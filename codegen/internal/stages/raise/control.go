@@ -189,14 +189,27 @@ func (b *builder) hostIf(s *ir.If) {
 	b.land([]int{toEnd}, after)
 }
 
+// hostRange goes round a loop's iterations, or else round batches of them.
 func (b *builder) hostRange(s *ir.Range) {
-	b.repeat(s, &s.Body, &s.Post, &s.Done, func(iteration ir.Affine, loop *hostLoop) []int {
-		remaining := b.trips(s).Minus(iteration).Shift(-1)
+	body, post := s.Body, s.Post
+	b.repeat(s, &body, &post, &s.Done, func(iteration ir.Affine, loop *hostLoop) []int {
+		trips := b.trips(s)
+		size, isBatched := b.batchSize(s, iteration)
+		if isBatched {
+			trips = b.g.Divide(trips.Plus(size).Shift(-1), size)
+		}
+		remaining := trips.Minus(iteration).Shift(-1)
 		if remaining.Uniform() {
 			loop.remaining = remaining
 		}
+
 		exit := b.jumpUnless(b.g.Holds(remaining))
-		b.count(s, iteration)
+		if isBatched {
+			b.nthBatch(s, iteration, size)
+			body, post = ir.Block{}, ir.Block{}
+		} else {
+			b.count(s, iteration)
+		}
 		return []int{exit}
 	})
 }

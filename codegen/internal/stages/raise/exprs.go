@@ -93,7 +93,7 @@ func (r *raiser) logic(e *ir.Logic) *graph.Node {
 }
 
 func (r *raiser) load(e *ir.Load) *graph.Node {
-	array, index := r.get(e.Array.Var).array, r.index(e.Index)
+	array, index := r.get(e.Array.Var).array, r.placeOf(e.Access)
 	if array == nil {
 		return r.g.Zero(e.DType)
 	}

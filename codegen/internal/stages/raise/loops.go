@@ -35,6 +35,9 @@ func (r *raiser) rangeStmt(loop *ir.Range) {
 		r.arrayLoop(loop, trips)
 	case r.isUnrolled(loop, trips):
 		r.unroll(loop, trips.Const)
+	case r.batchCounters != nil:
+		r.batchLoop(loop, ir.Affine{}, trips)
+		r.stmts(loop.Done.Stmts)
 	default:
 		require(r.hasLargeArrays(loop) || !hasAccesses(loop))
 		r.fuseLoop(loop, trips)

@@ -10,9 +10,12 @@ import (
 // orderRows defines the results of a sort, a selection or a search. It never gives up, so no region has one.
 func (r *raiser) orderRows(s *ir.OrderRows) {
 	var shape []ir.Affine
-	s.Arrays(func(a *ir.Array, _ bool) { shape = r.index(a.Shape) }) // the last is a result
+	s.Arrays(func(a *ir.Array, _ bool) { // the last is a result
+		r.makesOwn(a)
+		shape = r.shapeOf(a)
+	})
 
-	keyShape := r.index(s.Keys.Shape)
+	keyShape := r.shapeOf(s.Keys)
 	last := len(keyShape) - 1
 	loops := append(slices.Clip(shape), keyShape[last])
 	if s.Ordering == ir.Partition {
@@ -21,12 +24,12 @@ func (r *raiser) orderRows(s *ir.OrderRows) {
 	all := r.g.CountersOf(loops)
 	counters, along := all[:len(shape):len(shape)], all[len(shape):]
 
-	args := []*graph.Node{r.element(s.Keys, append(slices.Clone(counters[:last]), along[0]))}
+	args := []*graph.Node{r.element(s.Keys, slices.Concat(counters[:last], along[:1]))}
 	switch {
 	case s.Ordering == ir.Partition:
-		args = append(args, r.element(s.Picks, along[1:]))
+		args = append(args, r.element(s.Picks, slices.Concat(r.batchCounters, along[1:])))
 	case s.Ordering == ir.Quantiles:
-		args = append(args, r.element(s.Picks, counters[last:]))
+		args = append(args, r.element(s.Picks, slices.Concat(r.batchCounters, counters[last:])))
 	case s.Ordering.IsSearch():
 		args = append(args, r.element(s.Picks, counters))
 	}

@@ -41,6 +41,7 @@ type position struct {
 	fusedLoops []*ir.Symbol  // the counters of the loops around it that become nodes
 	copies     int           // how many times the loops around it are unrolled
 	folds      map[*ir.Fold]*openFold
+	batch
 }
 
 type unsupported struct{}

@@ -28,7 +28,7 @@ const (
 func (r *raiser) zeros(array *ir.Array) *graph.Array {
 	return r.define(graph.Array{
 		Name: array.Var.Name, Memory: memoryOf(array),
-		X: r.g.Rounded(r.g.Zero(array.Var.DType)), Counters: r.g.CountersOf(r.index(array.Shape)),
+		X: r.g.Rounded(r.g.Zero(array.Var.DType)), Counters: r.g.CountersOf(r.shapeOf(array)),
 	})
 }
 
@@ -40,9 +40,10 @@ func (r *raiser) store(s *ir.Store) {
 	if s.Array.Arg >= 0 {
 		x = r.g.Rounded(x)
 	}
+	r.makesOwn(s.Array)
 	st := &store{
-		raiser: r, array: s.Array, shape: r.index(s.Array.Shape), before: r.get(s.Array.Var).array,
-		place: r.index(s.Index), x: x, where: r.g.And(r.conds...),
+		raiser: r, array: s.Array, shape: r.shapeOf(s.Array), before: r.get(s.Array.Var).array,
+		place: r.placeOf(s.Access), x: x, where: r.g.And(r.conds...),
 	}
 	require(!slices.ContainsFunc(r.counters, st.where.Counters.Has))
 	r.set(s.Array.Var, value{array: st.result(), of: s.Array})
