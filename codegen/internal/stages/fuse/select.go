@@ -177,7 +177,7 @@ func (r *root) selected(g *graph.Graph, s selection) []*root {
 		index := w.Index(read.Index)
 		index[last] = index[last].Minus(s.first)
 		if s.pick != nil {
-			index[last] = ir.Affine{}
+			index[last] = g.Min(index[last], ir.Affine{}) // which keeps its fault, since an empty sort has no launch
 		}
 		return g.Read(part.Array, index, read.InRange)
 	}
