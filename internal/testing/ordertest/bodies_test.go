@@ -167,3 +167,36 @@ func TestIndicesFromTheDataFault(t *testing.T) {
 		}
 	}
 }
+
+func TestARankFromTheDataFaults(t *testing.T) {
+	t.Parallel()
+	k := elemwise.MustKernel("x[n], k[1] -> out", "out = sort(x)[k[0]]")
+	for n, rank := range map[int]int32{0: 0, 3: 3, 4: -5} {
+		out, err := k.Call(make([]float32, n), []int32{rank}, elemwise.On(dev), elemwise.Generic())
+		if err == nil {
+			err = out.Wait(t.Context())
+		}
+		if want := fmt.Sprint("index ", rank, " is out of range"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v for %d elements, want %q", err, n, want)
+		}
+	}
+}
+
+// The keys are the same for all cores here, so they are put in order once.
+func TestCoresThatShareTheirKeys(t *testing.T) {
+	t.Parallel()
+	x := []float32{9, 1, 7, 3, 5}
+	for _, c := range []struct {
+		signature, body string
+		perCore, want   []float32
+	}{
+		{"x[n], k -> out[n]", "out = sort(x) * k", []float32{1, -2}, []float32{1, 3, 5, 7, 9, -2, -6, -10, -14, -18}},
+		{"x[n], q -> out", "out = quantile(x, q)", []float32{0, 0.125, 0.5, 1, 0.75}, []float32{1, 2, 5, 9, 7}},
+		{"x[n], v -> out", "out = float32(digitize(v, sort(x)))", []float32{0, 3, 4, 10}, []float32{0, 2, 2, 5}},
+	} {
+		out := fixture.Must(elemwise.MustKernel(c.signature, c.body).Call(x, c.perCore, elemwise.On(dev)))
+		if diff := cmp.Diff(c.want, fixture.Must(elemwise.ToSlice[float32](out))); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", c.body, diff)
+		}
+	}
+}

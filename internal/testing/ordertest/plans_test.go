@@ -43,3 +43,13 @@ func TestWhatIsFusedAndWhatIsSelected(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopsSortsShareTheirLaunches(t *testing.T) {
+	k := elemwise.MustKernel("x[m,n] -> out[m,n]", "for j := range m { out[j] = sort(x[j]) }")
+	launches := func(rows int) int {
+		return len(fixture.Must(k.Explain(elemwise.Placeholder(dtype.Float32, rows, 100))).Kernels)
+	}
+	if few, many := launches(10), launches(100000); few != many {
+		t.Errorf("10 rows take %d launches, and 100,000 take %d", few, many)
+	}
+}

@@ -176,4 +176,27 @@ same = array_equal(x[:2], (1, 5))
 nans = array_equal([nan, x[0]], [nan, 1], equal_nan=true)
 """, [(np.array([[1.0, 5, 2, 4, 3], [7, 0, 2.5, 1, 1]]),)], is_quick=True)
 
+case("independent_iterations", "a[h,w] -> rows[h,w], windows[p,q], prefix[h]", """
+rows = zeros((h, w), dtype=int32)
+for j := range h {
+    rows[j] = sort(a[j] ^ j)
+}
+windows = zeros((h - 2, w - 2), dtype=int32)
+for i := range h - 2 {
+    for j := range w - 2 {
+        windows[i, j] = sort(a[i:i+3, j:j+3], axis=None)[4]
+    }
+}
+prefix = zeros(h, dtype=int64)
+for i := range h {
+    prefix[i] = searchsorted(sort(a[i]), a[0, 0])
+}
+""", [(ints(*shape),) for shape in [(7, 6), (2, 3), (3, 4, 5)]])
+
+case("ranks_from_the_device", "i[n], k[1] -> one, ends[m]", """
+one = sort(i)[k[0]]
+s = argsort(i)
+ends = concatenate((s[:3], s[-3:]))
+""", [(ints(n), np.array([k])) for n, k in [(1, 0), (50, -7), (50, 49), (4500, -4500), (4500, 1234)]])
+
 pathlib.Path(__file__).with_name("bodies.json.gz").write_bytes(gzip.compress(json.dumps(cases).encode(), mtime=0))
