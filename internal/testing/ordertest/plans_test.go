@@ -41,6 +41,9 @@ func TestWhatIsFusedAndWhatIsSelected(t *testing.T) {
 		if diff := cmp.Diff(c.kernels, strings.Join(slices.Compact(kernels), " ")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.body, diff)
 		}
+		if _, err := k.Explain(elemwise.Placeholder(dtype.Float32, 1<<34)); err != nil {
+			t.Errorf("%s of 2^34 elements: %v", c.body, err)
+		}
 	}
 }
 

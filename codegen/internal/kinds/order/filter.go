@@ -11,7 +11,8 @@ const (
 
 	filterBlocks = enoughBlocks / 2 // all of which run at once, so that chunks are long
 	// groupTiles is how many a group should have, since it pays for a selection and a sort however few they are.
-	groupTiles = 4
+	groupTiles = 16
+	lastTiles  = 4 // which one group goes through in less time than a further round takes
 
 	minGroup     = 4  // threads, whose slots always have room for one thread's keys after a selection
 	columnGroups = 16 // in a block, which then loads whole sectors
@@ -73,7 +74,7 @@ func (p *planner) filterGroup(kept int) int {
 	oneTile := intmath.CeilPow2(intmath.CeilDiv(p.now.length, items))
 	fillsDevice := intmath.CeilPow2(intmath.CeilDiv(enoughBlocks*gpu.BlockSize, p.Count))
 	estimates := 2 * intmath.CeilPow2(p.now.k) // a threshold from its threads' best
-	group := max(oneTile/tune("tiles", groupTiles), fillsDevice, estimates, gpu.SectorBytes/p.program.keySize)
+	group := max(oneTile/groupTiles, fillsDevice, estimates, gpu.SectorBytes/p.program.keySize)
 	group = min(group, oneTile, gpu.BlockSize)
 	if p.readsColumns && p.now.round == 0 {
 		group = min(group, gpu.BlockSize/min(intmath.CeilPow2(p.Count), columnGroups))
@@ -86,7 +87,7 @@ func (p *planner) filterChunk(tile, groups, kept int) int {
 	length := p.now.length
 	chunk := chunkLength(length, intmath.CeilDiv(p.Count, groups), filterBlocks, tile)
 	chunk = max(chunk, intmath.RoundUp(8*kept, tile))
-	if length <= max(2*chunk, groupTiles*tile) && length <= maxNarrow {
+	if length <= max(2*chunk, lastTiles*tile) && length <= maxNarrow {
 		return length
 	}
 	return chunk

@@ -2,6 +2,7 @@ package staged
 
 import (
 	"crypto/sha256"
+	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
@@ -13,8 +14,9 @@ import (
 // compiled is a stage's program, in the hands of its kind.
 type compiled struct {
 	kind.StageProgram
-	kind string
-	key  stageKey
+	kind    string
+	key     stageKey
+	ordered *ir.Ordered
 }
 
 // stageKey is the hash of a program's text.
@@ -28,6 +30,17 @@ type variant struct {
 
 func (c *compiled) rename(v kind.Variant) kind.Variant { return variant{v, c.key} }
 
+// nested returns the loops along a row that run one inside another. An ordering's follow one another instead.
+func (c *compiled) nested(loops []int) []int {
+	switch {
+	case c.ordered == nil:
+		return loops
+	case c.ordered.Ordering.IsSearch():
+		return nil
+	}
+	return []int{slices.Max(loops)}
+}
+
 func (p *program) compile(sort stages.Kind, body *ir.Program) *compiled {
 	hash := sha256.Sum256([]byte(body.String()))
 	key := stageKey(hash[:len(stageKey{})])
@@ -35,7 +48,7 @@ func (p *program) compile(sort stages.Kind, body *ir.Program) *compiled {
 	defer p.mutex.Unlock()
 	if p.compiled[key] == nil {
 		runner := [...]*kind.Kind{p.kinds.Elementwise, p.kinds.Rows, p.kinds.Gufunc, p.kinds.Order}[sort]
-		p.compiled[key] = &compiled{runner.Stage(p.asChecked(sort, body)), runner.Name, key}
+		p.compiled[key] = &compiled{runner.Stage(p.asChecked(sort, body)), runner.Name, key, body.Ordered}
 	}
 	return p.compiled[key]
 }

@@ -130,7 +130,7 @@ func (r *runner) copy(a *graph.Array, from, to *location) error {
 
 // launch adds the steps that a kind plans for a stage.
 func (r *runner) launch(program *compiled, s *kind.Stage, ran ranStage, at syntax.Span) error {
-	if err := layout.CheckShape(slices.Concat(s.Shape, s.Core)); err != nil {
+	if err := layout.CheckShape(slices.Concat(s.Shape, program.nested(s.Core))); err != nil {
 		return r.program.Locate(syntax.Problemf(at, "%v", err), kind.ErrShape)
 	}
 	if r.planners[program] == nil {
