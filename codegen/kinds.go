@@ -18,7 +18,9 @@ import (
 var kinds = []*kind.Kind{
 	&scatter.Kind,
 	&pointwise.Kind,
-	staged.NewKind(staged.Kinds{Elementwise: &pointwise.Kind, Rows: &reduce.Kind, Gufunc: &gufunc.Kind, Order: &order.Kind}),
+	staged.NewKind(staged.Kinds{
+		Elementwise: &pointwise.Kind, Rows: &reduce.Kind, Gufunc: &gufunc.Kind, Order: &order.Kind,
+	}),
 	&reduce.Kind,
 	&gufunc.Kind,
 	&topk.Kind,

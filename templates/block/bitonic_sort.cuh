@@ -94,7 +94,8 @@ __device__ __forceinline__ void merge_across_threads(Word (&words)[ITEMS], Slots
 #pragma unroll
     for (int i = 0; i < ITEMS / 2; i++) {
       const int j = ITEMS - 1 - i;
-      const Word for_i = shuffled<XOR>(words[MIRRORED ? j : i], bits), for_j = shuffled<XOR>(words[MIRRORED ? i : j], bits);
+      const Word for_i = shuffled<XOR>(words[MIRRORED ? j : i], bits);
+      const Word for_j = shuffled<XOR>(words[MIRRORED ? i : j], bits);
       words[i] = first_or_last(words[i], for_i, is_first);
       words[j] = first_or_last(words[j], for_j, is_first);
     }
@@ -140,7 +141,9 @@ struct RowPlaces {
   bool is_columns;
 
   __device__ __forceinline__ u32 row(u32 e) const { return is_columns ? e & ((1 << log2_rows) - 1) : e >> log2_length; }
-  __device__ __forceinline__ u32 place(u32 e) const { return is_columns ? e >> log2_rows : e & ((1 << log2_length) - 1); }
+  __device__ __forceinline__ u32 place(u32 e) const {
+    return is_columns ? e >> log2_rows : e & ((1 << log2_length) - 1);
+  }
 
   // Visits the first n places of some rows.
   template <class Visit>

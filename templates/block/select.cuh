@@ -52,7 +52,8 @@ struct BlockSelect {
   // Offers the keys that have a bit in pending, whose tags are at least first_tag. The others must have been offered,
   // or be all ones. It leaves the bits if there is no room, and reports whether the slots are nearly full.
   template <class TagOf>
-  __device__ __forceinline__ bool offer(const Key (&keys)[ITEMS], u32& pending, u32 first_tag, bool estimates, TagOf tag_of) {
+  __device__ __forceinline__ bool offer(const Key (&keys)[ITEMS], u32& pending, u32 first_tag, bool estimates,
+                                        TagOf tag_of) {
     Key own = keys[0];
 #pragma unroll
     for (int i = 1; i < ITEMS; i++) own = int_min(own, keys[i]);
@@ -60,7 +61,9 @@ struct BlockSelect {
 
     // Cut into k parts or more, the group has a key in each that is no later than the last of their firsts.
     const u32 log2_parts = bit_length(k - 1);
-    if (estimates && log2_parts <= group.log2_size) lower_threshold(word_of(group.most_of_least(least, log2_parts), tags - 1));
+    if (estimates && log2_parts <= group.log2_size) {
+      lower_threshold(word_of(group.most_of_least(least, log2_parts), tags - 1));
+    }
 
     const Key bound = key_in(threshold);
     const bool takes_ties = first_tag <= tag_in(threshold);

@@ -68,7 +68,8 @@ struct SweepItems {
   // Past the end of the row it has the largest key, which thus stays there.
   template <class OrderedRow>
   __device__ __forceinline__ void take(const OrderedRow& row, const SweepTile& tile) {
-    const offset_t first = tile.start() + offset_t(tile.warp_start() + threadIdx.x % 32), end = tile.start() + tile.length;
+    const offset_t first = tile.start() + offset_t(tile.warp_start() + threadIdx.x % 32);
+    const offset_t end = tile.start() + tile.length;
     const bool is_whole = tile.warp_start() + 32 * ITEMS <= tile.length;
     load_keys(bits, row, first, 32, end, is_whole);
     if constexpr (HAS_POSITIONS) {

@@ -141,7 +141,8 @@ struct RadixSelect {
 
   // The counts are the block's own, unless it is given those of all the chunks.
   template <class RankOf>
-  __device__ __forceinline__ void narrow(int t, int source, const volatile index_t* all, bool is_first, RankOf rank_of) {
+  __device__ __forceinline__ void narrow(int t, int source, const volatile index_t* all, bool is_first,
+                                         RankOf rank_of) {
     index_t own[EACH], sum = 0, total;
 #pragma unroll
     for (int i = 0; i < EACH; i++) {
@@ -179,7 +180,8 @@ struct RadixSelect {
     }
 
     const Key first = int_max<Key>(bin << shift, least), last = int_min<Key>(((bin + 1) << shift) - 1, most);
-    s.next = s.low + (has_next ? int_max<Key>(next_bin << shift, least) : s.rank + 1 < s.count ? s.width + 1 + above : first);
+    const u64 past_range = s.rank + 1 < s.count ? s.width + 1 + above : first;
+    s.next = s.low + (has_next ? int_max<Key>(next_bin << shift, least) : past_range);
     s.low += first, s.width = last - first;
     s.below += before_bin, s.equal = in_bin;
   }

@@ -34,8 +34,12 @@ struct KeyOrder {
   }
 
   // These put -0.0 just before 0.0, so that a number's key has all its bits. A NaN's is still past LAST_NUMBER.
-  __device__ static __forceinline__ Key exact_key_of(Key bits) { return key_of(bits) - (IS_FLOAT ? bits >> (WIDTH - 1) : 0); }
-  __device__ static __forceinline__ Key exact_bits_of(Key key) { return IS_FLOAT && key < SIGN ? key ^ LAST : bits_of(key); }
+  __device__ static __forceinline__ Key exact_key_of(Key bits) {
+    return key_of(bits) - (IS_FLOAT ? bits >> (WIDTH - 1) : 0);
+  }
+  __device__ static __forceinline__ Key exact_bits_of(Key key) {
+    return IS_FLOAT && key < SIGN ? key ^ LAST : bits_of(key);
+  }
 
   // Where this is the same in all keys, so are their bits, or else those follow from the sign.
   __device__ static __forceinline__ Key beside_sign(Key key) {

@@ -4,7 +4,146 @@ using index_t = unsigned long long;
 constexpr int BLOCK = 256;  // threads in a block
 constexpr int BATCH = 16;  // updates of one element whose operands load together
 
-// Helpers left out: FastDivmod, KeyOrder, LongWord, OffsetCalc, OffsetCalcAxis, Operand, RowPlaces, TaggedWords, WordSlots, Words, bit_length, bitonic_sort, compare_exchange, first_or_last, i32, i64, int_max, int_min, key_in, merge_across_threads, merge_in_thread, merge_runs, offset_of, opaque_pointer, precedes, prefetch_line, raise_fault, same_bits, shuffled, sort_in_thread, tag_in, tagged_word, u16, u32, u64, u8
+// Helpers left out: FastDivmod, OffsetCalc, OffsetCalcAxis, Operand, i64, raise_fault, u16, u32, u64, u8
+
+__device__ __forceinline__ void body(float a, float b, float& out, u32* status) {
+  out = a + b;
+}
+
+// A place is what one index for each indexed axis picks in the target. A position is that of such
+// indices among the others.
+struct alignas(16) TableArg {
+  Operand operand;
+  OffsetCalc outer;  // over the target's places, or else over the positions
+  OffsetCalc inner;  // within a place
+};
+static_assert(sizeof(TableArg) == 64);
+
+struct alignas(16) Table {
+  u64 positions;
+  u64 places;
+  u64 indexed_axes;  // an Index for each follows the table, and then the OffsetCalcAxis records
+  FastDivmod place_size;
+  TableArg args[3];
+};
+static_assert(sizeof(Table) == 240);
+
+struct alignas(16) Index {
+  Operand operand;
+  OffsetCalc positions;
+  i64 bytes;  // of an element; negative for a signed type
+  u64 size;  // of the axis
+};
+static_assert(sizeof(Index) == 64);
+
+__device__ inline const Index* indices_after(const Table& t) { return reinterpret_cast<const Index*>(&t + 1); }
+
+__device__ inline const OffsetCalcAxis* axes_after(const Table& t) {
+  return reinterpret_cast<const OffsetCalcAxis*>(indices_after(t) + t.indexed_axes);
+}
+
+// The index at a position, counted from the start of its axis. It is the axis's size or more if it is out of range.
+__device__ inline u64 read_index(const Index& index, const OffsetCalcAxis* axes, u64 position) {
+  const i64 at = index.positions.offset(axes, position);
+  const i64 width = index.bytes < 0 ? -index.bytes : index.bytes, unused = 64 - 8 * width;
+  const u64 n = width == 8   ? index.operand.at<u64>(at)
+                : width == 4 ? index.operand.at<u32>(at)
+                : width == 2 ? index.operand.at<u16>(at)
+                             : index.operand.at<u8>(at);
+  return index.bytes < 0 && i64(n << unused) < 0 ? (i64(n << unused) >> unused) + index.size : n;
+}
+
+// A bad index picks the place after the last.
+__device__ inline u64 place_of(const Table& t, u64 position, u32* status) {
+  const Index* index = indices_after(t);
+  u64 place = 0;
+  for (u64 axis = 0; axis < t.indexed_axes; axis++, index++) {
+    const u64 picked = read_index(*index, axes_after(t), position);
+    if (picked >= index->size) {
+      raise_fault(status, 1 + axis);
+      return t.places;
+    }
+    place = place * index->size + picked;
+  }
+  return place;
+}
+
+// Finds the first place after the k-th that is another, in steps that double and then halve.
+__device__ inline u64 end_of_run(const u64* places, u64 count, u64 k) {
+  const u64 place = places[k];
+  u64 step = 1;
+  for (; k + step < count && places[k + step] == place; step *= 2) k += step;
+  while (step /= 2) {
+    if (k + step < count && places[k + step] == place) k += step;
+  }
+  return k + 1;
+}
+
+template <class T>
+__device__ __forceinline__ void load_together(
+    T* batch, const T* data, OffsetCalc outer, const OffsetCalcAxis* axes, const u64* positions) {
+  if (outer.inner_axes == 0) {
+#pragma unroll
+    for (int u = 0; u < BATCH; u++) batch[u] = data[i64(positions[u]) * outer.stride];
+  } else {
+#pragma unroll
+    for (int u = 0; u < BATCH; u++) batch[u] = data[outer.offset(axes, positions[u])];
+  }
+}
+
+// A run is the sorted positions that pick one place. The threads that have its first make all
+// its updates in order, each to one element of the place.
+__device__ inline void apply_run(const Table& t, const u64* places, const u64* positions, u64 i, u32* status) {
+  u64 k = t.place_size.divide(i);
+  if (k >= t.positions) return;
+  const u64 j = i - k * t.place_size.size;
+  const u64 place = places[k];
+  if (place == t.places || (k > 0 && places[k - 1] == place)) return;
+  const u64 end = end_of_run(places, t.positions, k);
+
+  const OffsetCalcAxis* axes = axes_after(t);
+  const TableArg& b_arg = t.args[1];
+  float* const b_data = &b_arg.operand.at<float>(b_arg.inner.offset(axes, j));
+  const OffsetCalc b_outer = b_arg.outer;
+  const TableArg& out_arg = t.args[2];
+  float* const out_data = &out_arg.operand.at<float>(out_arg.inner.offset(axes, j));
+  const OffsetCalc out_outer = out_arg.outer;
+  float& element = out_data[out_outer.offset(axes, place)];
+  float value = element;
+  // One thread has little to hide its loads behind, so it starts many together.
+  for (; k + BATCH <= end; k += BATCH) {
+    u64 loaded[BATCH];
+#pragma unroll
+    for (int u = 0; u < BATCH; u++) loaded[u] = positions[k + u];
+    float b_batch[BATCH];
+    load_together(b_batch, b_data, b_outer, axes, loaded);
+#pragma unroll
+    for (int u = 0; u < BATCH; u++) body(value, b_batch[u], value, status);
+  }
+#pragma unroll 1
+  for (; k < end; k++) {
+    body(value, b_data[b_outer.offset(axes, positions[k])], value, status);
+  }
+  element = value;
+}
+
+// Atomics would apply repeated indices in another order each time. A stable sort of the places
+// keeps the positions that pick each one in their order.
+extern "C" __global__ void __launch_bounds__(BLOCK) gpuelem_kernel(const Table* table, u64* unsorted, const u64* places, const u64* positions, u32 applies, u32* status) {
+  const u64 i = index_t(blockIdx.x) * BLOCK + threadIdx.x;
+  if (applies) apply_run(*table, places, positions, i, status);
+  else if (i < table->positions) unsorted[i] = place_of(*table, i, status);
+}
+
+// Generated by gpuelem.
+
+using index_t = unsigned int;
+using offset_t = int;
+constexpr int BLOCK = 256;  // threads in a block
+[[maybe_unused]] constexpr int ITEMS = 16;  // keys for each thread
+[[maybe_unused]] constexpr int EMIT_UNROLL = 4;  // results that a thread gives together
+
+// Helpers left out: FastDivmod, KeyOrder, LongWord, RowPlaces, TaggedWords, WordSlots, Words, bit_length, bitonic_sort, compare_exchange, first_or_last, i32, i64, int_max, int_min, key_in, merge_across_threads, merge_in_thread, merge_runs, offset_of, opaque_pointer, precedes, prefetch_line, same_bits, shuffled, sort_in_thread, tag_in, tagged_word, u16, u32, u64
 
 namespace keys {
 __device__ __forceinline__ void body(u64 x, u64& key2) {
@@ -50,7 +189,8 @@ struct ArgRow {
   }
   __device__ __forceinline__ index_t position(offset_t i) const { return start + i; }
 
-  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0, i64 count = 0) const {
+  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0,
+                                       i64 count = 0) const {
     results::body(values_data[values_first + i], indices_data[indices_first + i], same_bits<u64>(value), index);
   }
 };
@@ -73,6 +213,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 3) gpuelem_kernel(
   };
   [[maybe_unused]] const auto keys_of = arg_row;
   [[maybe_unused]] const auto results_of = arg_row;
+  [[maybe_unused]] const auto first_of = [&](index_t) { return first; };
 
   using Codec = TaggedWords<Order>;
   __shared__ WordSlots<Codec::Word, u16> slots;
@@ -100,7 +241,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 3) gpuelem_kernel(
   const RowPlaces places = {log2_rows, bit_length(results - 1), writes_columns != 0};
   places.for_each(own_rows, results, [&](u32 r, u32 j) {
     const auto keys = keys_of(first_row + r);
-    const Codec::Word word = slots.get((r << log2_length) + first + j);
+    const Codec::Word word = slots.get((r << log2_length) + first_of(first_row + r) + j);
     results_of(first_row + r).emit(j, Codec::bits_in(word, keys), keys.position(Codec::position_in(word)));
   });
 }

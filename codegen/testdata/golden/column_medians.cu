@@ -6,34 +6,7 @@ constexpr int BLOCK = 256;  // threads in a block
 [[maybe_unused]] constexpr int ITEMS = 16;  // keys for each thread
 [[maybe_unused]] constexpr int EMIT_UNROLL = 4;  // results that a thread gives together
 
-// Helpers left out: FastDivmod, KeyBuffer, KeyOrder, LongWord, RadixSelect, RowPlaces, Selection, WordSlots, Words, across_lanes, bit_length, for_each_key, i32, i64, int_fmod, int_max, int_min, int_remainder, is_negative, key_in, load_keys, not_a_number, offset_of, opaque_pointer, quantile_rank, same_bits, saturate, shuffled, sum_of_earlier_threads, tagged_word, u16, u32, u64
-
-// One row of the keys and the positions that a launch leaves for a later one.
-template <class Order, bool HAS_POSITIONS>
-struct KeyBuffer {
-  using Bits = typename Order::Bits;
-  Bits* all_bits;
-  index_t* positions;
-
-  // The wider of the two come first, which aligns both.
-  __device__ __forceinline__ KeyBuffer(char* memory, u64 rows, u64 n, u64 row) {
-    constexpr bool POSITIONS_FIRST = HAS_POSITIONS && sizeof(index_t) > sizeof(Bits);
-    all_bits = reinterpret_cast<Bits*>(memory + (POSITIONS_FIRST ? rows * n * sizeof(index_t) : 0)) + row * n;
-    positions = reinterpret_cast<index_t*>(memory + (POSITIONS_FIRST ? 0 : rows * n * sizeof(Bits))) + row * n;
-    *this = from(0);
-  }
-  __device__ __forceinline__ KeyBuffer from(offset_t i) const {
-    KeyBuffer rest = *this;
-    rest.all_bits = opaque_pointer(all_bits + i), rest.positions = opaque_pointer(positions + i);
-    return rest;
-  }
-  __device__ __forceinline__ typename Order::Key bits(offset_t i) const { return all_bits[i]; }
-  __device__ __forceinline__ index_t position(offset_t i) const { return HAS_POSITIONS ? positions[i] : 0; }
-  __device__ __forceinline__ void emit(index_t rank, Bits bits, index_t position) const {
-    all_bits[rank] = bits;
-    if constexpr (HAS_POSITIONS) positions[rank] = position;
-  }
-};
+// Helpers left out: FastDivmod, KeyBuffer, KeyOrder, LongWord, RowPlaces, WordSlots, i32, i64, int_fmod, int_min, int_remainder, is_negative, key_in, load_keys, not_a_number, offset_of, opaque_pointer, same_bits, tagged_word, u16, u32, u64
 
 namespace keys {
 __device__ __forceinline__ void body(double x, double& key2) {
@@ -57,6 +30,7 @@ __device__ __forceinline__ void body(i32 n, double& out, double result, double r
 using Order = KeyOrder<u64, true, 0x7ff0000000000000>;
 using Key = Order::Key;
 [[maybe_unused]] constexpr bool HAS_POSITIONS = false;
+using Kept = KeyBuffer<Order, HAS_POSITIONS>;
 
 // The arguments along one row.
 struct ArgRow {
@@ -88,13 +62,123 @@ struct ArgRow {
     return pick;
   }
 
-  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0, i64 count = 0) const {
+  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0,
+                                       i64 count = 0) const {
+    results::body(n_value, out_data[out_first + i * out_step], same_bits<double>(value), same_bits<double>(next), count);
+  }
+};
+
+extern "C" __global__ void __launch_bounds__(BLOCK, 3) gpuelem_kernel(
+    index_t rows, index_t n, index_t first, index_t results, index_t repeats, char* kept,
+    u32 log2_length,
+    const double* x_data, offset_t x_stride0, offset_t x_step,
+    i32 n_value,
+    double* out_data, offset_t out_stride0, offset_t out_step) {
+  const FastDivmod axes[] = {{}};
+  const auto arg_row = [&](index_t row) {
+    return ArgRow{
+        x_data, offset_of<1>(row, axes, {x_stride0}), x_step,
+        n_value,
+        out_data, offset_of<1>(row, axes, {out_stride0}), out_step,
+    };
+  };
+  [[maybe_unused]] const auto keys_of = [&](index_t row) { return arg_row(row * repeats); };
+  [[maybe_unused]] const auto results_of = [&](index_t row) { return Kept(kept, rows, results, row); };
+  [[maybe_unused]] const auto first_of = [&](index_t) { return first; };
+
+  __shared__ WordSlots<Key, u16> slots;
+  const u32 log2_rows = __popc(ITEMS * BLOCK - 1) - log2_length, across = ((rows - 1) >> log2_rows) + 1;
+  const index_t first_row = index_t(blockIdx.x % across) << log2_rows;
+  const index_t start = index_t(blockIdx.x / across) << log2_length;
+  const u32 own_rows = int_min<index_t>(rows - first_row, 1 << log2_rows);
+  const u32 length = int_min<index_t>(n - start, 1 << log2_length);
+
+  const RowPlaces columns = {log2_rows, log2_length, true};
+  const u32 row = columns.row(threadIdx.x);
+  Key bits[ITEMS];
+  load_keys(bits, keys_of(first_row + int_min(row, own_rows - 1)), start + columns.place(threadIdx.x),
+            BLOCK >> log2_rows, start + length, length == 1 << log2_length);
+#pragma unroll
+  for (int k = 0; k < ITEMS; k++) slots.set((row << log2_length) + columns.place(k * BLOCK + threadIdx.x), bits[k]);
+  __syncthreads();
+
+  RowPlaces{log2_rows, log2_length, false}.for_each(own_rows, length, [&](u32 r, u32 i) {
+    results_of(first_row + r).emit(start + i, slots.get((r << log2_length) + i), 0);
+  });
+}
+
+// Generated by gpuelem.
+
+using index_t = unsigned int;
+using offset_t = int;
+constexpr int BLOCK = 256;  // threads in a block
+[[maybe_unused]] constexpr int ITEMS = 16;  // keys for each thread
+[[maybe_unused]] constexpr int EMIT_UNROLL = 4;  // results that a thread gives together
+
+// Helpers left out: FastDivmod, KeyBuffer, KeyOrder, RadixSelect, Selection, Words, across_lanes, bit_length, for_each_key, i32, i64, int_fmod, int_max, int_min, int_remainder, is_negative, load_keys, not_a_number, offset_of, opaque_pointer, quantile_rank, same_bits, saturate, shuffled, sum_of_earlier_threads, u32, u64
+
+namespace keys {
+__device__ __forceinline__ void body(double x, double& key2) {
+  key2 = x;
+}
+}
+
+namespace picks {
+__device__ __forceinline__ void body(double& pick) {
+  pick = 0.5;
+}
+}
+
+namespace results {
+__device__ __forceinline__ void body(i32 n, double& out, double result, double result2, i64 result3) {
+  double t = result + 0.0;
+  out = ((result3 > 0LL) ? (result3 == i64(n)) : false) ? ((int_remainder(result3, 2LL) == 1LL) ? t : (t + result2) / 2.0) : double(not_a_number());
+}
+}
+
+using Order = KeyOrder<u64, true, 0x7ff0000000000000>;
+using Key = Order::Key;
+[[maybe_unused]] constexpr bool HAS_POSITIONS = false;
+using Kept = KeyBuffer<Order, HAS_POSITIONS>;
+
+// The arguments along one row.
+struct ArgRow {
+  const double* x_data; offset_t x_first; offset_t x_step;
+  i32 n_value;
+  double* out_data; offset_t out_first; offset_t out_step;
+  offset_t start;
+
+  // The keys from the i-th on, whose loads then have constant offsets.
+  __device__ __forceinline__ ArgRow from(offset_t i) const {
+    ArgRow rest = *this;
+    rest.x_data = opaque_pointer(x_data + (x_first + i * x_step)), rest.x_first = 0;
+    rest.start += i;
+    return rest;
+  }
+
+  __device__ __forceinline__ Key bits(offset_t i) const {
+    double key;
+    keys::body(x_data[x_first + i * x_step], key);
+    return same_bits<Order::Bits>(key);
+  }
+  __device__ __forceinline__ void prefetch(offset_t i) const {
+  }
+  __device__ __forceinline__ index_t position(offset_t i) const { return start + i; }
+
+  __device__ __forceinline__ double pick(offset_t i) const {
+    double pick;
+    picks::body(pick);
+    return pick;
+  }
+
+  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0,
+                                       i64 count = 0) const {
     results::body(n_value, out_data[out_first + i * out_step], same_bits<double>(value), same_bits<double>(next), count);
   }
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
-    index_t rows, index_t n, index_t first, index_t results, u32 reads_columns, u32 writes_columns, char* kept,
+    index_t rows, index_t n, index_t first, index_t repeats, char* kept,
     char* counters, char* selections, u32 targets, index_t chunk, u32 chunks, u32 pass,
     const double* x_data, offset_t x_stride0, offset_t x_step,
     i32 n_value,
@@ -107,8 +191,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
         out_data, offset_of<1>(row, axes, {out_stride0}), out_step,
     };
   };
-  [[maybe_unused]] const auto keys_of = [&](index_t row) { return KeyBuffer<Order, HAS_POSITIONS>(kept, rows, n, row); };
+  [[maybe_unused]] const auto keys_of = [&](index_t row) { return Kept(kept, rows, n, row); };
   [[maybe_unused]] const auto results_of = arg_row;
+  [[maybe_unused]] const auto first_of = [&](index_t) { return first; };
 
   constexpr int TARGETS = 1;
   using Select = RadixSelect<Order, TARGETS, true>;
@@ -128,6 +213,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
   const offset_t end = int_min<index_t>(begin + chunk, n);
   if (select.run(keys_of(row), begin, end, chunks, pass, used, saved, totals, rank_of) && threadIdx.x < used) {
     const Selection& s = select.targets[threadIdx.x];
-    results_of(row).emit(first_target + threadIdx.x, Order::exact_bits_of(s.low), 0, Order::exact_bits_of(s.next), s.count);
+    const Key value = Order::exact_bits_of(s.low), next = Order::exact_bits_of(s.next);
+    results_of(row).emit(first_target + threadIdx.x, value, 0, next, s.count);
   }
 }

@@ -64,13 +64,14 @@ struct ArgRow {
     return pick;
   }
 
-  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0, i64 count = 0) const {
+  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0,
+                                       i64 count = 0) const {
     results::body(n_value, out_data[out_first + i * out_step], same_bits<i32>(value), same_bits<i32>(next), count);
   }
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
-    index_t rows, index_t n, index_t first, index_t results,
+    index_t rows, index_t n, index_t first, index_t repeats,
     char* counters, char* selections, u32 targets, index_t chunk, u32 chunks, u32 pass,
     const i32* x_data, offset_t x_stride0,
     i32 n_value,
@@ -83,8 +84,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
         out_data, offset_of<1>(row, axes, {out_stride0}), out_step,
     };
   };
-  [[maybe_unused]] const auto keys_of = arg_row;
+  [[maybe_unused]] const auto keys_of = [&](index_t row) { return arg_row(row * repeats); };
   [[maybe_unused]] const auto results_of = arg_row;
+  [[maybe_unused]] const auto first_of = [&](index_t) { return first; };
 
   constexpr int TARGETS = 1;
   using Select = RadixSelect<Order, TARGETS, true>;
@@ -104,6 +106,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
   const offset_t end = int_min<index_t>(begin + chunk, n);
   if (select.run(keys_of(row), begin, end, chunks, pass, used, saved, totals, rank_of) && threadIdx.x < used) {
     const Selection& s = select.targets[threadIdx.x];
-    results_of(row).emit(first_target + threadIdx.x, Order::exact_bits_of(s.low), 0, Order::exact_bits_of(s.next), s.count);
+    const Key value = Order::exact_bits_of(s.low), next = Order::exact_bits_of(s.next);
+    results_of(row).emit(first_target + threadIdx.x, value, 0, next, s.count);
   }
 }

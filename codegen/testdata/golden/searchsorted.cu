@@ -62,13 +62,14 @@ struct ArgRow {
     return pick;
   }
 
-  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0, i64 count = 0) const {
+  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0,
+                                       i64 count = 0) const {
     results::body(out_data[out_first], index);
   }
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
-    index_t rows, index_t n, index_t first, index_t results,
+    index_t n, index_t first,
     index_t run, index_t chunk, u32 levels,
     const float* edges_data, offset_t edges_stride0,
     const float* x_data, offset_t x_stride0,
@@ -83,6 +84,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) gpuelem_kernel(
   };
   [[maybe_unused]] const auto keys_of = arg_row;
   [[maybe_unused]] const auto results_of = arg_row;
+  [[maybe_unused]] const auto first_of = [&](index_t) { return first; };
 
   using Tree = SearchTree<Order, false>;
   __shared__ Key nodes[Tree::NODES];

@@ -49,7 +49,8 @@ struct ArgRow {
   }
   __device__ __forceinline__ index_t position(offset_t i) const { return start + i; }
 
-  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0, i64 count = 0) const {
+  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0,
+                                       i64 count = 0) const {
     results::body(indices_data[indices_first + i], index);
   }
 };
@@ -68,6 +69,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 3) gpuelem_kernel(
   };
   [[maybe_unused]] const auto keys_of = arg_row;
   [[maybe_unused]] const auto results_of = arg_row;
+  [[maybe_unused]] const auto first_of = [&](index_t) { return first; };
 
   using Codec = TaggedWords<Order>;
   __shared__ WordSlots<Codec::Word, u16> slots;
@@ -95,7 +97,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 3) gpuelem_kernel(
   const RowPlaces places = {log2_rows, bit_length(results - 1), writes_columns != 0};
   places.for_each(own_rows, results, [&](u32 r, u32 j) {
     const auto keys = keys_of(first_row + r);
-    const Codec::Word word = slots.get((r << log2_length) + first + j);
+    const Codec::Word word = slots.get((r << log2_length) + first_of(first_row + r) + j);
     results_of(first_row + r).emit(j, Codec::bits_in(word, keys), keys.position(Codec::position_in(word)));
   });
 }

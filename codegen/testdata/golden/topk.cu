@@ -52,7 +52,8 @@ struct ArgRow {
   }
   __device__ __forceinline__ index_t position(offset_t i) const { return start + i; }
 
-  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0, i64 count = 0) const {
+  __device__ __forceinline__ void emit(offset_t i, Order::Bits value, i64 index, Order::Bits next = 0,
+                                       i64 count = 0) const {
     results::body(values_data[values_first - i], indices_data[indices_first - i], last_value, same_bits<u16>(value), index);
   }
 };
@@ -76,6 +77,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
   };
   [[maybe_unused]] const auto keys_of = arg_row;
   [[maybe_unused]] const auto results_of = arg_row;
+  [[maybe_unused]] const auto first_of = [&](index_t) { return first; };
 
   using Select = BlockSelect<Order>;
   __shared__ Select::Memory memory;
@@ -118,8 +120,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
       for (int i = 0; i < ITEMS; i++) keys[i] = i < own ? key_in(earlier[i * step]) : ~Key(0);
     } else if (own == ITEMS) {
       const auto rest = arg_keys.from(position_of(at));
+      const offset_t stride = from_end ? -i32(step) : i32(step);
 #pragma unroll
-      for (int i = 0; i < ITEMS; i++) keys[i] = Order::key_of(rest.bits(i * offset_t(from_end ? -i32(step) : i32(step)))) ^ flip;
+      for (int i = 0; i < ITEMS; i++) keys[i] = Order::key_of(rest.bits(i * stride)) ^ flip;
     } else {
 #pragma unroll
       for (int i = 0; i < ITEMS; i++) keys[i] = arg_keys.bits(position_of(int_min(at + i * step, end - 1)));
@@ -129,8 +132,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
     if (round == 0 && turn + 2 < tiles) arg_keys.prefetch(position_of(start_of(turn + 2) + ITEMS * group.rank));
 
     const bool estimates = is_new && (turn & (turn + 1)) == 0;
-    const bool is_full = round > 0 ? select.offer(keys, pending, 0, estimates, [&](int i) { return tag_in(earlier[i * step]); })
-                                   : select.offer(keys, pending, start, estimates, [&](int i) { return at + i * step; });
+    const auto earlier_tag = [&](int i) { return tag_in(earlier[i * step]); };
+    const auto new_tag = [&](int i) { return at + i * step; };
+    const bool is_full = round > 0 ? select.offer(keys, pending, 0, estimates, earlier_tag)
+                                   : select.offer(keys, pending, start, estimates, new_tag);
 
     // The tile is offered again if some of it found no room.
     is_new = true;
@@ -141,7 +146,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
 
   if (chunks > 1) {
     Select::Word* const own = reinterpret_cast<Select::Word*>(to) + ((u64(row) * chunks + number) << log2_kept);
-    for (u32 i = group.rank; i < 1 << log2_kept && has_chunk; i += group.size()) own[i] = select.word_at(group.number, i);
+    for (u32 i = group.rank; i < 1 << log2_kept && has_chunk; i += group.size()) {
+      own[i] = select.word_at(group.number, i);
+    }
     return;
   }
 
@@ -155,6 +162,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 4) gpuelem_kernel(
     const Key key = key_in(word) ^ flip;
     const offset_t position = position_of(tag_in(word));
     const bool has_other_bits = Order::IS_FLOAT && (key == Order::SIGN || key == Order::LAST);
-    results_of(first_unit + r).emit(j, has_other_bits ? keys_of(first_unit + r).bits(position) : Order::bits_of(key), position);
+    const Key bits = has_other_bits ? keys_of(first_unit + r).bits(position) : Order::bits_of(key);
+    results_of(first_unit + r).emit(j, bits, position);
   });
 }

@@ -81,12 +81,18 @@ func (ps *paramList) scratch(declaration string, offset *int) {
 func (p *planner) params(key functionKey) *kind.Params {
 	ps, now := &paramList{}, &p.now
 	ps.NewLine()
-	ps.number("index_t rows", &p.Count)
+	if key.Kernel != search {
+		ps.number("index_t rows", &p.Count)
+	}
 	ps.number("index_t n", &now.n)
 	ps.number("index_t first", &now.first)
-	ps.number("index_t results", &now.results)
-	if key.Columns {
+	if key.Kernel != histogram && key.Kernel != search && (key.Kernel != selection || p.program.Pick.Body == nil) {
+		ps.number("index_t results", &now.results)
+	}
+	if key.Columns && key.Kernel.readsColumnsTogether() {
 		ps.flag("reads_columns", &p.readsColumns)
+	}
+	if key.Columns && key.Kernel.writesColumnsTogether() {
 		ps.flag("writes_columns", &p.writesColumns)
 	}
 	if p.program.Ordering == ir.Quantiles {

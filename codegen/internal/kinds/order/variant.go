@@ -24,9 +24,18 @@ const (
 )
 
 func (k kernel) String() string {
-	names := [...]string{"network", "histogram", "pass", "filter", "select", "partition", "quantiles", "transpose", "search"}
-	return names[k]
+	return [...]string{
+		"network", "histogram", "pass", "filter", "select", "partition", "quantiles", "transpose", "search",
+	}[k]
 }
+
+// readsColumnsTogether reports whether it can give neighbouring columns to neighbouring threads or blocks.
+func (k kernel) readsColumnsTogether() bool {
+	return k == network || k == filter || k == pass || k == partition
+}
+
+// writesColumnsTogether is for those whose blocks end with the results of several rows.
+func (k kernel) writesColumnsTogether() bool { return k == network || k == filter }
 
 type variant struct {
 	Kernel kernel

@@ -128,7 +128,8 @@ func selectionFor(g *graph.Graph, read *graph.Node) (_ selection, ok bool) {
 
 // joinNeighbours makes one selection of those that typically lie close together, among n ranks.
 func joinNeighbours(g *graph.Graph, list []selection, n ir.Affine, sizes Sizes) (joined []selection) {
-	slices.SortStableFunc(list, func(a, b selection) int { return cmp.Compare(a.first.Value(sizes), b.first.Value(sizes)) })
+	byFirst := func(a, b selection) int { return cmp.Compare(a.first.Value(sizes), b.first.Value(sizes)) }
+	slices.SortStableFunc(list, byFirst)
 	for _, s := range list {
 		last := len(joined) - 1
 		if last < 0 || s.pick != nil || joined[last].pick != nil {
@@ -149,7 +150,7 @@ func joinNeighbours(g *graph.Graph, list []selection, n ir.Affine, sizes Sizes) 
 	return joined
 }
 
-// selected returns a root with the part of r that a selection has, unless nothing reads that. It turns those reads to it.
+// selected returns a root for a selection of r, and turns its reads to that. It returns none if there are no such.
 func (r *root) selected(g *graph.Graph, s selection) []*root {
 	array, last := *r.Array, len(r.Counters)-1
 	isSelected := func(read *graph.Node) bool {
@@ -192,10 +193,10 @@ func (r *root) selected(g *graph.Graph, s selection) []*root {
 
 // replaceReaders is for when some roots have taken the place of others, whose operands they read too.
 func replaceReaders(roots, old, replacements []*root) {
+	isOld := func(reader *root) bool { return slices.Contains(old, reader) }
 	for _, r := range roots {
 		if slices.Contains(r.readers, old[0]) {
-			r.readers = slices.DeleteFunc(slices.Clone(r.readers), func(reader *root) bool { return slices.Contains(old, reader) })
-			r.readers = append(r.readers, replacements...)
+			r.readers = append(slices.DeleteFunc(slices.Clone(r.readers), isOld), replacements...)
 		}
 	}
 }

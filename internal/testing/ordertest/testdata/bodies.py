@@ -15,7 +15,8 @@ import ml_dtypes
 import numpy as np
 
 NAMES = vars(np) | {
-    "true": True, "sort": functools.partial(np.sort, stable=True), "argsort": functools.partial(np.argsort, stable=True),
+    "true": True, "sort": functools.partial(np.sort, stable=True),
+    "argsort": functools.partial(np.argsort, stable=True),
     "bfloat16": lambda x: x.astype(ml_dtypes.bfloat16).astype(np.float32),
 }
 Operand = np.ndarray | int | float
@@ -32,8 +33,8 @@ def stored(x: Operand) -> dict[str, Any]:
 def as_python(body: str) -> str:
     """Rewrites the braces of ifs and loops, whose lines are indented already."""
     body = re.sub(r"for (\w+) := range (.*) {", r"for \1 in range(\2):", body)
-    body = re.sub(r"kind='\w+'", "kind=None", body)
-    return body.replace("} else {", "else:").replace(" {", ":").replace("}", "").replace(".argsort()", ".argsort(stable=True)")
+    body = re.sub(r"kind='\w+'", "kind=None", body).replace(".argsort()", ".argsort(stable=True)")
+    return body.replace("} else {", "else:").replace(" {", ":").replace("}", "")
 
 
 def declared(side: str) -> dict[str, list[str]]:
@@ -54,7 +55,8 @@ def answers(signature: str, body: str, call: tuple[Operand, ...]) -> list[np.nda
 
 
 def case(name: str, signature: str, body: str, calls: list[tuple[Operand, ...]], is_quick: bool = False) -> None:
-    recorded = [{"Inputs": list(map(stored, call)), "Wants": list(map(stored, answers(signature, body, call)))} for call in calls]
+    recorded = [{"Inputs": list(map(stored, call)), "Wants": list(map(stored, answers(signature, body, call)))}
+                for call in calls]
     cases.append({"Name": name, "Signature": signature, "Body": body, "IsQuick": is_quick, "Calls": recorded})
 
 
@@ -107,7 +109,8 @@ p = partition(i, (k, -1))
 at = concatenate((p[k:][:1], p[-1:]))
 below = sort(p[:k])
 several = i[argpartition(i, ranks)[ranks[:n]]]
-""", [(ints(n), k, np.array(ranks, np.int32)) for n, k, ranks in [(90, 40, [3, -2, 50]), (5, -2, []), (1, 0, [-1]), (0, 4, [9])]])
+""", [(ints(n), k, np.array(ranks, np.int32))
+      for n, k, ranks in [(90, 40, [3, -2, 50]), (5, -2, []), (1, 0, [-1]), (0, 4, [9])]])
 
 case("search", "x[n], v[h,w], s -> left[h,w], right[h,w], number", """
 order = x.argsort()
