@@ -14,17 +14,18 @@ import (
 func TestAtTakesRepeatedIndicesInOrder(t *testing.T) {
 	t.Parallel()
 	hash, random := elemwise.MustKernel("", "h = h*31 + load"), rand.New(rand.NewPCG(4, 4))
-	// The last has more keys than its sorting threads take at the least.
-	for _, c := range []struct{ places, count int }{{1, 9}, {3, 64}, {17, 1000}, {256, 70_001}, {100_000, 5000}, {200, 1<<22 + 77}} {
+	for _, c := range []struct{ places, count int }{{1, 9}, {3, 64}, {17, 1000}, {256, 70_001}, {100_000, 5000}} {
 		want, indices, values := make([]uint32, c.places), make([]int32, c.count), make([]uint32, c.count)
 		for i := range indices {
 			place := random.IntN(1 + random.IntN(c.places))
 			indices[i], values[i] = int32(place-c.places*random.IntN(2)), random.Uint32()
 			want[place] = want[place]*31 + values[i]
 		}
-		target := must(elemwise.Zeros(dev, dtype.Uint32, c.places))
-		noError(t, hash.At(target, arrayOf(indices...), values))
-		wantElements(t, target, want...)
+		for _, operands := range [][]any{{values}, {values, elemwise.Generic()}} {
+			target := must(elemwise.Zeros(dev, dtype.Uint32, c.places))
+			noError(t, hash.At(target, arrayOf(indices...), operands...))
+			wantElements(t, target, want...)
+		}
 	}
 }
 

@@ -154,18 +154,18 @@ func TestTopKOfRandomLayouts(t *testing.T) {
 	t.Run("int64", rankRandomly[int64])
 }
 
-// These k lie at the limits for merging in later rounds, and for sifting in the first. The data has many ties across chunks.
+// These k lie round the largest that one read selects, for each type. The data has many ties across chunks.
 func TestTopKOfHundredsFromLongRows(t *testing.T) {
 	t.Parallel()
 	random, scope := rand.New(rand.NewPCG(9, 9)), newScope(t)
-	const rows, n = 2, 5<<14 + 3
+	const rows, n = 2, 3<<14 + 3
 	data := make([]int64, rows*n)
 	for i := range data {
 		data[i] = random.Int64N(1000)
 	}
 	x := must(elemwise.FromSlice(scope, data, rows, n))
 	floats := must(x.Convert(dtype.Float32))
-	for _, k := range []int{341, 342, 512, 1000, 1024} {
+	for _, k := range []int{1024, 1025, 2048, 2049} {
 		wantTopK[int64](t, x, k)
 		wantTopK[float32](t, floats, k)
 		wantTopK[float32](t, floats.Slice(":, ::-3"), k)

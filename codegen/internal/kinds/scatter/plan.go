@@ -1,6 +1,8 @@
 package scatter
 
 import (
+	"math"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 	"github.com/gpuelem/gpuelem/codegen/internal/shapes"
@@ -20,12 +22,12 @@ type planner struct {
 	positions, places int
 	placeSize         int // in elements
 
-	sort     kind.StagePlanner
-	sortPlan kind.Plan
+	sort, narrowSort kind.StagePlanner
+	sortPlan         kind.Plan
 
-	function kind.Function
-	table    *kind.Table
-	applies  bool // the step that is being added does, and otherwise it finds the places
+	function, narrowFunction kind.Function
+	table                    *kind.Table
+	applies                  bool // the step that is being added does, and otherwise it finds the places
 }
 
 // The plan's temporaries, which are in the order of the sort's arguments. Each has a word for each position.
@@ -35,13 +37,11 @@ const (
 	sortedPositions
 )
 
-const wordBytes = 8
-
 func (p *planner) params() *kind.Params {
 	ps := &kind.Params{}
 	ps.Pointer("const Table* table", kind.TableMemory)
-	ps.Pointer("u64* unsorted", unsortedPlaces)
-	ps.Pointer("const u64* places", sortedPlaces)
+	ps.Pointer("Place* unsorted", unsortedPlaces)
+	ps.Pointer("const Place* places", sortedPlaces)
 	ps.Pointer("const u64* positions", sortedPositions)
 	ps.Int("u32 applies", func() int {
 		if p.applies {
@@ -71,14 +71,19 @@ func (p *planner) Plan(plan *kind.Plan) error {
 		return kind.TooMany("indices")
 	}
 
+	function, isNarrow := &p.function, p.places <= math.MaxUint32 && !p.shapes.Call.Generic
+	if isNarrow {
+		function = &p.narrowFunction
+	}
+
 	plan.WriteTable(p.table)
 	p.applies = false
-	plan.Launch(&p.function, gpu.BlocksFor(p.positions), gpu.BlockSize)
-	if err := p.addSort(plan); err != nil {
+	plan.Launch(function, gpu.BlocksFor(p.positions), gpu.BlockSize)
+	if err := p.addSort(plan, isNarrow); err != nil {
 		return err
 	}
 	if p.applies = true; p.placeSize > 0 {
-		plan.Launch(&p.function, gpu.BlocksFor(p.positions*p.placeSize), gpu.BlockSize)
+		plan.Launch(function, gpu.BlocksFor(p.positions*p.placeSize), gpu.BlockSize)
 	}
 	return nil
 }
@@ -86,16 +91,24 @@ func (p *planner) Plan(plan *kind.Plan) error {
 func (p *planner) targetShape() []int { return p.Operands[p.Lead].Layout.Shape }
 
 // addSort adds the temporaries, and the steps that sort the places.
-func (p *planner) addSort(plan *kind.Plan) error {
+func (p *planner) addSort(plan *kind.Plan, isNarrow bool) error {
+	sort, place, rename := p.sort, dtype.Uint64, func(v kind.Variant) kind.Variant { return v }
+	if isNarrow {
+		sort, place, rename = p.narrowSort, dtype.Uint32, func(v kind.Variant) kind.Variant { return narrow{v} }
+	}
+
 	s := &kind.Stage{Core: []int{p.positions, p.positions}, Generic: p.shapes.Call.Generic}
-	for _, strides := range [][]int{{1, 0}, {0, 1}, {0, 1}} {
-		memory := plan.AddTemporary(wordBytes*p.positions, syntax.Nowhere)
+	addArray := func(t dtype.Type, strides ...int) {
+		memory := plan.AddTemporary(t.Size()*p.positions, syntax.Nowhere)
 		along := layout.Layout{Shape: s.Core, Strides: strides}
-		s.Operands = append(s.Operands, kind.Operand{DType: dtype.Uint64, Base: memory.Placeholder(), Along: along})
+		s.Operands = append(s.Operands, kind.Operand{DType: t, Base: memory.Placeholder(), Along: along})
 		s.Memories = append(s.Memories, memory)
 	}
+	addArray(place, 1, 0)
+	addArray(place, 0, 1)
+	addArray(dtype.Int64, 0, 1)
 	s.Operands = append(s.Operands, kind.Operand{DType: dtype.Int64, Scalar: true})
-	if err := p.sort.PlanStage(&p.sortPlan, s); err != nil {
+	if err := sort.PlanStage(&p.sortPlan, s); err != nil {
 		return err
 	}
 
@@ -103,6 +116,6 @@ func (p *planner) addSort(plan *kind.Plan) error {
 	if p.sortPlan.Scratch > 0 {
 		scratch = plan.AddTemporary(p.sortPlan.Scratch, syntax.Nowhere)
 	}
-	plan.Append(&p.sortPlan, s.Memories, scratch, func(v kind.Variant) kind.Variant { return v })
+	plan.Append(&p.sortPlan, s.Memories, scratch, rename)
 	return nil
 }

@@ -1,6 +1,6 @@
 // Package scatter is the kind of kernel that updates an array in place at some indices, as NumPy's
 // ufunc.at does. It sorts the indices and uses no atomics, so any elementwise body works, and
-// float results never vary. Its own variant reads all layouts and index types from a table. Its others are the sort's.
+// float results never vary. Its own kernel reads all layouts and index types from a table. Its others are the sort's.
 package scatter
 
 import (
@@ -42,9 +42,19 @@ func Target(k *check.Kernel) (int, error) {
 
 type program struct {
 	*kind.Checked
-	sort       kind.StageProgram
-	target     int // the input that the output is written back to
-	indexFault int // the number of the fault for a bad index on axis 0, which the other axes' follow
+	sort, narrowSort kind.StageProgram
+	target           int // the input that the output is written back to
+	indexFault       int // the number of the fault for a bad index on axis 0, which the other axes' follow
+}
+
+// narrow is a variant whose places have 32 bits, which halves the sort's time and memory.
+type narrow struct{ kind.Variant }
+
+func (v narrow) String() string {
+	if v.Variant == (kind.Generic{}) {
+		return "narrow"
+	}
+	return v.Variant.String()
 }
 
 func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptions) (kind.Program, error) {
@@ -56,7 +66,8 @@ func newProgram(k *kind.Kernel, operands []kind.Operand, options kind.CheckOptio
 	if err != nil {
 		return nil, err
 	}
-	p := &program{Checked: checked, sort: order.Plain(dtype.Uint64, false), target: target}
+	p := &program{Checked: checked, target: target}
+	p.sort, p.narrowSort = order.Plain(dtype.Uint64, false), order.Plain(dtype.Uint32, false)
 	p.Args[p.Lead].In = true // the elements that no index picks stay as they are
 	for axis := range layout.MaxRank {
 		number := p.AddFault(fmt.Sprintf("an index is out of range for axis %d of the array that At updates", axis))
@@ -79,9 +90,11 @@ func (p *program) GenericVariants() []kind.Variant {
 func (p *program) NewPlanner() kind.Planner { return p.newPlanner() }
 
 func (p *program) newPlanner() *planner {
-	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, program: p, sort: p.sort.NewStagePlanner()}
+	pl := &planner{Iterator: kind.Iterator{Checked: p.Checked}, program: p}
+	pl.sort, pl.narrowSort = p.sort.NewStagePlanner(), p.narrowSort.NewStagePlanner()
 	pl.shapes.Kernel = p.Kernel
 	pl.function = kind.Function{Variant: kind.Generic{}, Params: pl.params()}
+	pl.narrowFunction = kind.Function{Variant: narrow{kind.Generic{}}, Params: pl.function.Params}
 	pl.table = pl.newTable()
 	return pl
 }

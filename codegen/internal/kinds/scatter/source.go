@@ -23,6 +23,7 @@ type data struct {
 	Located []kind.ArgData // the output and those inputs, in the kernel's order
 	Mask    *kind.ArgData
 
+	Place           string // its C type
 	FirstIndexFault int
 	Batch           int // updates of one place whose operands are loaded together
 
@@ -43,14 +44,19 @@ func (d data) BodyArgs(target, input string) string {
 }
 
 func (p *program) Source(v kind.Variant) (string, error) {
+	sort, place := p.sort, "unsigned long long"
+	if n, isNarrow := v.(narrow); isNarrow {
+		v, sort, place = n.Variant, p.narrowSort, "unsigned int"
+	}
 	if v != (kind.Generic{}) {
-		return p.sort.Source(v)
+		return sort.Source(v)
 	}
 
 	planner := p.newPlanner()
 	weight := max(p.Body.Weight, len(p.Args))
 	d := data{
 		Data:            p.NewData(planner.function.Params, gpu.BlockSize, nil),
+		Place:           place,
 		FirstIndexFault: p.indexFault,
 		Batch:           max(1, min(16, kind.MaxInlinedOps/8/weight)), // since the body is copied for each
 		isTarget:        p.isTarget,
