@@ -11,6 +11,9 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/syntax"
 )
 
+// HasFastMath reports whether a source is to be compiled with it. Not all of a fast kernel's sources are.
+func HasFastMath(source string) bool { return emit.HasFastMath(source) }
+
 // Locate turns the error of compiling a source into an [*Error] that wraps it, if NVRTC, g++ or
 // clang++ blames a kernel's own CUDA C. It returns any other error as it is.
 func Locate(err error, source string) error {

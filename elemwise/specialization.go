@@ -23,7 +23,7 @@ func (s *specialization) id() specializationID {
 
 func (s *specialization) Name() string { return s.program.label }
 
-func (s *specialization) FastMath() bool { return s.program.options.FastMath }
+func (s *specialization) FastMath(source string) bool { return codegen.HasFastMath(source) }
 
 func (s *specialization) Locate(err error, source string) error { return codegen.Locate(err, source) }
 

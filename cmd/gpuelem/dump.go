@@ -52,7 +52,7 @@ dimensions. This needs no GPU, and NVRTC only for PTX or a cubin.
 			case "ir":
 				text = []byte(call.IR)
 			default:
-				if text, err = call.compile(target, number, entry.FastMath); err != nil {
+				if text, err = call.compile(target, number); err != nil {
 					return err
 				}
 			}

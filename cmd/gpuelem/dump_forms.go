@@ -92,16 +92,16 @@ func (e explained) cuda() (text []byte) {
 }
 
 // compile returns each kernel's PTX or cubin, one after another.
-func (e explained) compile(target string, arch int, fastMath bool) (all []byte, err error) {
+func (e explained) compile(target string, arch int) (all []byte, err error) {
 	library, err := nvrtc.Open(nvrtc.Config{Archs: []int{arch}})
 	if err != nil {
 		return nil, err
 	}
-	options := nvrtc.Exact
-	if fastMath {
-		options = nvrtc.FastMath
-	}
 	for _, kernel := range e.Kernels {
+		options := nvrtc.Exact
+		if codegen.HasFastMath(kernel.Source) {
+			options = nvrtc.FastMath
+		}
 		code, err := library.Compile(kernel.Source, target, options)
 		if err != nil {
 			return nil, codegen.Locate(err, kernel.Source)

@@ -26,7 +26,7 @@ type CodeCache struct {
 }
 
 func (c *CodeCache) key(src Source, target string) cache.Key {
-	return cache.Key{Source: src.Text, Options: c.Compiler.Options(src.FastMath()), Target: target}
+	return cache.Key{Source: src.Text, Options: c.Compiler.Options(src.FastMath(src.Text)), Target: target}
 }
 
 // configurable is a compiler whose Options include flags of the user's, from CXX.
@@ -44,7 +44,7 @@ func (c *CodeCache) substitutes(src Source) []cache.Key {
 	}
 	plain := cache.Key{
 		Source:  src.Text,
-		Options: compiler.OptionsWithoutUserFlags(src.FastMath()),
+		Options: compiler.OptionsWithoutUserFlags(src.FastMath(src.Text)),
 		Target:  c.Compiler.Targets()[0],
 	}
 	anyFlags := plain
@@ -145,7 +145,7 @@ func (c *CodeCache) get(hit event, key cache.Key) (e cache.Entry, found bool, er
 
 func (c *CodeCache) compile(src Source) (cache.Entry, error) {
 	start := time.Now()
-	image, err := c.Compiler.Compile(src.Text, src.FastMath())
+	image, err := c.Compiler.Compile(src.Text, src.FastMath(src.Text))
 	if err != nil {
 		return cache.Entry{}, src.Locate(err, src.Text)
 	}

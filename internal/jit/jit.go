@@ -18,7 +18,8 @@ type Kernel interface {
 	Name() string
 	// Describe tells it from the others of that name.
 	Describe() string
-	FastMath() bool
+	// FastMath reports whether its source is compiled with that.
+	FastMath(source string) bool
 	// IsGeneric reports whether no other kernel can stand in for it.
 	IsGeneric() bool
 	// Locate turns the compiler's error in source into one that points at the user's text.

@@ -18,7 +18,7 @@ type kernel struct{}
 
 func (kernel) Name() string                     { return "kernel" }
 func (kernel) Describe() string                 { return "float32 flat" }
-func (kernel) FastMath() bool                   { return false }
+func (kernel) FastMath(string) bool             { return false }
 func (kernel) IsGeneric() bool                  { return false }
 func (kernel) Locate(err error, _ string) error { return err }
 

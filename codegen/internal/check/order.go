@@ -39,6 +39,9 @@ func (o ordering) lower() orderResults {
 	case ir.SearchLeft, ir.SearchRight:
 		return orderResults{ir.Indices: o.binarySearch()}
 	case ir.Quantiles:
+		if o.padsWithNaN() {
+			return o.padded()
+		}
 		return o.quantilesOf(o.sortedPart(o.keys, ir.Values))
 	case ir.Partition:
 		results := orderResults{}
@@ -49,7 +52,7 @@ func (o ordering) lower() orderResults {
 		return results
 	}
 	if !o.keys.shape.isUniform() {
-		return o.sortPadded()
+		return o.padded()
 	}
 	return o.sortByNetwork()
 }
@@ -111,13 +114,19 @@ func (o ordering) resultsIn(locals [ir.OrderParts]*storage) (results orderResult
 	return results
 }
 
-// sortPadded sorts an array whose shape only has a bound. The padding has the largest key, and so stays last.
-func (o ordering) sortPadded() orderResults {
-	given := o.keys.shape
-	for axis, size := range given {
+// padsWithNaN reports whether some quantiles would be a stage's, if their keys were padded. They leave NaN out.
+func (o ordering) padsWithNaN() bool {
+	isFloat := o.keys.known() && o.keys.DType.Kind() == dtype.Float
+	return isFloat && o.Storage == ForStages && !o.keys.shape.isUniform() && o.picks.shape.isUniform()
+}
+
+// padded orders an array whose shape only has a bound. The padding has the largest key, and so stays last.
+func (o ordering) padded() orderResults {
+	given := o.resultShape()
+	for axis, size := range o.keys.shape {
 		largest, isBounded := o.prover.UpperBound(size)
 		if !isBounded {
-			panic(syntax.Problemf(o.keys.at, "%s needs memory for this array, whose size has no bound", o.function).
+			panic(syntax.Problemf(o.keys.at, "this array must be stored to be sorted, but its size has no bound").
 				Hintf("make it a slice of an array whose shape the sizes and the scalar operands give"))
 		}
 		if !size.Uniform() {

@@ -89,6 +89,17 @@ func (c *checker) fromParameter(v value) (ir.Affine, bool) {
 	if f == nil {
 		return zero, false
 	}
+	return c.fromFormula(f, v)
+}
+
+// fromFormula is fromParameter for a part of v's formula.
+func (c *checker) fromFormula(f *formula.Formula, v value) (ir.Affine, bool) {
+	if kind, first, second, isExtreme := f.Extreme(); isExtreme && !f.IsUniform() {
+		a, okA := c.fromFormula(first, v)
+		b, okB := c.fromFormula(second, v)
+		return c.prover.Derive(kind, a, b), okA && okB && a.Size()+b.Size() < maxSymbols
+	}
+
 	a, ok := c.affineOf(f)
 	if !ok {
 		return zero, false

@@ -70,17 +70,23 @@ func canMultiplySizes(a, b ir.Affine) bool {
 func (c *checker) sizeProduct(at syntax.Span, sizes ...ir.Affine) ir.Affine {
 	product := one
 	for _, size := range sizes {
-		if canMultiplySizes(product, size) {
-			if next := c.boundedProduct(product, size); next.Uniform() || next.Magnitude() <= maxLimit {
-				c.limitSize(next, at)
-				product = next
-				continue
-			}
-		}
-		checked := c.applyNamed("multiply", at, integer(product, at), integer(size, at))
-		product = c.prover.Max(c.clamped(checked, "a size"), zero)
-		c.ensureOrFault(tooLarge(at), zero, zero, prove.Below(product, ir.Fixed(ir.MaxSize)))
+		next := c.timesSize(product, size, at)
+		c.prover.NoteFactors(next, product, size)
+		product = next
 	}
+	return product
+}
+
+func (c *checker) timesSize(a, b ir.Affine, at syntax.Span) ir.Affine {
+	if canMultiplySizes(a, b) {
+		if product := c.boundedProduct(a, b); product.Uniform() || product.Magnitude() <= maxLimit {
+			c.limitSize(product, at)
+			return product
+		}
+	}
+	checked := c.applyNamed("multiply", at, integer(a, at), integer(b, at))
+	product := c.prover.Max(c.clamped(checked, "a size"), zero)
+	c.ensureOrFault(tooLarge(at), zero, zero, prove.Below(product, ir.Fixed(ir.MaxSize)))
 	return product
 }
 

@@ -137,7 +137,9 @@ func (c *checker) limitSymbols(a ir.Affine) ir.Affine {
 	if a.Size() <= maxSymbols {
 		return a
 	}
-	return c.opaque(integerExpr(a), -2*ir.MaxSize)
+	short := c.opaque(integerExpr(a), -2*ir.MaxSize)
+	c.prover.NoteValue(short, a)
+	return short
 }
 
 // affines returns the first and the last of a function's operands, if all are in that form.

@@ -30,6 +30,15 @@ func (f *Formula) Linear() (Linear, bool) {
 	return Linear{Formula: f, Times: 1}, f.IsUniform()
 }
 
+// Extreme takes apart the minimum or the maximum of two int64s. Its kind is [ir.Min] or [ir.Max].
+func (f *Formula) Extreme() (kind ir.SymbolKind, a, b *Formula, ok bool) {
+	kind, ok = map[string]ir.SymbolKind{"minimum": ir.Min, "maximum": ir.Max}[f.op]
+	if !ok || f.dType != dtype.Int64 {
+		return kind, nil, nil, false
+	}
+	return kind, f.operands[0], f.operands[1], true
+}
+
 func asSum(f *Formula) (sum Linear, ok bool) {
 	if f.op == affineLeaf {
 		return Linear{Rest: f.integer}, true

@@ -68,12 +68,12 @@ func (o *OrderRows) Arrays(visit func(a *Array, stores bool)) {
 
 // Ordered is what a stage has besides if it applies an ordering. Its Body is those of the three functions, which run
 // apart. Its loops along a row go over the keys, then over the results unless it searches, and then over a
-// partition's picks.
+// partition's picks. It never has fast math, since kernels that disagreed about a key would store outside their row.
 type Ordered struct {
 	Ordering Ordering
 	KeyType  dtype.Type // of the keys, whose Var may be an unsigned integer that has their bits
 
-	Key, Pick Function // a sort has a Pick only if it gives just the one rank that that names
+	Key, Pick Function // a sort has a Pick only if it gives a single rank, which is the pick
 	// Emit makes the outputs for one result, from those of the Parts that are not nil.
 	Emit  Function
 	Parts [OrderParts]*Var

@@ -18,7 +18,7 @@ type Stage struct {
 	Shape     []int   // of the loop over elements, or over cores
 	Core      []int   // the axes of a row
 	Dims      []int64 // the value of each of a gufunc's dimensions
-	FirstRank int     // that a sort gives
+	FirstRank int     // of those that a sort gives, which may be only some
 	// Operands has one for each argument, with its core axes in Along. That of a coordinate is
 	// a scalar with a layout, whose offsets are its values. That of a pointer is a scalar address.
 	Operands []Operand

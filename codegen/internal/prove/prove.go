@@ -22,6 +22,8 @@ type Prover struct {
 
 	nextID  int
 	derived map[string]*ir.Symbol
+	factors map[string][2]ir.Affine // see NoteFactors
+	values  map[string]ir.Affine    // see NoteValue
 }
 
 // Below returns what is not negative just where a < b.

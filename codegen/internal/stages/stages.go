@@ -53,7 +53,7 @@ type Stage struct {
 	Narrow *Form
 	// The extents of its loops, after those over the call's cores.
 	Across, Along []ir.Affine
-	FirstRank     ir.Affine // that a sort gives
+	FirstRank     ir.Affine // of those that a sort gives, which may be only some
 
 	Guide   *Operand // roughly how it fetches from the array that it fetches most from, if that matters
 	Results []Result
@@ -144,6 +144,7 @@ func Of(p *check.Program, options raise.Options) (*Split, error) {
 			sizes[i] = typicalDimension
 		}
 	}
+	sizes[len(p.Gufunc.Dims)] = 1 // core
 	l := lowerer{g: s.Graph, sizes: sizes, fastMath: p.FastMath, coordinates: map[*graph.Array]bool{}}
 	for i, arg := range p.Args {
 		l.coordinates[s.Inputs[i]] = arg.Coordinate

@@ -57,7 +57,7 @@ func newWriter(reads *reads, index dtype.Type) *writer {
 	w := &writer{
 		reads:       reads,
 		indexWriter: indexWriter{index: ir.Typed{DType: index}},
-		program:     &ir.Program{Body: &ir.Block{}, FastMath: reads.fastMath},
+		program:     &ir.Program{Body: &ir.Block{}, FastMath: reads.fastMath && reads.order == nil},
 		args:        map[operandKey]*ir.Var{},
 		uses:        map[*graph.Node]int{},
 		varies:      map[*graph.Node]bool{},

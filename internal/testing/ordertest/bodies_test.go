@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
 )
@@ -184,19 +185,45 @@ func TestARankFromTheDataFaults(t *testing.T) {
 
 // The keys are the same for all cores here, so they are put in order once.
 func TestCoresThatShareTheirKeys(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out the bodies that have many launches")
+	}
 	t.Parallel()
-	x := []float32{9, 1, 7, 3, 5}
-	for _, c := range []struct {
-		signature, body string
-		perCore, want   []float32
-	}{
-		{"x[n], k -> out[n]", "out = sort(x) * k", []float32{1, -2}, []float32{1, 3, 5, 7, 9, -2, -6, -10, -14, -18}},
-		{"x[n], q -> out", "out = quantile(x, q)", []float32{0, 0.125, 0.5, 1, 0.75}, []float32{1, 2, 5, 9, 7}},
-		{"x[n], v -> out", "out = float32(digitize(v, sort(x)))", []float32{0, 3, 4, 10}, []float32{0, 2, 2, 5}},
-	} {
-		out := fixture.Must(elemwise.MustKernel(c.signature, c.body).Call(x, c.perCore, elemwise.On(dev)))
-		if diff := cmp.Diff(c.want, fixture.Must(elemwise.ToSlice[float32](out))); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", c.body, diff)
+	for _, n := range []int{101, 5001} {
+		x, last := make([]float32, n), float32(n-1)
+		for i := range x {
+			x[i] = last - float32(i)
+		}
+		for _, c := range []struct {
+			body          string
+			perCore, want []float32
+		}{
+			{"out = (sort(x) * v)[3]", []float32{1, -2}, []float32{3, -6}},
+			{"out = sort(x)[int8(v)]", []float32{0, -1, 2, 1, 2}, []float32{0, last, 2, 1, 2}},
+			{"out = float32(argsort(x)[int8(v)])", []float32{0, -1, 2, 1}, []float32{last, 0, last - 2, last - 1}},
+			{"out = v - median(x)", []float32{0, 7}, []float32{-last / 2, 7 - last/2}},
+			{"out = quantile(x, v)", []float32{0, 0.125, 0.5, 1}, []float32{0, last / 8, last / 2, last}},
+			{"out = float32(digitize(v, sort(x)))", []float32{-1, 3, 3.5, 1e6}, []float32{0, 4, 4, last + 1}},
+		} {
+			out := fixture.Must(elemwise.MustKernel("x[n], v -> out", c.body).Call(x, c.perCore, elemwise.On(dev)))
+			if diff := cmp.Diff(c.want, fixture.Must(elemwise.ToSlice[float32](out))); diff != "" {
+				t.Errorf("%s of %d elements (-want +got):\n%s", c.body, n, diff)
+			}
 		}
 	}
+}
+
+func TestAnAssertInALoopThatSorts(t *testing.T) {
+	t.Parallel()
+	k := elemwise.MustKernel("a[m,n], q[m] -> out[m]", "for i := range m { out[i] = quantile(a[i], q[i]) }")
+	a := fixture.Must(elemwise.Zeros(dev, dtype.Float32, 50, 100))
+	for _, bad := range []int{0, 49} {
+		q := make([]float32, 50)
+		q[bad] = 2
+		err := fixture.Must(k.Call(a, q)).Wait(t.Context())
+		if !errors.Is(err, elemwise.ErrFault) || !strings.Contains(err.Error(), "a quantile must be from 0 to 1") {
+			t.Errorf("got %v for a bad q in iteration %d", err, bad)
+		}
+	}
+	fixture.NoError(t, fixture.Must(k.Call(a, make([]float32, 50))).Wait(t.Context()))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gpuelem/gpuelem/codegen"
 	"github.com/gpuelem/gpuelem/dtype"
 	"github.com/gpuelem/gpuelem/elemwise"
 	"github.com/gpuelem/gpuelem/internal/testing/fixture"
@@ -47,12 +48,40 @@ func TestWhatIsFusedAndWhatIsSelected(t *testing.T) {
 	}
 }
 
-func TestALoopsSortsShareTheirLaunches(t *testing.T) {
-	k := elemwise.MustKernel("x[m,n] -> out[m,n]", "for j := range m { out[j] = sort(x[j]) }")
-	launches := func(rows int) int {
-		return len(fixture.Must(k.Explain(elemwise.Placeholder(dtype.Float32, rows, 100))).Kernels)
+func TestLoopsSortTheirRowsTogether(t *testing.T) {
+	for _, body := range []string{
+		"out[j] = sort(x[j])[1]",
+		"out[j] = percentile(x[j], w)",
+		"if x[j, 0] > 0 { out[j] = median(x[j]) }",
+		"out[j] = median(x[j:j+w, 0])",
+		"first = max(j-w, 0); out[j] = median(x[first:min(j+w+1, m), 0])",
+		"out[j] = median(x[max(j-2, 0):j+3, max(j-3, 0):j+4])",
+		"out[j] = median(x[max(j-w, 0):j+w+1, j:j+3])",
+		"out[j] = median(int32(x[max(j-7, 0):j+8, 0]))",
+	} {
+		k := elemwise.MustKernel("x[m,n], w -> out[m]", "for j := range m { "+body+" }")
+		call := fixture.Must(k.Explain(elemwise.Placeholder(dtype.Float32, 100000, 100), 20))
+		if launches := len(call.Launches); launches > 8 {
+			t.Errorf("%s takes %d launches", body, launches)
+		}
 	}
-	if few, many := launches(10), launches(100000); few != many {
-		t.Errorf("10 rows take %d launches, and 100,000 take %d", few, many)
+}
+
+func TestABatchsMemoryDoesNotGrowWithTheCores(t *testing.T) {
+	k := elemwise.MustKernel("x[n] -> out[n-300]", "for i := range n-300 { out[i] = mean(sort(x[i:i+301])[1:-1]) }")
+	const cores, n = 1000, 100000
+	if bytes := fixture.Must(k.Explain(elemwise.Placeholder(dtype.Float32, cores, n))).ScratchBytes; bytes > 4*cores*n {
+		t.Errorf("it takes %d bytes, which is more than its input", bytes)
+	}
+}
+
+func TestKeysAreNeverComputedWithFastMath(t *testing.T) {
+	k := elemwise.MustKernel("x[n] -> out", "out = sum(sort(x*x - x) * x)").FastMath()
+	got := map[string]bool{}
+	for _, kernel := range fixture.Must(k.Explain(elemwise.Placeholder(dtype.Float32, 1<<20))).Kernels {
+		got[strings.Fields(kernel.Variant)[0]] = codegen.HasFastMath(kernel.Source)
+	}
+	if diff := cmp.Diff(map[string]bool{"histogram": false, "pass": false, "split-rows": true}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -59,6 +59,7 @@ var lengths = []int{
 }
 
 func (f family) run(t *testing.T) {
+	t.Helper()
 	t.Parallel()
 	uses := f.onCPU[:fixture.SampleSize(len(f.onCPU), 1)]
 	if !devicetest.IsThinned() {
@@ -82,8 +83,9 @@ func (f family) run(t *testing.T) {
 }
 
 func (f family) runAll(t *testing.T, u use) map[string]bool {
+	t.Helper()
 	random, ran := rand.New(rand.NewPCG(26, uint64(u.Type))), map[string]bool{}
-	sizes, rounds, elements := append(lengths, 1<<19+77), 3, 1<<18
+	sizes, rounds, elements := slices.Concat(lengths, []int{1<<19 + 77}), 3, 1<<18
 	if devicetest.IsThinned() {
 		sizes, rounds, elements = lengths, fixture.SampleSize(3, 2), 1<<13
 	}
@@ -182,7 +184,7 @@ func TestQuantilesAreTheRowsElements(t *testing.T) {
 	kernel := elemwise.MustKernel("x[n], q[k] -> low[k], high[k]",
 		"low = nanquantile(x, q, method='lower'); high = nanquantile(x, q, method='higher')")
 	onCPU := []use{{dtype.Float32, asRows}, {dtype.Int64, asColumns}, {dtype.Float64, withManyAxes}}
-	family{kernels: "network select quantiles", onCPU: onCPU, try: func(t *trial) {
+	family{kernels: "network select picks", onCPU: onCPU, try: func(t *trial) {
 		q := make([]float64, []int{1, 1, 3, 4, 9, 13, 40}[t.random.IntN(7)])
 		for i := range q {
 			q[i] = []float64{0, 1, 0.5, t.random.Float64(), t.random.Float64()}[t.random.IntN(5)]

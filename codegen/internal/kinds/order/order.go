@@ -11,6 +11,8 @@
 package order
 
 import (
+	"slices"
+
 	"github.com/gpuelem/gpuelem/codegen/internal/check"
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
@@ -29,6 +31,7 @@ type program struct {
 	keySize      int // in bytes
 	hasPositions bool
 	keyArgs      []int // those that a key is computed from
+	orderArgs    []int // those, and the picks'
 }
 
 func newProgram(checked *kind.Checked) *program {
@@ -36,11 +39,17 @@ func newProgram(checked *kind.Checked) *program {
 	p := &program{Checked: checked, Ordered: o, keySize: o.KeyType.Size()}
 	p.hasPositions = o.Parts[ir.Indices] != nil && !o.Ordering.IsSearch()
 	p.keyArgs = p.argsOf(o.Key)
+	if p.orderArgs = p.keyArgs; o.Pick.Body != nil {
+		p.orderArgs = slices.Concat(p.keyArgs, p.argsOf(o.Pick))
+	}
 	return p
 }
 
 // picksRank reports whether it is a sort that gives one rank, which only the device knows.
 func (p *program) picksRank() bool { return p.Ordering == ir.Sort && p.Pick.Body != nil }
+
+// picksFromRows reports whether each result is for a pick, so that rows with the same keys can share a sort.
+func (p *program) picksFromRows() bool { return p.Ordering == ir.Quantiles || p.picksRank() }
 
 // argsOf lists those that a function reads or stores.
 func (p *program) argsOf(f ir.Function) (args []int) {
@@ -76,7 +85,7 @@ func (p *program) GenericVariants() []kind.Variant {
 	default:
 		all[2].ToKept = true
 		all = append(all, variant{Kernel: network, layout: genericLayout, ToKept: true})
-		all = append(all, selects, variant{Kernel: quantiles, layout: genericLayout, FromKept: true})
+		all = append(all, selects, variant{Kernel: picks, layout: genericLayout, FromKept: true})
 	}
 
 	var list []kind.Variant

@@ -2,7 +2,6 @@ package order
 
 import (
 	"github.com/gpuelem/gpuelem/codegen/internal/gpu"
-	"github.com/gpuelem/gpuelem/codegen/internal/ir"
 	"github.com/gpuelem/gpuelem/codegen/internal/kind"
 )
 
@@ -95,7 +94,7 @@ func (p *planner) params(key functionKey) *kind.Params {
 	if key.Columns && key.Kernel.writesColumnsTogether() {
 		ps.flag("writes_columns", &p.writesColumns)
 	}
-	if p.program.Ordering == ir.Quantiles {
+	if p.program.picksFromRows() {
 		ps.number("index_t repeats", &now.repeats)
 	}
 	if key.FromKept || key.ToKept {

@@ -31,7 +31,7 @@ type planner struct {
 // job is what some launches do with each row. They give the results from rank first on.
 type job struct {
 	n, first, results int
-	repeats           int // how many neighbouring rows share the keys that are sorted for quantiles
+	repeats           int // how many neighbouring rows share the keys that are sorted for picks
 	fromKept, toKept  bool
 	kept              int // where that is in the scratch memory
 }
@@ -56,7 +56,7 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 
 	p.plan, p.isGeneric, p.hasTooManyBlocks = plan, s.Generic, false
 	p.coalesce(s)
-	if s.Divisible && p.rowsWithSameKeys() > 1 && ordering != ir.Quantiles {
+	if s.Divisible && p.rowsSharing(p.program.orderArgs) > 1 {
 		return kind.ErrNoStrategy
 	}
 	p.layout = p.chooseLayout(s)
@@ -66,12 +66,14 @@ func (p *planner) PlanStage(plan *kind.Plan, s *kind.Stage) error {
 	plan.Alignment = 1
 	plan.Work = float64(p.Count) * float64(whole.results+whole.n) * float64(p.Body.Weight+len(p.Args))
 
-	switch ordering {
-	case ir.Sort:
+	switch {
+	case p.program.picksFromRows() && !p.isGeneric && p.rowsSharing(p.program.keyArgs) > maxRepeats:
+		p.planPicks(whole, p.rowsSharing(p.program.keyArgs))
+	case ordering == ir.Sort:
 		p.planRanks(whole)
-	case ir.Partition:
+	case ordering == ir.Partition:
 		p.planPartition(whole, s.Core[2])
-	case ir.Quantiles:
+	case ordering == ir.Quantiles:
 		p.planQuantiles(whole)
 	default:
 		p.planSearch(whole)
@@ -116,11 +118,11 @@ func (p *planner) largestKeys(s *kind.Stage) (lead, step int) {
 	return lead, step
 }
 
-// rowsWithSameKeys returns how many neighbouring iterations of the loop have the same keys.
-func (p *planner) rowsWithSameKeys() int {
+// rowsSharing returns how many neighbouring iterations of the loop have the same elements of some arguments.
+func (p *planner) rowsSharing(args []int) int {
 	run := 1
 	for axis, length := range p.Loop.Shape {
-		if slices.ContainsFunc(p.program.keyArgs, func(arg int) bool { return p.Loop.Stride(axis, arg) != 0 }) {
+		if slices.ContainsFunc(args, func(arg int) bool { return p.Loop.Stride(axis, arg) != 0 }) {
 			break
 		}
 		run *= length

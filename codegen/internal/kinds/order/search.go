@@ -18,7 +18,7 @@ const (
 )
 
 func (p *planner) planSearch(j job) {
-	run := p.rowsWithSameKeys()
+	run := p.rowsSharing(p.program.keyArgs)
 	hasTree := run >= minRun
 	if !hasTree {
 		run = p.Count

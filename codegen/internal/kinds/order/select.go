@@ -12,6 +12,9 @@ const (
 	selectBits     = 11 // that one pass settles
 	selectionBytes = 88 // of the device's Selection
 	maxTargets     = 4  // ranks that a block selects at once
+	// maxRepeats is how many selections from one row take less time than sorting it. Each takes a read for
+	// 11 bits, and a sort about as long as four reads for 8.
+	maxRepeats = 3
 
 	minTransposedRows = 4
 	maxOneChunk       = 16 << 10 // keys, which one block goes over again quicker than further launches would
@@ -109,26 +112,29 @@ func (p *planner) planWindow(j job) {
 }
 
 func (p *planner) planQuantiles(j job) {
-	// A batch of targets takes a read for each 11 bits, and a sort about as long as four reads for each 8.
-	const maxSelections = 3
-	repeats := p.rowsWithSameKeys()
-	if p.isGeneric {
-		repeats = 1
+	repeats := 1
+	if !p.isGeneric {
+		repeats = p.rowsSharing(p.program.keyArgs)
 	}
 	switch {
-	case max(j.n, j.results) <= maxNetworkLength && repeats <= maxSelections:
+	case max(j.n, j.results) <= maxNetworkLength:
 		p.planNetwork(j)
-	case repeats*intmath.CeilDiv(j.results, maxTargets) <= maxSelections:
+	case repeats*intmath.CeilDiv(j.results, maxTargets) <= maxRepeats:
 		p.planSelect(j, j.results)
 	default:
-		j.fromKept, j.kept, j.repeats = true, p.sortForQuantiles(j.n, repeats), repeats
-		p.now = values{job: j}
-		p.launch(variant{Kernel: quantiles}, gpu.BlocksFor(p.Count*j.results))
+		p.planPicks(j, repeats)
 	}
 }
 
-// sortForQuantiles sorts one in every so many rows into scratch memory, and returns where that is.
-func (p *planner) sortForQuantiles(n, repeats int) (kept int) {
+// planPicks sorts once for so many rows, and then gives each of their picks a thread.
+func (p *planner) planPicks(j job, repeats int) {
+	j.fromKept, j.kept, j.repeats = true, p.sortForPicks(j.n, repeats), repeats
+	p.now = values{job: j}
+	p.launch(variant{Kernel: picks}, gpu.BlocksFor(p.Count*j.results))
+}
+
+// sortForPicks sorts one in every so many rows into scratch memory, and returns where that is.
+func (p *planner) sortForPicks(n, repeats int) (kept int) {
 	if n == 0 {
 		return p.plan.TakeBuffer(gpu.VectorBytes)
 	}

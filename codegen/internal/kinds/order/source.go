@@ -146,7 +146,7 @@ func (p *program) writeFunctions(d *data) string {
 	var text strings.Builder
 	// write takes the parameters that follow the function's arguments, and what they are given.
 	write := func(namespace string, f ir.Function, more []ir.Arg, given ...string) (call string) {
-		function := &ir.Program{Body: f.Body, FastMath: p.Checked.Body.FastMath}
+		function := &ir.Program{Body: f.Body}
 		var args []string
 		for _, i := range p.argsOf(f) {
 			arg := p.Checked.Body.Args[i]

@@ -18,14 +18,14 @@ const (
 	filter
 	selection
 	partition
-	quantiles
+	picks
 	transpose
 	search
 )
 
 func (k kernel) String() string {
 	return [...]string{
-		"network", "histogram", "pass", "filter", "select", "partition", "quantiles", "transpose", "search",
+		"network", "histogram", "pass", "filter", "select", "partition", "picks", "transpose", "search",
 	}[k]
 }
 

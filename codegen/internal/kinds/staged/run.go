@@ -78,7 +78,7 @@ func (r *runner) run(plan *kind.Plan, s *split, waits, inParts bool) error {
 
 // resetValues gives the host's symbols those that they have before any loop.
 func (r *runner) resetValues() {
-	r.values = append(r.values[:0], r.dims...)
+	r.values = append(append(r.values[:0], r.dims...), int64(max(layout.Size(r.shape), 1)))
 	for len(r.values) < r.Symbols {
 		r.values = append(r.values, 0)
 	}

@@ -113,7 +113,12 @@ func isIndependent(loop *ir.Range) bool {
 // IsIndependent reports whether a loop's iterations may run in any order, or together,
 // given which arrays threads share.
 func IsIndependent(loop *ir.Range, isShared func(*ir.Array) bool) bool {
-	if loop.Carries || ir.Contains[*ir.Assert](loop) {
+	return !ir.Contains[*ir.Assert](loop) && HasNoDependence(loop, isShared)
+}
+
+// HasNoDependence reports whether no iteration of a loop uses what another computes.
+func HasNoDependence(loop *ir.Range, isShared func(*ir.Array) bool) bool {
+	if loop.Carries {
 		return false
 	}
 	accesses, stored := map[*ir.Array][]*ir.Access{}, map[*ir.Array]bool{}

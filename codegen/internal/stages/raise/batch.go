@@ -8,36 +8,37 @@ import (
 	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/schedule/loops"
 	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
+	"github.com/gpuelem/gpuelem/dtype"
 )
 
 // A region cannot sort, so a loop that does would take launches for each iteration. Where those are independent, this
 // file raises a batch of them at once: the counter becomes a first axis of each array that an iteration makes.
 
-// maxBatchElements keeps such an array from needing memory for all the loop's work.
+// maxBatchElements limits each of those arrays, over all the call's cores, so that memory does not grow with the loop.
 const maxBatchElements = 1 << 25
 
-// batch is the part of the place in the body that is for that.
+// batch says which of the loops around a statement are being raised in batches.
 type batch struct {
 	batchCounters []*ir.Symbol
 	batchAxes     map[*ir.Array]int // how many of those counters each array has, if it has any
 }
 
 // batchSize returns how many of a loop's iterations to take at once, and reports whether they can be so raised.
-func (r *raiser) batchSize(loop *ir.Range, iteration ir.Affine) (size ir.Affine, ok bool) {
+func (r *raiser) batchSize(loop *ir.Range, iteration, cores ir.Affine) (size ir.Affine, ok bool) {
 	if !ir.Contains[*ir.OrderRows](loop) || !r.trips(loop).Uniform() {
 		return size, false
 	}
 	r.try(func() {
 		elements := r.g.Max(r.largestLocal(&loop.Body), ir.Fixed(1))
-		size = r.g.Max(r.g.Divide(ir.Fixed(maxBatchElements), elements), ir.Fixed(1))
+		size = r.g.Max(r.g.Divide(r.g.Divide(ir.Fixed(maxBatchElements), cores), elements), ir.Fixed(1))
 		r.nthBatch(loop, iteration, size)
 		ok = true
-		require(false) // which takes it back
+		require(false) // so that try undoes it
 	})
 	return size, ok
 }
 
-// largestLocal returns how many elements the largest that a statement makes has, with the loops around it as axes.
+// largestLocal returns the size of the largest new array that a statement stores to, times the iterations of its loops.
 func (r *raiser) largestLocal(stmt ir.Stmt) (elements ir.Affine) {
 	times := func(a, b ir.Affine) ir.Affine {
 		require(b.Uniform() && prove.CanMultiply(a, b))
@@ -69,7 +70,7 @@ func (r *raiser) nthBatch(loop *ir.Range, n, size ir.Affine) {
 
 // batchLoop raises some of a loop's iterations.
 func (r *raiser) batchLoop(loop *ir.Range, first, count ir.Affine) {
-	require(!ir.Leaves(&loop.Body) && loops.IsIndependent(loop, r.isShared))
+	require(!ir.Leaves(&loop.Body) && loops.HasNoDependence(loop, r.isShared))
 	mark, outer, counters := len(r.changes), r.batch, r.counters
 	counter := r.g.Counter(len(counters), count)
 	r.counters = append(slices.Clip(counters), counter)
@@ -81,10 +82,23 @@ func (r *raiser) batchLoop(loop *ir.Range, first, count ir.Affine) {
 	r.stmts(loop.Post.Stmts)
 	r.batch, r.counters = outer, counters
 	for _, a := range r.undo(mark) {
-		if a.array != nil && r.isShared(a.of) {
+		if a.array != nil && r.isShared(a.of) || a.variable == r.passed {
 			r.set(a.variable, a.value)
 		}
 	}
+}
+
+// leastInBatch returns the least that an int32 of at most 1 is in any iteration of the batch.
+func (r *raiser) leastInBatch(x *graph.Node) *graph.Node {
+	number := func(name string) *ir.Var { return &ir.Var{Typed: r.passed.Typed, Name: name} }
+	a, b, least := number("a"), number("b"), number("least")
+	minimum := &ir.Program{Args: []ir.Arg{{Var: a, In: true}, {Var: b, In: true}, {Var: least, Out: true}}, Body: &ir.Block{}}
+	minimum.Body.Add(&ir.Assign{Var: least, X: ir.Call("minimum", a, b)})
+	fold := &ir.Fold{
+		Name: "check", Types: []dtype.Type{a.DType}, Neutral: &ir.Const{Typed: a.Typed, Int: 1},
+		Operator: minimum, Operands: []int{0, 1, -1}, Results: []int{2},
+	}
+	return r.g.Folded(fold, 0, r.g.Bool(true), r.g.Apply(&ir.Convert{Typed: a.Typed}, x))
 }
 
 // makesOwn notes that each iteration of any batch has an array to itself, unless that is there already.

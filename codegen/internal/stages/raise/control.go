@@ -20,8 +20,8 @@ type builder struct {
 	region []ir.Stmt   // the statements so far of one that is open
 	loops  []*hostLoop // around the place in the body
 
-	hostCounters map[int]*ir.Symbol
-	costs        map[*graph.Array]int // see costOf
+	hostValues map[int]*ir.Symbol
+	costs      map[*graph.Array]int // see costOf
 }
 
 // hostLoop is a loop that the host goes round.
@@ -194,7 +194,7 @@ func (b *builder) hostRange(s *ir.Range) {
 	body, post := s.Body, s.Post
 	b.repeat(s, &body, &post, &s.Done, func(iteration ir.Affine, loop *hostLoop) []int {
 		trips := b.trips(s)
-		size, isBatched := b.batchSize(s, iteration)
+		size, isBatched := b.batchSize(s, iteration, b.hostValue(len(b.program.Gufunc.Dims), "cores"))
 		if isBatched {
 			trips = b.g.Divide(trips.Plus(size).Shift(-1), size)
 		}
@@ -227,13 +227,13 @@ func (b *builder) hostLoop(s *ir.Loop) {
 func (b *builder) repeat(s ir.Stmt, body, post, done *ir.Block, start func(iteration ir.Affine, loop *hostLoop) []int) {
 	at := b.at
 	b.endSegment()
-	id := len(b.program.Gufunc.Dims) + len(b.loops)
+	id := len(b.program.Gufunc.Dims) + 1 + len(b.loops)
 	loop, invariant := &hostLoop{remaining: ir.Fixed(ir.TypicalCount)}, b.unchangedBy(s)
 	top := b.add(Instruction{Op: StartLoop, Counter: id}) + 1
 	b.land(nil, invariant)
 
 	b.loops = append(b.loops, loop)
-	exits := start(b.hostCounter(id).Affine(), loop)
+	exits := start(b.hostValue(id, "iteration"), loop)
 	b.Code[top-1].Trips = loop.remaining.Shift(1)
 	b.block(body)
 	if loop.continues != nil {
@@ -251,13 +251,13 @@ func (b *builder) repeat(s ir.Stmt, body, post, done *ir.Block, start func(itera
 	}
 }
 
-// hostCounter returns the symbol for one of the host's values, which counts iterations from 0.
-func (b *builder) hostCounter(id int) *ir.Symbol {
-	if b.hostCounters[id] == nil {
-		b.hostCounters[id] = &ir.Symbol{
-			Kind: ir.Dimension, Var: &ir.Var{Typed: ir.Typed{DType: dtype.Int64}, Name: "iteration"},
+// hostValue returns one that is not among the gufunc's Dims; see [Body.Symbols].
+func (b *builder) hostValue(id int, name string) ir.Affine {
+	if b.hostValues[id] == nil {
+		b.hostValues[id] = &ir.Symbol{
+			Kind: ir.Dimension, Var: &ir.Var{Typed: ir.Typed{DType: dtype.Int64}, Name: name},
 			ID: id, Level: id, Size: 1, Magnitude: ir.MaxSize, Uniform: true,
 		}
 	}
-	return b.hostCounters[id]
+	return b.hostValues[id].Affine()
 }

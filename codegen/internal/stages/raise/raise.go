@@ -19,7 +19,8 @@ type Body struct {
 	Code  []Instruction
 	// These have a slot for each argument that is an input, or an output, and otherwise nil.
 	Inputs, Outputs []*graph.Array
-	// Symbols is how many values the host has: the gufunc's Dims, and then a counter for each depth of loop.
+	// Symbols is how many values the host has: the gufunc's Dims, the number of the call's cores,
+	// and then for each depth of loop a count of its iterations from 0.
 	Symbols int
 }
 
@@ -90,7 +91,7 @@ const Large = 33
 
 // Of raises a program that was checked with [check.ForStages], or for one region [check.Stored].
 func Of(p *check.Program, options Options) *Body {
-	symbols := len(p.Gufunc.Dims) + loopDepth(p.Body)
+	symbols := len(p.Gufunc.Dims) + 1 + loopDepth(p.Body)
 	g := graph.New(symbols)
 	b := &builder{
 		Body:    &Body{Graph: g, Symbols: symbols},
@@ -98,8 +99,8 @@ func Of(p *check.Program, options Options) *Body {
 		program: p,
 		uses:    countUses(p),
 
-		hostCounters: map[int]*ir.Symbol{},
-		costs:        map[*graph.Array]int{},
+		hostValues: map[int]*ir.Symbol{},
+		costs:      map[*graph.Array]int{},
 	}
 	b.bindArguments(!options.OneRegion)
 	if options.OneRegion {

@@ -229,8 +229,11 @@ func (r *raiser) assert(s *ir.Assert) {
 
 // effect has a number computed, whether or not it is used.
 func (r *raiser) effect(x *graph.Node) *graph.Array {
-	require(len(r.counters) == 0 && len(r.fusedLoops) == 0)
-	array := r.define(graph.Array{Name: "check", X: x})
+	require(len(r.counters) == len(r.batchCounters) && len(r.fusedLoops) == 0)
+	if len(r.counters) > 0 {
+		x = r.leastInBatch(x)
+	}
+	array := r.define(graph.Array{Name: "check", X: x, Along: slices.Clone(r.batchCounters)})
 	r.effects = append(r.effects, array)
 	return array
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpuelem/gpuelem/codegen/internal/ir"
+	"github.com/gpuelem/gpuelem/codegen/internal/prove"
 	"github.com/gpuelem/gpuelem/codegen/internal/stages/graph"
 )
 
@@ -45,7 +46,10 @@ func (r *raiser) store(s *ir.Store) {
 		raiser: r, array: s.Array, shape: r.shapeOf(s.Array), before: r.get(s.Array.Var).array,
 		place: r.placeOf(s.Access), x: x, where: r.g.And(r.conds...),
 	}
-	require(!slices.ContainsFunc(r.counters, st.where.Counters.Has))
+	require(!slices.ContainsFunc(r.counters[len(r.batchCounters):], st.where.Counters.Has))
+	if slices.ContainsFunc(r.batchCounters, st.where.Counters.Has) {
+		st.storeEverywhere(s.Access)
+	}
 	r.set(s.Array.Var, value{array: st.result(), of: s.Array})
 }
 
@@ -57,6 +61,16 @@ type store struct {
 	before   *graph.Array
 	place    []ir.Affine
 	x, where *graph.Node
+}
+
+// storeEverywhere has it store the old element where its condition does not hold.
+func (s *store) storeEverywhere(a ir.Access) {
+	isWithin := func(index, size ir.Affine) bool { return prove.Always(index) && prove.Always(prove.Below(index, size)) }
+	require(a.CheckedSymbols() == nil && slices.EqualFunc(a.Index, a.Array.Shape, isWithin))
+	if s.before != nil {
+		s.x = s.g.Select(s.where, s.x, s.g.Read(s.before, s.place, true))
+	}
+	s.where = s.g.Bool(true)
 }
 
 // span is the places along one axis that a store takes.

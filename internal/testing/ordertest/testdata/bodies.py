@@ -202,4 +202,39 @@ s = argsort(i)
 ends = concatenate((s[:3], s[-3:]))
 """, [(ints(n), np.array([k])) for n, k in [(1, 0), (50, -7), (50, 49), (4500, -4500), (4500, 1234)]])
 
+case("clipped_windows", "x[n], w -> ahead[n], around[n], whole[n]", """
+ahead = zeros(n)
+around = zeros(n)
+whole = zeros(n)
+for i := range n {
+    ahead[i] = sum(sort(x[i:i+w]) * arange(len(x[i:i+w])))
+    around[i] = median(x[maximum(i-w, 0):i+w+1])
+    whole[i] = percentile(int8(x[i:i+12] > 0), 25) + nanmedian(x[i:i+12])
+}
+""", [(np.where(np.arange(n) == 20, np.nan, random.integers(-9, 9, n)), w) for n, w in [(40, 13), (7, 30), (15, -3), (3, 2**60)]])
+
+case("median_filter", "a[h,w], r -> out[h,w]", """
+out = zeros((h, w))
+for i := range h {
+    for j := range w {
+        out[i, j] = median(a[maximum(i-r, 0):i+r+1, maximum(j-r, 0):j+r+1])
+    }
+}
+""", [(random.integers(-99, 99, shape).astype(np.float64), r) for shape, r in [((9, 12), 2), ((3, 4), 5), ((2, 5, 6), 1)]])
+
+case("ifs_in_batches", "a[h,w], q -> out[h], later[h]", """
+out = zeros(h)
+later = zeros(h)
+for i := range h {
+    if a[i, 0] > 0 {
+        out[i] = percentile(a[i], q)
+        if a[i, 1] > 0 {
+            later[i] = sort(a[i])[1]
+        }
+    } else {
+        out[i] -= 1
+    }
+}
+""", [(random.integers(-9, 9, shape).astype(np.float64), 90.0) for shape in [(50, 11), (0, 11), (3, 40, 20)]])
+
 pathlib.Path(__file__).with_name("bodies.json.gz").write_bytes(gzip.compress(json.dumps(cases).encode(), mtime=0))
