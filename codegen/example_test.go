@@ -44,10 +44,10 @@ func Example() {
 		log.Panic(err)
 	}
 	fmt.Println(program.Type(2), step.Variant, step.Blocks, step.Threads)
-	fmt.Println(strings.Contains(source, codegen.Entry))
+	fmt.Println(strings.Contains(source, codegen.Entry), codegen.HasFastMath(source))
 	// Output:
 	// float32 scalar,flat,flat 1024 256
-	// true
+	// true false
 }
 
 func ExampleParse() {

@@ -177,5 +177,5 @@ func TestEveryOptionIsRecordedAndWarmed(t *testing.T) {
 
 	d := open(t, noCompiler(t, bundleOf(t, recorded))...)
 	work(d)
-	wantStats(t, d, elemwise.CacheStats{BundleHits: 5})
+	wantStats(t, d, elemwise.CacheStats{BundleHits: 6, MemoryHits: 1})
 }

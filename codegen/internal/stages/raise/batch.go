@@ -92,7 +92,8 @@ func (r *raiser) batchLoop(loop *ir.Range, first, count ir.Affine) {
 func (r *raiser) leastInBatch(x *graph.Node) *graph.Node {
 	number := func(name string) *ir.Var { return &ir.Var{Typed: r.passed.Typed, Name: name} }
 	a, b, least := number("a"), number("b"), number("least")
-	minimum := &ir.Program{Args: []ir.Arg{{Var: a, In: true}, {Var: b, In: true}, {Var: least, Out: true}}, Body: &ir.Block{}}
+	args := []ir.Arg{{Var: a, In: true}, {Var: b, In: true}, {Var: least, Out: true}}
+	minimum := &ir.Program{Args: args, Body: &ir.Block{}}
 	minimum.Body.Add(&ir.Assign{Var: least, X: ir.Call("minimum", a, b)})
 	fold := &ir.Fold{
 		Name: "check", Types: []dtype.Type{a.DType}, Neutral: &ir.Const{Typed: a.Typed, Int: 1},
