@@ -6,7 +6,7 @@
 template <class Order, bool RIGHT>
 struct SearchTree {
   using Key = typename Order::Key;
-  static constexpr int NODES = 32768 / sizeof(Key);
+  static constexpr int NODES = 32768 / sizeof(Key), GUESSES = 5;
 
   Key* nodes;
   index_t n;
@@ -42,7 +42,7 @@ struct SearchTree {
   template <class OrderedRow>
   __device__ __forceinline__ index_t find_in_part(const OrderedRow& row, u32 part, Key wanted) const {
     index_t low = int_min<index_t>(part * part_length(), n), high = int_min(low + part_length() - 1, n);
-    int guesses = high - low > 3 && part > 0 && part + 1 < 1u << levels ? 5 : 0;
+    int guesses = high - low > 3 && part > 0 && part + 1 < 1u << levels ? GUESSES : 0;
     Key below = guesses ? key_before(part) : 0, above = guesses ? key_before(part + 1) : 0;
     while (low < high) {
       index_t step = (high - low) / 2;
@@ -52,6 +52,7 @@ struct SearchTree {
         step = int_min(saturate<index_t>(share * float(high - low)), high - low - 1);
       }
       const Key key = Order::key_of(row.bits(low + step));
+      if (guesses == GUESSES - 1 && (key == below || key == above)) guesses = 0;  // equal keys are not evenly spaced
       if (comes_before(key, wanted)) low += step + 1, below = key;
       else high = low + step, above = key;
     }
