@@ -87,6 +87,15 @@ func Example_generalizedUfuncs() {
 	// Output: [[68.]] [[8. 4. 3.]]
 }
 
+var largest = elemwise.MustKernel("x[n], k -> out[m]", "out = x[argsort(-abs(x))[:k]]")
+
+func Example_order() {
+	dev := must(elemwise.Open("auto"))
+	defer dev.Close()
+	fmt.Println(largest.Call(must(elemwise.FromSlice(dev, []int32{3, -9, 1, 5})), 2))
+	// Output: [-9  5] <nil>
+}
+
 var gcd = elemwise.MustCUDAKernel("T a, T b -> T out", "out = euclid(a, b);", `
 	__device__ T euclid(T a, T b) {
 		while (b != 0) { T rest = a % b; a = b; b = rest; }
