@@ -31,7 +31,26 @@ func (c *checker) assertStmt(s *syntax.Assert) {
 		return
 	}
 	c.block.Add(&ir.Assert{Cond: cond, Fault: c.fault(problem)})
-	c.addFacts(cond, true)
+	if c.Storage == Lazy {
+		c.addFacts(cond, true)
+	} else {
+		c.assumeOnHost(cond, problem)
+	}
+}
+
+// assumeOnHost adds only those of an assert's facts that the host can test, since later stages run even if it fails.
+func (c *checker) assumeOnHost(cond ir.Expr, problem syntax.Problem) {
+	if logic, ok := cond.(*ir.Logic); ok && logic.And {
+		for _, arg := range logic.Args {
+			c.assumeOnHost(arg, problem)
+		}
+	}
+	for _, fact := range c.implications[cond].ifTrue {
+		if need := (Need{Holds: fact, Problem: worded(problem)}); c.hoist(&need) {
+			c.program.Asserted = append(c.program.Asserted, need)
+			c.prover.Assume(fact)
+		}
+	}
 }
 
 // placeOfAssert is where its failure is shown. In the prelude, a condition on just one name is about that name,

@@ -65,6 +65,24 @@ func (c *checker) ensures(need Need) bool {
 	if c.prover.Proves(fact) {
 		return true
 	}
+	if !c.hoist(&need) {
+		return false
+	}
+	alwaysFails := need.Holds.IsConst() && need.Holds.Const < 0 && need.Trips == nil
+	if alwaysFails && need.Details[0].IsConst() && need.Details[1].IsConst() {
+		panic(WithDetails(need.Problem(), need.Details[0].Const, need.Details[1].Const))
+	}
+	if last := len(c.program.Needs) - 1; last >= 0 && need.replaces(&c.program.Needs[last]) {
+		c.program.Needs[last] = need
+	} else {
+		c.program.Needs = append(c.program.Needs, need)
+	}
+	c.prover.Assume(fact)
+	return true
+}
+
+// hoist makes a need that of the worst iteration of the loops around it, and reports whether the host can test that.
+func (c *checker) hoist(need *Need) bool {
 	if c.conditional != len(c.wholeLoops) {
 		return false
 	}
@@ -84,20 +102,7 @@ func (c *checker) ensures(need Need) bool {
 		}
 		need.Trips = append(need.Trips, counter.Trips())
 	}
-	if !need.Holds.Uniform() || !need.Details[0].Uniform() || !need.Details[1].Uniform() {
-		return false
-	}
-	alwaysFails := need.Holds.IsConst() && need.Holds.Const < 0 && need.Trips == nil
-	if alwaysFails && need.Details[0].IsConst() && need.Details[1].IsConst() {
-		panic(WithDetails(need.Problem(), need.Details[0].Const, need.Details[1].Const))
-	}
-	if last := len(c.program.Needs) - 1; last >= 0 && need.replaces(&c.program.Needs[last]) {
-		c.program.Needs[last] = need
-	} else {
-		c.program.Needs = append(c.program.Needs, need)
-	}
-	c.prover.Assume(fact)
-	return true
+	return need.Holds.Uniform() && need.Details[0].Uniform() && need.Details[1].Uniform()
 }
 
 // ensureOrFault is ensures, with a fault on the device as the last resort. The body goes on after that.

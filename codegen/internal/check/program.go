@@ -30,6 +30,8 @@ type Program struct {
 	Passes *passes.Schedule
 	// Needs are what a gufunc asks of its dimensions.
 	Needs []Need
+	// Asserted are those that its asserts stand for. One launch stops at the assert, but stages must not start.
+	Asserted []Need
 	Sizing
 	// Coordinates has the axis for each of the last Args.
 	Coordinates []Coordinate

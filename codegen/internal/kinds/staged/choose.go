@@ -181,6 +181,9 @@ func (p *planner) Plan(plan *kind.Plan) error {
 	if (isLazy || mayBeWhole) && (isSmall || plan.Time < launches) {
 		return nil
 	}
+	if failed := check.Unmet(p.Body.Asserted, dims); failed != nil {
+		return p.Locate(*failed, kind.ErrFault)
+	}
 	err = p.runner.run(plan, s, waits > 0, inParts || waits > 0)
 	if errors.Is(err, errNeedsParts) { // the estimate knows only the first trips of each loop
 		if !suitsParts {
