@@ -23,7 +23,7 @@ from typing import Any
 from harness import catalogue, cub, ours
 from harness.catalogue import Workload
 from harness.report import Report
-from harness.workers import Failure, Worker, share
+from harness.workers import Failure, Worker, share, take_steps
 
 EAGER_PEERS, COMPILING_PEERS = ["cupy", "torch"], ["torch_compile", "jax"]
 CHECKS_AT_ONCE = 8  # an answer in float64 can take several GB of the GPU's memory
@@ -175,13 +175,7 @@ def main() -> None:
         run = Run(options, workloads, folder)
         if options.peers_from:
             run.report.borrow_peers(options.peers_from, workloads)
-        try:
-            for step in run.steps():
-                start = time.perf_counter()
-                step()
-                print(f"({step.__name__}: {time.perf_counter() - start:.0f} s)", flush=True)
-        finally:
-            run.stop()
+        take_steps(run.steps(), run.stop)
     if not options.cpu and not options.dump:
         run.report.print_table(workloads)
     run.report.exit_if_failed(len(workloads))

@@ -15,12 +15,11 @@ import contextlib
 import os
 import pathlib
 import shutil
-import time
 
 from harness import catalogue, eager, ours
 from harness.catalogue import Workload
 from harness.report import Report
-from harness.workers import Failure, Worker, share
+from harness.workers import Failure, Worker, share, take_steps
 
 TIMED_AT_ONCE = 25  # in one gpuelem process
 SHARED_MEMORY_BYTES = 100 << 20  # for each case's operands, on average
@@ -109,13 +108,7 @@ def main() -> None:
         run = Run(options, cases, folder)
         if options.peers_from:
             run.report.borrow_peers(options.peers_from, cases)
-        try:
-            for step in run.steps():
-                start = time.perf_counter()
-                step()
-                print(f"({step.__name__}: {time.perf_counter() - start:.0f} s)", flush=True)
-        finally:
-            run.stop()
+        take_steps(run.steps(), run.stop)
     if not options.cpu:
         run.report.print_table(cases)
     run.report.exit_if_failed(len(cases))

@@ -3,6 +3,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
@@ -84,3 +85,14 @@ def share(workers: list[Worker], task: Callable[[Worker, Any], None], items: Ite
         finally:
             with lock:
                 pending.clear()
+
+
+def take_steps(steps: list[Callable[[], None]], stop: Callable[[], None]) -> None:
+    """Says how long each takes, and stops the workers whatever happens."""
+    try:
+        for step in steps:
+            start = time.perf_counter()
+            step()
+            print(f"({step.__name__}: {time.perf_counter() - start:.0f} s)", flush=True)
+    finally:
+        stop()
