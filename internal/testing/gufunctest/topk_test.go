@@ -70,14 +70,16 @@ func TestRankingsAreNumPys(t *testing.T) {
 		t.Run(ranking.X.Type, func(t *testing.T) {
 			t.Parallel()
 			x := uploaded(newScope(t), ranking.X)
+			var options []elemwise.Option
+			if isThinned() && x.DType() != dtype.Float32 {
+				options = append(options, elemwise.Generic()) // since each layout takes several compiles
+			}
 			for _, call := range ranking.Calls {
 				rank := x.TopK
 				if call.Smallest {
-					if rank = x.BottomK; isThinned() && x.DType() != dtype.Float32 && x.DType() != dtype.Int64 {
-						continue
-					}
+					rank = x.BottomK
 				}
-				values, indices, err := rank(call.K, axisOrAll(call.Axis))
+				values, indices, err := rank(call.K, append(options, axisOrAll(call.Axis))...)
 				noError(t, err)
 				what := fmt.Sprint("shape ", call.Indices.Shape, ", smallest ", call.Smallest)
 				wantBits(t, "values of "+what, call.Values, values)
